@@ -1,0 +1,64 @@
+"""Failures that a user can act on. Each names its cause, and where known the file, the line and the way out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from reccli import limits
+
+
+class ReccliError(Exception):
+    def __init__(self, cause: str, hint: str = "", *, file: str | None = None, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.hint = hint
+        self.file = file
+        self.line = line
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        return (f"{place}: " if place else "") + self.explanation
+
+    @property
+    def explanation(self) -> str:
+        return f"{self.cause}. {self.hint}" if self.hint else self.cause
+
+
+class NotARecording(ReccliError):
+    """An error when the file was named, and passed over when a folder is walked."""
+
+
+class Damaged(ReccliError):
+    """Meant to be a recording, but unreadable. Always reported."""
+
+
+class OverLimit(ReccliError):
+    def __init__(self, cause: str, *, line: int | None = None) -> None:
+        super().__init__(cause, "Real recordings stay far below it; check what wrote this file.", line=line)
+
+
+class Refused(ReccliError):
+    """A change that cannot be made safely. Nothing was written."""
+
+
+def too_deep(line: int | None = None) -> OverLimit:
+    return OverLimit(f"nested deeper than the limit of {limits.NESTING:,} levels", line=line)
+
+
+@contextmanager
+def about(file: str) -> Iterator[None]:
+    """Turn whatever goes wrong with one file into an error that names it."""
+    try:
+        yield
+    except ReccliError as error:
+        error.file = error.file or file
+        raise
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise ReccliError((error.strerror or str(error)).lower(), file=file) from error
+    except MemoryError:
+        raise ReccliError("too large for the memory limit of this process", file=file) from None
+    except RecursionError:
+        deep = too_deep()
+        deep.file = file
+        raise deep from None

@@ -1,0 +1,8 @@
+"""Bounds that keep a hostile or runaway file from exhausting the machine."""
+
+MIB = 1 << 20
+
+FILE_BYTES = 512 * MIB
+UNPACKED_BYTES = 256 * MIB  # all that one file decompresses to, its bodies included
+NESTING = 1024  # orjson's own bound, so JSON and YAML agree
+ALIAS_EXPANSION = 64 * MIB  # what YAML aliases may add to a file, in bytes as JSON, roughly
