@@ -1,0 +1,74 @@
+"""A body from its bytes: peel off the packing, then try each framing in turn."""
+
+import re
+from functools import partial
+from typing import NamedTuple
+
+from reccli.errors import Damaged, Refused
+from reccli.model import Problem
+from reccli.wire import eventstream, json_stream, json_text, packing, sse
+from reccli.wire.frames import Frames
+from reccli.wire.json_patch import patch_bytes
+from reccli.wire.patches import Patch, apply
+
+STARTS_AS_JSON = re.compile(rb'\s*(?:\{\s*(?:["}]|$)|\[\s*[{\["\]])')
+
+
+class Body(NamedTuple):
+    stored: bytes
+    layers: list[packing.Layer]
+    frames: Frames
+
+    def repack(self, patch: Patch) -> tuple[bytes, dict[int, int]]:
+        """The new stored bytes, and what the body's length becomes at each layer."""
+        data, lengths = self.frames.write(patch), {}
+        for layer in reversed(self.layers):
+            if not layer.whole:
+                raise Refused(f"the {layer.name} body is damaged, so it cannot be repacked", "Record it again.")
+            lengths[len(layer.inner)] = len(data)
+            data = layer.repack(data)
+        return data, lengths | {len(self.stored): len(data)}
+
+
+def read(stored: bytes, allowance: packing.Allowance) -> Body:
+    layers = packing.peel(stored, allowance)
+    data = layers[-1].inner if layers else stored
+    frames = next(frames for framing in _FRAMINGS if (frames := framing(data)))
+    if damaged := [layer.name for layer in layers if not layer.whole]:
+        problem = Problem("cut-short", f"the {damaged[0]} data is cut short or damaged")
+        frames = frames._replace(problems=[problem, *frames.problems])
+    return Body(stored, layers, frames)
+
+
+def _json(data: bytes) -> Frames | None:
+    if not STARTS_AS_JSON.match(data) and not data.startswith(b"["):
+        return None
+    try:
+        return Frames("json", json_text.parse(data), partial(_write_json, data))
+    except Damaged:
+        return None
+
+
+def _write_json(data: bytes, patch: Patch) -> bytes:
+    return patch_bytes(data, patch) if isinstance(patch, dict) else _write_whole(patch)
+
+
+def _write_whole(patch: Patch) -> bytes:
+    value = apply(None, patch)
+    if value is None:
+        return b""
+    return value.encode("utf-8", "surrogateescape") if isinstance(value, str) else json_text.spell(value).encode()
+
+
+def _text(data: bytes) -> Frames:
+    problems = []
+    if STARTS_AS_JSON.match(data):
+        try:
+            json_text.parse(data)
+        except Damaged as error:
+            problems.append(Problem("unreadable-event", f"line {error.line or 1} of the body: {error.cause}"))
+    framing = "text" if packing.is_text(data) else "binary"
+    return Frames(framing, data.decode("utf-8", "surrogateescape") or None, _write_whole, problems=problems)
+
+
+_FRAMINGS = (_json, sse.read, eventstream.read, json_stream.read, _text)

@@ -1,0 +1,87 @@
+"""HTTP's chunked transfer coding, also after an editor or git has changed the line ends under the sizes."""
+
+import re
+from typing import NamedTuple
+
+from reccli.errors import Refused
+from reccli.wire.splices import differences, recut, splice
+
+_SIZE = re.compile(rb"([0-9a-fA-F]{1,8})[ \t]*(?:;[^\r\n]*)?(\r?\n|\Z)")
+_LINE_END = re.compile(rb"\r?\n|\r?\Z")
+_TRAILERS = re.compile(rb"(?:[\w-]+:[^\r\n]*\r?\n)*(?:\r?\n)?")
+_SIZE_LINE = re.compile(rb"(?:\A|\r?\n)[0-9a-fA-F]{1,8}(?:\r?\n|\Z)")
+
+
+class Chunk(NamedTuple):
+    size_start: int
+    size_end: int
+    start: int
+    end: int
+
+
+class Chunked(NamedTuple):
+    body: bytes
+    end: int
+    chunks: list[Chunk] | None  # None if the sizes are not the chunks' true lengths
+    finished: bool
+
+
+def starts_at(data: bytes, position: int) -> bool:
+    return bool(_SIZE.match(data, position))
+
+
+def read(data: bytes, position: int) -> Chunked | None:
+    """Read the chunks that start at `position`; None if their sizes are wrong."""
+    return _read(data, position, widened=False) or _read(data, position, widened=True)
+
+
+def _read(data: bytes, position: int, *, widened: bool) -> Chunked | None:
+    chunks, finished = [], False
+    while position < len(data) and not finished:
+        line = _SIZE.match(data, position)
+        if not line:
+            return None
+        size, start = int(line[1], 16), line.end()
+        end = _widened_end(data, start, size) if widened else start + size
+        finished = size == 0 and bool(line[2])
+        after = (_TRAILERS if finished else _LINE_END).match(data, min(end, len(data)))
+        if not after or (end > len(data) and _SIZE_LINE.search(data, start)):
+            return None
+        if size:
+            chunks.append(Chunk(*line.span(1), start, min(end, len(data))))
+        position = after.end()
+    body = b"".join(data[chunk.start : chunk.end] for chunk in chunks)
+    return Chunked(body, position, None if widened else chunks, finished)
+
+
+def _widened_end(data: bytes, start: int, size: int) -> int:
+    """Where a chunk ends if each of its line feeds has become CRLF."""
+    end = start + size
+    while (longer := start + size + data.count(b"\r\n", start, end + 1)) > end:
+        end = longer
+    return end
+
+
+def without_sizes(data: bytes) -> bytes:
+    """A last resort: drop every line that looks like a size."""
+    return _SIZE_LINE.sub(b"", data)
+
+
+def write(data: bytes, offset: int, end: int, chunks: list[Chunk] | None, body: bytes) -> bytes:
+    """The bytes from `offset` to `end` with a new body, cut at the same places."""
+    if not chunks:
+        raise Refused("its chunk sizes do not match its chunks", "Restore its original line ends, or record it again.")
+    old = [data[chunk.start : chunk.end].decode("latin-1") for chunk in chunks]
+    splices = []
+    for chunk, before, after in zip(
+        chunks, old, recut(old, differences("".join(old), body.decode("latin-1"))), strict=True
+    ):
+        if not after:  # an empty chunk would end the body
+            line_end = _LINE_END.match(data, chunk.end)
+            splices.append((chunk.size_start, line_end.end() if line_end else chunk.end, b""))
+        elif after != before:
+            spelled = data[chunk.size_start : chunk.size_end]
+            size = (b"%X" if spelled.isupper() else b"%x") % len(after)
+            size = size.zfill(len(spelled)) if spelled.startswith(b"0") else size
+            splices += [(chunk.size_start, chunk.size_end, size), (chunk.start, chunk.end, after.encode("latin-1"))]
+    return splice(data[offset:end], [(start - offset, stop - offset, new) for start, stop, new in splices])

@@ -1,0 +1,116 @@
+"""AWS event streams: binary frames with a length and two checksums.
+
+An event takes the form that boto3 gives it, `{name: payload}`. A `chunk`, which carries another API's event in base64,
+becomes that event.
+"""
+
+import base64
+import struct
+from functools import partial
+from typing import NamedTuple
+from zlib import crc32
+
+from reccli.errors import Damaged, Refused
+from reccli.model import Json, Problem
+from reccli.wire import json_text
+from reccli.wire.frames import Frames, event_patches, unreadable
+from reccli.wire.json_patch import patch_bytes
+from reccli.wire.patches import REMOVE, Patch, Put, lookup
+from reccli.wire.splices import splice
+
+_PRELUDE = struct.Struct(">III")  # frame length, header length, checksum of those two
+_VALUE_SIZES = {0: 0, 1: 0, 2: 1, 3: 2, 4: 4, 5: 8, 8: 8, 9: 16}  # by header type; 6 and 7 state their own size
+
+
+class _Frame(NamedTuple):
+    start: int
+    end: int
+    headers: bytes
+    payload: bytes
+    name: str
+    inner: bytes | None
+
+
+def matches(data: bytes, start: int = 0) -> bool:
+    if len(data) < start + _PRELUDE.size:
+        return False
+    length, header_length, checksum = _PRELUDE.unpack_from(data, start)
+    return bool(length >= header_length + 16 and checksum == crc32(data[start : start + 8]))
+
+
+def read(data: bytes) -> Frames | None:
+    if not matches(data):
+        return None
+    events, frames, problems, failures = list[Json](), list[_Frame](), list[Problem](), set[int]()
+    start = 0
+    while start < len(data):
+        if not matches(data, start) or (end := start + _PRELUDE.unpack_from(data, start)[0]) > len(data):
+            problems.append(unreadable(f"the body from byte {start} on", "a frame is cut short or damaged"))
+            break
+        try:
+            frame, event, failed = _read_frame(data, start, end)
+        except (Damaged, ValueError, IndexError) as error:
+            cause = error.cause if isinstance(error, Damaged) else "it is malformed"
+            problems.append(unreadable(f"the frame at byte {start}", cause))
+        else:
+            if failed:
+                failures.add(len(events))
+            events.append(event)
+            frames.append(frame)
+        start = end
+    return Frames("aws-event-stream", events, partial(_write, data, frames), True, problems, (), failures)
+
+
+def _read_frame(data: bytes, start: int, end: int) -> tuple[_Frame, Json, bool]:
+    if crc32(data[start : end - 4]) != int.from_bytes(data[end - 4 : end]):
+        raise Damaged("its checksum is wrong")
+    payload_start = start + _PRELUDE.size + _PRELUDE.unpack_from(data, start)[1]
+    raw_headers, payload = data[start + _PRELUDE.size : payload_start], data[payload_start : end - 4]
+    headers = _read_headers(raw_headers)
+    name = headers.get(":event-type") or headers.get(":exception-type") or headers.get(":error-code", "")
+    value = json_text.parse(payload) if payload else {"message": headers.get(":error-message")}
+    carried = lookup(value, "bytes") if name == "chunk" else None
+    inner = base64.b64decode(carried) if isinstance(carried, str) else None
+    event = {name: value} if inner is None else json_text.parse(inner)
+    return (
+        _Frame(start, end, raw_headers, payload, name, inner),
+        event,
+        headers.get(":message-type", "event") != "event",
+    )
+
+
+def _read_headers(data: bytes) -> dict[str, str]:
+    headers, position = {}, 0
+    while position < len(data):
+        name_end = position + 1 + data[position]
+        name, size, position = data[position + 1 : name_end], _VALUE_SIZES.get(data[name_end]), name_end + 1
+        if size is None:
+            size, position = int.from_bytes(data[position : position + 2]), position + 2
+        headers[name.decode()] = data[position : position + size].decode("utf-8", "replace")
+        position += size
+    return headers
+
+
+def build_frame(headers: bytes, payload: bytes) -> bytes:
+    lengths = struct.pack(">II", len(headers) + len(payload) + 16, len(headers))
+    frame = lengths + crc32(lengths).to_bytes(4) + headers + payload
+    return frame + crc32(frame).to_bytes(4)
+
+
+def _write(data: bytes, frames: list[_Frame], patch: Patch) -> bytes:
+    return splice(
+        data,
+        [(frames[i].start, frames[i].end, _rewrite(frames[i], change)) for i, change in event_patches(patch).items()],
+    )
+
+
+def _rewrite(frame: _Frame, patch: Patch) -> bytes:
+    if patch is REMOVE:
+        return b""
+    if frame.inner is not None:
+        patch = {"bytes": Put(base64.b64encode(patch_bytes(frame.inner, patch)).decode())}
+    elif frame.payload and isinstance(patch, dict) and list(patch) == [frame.name] and patch[frame.name] is not REMOVE:
+        patch = patch[frame.name]
+    else:
+        raise Refused(f"the name of the {frame.name} event is part of its frame", "Change what is inside the event.")
+    return build_frame(frame.headers, patch_bytes(frame.payload, patch))

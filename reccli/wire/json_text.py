@@ -1,0 +1,89 @@
+"""JSON that loses nothing: orjson for speed, and the standard library for what orjson refuses or rounds."""
+
+import json
+import math
+
+import orjson
+
+from reccli import limits
+from reccli.errors import Damaged, too_deep
+from reccli.model import Json
+from reccli.wire.patches import children
+
+# orjson turns an integer beyond 64 bits into a float. Folding the bytes finds one far faster than a regex does.
+_FOLD = bytes.maketrans(b"123456789:,[-\t\r\n", b"000000000       ")
+_HUGE_INTEGER = b" " + b"0" * 19
+
+
+def parse(data: bytes) -> Json:
+    """Raises Damaged, with the line, if the data is not one JSON value."""
+    try:
+        value = orjson.loads(data)
+    except orjson.JSONDecodeError:
+        return _parse_leniently(data)  # NaN, Infinity and lone surrogates
+    if type(value) is float or _HUGE_INTEGER in data.translate(_FOLD):
+        return _parse_leniently(data)
+    return value
+
+
+def _parse_leniently(data: bytes) -> Json:
+    try:
+        value = json.loads(data.decode("utf-8", "surrogatepass"))
+    except UnicodeDecodeError as error:
+        raise not_utf8(data, error) from None
+    except json.JSONDecodeError as error:
+        cut = not error.doc[error.pos :].strip() or error.msg.startswith("Unterminated")
+        cause = "it ends too early" if cut else f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
+        hint = "Mend that line, or restore the file from version control."
+        raise Damaged(f"broken JSON: {cause}", hint, line=error.lineno) from None
+    except ValueError:
+        raise Damaged("broken JSON: a number has too many digits") from None
+    except RecursionError:
+        raise too_deep() from None
+    return within_nesting_limit(value)
+
+
+def within_nesting_limit(value: Json) -> Json:
+    level = [value]
+    for _ in range(limits.NESTING):
+        level = [child for item in level for _, child in children(item) if isinstance(child, dict | list)]
+        if not level:
+            return value
+    raise too_deep()
+
+
+def not_utf8(data: bytes, error: UnicodeDecodeError) -> Damaged:
+    line = data.count(b"\n", 0, error.start) + 1
+    return Damaged(f"byte 0x{data[error.start]:02x} is not UTF-8", "Save the file as UTF-8.", line=line)
+
+
+def parse_or_keep(text: str) -> Json:
+    """The value that a string spells in JSON, or else the string."""
+    try:
+        return parse(text.encode("utf-8", "surrogatepass"))
+    except Damaged:
+        return text
+
+
+def finite(value: Json) -> Json:
+    """Spell as strings the numbers that strict JSON lacks."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else json.dumps(value)
+    if isinstance(value, dict):
+        return {key: finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [finite(item) for item in value]
+    return value.decode("utf-8", "surrogateescape") if isinstance(value, bytes) else value
+
+
+def dump(value: Json) -> bytes:
+    """One line of strict JSON. Pass anything that may hold NaN or infinity through `finite` first."""
+    try:
+        return orjson.dumps(value)
+    except TypeError:  # huge integers, lone surrogates, deep nesting
+        return json.dumps(value, separators=(",", ":"), allow_nan=False).encode()
+
+
+def spell(value: Json, *, indent: int | None = None, sort_keys: bool = False) -> str:
+    """JSON for people to read."""
+    return json.dumps(value, ensure_ascii=False, indent=indent, sort_keys=sort_keys, default=repr)

@@ -1,0 +1,186 @@
+"""Compression and text armour around a body. Headers often lie about these, so only the bytes decide."""
+
+import base64
+import re
+import zlib
+from collections.abc import Callable
+from typing import NamedTuple
+
+from reccli import limits
+from reccli.errors import OverLimit
+from reccli.wire import eventstream, json_text
+
+GZIP_MAGIC = b"\x1f\x8b"
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_STRUCTURED = re.compile(rb"\s*(?:[{\[]\s*[\"{\[\]}]|(?:data|event|id|retry):|: )")
+_ARMOUR = re.compile(rb"[A-Za-z0-9+/\r\n]{8,}={0,2}\s*")
+_HEX = re.compile(rb"(?:[0-9a-f]+|[0-9A-F]+)\s*")
+_MOST_LAYERS = 4
+
+
+class Allowance:
+    """How much one file may still unpack to."""
+
+    def __init__(self) -> None:
+        self.left = limits.UNPACKED_BYTES
+
+    def spend(self, data: bytes) -> bytes:
+        self.left -= len(data)
+        if self.left < 0:
+            raise OverLimit(f"unpacks to more than the limit of {limits.UNPACKED_BYTES // limits.MIB} MiB")
+        return data
+
+
+class Layer(NamedTuple):
+    name: str
+    inner: bytes
+    repack: Callable[[bytes], bytes]
+    whole: bool = True  # False if the packed data stops early or fails its checksum
+
+
+def peel(data: bytes, allowance: Allowance) -> list[Layer]:
+    """The layers around a body, outermost first."""
+    layers: list[Layer] = []
+    while len(layers) < _MOST_LAYERS and (layer := _outermost(data, allowance)):
+        layers.append(layer)
+        data = layer.inner
+    return layers
+
+
+def _outermost(data: bytes, allowance: Allowance) -> Layer | None:
+    if not data or (_STRUCTURED.match(data) and not data.lstrip().startswith(b'["') and is_text(data[:64])):
+        return None
+    return next((layer for unpack in _LAYERS if (layer := unpack(data, allowance))), None)
+
+
+def is_text(data: bytes) -> bool:
+    """Whether the data is UTF-8 with no NUL, allowing for a character cut at the end."""
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        return error.reason == "unexpected end of data" and b"\0" not in data
+    return b"\0" not in data
+
+
+def _inflate(name: str, window: int, data: bytes, allowance: Allowance) -> Layer:
+    parts, whole = [], True
+    while data and whole:  # gzip members may follow one another
+        inflater = zlib.decompressobj(window)
+        position = 0
+        try:
+            while position < len(data) and not inflater.eof:  # in steps, to keep what precedes any damage
+                parts.append(allowance.spend(inflater.decompress(data[position : position + 4096])))
+                position += 4096
+        except zlib.error:
+            pass
+        whole = inflater.eof
+        data = (inflater.unused_data + data[position:]).lstrip(b"\0\r\n")
+    return Layer(name, b"".join(parts), lambda inner: zlib.compress(inner, wbits=window), whole)
+
+
+def gzip(data: bytes, allowance: Allowance) -> Layer | None:
+    return _inflate("gzip", 31, data, allowance) if data.startswith(GZIP_MAGIC) else None
+
+
+def _deflate(data: bytes, allowance: Allowance) -> Layer | None:
+    if is_text(data):
+        return None
+    attempts = (_inflate("deflate", window, data, allowance) for window in (15, -15))  # with a zlib header, or raw
+    return next((layer for layer in attempts if layer.whole and layer.inner), None)
+
+
+def _zstd(data: bytes, allowance: Allowance) -> Layer | None:
+    if not data.startswith(_ZSTD_MAGIC):
+        return None
+    import zstandard
+
+    parts, whole = [], True
+    inflater = zstandard.ZstdDecompressor().decompressobj()
+    try:
+        for position in range(0, len(data), 256):  # a few bytes can stand for a 128 KiB block
+            piece = data[position : position + 256]
+            while piece:
+                if inflater.eof:
+                    inflater = zstandard.ZstdDecompressor().decompressobj()
+                parts.append(allowance.spend(inflater.decompress(piece)))
+                piece = inflater.unused_data
+    except zstandard.ZstdError:
+        whole = False
+    return Layer("zstd", b"".join(parts), zstandard.compress, whole and inflater.eof)
+
+
+def _brotli(data: bytes, allowance: Allowance) -> Layer | None:
+    """Brotli has no magic number, so it is tried on whatever is not text."""
+    if is_text(data) and data[0] >= 0x20:
+        return None
+    import brotli
+
+    inflater, parts = brotli.Decompressor(), []
+    try:
+        while part := inflater.process(data, output_buffer_limit=16 * limits.MIB):
+            parts.append(allowance.spend(part))
+            data = b""
+            if inflater.is_finished():
+                break
+    except brotli.error:
+        return None
+    inner, whole = b"".join(parts), inflater.is_finished()
+    if not inner or not (whole or _STRUCTURED.match(inner)):
+        return None
+    return Layer("brotli", inner, lambda inner: brotli.compress(inner, quality=9), whole)
+
+
+def unarmour(text: bytes) -> Layer | None:
+    """Decode hex or base64, whatever comes out."""
+    if not _ARMOUR.fullmatch(text):
+        return None
+    body = text.rstrip()
+    tail = text[len(body) :]
+    if _HEX.fullmatch(text) and len(body) % 2 == 0:
+        case = bytes.upper if body.isupper() else bytes.lower
+        return Layer("hex", bytes.fromhex(body.decode()), lambda inner: case(inner.hex().encode()) + tail)
+    try:
+        return Layer("base64", base64.b64decode(body), lambda inner: wrapped_base64(inner, body) + tail)
+    except ValueError:
+        return None
+
+
+def wrapped_base64(data: bytes, like: bytes) -> bytes:
+    """Base64 with the line length and line breaks of an earlier encoding."""
+    encoded = base64.b64encode(data)
+    gap = re.search(rb"\s+(?=\S)", like)
+    if not gap:
+        return encoded
+    return gap[0].join(encoded[i : i + gap.start()] for i in range(0, len(encoded), gap.start()))
+
+
+def _is_a_body(data: bytes, allowance: Allowance) -> bool:
+    return bool(_STRUCTURED.match(data) or eventstream.matches(data) or _outermost(data, allowance))
+
+
+def _armour(data: bytes, allowance: Allowance) -> Layer | None:
+    """Any word is valid base64, so armour counts only around something recognisable."""
+    layer = unarmour(data)
+    return layer if layer and _is_a_body(layer.inner, allowance) else None
+
+
+def _pieces(data: bytes, allowance: Allowance) -> Layer | None:
+    """A JSON array of separately armoured network reads, as Polly.js and nock keep them."""
+    if not re.match(rb'\s*\[\s*"[A-Za-z0-9+/=]+"', data):
+        return None
+    pieces = json_text.parse_or_keep(data.decode("latin-1"))
+    if not isinstance(pieces, list) or not all(isinstance(piece, str) for piece in pieces):
+        return None
+    is_hex = bool(_HEX.fullmatch("".join(pieces).encode("utf-8", "replace")))
+    try:
+        inner = b"".join(map(bytes.fromhex if is_hex else base64.b64decode, pieces))
+    except ValueError:
+        return None
+
+    def repack(inner: bytes) -> bytes:
+        return json_text.dump([inner.hex() if is_hex else base64.b64encode(inner).decode()])
+
+    return Layer("pieces", inner, repack) if _is_a_body(inner, allowance) else None
+
+
+_LAYERS = (gzip, _zstd, _pieces, _armour, _deflate, _brotli)

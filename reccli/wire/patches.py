@@ -1,0 +1,100 @@
+"""Changes to a tree of values, in a form that each syntax can follow through its own text.
+
+A patch is `Put(value)`, `REMOVE`, or a dict of patches for the children. List indices refer to the unpatched list;
+those past its end append.
+"""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from typing import Any, NamedTuple, TypeAlias
+
+from reccli.model import Json, Location
+
+
+class Put(NamedTuple):
+    value: Json
+
+
+class Removal(Enum):
+    REMOVE = "remove"
+
+
+REMOVE = Removal.REMOVE
+
+Patch: TypeAlias = Put | Removal | dict[Any, "Patch"]
+Edit: TypeAlias = tuple[Location, Patch]
+
+
+def gather(edits: Iterable[Edit]) -> Patch:
+    """One patch for many edits. An edit of a whole value overrides edits inside it."""
+    root: dict[Any, Patch] = {}
+    for location, patch in edits:
+        if patch:
+            for key in reversed(location):
+                patch = {key: patch}
+            _merge(root, {None: patch})
+    return root.get(None, {})
+
+
+def _merge(into: dict[Any, Patch], other: dict[Any, Patch]) -> None:
+    for key, patch in other.items():
+        if not isinstance(patch, dict):
+            into[key] = patch
+        elif patch and isinstance(present := into.setdefault(key, {}), dict):
+            _merge(present, patch)
+
+
+def apply(value: Json, patch: Patch) -> Json:
+    """The patched value. The original is left alone and shares its untouched parts."""
+    if isinstance(patch, Put):
+        return patch.value
+    if patch is REMOVE:
+        return None
+    if not patch:
+        return value
+    if isinstance(value, list):
+        items = [*value, *(None for i in patch if i >= len(value))]
+        return [apply(item, patch.get(i, {})) for i, item in enumerate(items) if patch.get(i) is not REMOVE]
+    keys = [*value, *(key for key in patch if key not in value)]
+    return {key: apply(value.get(key), patch.get(key, {})) for key in keys if patch.get(key) is not REMOVE}
+
+
+def identical(a: Json, b: Json) -> bool:
+    """Equality as a file sees it: 1, 1.0 and true differ, and NaN equals itself."""
+    if a is b:
+        return True
+    if type(a) is not type(b):
+        return False
+    if isinstance(a, dict):
+        return a.keys() == b.keys() and all(identical(item, b[key]) for key, item in a.items())
+    if isinstance(a, list):
+        return len(a) == len(b) and all(map(identical, a, b))
+    return bool(a == b or (a != a and b != b))
+
+
+def children(value: Json) -> Iterable[tuple[Any, Json]]:
+    if isinstance(value, dict):
+        return value.items()
+    return enumerate(value) if isinstance(value, list) else ()
+
+
+def walk(value: Json, location: Location = ()) -> Iterator[tuple[Location, Json]]:
+    """Every value in the tree with its location, parents first."""
+    pending = [(location, value)]
+    while pending:
+        location, value = pending.pop()
+        yield location, value
+        if isinstance(value, dict | list):
+            pending += reversed([((*location, key), child) for key, child in children(value)])
+
+
+def lookup(value: Json, *location: str | int) -> Json:
+    """The value at a location, or None if the way there is missing or of another type."""
+    for key in location:
+        if isinstance(value, dict):
+            value = value.get(key)
+        elif isinstance(value, list) and isinstance(key, int) and -len(value) <= key < len(value):
+            value = value[key]
+        else:
+            return None
+    return value

@@ -1,0 +1,149 @@
+"""Patch YAML text in place. Comments, quoting and line folding outside the patch survive."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from reccli.errors import Refused
+from reccli.model import Json
+from reccli.wire import yaml_scalars, yaml_text
+from reccli.wire.patches import REMOVE, Patch, Put, apply
+from reccli.wire.splices import Splice, splice
+
+_COLON = re.compile(r"\s*:")
+
+
+@dataclass
+class _Node:
+    event: Any
+    start: int
+    end: int
+    children: list["_Node"] = field(default_factory=list)  # in a mapping, keys and values by turns
+    target: "_Node | None" = None  # of an alias
+
+    @property
+    def is_block(self) -> bool:
+        return isinstance(self.event, yaml.CollectionStartEvent) and not self.event.flow_style
+
+
+@dataclass
+class _Member:
+    key: str | int
+    start: int  # of the key, or of the dash
+    lead: int  # just after the colon, or the dash
+    node: _Node
+
+
+def patch_text(text: str, tree: Json, patch: Patch) -> str:
+    writer = _Writer(text)
+    root = _compose(text)
+    writer.visit(_Member("", 0, 0, root), tree, patch, in_flow=False)
+    return splice(text, dict.fromkeys(writer.splices))  # an anchor and its alias give the same splice twice
+
+
+def _compose(text: str) -> _Node:
+    stack, anchors = [_Node(None, 0, 0)], dict[str, _Node]()
+    for event in yaml_text.events(text):
+        if isinstance(event, yaml.CollectionEndEvent):
+            node = stack.pop()
+            node.end = node.children[-1].end if node.is_block else event.end_mark.index  # type: ignore[union-attr]
+        elif isinstance(event, yaml.NodeEvent):
+            node = _Node(event, event.start_mark.index, event.end_mark.index)  # type: ignore[union-attr]
+            stack[-1].children.append(node)
+            if isinstance(event, yaml.AliasEvent):
+                node.target = anchors[str(event.anchor)]
+            elif event.anchor:
+                anchors[event.anchor] = node
+            if isinstance(event, yaml.CollectionStartEvent):
+                stack.append(node)
+            elif getattr(event, "style", None) in ("|", ">"):  # leave its last line break to the layout
+                node.end = node.start + len(re.sub(r"\r?\n[ ]*\Z", "", text[node.start : node.end]))
+    return stack[0].children[0]
+
+
+class _Writer:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.newline = "\r\n" if "\r\n" in text[:4096] else "\n"
+        self.splices: list[Splice] = []
+
+    def visit(self, member: _Member, value: Json, patch: Patch, *, in_flow: bool) -> None:
+        node = member.node
+        if isinstance(patch, Put):
+            self._replace(member, value, patch.value, in_flow=in_flow)
+        elif isinstance(patch, dict):
+            self._visit_members(member, node.target or node, value, patch, in_flow=in_flow)
+
+    def _visit_members(
+        self, owner: _Member, node: _Node, value: Json, patch: dict[Any, Patch], *, in_flow: bool
+    ) -> None:
+        members = self._members(node)
+        present = {member.key for member in members}
+        added = {key: apply({}, change) for key, change in patch.items() if key not in present}
+        kept = [member for member in members if patch.get(member.key) is not REMOVE]
+        if "<<" in present and added:
+            raise Refused("the value comes from a YAML merge key, which other places share")
+        if (added or len(kept) < len(members)) and not (node.is_block and kept):
+            self._replace(owner, value, apply(value, patch), in_flow=in_flow)
+            return
+        for member, following in zip(members, [*members[1:], None], strict=True):
+            change = patch.get(member.key)
+            if change is REMOVE:
+                self._remove(member, following)
+            elif change:
+                self.visit(member, value[member.key], change, in_flow=not node.is_block)
+        if added:
+            margin = self.newline + " " * self._column(members[0].start)
+            end = self._line_end(kept[-1].node.end)
+            self.splices.append(
+                (end, end, margin + _block(added if isinstance(value, dict) else [*added.values()], margin))
+            )
+
+    def _members(self, node: _Node) -> list[_Member]:
+        if isinstance(node.event, yaml.SequenceStartEvent):
+            dashes = [self.text.rfind("-", 0, item.start) if node.is_block else item.start for item in node.children]
+            return [_Member(i, dash, dash + 1, node.children[i]) for i, dash in enumerate(dashes)]
+        members = []
+        for key, value in zip(node.children[::2], node.children[1::2], strict=True):
+            name = key.target or (key.children[0] if key.children else key)
+            colon = _COLON.match(self.text, key.end)
+            lead = colon.end() if colon else key.end
+            members.append(_Member(yaml_text.key_name(yaml_text.scalar(name.event)), key.start, lead, value))
+        return members
+
+    def _remove(self, member: _Member, following: _Member | None) -> None:
+        line_start = member.start - self._column(member.start)
+        if following and (not line_start or self.text[line_start : member.start].strip()):  # shares a dash's line
+            self.splices.append((member.start, following.start, ""))
+        else:
+            self.splices.append((line_start - len(self.newline), self._line_end(member.node.end), ""))
+
+    def _replace(self, member: _Member, old: Json, new: Json, *, in_flow: bool) -> None:
+        node, column = member.node, self._column(member.start)
+        if node.event.anchor and not node.target and not isinstance(node.event, yaml.ScalarEvent):
+            raise Refused(f"other places share this value through the YAML anchor &{node.event.anchor}")
+        if isinstance(node.event, yaml.ScalarEvent) and node.end > node.start and not isinstance(new, dict | list):
+            source = self.text[node.start : node.end]
+            respelled = yaml_scalars.rewrite(source, node.event, old, new, column, self.newline, in_flow=in_flow)
+            self.splices.append((node.start, node.end, respelled))
+        elif in_flow:
+            self.splices.append((node.start, node.end, yaml_scalars.inline(new)))
+        elif new and isinstance(new, dict | list):
+            in_mapping = isinstance(member.key, str)
+            margin = self.newline + " " * (column + (0 if in_mapping and isinstance(new, list) else 2))
+            self.splices.append((member.lead, node.end, (margin if in_mapping else " ") + _block(new, margin)))
+        else:
+            self.splices.append((member.lead, node.end, " " + yaml_scalars.inline(new)))
+
+    def _column(self, position: int) -> int:
+        return position - self.text.rfind("\n", 0, position) - 1
+
+    def _line_end(self, position: int) -> int:
+        end = self.text.find(self.newline, position)
+        return len(self.text) if end < 0 else end
+
+
+def _block(value: Json, margin: str) -> str:
+    return yaml.safe_dump(value, sort_keys=False, width=1 << 30).rstrip("\n").replace("\n", margin)

@@ -1,0 +1,105 @@
+"""Give one YAML scalar a new value. A whole body is often one scalar, so only its changed words are respelled."""
+
+import base64
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from reccli.errors import Damaged
+from reccli.model import Json
+from reccli.wire import packing, yaml_text
+from reccli.wire.patches import identical, lookup
+from reccli.wire.splices import respell
+
+_PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")  # the anchor and the tag
+_FOLD = r"(?<![ \t])[ \t]*\r?\n[ \t\r\n]*"
+_PLAIN = re.compile(f"({_FOLD})")
+_SINGLE = re.compile(f"(''|{_FOLD})")
+_DOUBLE = re.compile(r"(\\\r?\n[ \t]*|\\x\w\w|\\u\w{4}|\\U\w{8}|\\.|[ \t]*\r?\n[ \t\r\n]*)")
+
+
+def inline(value: Json) -> str:
+    """Any value on one line, valid wherever a scalar is."""
+    if isinstance(value, str):
+        return f'"{_escape(value)}"'
+    if isinstance(value, bytes):
+        return f"!!binary {base64.b64encode(value).decode()}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(inline, value)) + "]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{inline(key)}: {inline(item)}" for key, item in value.items()) + "}"
+    return yaml.safe_dump([value], default_flow_style=True).strip()[1:-1]
+
+
+def rewrite(source: str, event: Any, old: Json, new: Json, column: int, newline: str, *, in_flow: bool) -> str:
+    """The first spelling that reads back as `new`, from the least disturbing to the safest."""
+    properties = _PROPERTIES.match(source)
+    prefix = properties[0] if properties else ""
+    anchor = f"&{event.anchor} " if event.anchor else ""
+    if type(old) is type(new) and isinstance(new, str | bytes):
+        for spelling in _spellings(source[len(prefix) :], event.style, new, newline + " " * (column + 2)):
+            document = f"[{prefix}{spelling}]" if in_flow else f"{' ' * column}- {prefix}{spelling}\n"
+            try:
+                if identical(lookup(yaml_text.parse(document), 0), new):
+                    return prefix + spelling
+            except (Damaged, UnicodeError):
+                continue
+    return anchor + inline(new)
+
+
+def _spellings(source: str, style: str | None, new: str | bytes, margin: str) -> Iterator[str]:
+    if style in ("|", ">"):
+        head = re.match(r"([^\r\n]*)(?:\r?\n[ ]*(?=\r?\n))*(\r?\n[ ]*)", source)
+        if head and isinstance(new, bytes):
+            like = source[head.end() :].strip()
+            like = like if "\n" in like else "x" * 76 + head[2] + "x"
+            yield source[: head.end()] + packing.wrapped_base64(new, like.encode()).decode()
+        elif head and isinstance(new, str):
+            yield _literal(source, head[1], head[2], new)
+    elif isinstance(new, bytes):
+        yield f"{style or ''}{base64.b64encode(new).decode()}{style or ''}"
+    elif style == '"':
+        yield '"' + respell(source[1:-1], new, _DOUBLE, _unescape, _escape) + '"'
+        # A space next to a fold is lost unless it is escaped.
+        yield '"' + respell(source[1:-1], new, _DOUBLE, _unescape, lambda text: _escape(text).replace(" ", "\\ ")) + '"'
+    else:
+        if not style:
+            yield respell(source, new, _PLAIN, _unfold, str)
+
+        def quote(text: str) -> str:
+            return re.sub(r"\n+", lambda run: margin.rstrip(" ") * len(run[0]) + margin, text.replace("'", "''"))
+
+        yield "'" + (respell(source[1:-1], new, _SINGLE, _unfold, quote) if style else quote(new)) + "'"
+
+
+def _literal(source: str, header: str, margin: str, new: str) -> str:
+    """A literal block, in which each line stands for itself."""
+    newline = margin.rstrip(" ")
+    spare = len(source) - len(source.rstrip("\r\n")) if "+" not in header else 0
+    lines = (new.removesuffix("\n") if "-" not in header else new).split("\n")
+    return header + "".join(margin + line if line else newline for line in lines) + source[len(source) - spare :]
+
+
+def _unfold(run: str) -> str:
+    return "'" if run == "''" else "\n" * (run.count("\n") - 1) or " "
+
+
+def _unescape(run: str) -> str:
+    if not run.startswith("\\"):
+        return _unfold(run)
+    if run[1] in "\r\n":
+        return ""
+    return chr(int(run[2:], 16)) if run[1] in "xuU" else yaml.scanner.Scanner.ESCAPE_REPLACEMENTS[run[1]]
+
+
+_NAMED = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+
+
+def _escape(text: str) -> str:
+    def escape(found: re.Match[str]) -> str:
+        code = ord(found[0])
+        return _NAMED.get(found[0]) or (f"\\u{code:04X}" if code <= 0xFFFF else f"\\U{code:08X}")
+
+    return re.sub(r'[^ -~]|["\\]', escape, text)
