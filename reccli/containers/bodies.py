@@ -1,0 +1,65 @@
+"""A body decoded, however a recorder stores it: as text, as bytes, or as structure in the file's own tree."""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from reccli.containers.source import Node
+from reccli.errors import Refused
+from reccli.model import Json
+from reccli.wire import body, json_text
+from reccli.wire.frames import Frames
+from reccli.wire.packing import Allowance
+from reccli.wire.patches import REMOVE, Edit, Patch, Put, apply
+
+
+class StoredBody(NamedTuple):
+    frames: Frames
+    write: Callable[[Patch], tuple[Iterable[Edit], dict[int, int]]]  # the edits, and old lengths to new
+
+
+def stored(node: Node, allowance: Allowance) -> StoredBody:
+    value = node.value
+    if isinstance(value, list) and value and all(isinstance(piece, str) for piece in value):
+        packed = _packed(node, json_text.dump(value), json_text.parse, allowance)  # armoured pieces, perhaps
+        return structured(node) if packed.frames.value == value else packed
+    if isinstance(value, bytes):
+        return _packed(node, value, bytes, allowance)
+    if isinstance(value, str) or value is None:
+        return _packed(node, _encode(value or ""), lambda data: data.decode("utf-8", "surrogatepass"), allowance)
+    return structured(node)
+
+
+def _encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
+def _packed(node: Node, data: bytes, spell: Callable[[bytes], Json], allowance: Allowance) -> StoredBody:
+    decoded = body.read(data, allowance)
+
+    def write(patch: Patch) -> tuple[Iterable[Edit], dict[int, int]]:
+        new, lengths = decoded.repack(patch)
+        try:
+            return node.write(Put(spell(new))), lengths
+        except UnicodeDecodeError:
+            raise Refused("the body is stored as text, and the new one is not text") from None
+
+    return StoredBody(decoded.frames, write)
+
+
+def structured(node: Node) -> StoredBody:
+    """The recorder serialises such a body on replay, so its length is that of one usual spelling or another."""
+
+    def write(patch: Patch) -> tuple[Iterable[Edit], dict[int, int]]:
+        lengths = dict(zip(_lengths(node.value), _lengths(apply(node.value, patch)), strict=True))
+        return node.write(Put(None) if patch is REMOVE else patch), lengths
+
+    return StoredBody(Frames("json", node.value), write)
+
+
+def _lengths(value: Json) -> list[int]:
+    return [
+        len(_encode(json.dumps(value, separators=separators, ensure_ascii=escaped, default=repr)))
+        for separators in ((",", ":"), (", ", ": "))
+        for escaped in (False, True)
+    ]

@@ -1,0 +1,39 @@
+"""HAR files, from Polly.js or a browser's network panel."""
+
+from reccli.containers import bodies, headers
+from reccli.containers.sides import Side, capture
+from reccli.containers.source import Capture, Node, Source, Tape
+from reccli.model import Summary
+
+
+def read(source: Source) -> Tape | None:
+    entries = source.root.at("log", "entries")
+    if not isinstance(entries.value, list) or not all(entry.has("request") for entry in entries.items()):
+        return None
+    cookies = [
+        str(cookie.at("value").value)
+        for entry in entries.items()
+        for side in ("request", "response")
+        for cookie in entry.at(side, "cookies").items()
+    ]
+    return Tape("har", [_capture(source, entry) for entry in entries.items()], source.store, cookies)
+
+
+def _capture(source: Source, entry: Node) -> Capture:
+    found = capture(_side(source, entry.at("request"), "postData"), _side(source, entry.at("response"), "content"))
+    if isinstance(messages := entry.at("_webSocketMessages").value, list):
+        return found._replace(
+            summary=Summary("websocket", f"WebSocket session, {len(messages)} frames", value=messages)
+        )
+    return found
+
+
+def _side(source: Source, message: Node, key: str) -> Side:
+    return Side(
+        method=message.at("method"),
+        url=message.at("url"),
+        status=message.at("status"),
+        headers=headers.pairs(message.at("headers")),
+        body=bodies.stored(message.at(key, "text"), source.allowance) if message.at(key).has() else None,
+        sizes=[message.at("bodySize"), message.at(key, "size")],
+    )
