@@ -1,0 +1,19 @@
+"""Anthropic's retired Text Completions, which Bedrock recordings of Claude 2 still hold."""
+
+from reccli.dialects.assembler import Assembler
+from reccli.dialects.noise import BEDROCK_TIMINGS, Noise
+from reccli.model import Json
+
+NAME = "anthropic-text"
+VOLATILE = {"id": Noise.ID, "log_id": Noise.ID, **BEDROCK_TIMINGS}
+
+
+def claims(event: Json) -> bool:
+    return isinstance(event.get("completion"), str) and "stop_reason" in event
+
+
+def read(event: Json, out: Assembler) -> None:
+    out.text(event, "completion")
+    out.finish(event.get("stop_reason"))
+    out.model(event.get("model"))
+    out.usage(event.get("amazon-bedrock-invocationMetrics"), "inputTokenCount", "outputTokenCount")

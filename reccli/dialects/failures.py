@@ -1,0 +1,50 @@
+"""Errors that an API reports in a body. Their shapes vary by server more than by dialect."""
+
+import re
+
+from reccli.model import Failure, Json
+from reccli.wire import json_text
+from reccli.wire.patches import lookup
+
+_MESSAGE_KEYS = ("message", "Message", "detail", "error", "errors", "content", "msg", "title")
+_ENVELOPE_KEYS = {"error", "type", "request_id", "output", "status", "code", "message", "object", "param", "user_id"}
+
+
+def find(event: Json) -> Failure | None:
+    """The error that an event or body reports, if any."""
+    if event.get("error") or "error" in (event.get("type"), event.get("object")):
+        return describe(event)
+    return None
+
+
+def is_only_an_error(event: Json) -> bool:
+    """Whether a body with nothing around it is an API's error, rather than any JSON with an `error` key."""
+    return isinstance(event, dict) and event.keys() <= _ENVELOPE_KEYS and find(event) is not None
+
+
+def describe(body: Json, status: int | None = None) -> Failure:
+    """Make the most of a body that is known to be an error."""
+    kind = None
+    while isinstance(body, dict | list) and body:
+        if isinstance(body, list):
+            body = body[0]
+            continue
+        labels = [body.get(key) for key in ("type", "status", "code")]
+        kind = next((label for label in labels if isinstance(label, str) and label != "error"), kind)
+        numbers = [body.get(key) for key in ("status_code", "code", "status")]
+        status = status or next((n for n in numbers if type(n) is int and 400 <= n < 600), None)
+        key = next((key for key in _MESSAGE_KEYS if body.get(key)), None)
+        if key == "message" and isinstance(body.get("error"), dict):
+            key = "error"
+        elif key is None and len(body) == 1 and lookup(body, only := next(iter(body)), "message"):
+            key = kind = only  # an AWS exception, under its name
+        if key is None:
+            return Failure(json_text.spell(body), kind, status)
+        body = body[key]
+    return Failure(_plain(str(body)) if body else "no details", kind, status)
+
+
+def _plain(text: str) -> str:
+    """An error page's title says all that it has to say."""
+    title = re.search(r"<title>([^<]*)</title>", text, re.IGNORECASE) if text.lstrip().startswith("<") else None
+    return f"{title[1].strip()} (an HTML page)" if title else text.strip()

@@ -1,0 +1,34 @@
+"""Scale LLM Engine's v1 completions. They have no finish reason, and name their model only in the URL."""
+
+from reccli.dialects import logprobs
+from reccli.dialects.assembler import Assembler
+from reccli.dialects.noise import Noise
+from reccli.model import Json
+from reccli.wire.patches import lookup
+
+NAME = "llm-engine"
+VOLATILE = {"request_id": Noise.ID, "error.content.timestamp": Noise.TIME}
+
+
+def claims(event: Json) -> bool:
+    is_batch_result = "text" in event and "num_completion_tokens" in event
+    return is_batch_result or ("request_id" in event and _is_output(event.get("output")))
+
+
+def _is_output(output: Json) -> bool:
+    return isinstance(lookup(output, "text"), str) and ("num_completion_tokens" in output or "finished" in output)
+
+
+def read(event: Json, out: Assembler) -> None:
+    output = event.get("output") if "request_id" in event else event
+    if not output:
+        return
+    if out.reply.ended:
+        out.begin()
+    out.text(output, "text")
+    out.tokens(logprobs.from_entries(output.get("tokens")), output, "tokens")
+    if output.get("token"):
+        out.tokens(logprobs.from_entries([output["token"]]), output, "token")
+    out.usage(output, "num_prompt_tokens", "num_completion_tokens")
+    out.reply.chunked = "finished" in output
+    out.reply.ended = bool(output.get("finished", True))

@@ -1,0 +1,61 @@
+"""Logprobs, in each of the shapes that servers send."""
+
+import math
+
+from reccli.dialects.assembler import expect
+from reccli.model import Json, Token
+
+
+def from_entries(entries: Json) -> list[Token]:
+    """A list with one object per token."""
+    return [_entry(entry) for entry in expect(entries or [], list)]
+
+
+def _entry(entry: Json) -> Token:
+    if "probs" in entry:  # llama.cpp before 2025: the chosen token's probability is among the alternatives
+        top = alternatives(entry["probs"])
+        return Token(_text(entry), dict(top).get(_text(entry)), top)
+    return Token(_text(entry), _logprob(entry), alternatives(entry.get("top_logprobs") or entry.get("top_probs")))
+
+
+def from_arrays(logprobs: Json) -> list[Token]:
+    """Parallel arrays, as in legacy completions."""
+    texts, values = logprobs.get("tokens") or [], logprobs.get("token_logprobs") or []
+    tops = logprobs.get("top_logprobs") or []
+    tops = [*tops, *[None] * (len(texts) - len(tops))]
+    return [
+        Token(expect(text, str), number(value), alternatives(top))
+        for text, value, top in zip(texts, values, tops[: len(texts)], strict=True)
+    ]
+
+
+def alternatives(top: Json) -> tuple[tuple[str, float], ...]:
+    """A list of entries, or a mapping from token to logprob."""
+    if not top:
+        return ()
+    if isinstance(top, dict):
+        pairs = [(text, number(value)) for text, value in top.items()]
+    else:
+        pairs = [(_text(entry), _logprob(entry)) for entry in top]
+    # JSON writers turn minus infinity into null.
+    return tuple((text, -math.inf if logprob is None else logprob) for text, logprob in pairs)
+
+
+def number(value: Json) -> float | None:
+    return None if value is None else float(value)
+
+
+def _text(entry: Json) -> str:
+    for key in ("token", "tok_str", "content", "text"):
+        if entry.get(key) is not None:
+            return str(expect(entry[key], str))
+    return bytes(expect(entry.get("bytes") or [], list)).decode("utf-8", "backslashreplace")
+
+
+def _logprob(entry: Json) -> float | None:
+    for key in ("logprob", "log_prob", "logProbability", "log_probability"):
+        if key in entry:
+            return number(entry[key])
+    if entry.get("prob") is None:
+        return None
+    return math.log(entry["prob"]) if entry["prob"] > 0 else -math.inf
