@@ -1,0 +1,74 @@
+"""The Typer app. Only the command being run is imported and built, which keeps start-up short."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from reccli import __version__
+from reccli.cli.options import examples
+
+# Each is a module of `reccli.cli.commands` with a `command` function and its `EXAMPLES`.
+COMMANDS = {
+    "show": "Inspect",
+    "ls": "Inspect",
+    "completions": "Set up",
+}
+
+_EXAMPLES = (
+    "reccli show recording.json",
+    "reccli ls tests --grep 'capital of France'",
+)
+
+
+class _QuietFlags:
+    """Keeps help from labelling every flag `<bool>`."""
+
+    def get_params(self, context: Any) -> Any:
+        parameters = super().get_params(context)  # type: ignore[misc]
+        for parameter in parameters:
+            if getattr(parameter, "is_flag", False):
+                parameter.metavar = ""
+        return parameters
+
+
+class _Group(_QuietFlags, TyperGroup): ...
+
+
+class _Command(_QuietFlags, TyperCommand): ...
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"reccli {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Read, compare, edit and prune recorded LLM API exchanges.
+
+    Exit status: 0 fine or same, 1 findings or different, 2 trouble.
+    """
+
+
+def build(arguments: Sequence[str] = ()) -> typer.Typer:
+    app = typer.Typer(
+        cls=_Group,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(epilog=examples(*_EXAMPLES))(_root)
+    first = arguments[0] if arguments else None
+    for name in [first] if first in COMMANDS else [] if first == "--version" else COMMANDS:
+        module = import_module(f"reccli.cli.commands.{name}")
+        register = app.command(name, cls=_Command, rich_help_panel=COMMANDS[name], epilog=examples(*module.EXAMPLES))
+        register(module.command)
+    return app

@@ -1,0 +1,99 @@
+from functools import partial
+from typing import Annotated
+
+from typer import Option
+
+from reccli.cli import options
+from reccli.cli.run import Run, running
+from reccli.model import Exchange
+from reccli.recording.exchanges import Reading
+from reccli.recording.reading import Recording
+from reccli.render import json_lines, words
+
+EXAMPLES = (
+    "reccli show recording.json",
+    "reccli show 3f2a9c --tokens",
+    "reccli show cassette.yaml --exchange 1 --text",
+    "curl -si $URL -d @request.json | reccli show -",
+)
+
+
+def command(
+    paths: options.RequiredPaths,
+    full: Annotated[bool, Option("--full", help="Shorten no message or table cell.")] = False,
+    tokens: Annotated[bool, Option("--tokens", help="A table of tokens, logprobs and alternatives.")] = False,
+    chunks: Annotated[bool, Option("--chunks", help="One line per chunk.")] = False,
+    text: Annotated[bool, Option("--text", help="The exact reply and nothing else.")] = False,
+    as_json: options.AsJson = False,
+    exchange: options.ExchangeNumber = None,
+    color: options.Color = "auto",
+    no_pager: options.NoPager = False,
+) -> None:
+    """Show the conversation and the reassembled reply, with logprobs."""
+    options.at_most_one(tokens=tokens or chunks, text=text, json=as_json)
+    with running(color, paged=not (no_pager or as_json or text)) as run:
+        if as_json:
+            for lines, warnings in run.each(paths, partial(_as_json, exchange)):
+                run.write_json(lines)
+                _warn(run, warnings)
+            return
+        shown = 0
+        for recording in run.each(paths, partial(_having, exchange), parallel=False):
+            for reading in recording.pick(exchange):
+                if text:
+                    shown = _print_text(run, reading.exchange, shown)
+                else:
+                    _print(run, recording, reading, first=not shown, full=full, tokens=tokens, chunks=chunks)
+                    shown += 1
+            _warn(run, _warnings(recording, exchange, errors=text))
+        if not shown and not run.status:
+            run.note("nothing to show")
+
+
+def _having(exchange: int | None, recording: Recording) -> Recording:
+    recording.pick(exchange)
+    return recording
+
+
+def _as_json(exchange: int | None, recording: Recording) -> tuple[bytes, list[tuple[str, str]]]:
+    shown = (json_lines.exchange(reading.exchange) for reading in recording.pick(exchange))
+    return json_lines.lines(shown), _warnings(recording, exchange, errors=False)
+
+
+def _warnings(recording: Recording, number: int | None, *, errors: bool) -> list[tuple[str, str]]:
+    found = [] if recording.readings else [(recording.file, "it holds no exchanges")]
+    for reading in recording.pick(number):
+        exchange = reading.exchange
+        place = words.label(exchange.file, exchange.number, len(recording.readings))
+        found += [(place, problem.message) for problem in exchange.problems]
+        if exchange.error and (errors or not exchange.choices):
+            found.append((place, f"the call failed: {exchange.error}" if errors else "the recorded call failed"))
+    return found
+
+
+def _warn(run: Run, warnings: list[tuple[str, str]]) -> None:
+    for place, message in warnings:
+        run.warn(place, message)
+
+
+def _print_text(run: Run, exchange: Exchange, printed: int) -> int:
+    """Exact bytes for a pipe, with a line break between replies. A terminal gets them made safe."""
+    for choice in exchange.choices:
+        if run.is_terminal:
+            run.write(words.safe(choice.text).removesuffix("\n").encode() + b"\n")
+        else:
+            run.write(b"\n" * bool(printed) + choice.text.encode("utf-8", "backslashreplace"))
+        printed += 1
+    return printed
+
+
+def _print(
+    run: Run, recording: Recording, reading: Reading, *, first: bool, full: bool, tokens: bool, chunks: bool
+) -> None:
+    from reccli.render import views
+
+    screen, exchange = run.screen(), reading.exchange
+    if not first:
+        screen.line()
+    title = words.label(exchange.file, exchange.number, len(recording.readings))
+    views.show(screen, reading, title, full=full, tokens=tokens, chunks=chunks)

@@ -1,0 +1,40 @@
+"""The entry point, and the one error boundary."""
+
+import gc
+import os
+import sys
+
+from reccli import limits
+from reccli.errors import ReccliError
+
+TROUBLE = 2
+INTERRUPTED = 130
+
+
+def main() -> None:
+    gc.set_threshold(1_000_000, 50, 50)  # a recording is many small objects in no cycle; collecting only rescans them
+    sys.setrecursionlimit(8 * limits.NESTING)
+    from reccli.cli import app, streams
+
+    streams.prepare()
+    try:
+        app.build(sys.argv[1:])(prog_name="reccli")
+    except (BrokenPipeError, streams.ReaderLeft) as left:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        sys.exit(left.args[0] if isinstance(left, streams.ReaderLeft) else 0)
+    except (KeyboardInterrupt, streams.Interrupted):
+        streams.tell("interrupted")
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        if os.environ.get("RECCLI_DEBUG"):
+            raise
+        streams.tell(_describe(error), "error")
+        sys.exit(TROUBLE)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, ReccliError | OSError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    return f"a bug in reccli: {error!r}. Run again with RECCLI_DEBUG=1 for a traceback to report."

@@ -1,0 +1,136 @@
+"""One run of a command: where its output goes, what went wrong so far, and the exit status that adds up to."""
+
+import os
+import re
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, TypeVar
+
+from reccli.cli import streams
+from reccli.errors import ReccliError
+from reccli.files import find, load
+from reccli.model import Json
+from reccli.recording.reading import Recording
+from reccli.render import json_lines
+
+if TYPE_CHECKING:
+    from reccli.render.screen import Screen
+
+Item = TypeVar("Item")
+
+FINE, FINDINGS, TROUBLE = range(3)
+
+_PROGRESS_AFTER_SECONDS = 0.5
+_ACTIVE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+class Run:
+    def __init__(self, exits: ExitStack, color: str, *, paged: bool) -> None:
+        self.status = FINE
+        self.is_terminal = sys.stdout.isatty()
+        self._exits = exits
+        self._color = color == "always" or (color == "auto" and streams.wants_color(self.is_terminal))
+        self._width = shutil.get_terminal_size().columns
+        self._wants_pager = paged and self.is_terminal
+        self._progress = ExitStack()
+        self._has_output = False
+
+    def screen(self) -> "Screen":
+        from reccli.render.screen import Screen
+
+        self._start_output()
+        fit = self.is_terminal or "COLUMNS" in os.environ
+        return Screen(sys.stdout.write, width=self._width, color=self._color, fit=fit)
+
+    def write(self, data: bytes) -> None:
+        self._start_output()
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        if self.is_terminal:
+            sys.stdout.flush()
+
+    def write_json(self, objects: bytes | Iterable[Json]) -> None:
+        data = objects if isinstance(objects, bytes) else json_lines.lines(objects)
+        if self.is_terminal:
+            data = _ACTIVE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", data.decode()).encode()
+        self.write(data)
+
+    def _start_output(self) -> None:
+        if self.is_terminal:
+            self._has_output = True
+            self._progress.close()
+        if self._wants_pager:
+            self._wants_pager = False
+            self._exits.enter_context(streams.pager())
+
+    def note(self, message: str, label: str = "") -> None:
+        sys.stdout.flush()
+        streams.tell(message, label)
+
+    def warn(self, place: str, message: str) -> None:
+        self.note(f"{place}: {message}", "warning")
+
+    def fail(self, error: ReccliError) -> None:
+        self.status = TROUBLE
+        self.note(str(error), "error")
+
+    def found(self) -> None:
+        """There are findings or differences. Trouble outranks them."""
+        self.status = max(self.status, FINDINGS)
+
+    def each(
+        self,
+        paths: Sequence[str] | None,
+        work: Callable[[Recording], Item],
+        *,
+        parallel: bool = True,
+        lenient: bool = False,
+    ) -> Iterator[Item]:
+        """What `work` makes of each recording. One bad file never stops the others."""
+        targets = find.targets(paths, lenient=lenient)
+        for result in self.track(load.each(targets, work, parallel=parallel), len(targets)):
+            if isinstance(result, ReccliError):
+                self.fail(result)
+            elif result is not None:
+                yield result
+
+    def track(self, items: Iterable[Item], total: int) -> Iterator[Item]:
+        """Show a progress bar once the work turns out long, unless output has begun on the same terminal."""
+        due: float | None = time.monotonic() + _PROGRESS_AFTER_SECONDS
+        advance = None
+        with self._progress:
+            for done, item in enumerate(items, 1):
+                if due and time.monotonic() > due:
+                    due, advance = None, self._show_progress(done, total)
+                if advance:
+                    advance()
+                yield item
+
+    def _show_progress(self, done: int, total: int) -> Callable[[], None] | None:
+        if not sys.stderr.isatty() or self._has_output:
+            return None
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+        columns = ("reading", BarColumn(), MofNCompleteColumn(), "files")
+        bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+        task = self._progress.enter_context(bar).add_task("", total=total, completed=done - 1)
+        return lambda: bar.advance(task)
+
+
+@contextmanager
+def running(color: str = "auto", *, paged: bool = False) -> Iterator[Run]:
+    """Run a command's body, then exit with its status."""
+    try:
+        with ExitStack() as exits:
+            run = Run(exits, color, paged=paged)
+            yield run
+            sys.stdout.flush()
+    except BrokenPipeError:
+        raise streams.ReaderLeft(run.status) from None
+    except KeyboardInterrupt:
+        raise streams.Interrupted from None
+    sys.exit(run.status)

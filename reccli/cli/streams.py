@@ -1,0 +1,79 @@
+"""Standard output and error: encoding, colour and paging, as git does them."""
+
+import codecs
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from reccli.render.words import safe
+
+_PLAIN_GLYPHS = dict(zip("─│…·→■█▏≥–±", ["-", "|", "~", "-", ">", "#", "#", "|", ">=", "-", "+-"], strict=True))
+_LABELS = {"error": "\x1b[1;31m", "warning": "\x1b[1;33m"}
+
+
+class ReaderLeft(Exception):
+    """The pipe or pager was closed. Typer would turn a BrokenPipeError into exit status 1, which means `different`."""
+
+
+class Interrupted(Exception):
+    """Ctrl-C, carried past Typer to the error boundary."""
+
+
+def prepare() -> None:
+    codecs.register_error("reccli", _plainly)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="reccli")
+
+
+def _plainly(error: UnicodeError) -> tuple[str, int]:
+    """Stand-ins for what the terminal's encoding lacks."""
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end]
+    return "".join(_PLAIN_GLYPHS.get(character) or ascii(character)[1:-1] for character in lacking), error.end
+
+
+def wants_color(is_terminal: bool) -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (is_terminal and os.environ.get("TERM") != "dumb")
+
+
+def tell(message: str, label: str = "") -> None:
+    """Write to standard error."""
+    if label and wants_color(sys.stderr.isatty()):
+        label = f"{_LABELS[label]}{label}\x1b[0m"
+    sys.stderr.write(f"{label}: " * bool(label) + safe(message) + "\n")
+    sys.stderr.flush()
+
+
+@contextmanager
+def pager() -> Iterator[None]:
+    """Send output through the user's pager. Warnings go with it, or they would be drawn over."""
+    import shutil
+    import signal
+    import subprocess
+
+    command = os.environ.get("RECCLI_PAGER", os.environ.get("PAGER", "less"))
+    program = command.split()[0].strip("\"'") if command.split() else "cat"
+    if program == "cat" or not ("=" in program or shutil.which(program)):
+        yield
+        return
+    process = subprocess.Popen(
+        command, shell=True, stdin=subprocess.PIPE, env={"LESS": "FRX", "LV": "-c", **os.environ}
+    )
+    assert process.stdin
+    saved = sys.stdout, sys.stderr
+    sys.stdout = piped = io.TextIOWrapper(process.stdin, sys.stdout.encoding, "reccli")
+    sys.stderr = piped if sys.stderr.isatty() else sys.stderr
+    try:
+        yield
+    finally:
+        sys.stdout, sys.stderr = saved
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the pager's now
+        with suppress(BrokenPipeError):
+            piped.close()
+        process.wait()
+        signal.signal(signal.SIGINT, handler)

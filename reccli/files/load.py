@@ -1,0 +1,133 @@
+"""Read recordings from disk, one in memory at a time, on several cores when there are many."""
+
+import os
+import stat
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import BinaryIO, TypeVar
+
+from reccli import limits
+from reccli.errors import NotARecording, OverLimit, ReccliError, about
+from reccli.files.find import STDIN, Target
+from reccli.recording import diagnosis, reading
+from reccli.recording.reading import Recording
+
+Result = TypeVar("Result")
+
+_HEAD_BYTES = 1 << 16
+_LARGE_BYTES = 4 * limits.MIB
+_FILES_PER_BATCH = 48
+_FILES_WORTH_WORKERS = 400
+_MOST_WORKERS = 8
+
+
+def load(path: str, *, named: bool = True) -> Recording:
+    return reading.read(path, read_bytes(path, named=named), named=named)
+
+
+def read_bytes(path: str, *, named: bool = True) -> bytes:
+    with about(path):
+        if path == STDIN:
+            return _within_limit(sys.stdin.buffer)
+        # Opened without blocking, or a named pipe with no writer would hang.
+        with open(
+            path, "rb", buffering=0, opener=lambda name, flags: os.open(name, flags | getattr(os, "O_NONBLOCK", 0))
+        ) as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                return _read_pipe(file)
+            if status.st_size > _LARGE_BYTES and not named:
+                if not diagnosis.could_be_a_recording(file.read(_HEAD_BYTES)):
+                    raise NotARecording("not a recording")
+                file.seek(0)
+            if status.st_size > limits.FILE_BYTES:
+                raise _too_large()
+            return file.readall()
+
+
+def _read_pipe(pipe: BinaryIO) -> bytes:
+    if hasattr(os, "O_NONBLOCK"):
+        os.set_blocking(pipe.fileno(), True)
+    for _ in range(20):  # give a writer a moment to turn up
+        if data := _within_limit(pipe):
+            break
+        time.sleep(0.05)
+    return data
+
+
+def _within_limit(stream: BinaryIO) -> bytes:
+    parts, size = [], 0
+    while part := stream.read(limits.MIB):
+        parts.append(part)
+        if (size := size + len(part)) > limits.FILE_BYTES:
+            raise _too_large()
+    return b"".join(parts)
+
+
+def _too_large() -> OverLimit:
+    return OverLimit(f"larger than the file size limit of {limits.FILE_BYTES // limits.MIB} MiB")
+
+
+def each(
+    targets: Sequence[Target | ReccliError], work: Callable[[Recording], Result], *, parallel: bool = True
+) -> Iterator[Result | ReccliError | None]:
+    """For each target in order: what `work` makes of it, why that failed, or None if it is passed over.
+
+    With `parallel`, `work` and its results must survive pickling.
+    """
+    workers = min(
+        _MOST_WORKERS, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    if not parallel or workers == 1 or len(targets) < _FILES_WORTH_WORKERS or Target(STDIN, True) in targets:
+        return (_attempt(target, work) for target in targets)
+    return _in_workers(targets, work, workers)
+
+
+def _attempt(target: Target | ReccliError, work: Callable[[Recording], Result]) -> Result | ReccliError | None:
+    if isinstance(target, ReccliError):
+        return target
+    try:
+        with about(target.path):
+            return work(load(target.path, named=target.named))
+    except ReccliError as error:
+        return None if isinstance(error, NotARecording) and not target.named else error.with_traceback(None)
+
+
+def _attempt_all(
+    targets: Sequence[Target | ReccliError], work: Callable[[Recording], Result]
+) -> list[Result | ReccliError | None]:
+    return [_attempt(target, work) for target in targets]
+
+
+def _in_workers(
+    targets: Sequence[Target | ReccliError], work: Callable[[Recording], Result], workers: int
+) -> Iterator[Result | ReccliError | None]:
+    import multiprocessing
+    from concurrent.futures import Future, ProcessPoolExecutor
+
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
+    running: deque[Future[list[Result | ReccliError | None]]] = deque()
+    with ProcessPoolExecutor(workers, context, _start_worker, (sys.getrecursionlimit(),)) as pool:
+        for start in range(0, len(targets), _FILES_PER_BATCH):
+            running.append(pool.submit(_attempt_all, targets[start : start + _FILES_PER_BATCH], work))
+            if len(running) > 2 * workers:  # a slow reader must not make results pile up
+                yield from running.popleft().result()
+        while running:
+            yield from running.popleft().result()
+
+
+def _start_worker(recursion_limit: int) -> None:
+    import multiprocessing
+    import signal
+    import threading
+
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    sys.setrecursionlimit(recursion_limit)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=leave_with_parent, daemon=True).start()

@@ -1,0 +1,1 @@
+"""Operations. They take recordings and return data; none prints, and none branches on a dialect's name."""

@@ -1,0 +1,41 @@
+"""How sure the model was, token by token."""
+
+import heapq
+import math
+from collections.abc import Sequence
+
+from reccli.model import Token
+from reccli.wire.splices import changed_ranges, recut
+
+_SURE = math.log(0.9)
+
+
+def align(text: str, tokens: Sequence[Token]) -> list[tuple[str, int | None]]:
+    """Cut a text into stretches, each with the position of the token that spells it.
+
+    Tokens need not spell the text: they may cover reasoning or control tokens too, or be escaped partial characters.
+    """
+    texts = [token.text for token in tokens]
+    spelled = "".join(texts)
+    if not spelled or not text:
+        return [(text, None)]
+    start = 0 if spelled.startswith(text) else spelled.rfind(text)
+    if start >= 0:
+        cuts = [(0, start, ""), (start + len(text), len(spelled), "")]
+    else:
+        cuts = [(i, i_end, text[j:j_end]) for i, i_end, j, j_end in changed_ranges(spelled, text)]
+    stretches = recut(texts, [cut for cut in cuts if cut[0] < cut[1] or cut[2]])
+    return [(stretch, i if len(stretch) <= len(texts[i]) else None) for i, stretch in enumerate(stretches) if stretch]
+
+
+def least_certain(tokens: Sequence[Token], count: int) -> list[int]:
+    """The positions of the least likely tokens, the least first. Those above 90% are not worth listing."""
+    scored = (
+        (token.logprob, i) for i, token in enumerate(tokens) if token.logprob is not None and token.logprob < _SURE
+    )
+    return [position for _, position in heapq.nsmallest(count, scored)]
+
+
+def rivals(token: Token) -> list[tuple[str, float]]:
+    """The recorded alternatives, the likeliest first, without the token itself."""
+    return sorted((rival for rival in token.top if rival[0] != token.text), key=lambda rival: -rival[1])

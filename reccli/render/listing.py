@@ -1,0 +1,91 @@
+"""`ls`: the table of exchanges, and totals by model."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from itertools import takewhile
+from pathlib import PurePath
+
+from reccli.model import Json
+from reccli.ops.listing import Row, Total
+from reccli.render import words
+from reccli.render.screen import Column, Screen, Spans
+
+_HASHED = re.compile(r"(?:models-)?([0-9a-f]{12,64})(?:-[0-9a-f]{8})?\.json")
+_HASH_DIGITS = 8
+_ROOMY = 120
+
+
+def short_name(file: str) -> str:
+    """A hash prefix, which commands accept in place of the path, or else the path."""
+    hashed = _HASHED.fullmatch(os.path.basename(file))
+    return hashed[1][:_HASH_DIGITS] if hashed else file
+
+
+def file_namer(files: Sequence[str]) -> Callable[[str], str]:
+    """Names short enough for a table: a hash prefix, or the path below the folder that all the files share."""
+    folders = zip(*(PurePath(file).parent.parts for file in set(files)), strict=False)
+    shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, folders)))
+    return lambda file: short_name(os.path.join(*PurePath(file).parts[shared:]))
+
+
+def table(screen: Screen, rows: Sequence[Row]) -> None:
+    tight = screen.fit and screen.width < _ROOMY
+    name = file_namer([row.file for row in rows]) if screen.fit else str
+    columns = [
+        Column("file", least=20, keep_end=True, style="yellow"),
+        Column("test", least=14),
+        Column("model", least=12, style="cyan"),
+        Column("kind"),
+        Column("chunks", right=True),
+        Column("tokens", right=True),
+        Column("reply", least=20),
+    ]
+    screen.table(columns, (_cells(row, name(row.file), tight=tight) for row in rows))
+
+
+def _cells(row: Row, name: str, *, tight: bool) -> Spans:
+    """Where room is tight, the kind gives up its column and leads the reply, if the reply does not tell it."""
+    style = "red" if row.kind == "error" else "" if row.kind == "completion" else "dim"
+    says_kind = not tight or row.kind == "completion" or row.kind.removesuffix("s") in row.gist
+    return [
+        words.label(name, row.exchange, row.of),
+        _short_test(row.test_id or "", tight=tight),
+        (row.model or "").rpartition("/")[2] if tight else row.model or "",
+        ("" if tight else row.kind, style),
+        _number(row.chunks),
+        _number(row.output_tokens),
+        (row.gist if says_kind else f"{row.kind}: {row.gist}", style),
+    ]
+
+
+def _short_test(test_id: str, *, tight: bool) -> str:
+    name = test_id.partition("[")[0].rpartition("::")[2]
+    return name.removeprefix("test_") if tight else name
+
+
+def _number(count: int | None) -> str:
+    return "" if count is None else f"{count:,}"
+
+
+def totals(screen: Screen, by_model: Sequence[Total]) -> None:
+    titles = ("exchanges", "chunks", "tokens in", "tokens out")
+    columns = [Column("model", least=20, style="cyan"), *(Column(title, right=True) for title in titles)]
+    sums = [(_number(sum(counts)), "bold") for counts in zip(*(total[1:] for total in by_model), strict=True)]
+    rows = [[total.model or "(none)", *map(_number, total[1:])] for total in by_model]
+    screen.table(columns, [*rows, [("total", "bold"), *sums]] if rows else [])
+
+
+def as_json(row: Row) -> Json:
+    return {
+        "file": row.file,
+        "exchange": row.exchange,
+        "test_id": row.test_id,
+        "model": row.model,
+        "kind": row.kind,
+        "chunks": row.chunks,
+        "usage": {"input": row.input_tokens, "output": row.output_tokens},
+        "logprobs": row.logprobs,
+        "reply": row.gist,
+        "warnings": row.warnings,
+    }

@@ -1,0 +1,158 @@
+"""Styled lines, paragraphs and tables. All text passes through here, and is made safe on the way in.
+
+Lines are written directly rather than through `Console.print`, which is some fifty times slower on long tables.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from rich.cells import cell_len, set_cell_size
+from rich.color import ColorSystem
+from rich.style import Style
+
+from reccli.render.words import one_line, safe
+
+Span: TypeAlias = tuple[str, str]  # text, and a rich style
+Spans: TypeAlias = Sequence[str | Span]
+
+_WORDS = re.compile(r"\n|[^ \n]+ *| +")
+_GAP = "  "
+
+
+class Column(NamedTuple):
+    title: str
+    right: bool = False
+    least: int | None = None  # how far it may shrink to fit; None if not at all
+    keep_end: bool = False  # shrink by cutting the start
+    style: str = ""
+
+
+class Screen:
+    def __init__(self, write: Callable[[str], object], *, width: int, color: bool, fit: bool) -> None:
+        """With `fit`, text is wrapped and tables are cut to the width. Pipes get whole lines instead."""
+        self.write = write
+        self.width = width
+        self.color = color
+        self.fit = fit
+
+    def line(self, *spans: str | Span) -> None:
+        self.put([(one_line(text), style) for text, style in _styled(spans)])
+
+    def put(self, spans: Iterable[Span]) -> None:
+        """Write spans that are already safe."""
+        self.write("".join([self._paint(text, style) for text, style in spans]).rstrip(" ") + "\n")
+
+    def heading(self, title: str) -> None:
+        title = one_line(title)
+        self.put([(title, "bold"), (" " + "─" * max(0, self.width - cell_len(title) - 1), "dim")])
+
+    def paragraph(self, spans: Spans, lead: str | Span = "  ", hang: str | Span | None = None) -> None:
+        """Text under a hanging indent."""
+        first = _styled([lead])[0]
+        rest = _styled([hang or " " * cell_len(first[0])])[0]
+        width = max(10, self.width - cell_len(rest[0])) if self.fit else None
+        for number, line in enumerate(wrap(spans, width)):
+            self.put([rest if number else first, *line])
+
+    def fields(self, fields: Sequence[tuple[str, str | None]]) -> None:
+        width = max(len(name) for name, _ in fields)
+        for name, value in fields:
+            if value:
+                self.paragraph([one_line(value)], (f"  {name:<{width}}{_GAP}", "dim"))
+
+    def table(
+        self, columns: Sequence[Column], rows: Iterable[Sequence[str | Span]], indent: str = "", *, whole: bool = False
+    ) -> None:
+        """Columns that are empty throughout are left out. Cells are cut to fit, unless wanted `whole`."""
+        cells = [[(one_line(text), style) for text, style in _styled(row)] for row in rows]
+        needs = [max((cell_len(row[i][0]) for row in cells), default=0) for i in range(len(columns))]
+        widths = {i: max(need, len(columns[i].title)) for i, need in enumerate(needs) if need}
+        if self.fit and not whole:
+            _shrink(widths, columns, self.width - len(indent) - len(_GAP) * (len(widths) - 1))
+        titles = [[(column.title, "dim") for column in columns]] if any(column.title for column in columns) else []
+        last = max(widths, default=0)
+        for row in titles + cells if cells else ():
+            spans = [(indent, "")]
+            for i, width in widths.items():
+                text, column = cut(row[i][0], width, keep_end=columns[i].keep_end), columns[i]
+                padding = " " * (width - cell_len(text))
+                cell = (text, row[i][1] or column.style)
+                spans += (
+                    [(padding, ""), cell, (_GAP, "")] if column.right else [cell, ((padding + _GAP) * (i != last), "")]
+                )
+            self.put(spans)
+
+    def _paint(self, text: str, style: str) -> str:
+        return Style.parse(style).render(text, color_system=ColorSystem.EIGHT_BIT) if style and self.color else text
+
+
+def _styled(spans: Spans) -> list[Span]:
+    return [(span, "") if isinstance(span, str) else span for span in spans]
+
+
+def _shrink(widths: dict[int, int], columns: Sequence[Column], room: int) -> None:
+    """Take from whichever column is furthest above its least width, in proportion."""
+    least = {i: column.least for i, column in enumerate(columns) if i in widths and column.least}
+    for i in least:
+        widths[i] = min(widths[i], max(room, least[i]))
+    while sum(widths.values()) > room and least:
+        widest = max(least, key=lambda i: widths[i] / least[i])
+        if widths[widest] <= 3:
+            break
+        widths[widest] -= 1
+
+
+def cut(text: str, width: int, *, keep_end: bool = False) -> str:
+    if cell_len(text) <= width:
+        return text
+    if keep_end:
+        return "…" + set_cell_size(text[::-1], width - 1)[::-1]
+    return set_cell_size(text, width - 1) + "…"
+
+
+def wrap(spans: Spans, width: int | None) -> list[list[Span]]:
+    """Safe lines, broken between words. A word may run over several spans, as tokens do."""
+    styled = [(safe(text).replace("\t", "    ") if width else safe(text), style) for text, style in _styled(spans)]
+    breaks = iter(_breaks("".join([text for text, _ in styled]), width))
+    lines: list[list[Span]] = [[]]
+    position, stop = 0, next(breaks, None)
+    for text, style in styled:
+        start, end = position, position + len(text)
+        while stop is not None and stop < end + (text[-1:] == "\n"):
+            lines[-1].append((text[position - start : stop - start].removesuffix("\n"), style))
+            lines.append([])
+            position, stop = stop, next(breaks, None)
+        lines[-1].append((text[position - start :], style))
+        position = end
+    return [_trimmed(line) for line in lines]
+
+
+def _trimmed(line: list[Span]) -> list[Span]:
+    while line and not line[-1][0].rstrip(" "):
+        line.pop()
+    return [*line[:-1], (line[-1][0].rstrip(" "), line[-1][1])] if line else line
+
+
+def _breaks(text: str, width: int | None) -> Iterable[int]:
+    """The offsets at which lines start, the first aside."""
+    if width is None:
+        yield from (found.end() for found in re.finditer("\n", text))
+        return
+    used = 0
+    for word in _WORDS.finditer(text):
+        size = cell_len(word[0].rstrip(" "))
+        if word[0] == "\n":
+            yield word.end()
+            used = 0
+        elif size > width:  # too long for any line, so it breaks wherever it must
+            for offset, character in enumerate(word[0], word.start()):
+                if used + cell_len(character) > width and character != " ":
+                    yield offset
+                    used = 0
+                used += cell_len(character)
+        else:
+            if size and used + size > width:
+                yield word.start()
+                used = 0
+            used += cell_len(word[0])

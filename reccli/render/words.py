@@ -1,0 +1,51 @@
+"""Small spellings that every view shares. Imports nothing heavy, since the git driver uses it too."""
+
+import math
+import re
+
+from reccli.model import Exchange, probability
+
+# Control characters, bidirectional overrides, Unicode's own line breaks, and lone surrogates.
+_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def safe(text: str) -> str:
+    """Text that cannot act on a terminal. Line feeds and tabs stay."""
+    if text.isprintable():
+        return text
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return text if text.isprintable() else safe(text.replace("\r", "\\r").replace("\n", "\\n").replace("\t", "\\t"))
+
+
+def quoted(text: str) -> str:
+    """A token or a piece, with its spaces and line breaks visible."""
+    return '"' + one_line(text).replace('"', '\\"') + '"'
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def percent(logprob: float | None) -> str:
+    chance = probability(logprob)
+    if chance is None:
+        return "–"
+    return "<0.1%" if 0 < chance < 0.0005 else f"{chance:.1%}"
+
+
+def decimal(number: float | None, places: int = 3) -> str:
+    if number is None:
+        return "–"
+    return f"{number:.{places}f}" if abs(number) < 1e6 or not math.isfinite(number) else f"{number:.2e}"
+
+
+def endpoint(exchange: Exchange) -> str | None:
+    """The URL without its query, where keys travel."""
+    return re.sub(r"//[^/@]*@", "//", exchange.url.partition("?")[0]) if exchange.url else None
+
+
+def label(file: str, number: int, of: int) -> str:
+    return f"{file} #{number}" if of > 1 else file
