@@ -1,0 +1,127 @@
+import math
+
+import pytest
+
+from tests.samples import DIALECTS
+from tests.support import chunk, completion, only, sse, token
+
+
+def reply(*events):
+    exchange = only(sse(events))
+    assert not exchange.problems
+    return exchange.choices[0]
+
+
+def with_choice(event, **fields):
+    return event | {"choices": [event["choices"][0] | fields]}
+
+
+def test_a_refusal_has_its_own_text_and_logprobs():
+    choice = reply(with_choice(chunk(refusal="No."), logprobs={"content": None, "refusal": [token("No.")]}))
+    assert (choice.text, choice.refusal, choice.tokens[0].text) == ("", "No.", "No.")
+
+
+@pytest.mark.parametrize(
+    "delta",
+    [
+        {"reasoning": "Hm."},
+        {"reasoning_content": "Hm."},
+        {"reasoning_details": [{"text": "H"}, {"summary": "m."}, {"data": "opaque"}]},
+        {"reasoning": "Hm.", "reasoning_details": [{"text": "Hm."}]},
+    ],
+)
+def test_reasoning_counts_once_under_any_name(delta):
+    assert reply(chunk(**delta)).reasoning == "Hm."
+
+
+def test_text_that_a_server_repeats_counts_once():
+    growing = [
+        with_choice(chunk("Low"), message={"content": "Low"}),
+        with_choice(chunk(" tide"), message={"content": "Low tide"}),
+    ]
+    assert reply(*growing).text == "Low tide"
+    assert reply(with_choice(chunk("Low"), text="Low")).text == "Low"
+
+
+def test_a_whole_reply_may_carry_an_empty_delta():
+    exchange = only(with_choice(completion("Six."), delta={"role": "assistant", "content": ""}))
+    assert (exchange.choices[0].text, exchange.streamed) == ("Six.", False)
+
+
+def test_ids_that_change_with_every_chunk_do_not_split_a_stream():
+    assert (
+        reply(chunk("Low", id="a"), chunk(" tide", id="b", finish="stop"), chunk("", id="c", role="assistant")).text
+        == "Low tide"
+    )
+
+
+def test_calls_with_no_id_and_the_same_index_stay_apart():
+    calls = [{"index": 0, "id": "", "function": {"name": "tides", "arguments": f'{{"day": {day}}}'}} for day in (1, 2)]
+    assert [call.arguments for call in reply(*(chunk(tool_calls=[call]) for call in calls)).tool_calls] == [
+        {"day": 1},
+        {"day": 2},
+    ]
+
+
+def test_an_old_function_call_counts_and_a_nameless_one_does_not():
+    assert reply(
+        chunk(function_call={"name": "tides", "arguments": "{"}), chunk(function_call={"arguments": "}"})
+    ).tool_calls == ((None, "tides", {}),)
+    assert reply(chunk("Hi", function_call={"name": "", "arguments": ""})).tool_calls == ()
+
+
+@pytest.mark.parametrize(
+    "logprobs",
+    [
+        {"content": [token("Hi", -0.5, [("Yo", -2.0)])]},
+        {"tokens": ["Hi"], "token_logprobs": [-0.5], "top_logprobs": [{"Yo": -2.0}]},
+        {"tokens": ["Hi"], "token_logprobs": [-0.5], "top_logprobs": [[{"token": "Yo", "logprob": -2.0}]]},
+        {"content": [{"token": "Hi", "prob": math.exp(-0.5), "top_probs": [{"token": "Yo", "prob": math.exp(-2)}]}]},
+    ],
+)
+def test_logprobs_in_every_shape(logprobs):
+    ((text, logprob, ((other, other_logprob),)),) = reply(with_choice(chunk("Hi"), logprobs=logprobs)).tokens
+    assert (text, logprob, other, other_logprob) == ("Hi", pytest.approx(-0.5), "Yo", pytest.approx(-2))
+
+
+def test_a_wrongly_typed_field_is_a_warning():
+    exchange = only(sse([chunk("Low"), chunk(7), chunk(" tide")]))
+    assert exchange.choices[0].text == "Low tide"
+    assert "event 2" in exchange.problems[0].message
+
+
+def test_an_event_of_another_dialect_is_not_dropped_silently():
+    assert "ollama" in only(sse([chunk("Low"), DIALECTS["ollama"]([" tide"])[0]])).problems[0].message
+
+
+def test_responses_deltas_that_disagree_with_the_end_warn():
+    events = DIALECTS["openai-responses"](["Low", " tide"])
+    exchange = only(sse(events[:2] + events[3:]))
+    assert [problem.code for problem in exchange.problems] == ["disagrees"]
+
+
+def test_responses_separate_the_clients_calls_from_the_providers():
+    call = {"type": "function_call", "id": "fc_1", "call_id": "c1", "name": "tides", "arguments": '{"day":3}'}
+    search = {"type": "web_search_call", "id": "ws_1"}
+    thought = {"type": "reasoning", "summary": [{"type": "summary_text", "text": "Hm."}]}
+    whole = {"object": "response", "status": "completed", "output": [thought, search, call]}
+    streamed = reply(
+        {"type": "response.output_item.added", "output_index": 2, "item": call | {"arguments": ""}},
+        {"type": "response.function_call_arguments.delta", "output_index": 2, "delta": '{"day":3}'},
+        {"type": "response.output_item.done", "output_index": 2, "item": call},
+        {"type": "response.completed", "response": whole},
+    )
+    assert streamed == only(whole).choices[0]
+    assert (streamed.reasoning, streamed.tool_calls, streamed.notes) == (
+        "Hm.",
+        (("c1", "tides", {"day": 3}),),
+        ("the provider ran web_search",),
+    )
+
+
+def test_responses_prefer_the_final_logprobs():
+    events = DIALECTS["openai-responses"](["Hi"])
+    events[1]["logprobs"] = [token("Hi", -0.123456789)]
+    assert reply(*events).tokens == [("Hi", -0.123456789, ())]
+    events[-1]["response"]["output"][0]["content"][0]["logprobs"] = [token("Hi", -0.123457)]
+    assert reply(*events).tokens == [("Hi", -0.123457, ())]
