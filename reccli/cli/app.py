@@ -14,6 +14,7 @@ from reccli.cli.options import examples
 COMMANDS = {
     "show": "Inspect",
     "ls": "Inspect",
+    "diff": "Inspect",
     "completions": "Set up",
 }
 

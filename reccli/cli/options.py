@@ -22,6 +22,7 @@ RequiredPaths = Annotated[
 AsJson = Annotated[bool, Option("--json", help="Print JSON Lines.")]
 Color = Annotated[Literal["auto", "always", "never"], Option("--color", metavar="WHEN", help="auto, always or never.")]
 NoPager = Annotated[bool, Option("--no-pager", help="Never page the output.")]
+Html = Annotated[str | None, Option("--html", metavar="FILE", help="Write a self-contained page to FILE.")]
 ExchangeNumber = Annotated[
     int | None, Option("--exchange", "-e", metavar="N", help="Only exchange N of the file, counting from 0.")
 ]

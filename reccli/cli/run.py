@@ -7,10 +7,11 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from reccli.cli import streams
-from reccli.errors import ReccliError
+from reccli.errors import ReccliError, about
 from reccli.files import find, load
 from reccli.model import Json
 from reccli.recording.reading import Recording
@@ -57,6 +58,22 @@ class Run:
         if self.is_terminal:
             data = _ACTIVE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", data.decode()).encode()
         self.write(data)
+
+    def save_page(self, file: str, page: str) -> None:
+        if file == find.STDIN:
+            self.write(page.encode())
+            return
+        with about(file):
+            path = Path(file)
+            # `--html a.json b.json` forgets the page's name, and must not cost a recording.
+            if (
+                path.is_file()
+                and path.suffix not in (".html", ".htm")
+                and path.read_bytes()[:9].lower() not in (b"", b"<!doctype")
+            ):
+                raise ReccliError("it exists and is not an HTML page", "Give --html the name of the page to write.")
+            path.write_bytes(page.encode())
+        self.note(f"wrote {file}")
 
     def _start_output(self) -> None:
         if self.is_terminal:

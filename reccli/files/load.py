@@ -43,7 +43,7 @@ def read_bytes(path: str, *, named: bool = True) -> bytes:
                     raise NotARecording("not a recording")
                 file.seek(0)
             if status.st_size > limits.FILE_BYTES:
-                raise _too_large()
+                raise too_large()
             return file.readall()
 
 
@@ -62,11 +62,11 @@ def _within_limit(stream: BinaryIO) -> bytes:
     while part := stream.read(limits.MIB):
         parts.append(part)
         if (size := size + len(part)) > limits.FILE_BYTES:
-            raise _too_large()
+            raise too_large()
     return b"".join(parts)
 
 
-def _too_large() -> OverLimit:
+def too_large() -> OverLimit:
     return OverLimit(f"larger than the file size limit of {limits.FILE_BYTES // limits.MIB} MiB")
 
 

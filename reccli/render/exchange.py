@@ -16,6 +16,10 @@ _SHORT_BODY_LINES = 40
 
 def header(screen: Screen, exchange: Exchange, title: str) -> None:
     screen.heading(title)
+    screen.fields(facts(exchange))
+
+
+def facts(exchange: Exchange) -> list[tuple[str, str | None]]:
     model, requested = exchange.model, exchange.requested_model
     if model and requested and requested not in model and model not in requested:
         model = f"{model} (asked for {requested})"
@@ -23,25 +27,23 @@ def header(screen: Screen, exchange: Exchange, title: str) -> None:
     has_reason = any(choice.finish_reason for choice in exchange.choices)
     counts = zip(exchange.usage or (), ("in", "out"), strict=False)
     delivery = counted(exchange.chunks, "chunk") if exchange.chunks is not None else "not streamed"
-    screen.fields(
-        [
-            ("model", model),
-            ("endpoint", _joined(" ", exchange.method, words.endpoint(exchange)) if exchange.url else None),
-            ("test", exchange.test_id),
-            (
-                "format",
-                _joined(
-                    " · ",
-                    exchange.container,
-                    exchange.dialect,
-                    delivery if exchange.choices or exchange.streamed else None,
-                ),
+    return [
+        ("model", model),
+        ("endpoint", _joined(" ", exchange.method, words.endpoint(exchange)) if exchange.url else None),
+        ("test", exchange.test_id),
+        (
+            "format",
+            _joined(
+                " · ",
+                exchange.container,
+                exchange.dialect,
+                delivery if exchange.choices or exchange.streamed else None,
             ),
-            ("usage", _joined(" · ", *(f"{count:,} {way}" for count, way in counts if count is not None))),
-            ("speed", exchange.timings and _speed(exchange.timings)),
-            ("finish", reasons if has_reason else None),
-        ]
-    )
+        ),
+        ("usage", _joined(" · ", *(f"{count:,} {way}" for count, way in counts if count is not None))),
+        ("speed", exchange.timings and _speed(exchange.timings)),
+        ("finish", reasons if has_reason else None),
+    ]
 
 
 def _joined(separator: str, *parts: str | None) -> str:

@@ -50,18 +50,13 @@ def _cells(row: Row, name: str, *, tight: bool) -> Spans:
     says_kind = not tight or row.kind == "completion" or row.kind.removesuffix("s") in row.gist
     return [
         words.label(name, row.exchange, row.of),
-        _short_test(row.test_id or "", tight=tight),
+        words.short_test(row.test_id or "").removeprefix("test_" if tight else ""),
         (row.model or "").rpartition("/")[2] if tight else row.model or "",
         ("" if tight else row.kind, style),
         _number(row.chunks),
         _number(row.output_tokens),
         (row.gist if says_kind else f"{row.kind}: {row.gist}", style),
     ]
-
-
-def _short_test(test_id: str, *, tight: bool) -> str:
-    name = test_id.partition("[")[0].rpartition("::")[2]
-    return name.removeprefix("test_") if tight else name
 
 
 def _number(count: int | None) -> str:

@@ -47,5 +47,14 @@ def endpoint(exchange: Exchange) -> str | None:
     return re.sub(r"//[^/@]*@", "//", exchange.url.partition("?")[0]) if exchange.url else None
 
 
+def short_test(test_id: str, without: tuple[str, ...] = ()) -> str:
+    """A test's function. Its parameters too, if some models' names are to be left out of them."""
+    path, bracket, parameters = test_id.partition("[")
+    for model in sorted(without, key=len, reverse=True):
+        parameters = re.sub(rf"(?:\w+=)?{re.escape(model)}[-:]?", "", parameters)
+    rest = parameters.removesuffix("]").strip("-:") if without and bracket else ""
+    return path.rpartition("::")[2] + (f"[{rest}]" if rest else "")
+
+
 def label(file: str, number: int, of: int) -> str:
     return f"{file} #{number}" if of > 1 else file

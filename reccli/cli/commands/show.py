@@ -25,17 +25,21 @@ def command(
     chunks: Annotated[bool, Option("--chunks", help="One line per chunk.")] = False,
     text: Annotated[bool, Option("--text", help="The exact reply and nothing else.")] = False,
     as_json: options.AsJson = False,
+    html: options.Html = None,
     exchange: options.ExchangeNumber = None,
     color: options.Color = "auto",
     no_pager: options.NoPager = False,
 ) -> None:
     """Show the conversation and the reassembled reply, with logprobs."""
-    options.at_most_one(tokens=tokens or chunks, text=text, json=as_json)
-    with running(color, paged=not (no_pager or as_json or text)) as run:
+    options.at_most_one(tokens=tokens or chunks, text=text, json=as_json, html=html)
+    with running(color, paged=not (no_pager or as_json or text or html)) as run:
         if as_json:
             for lines, warnings in run.each(paths, partial(_as_json, exchange)):
                 run.write_json(lines)
                 _warn(run, warnings)
+            return
+        if html:
+            _write_page(run, paths, exchange, html)
             return
         shown = 0
         for recording in run.each(paths, partial(_having, exchange), parallel=False):
@@ -48,6 +52,21 @@ def command(
             _warn(run, _warnings(recording, exchange, errors=text))
         if not shown and not run.status:
             run.note("nothing to show")
+
+
+def _write_page(run: Run, paths: list[str], number: int | None, file: str) -> None:
+    from reccli.render import html
+    from reccli.render.html import sections
+
+    found = []
+    for recording in run.each(paths, partial(_having, number), parallel=False):
+        for exchange, *_ in recording.pick(number):
+            found.append(
+                sections.exchange(exchange, words.label(exchange.file, exchange.number, len(recording.readings)))
+            )
+        _warn(run, _warnings(recording, number, errors=False))
+    if found:
+        run.save_page(file, html.page(" ".join(paths), found))
 
 
 def _having(exchange: int | None, recording: Recording) -> Recording:

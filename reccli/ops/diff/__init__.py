@@ -1,0 +1,1 @@
+"""What differs in meaning between exchanges, and which exchanges to set against each other."""

@@ -1,0 +1,47 @@
+"""Two texts, word by word."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reccli.wire.splices import changed_ranges
+
+_WORDS = re.compile(r"[A-Za-z0-9À-ɏЀ-ӿ_]+|\s+|.", re.DOTALL)  # scripts without spaces go by character
+_SHORTEST_ANCHOR = 4
+
+
+class Stretch(NamedTuple):
+    common: str
+    removed: str
+    added: str
+
+
+def stretches(a: str, b: str) -> list[Stretch]:
+    """Each has text that both share, then what differs after it."""
+    old, new = _WORDS.findall(a), _WORDS.findall(b)
+    found, position = [], 0
+    for start, end, other_start, other_end in _merged(changed_ranges(old, new), old):
+        found.append(
+            Stretch("".join(old[position:start]), "".join(old[start:end]), "".join(new[other_start:other_end]))
+        )
+        position = end
+    return [*found, Stretch("".join(old[position:]), "", "")]
+
+
+def _merged(ranges: list[tuple[int, int, int, int]], old: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    """Join changes that only a space or a little word holds apart, as chance would have it."""
+    open_range = None
+    for start, end, other_start, other_end in ranges:
+        if open_range and len("".join(old[open_range[1] : start]).strip()) < _SHORTEST_ANCHOR:
+            open_range = (open_range[0], end, open_range[2], other_end)
+            continue
+        if open_range:
+            yield open_range
+        open_range = (start, end, other_start, other_end)
+    if open_range:
+        yield open_range
+
+
+def share_in_common(found: list[Stretch]) -> float:
+    common = 2 * sum(len(stretch.common) for stretch in found)
+    return common / max(1, common + sum(len(stretch.removed) + len(stretch.added) for stretch in found))

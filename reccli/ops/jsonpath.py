@@ -1,0 +1,111 @@
+"""JSONPath, through jsonpath-ng. It only finds; its `update()` corrupts data, so changes are made by location."""
+
+import json
+import re
+from functools import cache
+from typing import Any, NamedTuple
+
+from reccli.errors import ReccliError
+from reccli.model import Json, Location
+from reccli.wire.patches import lookup
+
+_QUOTED = re.compile(r"""(=~\s*)?(["'])((?:\\.|(?!\2).)*)\2""")
+_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.")
+_PLAIN_KEY = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
+
+
+class Match(NamedTuple):
+    location: Location | None  # None for a computed value, such as `len`
+    value: Json
+
+
+@cache
+def parse(expression: str) -> Any:
+    from jsonpath_ng.exceptions import JSONPathError
+    from jsonpath_ng.ext.parser import parse as parse_extended
+
+    try:
+        return parse_extended(_QUOTED.sub(_with_escapes_read, expression))
+    except (JSONPathError, ValueError, re.error) as error:
+        place = re.search(r"(?:col |at \d+:)(\d+)", str(error))
+        column = min(int(place[1]), len(expression)) if place else len(expression)
+        pointer = f"\n  {expression}\n  {' ' * column}^"
+        hint = f"Keys with unusual characters need brackets, as in $['a b'].{pointer}"
+        what = f"at column {column + 1}" if column < len(expression) else "at its end"
+        raise ReccliError(f"bad JSONPath {what}", hint) from None
+
+
+def _with_escapes_read(quoted: re.Match[str]) -> str:
+    """jsonpath-ng drops the backslash of an escape, so that `'\\n'` would select the key `n`."""
+
+    def read(escape: re.Match[str]) -> str:
+        if escape[0][1] in "\\'\"":
+            return escape[0]
+        if quoted[1]:  # a regular expression keeps its backslashes
+            return escape[0].replace("\\", "\\\\")
+        return str(json.loads(f'"{escape[0]}"')).replace("\\", "\\\\") if escape[0][1] in "bfnrtu" else escape[0]
+
+    return f"{quoted[1] or ''}{quoted[2]}{_ESCAPE.sub(read, quoted[3])}{quoted[2]}"
+
+
+def find(expression: str, document: Json) -> list[Match]:
+    return _find(parse(expression), document)
+
+
+def _find(parsed: Any, document: Json) -> list[Match]:
+    try:
+        found = parsed.find(document)
+    except (TypeError, ValueError, ArithmeticError, NotImplementedError) as error:
+        raise ReccliError(f"the JSONPath cannot be applied: {error}") from None
+    return [Match(_location(datum, document), datum.value) for datum in found]
+
+
+def _location(datum: Any, document: Json) -> Location | None:
+    keys, value = [], datum.value
+    while datum.context is not None:
+        step = getattr(datum.path, "fields", None) or getattr(datum.path, "indices", None)
+        if step:
+            keys.append(step[0] % len(datum.context.value) if isinstance(step[0], int) else step[0])
+        datum = datum.context
+    location = tuple(reversed(keys))
+    return location if datum.value is document and lookup(document, *location) is value else None
+
+
+def locations(expression: str, document: Json) -> list[Location]:
+    found = [match.location for match in find(expression, document)]
+    if None in found:
+        raise ReccliError("the JSONPath computes a value that is stored nowhere", "Select stored values only.")
+    return [location for location in dict.fromkeys(found) if location is not None]
+
+
+def missing_keys(expression: str, document: Json) -> list[tuple[Location, list[str]]]:
+    """Where the keys that end an expression could be added: a new key's location, and the keys to nest under it."""
+    from jsonpath_ng import Child, Fields, Root
+
+    parsed, keys = parse(expression), list[str]()
+    while (last := parsed.right if isinstance(parsed, Child) else parsed) and isinstance(last, Fields):
+        if len(last.fields) > 1 or last.fields[0] == "*":
+            break
+        keys.insert(0, last.fields[0])
+        parsed = parsed.left if isinstance(parsed, Child) else Root()
+    found = []
+    for location, value in _find(parsed, document) if keys else ():
+        for depth, key in enumerate(keys):
+            if location is None or not isinstance(value, dict):
+                break
+            if key not in value:
+                found.append(((*location, *keys[: depth + 1]), keys[depth + 1 :]))
+                break
+            value = value[key]
+    return found
+
+
+def spell(location: Location) -> str:
+    """A location as a JSONPath that selects it."""
+
+    def step(key: str | int) -> str:
+        if isinstance(key, str) and _PLAIN_KEY.fullmatch(key):
+            return f".{key}"
+        return f"[{json.dumps(key, ensure_ascii=False)}]"
+
+    return "$" + "".join(map(step, location))

@@ -1,0 +1,175 @@
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import (
+    CAPITAL,
+    FIXTURES,
+    SKY,
+    cassette,
+    chat,
+    commit_all,
+    completion,
+    git,
+    interaction,
+    llama_stack,
+    prompt,
+    reccli,
+    run,
+    save,
+)
+
+MODELS = FIXTURES / "llama-stack"
+QUANTISED = MODELS / "sky.135m-q4_0.json"
+
+
+@pytest.mark.parametrize("twin", ["rerun", "not-streamed"])
+def test_a_second_recording_of_one_answer_is_the_same(twin):
+    other = MODELS / f"capital.135m-f16.{twin}.json"
+    assert reccli("diff", CAPITAL, other).status == 0
+    assert reccli("diff", "--raw", CAPITAL, other).status == 1
+
+
+@pytest.mark.parametrize(("question", "shared"), [("sky", 2), ("capital", 7)])
+def test_json_keeps_the_contract(question, shared):
+    result = reccli("diff", "--json", MODELS / f"{question}.135m-f16.json", MODELS / f"{question}.135m-q4_0.json")
+    (row,) = result.rows
+    assert (result.status, row["same"], row["shared_tokens"], row["b"]["exchange"]) == (1, False, shared, 0)
+    assert row["changes"][0] == {"path": "model", "a": "smollm2-135m-f16", "b": "smollm2-135m-q4_0"}
+
+
+def test_narrow_is_unified_and_wide_has_two_columns():
+    narrow, wide = (reccli("diff", SKY, QUANTISED, env={"COLUMNS": width}).out for width in ("80", "140"))
+    assert "  - The sky [-appears-] blue" in narrow
+    assert "A near tie" in narrow
+    assert re.search(r"- The sky \[-appears-\].* │ \+ The sky \{\+is\+\}", wide)
+    assert max(len(line) for line in wide.splitlines()[2:]) <= 140
+
+
+def test_three_files_make_a_table():
+    result = reccli("diff", *sorted(MODELS.glob("sky.*")))
+    assert result.status == 1
+    assert result.out.splitlines()[2].split()[:5] == ["smollm2-135m-q4_0", "stop", "24", "2.84", "The"]
+
+
+def test_trouble_exits_2():
+    assert [
+        reccli("diff", *names).status for names in ([SKY], [SKY, "missing"], [SKY, save("a", "text")], [SKY, "."])
+    ] == [2] * 4
+
+
+def record(folder, **tests):
+    for name, (file, question, answer, id_) in tests.items():
+        save(f"{folder}/{file}.json", llama_stack(chat(answer, id=id_), prompt(question), f"t.py::test_{name}"))
+
+
+def before(folder):
+    record(
+        folder,
+        same=("a", "Q1", "A", "1"),
+        noisy=("b", "Q2", "A", "1"),
+        asked=("c", "Q3", "A", "1"),
+        gone=("d", "Q4", "A", "1"),
+    )
+
+
+def after(folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    record(
+        folder,
+        same=("a", "Q1", "A", "1"),
+        noisy=("b", "Q2", "A", "2"),
+        asked=("e", "Q3?", "B `|`", "1"),
+        new=("f", "Q5", "A", "1"),
+    )
+
+
+EXPECTED = {"same": "identical", "noisy": "noise", "asked": "changed", "gone": "removed", "new": "added"}
+
+
+def statuses(*arguments):
+    rows = reccli("diff", "--json", *arguments).rows
+    return {(row["a"] or row["b"])["test_id"].partition("test_")[2]: row["status"] for row in rows}
+
+
+def test_folders_pair_by_name_then_by_test():
+    before("old"), after("new")
+    assert statuses("old", "new") == EXPECTED
+    lines = reccli("diff", "--stat", "old", "new").out.splitlines()
+    assert [line.split()[0] for line in lines[:3]] == ["changed", "removed", "added"]
+    assert lines[-1] == "1 changed, 1 added, 1 removed, 1 differs only in noise, 1 identical"
+
+
+def test_cassettes_pair_by_request():
+    turns = [interaction(completion(f"A{n}"), prompt(f"Q{n}")) for n in range(3)]
+    rows = reccli("diff", "--json", save("a", cassette(*turns[1:])), save("b", cassette(*turns))).rows
+    assert [(row["a"] and row["a"]["exchange"], row["b"]["exchange"], row["same"]) for row in rows] == [
+        (0, 1, True),
+        (1, 2, True),
+        (None, 0, False),
+    ]
+
+
+def test_git_revisions_and_the_working_tree(monkeypatch):
+    before("tests/r"), commit_all(), after("tests/r")
+    changed = {name: status for name, status in EXPECTED.items() if status != "identical"}
+    assert statuses("--git", "HEAD") == changed
+    assert statuses("HEAD:tests/r", "tests/r") == EXPECTED
+    commit_all()
+    monkeypatch.chdir("tests")
+    assert statuses("--git", "HEAD~1..HEAD", "r") == changed
+    assert statuses("HEAD~1:tests/r/b.json", "HEAD:r/b.json") == {"noisy": "noise"}
+    assert (reccli("diff", "--git", "HEAD").status, reccli("diff", "--git", "nowhere").status) == (0, 2)
+
+
+def test_markdown_keeps_recorded_text_inert():
+    before("old"), after("new")
+    out = reccli("diff", "--markdown", "old", "new").out
+    assert "| changed | `old/c.json → new/e.json` | `test_asked` | `prompt, text` |" in out
+    assert "```diff\n@@ prompt[0].text @@\n- Q3\n+ Q3?\n@@ text @@\n- A\n+ B `|`\n```" in out
+
+
+def test_models_pair_by_test_and_turn_and_never_guess():
+    def call(file, model, test, answer, **parameters):
+        test_id = f"t.py::test_{test}[txt=host/{model}-case]"
+        save(f"{file}.json", llama_stack(chat(answer), prompt(model=model, **parameters), test_id))
+
+    call(1, "m-1", "agree", "Six"), call(2, "m-1:b", "agree", "Six")
+    call(3, "m-1", "differ", "Six"), call(4, "m-1:b", "differ", "Ten")
+    call(5, "m-1", "tie", "Six", seed=1), call(6, "m-1", "tie", "Six", seed=2), call(7, "m-1:b", "tie", "Six")
+    rows = reccli("diff", "--json", "--models", "m-1", "host/m-1:b").rows
+    assert [row.get("agree", {}).get("text", row["status"]) for row in rows] == [True, False, *["ambiguous"] * 3]
+    out = reccli("diff", "--models", "m-1", "m-1:b").out
+    assert "2 pairs. The same text in 1 (50%)" in out
+    assert "test_tie[case], turn 1: 5.json 6.json 7.json" in out
+    assert "host/m-1:b" in reccli("diff", "--models", "m-1", "other").err
+
+
+def test_git_diff_shows_meaning_through_textconv():
+    save("recordings/a.json", CAPITAL), save("recordings/b.json", SKY), save("recordings/c.json", "{broken\n")
+    save(".gitattributes", "**/recordings/*.json diff=reccli\n")
+    commit_all()
+    git("config", "diff.reccli.textconv", "reccli-textconv")
+    save("recordings/a.json", MODELS / "capital.135m-f16.rerun.json"), save("recordings/b.json", QUANTISED)
+    save("recordings/c.json", "{still broken\n")
+    shown, raw = git("diff"), git("diff", "--no-textconv")
+    assert "a.json" not in shown
+    assert "+  The sky is blue because" in shown
+    assert "+{still broken" in shown
+    assert shown.count("\n") * 10 <= raw.count("\n")
+    assert "+  The capital of France is Paris." in git("log", "-p")
+
+
+def test_textconv_imports_nothing_heavy():
+    imports = run(sys.executable, "-X", "importtime", shutil.which("reccli-textconv"), SKY).err
+    assert "orjson" in imports
+    assert not re.search(r"\| +(typer|rich|yaml|deepdiff|rapidfuzz|jsonpath_ng)\b", imports)
+
+
+def test_html_never_overwrites_a_recording():
+    save("a.json", SKY)
+    assert reccli("show", "--html", "a.json", SKY).status == 2
+    assert Path("a.json").read_bytes() == SKY.read_bytes()

@@ -1,0 +1,134 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reccli.ops.diff import compare, texts
+from reccli.ops.diff.compare import Rules
+from reccli.render.diff import phrases
+from tests.samples import DIALECTS
+from tests.support import chat, chunk, completion, http, jsonl, llama_stack, prompt, read, sse, token
+
+
+def compared(a, b, **rules):
+    rules = Rules(**rules)
+    return compare.compare(compare.side(read(a), 0, rules), compare.side(read(b), 0, rules), rules)
+
+
+def changes(a, b, **rules):
+    return {phrases.path(change): (change.a, change.b) for change in compared(a, b, **rules).changes}
+
+
+words = st.text("abcdefg潮🐙.", min_size=1, max_size=6)
+
+
+@given(
+    pieces=st.lists(words, min_size=1, max_size=30),
+    word=words,
+    place=st.integers(0),
+    dialect=st.sampled_from(list(DIALECTS)),
+)
+def test_one_changed_word_in_one_chunk_is_always_found(pieces, word, place, dialect):
+    changed = [*pieces]
+    changed[place % len(pieces)] = word + "z"
+    a, b = (llama_stack(DIALECTS[dialect](side)) for side in (pieces, changed))
+    assert changes(a, b) == {"choices[0].text": ("".join(pieces), "".join(changed))}
+    assert changes(a, b, raw=True)
+
+
+@given(st.text("ab \n"), st.text("ab \n"))
+def test_a_word_diff_gives_back_both_texts(a, b):
+    found = texts.stretches(a, b)
+    assert "".join(common + removed for common, removed, _ in found) == a
+    assert "".join(common + added for common, _, added in found) == b
+
+
+def test_a_long_word_diff_marks_only_what_changed():
+    rng = random.Random(1)
+    old = [f"word{rng.randrange(500)}" for _ in range(30_000)]
+    new = ["other" if i % 100 == 50 else word for i, word in enumerate(old)]
+    assert [stretch.added for stretch in texts.stretches(" ".join(old), " ".join(new))] == ["other"] * 300 + [""]
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_the_container_the_dialect_and_the_cut_are_no_difference(dialect):
+    whole = llama_stack(completion("Low tide.") | {"usage": {"prompt_tokens": 3}})
+    assert compared(whole, jsonl(DIALECTS[dialect](["Lo", "w tide."]))).status == "noise"
+
+
+def test_parameters_have_one_name_in_every_dialect():
+    gemini = {
+        "contents": [{"parts": [{"text": "When is low tide?"}]}],
+        "generationConfig": {"maxOutputTokens": 9, "topP": 0.5},
+    }
+    ours = prompt(max_tokens=9, top_p=0.9, stream=True)
+    assert changes(llama_stack(chat("Six"), ours), llama_stack(chat("Six"), gemini)) == {"parameters.top_p": (0.9, 0.5)}
+
+
+def test_tool_calls_compare_by_name_and_parsed_arguments():
+    def calling(id_, arguments):
+        return completion(None, tool_calls=[{"id": id_, "function": {"name": "tides", "arguments": arguments}}])
+
+    assert not changes(calling("a", '{"x": 1, "y": 2}'), calling("b", '{"y":2.0,"x":1}'))
+    found = changes(
+        calling("a", '{"__n": 12345678901234, "ok": true}'), calling("a", '{"__n": 12345678901235, "ok": 1}')
+    )
+    assert list(found) == ["choices[0].tool_calls[0].arguments.__n", "choices[0].tool_calls[0].arguments.ok"]
+
+
+def test_an_added_message_is_one_change():
+    longer = {"model": "demo", "messages": [{"role": "system", "content": "Be brief."}, *prompt()["messages"]]}
+    assert list(changes(llama_stack(chat("Six")), llama_stack(chat("Six"), longer))) == ["prompt[0]"]
+
+
+def test_errors_and_damage_are_differences():
+    failed = http({"error": {"message": "Busy"}}, start="HTTP/1.1 503 Busy")
+    assert {"kind", "error"} <= changes(sse(chat("Six")), failed).keys()
+    assert "damaged" in changes(sse(chat("Six")), sse(chat("Six")[:1], done=False))
+
+
+def test_embeddings_compare_by_cosine_and_largest_gap():
+    a, b = ({"data": [{"embedding": vector}]} for vector in ([3.0, 4.0], [3.0, 4.001]))
+    (change,) = compared(a, b).changes
+    assert change.measures == pytest.approx({"cosine_similarity": 1, "largest_gap": 0.001})
+    assert compared(a, b, tolerance=0.01).same
+
+
+def test_model_lists_compare_by_member():
+    a, b = ({"data": [{"id": name, "object": "model"} for name in names]} for names in ("xyz", "zwx"))
+    assert [(change.a, change.b) for change in compared(a, b).changes] == [("y", None), (None, "w")]
+
+
+@pytest.mark.parametrize("path", ["$.request.body.seed", "$.parameters.seed", "$..seed"])
+def test_ignore_takes_paths_of_the_file_or_of_the_output(path):
+    a, b = (llama_stack(chat("Six"), prompt(seed=seed)) for seed in (1, 2))
+    assert changes(a, b)
+    assert not changes(a, b, ignore=(path,))
+
+
+def test_ignore_reaches_into_the_stream():
+    assert not changes(sse(chat("Six", ".")), sse(chat("Six", "!")), ignore=("$.response.body[1]",))
+
+
+def scored(*tokens):
+    return sse([chunk(entry["token"], logprobs=[entry]) for entry in tokens])
+
+
+def test_logprobs_compare_up_to_where_the_replies_part():
+    a = scored(token("At", -0.1), token(" six", -0.7, [(" ten", -0.8)]), token(".", -9))
+    b = scored(token("At", -0.3), token(" ten", -0.1, [(" six", -3.0)]), token(".", 0))
+    tokens = compared(a, b).tokens
+    assert (tokens.shared, tokens.largest_gap, tokens.tokenizers_differ) == (1, pytest.approx(0.2), False)
+    assert [(fork.other, fork.nearly_chose_other) for fork in tokens.forks] == [(-0.8, True), (-3.0, False)]
+
+
+def test_different_tokenizers_are_named():
+    assert compared(scored(token("197"), token("2")), scored(*map(token, "1958"))).tokens.tokenizers_differ
+    assert not compared(scored(token(" the"), token(" sea")), scored(token(" there"))).tokens.tokenizers_differ
+
+
+def test_logprobs_alone_are_a_difference_past_the_tolerance():
+    a, b = scored(token("Six", -0.1)), scored(token("Six", -0.2))
+    assert changes(a, b) == {"choices[0].logprobs[0]": (-0.1, -0.2)}
+    assert not changes(a, b, tolerance=0.2)
