@@ -40,6 +40,10 @@ class Refused(ReccliError):
     """A change that cannot be made safely. Nothing was written."""
 
 
+class ReadOnly(Refused):
+    """A format that reccli reads but never writes."""
+
+
 def too_deep(line: int | None = None) -> OverLimit:
     return OverLimit(f"nested deeper than the limit of {limits.NESTING:,} levels", line=line)
 

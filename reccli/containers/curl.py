@@ -3,7 +3,7 @@
 import re
 
 from reccli.containers import bare, raw_http
-from reccli.containers.source import Source, Tape, read_only
+from reccli.containers.source import Source, Tape
 
 _START = re.compile(rb"\s*(?:% Total +% Received|Note: |\* +\S|> [A-Z]+ \S+ HTTP/|< HTTP/)")
 _VERBOSE = re.compile(rb"^< HTTP/", re.MULTILINE)
@@ -31,7 +31,7 @@ def read(source: Source) -> Tape | None:
         return None
     cleaned = Source(_DIRECTION.sub(b"", _NOTES.sub(b"", data)), source.allowance)
     tape = raw_http.read(cleaned) or bare.read(cleaned)
-    return tape and tape._replace(container="curl", store=read_only("a curl transcript"))
+    return tape and tape._replace(container="curl", read_only="a curl transcript")
 
 
 def _without_meter(data: bytes) -> bytes:

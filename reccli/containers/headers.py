@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reccli.containers.source import Node
 from reccli.errors import Refused
 from reccli.model import Json
+from reccli.wire import json_text
 from reccli.wire.json_patch import refine
 from reccli.wire.patches import REMOVE, Edit, Patch, Put, apply
 
@@ -20,11 +21,15 @@ class Headers(NamedTuple):
         if not isinstance(new, dict):
             raise Refused("headers must be an object of names and values")
         changed = [name for name in self.value | new if name not in new or new[name] != self.value.get(name, REMOVE)]
-        return self.store({name: _listed(new.get(name, [])) for name in changed})
+        return self.store({name: as_strings(new.get(name, [])) for name in changed})
 
 
 def _listed(value: Json) -> list[Json]:
     return value if isinstance(value, list) else [value]
+
+
+def as_strings(value: Json) -> list[str]:
+    return [item if isinstance(item, str) else json_text.spell(item) for item in _listed(value)]
 
 
 def _grouped(pairs: Iterable[tuple[Json, Json]]) -> dict[str, Json]:

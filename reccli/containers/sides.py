@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from reccli.containers import bodies
+from reccli.containers import bodies, headers
 from reccli.containers.headers import Headers
 from reccli.containers.source import Capture, Node
 from reccli.errors import Refused
@@ -69,7 +69,17 @@ def capture(request: Side, response: Side, problems: Sequence[Problem] = ()) -> 
         url=url if isinstance(url, str) else None,
         status=int(status) if str(status).isdecimal() else None,
         problems=problems,
+        comparable=_comparable,
     )
+
+
+def _comparable(document: Json) -> Json:
+    def side(parts: Json) -> Json:
+        listed = {name: headers.as_strings(value) for name, value in (parts.get("headers") or {}).items()}
+        kept = {name: values for name, values in listed.items() if values and name.lower() != "content-length"}
+        return parts | {"headers": kept, "body": None if parts.get("body") == "" else parts.get("body")}
+
+    return {name: side(parts) for name, parts in document.items()}
 
 
 def _members(patch: Patch, names: Iterable[str], what: str) -> dict[str, Patch]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from reccli.errors import Damaged, Refused
+from reccli.errors import Damaged
 from reccli.model import Failure, Json, Location, Problem, Summary
 from reccli.wire import json_text
 from reccli.wire.body import STARTS_AS_JSON
@@ -88,6 +88,7 @@ class Capture(NamedTuple):
     error: Failure | None = None
     summary: Summary | None = None
     problems: Sequence[Problem] = ()
+    comparable: Callable[[Json], Json] | None = None  # drops from a document what writing it may change on its own
 
 
 class Tape(NamedTuple):
@@ -97,10 +98,4 @@ class Tape(NamedTuple):
     captures: Sequence[Capture]
     store: Callable[[Patch], bytes]
     credentials: Sequence[str] = ()  # stored outside the documents, such as a HAR file's cookie lists
-
-
-def read_only(reason: str) -> Callable[[Patch], bytes]:
-    def refuse(_: Patch) -> bytes:
-        raise Refused(f"{reason} is read-only", "Edit the recording that it came from, or capture it with `curl -i`.")
-
-    return refuse
+    read_only: str | None = None  # what the file is, if that cannot be written back

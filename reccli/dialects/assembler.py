@@ -29,11 +29,12 @@ class Repeat(NamedTuple):
 class Strand:
     """One text that arrives in pieces: a reply, its reasoning, or a tool call's arguments."""
 
-    __slots__ = ("parts", "repeats")
+    __slots__ = ("parts", "repeats", "vacancy")
 
     def __init__(self) -> None:
         self.parts: dict[Hashable, list[Piece]] = {}
         self.repeats: list[Repeat] = []
+        self.vacancy: Piece | None = None  # a null where text could go
 
     @property
     def pieces(self) -> list[Piece]:
@@ -160,6 +161,8 @@ class Assembler:
         text = holder.get(key)
         if text is not None:
             strand.parts.setdefault(part, []).append(Piece(expect(text, str), holder, key, self.event))
+        elif key in holder and not strand.vacancy:
+            strand.vacancy = Piece("", holder, key, self.event)
 
     def text(self, holder: Json, key: str, channel: str = "text", *, choice: int = 0, part: Hashable = None) -> None:
         self.add(self.strand(choice, channel), holder, key, part)

@@ -1,6 +1,7 @@
 """Settings from the nearest `reccli.toml`, or `pyproject.toml` with a `[tool.reccli]` table. None is required."""
 
 import os
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,12 @@ class Settings(NamedTuple):
     folder: Path | None = None  # of the settings file; paths and globs are relative to it
     paths: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    redact: tuple[str, ...] = ()
+    check_select: tuple[str, ...] = ()
+    check_ignore: tuple[str, ...] = ()
+    shared_folders: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    collect: tuple[str, ...] = ()
 
     def relative(self, path: str) -> str:
         """A path as globs in the settings see it."""
@@ -19,8 +26,6 @@ class Settings(NamedTuple):
 
     def matches(self, path: str, globs: tuple[str, ...]) -> bool:
         """Whether a glob names the file, a folder above it, or its last parts."""
-        from fnmatch import fnmatchcase
-
         name = self.relative(path)
         patterns = (
             f"{lead}{glob.removeprefix('./').rstrip('/')}{tail}"
@@ -28,7 +33,15 @@ class Settings(NamedTuple):
             for lead in ("", "*/")
             for tail in ("", "/*")
         )
-        return any(fnmatchcase(name, pattern.replace("/**/", "/*")) for pattern in patterns)
+        spellings = (spelling for pattern in patterns for spelling in (pattern, pattern.replace("[", "[[]")))
+        return any(fnmatchcase(name, spelling.replace("**/", "*")) for spelling in spellings)
+
+    def keeps_test(self, test_id: str | None) -> bool:
+        """`keep` takes test ids too. Their brackets are meant literally."""
+        globs = (glob.replace("[", "[[]") for glob in self.keep if "::" in glob)
+        return bool(test_id) and any(
+            fnmatchcase(test_id or "", glob + tail) for glob in globs for tail in ("", "[[]*", "::*")
+        )
 
 
 def relative(path: str | Path, start: str | Path = os.curdir) -> str:

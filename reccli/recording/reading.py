@@ -1,13 +1,12 @@
 """From a file's bytes to its exchanges, or to the reason why it has none."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from functools import cached_property
 
 from reccli import containers, dialects
 from reccli.containers import bare, pasted
-from reccli.containers.source import Source, Tape, read_only
+from reccli.containers.source import Source, Tape
 from reccli.dialects import failures
-from reccli.errors import Damaged, ReccliError, about
+from reccli.errors import Damaged, ReadOnly, ReccliError, about
 from reccli.model import Exchange, Json, Problem
 from reccli.recording import diagnosis
 from reccli.recording.exchanges import Reading, interpret
@@ -15,13 +14,18 @@ from reccli.wire import encoding, packing
 from reccli.wire.body import STARTS_AS_JSON
 
 
-class Recording(NamedTuple):
-    file: str
-    stored: bytes  # the file as it is
-    plain: bytes  # the same, unzipped and in UTF-8
-    restore: Callable[[bytes], bytes]  # from plain to stored
-    tape: Tape
-    readings: list[Reading]
+class Recording:
+    def __init__(self, file: str, stored: bytes, decoded: encoding.Decoded, tape: Tape) -> None:
+        self.file = file
+        self.stored = stored  # the file as it is
+        self.decoded = decoded
+        self.tape = tape
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        """Worked out on first use, since some commands need only the envelope."""
+        with about(self.file):
+            return list(interpret(self.file, self.tape))
 
     @property
     def exchanges(self) -> list[Exchange]:
@@ -30,6 +34,11 @@ class Recording(NamedTuple):
     @property
     def documents(self) -> list[Json]:
         return [capture.document for capture in self.tape.captures]
+
+    def check_writable(self) -> None:
+        if self.tape.read_only:
+            hint = "Edit the recording that it came from, or capture it with `curl -i`."
+            raise ReadOnly(f"{self.tape.read_only} is read-only", hint, file=self.file)
 
     def pick(self, number: int | None) -> list[Reading]:
         """One exchange by its number, or all of them."""
@@ -50,41 +59,38 @@ def read(file: str, stored: bytes, *, named: bool = True) -> Recording:
     """Read a recording. A file that the user `named` is searched harder, and never passed over."""
     with about(file):
         allowance = packing.Allowance()
-        plain, restore, whole = encoding.decode(stored, allowance)
-        source = Source(plain, allowance)
-        if not (STARTS_AS_JSON.match(plain) and source.root.value is not None):
-            diagnosis.refuse_conflict(file, plain, named=named)
-        found = _recognise(file, source, named=named) or _recognise_pasted(file, source, named=named)
-        if found is None:
-            raise diagnosis.why_not(file, source, whole=whole)
-        tape, readings = found
-        if not whole:
+        decoded = encoding.decode(stored, allowance)
+        source = Source(decoded.data, allowance)
+        if not (STARTS_AS_JSON.match(source.data) and source.root.value is not None):
+            diagnosis.refuse_conflict(file, source.data, named=named)
+        tape = _recognise(source, named=named) or _recognise_pasted(source, named=named)
+        if tape is None:
+            raise diagnosis.why_not(file, source, whole=decoded.whole)
+        if not decoded.whole:
             tape = _warned(tape, Problem("cut-short", "the file's gzip or UTF-16 data is cut short or damaged"))
-            tape, readings = tape._replace(store=read_only("a damaged file")), list(interpret(file, tape))
-        return Recording(file, stored, plain, restore, tape, readings)
+            tape = tape._replace(read_only="a damaged file")
+        return Recording(file, stored, decoded, tape)
 
 
-def _recognise(file: str, source: Source, *, named: bool) -> tuple[Tape, list[Reading]] | None:
+def _recognise(source: Source, *, named: bool) -> Tape | None:
     tape = containers.recognise(source)
-    if tape is None:
-        return None
-    readings = list(interpret(file, tape))
-    if tape.container == bare.NAME and not _is_known(readings[0], named=named):
-        return None
-    return tape, readings
+    return tape if tape and (tape.container != bare.NAME or _is_known(tape, named=named)) else None
 
 
-def _is_known(reading: Reading, *, named: bool) -> bool:
+def _is_known(tape: Tape, *, named: bool) -> bool:
     """Whether a bare body is an API's, and not just any JSON."""
-    frames, kind = reading.capture.response, reading.exchange.kind
-    if kind == "error" and not reading.dialect:
+    frames = tape.captures[0].response
+    if dialects.recognise(dialects.events_of(frames)):
+        return True
+    kind = next(interpret("", tape)).exchange.kind
+    if kind == "error":
         return frames.framing == "sse" or all(map(failures.is_only_an_error, dialects.events_of(frames)))
     return kind != "unknown" or (
         named and frames.framing in ("sse", "aws-event-stream") and bool(frames.value or frames.stops)
     )
 
 
-def _recognise_pasted(file: str, source: Source, *, named: bool) -> tuple[Tape, list[Reading]] | None:
+def _recognise_pasted(source: Source, *, named: bool) -> Tape | None:
     if source.root.value is not None or not packing.is_text(source.data[:4096]):
         return None
     if not named and b"\n|" not in source.data:  # a page that quotes a response is no recording
@@ -94,13 +100,12 @@ def _recognise_pasted(file: str, source: Source, *, named: bool) -> tuple[Tape, 
         return None
     for above, stretch in pasted.candidates(data or source.data):
         inner = Source(stretch, source.allowance)
-        if found := _recognise(file, inner, named=False):
+        if tape := _recognise(inner, named=False):
             left_out = [f"{above} line{'s' * (above != 1)} above it"] * bool(above) + ["a gutter"] * bool(data)
             problem = Problem(
                 "pasted", f"read as pasted text, leaving out {' and '.join(left_out) or 'what follows it'}"
             )
-            tape = _warned(found[0], problem)._replace(store=read_only("pasted text"))
-            return tape, list(interpret(file, tape))
+            return _warned(tape, problem)._replace(read_only="pasted text")
         if inner.broken_json and diagnosis.RECORDING_KEYS.search(stretch):
             raise Damaged(f"pasted text with {inner.broken_json.cause}", "Copy the raw file instead.")
     return None

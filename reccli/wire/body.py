@@ -37,7 +37,7 @@ def read(stored: bytes, allowance: packing.Allowance) -> Body:
     if damaged := [layer.name for layer in layers if not layer.whole]:
         problem = Problem("cut-short", f"the {damaged[0]} data is cut short or damaged")
         frames = frames._replace(problems=[problem, *frames.problems])
-    return Body(stored, layers, frames)
+    return Body(stored, layers, frames._replace(data=data))
 
 
 def _json(data: bytes) -> Frames | None:

@@ -20,6 +20,7 @@ class Frames(NamedTuple):
     problems: Sequence[Problem] = ()
     stops: Collection[int] = ()  # how many events preceded each `[DONE]`
     failures: Collection[int] = ()  # the events that the framing itself labels as errors
+    data: bytes = b""  # the unpacked body
     starts: Sequence[int] = ()  # in SSE, the offset of the line that holds each event
 
 

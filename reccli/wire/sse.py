@@ -69,7 +69,7 @@ class _Reader:
         self._dispatch()
         write = partial(_write, self.data, self.spans)
         starts = [lines[0].opens for _, lines in self.spans]
-        return Frames("sse", self.events, write, True, self.problems, self.stops, self.failures, starts)
+        return Frames("sse", self.events, write, True, self.problems, self.stops, self.failures, starts=starts)
 
     def _data(self, data: _Data) -> None:
         if self.pending or self._accept([data]):

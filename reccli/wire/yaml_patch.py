@@ -12,6 +12,7 @@ from reccli.wire import yaml_scalars, yaml_text
 from reccli.wire.patches import REMOVE, Patch, Put, apply
 from reccli.wire.splices import Splice, splice
 
+_LINE_END = re.compile(r"\r?\n")
 _COLON = re.compile(r"\s*:")
 
 
@@ -66,7 +67,7 @@ def _compose(text: str) -> _Node:
 class _Writer:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.newline = "\r\n" if "\r\n" in text[:4096] else "\n"
+        self.newline = "\r\n" if text[: text.find("\n")].endswith("\r") else "\n"
         self.splices: list[Splice] = []
 
     def visit(self, member: _Member, value: Json, patch: Patch, *, in_flow: bool) -> None:
@@ -118,7 +119,9 @@ class _Writer:
         if following and (not line_start or self.text[line_start : member.start].strip()):  # shares a dash's line
             self.splices.append((member.start, following.start, ""))
         else:
-            self.splices.append((line_start - len(self.newline), self._line_end(member.node.end), ""))
+            self.splices.append(
+                (line_start - (2 if self.text[line_start - 2] == "\r" else 1), self._line_end(member.node.end), "")
+            )
 
     def _replace(self, member: _Member, old: Json, new: Json, *, in_flow: bool) -> None:
         node, column = member.node, self._column(member.start)
@@ -141,8 +144,8 @@ class _Writer:
         return position - self.text.rfind("\n", 0, position) - 1
 
     def _line_end(self, position: int) -> int:
-        end = self.text.find(self.newline, position)
-        return len(self.text) if end < 0 else end
+        end = _LINE_END.search(self.text, position)
+        return end.start() if end else len(self.text)
 
 
 def _block(value: Json, margin: str) -> str:

@@ -57,7 +57,7 @@ def _spellings(source: str, style: str | None, new: str | bytes, margin: str) ->
             like = like if "\n" in like else "x" * 76 + head[2] + "x"
             yield source[: head.end()] + packing.wrapped_base64(new, like.encode()).decode()
         elif head and isinstance(new, str):
-            yield _literal(source, head[1], head[2], new)
+            yield from _literal(source, head[1], head[2], new)
     elif isinstance(new, bytes):
         yield f"{style or ''}{base64.b64encode(new).decode()}{style or ''}"
     elif style == '"':
@@ -74,12 +74,15 @@ def _spellings(source: str, style: str | None, new: str | bytes, margin: str) ->
         yield "'" + (respell(source[1:-1], new, _SINGLE, _unfold, quote) if style else quote(new)) + "'"
 
 
-def _literal(source: str, header: str, margin: str, new: str) -> str:
-    """A literal block, in which each line stands for itself."""
+def _literal(source: str, header: str, margin: str, new: str) -> Iterator[str]:
+    """A literal block, in which each line stands for itself. `margin` is a line break and the block's indent."""
     newline = margin.rstrip(" ")
-    spare = len(source) - len(source.rstrip("\r\n")) if "+" not in header else 0
-    lines = (new.removesuffix("\n") if "-" not in header else new).split("\n")
-    return header + "".join(margin + line if line else newline for line in lines) + source[len(source) - spare :]
+    end = len(source) if "+" in header else len(source.rstrip("\r\n"))
+    content = "\n" + (new if "-" in header else new.removesuffix("\n"))
+    breaks = re.compile(rf"(\r?\n {{0,{len(margin) - len(newline)}}})")
+    kept = respell(source[len(header) : end], content, breaks, lambda _: "\n", lambda text: text.replace("\n", margin))
+    yield header + kept + source[end:]
+    yield header + "".join(margin + line if line else newline for line in content.split("\n")[1:]) + source[end:]
 
 
 def _unfold(run: str) -> str:

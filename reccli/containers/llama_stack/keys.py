@@ -82,6 +82,15 @@ def right_name(path: str, document: Json, scheme: int | None = None) -> str:
     return str(Name(key(document, scheme_for(path) if scheme is None else scheme), digest))
 
 
+def unstored_part(path: str, document: Json) -> str | None:
+    """What went into the key but not into the file, so that the key cannot be worked out again."""
+    request = document["request"]
+    if "api" in request:
+        return "the file processor's options"
+    is_unowned = "test_id" not in document and "test_id" not in request and not is_tool_call(document)
+    return "a test id" if is_unowned and parse_name(path) and scheme_for(path) != FIRST else None
+
+
 def _digest(document: Json) -> str:
     field = "model" if str(document["request"].get("endpoint")).endswith("/api/tags") else "id"
     depth = 4 if field == "model" else 3
@@ -96,7 +105,12 @@ def _hashed(document: Json, scheme: int) -> Json:
     if is_tool_call(document):
         return {field: request.get(field) for field in ("provider", "tool_name", "kwargs")}
     if "payload" in request:
-        return {"test_id": test_id, "url": request.get("url"), "method": method, "payload": _settled(request["payload"], scheme)}
+        return {
+            "test_id": test_id,
+            "url": request.get("url"),
+            "method": method,
+            "payload": _settled(request["payload"], scheme),
+        }
     if "api" in request:
         return {"test_id": test_id, "api": request["api"], "file_id": request.get("file_id")}
     try:
