@@ -1,0 +1,1 @@
+"""Evidence of which recordings tests use: their source, their collection, and traces of their runs."""

@@ -1,0 +1,1 @@
+"""Copied into a temporary folder on PYTHONPATH; never imported by reccli itself."""

@@ -1,0 +1,48 @@
+"""The pytest plugin of `reccli trace`: logs what was collected and how each test ended. Python 3.8, no imports."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any
+
+_log = sys.modules["_reccli_log"].log
+
+# pytest has read the variable by now. A pytest that a test starts is not part of the run.
+_others = [name for name in os.environ.pop("PYTEST_PLUGINS", "").split(",") if name and name != __name__]
+if _others:
+    os.environ["PYTEST_PLUGINS"] = ",".join(_others)
+
+
+class _Reporter:
+    def __init__(self, config: Any) -> None:
+        self.config = config
+
+    def pytest_sessionstart(self) -> None:
+        _log("start")
+        for argument in self.config.args:
+            if "::" in argument:  # pytest collects only part of this file, and reports nothing as deselected
+                _log("partial", os.path.abspath(argument.partition("::")[0]))
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.failed:
+            _log("collection-failed", report.nodeid)
+        elif report.skipped:
+            _log("partial", os.path.join(str(self.config.rootdir), report.nodeid.partition("::")[0]))
+
+    def pytest_itemcollected(self, item: Any) -> None:
+        _log("collected", str(getattr(item, "path", None) or item.fspath), item.nodeid)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if report.when == "???":  # how xdist reports the test that a worker died in
+            _log("crashed")
+        _log("report", report.nodeid, report.when, report.outcome)
+
+    def pytest_sessionfinish(self, session: Any, exitstatus: int) -> None:
+        stopped_on_purpose = exitstatus == 2 and session.config.getoption("maxfail", 0) and session.testsfailed
+        _log("finish", 1 if stopped_on_purpose else int(exitstatus))
+
+
+def pytest_configure(config: Any) -> None:
+    if "PYTEST_CURRENT_TEST" not in os.environ:
+        config.pluginmanager.register(_Reporter(config))
