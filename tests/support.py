@@ -13,6 +13,7 @@ from typing import NamedTuple
 import pytest
 import yaml
 
+from reccli.containers.llama_stack import keys
 from reccli.recording import reading
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -41,7 +42,12 @@ class Result(NamedTuple):
 
 def run(*command, stdin=b"", env=None, **options):
     done = subprocess.run(
-        list(map(str, command)), input=stdin, capture_output=True, env=os.environ | (env or {}), timeout=120, **options
+        command[0] if options.get("shell") else list(map(str, command)),
+        input=stdin,
+        capture_output=True,
+        env=os.environ | (env or {}),
+        timeout=120,
+        **options,
     )
     return Result(
         done.returncode, *(output.decode("utf-8", "surrogateescape") for output in (done.stdout, done.stderr))
@@ -201,3 +207,13 @@ def interaction(body, request=None, *, url=URL, status=200, request_headers=None
 
 def cassette(*interactions):
     return yaml.safe_dump({"interactions": list(interactions), "version": 1}).encode()
+
+
+def record(document, folder="tests/recordings"):
+    """Save a Llama Stack recording under its right name."""
+    return save(Path(folder, keys.right_name("", document)), document)
+
+
+def snapshot(folder="."):
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and ".git" not in path.parts)
+    return {path.as_posix(): path.read_bytes() for path in files}

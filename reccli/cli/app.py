@@ -10,17 +10,30 @@ from typer.core import TyperCommand, TyperGroup
 from reccli import __version__
 from reccli.cli.options import examples
 
-# Each is a module of `reccli.cli.commands` with a `command` function and its `EXAMPLES`.
+# Each is a module of `reccli.cli.commands` with a `command` function, its `EXAMPLES`, and perhaps a `CONTEXT`.
 COMMANDS = {
     "show": "Inspect",
     "ls": "Inspect",
+    "get": "Inspect",
     "diff": "Inspect",
+    "check": "Inspect",
+    "edit": "Edit",
+    "set": "Edit",
+    "unset": "Edit",
+    "normalize": "Edit",
+    "redact": "Edit",
+    "prune": "Maintain",
+    "trace": "Maintain",
+    "mv": "Maintain",
+    "rekey": "Maintain",
     "completions": "Set up",
 }
 
 _EXAMPLES = (
     "reccli show recording.json",
     "reccli ls tests --grep 'capital of France'",
+    "reccli diff --git HEAD",
+    "reccli prune --delete",
 )
 
 
@@ -70,6 +83,13 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
     first = arguments[0] if arguments else None
     for name in [first] if first in COMMANDS else [] if first == "--version" else COMMANDS:
         module = import_module(f"reccli.cli.commands.{name}")
-        register = app.command(name, cls=_Command, rich_help_panel=COMMANDS[name], epilog=examples(*module.EXAMPLES))
+        context = getattr(module, "CONTEXT", None)
+        register = app.command(
+            name,
+            cls=_Command,
+            context_settings=context,
+            rich_help_panel=COMMANDS[name],
+            epilog=examples(*module.EXAMPLES),
+        )
         register(module.command)
     return app

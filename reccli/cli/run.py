@@ -53,6 +53,10 @@ class Run:
         if self.is_terminal:
             sys.stdout.flush()
 
+    def print(self, line: str) -> None:
+        self._start_output()
+        sys.stdout.write(line + "\n")
+
     def write_json(self, objects: bytes | Iterable[Json]) -> None:
         data = objects if isinstance(objects, bytes) else json_lines.lines(objects)
         if self.is_terminal:
@@ -105,14 +109,22 @@ class Run:
         *,
         parallel: bool = True,
         lenient: bool = False,
+        excused: tuple[type[ReccliError], ...] = (),
     ) -> Iterator[Item]:
-        """What `work` makes of each recording. One bad file never stops the others."""
+        """What `work` makes of each recording. One bad file never stops the others.
+
+        An `excused` error is only a warning, unless the user named the file.
+        """
         targets = find.targets(paths, lenient=lenient)
-        for result in self.track(load.each(targets, work, parallel=parallel), len(targets)):
-            if isinstance(result, ReccliError):
+        for target, result in zip(
+            targets, self.track(load.each(targets, work, parallel=parallel), len(targets)), strict=True
+        ):
+            if not isinstance(result, ReccliError):
+                yield from () if result is None else [result]
+            elif isinstance(result, excused) and not (isinstance(target, find.Target) and target.named):
+                self.note(str(result), "warning")
+            else:
                 self.fail(result)
-            elif result is not None:
-                yield result
 
     def track(self, items: Iterable[Item], total: int) -> Iterator[Item]:
         """Show a progress bar once the work turns out long, unless output has begun on the same terminal."""

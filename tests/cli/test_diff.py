@@ -61,13 +61,13 @@ def test_trouble_exits_2():
     ] == [2] * 4
 
 
-def record(folder, **tests):
+def record_all(folder, **tests):
     for name, (file, question, answer, id_) in tests.items():
         save(f"{folder}/{file}.json", llama_stack(chat(answer, id=id_), prompt(question), f"t.py::test_{name}"))
 
 
 def before(folder):
-    record(
+    record_all(
         folder,
         same=("a", "Q1", "A", "1"),
         noisy=("b", "Q2", "A", "1"),
@@ -78,7 +78,7 @@ def before(folder):
 
 def after(folder):
     shutil.rmtree(folder, ignore_errors=True)
-    record(
+    record_all(
         folder,
         same=("a", "Q1", "A", "1"),
         noisy=("b", "Q2", "A", "2"),

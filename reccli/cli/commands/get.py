@@ -1,0 +1,59 @@
+import os
+from functools import partial
+from typing import Annotated
+
+from typer import Option
+
+from reccli.cli import options
+from reccli.cli.run import running
+from reccli.model import Json
+from reccli.ops import jsonpath
+from reccli.recording.reading import Recording
+from reccli.render import words
+from reccli.wire import json_text
+
+EXAMPLES = (
+    "reccli get '$.request.body.model' tests",
+    "reccli get '$..messages[?(@.role == \"user\")].content' a.json --raw",
+)
+
+
+def command(
+    expression: options.Expression,
+    paths: options.RequiredPaths,
+    raw: Annotated[bool, Option("--raw", "-r", help="Print strings without quotes or escapes.")] = False,
+    no_names: Annotated[bool, Option("--no-filename", help="Never put the file's name before a value.")] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Print the values that a JSONPath selects."""
+    options.at_most_one(raw=raw, json=as_json)
+    jsonpath.parse(expression)
+    with_names = not no_names and (len(paths) > 1 or os.path.isdir(paths[0]))
+    with running() as run:
+        count = 0
+        for rows in run.each(paths, partial(_matches, expression)):
+            count += len(rows)
+            if as_json:
+                run.write_json(rows)
+                continue
+            for row in rows:
+                value = row["value"]
+                text = value if raw and isinstance(value, str) else json_text.spell(value)
+                line = f"{words.one_line(row['file'])}: {text}" if with_names else text
+                run.write((words.safe(line) if run.is_terminal else line).encode("utf-8", "backslashreplace") + b"\n")
+        if not count:
+            run.note(f"nothing matches {expression}")
+            run.found()
+
+
+def _matches(expression: str, recording: Recording) -> list[Json]:
+    return [
+        {
+            "file": recording.file,
+            "exchange": number,
+            "path": None if at is None else jsonpath.spell(at),
+            "value": json_text.finite(value),
+        }
+        for number, document in enumerate(recording.documents)
+        for at, value in jsonpath.find(expression, document)
+    ]

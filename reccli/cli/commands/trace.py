@@ -1,0 +1,39 @@
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from reccli.cli.run import running
+from reccli.errors import ReccliError, about
+from reccli.files import settings
+from reccli.render.words import counted
+from reccli.usage import project, traces, watch
+
+EXAMPLES = ("reccli trace -o trace.json -- pytest -n auto", "reccli prune --trace trace.json")
+CONTEXT = {"allow_interspersed_args": False}
+
+
+def command(
+    words: Annotated[list[str], Argument(metavar="COMMAND", help="The test command, after --.", show_default=False)],
+    output: Annotated[
+        str, Option("--output", "-o", metavar="FILE", help="Where to write the trace.", show_default=False)
+    ],
+) -> None:
+    """Run tests and note which recordings they read. The exit status is the command's."""
+    file = Path(output)
+    with about(output):  # fail now, not after a long run
+        if file.is_file() and file.stat().st_size and traces.FORMAT.encode() not in file.read_bytes()[:100]:
+            raise ReccliError("it exists and is not a trace", "Give -o another name.")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(b"")
+    with running() as run:
+        trace, run.status = traces.record(words, project.find_root(Path(os.getcwd()), settings.load()))
+        with about(output):
+            file.write_bytes(traces.dump(trace))
+        endings = Counter(ending for module in trace.modules.values() for ending in module.tests.values())
+        passed = f"{endings[watch.PASSED]:,} of {counted(endings.total(), 'test')} passed"
+        run.note(f"wrote {output}: {counted(len(trace.opened), 'recording')} opened, {passed}")
+        for flaw in trace.flaws:
+            run.warn(output, f"{flaw}, so this trace proves nothing unused")

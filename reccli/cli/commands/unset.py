@@ -1,0 +1,19 @@
+from functools import partial
+
+from reccli.cli import editing, options
+from reccli.ops.edit import values
+
+EXAMPLES = (
+    "reccli unset '$..obfuscation' tests",
+    "reccli unset '$.response.headers.server' cassette.yaml --dry-run",
+)
+
+
+def command(
+    expression: options.Expression,
+    paths: options.FilesToEdit,
+    dry_run: options.DryRun = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Remove the values that a JSONPath selects."""
+    editing.by_jsonpath(expression, paths, partial(values.unset_values, expression), dry_run=dry_run, as_json=as_json)

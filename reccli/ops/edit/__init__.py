@@ -1,0 +1,1 @@
+"""Operations that change recordings. Each returns planned changes; none writes."""

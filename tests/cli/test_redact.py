@@ -1,0 +1,111 @@
+import gzip
+import json
+
+import pytest
+
+from tests.samples import DIALECTS, RECORDERS
+from tests.support import (
+    cassette,
+    chat,
+    chunk,
+    completion,
+    http,
+    interaction,
+    llama_stack,
+    only,
+    prompt,
+    read,
+    reccli,
+    record,
+    save,
+    sse,
+    token,
+)
+
+KEY = "sk-proj-" + "a1B2" * 8
+
+
+def redacted(content, *options, secrets=(KEY,)):
+    """Redact, and make sure that no secret is printed or left, and that a second run finds nothing."""
+    path = save("a", content)
+    found, result = reccli("redact", "--check", *options, path), reccli("redact", *options, path)
+    assert (found.status, result.status, reccli("redact", "--check", *options, path).status) == (1, 0, 0)
+    visible = (
+        found.out + found.err + result.out + result.err + json.dumps(read(path).documents) + path.read_text("latin-1")
+    )
+    assert [secret for secret in secrets if secret in visible] == []
+    return path
+
+
+@pytest.mark.parametrize("recorder", RECORDERS)
+def test_authorization_goes_in_every_recorder(recorder):
+    path = redacted(RECORDERS[recorder](sse(chat("Six"))), secrets=["abcdef0123456789"])
+    assert "Bearer REDACTED" in read(path).documents[0]["request"]["headers"].values()
+
+
+def test_headers_cookies_parameters_and_their_echoes():
+    entry = interaction(
+        {"error": {"message": "Wrong key: hunter2-4567"}, "access_token": "opaque"},
+        url="https://user:pw9@example.com/v1?alt=sse&key=hunter2-4567",
+        request_headers={"x-api-key": ["letmein"], "Cookie": ["a=biscuit; b=crumb"]},
+        headers={"Set-Cookie": ["id=wafer; Path=/"], "x-ratelimit-remaining-tokens": ["99"]},
+    )
+    path = redacted(cassette(entry), secrets=["hunter2", "opaque", "pw9", "letmein", "biscuit", "crumb", "wafer"])
+    (document,) = read(path).documents
+    assert document["request"]["url"] == "https://user:REDACTED@example.com/v1?alt=sse&key=REDACTED"
+    assert (
+        document["response"]["headers"].items()
+        >= {"Set-Cookie": "id=REDACTED; Path=/", "x-ratelimit-remaining-tokens": "99"}.items()
+    )
+
+
+@pytest.mark.parametrize("dialect", ["openai-chat", "openai-responses", "cohere-v1"])
+def test_a_key_split_over_chunks_in_a_compressed_body(dialect):
+    body = gzip.compress(sse(DIALECTS[dialect](["Use ", KEY[:5], KEY[5:22], KEY[22:] + " now"])))
+    exchange = only(redacted(http(body), secrets=[KEY[5:22], KEY[22:]]))
+    assert (exchange.choices[0].text, exchange.problems) == ("Use REDACTED now", ())
+
+
+def test_a_key_spelled_in_tokens_bytes_or_tool_arguments():
+    halves = [KEY[:20], KEY[20:]]
+    in_text = chat("Use ", *halves, logprobs=True)
+    assert [token.text for token in only(redacted(sse(in_text), secrets=halves)).choices[0].tokens] == ["Use "]
+    in_bytes = [chunk("", logprobs=[token(half) | {"token": "?"}]) for half in halves]
+    assert only(redacted(sse(in_bytes))).choices[0].tokens == []
+    fragments = [{"name": "f", "arguments": '{"k": "' + halves[0]}, {"arguments": halves[1] + '"}'}]
+    calls = sse([chunk(tool_calls=[{"index": 0, "function": fragment}]) for fragment in fragments])
+    assert only(redacted(calls, secrets=halves)).choices[0].tool_calls[0].arguments == {"k": "REDACTED"}
+
+
+def test_text_outside_the_exchanges_is_masked():
+    redacted(f"# recorded with {KEY}\n".encode() + cassette(interaction(completion("Six"))))
+    redacted(http(f": {KEY}\n\n".encode() + sse(chat("Six"))))
+
+
+def test_a_secret_that_cannot_be_reached_is_an_error():
+    result = reccli("redact", save("a", http(gzip.compress(f": {KEY}\n\n".encode() + sse(chat("Six"))))))
+    assert result.status == 2
+    assert "a credential remains" in result.err
+
+
+def test_patterns_come_from_the_command_line_and_the_settings():
+    save("reccli.toml", "redact = ['proj-\\d+']")
+    redacted(
+        llama_stack(chat("In proj", "-42"), url="https://tides.corp/v1"),
+        "--pattern",
+        r"\w+\.corp",
+        secrets=["tides.corp", "-42"],
+    )
+
+
+def test_a_private_host_goes_without_changing_the_key():
+    path = record(llama_stack(chat("Six"), prompt(stream_options={}), url="https://bedrock.corp/v1"))
+    reccli("redact", "--pattern", r"bedrock\.corp")
+    assert only(path).url == "https://REDACTED-bedrock/v1"
+
+
+def test_ordinary_text_is_left_alone():
+    text = "Use the task-oriented-approach-2026 anything; see https://example.com/?key=value."
+    headers = {"authorization": ["Bearer <API_KEY>"], "api-key": ["anything"], "x-ratelimit-key": ["demo-model-2026"]}
+    path = save("a", cassette(interaction(completion(text + " demo-model-2026"), request_headers=headers)))
+    assert reccli("redact", path).out == "changed a: redacted request.headers.api-key\n"

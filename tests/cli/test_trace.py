@@ -1,0 +1,123 @@
+"""Evidence from real pytest runs."""
+
+import json
+import os
+import shutil
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+from tests.support import CAPITAL, CASSETTE, chat, llama_stack, reccli, run, save
+
+PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+
+TESTS = """
+import os, subprocess, sys, pytest
+
+def test_direct(): open("tests/recordings/direct.json").close()
+def test_server(): subprocess.run([sys.executable, "-c", "open('tests/recordings/server.json')"], check=True)
+def test_skipped():
+    if not os.environ.get("SERVER_MODE"): pytest.skip()
+    open("tests/recordings/skipped.json").close()
+def test_failed(): assert os.environ.get("MENDED")
+def test_last():
+    exec(os.environ.get("LAST_WORDS", ""))
+
+@pytest.mark.vcr
+@pytest.mark.parametrize("model", ["a/b"])
+def test_vcr(model): ...
+def test_no_longer_vcr(): ...
+"""
+
+
+@pytest.fixture(autouse=True)
+def project(isolated):
+    save("pytest.ini", "[pytest]"), save("tests/test_x.py", TESTS)
+    for test in ("direct", "server", "skipped", "failed"):
+        for name in (test, f"{test}-stale"):
+            save(f"tests/recordings/{name}.json", llama_stack(chat("Six"), test_id=f"tests/test_x.py::test_{test}"))
+    for name in ("test_vcr[a-b]", "test_no_longer_vcr"):
+        save(f"tests/cassettes/test_x/{name}.yaml", CASSETTE)
+
+
+def trace(file="t.json", *options, **variables):
+    return reccli("trace", "-o", file, "--", *PYTEST, *options, env=variables)
+
+
+def judged(verdict, *files):
+    rows = reccli("prune", "--json", *(part for file in files or ["t.json"] for part in ("--trace", file))).rows
+    return {Path(row["file"]).stem for row in rows if row["verdict"] == verdict}
+
+
+STALE = {"direct-stale", "server-stale", "test_no_longer_vcr"}
+
+
+@pytest.mark.parametrize("options", [[], ["-n", "2"]])
+def test_a_recording_is_unused_when_its_test_passed_without_opening_it(options):
+    result = trace("t.json", *options)
+    assert (result.status, "1 failed, 5 passed, 1 skipped" in result.out) == (1, True)
+    assert (judged("used"), judged("unused")) == ({"direct", "server", "test_vcr[a-b]"}, STALE)
+
+
+def test_traces_merge_also_from_another_machine(tmp_path, monkeypatch):
+    trace("one.json", "-k", "direct or skipped"), trace("two.json", "-k", "skipped", SERVER_MODE="1")
+    assert judged("unused", "one.json") == {"direct-stale"}
+    text = Path("two.json").read_text()
+    assert (json.loads(text)["version"], str(tmp_path) in text) == (1, False)
+    shutil.copytree(tmp_path, tmp_path / "elsewhere")
+    monkeypatch.chdir("elsewhere")
+    assert judged("unused", "one.json", "two.json") == {"direct-stale", "skipped-stale"}
+
+
+def test_a_failure_in_any_trace_outweighs_a_pass():
+    trace("good.json", MENDED="1"), trace("bad.json")
+    assert judged("unused", "good.json") - judged("unused", "good.json", "bad.json") == {"failed", "failed-stale"}
+
+
+@pytest.mark.parametrize(
+    ("options", "last_words", "flaw"),
+    [
+        ([], "raise KeyboardInterrupt", "interrupted"),
+        ([], "os._exit(0)", "crashed"),
+        (["-n", "2"], "os._exit(0)", "crashed"),
+        ([], "subprocess.run([sys.executable, '-I', '-c', ''])", "without the probe"),
+        (["-k", "longer"], "", "no recording at all"),
+    ],
+)
+def test_a_flawed_run_proves_nothing(options, last_words, flaw):
+    assert flaw in trace("t.json", *options, LAST_WORDS=last_words).err
+    assert judged("unused") == set()
+
+
+def test_what_changed_since_the_trace_is_unknown():
+    trace()
+    stale = Path("tests/recordings/direct-stale.json")
+    save("tests/recordings/new.json", stale), save(stale, stale.read_bytes() + b"\n")
+    assert judged("unused") == STALE - {"direct-stale"}
+    save("tests/test_x.py", TESTS + "# edited")
+    assert judged("unused") == set()
+
+
+def test_an_opened_or_written_recording_is_used_whoever_owns_it():
+    save("tests/recordings/direct.json", llama_stack(chat("Six"), test_id="tests/test_x.py::test_gone"))
+    trace(LAST_WORDS="import shutil; shutil.copy('tests/recordings/direct.json', 'tests/recordings/fresh.json')")
+    assert {"direct", "fresh"} <= judged("used")
+
+
+def test_the_tests_need_no_reccli_and_keep_their_sitecustomize(tmp_path_factory):
+    other = tmp_path_factory.mktemp("other")
+    venv.create(other)
+    python = next(path for path in (other / "bin/python", other / "Scripts/python.exe") if path.exists())
+    save("site/sitecustomize.py", "GREETING = 'still here'")
+    script = "import sitecustomize as s, sys; open('tests/recordings/direct.json'); print(s.GREETING); sys.exit(7)"
+    assert run(python, "-c", "import reccli").status == 1
+    result = reccli("trace", "-o", "t.json", "--", python, "-c", script, env={"PYTHONPATH": os.path.abspath("site")})
+    assert (result.status, result.out.strip(), judged("used")) == (7, "still here", {"direct"})
+
+
+def test_a_newer_or_broken_trace_is_refused():
+    for content in ({"format": "reccli-trace", "version": 2}, {"format": "reccli-trace", "version": 1}, "{", CAPITAL):
+        assert reccli("prune", "--trace", save("t.json", content)).status == 2
+    assert (trace().status, Path("t.json").read_bytes()) == (2, CAPITAL.read_bytes())
