@@ -44,8 +44,8 @@ class ReadOnly(Refused):
     """A format that reccli reads but never writes."""
 
 
-def too_deep(line: int | None = None) -> OverLimit:
-    return OverLimit(f"nested deeper than the limit of {limits.NESTING:,} levels", line=line)
+def too_deep(line: int | None = None, limit: int = limits.NESTING) -> OverLimit:
+    return OverLimit(f"nested deeper than the limit of {limit:,} levels", line=line)
 
 
 @contextmanager

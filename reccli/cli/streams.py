@@ -25,7 +25,7 @@ def prepare() -> None:
     codecs.register_error("reccli", _plainly)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="reccli")
+            stream.reconfigure(errors="reccli", write_through=False)
 
 
 def _plainly(error: UnicodeError) -> tuple[str, int]:

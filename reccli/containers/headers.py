@@ -63,19 +63,19 @@ def _store_mapping(node: Node, lists: bool, changes: dict[str, list[Json]]) -> I
 def pairs(node: Node) -> Headers:
     """`[{"name": name, "value": value}]`."""
     entries = [entry for entry in node.items() if entry.has("name", "value")]
-    slots = [(entry.value["name"], entry.at("value"), [entry]) for entry in entries]
+    slots = [(str(entry.value["name"]), entry.at("value"), [entry]) for entry in entries]
     return _sequence(node, slots, lambda name, value: [{"name": name, "value": value}])
 
 
 def flat(node: Node) -> Headers:
     """`[name, value, name, value]`."""
     items = list(node.items())
-    slots = [(name.value, value, [name, value]) for name, value in zip(items[::2], items[1::2], strict=False)]
+    slots = [(str(name.value), value, [name, value]) for name, value in zip(items[::2], items[1::2], strict=False)]
     return _sequence(node, slots, lambda name, value: [name, value])
 
 
 def _sequence(
-    node: Node, slots: list[tuple[Json, Node, list[Node]]], spell: Callable[[str, Json], list[Json]]
+    node: Node, slots: list[tuple[str, Node, list[Node]]], spell: Callable[[str, Json], list[Json]]
 ) -> Headers:
     """Each slot is a header's name, its value, and the list items that it takes up."""
 

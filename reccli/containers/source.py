@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from reccli.errors import Damaged
+from reccli.errors import Damaged, Refused
 from reccli.model import Failure, Json, Location, Problem, Summary
 from reccli.wire import json_text
 from reccli.wire.body import STARTS_AS_JSON
@@ -23,9 +23,11 @@ class Node(NamedTuple):
 
     value: Json
     location: Location = ()
+    has_parent: bool = True
 
     def at(self, *keys: str | int) -> "Node":
-        return Node(lookup(self.value, *keys), (*self.location, *keys))
+        parent = lookup(self.value, *keys[:-1])
+        return Node(lookup(parent, keys[-1]), (*self.location, *keys), isinstance(parent, dict))
 
     def has(self, *keys: str) -> bool:
         return isinstance(self.value, dict) and all(key in self.value for key in keys)
@@ -34,6 +36,8 @@ class Node(NamedTuple):
         return (Node(child, (*self.location, key)) for key, child in children(self.value))
 
     def write(self, patch: Patch) -> Iterable[Edit]:
+        if patch and not self.has_parent:
+            raise Refused(f"the file has no place for {'.'.join(map(str, self.location))}")
         return [(self.location, patch)]
 
 

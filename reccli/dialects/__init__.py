@@ -66,7 +66,13 @@ def events_of(frames: Frames) -> Sequence[Json]:
 
 
 def recognise(events: Sequence[Json]) -> Dialect | None:
-    objects = (event for event in events if isinstance(event, dict))
+    """Streams may open with pings and metadata, so the look goes on, at widening steps and at the last event."""
+    sample = [
+        *events[:4],
+        *(events[1 << power] for power in range(2, (len(events) - 1).bit_length())),
+        *events[4:][-1:],
+    ]
+    objects = (event for event in sample if isinstance(event, dict))
     return next((dialect for event in objects for dialect in DIALECTS if dialect.claims(event)), None)
 
 
@@ -74,21 +80,24 @@ def assemble(dialect: Dialect, frames: Frames) -> list[Reply]:
     """The responses in a body. Nearly always there is one."""
     out, events, read = Assembler(), events_of(frames), dialect.read
     stops, failed = set(frames.stops), frames.failures
+    plain_keys = None  # of the last ordinary event; most of a stream has the very same, and needs no second look
     for number, event in enumerate(events):
         out.event = number
         try:
             if number in failed:
                 out.reply.error = failures.describe(event)
+            elif event.keys() == plain_keys and event.get("object") != "error":
+                read(event, out)
             elif error := failures.find(event):
                 if dialect.claims(event):
                     read(event, out)
                 out.reply.error = error
             elif dialect.claims(event) or not (other := recognise([event])) or other.read == read:
                 read(event, out)
+                plain_keys = None if "type" in event or "error" in event else event.keys()
             else:
-                out.warn(
-                    "unreadable-event", f"event {number + 1} was left out: it is {other.NAME}, unlike those before it"
-                )
+                message = f"event {number + 1} was left out: it is {other.NAME}, unlike those before it"
+                out.warn("unreadable-event", message)
         except WRONG_SHAPE as wrong:
             cause = f"it lacks {wrong}" if isinstance(wrong, KeyError) else "a field has the wrong type"
             out.warn("unreadable-event", f"event {number + 1} was not read whole: {cause}")

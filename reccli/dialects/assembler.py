@@ -150,17 +150,18 @@ class Assembler:
         return draft
 
     def strand(self, choice: int, channel: str) -> Strand:
-        strands = self.draft(choice).strands
-        strand = strands.get(channel)
-        if strand is None:
-            strand = strands[channel] = Strand()
-        return strand
+        try:
+            return self.reply.drafts[choice].strands[channel]
+        except KeyError:
+            return self.draft(choice).strands.setdefault(channel, Strand())
 
     def add(self, strand: Strand, holder: Json, key: str, part: Hashable = None) -> None:
         """`holder[key]`, if it is there, is the next piece of a part."""
         text = holder.get(key)
-        if text is not None:
-            strand.parts.setdefault(part, []).append(Piece(expect(text, str), holder, key, self.event))
+        if type(text) is str:
+            strand.parts.setdefault(part, []).append(Piece(text, holder, key, self.event))
+        elif text is not None:
+            expect(text, str)
         elif key in holder and not strand.vacancy:
             strand.vacancy = Piece("", holder, key, self.event)
 

@@ -39,11 +39,12 @@ def claims(event: Json) -> bool:
 
 
 def read(event: Json, out: Assembler) -> None:
-    choices = event.get("choices") or ()
-    if out.reply.drafts and (out.reply.ended or event.get("id") != out.reply.id) and _starts_again(choices, out):
-        out.begin()
-    reply = out.reply
-    reply.id = event.get("id")
+    choices, id_, reply = event.get("choices") or (), event.get("id"), out.reply
+    if id_ != reply.id or reply.ended:
+        if reply.drafts and _starts_again(choices, out):
+            out.begin()
+            reply = out.reply
+        reply.id = id_
     for position, choice in enumerate(choices):
         index = choice.get("index")
         _read_choice(choice, position if index is None else index, out)

@@ -5,7 +5,7 @@ It works from the request alone, since a failed call has no reply to tell its di
 
 import re
 from collections.abc import Iterator
-from urllib.parse import parse_qs, unquote
+from zlib import crc32
 
 from reccli.model import Json, Message, ToolCall
 from reccli.wire import json_text
@@ -20,7 +20,7 @@ _RESULTS = ("functionResponse", "function_response", "toolResult")
 _MEDIA = ("image", "audio", "video", "document", "file", "inline")
 _DATA_URL = re.compile(r"data:([\w.+/-]*)[^,\s]{0,80};base64,([A-Za-z0-9+/=]{16,})")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{400,}={0,2}")
-_MODEL_IN_URL = re.compile(r"/(?:models|deployments)/([^/:?]+)[:/]|/model/([^/?]+)/")
+_MODEL_IN_URL = re.compile(r"/(?:models|deployments)/([^/:?]+)[:/]|/model/([^/?]+)/|[?&]model_endpoint_name=([^&]+)")
 
 
 def conversation(request: Json) -> list[Message]:
@@ -50,10 +50,12 @@ def requested_model(request: Json, url: str | None) -> str | None:
     for named in (lookup(request, "model"), lookup(request, "model_config", "model")):
         if named and isinstance(named, str):
             return named
-    if url and "model_endpoint_name=" in url:
-        return parse_qs(url.partition("?")[2]).get("model_endpoint_name", [None])[0]
     found = _MODEL_IN_URL.search(url or "")
-    return unquote(found[1] or found[2]) if found else None
+    if not found:
+        return None
+    from urllib.parse import unquote  # slow to import, and seldom needed
+
+    return unquote(found[found.lastindex or 0])
 
 
 def without_data_urls(text: str) -> str:
@@ -146,8 +148,6 @@ def _flatten(value: Json) -> str:
 
 def _attachment(medium: str, part: Json) -> str:
     """A label made of the part's short strings, with a checksum in place of its data, so that a diff sees a change."""
-    from zlib import crc32
-
     words, pending = [], [part]
     while pending:
         for key, value in pending.pop().items():

@@ -24,7 +24,13 @@ _MOST_WORKERS = 8
 
 
 def load(path: str, *, named: bool = True) -> Recording:
-    return reading.read(path, read_bytes(path, named=named), named=named)
+    data = read_bytes(path, named=named)
+    try:
+        return reading.read(path, data, named=named)
+    except OverLimit:
+        if named or diagnosis.could_be_a_recording(data[:_HEAD_BYTES]):
+            raise
+        raise NotARecording("not a recording", file=path) from None
 
 
 def read_bytes(path: str, *, named: bool = True) -> bytes:

@@ -38,7 +38,7 @@ class Evidence(NamedTuple):
 
 
 def judge(candidates: Sequence[Candidate], evidence: Evidence) -> list[Verdict]:
-    linked = {os.path.realpath(found.path) for found in candidates if os.path.islink(found.path)}
+    linked = {os.path.realpath(found.path) for found in candidates if found.is_link}
     return [_judge(found, evidence, linked) for found in candidates]
 
 
@@ -55,7 +55,7 @@ def _judge(found: Candidate, evidence: Evidence, linked: set[str]) -> Verdict:
     verdict = _by_test(found, name, owner, evidence)._replace(owner=owner)
     if verdict.verdict != "unused":
         return verdict
-    if os.path.islink(found.path) or os.path.realpath(found.path) in linked:
+    if found.is_link or (linked and os.path.realpath(found.path) in linked):
         doubt: str | None = "it is a link, or the target of one, so another test may read it"
     else:
         doubt = owners.borrowed(owner, project, by_rule=verdict.settled_by != NEEDS_TRACE)

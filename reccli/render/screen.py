@@ -41,17 +41,18 @@ class Screen:
 
     def put(self, spans: Iterable[Span]) -> None:
         """Write spans that are already safe."""
-        self.write("".join([self._paint(text, style) for text, style in spans]).rstrip(" ") + "\n")
+        texts = [_painted(text, style) if style and self.color else text for text, style in spans]
+        self.write("".join(texts).rstrip(" ") + "\n")
 
     def heading(self, title: str) -> None:
         title = one_line(title)
-        self.put([(title, "bold"), (" " + "─" * max(0, self.width - cell_len(title) - 1), "dim")])
+        self.put([(title, "bold"), (" " + "─" * max(0, self.width - _width(title) - 1), "dim")])
 
     def paragraph(self, spans: Spans, lead: str | Span = "  ", hang: str | Span | None = None) -> None:
         """Text under a hanging indent."""
         first = _styled([lead])[0]
-        rest = _styled([hang or " " * cell_len(first[0])])[0]
-        width = max(10, self.width - cell_len(rest[0])) if self.fit else None
+        rest = _styled([hang or " " * _width(first[0])])[0]
+        width = max(10, self.width - _width(rest[0])) if self.fit else None
         for number, line in enumerate(wrap(spans, width)):
             self.put([rest if number else first, *line])
 
@@ -66,7 +67,7 @@ class Screen:
     ) -> None:
         """Columns that are empty throughout are left out. Cells are cut to fit, unless wanted `whole`."""
         cells = [[(one_line(text), style) for text, style in _styled(row)] for row in rows]
-        needs = [max((cell_len(row[i][0]) for row in cells), default=0) for i in range(len(columns))]
+        needs = [max((_width(row[i][0]) for row in cells), default=0) for i in range(len(columns))]
         widths = {i: max(need, len(columns[i].title)) for i, need in enumerate(needs) if need}
         if self.fit and not whole:
             _shrink(widths, columns, self.width - len(indent) - len(_GAP) * (len(widths) - 1))
@@ -76,15 +77,20 @@ class Screen:
             spans = [(indent, "")]
             for i, width in widths.items():
                 text, column = cut(row[i][0], width, keep_end=columns[i].keep_end), columns[i]
-                padding = " " * (width - cell_len(text))
+                padding = " " * (width - _width(text))
                 cell = (text, row[i][1] or column.style)
                 spans += (
                     [(padding, ""), cell, (_GAP, "")] if column.right else [cell, ((padding + _GAP) * (i != last), "")]
                 )
             self.put(spans)
 
-    def _paint(self, text: str, style: str) -> str:
-        return Style.parse(style).render(text, color_system=ColorSystem.EIGHT_BIT) if style and self.color else text
+
+def _painted(text: str, style: str) -> str:
+    return Style.parse(style).render(text, color_system=ColorSystem.EIGHT_BIT)
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else cell_len(text)
 
 
 def _styled(spans: Spans) -> list[Span]:
@@ -104,7 +110,7 @@ def _shrink(widths: dict[int, int], columns: Sequence[Column], room: int) -> Non
 
 
 def cut(text: str, width: int, *, keep_end: bool = False) -> str:
-    if cell_len(text) <= width:
+    if _width(text) <= width:
         return text
     if keep_end:
         return "…" + set_cell_size(text[::-1], width - 1)[::-1]
@@ -141,18 +147,18 @@ def _breaks(text: str, width: int | None) -> Iterable[int]:
         return
     used = 0
     for word in _WORDS.finditer(text):
-        size = cell_len(word[0].rstrip(" "))
+        size = _width(word[0].rstrip(" "))
         if word[0] == "\n":
             yield word.end()
             used = 0
         elif size > width:  # too long for any line, so it breaks wherever it must
             for offset, character in enumerate(word[0], word.start()):
-                if used + cell_len(character) > width and character != " ":
+                if used + _width(character) > width and character != " ":
                     yield offset
                     used = 0
-                used += cell_len(character)
+                used += _width(character)
         else:
             if size and used + size > width:
                 yield word.start()
                 used = 0
-            used += cell_len(word[0])
+            used += _width(word[0])

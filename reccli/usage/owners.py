@@ -1,6 +1,7 @@
 """Which test a recording belongs to, and whether the source still has that test."""
 
 import os
+import stat
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,7 @@ class Candidate(NamedTuple):
     size: int
     modified: int
     test_id: str | None = None
+    is_link: bool = False
     ownerless: str | None = None  # why no one test answers for it
 
 
@@ -40,8 +42,8 @@ class Owner(NamedTuple):
 
 
 def candidate(recording: Recording) -> Candidate:
-    container, status = recording.tape.container, os.stat(recording.file)
-    found = Candidate(recording.file, len(recording.stored), status.st_mtime_ns)
+    container, status = recording.tape.container, os.lstat(recording.file)
+    found = Candidate(recording.file, status.st_size, status.st_mtime_ns, is_link=stat.S_ISLNK(status.st_mode))
     if container == vcrpy.NAME:
         is_named = cassettes.parse(recording.file)
         return (
@@ -98,30 +100,35 @@ def _locate(folder: str, test_file: str, root: Path) -> Path | None:
 
 def presence(owned: Owner, project: Project) -> Presence:
     """What the source says."""
-    if not owned.test.file.endswith(".py"):
+    layout = "llama-stack" if owned.cassette is None else "by module" if owned.cassette.module else "flat"
+    return _presence(owned.modules, owned.test._replace(parameters=""), layout, project)
+
+
+@cache
+def _presence(modules: tuple[Path, ...], test: NodeId, layout: str, project: Project) -> Presence:
+    is_cassette = layout != "llama-stack"
+    if not test.file.endswith(".py"):
         return Presence("unsure", "its test is not a pytest test")
-    if not owned.modules and not owned.cassette:
-        return Presence("unsure", f"{owned.test.file} is not under any folder above it; the root may be another")
+    if not modules and not is_cassette:
+        return Presence("unsure", f"{test.file} is not under any folder above it; the root may be another")
+    missing = Presence("gone", f"{test.file} is gone")
     found = [
-        source.presence(module, owned.test.names, nested=bool(owned.cassette))
-        if os.path.lexists(module)
-        else Presence("gone", f"{owned.test.file} is gone")
-        for module in owned.modules
+        source.presence(module, test.names, nested=is_cassette) if os.path.lexists(module) else missing
+        for module in modules
     ]
     if standing := [each for each in found if each.state != "gone"]:
         return min(standing, key=lambda each: each.state != "there")
-    for module in owned.modules:
+    for module in modules:
         if not module.is_relative_to(project.root):
             return Presence("unsure", "its test would be outside this project")
         if conftest := project.custom_collector(module):
             return Presence("unsure", f"{conftest.name} collects tests in its own way")
-        if not owned.cassette and (other := project.namesake(owned.test.file)) and other != module:
+        if not is_cassette and (other := project.namesake(test.file)) and other != module:
             return Presence(
                 "unsure",
                 f"its test id may start at another root, and mean {other.relative_to(project.root).as_posix()}",
             )
-    is_open = owned.cassette and not owned.cassette.module
-    return Presence("gone", f"no module beside it has {'.'.join(owned.test.names)}") if is_open else found[0]
+    return Presence("gone", f"no module beside it has {'.'.join(test.names)}") if layout == "flat" else found[0]
 
 
 def borrowed(owned: Owner, project: Project, *, by_rule: bool) -> str | None:

@@ -159,6 +159,7 @@ def _is_handed_around(name: str, module: ast.Module) -> bool:
     return any(isinstance(node, ast.Name) and node.id == name for node in _members(module))
 
 
+@cache
 def tests_in(file: Path) -> list[tuple[str, ...]]:
     def below(scope: ast.Module | ast.ClassDef) -> Iterator[tuple[str, ...]]:
         for node in _members(scope):

@@ -3,8 +3,6 @@
 import json
 import math
 
-import orjson
-
 from reccli import limits
 from reccli.errors import Damaged, too_deep
 from reccli.model import Json
@@ -14,9 +12,19 @@ from reccli.wire.patches import children
 _FOLD = bytes.maketrans(b"123456789:,[-\t\r\n", b"000000000       ")
 _HUGE_INTEGER = b" " + b"0" * 19
 
+# Importing orjson takes longer than the standard library needs for this much, and git's driver reads one small file.
+_WORTH_IMPORTING_ORJSON = 1 << 18
+_parsed_bytes = 0
+
 
 def parse(data: bytes) -> Json:
     """Raises Damaged, with the line, if the data is not one JSON value."""
+    global _parsed_bytes
+    _parsed_bytes += len(data)
+    if _parsed_bytes < _WORTH_IMPORTING_ORJSON:
+        return _parse_leniently(data)
+    import orjson
+
     try:
         value = orjson.loads(data)
     except orjson.JSONDecodeError:
@@ -40,7 +48,7 @@ def _parse_leniently(data: bytes) -> Json:
         raise Damaged("broken JSON: a number has too many digits") from None
     except RecursionError:
         raise too_deep() from None
-    return within_nesting_limit(value)
+    return within_nesting_limit(value) if data.count(b"[") + data.count(b"{") > limits.NESTING else value
 
 
 def within_nesting_limit(value: Json) -> Json:
@@ -78,6 +86,8 @@ def finite(value: Json) -> Json:
 
 def dump(value: Json) -> bytes:
     """One line of strict JSON. Pass anything that may hold NaN or infinity through `finite` first."""
+    import orjson
+
     try:
         return orjson.dumps(value)
     except TypeError:  # huge integers, lone surrogates, deep nesting

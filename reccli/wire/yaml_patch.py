@@ -86,20 +86,26 @@ class _Writer:
         kept = [member for member in members if patch.get(member.key) is not REMOVE]
         if "<<" in present and added:
             raise Refused("the value comes from a YAML merge key, which other places share")
-        if (added or len(kept) < len(members)) and not (node.is_block and kept):
-            self._replace(owner, value, apply(value, patch), in_flow=in_flow)
+        if not kept:
+            self._replace(owner, value, apply(value, patch), in_flow=in_flow or not node.is_block)
             return
-        for member, following in zip(members, [*members[1:], None], strict=True):
-            change = patch.get(member.key)
-            if change is REMOVE:
-                self._remove(member, following)
-            elif change:
+        for member in kept:
+            if change := patch.get(member.key):
                 self.visit(member, value[member.key], change, in_flow=not node.is_block)
-        if added:
-            margin = self.newline + " " * self._column(members[0].start)
-            end = self._line_end(kept[-1].node.end)
+        removed = [pair for pair in zip(members, [*members[1:], None], strict=True) if patch.get(pair[0].key) is REMOVE]
+        new = added if isinstance(value, dict) else [*added.values()]
+        if node.is_block:
+            for member, following in removed:
+                self._remove_lines(member, following)
+            if new:
+                margin, end = self.newline + " " * self._column(members[0].start), self._line_end(kept[-1].node.end)
+                self.splices.append((end, end, margin + _block(new, margin)))
+        else:
+            self.splices += [
+                (member.start, after.start, "") for member, after in removed if after and member.start < kept[-1].start
+            ]
             self.splices.append(
-                (end, end, margin + _block(added if isinstance(value, dict) else [*added.values()], margin))
+                (kept[-1].node.end, members[-1].node.end, f", {yaml_scalars.inline(new)[1:-1]}" if new else "")
             )
 
     def _members(self, node: _Node) -> list[_Member]:
@@ -114,7 +120,7 @@ class _Writer:
             members.append(_Member(yaml_text.key_name(yaml_text.scalar(name.event)), key.start, lead, value))
         return members
 
-    def _remove(self, member: _Member, following: _Member | None) -> None:
+    def _remove_lines(self, member: _Member, following: _Member | None) -> None:
         line_start = member.start - self._column(member.start)
         if following and (not line_start or self.text[line_start : member.start].strip()):  # shares a dash's line
             self.splices.append((member.start, following.start, ""))

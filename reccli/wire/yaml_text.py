@@ -31,6 +31,8 @@ def parse(text: str) -> Json:
     except (yaml.YAMLError, ValueError, KeyError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or str(error).splitlines()[0]
+        if "nesting depth" in cause:
+            raise too_deep(mark.line + 1 if mark else None, limits.YAML_NESTING) from None
         hint = "Mend that line, or restore the file from version control."
         raise Damaged(f"broken YAML: {cause}", hint, line=mark.line + 1 if mark else None) from None
 
@@ -61,8 +63,8 @@ def _build(stream: Iterator[Any]) -> Json:
         if isinstance(event, yaml.ScalarEvent):
             value, size = scalar(event), size + len(event.value) + 16
         elif isinstance(event, yaml.CollectionStartEvent):
-            if len(stack) > limits.NESTING:
-                raise too_deep(line)
+            if len(stack) > limits.YAML_NESTING:
+                raise too_deep(line, limits.YAML_NESTING)
             stack.append([{} if isinstance(event, yaml.MappingStartEvent) else [], _NO_KEY, anchor, size])
             size += 16
             continue

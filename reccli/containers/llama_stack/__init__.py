@@ -22,7 +22,7 @@ def read(source: Source) -> Tape | None:
     loaded = _with_ids_mapped(document)
     request, response = loaded["request"], loaded["response"]
     body = response.get("body")
-    if isinstance(body, list) and body and all(isinstance(line, str) for line in body):
+    if isinstance(lookup(body, 0), str) and all(isinstance(line, str) for line in body):
         frames, lines = _sse_lines(body)
     else:
         value = [_unwrap(item) for item in body] if isinstance(body, list) else _unwrap(body)

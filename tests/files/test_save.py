@@ -1,0 +1,86 @@
+"""Whatever goes wrong while writing, each file is either old or new."""
+
+import os
+import signal
+import stat
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.support import CAPITAL, chat, llama_stack, only, posix_only, prompt, reccli, record, save, snapshot
+
+pytestmark = posix_only
+
+RECCLI = [sys.executable, "-m", "reccli"]
+TEST = "tests/test_tides.py::test_low"
+
+
+def test_permissions_and_links_survive():
+    target = save("real/a.json", CAPITAL)
+    target.chmod(0o640)
+    os.symlink("real/a.json", "link.json")
+    assert reccli("normalize", "link.json", ".").status == 0
+    assert (Path("link.json").is_symlink(), stat.S_IMODE(target.stat().st_mode)) == (True, 0o640)
+    assert b'"rec-' in target.read_bytes()
+    assert sorted(snapshot()) == ["link.json", "real/a.json"]
+
+
+def test_a_full_disk_leaves_the_old_file_and_no_litter():
+    import resource
+
+    save("a.json", CAPITAL)
+    result = reccli("normalize", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
+    assert (result.status, snapshot()) == (2, {"a.json": CAPITAL.read_bytes()})
+    assert "a.json: cannot write" in result.err
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["normalize"],
+        ["redact", "-p", "tide"],
+        ["set", "$.request.body.model", "other", "."],
+        ["unset", "$..created", "."],
+        ["rekey"],
+        ["mv", TEST, TEST + "er"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_killing_a_writer_part_way_loses_no_recording(command, number):
+    answers = {f"Answer {n}" for n in range(150)}
+    for answer in answers:
+        path = record(llama_stack(chat(answer), prompt(f"{answer}: low tide?")))
+        if command == ["rekey"]:
+            path.rename(path.with_name(f"{answer}.json"))
+    folder = Path("tests/recordings")
+    untouched = folder.stat().st_mtime_ns
+    with subprocess.Popen([*RECCLI, *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        while folder.stat().st_mtime_ns == untouched and process.poll() is None:
+            time.sleep(0.001)
+        time.sleep(0.005)
+        process.send_signal(number)
+        assert b"Traceback" not in process.stderr.read()
+    assert {only(path).choices[0].text for path in folder.glob("*.json")} == answers
+    assert number == signal.SIGKILL or len(snapshot()) == len(answers)
+
+
+def test_two_writers_at_once_never_lose_an_edit_silently():
+    for number in range(60):
+        save(f"{number}.json", llama_stack(chat("Six"), {"a": 0, "b": 0}))
+    commands = {key: [*RECCLI, "set", f"$.request.body.{key}", "1", "."] for key in "ab"}
+    processes = {
+        key: subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        for key, command in commands.items()
+    }
+    outputs = {key: process.communicate() for key, process in processes.items()}
+    for key, (out, err) in outputs.items():
+        for name in snapshot():
+            written = only(Path(name)).request[key] == 1
+            assert (f"changed {name}:" in out, f"error: {name}: something else changed" in err) == (
+                written,
+                not written,
+            )

@@ -1,0 +1,158 @@
+"""Damaged bytes and wrongly typed fields give a result or a named error. FUZZ_ROUNDS makes it look harder."""
+
+import contextlib
+import json
+import os
+import random
+import re
+
+import pytest
+import yaml
+
+from reccli.errors import ReccliError
+from reccli.ops import check, listing
+from reccli.ops.diff import compare
+from reccli.ops.edit import normalize, redact, reply, values
+from reccli.render import json_lines, plain, views
+from reccli.render.diff import json_lines as diff_json
+from reccli.render.diff import markdown, terminal
+from reccli.render.html import sections
+from reccli.render.screen import Screen
+from reccli.usage import owners
+from reccli.wire.patches import REMOVE, Put, apply, gather, walk
+from tests.dialects.test_others import WHOLE
+from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS
+from tests.support import as_bytes, chat, chunk, llama_stack, read, save, sse, token
+
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 40))
+WRONG = [
+    None,
+    True,
+    -1,
+    1.5,
+    float("nan"),
+    float("inf"),
+    10**400,
+    "",
+    "x",
+    "\ud800",
+    [],
+    [None],
+    [[1]],
+    {},
+    {"a": []},
+    [{"type": 1}],
+]
+DEBRIS = [
+    b"\n",
+    b"\r\n",
+    b"\n\n",
+    b'"',
+    b"{",
+    b"}",
+    b"[",
+    b": ",
+    b"- ",
+    b"&a ",
+    b"*a",
+    b"\\",
+    b"\0",
+    b"\xff",
+    b"0\r\n",
+    b"data:",
+    b"!!int ",
+]
+
+REQUEST = {
+    "system": "Hm",
+    "messages": [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:,"}}]}],
+}
+CALL = {"index": 0, "id": "c1", "function": {"name": "f", "arguments": "{}"}}
+BODIES = {name: build(["Low ", "tide"]) for name, build in DIALECTS.items()} | {
+    f"whole {name}": body for name, body in WHOLE.items()
+}
+BODIES["rich chat"] = [
+    chunk("a", logprobs=[token("a", -1, [("b", -2)])], tool_calls=[CALL], reasoning="r")
+    | {"usage": {"prompt_tokens": 1}, "timings": {"cache_n": 1}}
+]
+BODIES["embeddings"] = {"data": [{"embedding": [0.5, 1]}], "usage": {"prompt_tokens": 1}}
+BODIES["models"] = {"data": [{"id": "a", "object": "model"}]}
+BODIES["error"] = {"error": {"message": "No", "code": 500}}
+
+
+def exercise(data, original):
+    """Everything that any command does with a recording."""
+    with contextlib.suppress(ReccliError):
+        recording, screen, rules = read(data), Screen(len, width=80, color=True, fit=True), compare.Rules()
+        listing.rows(listing.Filter(), recording), plain.text(recording.exchanges)
+        check.findings(check.Checks(frozenset(check.CODES)), recording), owners.candidate(recording)
+        for number, reading in enumerate(recording.readings):
+            json.loads(json_lines.lines([json_lines.exchange(reading.exchange)]), parse_constant=pytest.fail)
+            for detailed in (False, True):
+                views.show(screen, reading, "", full=False, tokens=detailed, chunks=detailed)
+            comparison = compare.compare(
+                compare.side(original, 0, rules), compare.side(recording, number, rules), rules
+            )
+            terminal.comparison(screen, comparison, full=False), markdown.details(comparison)
+            json_lines.lines([diff_json.comparison(comparison)])
+            sections.exchange(reading.exchange, ""), sections.side_by_side(comparison[:2], [comparison])
+        for write in (
+            lambda: normalize.alone(normalize.Level(True, True), recording),
+            lambda: redact.redact([re.compile("w t")], recording),
+            lambda: values.unset_values("$.response.*.*", recording),
+            lambda: values.set_values("$.request.headers.a", "b", True, recording),
+            lambda: reply.with_text(recording, *reply.choose(recording, 0, 0), "High tide"),
+        ):
+            with contextlib.suppress(ReccliError):
+                write()
+
+
+@pytest.fixture(autouse=True)
+def on_disk(isolated):
+    save("recording", "")  # pruning looks at the file's size
+
+
+def damaged(data, rng):
+    for _ in range(rng.randint(1, 3)):
+        start = rng.randrange(len(data) + 1)
+        end = rng.choice([start, start + 1, start + rng.randrange(40), len(data)])
+        data = (
+            data[:start] + rng.choice([b"", rng.choice(DEBRIS), data[rng.randrange(len(data) + 1) :][:30]]) + data[end:]
+        )
+    return data
+
+
+def mistyped(value, rng):
+    places = [location for location, _ in walk(value) if location]
+    return apply(
+        value, gather((rng.choice(places), rng.choice([REMOVE, *map(Put, WRONG)])) for _ in range(rng.randint(1, 2)))
+    )
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_damaged_bytes(container):
+    rng = random.Random(container)
+    for _ in range(ROUNDS):
+        framed = rng.choice(list(FRAMINGS.values()))(rng.choice(list(DIALECTS.values()))(["Low ", "tide"]))
+        pack, wrap = rng.choice([bytes, *PACKINGS.values()][: rng.choice([1, 99])]), CONTAINERS[container]
+        original = read(wrap(pack(framed)))
+        for data in (wrap(pack(damaged(framed, rng))), wrap(damaged(pack(framed), rng)), damaged(original.stored, rng)):
+            exercise(data, original)
+
+
+@pytest.mark.parametrize("name", BODIES)
+def test_wrongly_typed_fields_in_a_dialect(name):
+    rng, document = random.Random(name), llama_stack(BODIES[name], REQUEST)
+    for _ in range(ROUNDS):
+        exercise(as_bytes(mistyped(document, rng)), read(document))
+
+
+@pytest.mark.parametrize(
+    "container", ["vcrpy", "vcrpy content", "ruby-vcr", "go-vcr", "har", "nock", "status-headers-body"]
+)
+def test_wrongly_typed_fields_in_a_container(container):
+    rng, original = random.Random(container), read(CONTAINERS[container](sse(chat("Low ", "tide"))))
+    tree = yaml.load(original.stored.replace(b"!binary", b"!!binary").replace(b"!!!", b"!!"), yaml.SafeLoader)
+    dump = as_bytes if original.stored[:1] in b"[{" else lambda value: yaml.safe_dump(value).encode()
+    for _ in range(ROUNDS):
+        exercise(dump(mistyped(tree, rng)), original)
