@@ -42,6 +42,9 @@ def carry_out(
         except ReccliError as error:
             run.fail(error)
             continue
+        except KeyboardInterrupt:
+            run.note("every file is whole: either as it was, or fully changed")
+            raise
         done += len(group)
         for change in group:
             _report(run, change, pretend=pretend, as_json=as_json)

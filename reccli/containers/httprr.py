@@ -4,13 +4,14 @@ import re
 
 from reccli.containers import raw_http
 from reccli.containers.source import Source, Tape
-from reccli.errors import Damaged
+from reccli.model import Problem
 from reccli.wire import http
 from reccli.wire.patches import Patch, children
 from reccli.wire.splices import splice
 
-_HEADING = re.compile(rb"httprr trace v1\r?\n")
+_HEADING = re.compile(rb"httprr trace v1 *\r?\n")
 _COUNTS = re.compile(rb"(\d{1,12}) (\d{1,12})\r?\n")
+_COUNTS_BEFORE_A_REQUEST = re.compile(rb"\d{1,12} \d{1,12} *\r?\n(?=[A-Z]+ \S+ HTTP/)")
 
 
 def read(source: Source) -> Tape | None:
@@ -25,8 +26,7 @@ def read(source: Source) -> Tape | None:
     while data[position : position + 64].strip():
         counts = _COUNTS.match(data, position)
         if not counts or counts.end() + int(counts[1]) + int(counts[2]) > len(data):
-            hint = "It was cut short or its line ends were converted; restore it from version control."
-            raise Damaged("the httprr byte counts do not fit the file", hint, line=data.count(b"\n", 0, position) + 1)
+            return _without_counts(source, heading.end())
         position = counts.end()
         for group in (1, 2):
             parts.append((counts.span(group), (position, position + int(counts[group]))))
@@ -42,3 +42,12 @@ def read(source: Source) -> Tape | None:
         return splice(data, splices)
 
     return Tape("httprr", list(raw_http.captures(source, messages)), store)
+
+
+def _without_counts(source: Source, start: int) -> Tape:
+    """The file was cut short, or its line ends were converted. The messages can still be told apart."""
+    data = _COUNTS_BEFORE_A_REQUEST.sub(b"", source.data[start:])
+    problem = Problem("bad-framing", "the httprr byte counts do not fit the file, so httprr itself cannot read it")
+    captures = raw_http.captures(source, http.read_all(data))
+    warned = [capture._replace(problems=[problem, *capture.problems]) for capture in captures]
+    return Tape("httprr", warned, source.store, read_only="a trace with wrong byte counts")

@@ -7,7 +7,7 @@ from reccli.containers.source import Source, Tape
 
 def read(source: Source) -> Tape | None:
     root = source.root
-    if not root.has("status", "headers", "body") or not isinstance(root.value["status"], int):
+    if not root.has("status", "headers", "body") or not isinstance(root.value["headers"], dict):
         return None
     response = Side(
         status=root.at("status"),

@@ -67,7 +67,7 @@ def capture(request: Side, response: Side, problems: Sequence[Problem] = ()) -> 
         request=request.get("body"),
         method=method.upper() if isinstance(method, str) else None,
         url=url if isinstance(url, str) else None,
-        status=int(status) if str(status).isdecimal() else None,
+        status=int(code) if (code := str(status).removesuffix(".0")).isdecimal() else None,
         problems=problems,
         comparable=_comparable,
     )

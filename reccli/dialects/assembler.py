@@ -144,10 +144,9 @@ class Assembler:
             self.replies.append(self.reply)
 
     def draft(self, choice: int = 0) -> Draft:
-        draft = self.reply.drafts.get(choice)
-        if draft is None:
-            draft = self.reply.drafts[expect(choice, int)] = Draft()
-        return draft
+        if type(choice) is not int:  # 0.0 or "0", after a trip through another tool
+            choice = int(str(choice).removesuffix(".0"))
+        return self.reply.drafts.get(choice) or self.reply.drafts.setdefault(choice, Draft())
 
     def strand(self, choice: int, channel: str) -> Strand:
         try:

@@ -2,6 +2,7 @@
 
 import os
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,7 +53,11 @@ def relative(path: str | Path, start: str | Path = os.curdir) -> str:
 
 
 def load() -> Settings:
-    here = Path.cwd()
+    return _nearest(Path.cwd())
+
+
+@cache
+def _nearest(here: Path) -> Settings:
     for folder in (here, *here.parents):
         for name in ("reccli.toml", "pyproject.toml"):
             with about(relative(folder / name)):

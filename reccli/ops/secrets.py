@@ -2,12 +2,13 @@
 
 import base64
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
+from functools import lru_cache
 
 from reccli.model import Json, Location
-from reccli.wire.patches import walk
+from reccli.wire.patches import strings
 from reccli.wire.splices import Splice
 
 PLACEHOLDER = "REDACTED"
@@ -33,8 +34,10 @@ _PARAMETER = re.compile(
 )
 _URL_OR_FORM = re.compile(r"(?:[a-z]+://|/|[\w.-]+=[^\s&]*&)\S+")
 _SCHEME = re.compile(r"(?i)(?:Bearer|Basic|Token|Api-?Key|Key) +")
-_COOKIE = re.compile(r"(?:^|;)\s*[^=;]+=([^;]*)")
-_SET_COOKIE = re.compile(r"(?:^|\n|, (?=[\w.-]+=))[^=;]+=([^;]*)")
+_COOKIES = {
+    "cookie": re.compile(r"(?:^|;)\s*[^=;]+=([^;]*)"),
+    "set-cookie": re.compile(r"(?:^|\n|, (?=[\w.-]+=))[^=;]+=([^;]*)"),
+}
 
 # Each starts with a literal, which is quick to search for.
 _SHAPES = {
@@ -104,19 +107,12 @@ class Secrets:
         return [splice for splice in splices if text[splice[0] : splice[1]] != splice[2]]
 
 
-def strings(document: Json, start: Location = ()) -> Iterator[tuple[Location, str]]:
-    return ((location, value) for location, value in walk(document, start) if type(value) is str and value)
-
-
 def _by_place(location: Location, text: str) -> list[tuple[int, int, int]]:
     """Spans that are secret because of where they are, each with the length from which to look for it elsewhere."""
-    names = [key for key in location[-3:] if isinstance(key, str)]
-    name = names[-1].lower() if names else ""
-    is_header = len(names) > 1 and names[-2].lower().endswith("headers")
-    if is_header and name in ("cookie", "set-cookie"):
-        spans = [(*match.span(1), 16) for match in (_COOKIE if name == "cookie" else _SET_COOKIE).finditer(text)]
-        spans = spans or [(0, len(text), 16)]
-    elif (is_header and _HEADER.search(name) and not _NOT_A_CREDENTIAL.search(name)) or _FIELD.fullmatch(name):
+    role = _role(*location[-3:])
+    if role in _COOKIES:
+        spans = [(*match.span(1), 16) for match in _COOKIES[role].finditer(text)] or [(0, len(text), 16)]
+    elif role:
         scheme = _SCHEME.match(text)
         spans = [(scheme.end() if scheme else 0, len(text), 8)]
     elif ("=" in text or "@" in text) and _URL_OR_FORM.fullmatch(text):
@@ -124,6 +120,15 @@ def _by_place(location: Location, text: str) -> list[tuple[int, int, int]]:
     else:
         return []
     return [span for span in spans if not _SCRUBBED.fullmatch(text[span[0] : span[1]])]
+
+
+@lru_cache(4096)
+def _role(*keys: str | int) -> str | None:
+    """The lower-case name of a header or field that holds a credential."""
+    *outer, name = [key.lower() for key in keys if isinstance(key, str)] or [""]
+    is_header = bool(outer) and outer[-1].endswith("headers")
+    is_secret_header = name in _COOKIES or (_HEADER.search(name) and not _NOT_A_CREDENTIAL.search(name))
+    return name if (is_header and is_secret_header) or _FIELD.fullmatch(name) else None
 
 
 def _forms(value: str) -> list[str]:

@@ -9,7 +9,7 @@ from reccli.wire.splices import differences, recut, splice
 _SIZE = re.compile(rb"([0-9a-fA-F]{1,8})[ \t]*(?:;[^\r\n]*)?(\r?\n|\Z)")
 _LINE_END = re.compile(rb"\r?\n|\r?\Z")
 _TRAILERS = re.compile(rb"(?:[\w-]+:[^\r\n]*\r?\n)*(?:\r?\n)?")
-_SIZE_LINE = re.compile(rb"(?:\A|\r?\n)[0-9a-fA-F]{1,8}(?:\r?\n|\Z)")
+_SIZE_LINE = re.compile(rb"(?:\A|\r?\n)[0-9a-fA-F]{1,8}[ \t]*(?:\r?\n|\Z)")
 
 
 class Chunk(NamedTuple):

@@ -1,4 +1,4 @@
-"""A file as editors and shells save it: gzipped, with a byte order mark, or in UTF-16."""
+"""A file as editors and shells save it: gzipped, with a byte order mark, in UTF-16, or with CR line ends."""
 
 import codecs
 from collections.abc import Callable
@@ -35,11 +35,14 @@ def decode(stored: bytes, allowance: packing.Allowance) -> Decoded:
                 raise Damaged(f"broken {encoding.upper()} at byte {error.start}", "Save the file as UTF-8.") from None
             return Decoded(data[: error.start].decode(encoding).encode(), bytes, False)
 
+    old_mac = b"\n" not in data and b"\r" in data and packing.is_text(data)
+
     def restore(data: bytes) -> bytes:
+        data = data.replace(b"\n", b"\r") if old_mac else data
         data = mark + (data if encoding == "utf-8" else data.decode().encode(encoding))
         return layer.repack(data) if layer else data
 
-    return Decoded(data, restore, layer is None or layer.whole)
+    return Decoded(data.replace(b"\r", b"\n") if old_mac else data, restore, layer is None or layer.whole)
 
 
 def _detect(data: bytes) -> tuple[bytes, str]:

@@ -12,7 +12,7 @@ from reccli.wire.splices import splice
 START_LINE = re.compile(
     rb"(?:HTTP/\d(?:\.\d)? (?P<status>\d{3})(?: (?P<reason>[^\r\n\"]{0,80}))?"
     rb"|(?P<method>GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|CONNECT) (?P<url>\S{1,8192}) HTTP/\d(?:\.\d)?)"
-    rb"(?P<newline>\r?\n|\Z)"
+    rb"[ \t]*(?P<newline>\r?\n|\Z)"
 )
 _HEADER = re.compile(rb"(:?[\w!#$%&'*+.^`|~-]+):[ \t]*((?:[^\r\n]|\r?\n[ \t]+(?=\S))*)(?:\r?\n|\Z)")
 _BLANK = re.compile(rb"[ \t]*\r?\n")

@@ -4,6 +4,7 @@ A patch is `Put(value)`, `REMOVE`, or a dict of patches for the children. List i
 those past its end append.
 """
 
+import marshal
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import Any, NamedTuple, TypeAlias
@@ -66,6 +67,8 @@ def identical(a: Json, b: Json) -> bool:
     if type(a) is not type(b):
         return False
     if isinstance(a, dict):
+        if a == b and marshal.dumps(a, 2) == marshal.dumps(b, 2):  # settles the usual case at the speed of C
+            return True
         return a.keys() == b.keys() and all(identical(item, b[key]) for key, item in a.items())
     if isinstance(a, list):
         return len(a) == len(b) and all(map(identical, a, b))
@@ -86,6 +89,16 @@ def walk(value: Json, location: Location = ()) -> Iterator[tuple[Location, Json]
         yield location, value
         if isinstance(value, dict | list):
             pending += reversed([((*location, key), child) for key, child in children(value)])
+
+
+def strings(value: Json, location: Location = ()) -> Iterator[tuple[Location, str]]:
+    """Every string in a tree that is not empty, with its location. Much quicker than filtering `walk`."""
+    for key, child in children(value):
+        if child:
+            if type(child) is str:
+                yield (*location, key), child
+            elif type(child) is dict or type(child) is list:
+                yield from strings(child, (*location, key))
 
 
 def lookup(value: Json, *location: str | int) -> Json:

@@ -89,7 +89,7 @@ class _Writer:
         if not kept:
             self._replace(owner, value, apply(value, patch), in_flow=in_flow or not node.is_block)
             return
-        for member in kept:
+        for member in {member.key: member for member in kept}.values():  # of a repeated key, the last counts
             if change := patch.get(member.key):
                 self.visit(member, value[member.key], change, in_flow=not node.is_block)
         removed = [pair for pair in zip(members, [*members[1:], None], strict=True) if patch.get(pair[0].key) is REMOVE]

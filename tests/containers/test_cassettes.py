@@ -3,7 +3,6 @@ import json
 import pytest
 import yaml
 
-from reccli.errors import Damaged
 from tests.samples import RECORDERS, SECRET, aws_frame
 from tests.support import URL, cassette, chat, completion, interaction, jsonl, only, prompt, read, sse
 
@@ -54,9 +53,9 @@ def test_look_alikes_are_named_for_what_they_are(entry, kind):
     assert (exchange.kind, exchange.choices, len(exchange.problems)) == (kind, (), 1)
 
 
-def test_httprr_counts_must_fit():
-    with pytest.raises(Damaged, match="byte counts"):
-        read(RECORDERS["httprr"](sse(chat("Six.")))[:-20])
+def test_httprr_with_converted_line_ends_is_read_with_a_warning():
+    exchange = only(RECORDERS["httprr"](sse(chat("Six."))).replace(b"\r\n", b"\n"))
+    assert (exchange.choices[0].text, exchange.problems[0].code) == ("Six.", "bad-framing")
 
 
 def test_an_aws_frame_with_a_wrong_checksum_is_left_out():

@@ -50,6 +50,11 @@ def test_curls_progress_meter_is_lifted_out_of_an_event():
     assert (exchange.container, exchange.url, exchange.problems) == ("curl", "/v1/chat/completions", ())
 
 
+def test_so_is_a_meter_whose_carriage_returns_became_line_feeds():
+    resaved = (FIXTURES / "http/chat-logprobs.curl-v.txt").read_text("utf-8")
+    assert only(resaved).choices == only(FIXTURES / "http/chat-logprobs.http").choices
+
+
 def test_curls_closing_note_may_follow_the_body_on_its_line():
     head = b"* Trying ::1...\n> POST /v1/chat HTTP/2\r\n> \r\n* upload sent\n< HTTP/2 200 \r\n< \r\n"
     body = json.dumps(completion("a > b")).encode() + b"* Connection #0 to host localhost left intact\n"

@@ -6,7 +6,7 @@ import pytest
 
 from reccli.errors import Damaged, NotARecording
 from reccli.recording import reading
-from tests.support import CAPITAL, CASSETTE, FIXTURES, as_bytes, chat, completion, jsonl, only, read, sse
+from tests.support import CAPITAL, CASSETTE, FIXTURES, as_bytes, chat, chunk, completion, jsonl, only, read, sse
 
 SAMPLES = {
     "llama-stack": CAPITAL.read_bytes(),
@@ -26,6 +26,7 @@ SAVED_AS = {
     "bom": lambda data: codecs.BOM_UTF8 + data,
     "crlf": crlf,
     "lf": lambda data: data.replace(b"\r\n", b"\n"),
+    "cr": lambda data: data.replace(b"\r\n", b"\n").replace(b"\n", b"\r"),
     "powershell": lambda data: crlf(data).decode().encode("utf-16"),
     "utf-16 with no mark": lambda data: data.decode().encode("utf-16-be"),
     "gzip": gzip.compress,
@@ -59,6 +60,16 @@ def test_pasted_text_is_read_with_a_warning(sample, way):
     pasted = PASTED_AS[way](SAMPLES[sample])
     assert replies(pasted) == replies(SAMPLES[sample])
     assert read(pasted).exchanges[0].problems[0].code == "pasted"
+
+
+@pytest.mark.parametrize("sample", ["chunked", "lengths", "sse"])
+def test_trailing_spaces_do_not_hide_a_reply(sample):
+    assert replies(SAMPLES[sample].replace(b"\r\n", b"  \r\n")) == replies(SAMPLES[sample])
+
+
+@pytest.mark.parametrize("index", [0.0, "0"])
+def test_an_index_may_be_respelled(index):
+    assert only(sse([chunk("Low", index=index), chunk(" tide", index=index)])).choices[0].text == "Low tide"
 
 
 def test_a_page_that_quotes_a_response_is_passed_over_in_a_folder():

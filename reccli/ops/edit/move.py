@@ -15,13 +15,11 @@ from reccli.files.save import Change, fingerprint
 from reccli.model import Json
 from reccli.ops.edit import changes, replace
 from reccli.ops.edit.strands import Finder
-from reccli.ops.secrets import strings
 from reccli.recording import writing
 from reccli.recording.reading import Recording
 from reccli.usage import cassettes, source
 from reccli.usage.node_ids import NodeId
-from reccli.wire import patches
-from reccli.wire.patches import Edit, Put, gather
+from reccli.wire.patches import Edit, Put, gather, strings, walk
 from reccli.wire.splices import Splice, splice
 
 _DERIVED = re.compile(r"(?<!\d)\d{8,13}(?!\d)")
@@ -136,7 +134,7 @@ def _shifter(old: str, new: str) -> Finder:
 def _with_rec_ids(recording: Recording, key: str) -> Recording:
     edits = (
         (location, Put(f"rec-{key[: keys.SHORT]}"))
-        for location, value in patches.walk(recording.documents[0]["response"], ("response",))
+        for location, value in walk(recording.documents[0]["response"], ("response",))
         if location[-2:] == ("__data__", "id") and str(value).startswith("rec-")
     )
     return writing.rewrite(recording, {0: gather(edits)})

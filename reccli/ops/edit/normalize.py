@@ -14,12 +14,11 @@ from reccli.model import Json, Location
 from reccli.ops.edit import changes, settling
 from reccli.ops.edit.changes import is_llama_stack
 from reccli.ops.edit.settling import EPOCH, Ids
-from reccli.ops.secrets import strings
 from reccli.recording import writing
 from reccli.recording.exchanges import Reading
 from reccli.recording.reading import Recording
 from reccli.wire.json_patch import refine
-from reccli.wire.patches import Edit, Patch, Put, apply, gather, lookup
+from reccli.wire.patches import Edit, Patch, Put, apply, gather, lookup, strings
 
 _DURATIONS = ("total_duration", "load_duration", "prompt_eval_duration", "eval_duration")
 _WORD = re.compile(r"[\w-]+")

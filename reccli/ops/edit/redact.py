@@ -9,10 +9,10 @@ from reccli.files.save import Change
 from reccli.model import Json, Location
 from reccli.ops import jsonpath
 from reccli.ops.edit import changes, replace
-from reccli.ops.secrets import Secrets, strings
+from reccli.ops.secrets import Secrets
 from reccli.recording import writing
 from reccli.recording.reading import Recording
-from reccli.wire.patches import Edit, Patch, Put
+from reccli.wire.patches import Edit, Patch, Put, strings
 from reccli.wire.splices import Splice, splice
 
 _PLACES_NAMED = 4
