@@ -135,7 +135,7 @@ def scaling(folder, only):
             commands += [
                 "normalize --all -n",
                 "redact -n",
-                "set -n $.request.headers {} .",
+                "set -n $.request.headers 1 .",
                 "unset -n $.request.headers .",
                 "mv -n a.py b.py",
             ]

@@ -151,8 +151,10 @@ class Run:
 
 
 @contextmanager
-def running(color: str = "auto", *, paged: bool = False) -> Iterator[Run]:
-    """Run a command's body, then exit with its status."""
+def running(color: str = "auto", *, paged: bool = False, only_prints: bool = False) -> Iterator[Run]:
+    """Run a command's body, then exit with its status. One that `only_prints` stops when its reader does."""
+    if not only_prints:
+        streams.outlast_the_reader()
     try:
         with ExitStack() as exits:
             run = Run(exits, color, paged=paged)

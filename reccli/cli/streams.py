@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from reccli.render.words import safe
 
@@ -33,6 +34,26 @@ def _plainly(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
     lacking = error.object[error.start : error.end]
     return "".join(_PLAIN_GLYPHS.get(character) or ascii(character)[1:-1] for character in lacking), error.end
+
+
+class _Unheard(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def outlast_the_reader() -> None:
+    """Carry on if the pipe closes, for commands whose work or exit status matters more than what they print."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        raw = _Unheard(stream.fileno(), "w", closefd=False)
+        setattr(
+            sys,
+            name,
+            io.TextIOWrapper(io.BufferedWriter(raw), stream.encoding, "reccli", line_buffering=stream.isatty()),
+        )
 
 
 def wants_color(is_terminal: bool) -> bool:

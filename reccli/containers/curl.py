@@ -5,7 +5,7 @@ import re
 from reccli.containers import bare, raw_http
 from reccli.containers.source import Source, Tape
 
-_START = re.compile(rb"\s*(?:% Total +% Received|Note: |\* +\S|> [A-Z]+ \S+ HTTP/|< HTTP/)")
+_START = re.compile(rb"\s*+(?:% Total +% Received|Note: |\* +\S|> [A-Z]+ \S+ HTTP/|< HTTP/)")
 _VERBOSE = re.compile(rb"^< HTTP/", re.MULTILINE)
 _METER_HEADING = re.compile(rb" *% Total +% Received[^\n]*\n[^\n]*Dload[^\n]*\n")
 _SIZE, _TIME = rb" +[\d.]+[kMGT]?", rb" +[-\d:]{5,8}"

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from reccli.wire.http import START_LINE
 
 _BAR_LINES = re.compile(rb"(?:\n\|(?=\n|\Z))+")
-_GUTTER = re.compile(rb"^[ \t]*(?:[\w.-]+[ \t]*)?(?:\||\xe2\x94\x82) ?", re.MULTILINE)  # `|`, `12 │` or `web-1 |`
+_GUTTER = re.compile(rb"^[ \t]*+(?:[\w.-]++[ \t]*+)?(?:\||\xe2\x94\x82) ?", re.MULTILINE)  # `|`, `12 │` or `web-1 |`
 _START = re.compile(
-    rb"^[ \t]*(?:\{\s*\"|\[\s*\{|(?:data|event): ?\S|(?:http_)?interactions:|[<>]? ?%s)" % START_LINE.pattern,
+    rb"^[ \t]*+(?:\{\s*\"|\[\s*\{|(?:data|event): ?\S|(?:http_)?interactions:|[<>]? ?%s)" % START_LINE.pattern,
     re.MULTILINE,
 )
 _FENCE = re.compile(rb"^```", re.MULTILINE)

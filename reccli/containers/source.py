@@ -15,7 +15,7 @@ from reccli.wire.packing import Allowance
 from reccli.wire.patches import Edit, Patch, children, lookup
 
 # Only cassettes are parsed as YAML, since a project's other YAML files are many and slow to parse.
-YAML_CASSETTE = re.compile(rb"(?:(?:[#%][^\n]*|---[^\n]*|\w+:[^\n]*|[ \t\r]*)\n){0,40}?(?:http_)?interactions:")
+YAML_CASSETTE = re.compile(rb"(?:(?:[#%][^\n]*|---[^\n]*|\w+:[^\n]*|[ \t\r]*+)\n){0,40}?(?:http_)?interactions:")
 
 
 class Node(NamedTuple):

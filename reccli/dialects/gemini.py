@@ -39,7 +39,8 @@ def claims(event: Json) -> bool:
     candidate = lookup(event, "candidates", 0)
     if isinstance(candidate, dict):
         return isinstance(candidate.get("content"), dict) or bool(_get(candidate, "finishReason"))
-    return any(isinstance(_get(event, name), dict) for name in ("usageMetadata", "promptFeedback"))
+    has_metadata = any(isinstance(_get(event, name), dict) for name in ("usageMetadata", "promptFeedback"))
+    return has_metadata and event.keys().isdisjoint(("embedding", "embeddings", "expireTime"))  # those report usage too
 
 
 def read(event: Json, out: Assembler) -> None:

@@ -76,8 +76,10 @@ def _read_choice(choice: Json, index: int, out: Assembler) -> None:
         _read_message(delta, index, out, streamed=True)
         if message:  # Perplexity's grows with each chunk
             out.repeat(out.strand(index, "text"), message, "content")
-        if "text" in choice:  # Together sends each piece twice
-            (out.repeat if delta.get("content") else out.add)(out.strand(index, "text"), choice, "text")
+        if "text" in choice and choice["text"] == delta.get("content"):  # Together sends each piece twice
+            out.repeat(out.strand(index, "text"), choice, "text")
+        elif not delta:
+            out.text(choice, "text", choice=index)
     elif message is not None:
         _read_message(message, index, out, streamed=False)
         out.reply.ended = not out.reply.chunked

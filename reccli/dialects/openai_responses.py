@@ -6,6 +6,7 @@ from reccli.dialects import failures, logprobs
 from reccli.dialects.assembler import Assembler, Call, join
 from reccli.dialects.noise import Noise
 from reccli.model import Json
+from reccli.wire.patches import lookup
 
 NAME = "openai-responses"
 
@@ -44,6 +45,7 @@ _CLIENT_CALLS = {
     "custom_tool_call": "input",
     "computer_call": "action",
     "local_shell_call": "action",
+    "shell_call": "action",
     "apply_patch_call": "operation",
 }
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed", "response.cancelled", "response.done")
@@ -139,7 +141,8 @@ def _call(item: Json, index: Hashable, out: Assembler) -> Call:
     call = draft.open_calls.get(index) or (draft.open_calls.get(id_) if id_ and out.reply.chunked else None)
     if call is None:
         name = item.get("name") or item["type"].removesuffix("_call")
-        call = out.open_call(index, id_, name, by_client=item["type"] in _CLIENT_CALLS)
+        is_hosted = str(lookup(item, "environment", "type")).startswith("container")
+        call = out.open_call(index, id_, name, by_client=item["type"] in _CLIENT_CALLS and not is_hosted)
         draft.open_calls |= {alias: call for alias in (id_, item.get("id")) if alias}
     call.name = call.name if not item.get("name") else str(item["name"])
     return call
@@ -163,6 +166,8 @@ def _read_response(response: Json, out: Assembler, *, final: bool) -> None:
     for index, item in enumerate(response.get("output") or ()):
         if str(item.get("type")).endswith("_call"):
             _read_item(item, ("final", index), out, done=True)
+        elif item.get("type") not in ("message", "reasoning"):
+            out.note(f"an item of type {item.get('type')}")
         for holder, key, channel, part in _texts(item, index):
             (out.repeat if channel in streamed else out.add)(out.strand(0, channel), holder, key, part)
             out.tokens(logprobs.from_entries(holder.get("logprobs")), holder, "logprobs")

@@ -54,6 +54,8 @@ def commit(changes: Sequence[Change]) -> None:
         for folder in sorted(folders):
             cleanup.enter_context(_locked(folder))
         for change in changes:
+            if change.new_path and os.path.lexists(change.new_path):
+                raise taken(change)
             with about(change.path), open(change.path, "rb") as file:
                 if fingerprint(file.read()) != change.fingerprint:
                     raise Refused("something else changed it meanwhile, so it was left alone", "Run the command again.")

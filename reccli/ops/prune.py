@@ -185,9 +185,9 @@ def renames(verdicts: Sequence[Verdict], project: Project) -> list[tuple[str, st
 
 
 def looks_like_a_wrong_root(verdicts: Sequence[Verdict]) -> bool:
-    """Every recording would go; or every one that has an owner, with not one of their files to be found."""
-    owned = [verdict for verdict in verdicts if verdict.owner]
-    nowhere = all(
-        verdict.gone and verdict.owner and not any(map(Path.exists, verdict.owner.modules)) for verdict in owned
-    )
-    return bool(owned) and (nowhere or all(verdict.verdict == "unused" for verdict in verdicts))
+    """Every recording would go; or all but the shared ones, with no test to be found where theirs should be."""
+    if all(verdict.verdict == "unused" for verdict in verdicts):
+        return True
+    owned = [(verdict.gone, verdict.owner.modules) for verdict in verdicts if verdict.owner]
+    neighbours = (file for _, modules in owned for module in modules for file in source.modules_in(module.parent))
+    return all(gone for gone, _ in owned) and not any(map(source.is_test_module, neighbours))

@@ -15,7 +15,7 @@ RECORDING_KEYS = re.compile(
     rb'|stop_?[rR]eason|usageMetadata|chat\.completion(?:\.chunk)?|text_completion)"'
     rb'|"request": *\{\s*"method"|"choices": *\[\s*\{\s*"(?:index|delta|message)"'
 )
-_STREAM_START = re.compile(rb"\s*(?:data: ?\{|event: |httprr trace)")
+_STREAM_START = re.compile(rb"\s*+(?:data: ?\{|event: |httprr trace)")
 _KEY_NAME = re.compile(r"(?:\b|_)(?:[0-9a-f]{64}|[0-9a-f]{12})(?:-[0-9a-f]{8})?\.json$")
 _FORMATS = "reccli reads Llama Stack files, cassettes, HAR, raw HTTP, SSE and LLM API bodies."
 _HEAD_KEYS = re.compile(

@@ -45,7 +45,7 @@ class Screen:
         self.write("".join(texts).rstrip(" ") + "\n")
 
     def heading(self, title: str) -> None:
-        title = one_line(title)
+        title = cut(one_line(title), self.width, keep_end=True) if self.fit else one_line(title)
         self.put([(title, "bold"), (" " + "─" * max(0, self.width - _width(title) - 1), "dim")])
 
     def paragraph(self, spans: Spans, lead: str | Span = "  ", hang: str | Span | None = None) -> None:

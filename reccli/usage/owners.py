@@ -123,7 +123,7 @@ def _presence(modules: tuple[Path, ...], test: NodeId, layout: str, project: Pro
             return Presence("unsure", "its test would be outside this project")
         if conftest := project.custom_collector(module):
             return Presence("unsure", f"{conftest.name} collects tests in its own way")
-        if not is_cassette and (other := project.namesake(test.file)) and other != module:
+        if not is_cassette and (other := project.namesake(test.file, module)):
             return Presence(
                 "unsure",
                 f"its test id may start at another root, and mean {other.relative_to(project.root).as_posix()}",

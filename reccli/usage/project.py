@@ -15,7 +15,7 @@ from reccli.usage.node_ids import NodeId
 _CODE = (".py", ".ts", ".tsx", ".js", ".mjs")
 _OVERRIDES = re.compile(
     r"vcr_cassette_dir|cassette_library_dir|default_cassette_name|vcr_cassette_name|func_path_generator|path_transformer"
-    r"|register_persister"
+    r"|register_persister|_get_cassette_name"
 )
 _NAMING_CALLS = ("use_cassette", "default_cassette", "mark.vcr")
 _CUSTOM_COLLECTION = re.compile(r"pytest_pycollect_make|pytest_collect_file|\._nodeid\b")
@@ -52,10 +52,10 @@ class Project:
         )
         return [file for file in candidates if _OVERRIDES.search(self._texts[file]) or _computes_a_name(file)]
 
-    def namesake(self, relative: str) -> Path | None:
-        """A file that has this path from some other root."""
+    def namesake(self, relative: str, module: Path) -> Path | None:
+        """Another file that has this path from some other root."""
         parts = tuple(relative.split("/"))
-        return next((file for file in self.files if file.parts[-len(parts) :] == parts), None)
+        return next((file for file in self.files if file.parts[-len(parts) :] == parts and file != module), None)
 
     def quoting_test(self, test: NodeId) -> Path | None:
         """Tests in other languages borrow a pytest id to find its recordings."""
@@ -85,6 +85,8 @@ class Project:
         text, is_above = self._texts[file], cassette.test_folder.is_relative_to(file.parent)
         if not source.is_test_module(file):  # a conftest.py or a helper, whose rule many tests may follow
             return is_above or cassettes.FOLDER in text
+        if source.defines(file, cassette.names):
+            return True
         if cassette.module is None:
             return file.is_relative_to(cassette.test_folder)
         return file == cassette.test_folder / f"{cassette.module}.py" or cassette.module in text

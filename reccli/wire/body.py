@@ -11,7 +11,7 @@ from reccli.wire.frames import Frames
 from reccli.wire.json_patch import patch_bytes
 from reccli.wire.patches import Patch, apply
 
-STARTS_AS_JSON = re.compile(rb'\s*(?:\{\s*(?:["}]|$)|\[\s*[{\["\]])')
+STARTS_AS_JSON = re.compile(rb'\s*+(?:\{\s*(?:["}]|$)|\[\s*[{\["\]])')
 
 
 class Body(NamedTuple):

@@ -30,34 +30,34 @@ def starts_at(data: bytes, position: int) -> bool:
     return bool(_SIZE.match(data, position))
 
 
-def read(data: bytes, position: int) -> Chunked | None:
-    """Read the chunks that start at `position`; None if their sizes are wrong."""
-    return _read(data, position, widened=False) or _read(data, position, widened=True)
+def read(data: bytes, position: int, stop: int) -> Chunked | None:
+    """Read the chunks that start at `position`, going no further than `stop`. None if their sizes are wrong."""
+    return _read(data, position, stop, widened=False) or _read(data, position, stop, widened=True)
 
 
-def _read(data: bytes, position: int, *, widened: bool) -> Chunked | None:
+def _read(data: bytes, position: int, stop: int, *, widened: bool) -> Chunked | None:
     chunks, finished = [], False
-    while position < len(data) and not finished:
-        line = _SIZE.match(data, position)
+    while position < stop and not finished:
+        line = _SIZE.match(data, position, stop)
         if not line:
             return None
         size, start = int(line[1], 16), line.end()
-        end = _widened_end(data, start, size) if widened else start + size
+        end = _widened_end(data, start, size, stop) if widened else start + size
         finished = size == 0 and bool(line[2])
-        after = (_TRAILERS if finished else _LINE_END).match(data, min(end, len(data)))
-        if not after or (end > len(data) and _SIZE_LINE.search(data, start)):
+        after = (_TRAILERS if finished else _LINE_END).match(data, min(end, stop), stop)
+        if not after or (end > stop and _SIZE_LINE.search(data, start, stop)):
             return None
         if size:
-            chunks.append(Chunk(*line.span(1), start, min(end, len(data))))
+            chunks.append(Chunk(*line.span(1), start, min(end, stop)))
         position = after.end()
     body = b"".join(data[chunk.start : chunk.end] for chunk in chunks)
     return Chunked(body, position, None if widened else chunks, finished)
 
 
-def _widened_end(data: bytes, start: int, size: int) -> int:
+def _widened_end(data: bytes, start: int, size: int, stop: int) -> int:
     """Where a chunk ends if each of its line feeds has become CRLF."""
     end = start + size
-    while (longer := start + size + data.count(b"\r\n", start, end + 1)) > end:
+    while (longer := start + size + data.count(b"\r\n", start, min(end + 1, stop))) > end:
         end = longer
     return end
 

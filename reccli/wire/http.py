@@ -84,7 +84,7 @@ def _read_body(
         return data[start:end], start, end, None, None
 
     is_chunked = b"chunked" in headers.get(b"transfer-encoding", b"").lower() and chunked.starts_at(data, start)
-    if is_chunked and (chunking := chunked.read(data, start)) and _ends_message(data, chunking.end):
+    if is_chunked and (chunking := chunked.read(data, start, len(data))) and _ends_message(data, chunking.end):
         problem = None if chunking.finished else Problem("cut-short", "the body stops before its last HTTP chunk")
         return chunking.body, start, chunking.end, chunking, problem
 
@@ -92,7 +92,7 @@ def _read_body(
     end = following.start() if following else len(data)
     if not is_chunked:
         return data[start:end], start, end, None, None
-    chunking = chunked.read(data[:end], start) if following else None
+    chunking = chunked.read(data, start, end) if following else None
     if chunking and not chunking.finished:
         return chunking.body, start, end, chunking, Problem("cut-short", "the body stops before its last HTTP chunk")
     body = chunked.without_sizes(data[start:end])

@@ -13,7 +13,7 @@ from reccli.wire.json_patch import patch_bytes
 from reccli.wire.patches import REMOVE, Patch
 from reccli.wire.splices import splice
 
-_START = re.compile(rb"\s*(\[\s*)?\{")
+_START = re.compile(rb"\s*+(\[\s*)?\{")
 _GAP = re.compile(r"[\s,]*")
 _LINE_END = re.compile(rb"[ \t]*(?:\r\n|\r|\n)?")
 

@@ -12,7 +12,7 @@ from reccli.wire import eventstream, json_text
 
 GZIP_MAGIC = b"\x1f\x8b"
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-_STRUCTURED = re.compile(rb"\s*(?:[{\[]\s*[\"{\[\]}]|(?:data|event|id|retry):|: )")
+_STRUCTURED = re.compile(rb"\s*+(?:[{\[]\s*[\"{\[\]}]|(?:data|event|id|retry):|: )")
 _ARMOUR = re.compile(rb"[A-Za-z0-9+/\r\n]{8,}={0,2}\s*")
 _HEX = re.compile(rb"(?:[0-9a-f]+|[0-9A-F]+)\s*")
 _MOST_LAYERS = 4

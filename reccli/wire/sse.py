@@ -16,7 +16,7 @@ from reccli.wire.json_patch import patch_bytes
 from reccli.wire.patches import REMOVE, Patch
 from reccli.wire.splices import splice
 
-_START = re.compile(rb"(?:\s|(?::|(?:event|id|retry):)[^\r\n]*[\r\n])*+data:")
+_START = re.compile(rb"(?:\s++|(?::|(?:event|id|retry):)[^\r\n]*[\r\n])*+data:")
 _OTHER_FIELD = re.compile(rb":|retry:|(?:data|event|id)\s*$")
 _BLANK_LINE = re.compile(rb"(?:\r\n|\r|\n){0,2}")
 _KEEP_ALIVES = (b"ping", b"keepalive", b"keep-alive", b"heartbeat")

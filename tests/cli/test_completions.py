@@ -1,12 +1,9 @@
 import pytest
 
-from tests.support import ROOT, needs, reccli, run, save
+from tests import regenerate
+from tests.support import ROOT, needs, run, save
 
-SCRIPTS = {
-    "bash": ROOT / "completions/reccli.bash",
-    "zsh": ROOT / "completions/_reccli",
-    "fish": ROOT / "completions/reccli.fish",
-}
+SCRIPTS = {shell: ROOT / path for shell, path in regenerate.SCRIPTS.items()}
 
 # zsh completes only at a prompt, so a second zsh is typed into through a pseudo-terminal.
 ZSH = r"""
@@ -30,11 +27,6 @@ def complete(shell, line):
         "fish": ["fish", "-Nc", "source $argv[1]; complete -C $argv[2] | cut -f1", SCRIPTS["fish"], line],
     }[shell]
     return run(*command).out.split()[-1]
-
-
-@pytest.mark.parametrize("shell", SCRIPTS)
-def test_the_committed_script_is_current(shell):
-    assert SCRIPTS[shell].read_text() == reccli("completions", shell).out, "run `python -m tests.regenerate`"
 
 
 @pytest.mark.parametrize("shell", [pytest.param(shell, marks=needs(shell)) for shell in SCRIPTS])

@@ -96,6 +96,7 @@ def test_shared_kept_and_foreign_recordings_are_never_unused():
         ("test_y.py", "@pytest.mark.vcr('cassettes/test_x/test_a.yaml')\ndef test_b(): ..."),
         ("test_x.py", "@pytest.mark.default_cassette('test_a')\ndef test_b(): ..."),
         ("test_x.py", "def test_b(name):\n  with vcr.use_cassette(f'{name}.yaml'): ..."),
+        ("../unit/test_z.py", "tapes = vcr.VCR(cassette_library_dir=FOLDER)\n@tapes.use_cassette\ndef test_a(): ..."),
         ("conftest.py", "def vcr_cassette_dir(): ..."),
         ("test_y.py", "def vcr_cassette_dir(): return 'tests/cassettes/test_x'"),
     ],

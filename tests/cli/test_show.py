@@ -121,11 +121,7 @@ def test_every_fixture_fits_a_narrow_terminal(view):
     result = in_terminal("show", *([view] if view != "--full" else []), FIXTURES, columns=60, env={"NO_COLOR": "1"})
     assert result.status == 0
     assert "\x1b" not in result.out
-    assert [
-        line
-        for line in result.out.split("\n")
-        if cell_len(line) > 60 and not line.startswith(("warning", str(FIXTURES)))
-    ] == []
+    assert [line for line in result.out.split("\n") if cell_len(line) > 60 and not line.startswith("warning")] == []
 
 
 @posix_only

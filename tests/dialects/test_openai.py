@@ -41,6 +41,7 @@ def test_text_that_a_server_repeats_counts_once():
     ]
     assert reply(*growing).text == "Low tide"
     assert reply(with_choice(chunk("Low"), text="Low")).text == "Low"
+    assert reply(with_choice(chunk("", reasoning="Hm."), text="Hm.")).text == ""
 
 
 def test_a_whole_reply_may_carry_an_empty_delta():

@@ -167,7 +167,7 @@ def test_llm_engines_other_calls_are_summed_up():
         {"data": [{"embedding": base64.b64encode(struct.pack("<2f", 0.5, 0.25)).decode()}]},
         {"embeddings": [[0.5, 0.25]]},
         {"embeddings": {"float": [[0.5, 0.25]]}},
-        {"embedding": {"values": [0.5, 0.25]}},
+        {"embedding": {"values": [0.5, 0.25]}, "usageMetadata": {"promptTokenCount": 3}},
     ],
 )
 def test_embeddings_in_every_shape(body):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import CAPITAL, chat, llama_stack, only, posix_only, prompt, reccli, record, save, snapshot
+from tests.support import CAPITAL, chat, llama_stack, only, posix_only, prompt, reccli, record, run, save, snapshot
 
 pytestmark = posix_only
 
@@ -66,6 +66,13 @@ def test_killing_a_writer_part_way_loses_no_recording(command, number):
         assert b"Traceback" not in process.stderr.read()
     assert {only(path).choices[0].text for path in folder.glob("*.json")} == answers
     assert number == signal.SIGKILL or len(snapshot()) == len(answers)
+
+
+def test_a_closed_pipe_does_not_stop_a_writer_half_way():
+    for number in range(100):
+        save(f"{number:0200}.json", llama_stack(chat("Six")))
+    assert run("reccli normalize | true", shell=True).err == "100 files changed\n"
+    assert reccli("normalize", "--check").status == 0
 
 
 def test_two_writers_at_once_never_lose_an_edit_silently():

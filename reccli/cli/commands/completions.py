@@ -17,5 +17,5 @@ def command(
     shell: Annotated[Literal["bash", "zsh", "fish"], Argument(metavar="SHELL", help="bash, zsh or fish.")],
 ) -> None:
     """Print a shell completion script."""
-    with running() as run:
+    with running(only_prints=True) as run:
         run.write(completions.SHELLS[shell](outline.commands()).encode())

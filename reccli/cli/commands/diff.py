@@ -61,7 +61,7 @@ def command(
     for expression in rules.ignore:
         jsonpath.parse(expression)
     view = "json" if as_json else "markdown" if markdown else "stat" if stat else "html" if html else "full"
-    with running(color, paged=not no_pager and view in ("full", "stat")) as run:
+    with running(color, paged=not no_pager and view in ("full", "stat"), only_prints=True) as run:
         report = Report(run, view, html, full=full)
         if two_models:
             _models(run, report, two_models, operands, rules)

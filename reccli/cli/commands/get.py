@@ -29,7 +29,7 @@ def command(
     options.at_most_one(raw=raw, json=as_json)
     jsonpath.parse(expression)
     with_names = not no_names and (len(paths) > 1 or os.path.isdir(paths[0]))
-    with running() as run:
+    with running(only_prints=True) as run:
         count = 0
         for rows in run.each(paths, partial(_matches, expression)):
             count += len(rows)

@@ -48,7 +48,7 @@ def command(
     options.at_most_one(paths=only_paths or null, totals=totals)
     pattern = options.regex(grep, re.MULTILINE | (re.IGNORECASE if ignore_case else 0)) if grep else None
     chosen = listing.Filter(model, test, kind, logprobs, pattern)
-    with running(color, paged=not (no_pager or as_json or only_paths or null)) as run:
+    with running(color, paged=not (no_pager or as_json or only_paths or null), only_prints=True) as run:
         rows = [row for found in run.each(paths, partial(listing.rows, chosen)) for row in found]
         files = dict.fromkeys(row.file for row in rows)
         if only_paths or null:

@@ -32,7 +32,7 @@ def command(
 ) -> None:
     """Show the conversation and the reassembled reply, with logprobs."""
     options.at_most_one(tokens=tokens or chunks, text=text, json=as_json, html=html)
-    with running(color, paged=not (no_pager or as_json or text or html)) as run:
+    with running(color, paged=not (no_pager or as_json or text or html), only_prints=True) as run:
         if as_json:
             for lines, warnings in run.each(paths, partial(_as_json, exchange)):
                 run.write_json(lines)

@@ -1,0 +1,76 @@
+"""The manual says what the product does."""
+
+import re
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import yaml
+
+from reccli import containers, dialects
+from reccli.files import settings
+from reccli.ops import check
+from reccli.ops.edit import reply
+from tests.regenerate import GENERATED
+from tests.support import FIXTURES, ROOT, URL, commit_all, needs, only, read, run, save, sse
+
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("path", GENERATED)
+def test_generated_files_are_current(path):
+    assert (ROOT / path).read_text("utf-8") == GENERATED[path](), "run `python -m tests.regenerate`"
+
+
+@needs("bash")
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")])
+def test_the_examples_print_what_they_show(page):
+    """A page's examples run in order, in a repository with the fixtures. `...` stands for lines left out."""
+    shutil.copytree(FIXTURES, "fixtures")
+    commit_all()
+    for block in blocks(page, "console"):
+        for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+            command, *expected = example.splitlines()
+            output = run("bash", "-c", f"exec 2>&1; {command}", env={"COLUMNS": "80"}).out
+            pattern = "".join("(?:.*\n)*?" if line == "..." else re.escape(line) + "\n" for line in expected)
+            assert re.fullmatch(pattern, output.removesuffix("\n") + "\n" if output else ""), f"{command}\n{output}"
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#]+)", PAGES[page])
+    assert [target for target in targets if not ((ROOT / page).parent / target).exists()] == []
+    assert page == "README.md" or f"({page})" in PAGES["README.md"]
+
+
+def test_the_pre_commit_block_names_every_hook():
+    (repository,) = yaml.safe_load(blocks("README.md", "yaml")[0])["repos"]
+    manifest = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert {hook["id"] for hook in repository["hooks"]} == {hook["id"] for hook in manifest}
+
+
+def test_every_setting_code_and_dialect_is_documented():
+    save("pyproject.toml", blocks("docs/settings.md", "toml")[0])
+    assert all(settings.load())
+    assert settings.load().folder == Path.cwd()
+    assert [code for code in check.CODES if f"`{code}`" not in PAGES["docs/editing.md"]] == []
+    assert [dialect.NAME for dialect in dialects.DIALECTS if f"`{dialect.NAME}`" not in PAGES["docs/formats.md"]] == []
+
+
+def test_one_module_and_one_row_add_a_container_and_a_dialect(monkeypatch):
+    container, dialect = {}, {}
+    for source, namespace in zip(blocks("docs/extending.md", "python"), (container, dialect), strict=True):
+        exec(source, namespace)
+    monkeypatch.setattr(containers, "CONTAINERS", (container["read"], *containers.CONTAINERS))
+    monkeypatch.setattr(dialects, "DIALECTS", (*dialects.DIALECTS, SimpleNamespace(**dialect)))
+    recording = read({"tape": [{"url": URL, "reply": sse([{"say": "Low "}, {"say": "tide", "why": "done"}]).decode()}]})
+    (change,) = reply.with_text(recording, recording.readings[0], 0, "High tide")
+    assert only(change.content).choices[0][1:5] == ("High tide", "", "", "done")
