@@ -6,18 +6,18 @@ import pytest
 
 from tests.support import CAPITAL, ROOT, run
 
-# Each layer may import those after it. Layers that share a line know nothing of each other.
+# Each layer may import those after it. Layers that stand together know nothing of each other.
 LAYERS = [
-    {"cli"},
-    {"render"},
-    {"ops"},
-    {"usage"},
-    {"files"},
-    {"recording"},
-    {"containers", "dialects"},
-    {"wire"},
-    {"errors", "model"},
-    {"limits"},
+    "cli",
+    "render",
+    "ops",
+    "usage",
+    "files",
+    "recording",
+    "containers dialects",
+    "wire",
+    "errors model",
+    "limits",
 ]
 HOMES = {
     "typer": {"cli"},
@@ -25,7 +25,7 @@ HOMES = {
     "subprocess": {"cli", "usage", "files"},
     "tempfile": {"cli", "usage", "files"},
 }
-DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
+DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
 MODULES = [path.relative_to(ROOT / "reccli") for path in sorted((ROOT / "reccli").rglob("*.py"))]
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 from reccli.errors import Refused, about
 from reccli.files import git
 
+_FOR_GOOD = "; --force deletes it for good"
+
 
 def obstacles(paths: Sequence[str], root: Path, *, force: bool) -> dict[str, str]:
     """Why each of some files must stay."""
@@ -23,14 +25,14 @@ def obstacles(paths: Sequence[str], root: Path, *, force: bool) -> dict[str, str
         tracked = {entry[2:]: entry[0] for entry in git.fields("ls-files", "-z", "-v", folder=str(root))}
         status = git.fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", folder=str(root))
     except git.GitError:
-        return dict.fromkeys(paths, "it is not in a git repository") | found
+        return dict.fromkeys(paths, "it is not in a git repository" + _FOR_GOOD) | found
     changed = {entry[3:] for entry in status}
     for path in (path for path in paths if path not in found):
         name = real[path].relative_to(root).as_posix()
         if name not in tracked:
-            found[path] = "it is untracked"
+            found[path] = "it is untracked" + _FOR_GOOD
         elif name in changed or tracked[name] != "H":
-            found[path] = "it has uncommitted changes"
+            found[path] = "it has uncommitted changes" + _FOR_GOOD
     return found
 
 

@@ -29,6 +29,8 @@ def targets(paths: Sequence[str] | None, *, lenient: bool = False) -> list[Targe
             for target in _in_folder(path):
                 found.setdefault(os.path.normpath(target.path if isinstance(target, Target) else str(target)), target)
             continue
+        if lenient and not os.path.isfile(path):  # an earlier hook has pruned or renamed it
+            continue
         try:
             file = resolve(path)
         except ReccliError as error:

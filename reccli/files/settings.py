@@ -53,11 +53,11 @@ def relative(path: str | Path, start: str | Path = os.curdir) -> str:
 
 
 def load() -> Settings:
-    return _nearest(Path.cwd())
+    return nearest(Path.cwd())
 
 
 @cache
-def _nearest(here: Path) -> Settings:
+def nearest(here: Path) -> Settings:
     for folder in (here, *here.parents):
         for name in ("reccli.toml", "pyproject.toml"):
             with about(relative(folder / name)):

@@ -6,11 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from reccli.files.settings import Settings
 from reccli.usage import owners, source, traces, watch
 from reccli.usage.collection import Collection
+from reccli.usage.evidence import Evidence
 from reccli.usage.owners import Candidate, Owner
-from reccli.usage.project import Project
 from reccli.usage.traces import Trace
 
 NEEDS_TRACE = (
@@ -28,13 +27,6 @@ class Verdict(NamedTuple):
     owner: Owner | None = None
     settled_by: str | None = None
     gone: bool = False  # from the source
-
-
-class Evidence(NamedTuple):
-    project: Project
-    settings: Settings
-    collection: Collection | None
-    traces: Sequence[Trace]
 
 
 def judge(candidates: Sequence[Candidate], evidence: Evidence) -> list[Verdict]:
@@ -164,7 +156,7 @@ def _passed_everywhere(owner: Owner, runs: list[Trace], root: Path) -> bool:
     return True
 
 
-def renames(verdicts: Sequence[Verdict], project: Project) -> list[tuple[str, str]]:
+def renames(verdicts: Sequence[Verdict]) -> list[tuple[str, str]]:
     """Tests that are gone, each with a test that has no recording and looks like its successor."""
     owned = [(verdict.owner, verdict.gone) for verdict in verdicts if verdict.owner and verdict.owner.modules]
     served = {

@@ -4,7 +4,7 @@ import re
 
 from reccli.containers.source import YAML_CASSETTE, Source
 from reccli.errors import Damaged, NotARecording
-from reccli.wire import encoding, eventstream, packing, sse
+from reccli.wire import encoding, eventstream, json_text, packing, sse
 from reccli.wire.body import STARTS_AS_JSON
 from reccli.wire.http import START_LINE
 
@@ -61,9 +61,14 @@ def why_not(file: str, source: Source, *, whole: bool) -> Exception:
     if data.startswith(b"version https://git-lfs"):
         return kind("a Git LFS pointer, not the recording itself", "Run `git lfs pull`.")
     broken = source.broken_json
-    if broken and not (broken.cause.startswith("broken JSON: extra data") and broken.line == 2):  # that is JSON lines
+    if broken and not _is_json_lines(data):
         return (Damaged if _is_marked(data) else kind)(broken.cause, broken.hint, line=broken.line)
     if _STREAM_START.match(data) and b"data:" in data and RECORDING_KEYS.search(data):
         return Damaged("an event stream with no readable event", "Record it again.", line=1)
     what = "JSON" if STARTS_AS_JSON.match(data) else "text" if packing.is_text(data) else "binary data"
     return NotARecording(f"not a recording: {what} in no known format", _FORMATS)
+
+
+def _is_json_lines(data: bytes) -> bool:
+    first = data.lstrip().partition(b"\n")[0].decode("utf-8", "replace")
+    return isinstance(json_text.parse_or_keep(first), dict)

@@ -58,7 +58,7 @@ def test_other_files_and_untracked_recordings_pass_in_silence():
     assert (
         reccli("prune", "--hook")
         == reccli("check", "--hook", "empty")
-        == reccli("redact", "--hook", "empty")
+        == reccli("redact", "--hook", "pruned.json")
         == (0, "", "")
     )
 
