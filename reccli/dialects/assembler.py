@@ -116,6 +116,7 @@ class Reply:
         self.events = range(first_event, first_event)
         self.drafts: dict[int, Draft] = {}
         self.id: Json = None
+        self.id_since = first_event
         self.model: str | None = None
         self.usage: Usage | None = None
         self.timings: Timings | None = None

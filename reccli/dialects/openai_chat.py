@@ -39,12 +39,10 @@ def claims(event: Json) -> bool:
 
 
 def read(event: Json, out: Assembler) -> None:
-    choices, id_, reply = event.get("choices") or (), event.get("id"), out.reply
-    if id_ != reply.id or reply.ended:
-        if reply.drafts and _starts_again(choices, out):
-            out.begin()
-            reply = out.reply
-        reply.id = id_
+    choices = event.get("choices") or ()
+    if event.get("id") != out.reply.id or out.reply.ended:
+        _follow_id(event.get("id"), choices, out)
+    reply = out.reply
     for position, choice in enumerate(choices):
         index = choice.get("index")
         _read_choice(choice, position if index is None else index, out)
@@ -56,15 +54,25 @@ def read(event: Json, out: Assembler) -> None:
         llama_cpp.read_timings(event, out)
 
 
-def _starts_again(choices: Json, out: Assembler) -> bool:
-    """Ids alone prove nothing: some servers give each chunk its own, and some send usage after the end."""
-    if not choices or not out.reply.complete:
-        return False
-    choice = choices[0]
-    delta = choice.get("delta")
-    if delta is None:
-        return bool(choice.get("message") or choice.get("text"))
-    return out.reply.ended or bool(delta.get("content") and out.reply.drafts.get(choice.get("index") or 0))
+def _follow_id(id_: Json, choices: Json, out: Assembler) -> None:
+    """A new id may mean a new response. But some servers give each chunk its own, and some send usage after the end."""
+    reply, choice = out.reply, choices[0] if choices else {}
+    delta = choice.get("delta") or {}
+    if reply.drafts and reply.complete:
+        says_more = (
+            any(delta.get(key) for key in (*_DELTA_KEYS, *_REASONING_KEYS))
+            or choice.get("message")
+            or choice.get("text")
+        )
+        is_another_choice = not reply.ended and (choice.get("index") or 0) not in reply.drafts
+        if not (says_more or (reply.ended and delta.get("role") and reply.chunked)) or is_another_choice:
+            return
+        out.begin()
+    elif id_ and reply.id and delta.get("role") and out.event - reply.id_since > 1:
+        out.warn(
+            "run-together", f"event {out.event + 1} starts with a new id, though the reply before it is unfinished"
+        )
+    out.reply.id, out.reply.id_since = id_, out.event
 
 
 def _read_choice(choice: Json, index: int, out: Assembler) -> None:

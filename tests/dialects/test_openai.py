@@ -3,7 +3,7 @@ import math
 import pytest
 
 from tests.samples import DIALECTS
-from tests.support import chunk, completion, only, sse, token
+from tests.support import chat, chunk, completion, jsonl, only, read, sse, token
 
 
 def reply(*events):
@@ -126,3 +126,16 @@ def test_responses_prefer_the_final_logprobs():
     assert reply(*events).tokens == [("Hi", -0.123456789, ())]
     events[-1]["response"]["output"][0]["content"][0]["logprobs"] = [token("Hi", -0.123457)]
     assert reply(*events).tokens == [("Hi", -0.123457, ())]
+
+
+def test_a_second_stream_may_open_with_a_role_alone():
+    second = [chunk(role="assistant", id="b"), chunk(reasoning="Hm.", id="b"), *chat("Two", id="b")]
+    assert [exchange.choices[0][1:3] for exchange in read(jsonl(chat("One") + second)).exchanges] == [
+        ("One", ""),
+        ("Two", "Hm."),
+    ]
+
+
+def test_a_second_stream_after_an_unfinished_one_is_not_joined_silently():
+    events = [chunk("On"), chunk("e"), chunk(role="assistant", id="b"), *chat("Two", id="b")]
+    assert [problem.code for problem in only(jsonl(events)).problems] == ["run-together"]
