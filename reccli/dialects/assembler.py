@@ -7,6 +7,7 @@ and lets an edit find its way back to the bytes.
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
+from reccli.dialects import media
 from reccli.model import Choice, Failure, Json, Problem, Timings, Token, ToolCall, Usage
 from reccli.wire import json_text
 
@@ -88,6 +89,7 @@ class Draft:
         self.finish_reason: str | int | None = None
         self.finished_at: int | None = None
         self.notes: list[str] = []
+        self.media: list[str] = []
 
     def text(self, channel: str = "text") -> str:
         return self.strands[channel].text if channel in self.strands else ""
@@ -97,6 +99,7 @@ class Draft:
 
     def finished(self, number: int) -> Choice:
         ran = (f"the provider ran {call.name}" for call in self.calls if not call.by_client)
+        attached = [media.describe(self.media)] if self.media else []
         return Choice(
             number,
             self.text(),
@@ -105,7 +108,7 @@ class Draft:
             self.finish_reason,
             tuple(call.finished() for call in self.calls if call.by_client),
             [token for stored in self.logprobs for token in stored.tokens],
-            (*ran, *dict.fromkeys(self.notes)),
+            (*ran, *dict.fromkeys(self.notes), *attached),
         )
 
 
@@ -224,6 +227,11 @@ class Assembler:
 
     def note(self, note: str, choice: int = 0) -> None:
         self.draft(choice).notes.append(note)
+
+    def media(self, data: Json, choice: int = 0) -> None:
+        """An image, or a piece of audio, in base64."""
+        if data and isinstance(data, str):
+            self.draft(choice).media.append(data)
 
     def model(self, name: Json) -> None:
         if name:

@@ -53,3 +53,4 @@ def _read_block(block: Json, index: Json, out: Assembler) -> None:
         out.arguments(out.call(index), use, "input")
     if block.get("image"):
         out.note("an image")
+        out.media(lookup(block, "image", "source", "bytes"))

@@ -72,6 +72,7 @@ def _read_part(part: Json, index: int, out: Assembler) -> None:
     for name, note in _ATTACHMENTS.items():
         if _get(part, name):
             out.note(note, index)
+    out.media(lookup(_get(part, "inlineData"), "data"), index)
 
 
 def _read_partial_argument(partial: Json, call: Call, index: int, out: Assembler) -> None:

@@ -63,3 +63,4 @@ def _read_block(block: Json, index: Json, out: Assembler, channel: str = "text")
         out.arguments(call, block, "arguments")
     elif kind in ("image", "audio", "video", "document"):
         out.note(f"a block of type {kind}")
+        out.media(block.get("data"))

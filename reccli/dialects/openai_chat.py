@@ -28,6 +28,8 @@ VOLATILE = {
 }
 
 _DELTA_KEYS = ("content", "tool_calls")
+_REASONING_KEYS = ("reasoning_content", "reasoning", "reasoning_text", "thinking")
+_EXTRAS = frozenset((*_REASONING_KEYS, "reasoning_details", "audio", "images", "executed_tools"))
 
 
 def claims(event: Json) -> bool:
@@ -118,10 +120,6 @@ def _read_message(message: Json, index: int, out: Assembler, *, streamed: bool) 
         _read_call({"index": "function_call"}, function, index, out, streamed=streamed)
 
 
-_REASONING_KEYS = ("reasoning_content", "reasoning", "reasoning_text", "thinking")
-_EXTRAS = frozenset((*_REASONING_KEYS, "reasoning_details", "audio", "images", "executed_tools"))
-
-
 def _read_extras(message: Json, index: int, out: Assembler) -> None:
     # Servers often send the same reasoning under several names. The first counts.
     places = [(message, key) for key in _REASONING_KEYS if message.get(key) and isinstance(message[key], str)]
@@ -132,8 +130,10 @@ def _read_extras(message: Json, index: int, out: Assembler) -> None:
     if audio := message.get("audio"):
         out.text(audio, "transcript", choice=index)
         out.note("a spoken answer; the text is its transcript", index)
-    if message.get("images"):
+        out.media(audio.get("data"), index)
+    for image in message.get("images") or ():
         out.note("an image", index)
+        out.media(lookup(image, "image_url", "url"), index)
     for tool in message.get("executed_tools") or ():
         out.note(f"the provider ran {tool.get('name') or tool.get('type')}", index)
 

@@ -166,6 +166,8 @@ def _read_response(response: Json, out: Assembler, *, final: bool) -> None:
     for index, item in enumerate(response.get("output") or ()):
         if str(item.get("type")).endswith("_call"):
             _read_item(item, ("final", index), out, done=True)
+            if item["type"] == "image_generation_call":
+                out.media(item.get("result"))
         elif item.get("type") not in ("message", "reasoning"):
             out.note(f"an item of type {item.get('type')}")
         for holder, key, channel, part in _texts(item, index):

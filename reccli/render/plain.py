@@ -25,6 +25,7 @@ def _lines(exchange: Exchange) -> Iterator[str]:
         for channel in ("reasoning", "refusal"):
             yield from _section(channel, tree[channel]) if tree[channel] else ()
         yield from _section("reply", choice.text, tree["tool_calls"])
+        yield from (f"  ({note})" for note in choice.notes)
         facts = [f"finish: {choice.finish_reason}"]
         if (mean := mean_logprob(choice.tokens)) is not None:
             facts.append(f"mean logprob: {mean:.3f}")

@@ -1,4 +1,5 @@
 import random
+from zlib import crc32
 
 import pytest
 from hypothesis import given
@@ -6,8 +7,9 @@ from hypothesis import strategies as st
 
 from reccli.ops.diff import compare, texts
 from reccli.ops.diff.compare import Rules
+from reccli.render import plain
 from reccli.render.diff import phrases
-from tests.samples import DIALECTS
+from tests.samples import DIALECTS, b64
 from tests.support import chat, chunk, completion, http, jsonl, llama_stack, prompt, read, sse, token
 
 
@@ -132,3 +134,43 @@ def test_logprobs_alone_are_a_difference_past_the_tolerance():
     a, b = scored(token("Six", -0.1)), scored(token("Six", -0.2))
     assert changes(a, b) == {"choices[0].logprobs[0]": (-0.1, -0.2)}
     assert not changes(a, b, tolerance=0.2)
+
+
+def gemini_saying(*parts):
+    events = [{"candidates": [{"content": {"parts": [part]}}]} for part in parts]
+    return jsonl([*events, {"candidates": [{"finishReason": "STOP"}]}])
+
+
+WITH_MEDIA = {
+    "gemini": lambda data: gemini_saying({"inlineData": {"mimeType": "image/png", "data": data}}),
+    "chat image": lambda data: completion("", images=[{"image_url": {"url": f"data:image/png;base64,{data}"}}]),
+    "chat audio": lambda data: completion(None, audio={"transcript": "Hi", "data": data}),
+    "responses": lambda data: {"object": "response", "output": [{"type": "image_generation_call", "result": data}]},
+    "interactions": lambda data: {"object": "interaction", "outputs": [{"type": "image", "data": data}]},
+    "converse": lambda data: {
+        "output": {"message": {"content": [{"image": {"source": {"bytes": data}}}]}},
+        "stopReason": "end_turn",
+    },
+}
+
+
+@pytest.mark.parametrize("reply", WITH_MEDIA.values(), ids=WITH_MEDIA)
+def test_another_image_or_sound_is_a_difference(reply):
+    a, b = reply(b64(b"gull")), reply(b64(b"tern"))
+    assert changes(a, b) == {
+        "choices[0].notes[1]": tuple(f"4 bytes of media, crc {crc32(data):08x}" for data in (b"gull", b"tern"))
+    }
+    assert plain.text(read(a).exchanges) != plain.text(read(b).exchanges)
+
+
+def test_how_audio_was_cut_is_no_difference():
+    a, b = (
+        gemini_saying(*({"inlineData": {"data": b64(piece)}} for piece in pieces))
+        for pieces in ([b"g", b"ull"], [b"gull"])
+    )
+    assert compared(a, b).status == "noise"
+
+
+def test_a_tool_that_the_provider_ran_is_a_difference():
+    a, b = ({"object": "response", "output": output} for output in ([], [{"type": "web_search_call", "id": "ws_1"}]))
+    assert changes(a, b) == {"choices[0].notes[0]": (None, "the provider ran web_search")}

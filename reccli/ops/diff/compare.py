@@ -155,13 +155,15 @@ def _choices(a: Exchange, b: Exchange, xs: list[Json], ys: list[Json], rules: Ru
                 yield from _aligned(location, x[key], y[key], rules)
             elif key == "logprobs":
                 yield from _logprobs(location, first, second, rules)
-            elif key != "finish_reason" or a.dialect == b.dialect or _outcomes_differ(first, second):
+            elif a.dialect == b.dialect or _counts_across_dialects(key, first, second):
                 yield from values.changes(location, x[key], y[key], rules.tolerance)
 
 
-def _outcomes_differ(a: Choice, b: Choice) -> bool:
-    """Each dialect has its own words for how a reply ends, and some have none."""
-    return len({outcome(a), outcome(b)} - {None}) > 1
+def _counts_across_dialects(key: str, a: Choice, b: Choice) -> bool:
+    """Each dialect has its own words for what is not text and for how a reply ends, and some have none."""
+    if key == "finish_reason":
+        return len({outcome(a), outcome(b)} - {None}) > 1
+    return key != "notes"
 
 
 def _logprobs(location: Location, a: Choice, b: Choice, rules: Rules) -> Iterator[Change]:

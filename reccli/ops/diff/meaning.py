@@ -50,6 +50,7 @@ def _choice(choice: Choice) -> Json:
         "text": choice.text,
         "refusal": choice.refusal,
         "tool_calls": _calls(choice.tool_calls),
+        "notes": list(choice.notes),
         "finish_reason": choice.finish_reason,
     }
 
