@@ -17,7 +17,7 @@ LAYERS = [
     "containers dialects",
     "wire",
     "errors model",
-    "limits",
+    "limits plurals",
 ]
 HOMES = {
     "typer": {"cli"},

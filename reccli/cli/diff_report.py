@@ -35,11 +35,9 @@ class Report:
                 terminal.comparison(self.run.screen(), comparison, full=self.full)
         if self.view == "stat":
             tables.stat(self.run.screen(), self.lines)
-        if (
-            self.view in ("full", "stat")
-            and (self.counts.total() != 1 or not self.lines)
-            and (self.counts or not self.run.status)
-        ):
+        speaks_for_itself = self.counts.total() == 1 and self.lines
+        only_errors = self.run.status and not self.counts
+        if self.view in ("full", "stat") and not (speaks_for_itself or only_errors):
             if self.lines:
                 self.run.screen().line()
             self.run.screen().paragraph([(self._verdict(), "bold")], "")

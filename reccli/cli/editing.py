@@ -10,8 +10,9 @@ from reccli.files.plan import Plan, SpoolFull
 from reccli.files.save import Change
 from reccli.ops import jsonpath
 from reccli.ops.edit.values import Outcome
+from reccli.plurals import counted
 from reccli.recording.reading import Recording
-from reccli.render.words import counted, one_line
+from reccli.render.words import one_line
 
 
 def carry_out(

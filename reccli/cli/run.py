@@ -70,11 +70,8 @@ class Run:
         with about(file):
             path = Path(file)
             # `--html a.json b.json` forgets the page's name, and must not cost a recording.
-            if (
-                path.is_file()
-                and path.suffix not in (".html", ".htm")
-                and path.read_bytes()[:9].lower() not in (b"", b"<!doctype")
-            ):
+            is_other_file = path.is_file() and path.suffix not in (".html", ".htm")
+            if is_other_file and path.read_bytes()[:9].lower() not in (b"", b"<!doctype"):
                 raise ReccliError("it exists and is not an HTML page", "Give --html the name of the page to write.")
             path.write_bytes(page.encode())
         self.note(f"wrote {file}")
@@ -116,9 +113,8 @@ class Run:
         An `excused` error is only a warning, unless the user named the file.
         """
         targets = find.targets(paths, lenient=lenient)
-        for target, result in zip(
-            targets, self.track(load.each(targets, work, parallel=parallel), len(targets)), strict=True
-        ):
+        results = self.track(load.each(targets, work, parallel=parallel), len(targets))
+        for target, result in zip(targets, results, strict=True):
             if not isinstance(result, ReccliError):
                 yield from () if result is None else [result]
             elif isinstance(result, excused) and not (isinstance(target, find.Target) and target.named):

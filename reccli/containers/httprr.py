@@ -19,9 +19,8 @@ def read(source: Source) -> Tape | None:
     heading = _HEADING.match(data)
     if not heading:
         return None
-    parts: list[
-        tuple[tuple[int, int], tuple[int, int]]
-    ] = []  # for each message, the span of its count and its own span
+    # For each message, the span of its count and its own span.
+    parts: list[tuple[tuple[int, int], tuple[int, int]]] = []
     position = heading.end()
     while data[position : position + 64].strip():
         counts = _COUNTS.match(data, position)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from reccli.dialects import WRONG_SHAPE
 from reccli.dialects.noise import Noise
 from reccli.model import Json, Summary, Usage
+from reccli.plurals import counted
 from reccli.wire import json_text
 from reccli.wire.patches import lookup
 
@@ -43,10 +44,6 @@ def usage(body: Json) -> Usage | None:
     return None if count is None else Usage(count, None)
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _embeddings(call: Call) -> Summary | None:
     body = call.body
     stored = body.get("embeddings") or body.get("embedding")
@@ -57,7 +54,7 @@ def _embeddings(call: Call) -> Summary | None:
     vectors = [_vector(item) for item in ([stored] if isinstance(stored[0], int | float) else stored)]
     sizes = " or ".join(f"{size:,}" for size in sorted({len(vector) for vector in vectors}))
     details = tuple(f"[{', '.join(f'{number:.4f}' for number in vector[:4])}, …]" for vector in vectors)
-    return Summary("embeddings", f"{_counted(len(vectors), 'embedding')} of {sizes} dimensions", details, vectors)
+    return Summary("embeddings", f"{counted(len(vectors), 'embedding')} of {sizes} dimensions", details, vectors)
 
 
 def _vector(stored: Json) -> list[float]:
@@ -73,7 +70,7 @@ def _models(call: Call) -> Summary | None:
         return None
     names = [str(entry.get("id") or entry.get("model") or entry["name"]) for entry in entries]
     noun = "loaded model" if call.path.endswith("/ps") else "model"
-    return Summary("models", _counted(len(names), noun), tuple(names), names)
+    return Summary("models", counted(len(names), noun), tuple(names), names)
 
 
 def _tool_result(call: Call) -> Summary | None:
@@ -93,14 +90,14 @@ def _rerank(call: Call) -> Summary | None:
     ranked = call.body.get("rankings") or call.body.get("results") or call.body["data"]
     scores = [(entry["index"], entry["relevance_score" if "relevance_score" in entry else "logit"]) for entry in ranked]
     details = tuple(f"document {index}: {score:.4f}" for index, score in scores)
-    return Summary("rerank", f"{_counted(len(scores), 'document')} ranked", details, [list(pair) for pair in scores])
+    return Summary("rerank", f"{counted(len(scores), 'document')} ranked", details, [list(pair) for pair in scores])
 
 
 def _processed_file(call: Call) -> Summary | None:
     if call.request["api"] != "file_processors":
         return None
     texts = [str(chunk["content"]) for chunk in call.body["chunks"]]
-    headline = f"{call.request.get('file_id')} cut into {_counted(len(texts), 'chunk')}"
+    headline = f"{call.request.get('file_id')} cut into {counted(len(texts), 'chunk')}"
     return Summary("file-processing", headline, tuple(texts), texts)
 
 
@@ -108,7 +105,7 @@ def _token_count(call: Call) -> Summary | None:
     if not re.search("count[-_]?tokens", call.path, re.IGNORECASE):
         return None
     count = call.body.get("input_tokens") or call.body.get("inputTokens") or call.body["totalTokens"]
-    return Summary("token-count", _counted(count, "token"), value=count)
+    return Summary("token-count", counted(count, "token"), value=count)
 
 
 def _pull(call: Call) -> Summary | None:
@@ -138,9 +135,9 @@ def _managed(call: Call) -> Summary | None:
     if kind is None:
         return None
     if kind == "download":
-        return Summary(kind, f"links to {_counted(len(body['urls']), 'file')}", tuple(map(str, body["urls"])), body)
+        return Summary(kind, f"links to {counted(len(body['urls']), 'file')}", tuple(map(str, body["urls"])), body)
     if listed is not None:
-        return Summary(kind, _counted(len(listed), kind), tuple(map(_describe, listed)), body)
+        return Summary(kind, counted(len(listed), kind), tuple(map(_describe, listed)), body)
     subject = _describe(body) or call.path.removesuffix("/cancel").rpartition("/")[2]
     action = "cancelled" if call.path.endswith("/cancel") else _ACTIONS.get(call.method, "")
     if False in (body.get("success"), body.get("deleted")):

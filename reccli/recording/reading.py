@@ -8,6 +8,7 @@ from reccli.containers.source import Source, Tape
 from reccli.dialects import failures
 from reccli.errors import Damaged, ReadOnly, ReccliError, about
 from reccli.model import Exchange, Json, Problem
+from reccli.plurals import counted
 from reccli.recording import diagnosis
 from reccli.recording.exchanges import Reading, interpret
 from reccli.wire import encoding, packing
@@ -44,13 +45,7 @@ class Recording:
         """One exchange by its number, or all of them."""
         count = len(self.readings)
         if number is not None and not 0 <= number < count:
-            hint = (
-                f"They are numbered 0 to {count - 1}."
-                if count > 1
-                else "Its only one is 0."
-                if count
-                else "It has none."
-            )
+            hint = {0: "It has none.", 1: "Its only one is 0."}.get(count, f"They are numbered 0 to {count - 1}.")
             raise ReccliError(f"there is no exchange {number}", hint, file=self.file)
         return self.readings if number is None else [self.readings[number]]
 
@@ -101,7 +96,7 @@ def _recognise_pasted(source: Source, *, named: bool) -> Tape | None:
     for above, stretch in pasted.candidates(data or source.data):
         inner = Source(stretch, source.allowance)
         if tape := _recognise(inner, named=False):
-            left_out = [f"{above} line{'s' * (above != 1)} above it"] * bool(above) + ["a gutter"] * bool(data)
+            left_out = [f"{counted(above, 'line')} above it"] * bool(above) + ["a gutter"] * bool(data)
             problem = Problem(
                 "pasted", f"read as pasted text, leaving out {' and '.join(left_out) or 'what follows it'}"
             )

@@ -3,9 +3,9 @@
 from reccli.dialects import prompts
 from reccli.model import Choice, Exchange, Summary, Timings, ToolCall
 from reccli.ops.listing import spell_call
+from reccli.plurals import counted
 from reccli.render import logprobs, words
 from reccli.render.screen import Screen, Span, Spans
-from reccli.render.words import counted
 from reccli.wire import json_text
 
 _SHORT_CHARACTERS = 400
@@ -27,19 +27,12 @@ def facts(exchange: Exchange) -> list[tuple[str, str | None]]:
     has_reason = any(choice.finish_reason for choice in exchange.choices)
     counts = zip(exchange.usage or (), ("in", "out"), strict=False)
     delivery = counted(exchange.chunks, "chunk") if exchange.chunks is not None else "not streamed"
+    is_delivered = exchange.choices or exchange.streamed
     return [
         ("model", model),
         ("endpoint", _joined(" ", exchange.method, words.endpoint(exchange)) if exchange.url else None),
         ("test", exchange.test_id),
-        (
-            "format",
-            _joined(
-                " · ",
-                exchange.container,
-                exchange.dialect,
-                delivery if exchange.choices or exchange.streamed else None,
-            ),
-        ),
+        ("format", _joined(" · ", exchange.container, exchange.dialect, delivery if is_delivered else None)),
         ("usage", _joined(" · ", *(f"{count:,} {way}" for count, way in counts if count is not None))),
         ("speed", exchange.timings and _speed(exchange.timings)),
         ("finish", reasons if has_reason else None),

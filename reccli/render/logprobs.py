@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from reccli.model import Token, mean_logprob, measured, perplexity, probability
 from reccli.ops import confidence
+from reccli.plurals import counted
 from reccli.render.screen import Column, Screen, Span, Spans
-from reccli.render.words import counted, decimal, percent, quoted
+from reccli.render.words import decimal, percent, quoted
 
 # The least probability in each band, its name and its style.
 BANDS = ((0.9, "≥90%", "green"), (0.5, "≥50%", "yellow"), (0.1, "≥10%", "dark_orange"), (0.0, "<10%", "bold red"))

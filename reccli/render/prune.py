@@ -9,8 +9,8 @@ from pathlib import PurePath
 
 from reccli.model import Json
 from reccli.ops.prune import Verdict
+from reccli.plurals import counted
 from reccli.render.screen import Screen
-from reccli.render.words import counted
 
 
 def size(count: float) -> str:

@@ -25,10 +25,6 @@ def quoted(text: str) -> str:
     return '"' + one_line(text).replace('"', '\\"') + '"'
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def percent(logprob: float | None) -> str:
     chance = probability(logprob)
     if chance is None:

@@ -139,9 +139,8 @@ def _may_supply(node: ast.AST, name: str) -> str | None:
         return f"a decorator may generate it from {node.name}"
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
         called = ast.unparse(node.value.func)
-        if not called.startswith(("pytest.", "unittest.", "logging.")) and _ABOUT_TESTS.search(
-            called + _names_in(node)
-        ):
+        is_harmless = called.startswith(("pytest.", "unittest.", "logging."))
+        if not is_harmless and _ABOUT_TESTS.search(called + _names_in(node)):
             return f"{called}() may generate it"
     return None
 

@@ -63,9 +63,8 @@ def _run(
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
-    return process.returncode if process.returncode >= 0 else 128 - process.returncode, output.decode(
-        "utf-8", "replace"
-    )
+    status = process.returncode if process.returncode >= 0 else 128 - process.returncode  # a signal, as shells tell it
+    return status, output.decode("utf-8", "replace")
 
 
 def _records(log: Path) -> Iterator[tuple[Any, ...]]:

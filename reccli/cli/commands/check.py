@@ -13,7 +13,7 @@ from reccli.errors import Damaged, ReccliError
 from reccli.files import find, load, settings
 from reccli.ops import check
 from reccli.ops.check import CODES, Finding
-from reccli.render import words
+from reccli.plurals import counted
 
 EXAMPLES = (
     "reccli check",
@@ -34,9 +34,8 @@ def command(
 ) -> None:
     """Report what is broken, cut short, misnamed, misplaced or secret."""
     configured = settings.load()
-    codes = _codes(select or configured.check_select or CODES) - _codes(
-        [*(ignore or ()), *(() if select else configured.check_ignore)]
-    )
+    ignored = [*(ignore or ()), *(() if select else configured.check_ignore)]
+    codes = _codes(select or configured.check_select or CODES) - _codes(ignored)
     shared = [
         Path(os.path.abspath(os.path.join(configured.folder or "", folder))) for folder in configured.shared_folders
     ]
@@ -45,9 +44,8 @@ def command(
         targets, counts, read = find.targets(paths, lenient=hook), Counter[str](), 0
         for result in run.track(load.each(targets, work), len(targets)):
             if isinstance(result, Damaged):
-                result = [Finding(result.file or "", "unreadable", result.explanation, line=result.line)] * (
-                    "unreadable" in codes
-                )
+                damage = Finding(result.file or "", "unreadable", result.explanation, line=result.line)
+                result = [damage] if damage.code in codes else []
             if isinstance(result, ReccliError):
                 run.fail(result)
             elif result is not None:
@@ -57,11 +55,11 @@ def command(
         if counts:
             run.found()
             run.note(
-                f"{words.counted(counts.total(), 'finding')}: "
+                f"{counted(counts.total(), 'finding')}: "
                 + ", ".join(f"{n:,} {code}" for code, n in counts.most_common())
             )
         elif not hook and not run.status:
-            run.note(f"no findings in {words.counted(read, 'recording')}")
+            run.note(f"no findings in {counted(read, 'recording')}")
 
 
 def _codes(given: Sequence[str]) -> frozenset[str]:
@@ -76,7 +74,10 @@ def _print(run: Run, findings: list[Finding], *, as_json: bool) -> None:
         if as_json:
             run.write_json([finding._asdict()])
         else:
-            place = finding.file + (
-                f":{finding.line}" if finding.line else "" if finding.exchange is None else f" #{finding.exchange}"
-            )
-            run.screen().line((place, "bold"), ": ", (finding.code, "red"), ": ", finding.message)
+            run.screen().line((_place(finding), "bold"), ": ", (finding.code, "red"), ": ", finding.message)
+
+
+def _place(finding: Finding) -> str:
+    if finding.line:
+        return f"{finding.file}:{finding.line}"
+    return finding.file if finding.exchange is None else f"{finding.file} #{finding.exchange}"

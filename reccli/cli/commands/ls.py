@@ -8,6 +8,7 @@ from typer import Option
 from reccli.cli import options
 from reccli.cli.run import running
 from reccli.ops import listing
+from reccli.plurals import counted
 from reccli.render import listing as view
 from reccli.render import words
 
@@ -66,4 +67,4 @@ def command(
             for warning in row.warnings:
                 run.warn(words.label(row.file, row.exchange, row.of), warning)
         if rows and run.is_terminal and not (as_json or totals or only_paths or null):
-            run.note(f"\n{words.counted(len(rows), 'exchange')} in {words.counted(len(files), 'file')}")
+            run.note(f"\n{counted(len(rows), 'exchange')} in {counted(len(files), 'file')}")

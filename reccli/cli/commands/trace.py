@@ -8,7 +8,7 @@ from typer import Argument, Option
 from reccli.cli.run import running
 from reccli.errors import ReccliError, about
 from reccli.files import settings
-from reccli.render.words import counted
+from reccli.plurals import counted
 from reccli.usage import project, traces, watch
 
 EXAMPLES = ("reccli trace -o trace.json -- pytest -n auto", "reccli prune --trace trace.json")

@@ -121,10 +121,8 @@ def settle(
     pairs: list[tuple[Ref, Ref]], left: list[Ref], right: list[Ref], contested: set[Ref], rules: Rules
 ) -> Iterator[Comparison | ReccliError]:
     """Load and compare the outcome of `match`."""
-    latest: list[tuple[Item, Recording] | None] = [
-        None,
-        None,
-    ]  # so that a cassette is parsed once, not once an exchange
+    # Each side's last file, so that a cassette is parsed once, not once an exchange.
+    latest: list[tuple[Item, Recording] | None] = [None, None]
 
     def fetch(index: int, wanted: Ref) -> Side:
         cached = latest[index]

@@ -68,14 +68,15 @@ def folders_with_shared_calls(moved: Sequence[Change]) -> list[str]:
     return [
         folder
         for folder in sorted(left)
-        if os.path.basename(folder) == folders.FOLDER
-        and any(
-            found is True
-            for found in load.each(
-                [t for t in find.targets([folder]) if getattr(t, "path", "") not in leaving], _is_tool_call
-            )
-        )
+        if os.path.basename(folder) == folders.FOLDER and _keeps_a_tool_call(folder, leaving)
     ]
+
+
+def _keeps_a_tool_call(folder: str, leaving: set[str]) -> bool:
+    staying = [
+        found for found in find.targets([folder]) if isinstance(found, find.Target) and found.path not in leaving
+    ]
+    return any(result is True for result in load.each(staying, _is_tool_call))
 
 
 def _is_tool_call(recording: Recording) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from reccli.model import Json
 from reccli.ops.edit.strands import Finder, Rewriter
+from reccli.plurals import counted
 from reccli.recording.reading import Recording
 from reccli.wire.json_patch import refine
 from reccli.wire.patches import Edit, Patch, apply, gather
@@ -34,4 +35,4 @@ def everywhere(recording: Recording, find: Finder, in_strings: Callable[[Json], 
 
 
 def dropped_note(count: int) -> list[str]:
-    return [f"dropped {count:,} logprob{'s' * (count != 1)} that no longer described the text"] if count else []
+    return [f"dropped {counted(count, 'logprob')} that no longer described the text"] if count else []

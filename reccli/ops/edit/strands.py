@@ -73,9 +73,8 @@ class Rewriter:
         for groups in (draft.logprobs, draft.repeated_logprobs):
             owners = [group for group in groups for _ in group.tokens]
             stretches = confidence.align(text, [token for group in groups for token in group.tokens])
-            if sum(len(stretch) for stretch, i in stretches if i is not None) * 2 >= len(
-                text
-            ):  # they spell this strand
+            spelled = sum(len(stretch) for stretch, i in stretches if i is not None)
+            if spelled * 2 >= len(text):  # the tokens are this strand's
                 replaced = [splice for splice in splices if splice[0] < splice[1]]
                 for i in _touched([stretch for stretch, _ in stretches], replaced):
                     if (position := stretches[i][1]) is not None:

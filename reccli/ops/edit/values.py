@@ -7,6 +7,7 @@ from reccli.files.save import Change
 from reccli.model import Json
 from reccli.ops import jsonpath
 from reccli.ops.edit import changes
+from reccli.plurals import counted
 from reccli.recording import writing
 from reccli.recording.reading import Recording
 from reccli.wire.patches import REMOVE, Edit, Put, gather
@@ -39,6 +40,6 @@ def _outcome(recording: Recording, edits: list[list[Edit]]) -> Outcome:
         return Outcome(count, [])
     old_problems = {problem.code for exchange in recording.exchanges for problem in exchange.problems}
     new_problems = [problem for exchange in rewritten.exchanges for problem in exchange.problems]
-    notes = [f"{count:,} match{'es' * (count != 1)}"]
+    notes = [counted(count, "match", "matches")]
     notes += [f"now {problem.message}" for problem in new_problems if problem.code not in old_problems][:1]
     return Outcome(count, changes.planned(recording, rewritten, notes))

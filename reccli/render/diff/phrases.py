@@ -8,13 +8,14 @@ from reccli.ops import jsonpath, listing
 from reccli.ops.diff.compare import Comparison, Side
 from reccli.ops.diff.tokens import Fork, TokenComparison
 from reccli.ops.diff.values import Change
+from reccli.plurals import counted
 from reccli.render import words
-from reccli.render.words import counted, decimal, percent, quoted
+from reccli.render.words import decimal, percent, quoted
 from reccli.wire import json_text
 
 _TEXT_KEYS = ("text", "reasoning", "refusal")
 _LONG_TEXT = 60
-_STATUSES = {"changed": "changed", "added": "added", "removed": "removed", "ambiguous": "ambiguous"}
+_STATUSES = ("changed", "added", "removed", "ambiguous")
 
 
 def name(side: Side) -> str:
@@ -42,9 +43,8 @@ def is_text(change: Change) -> bool:
     """Whether to compare word by word."""
     if not isinstance(change.a, str) or not isinstance(change.b, str):
         return False
-    return (bool(change.location) and change.location[-1] in _TEXT_KEYS) or max(
-        len(change.a), len(change.b)
-    ) > _LONG_TEXT
+    is_prose = bool(change.location) and change.location[-1] in _TEXT_KEYS
+    return is_prose or max(len(change.a), len(change.b)) > _LONG_TEXT
 
 
 def is_logprob_gap(change: Change) -> bool:
@@ -79,7 +79,7 @@ def brief(comparison: Comparison) -> str:
 
 
 def tally(counts: Counter[str]) -> str:
-    parts = [f"{counts[status]:,} {word}" for status, word in _STATUSES.items() if counts[status]]
+    parts = [f"{counts[status]:,} {status}" for status in _STATUSES if counts[status]]
     if counts["noise"]:
         parts.append(f"{counts['noise']:,} differ{'s' * (counts['noise'] == 1)} only in noise")
     if counts["identical"]:

@@ -7,11 +7,12 @@ from reccli.model import perplexity
 from reccli.ops import listing
 from reccli.ops.diff.compare import Comparison, Side
 from reccli.ops.diff.models import Agreement
+from reccli.plurals import counted
 from reccli.render import words
 from reccli.render.diff import phrases
 from reccli.render.listing import file_namer
 from reccli.render.screen import Column, Screen, Spans
-from reccli.render.words import counted, decimal
+from reccli.render.words import decimal
 
 _STYLES = {"changed": "yellow", "added": "green", "removed": "red", "ambiguous": "magenta"}
 

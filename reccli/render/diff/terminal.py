@@ -10,9 +10,10 @@ from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.texts import Stretch
 from reccli.ops.diff.tokens import TokenComparison
 from reccli.ops.diff.values import Change
+from reccli.plurals import counted
 from reccli.render.diff import phrases
 from reccli.render.screen import Column, Screen, Span, Spans, cut, wrap
-from reccli.render.words import counted, decimal, percent, quoted
+from reccli.render.words import decimal, percent, quoted
 
 WIDE = 120
 

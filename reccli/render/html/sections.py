@@ -8,11 +8,12 @@ from reccli.ops.diff import texts
 from reccli.ops.diff.compare import Comparison, Side
 from reccli.ops.diff.values import Change
 from reccli.ops.listing import spell_call
+from reccli.plurals import counted
 from reccli.render import exchange as exchange_view
 from reccli.render.diff import phrases
 from reccli.render.html import parts
 from reccli.render.html.parts import escape, tag
-from reccli.render.words import counted, decimal, percent, quoted
+from reccli.render.words import decimal, percent, quoted
 from reccli.wire import json_text
 
 _FOLD_AFTER = 600
