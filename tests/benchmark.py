@@ -1,7 +1,7 @@
 """Wall-time ratios against the scripts that reccli replaces. Not part of the test run.
 
     python -m tests.benchmark FOLDER            ratios, side by side, best of five
-    python -m tests.benchmark FOLDER --scaling  growth at ten times the files and ten times the chunks
+    python -m tests.benchmark FOLDER --scaling  growth at ten times the files and ten times the chunks, best of three
 
 FOLDER holds Llama Stack recordings. It is only read. Needs jq, and a POSIX system for the memory figures.
 """
@@ -44,6 +44,12 @@ def measure(command, folder=None):
     return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
+def side_by_side(first, second, rounds):
+    """The best of each (command, folder). They take turns, so that a slow spell of the machine hits both."""
+    runs = [(measure(*first), measure(*second)) for _ in range(rounds)]
+    return map(min, zip(*runs, strict=True))
+
+
 def ratios(folder):
     files = sorted(folder.rglob("*.json"), key=lambda path: path.stat().st_size)
     small = files[len(files) // 2]
@@ -70,8 +76,7 @@ def ratios(folder):
     ]
     print(f"{'command':<20}{'seconds':>8}  {'against':<18}{'seconds':>8}{'ratio':>7}{'target':>8}")
     for name, ours, other, theirs, target in cases:
-        runs = [(measure(ours, folder)[0], measure(theirs, folder)[0]) for _ in range(5)]
-        a, b = map(min, zip(*runs, strict=True))
+        (a, _), (b, _) = side_by_side((ours, folder), (theirs, folder), rounds=5)
         print(
             f"{name:<20}{a:8.3f}  {other:<18}{b:8.3f}{a / b:7.2f}{target:8.1f}{'  MISSED' * (a / b > target)}",
             flush=True,
@@ -81,8 +86,8 @@ def ratios(folder):
 def growth(label, commands, small, large):
     print(f"\n{label:<44}{'1x s':>7}{'10x s':>8}{'growth':>8}{'1x MB':>7}{'10x MB':>8}")
     for command in commands:
-        a, a_memory = min(measure([RECCLI, *command.split()], small) for _ in range(3))
-        b, b_memory = measure([RECCLI, *command.split()], large)
+        ours = [RECCLI, *command.split()]
+        (a, a_memory), (b, b_memory) = side_by_side((ours, small), (ours, large), rounds=3)
         print(
             f"{command:<44}{a:7.2f}{b:8.2f}{b / a:8.1f}{a_memory:7.0f}{b_memory:8.0f}{'  MISSED' * (b / a > 12)}",
             flush=True,
