@@ -17,7 +17,7 @@ LAYERS = [
     "containers dialects",
     "wire",
     "errors model",
-    "limits plurals",
+    "limits plurals signals",
 ]
 HOMES = {
     "typer": {"cli"},

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from reccli import signals
 from reccli.errors import ReccliError
 
 
@@ -23,12 +24,9 @@ def edit(text: str) -> tuple[str, Path]:
     before = text.encode("utf-8", "surrogatepass") + lent
     with open(handle, "wb") as file:
         file.write(before)
-    handler = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the editor's
-    try:
-        quoted = subprocess.list2cmdline([name]) if os.name == "nt" else shlex.quote(name)
+    quoted = subprocess.list2cmdline([name]) if os.name == "nt" else shlex.quote(name)
+    with signals.handled({signal.SIGINT: signals.ignore}):  # Ctrl-C is the editor's
         status = subprocess.run(f"{command} {quoted}", shell=True, check=False).returncode
-    finally:
-        signal.signal(signal.SIGINT, handler)
     if status:
         path.unlink()
         raise ReccliError(f"the editor `{command}` exited with status {status}", "Nothing was changed.")

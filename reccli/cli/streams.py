@@ -77,6 +77,8 @@ def pager() -> Iterator[None]:
     import signal
     import subprocess
 
+    from reccli import signals
+
     command = os.environ.get("RECCLI_PAGER", os.environ.get("PAGER", "less"))
     program = command.split()[0].strip("\"'") if command.split() else "cat"
     if program == "cat" or not ("=" in program or shutil.which(program)):
@@ -93,8 +95,7 @@ def pager() -> Iterator[None]:
         yield
     finally:
         sys.stdout, sys.stderr = saved
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the pager's now
-        with suppress(BrokenPipeError):
-            piped.close()
-        process.wait()
-        signal.signal(signal.SIGINT, handler)
+        with signals.handled({signal.SIGINT: signals.ignore}):  # Ctrl-C is the pager's now
+            with suppress(BrokenPipeError):
+                piped.close()
+            process.wait()

@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
+from reccli import signals
 from reccli.errors import Refused, about
 from reccli.files.find import STDIN, TEMPORARY_SUFFIX
 
@@ -132,12 +133,9 @@ def _locked(folder: str) -> Iterator[None]:
 def _uninterrupted() -> Iterator[None]:
     """Hold Ctrl-C and SIGTERM back until the block is done."""
     caught: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM)
-    handlers = [signal.signal(number, lambda number, _: caught.append(number)) for number in numbers]
     try:
-        yield
+        with signals.handled(dict.fromkeys((signal.SIGINT, signal.SIGTERM), lambda number, _: caught.append(number))):
+            yield
     finally:
-        for number, handler in zip(numbers, handlers, strict=True):
-            signal.signal(number, handler)
         if caught:
             signal.raise_signal(caught[0])

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from reccli import signals
 from reccli.errors import ReccliError
 from reccli.usage.node_ids import NodeId
 
@@ -56,13 +57,10 @@ def _run(
     except OSError as error:
         raise ReccliError(f"cannot run {command[0]}: {(error.strerror or '').lower()}") from None
     # A terminal sends Ctrl-C to the command too. It decides when to stop, and the logs are still wanted.
-    handlers = {} if capture else {signal.SIGINT: lambda *_: None, signal.SIGTERM: lambda *_: process.terminate()}
-    previous = {number: signal.signal(number, handler) for number, handler in handlers.items()}
-    try:
+    with signals.handled(
+        {} if capture else {signal.SIGINT: signals.ignore, signal.SIGTERM: lambda *_: process.terminate()}
+    ):
         output = process.communicate()[0] or b""
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
     status = process.returncode if process.returncode >= 0 else 128 - process.returncode  # a signal, as shells tell it
     return status, output.decode("utf-8", "replace")
 

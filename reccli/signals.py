@@ -1,0 +1,20 @@
+"""Ctrl-C belongs to a pager, an editor or a test run while one is open, and must wait while a file is swapped."""
+
+import signal
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+
+def ignore(*_: object) -> None:
+    """Unlike `SIG_IGN`, a handler is not inherited by a child process."""
+
+
+@contextmanager
+def handled(handlers: Mapping[signal.Signals, Callable[..., object]]) -> Iterator[None]:
+    """Use these handlers within the block, and the earlier ones after it."""
+    previous = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
