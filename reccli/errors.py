@@ -48,6 +48,10 @@ def too_deep(line: int | None = None, limit: int = limits.NESTING) -> OverLimit:
     return OverLimit(f"nested deeper than the limit of {limit:,} levels", line=line)
 
 
+def os_cause(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()
+
+
 @contextmanager
 def about(file: str) -> Iterator[None]:
     """Turn whatever goes wrong with one file into an error that names it."""
@@ -59,7 +63,7 @@ def about(file: str) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise ReccliError((error.strerror or str(error)).lower(), file=file) from error
+        raise ReccliError(os_cause(error), file=file) from error
     except MemoryError:
         raise ReccliError("too large for the memory limit of this process", file=file) from None
     except RecursionError:

@@ -81,7 +81,7 @@ class Report:
             if isinstance(result, ReccliError):
                 self.run.fail(result)
                 continue
-            sides = [side for side in (result.a, result.b) if side]
+            sides = result.sides
             for side in sides:
                 for problem in side.exchange.problems:
                     self.run.warn(phrases.name(side), problem.message)

@@ -5,7 +5,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from reccli.errors import ReccliError, Refused
+from reccli.errors import ReccliError, Refused, os_cause
 from reccli.files import save
 from reccli.files.save import Change
 
@@ -37,7 +37,7 @@ class Plan:
             self._places[change.path] = (self._spool.tell(), self._spool.write(change.content))
             self._spool.flush()
         except OSError as error:
-            cause = f"cannot write to the temporary folder: {(error.strerror or str(error)).lower()}"
+            cause = f"cannot write to the temporary folder: {os_cause(error)}"
             raise SpoolFull(cause, "Nothing was changed.", file=change.path) from None
         return change._replace(content=b"")
 

@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
 from reccli import signals
-from reccli.errors import Refused, about
+from reccli.errors import Refused, about, os_cause
 from reccli.files.find import STDIN, TEMPORARY_SUFFIX
 
 
@@ -83,7 +83,7 @@ def _stage(change: Change, cleanup: ExitStack) -> str | None:
                 os.fsync(handle)
             _copy_ownership(change.path, temporary)
         except OSError as error:
-            raise Refused(f"cannot write: {(error.strerror or str(error)).lower()}", "The file is unchanged.") from None
+            raise Refused(f"cannot write: {os_cause(error)}", "The file is unchanged.") from None
         return temporary
 
 

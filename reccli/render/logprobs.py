@@ -17,9 +17,15 @@ _CONTEXT_TOKENS = 4
 _BAR_WIDTH = 8
 
 
-def style(token: Token) -> str:
+def band(token: Token) -> int | None:
+    """Its position in `BANDS`, if its probability is known."""
     chance = probability(token.logprob)
-    return "" if chance is None else next(style for least, _, style in BANDS if chance >= least)
+    return None if chance is None else next(i for i, (least, _, _) in enumerate(BANDS) if chance >= least)
+
+
+def style(token: Token) -> str:
+    position = band(token)
+    return "" if position is None else BANDS[position][2]
 
 
 def shaded(text: str, tokens: Sequence[Token]) -> Spans:
@@ -30,8 +36,8 @@ def overview(screen: Screen, tokens: Sequence[Token], suffix: str) -> None:
     _statistics(screen, tokens, suffix)
     counts = Counter(map(style, tokens))
     legend: list[str | Span] = []
-    for _, name, band in BANDS:
-        legend += [(f"■ {name}" if screen.color else name, band), f": {counts[band]:,}   "]
+    for _, name, color in BANDS:
+        legend += [(f"■ {name}" if screen.color else name, color), f": {counts[color]:,}   "]
     screen.paragraph(legend)
     columns = [
         Column("#", right=True, style="dim"),

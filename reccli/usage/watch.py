@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reccli import signals
-from reccli.errors import ReccliError
+from reccli.errors import ReccliError, os_cause
 from reccli.usage.node_ids import NodeId
 
 PASSED, NOT_RUN, FAILED = "passed", "not run", "failed"
@@ -55,11 +55,10 @@ def _run(
     try:
         process = subprocess.Popen(command, shell=isinstance(command, str), env=environment, cwd=folder, **streams)
     except OSError as error:
-        raise ReccliError(f"cannot run {command[0]}: {(error.strerror or '').lower()}") from None
+        raise ReccliError(f"cannot run {command[0]}: {os_cause(error)}") from None
     # A terminal sends Ctrl-C to the command too. It decides when to stop, and the logs are still wanted.
-    with signals.handled(
-        {} if capture else {signal.SIGINT: signals.ignore, signal.SIGTERM: lambda *_: process.terminate()}
-    ):
+    handlers = {signal.SIGINT: signals.ignore, signal.SIGTERM: lambda *_: process.terminate()}
+    with signals.handled({} if capture else handlers):
         output = process.communicate()[0] or b""
     status = process.returncode if process.returncode >= 0 else 128 - process.returncode  # a signal, as shells tell it
     return status, output.decode("utf-8", "replace")

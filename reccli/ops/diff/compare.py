@@ -42,6 +42,11 @@ class Comparison(NamedTuple):
     ambiguous: bool = False  # left unpaired, because several partners would fit
 
     @property
+    def sides(self) -> list[Side]:
+        """Both, or the one that has no partner."""
+        return [side for side in (self.a, self.b) if side]
+
+    @property
     def same(self) -> bool:
         return bool(self.a and self.b and not self.changes)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reccli.errors import ReccliError
 from reccli.files.shelves import Item
+from reccli.model import Exchange
 from reccli.ops.diff import pairing
 from reccli.ops.diff.compare import Comparison, Rules
 from reccli.ops.diff.meaning import outcome
@@ -84,18 +85,15 @@ def compare(a: list[Call], b: list[Call], rules: Rules) -> Iterator[Comparison |
 
 
 def agreement(comparison: Comparison) -> Agreement:
-    assert comparison.a
-    assert comparison.b
-    a, b = comparison.a.exchange, comparison.b.exchange
-    texts, called, outcomes = zip(
-        *(
-            (
-                [(choice.text, choice.refusal) for choice in each.choices],
-                [call[1:] for choice in each.choices for call in choice.tool_calls],
-                ([outcome(choice) for choice in each.choices], bool(each.error)),
-            )
-            for each in (a, b)
-        ),
-        strict=True,
+    a, b = (_aspects(side.exchange) for side in comparison.sides)
+    return Agreement(*(first == second for first, second in zip(a, b, strict=True)))
+
+
+def _aspects(exchange: Exchange) -> tuple[object, object, object]:
+    """What each field of an `Agreement` is about."""
+    choices = exchange.choices
+    return (
+        [(choice.text, choice.refusal) for choice in choices],
+        [(call.name, call.arguments) for choice in choices for call in choice.tool_calls],
+        ([outcome(choice) for choice in choices], bool(exchange.error)),
     )
-    return Agreement(*(first == second for first, second in (texts, called, outcomes)))

@@ -111,8 +111,8 @@ def _candidates(repeat: Repeat, strand: Strand, starts: dict[Json, int], count: 
     if repeat.after:
         end = starts[repeat.part] + repeat.after
         yield from (slice(end - 1, end), slice(starts[repeat.part], end))
-    yield from (slice(start, start + len(strand.parts[part])) for part, start in starts.items() if repeat.piece.text)
     if repeat.piece.text:
+        yield from (slice(start, start + len(strand.parts[part])) for part, start in starts.items())
         yield slice(0, count)
 
 

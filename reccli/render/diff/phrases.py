@@ -24,9 +24,7 @@ def name(side: Side) -> str:
 
 def present(comparison: Comparison) -> Side:
     """The newer side, or the only one."""
-    side = comparison.b or comparison.a
-    assert side
-    return side
+    return comparison.sides[-1]
 
 
 def path(change: Change) -> str:
@@ -35,7 +33,7 @@ def path(change: Change) -> str:
 
 def title(change: Change, comparison: Comparison) -> str:
     """The path, without `choices[0].` where there is only one."""
-    single = all(len(side.exchange.choices) == 1 for side in (comparison.a, comparison.b) if side)
+    single = all(len(side.exchange.choices) == 1 for side in comparison.sides)
     return path(change).removeprefix("choices[0]." if single else "")
 
 

@@ -35,7 +35,7 @@ class Line(NamedTuple):
 
 
 def line(comparison: Comparison) -> Line:
-    sides = [side for side in (comparison.a, comparison.b) if side]
+    sides = comparison.sides
     files = [(side.exchange.file, side.exchange.number, side.of) for side in sides]
     return Line(comparison.status, files, sides[0].exchange.test_id or "", phrases.brief(comparison))
 

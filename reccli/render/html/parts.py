@@ -3,12 +3,11 @@
 import html
 from collections.abc import Sequence
 
-from reccli.model import Token, measured, probability
+from reccli.model import Token, measured
 from reccli.ops import confidence
-from reccli.render import words
+from reccli.render import logprobs, words
 from reccli.render.words import decimal, percent, quoted
 
-_BANDS = ((0.9, "≥90%"), (0.5, "≥50%"), (0.1, "≥10%"), (0.0, "<10%"))
 _PLOT_WIDTH, _PLOT_HEIGHT, _MARGIN = 900, 130, 44
 _MOST_POINTS = 900
 
@@ -23,7 +22,7 @@ def tag(name: str, text: str, css_class: str = "") -> str:
 
 
 def legend() -> str:
-    bands = "".join(tag("span", name, f"p{band}") for band, (_, name) in enumerate(_BANDS))
+    bands = "".join(tag("span", name, f"p{band}") for band, (_, name, _) in enumerate(logprobs.BANDS))
     return f'<p class="legend">{bands} Hover over a token, or tab to it, for its alternatives.</p>'
 
 
@@ -35,8 +34,7 @@ def shaded(text: str, tokens: Sequence[Token], parting: int | None = None) -> st
 
 
 def _token(text: str, token: Token, position: int, is_parting: bool) -> str:
-    chance = probability(token.logprob)
-    band = next((band for band, (least, _) in enumerate(_BANDS) if chance is None or chance >= least), 0)
+    band = logprobs.band(token) or 0
     lines = [f"token {position + 1} · logprob {decimal(token.logprob, 4)}"]
     lines += [
         f"{percent(logprob):>6}  {quoted(rival)}"
@@ -68,7 +66,7 @@ def plot(series: Sequence[Sequence[Token]], parting: int | None = None) -> str:
     step = -(-count // _MOST_POINTS)
     for index, tokens in enumerate(series):
         lows = ((start, measured(tokens[start : start + step])) for start in range(0, len(tokens), step))
-        points = [(x(start), y(min(logprobs))) for start, logprobs in lows if logprobs]
+        points = [(x(start), y(min(stretch))) for start, stretch in lows if stretch]
         marks.append(f'<polyline class="s{index % 4}" points="{" ".join(f"{a},{b}" for a, b in points)}"/>')
         marks += [f'<circle class="s{index % 4}" cx="{a}" cy="{b}" r="2"/>' for a, b in points if count <= 200]
     box = f'viewBox="0 0 {_PLOT_WIDTH} {_PLOT_HEIGHT}" role="img" aria-label="logprob by position"'
