@@ -11,7 +11,7 @@ LAYERS = [
     "cli",
     "render",
     "ops",
-    "usage",
+    "evidence",
     "files",
     "recording",
     "containers dialects",
@@ -22,8 +22,8 @@ LAYERS = [
 HOMES = {
     "typer": {"cli"},
     "rich": {"cli", "render"},
-    "subprocess": {"cli", "usage", "files"},
-    "tempfile": {"cli", "usage", "files"},
+    "subprocess": {"cli", "evidence", "files"},
+    "tempfile": {"cli", "evidence", "files"},
 }
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
 MODULES = [path.relative_to(ROOT / "reccli") for path in sorted((ROOT / "reccli").rglob("*.py"))]

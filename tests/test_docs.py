@@ -72,5 +72,5 @@ def test_one_module_and_one_row_add_a_container_and_a_dialect(monkeypatch):
     monkeypatch.setattr(containers, "CONTAINERS", (container["read"], *containers.CONTAINERS))
     monkeypatch.setattr(dialects, "DIALECTS", (*dialects.DIALECTS, SimpleNamespace(**dialect)))
     recording = read({"tape": [{"url": URL, "reply": sse([{"say": "Low "}, {"say": "tide", "why": "done"}]).decode()}]})
-    (change,) = reply.with_text(recording, recording.readings[0], 0, "High tide")
+    (change,) = reply.with_text(recording, recording.located[0], 0, "High tide")
     assert only(change.content).choices[0][1:5] == ("High tide", "", "", "done")

@@ -7,7 +7,7 @@ from reccli.cli.run import Run
 from reccli.dialects import prompts
 from reccli.errors import ReccliError
 from reccli.ops.diff import models
-from reccli.ops.diff.compare import Comparison, Side
+from reccli.ops.diff.compare import Comparison, DiffOperand
 from reccli.render import html
 from reccli.render.diff import json_lines, markdown, phrases, tables, terminal
 from reccli.render.html import sections
@@ -47,7 +47,7 @@ class Report:
             return "same: they differ only in noise (--raw shows it)"
         return "same" if self.counts == {"identical": 1} else phrases.tally(self.counts)
 
-    def lineup(self, sides: Sequence[Side], comparisons: Sequence[Comparison]) -> None:
+    def lineup(self, sides: Sequence[DiffOperand], comparisons: Sequence[Comparison]) -> None:
         if self.view == "full":
             list(self._counted(comparisons))
             tables.lineup(self.run.screen(), sides)

@@ -1,4 +1,4 @@
-"""Whose file it is. One module per recorder, each with `read(source) -> Tape | None`; none knows any dialect."""
+"""Whose file it is. One module per recorder, each with `read(source) -> StoredFile | None`; none knows any dialect."""
 
 from reccli.containers import (
     bare,
@@ -15,7 +15,7 @@ from reccli.containers import (
     ruby_vcr,
     vcrpy,
 )
-from reccli.containers.source import Source, Tape
+from reccli.containers.source import Source, StoredFile
 
 # The first to take a file has it.
 CONTAINERS = (
@@ -35,5 +35,5 @@ CONTAINERS = (
 )
 
 
-def recognise(source: Source) -> Tape | None:
+def recognise(source: Source) -> StoredFile | None:
     return next((tape for read in CONTAINERS if (tape := read(source))), None)

@@ -1,13 +1,13 @@
 """Output files of batch jobs: OpenAI's, Anthropic's and LLM Engine's. Each result is one exchange."""
 
 from reccli.containers import bodies
-from reccli.containers.sides import Side, capture
-from reccli.containers.source import Capture, Node, Source, Tape
+from reccli.containers.http_fields import HttpFields, capture
+from reccli.containers.source import Node, Source, StoredExchange, StoredFile
 from reccli.model import Failure
 from reccli.wire import json_stream
 
 
-def read(source: Source) -> Tape | None:
+def read(source: Source) -> StoredFile | None:
     lines = json_stream.read(source.data) if source.broken_json and b'"custom_id"' in source.data else None
     root = Node(lines.value) if lines else source.root
     results = list(root.items()) if isinstance(root.value, list) else [root]
@@ -15,7 +15,7 @@ def read(source: Source) -> Tape | None:
         return None
     captures = [_capture(result) for result in results]
     captures[-1] = captures[-1]._replace(problems=lines.problems if lines else ())
-    return Tape("batch", captures, lines.write if lines else source.store)
+    return StoredFile("batch", captures, lines.write if lines else source.store)
 
 
 def _is_result(node: Node) -> bool:
@@ -24,13 +24,13 @@ def _is_result(node: Node) -> bool:
     return bool(node.location) and node.has("text", "num_completion_tokens")
 
 
-def _capture(result: Node) -> Capture:
+def _capture(result: Node) -> StoredExchange:
     if not result.has("custom_id"):
-        return capture(Side(), Side(body=bodies.structured(result)))
+        return capture(HttpFields(), HttpFields(body=bodies.structured(result)))
     places = [("response", "body"), ("result", "message"), ("result", "error")]
     body = next((node for place in places if (node := result.at(*place)).value), result)
     status = result.at("response", "status_code")
-    found = capture(Side(), Side(status=status if status.value else None, body=bodies.structured(body)))
+    found = capture(HttpFields(), HttpFields(status=status if status.value else None, body=bodies.structured(body)))
     if (outcome := result.at("result", "type").value) in ("canceled", "expired"):
         return found._replace(error=Failure(f"the batch {outcome} before this request ran", outcome))
     return found

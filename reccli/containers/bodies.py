@@ -9,7 +9,7 @@ from reccli.errors import Refused
 from reccli.model import Json
 from reccli.wire import body, json_text
 from reccli.wire.frames import Frames
-from reccli.wire.packing import Allowance
+from reccli.wire.packing import UnpackBudget
 from reccli.wire.patches import REMOVE, Edit, Patch, Put, apply
 
 
@@ -18,15 +18,15 @@ class StoredBody(NamedTuple):
     write: Callable[[Patch], tuple[Iterable[Edit], dict[int, int]]]  # the edits, and old lengths to new
 
 
-def stored(node: Node, allowance: Allowance) -> StoredBody:
+def stored(node: Node, budget: UnpackBudget) -> StoredBody:
     value = node.value
     if isinstance(value, list) and value and all(isinstance(piece, str) for piece in value):
-        packed = _packed(node, json_text.dump(value), json_text.parse, allowance)  # armoured pieces, perhaps
+        packed = _packed(node, json_text.dump(value), json_text.parse, budget)  # armoured pieces, perhaps
         return structured(node) if packed.frames.value == value else packed
     if isinstance(value, bytes):
-        return _packed(node, value, bytes, allowance)
+        return _packed(node, value, bytes, budget)
     if isinstance(value, str) or value is None:
-        return _packed(node, _encode(value or ""), lambda data: data.decode("utf-8", "surrogatepass"), allowance)
+        return _packed(node, _encode(value or ""), lambda data: data.decode("utf-8", "surrogatepass"), budget)
     return structured(node)
 
 
@@ -34,8 +34,8 @@ def _encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
-def _packed(node: Node, data: bytes, spell: Callable[[bytes], Json], allowance: Allowance) -> StoredBody:
-    decoded = body.read(data, allowance)
+def _packed(node: Node, data: bytes, spell: Callable[[bytes], Json], budget: UnpackBudget) -> StoredBody:
+    decoded = body.read(data, budget)
 
     def write(patch: Patch) -> tuple[Iterable[Edit], dict[int, int]]:
         new, lengths = decoded.repack(patch)

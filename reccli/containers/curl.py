@@ -3,7 +3,7 @@
 import re
 
 from reccli.containers import bare, raw_http
-from reccli.containers.source import Source, Tape
+from reccli.containers.source import Source, StoredFile
 
 _START = re.compile(rb"\s*+(?:% Total +% Received|Note: |\* +\S|> [A-Z]+ \S+ HTTP/|< HTTP/)")
 _VERBOSE = re.compile(rb"^< HTTP/", re.MULTILINE)
@@ -20,7 +20,7 @@ _NOTES = re.compile(
 _DIRECTION = re.compile(rb"^[<>](?: |(?=\r?$))|(?<=[}\]])> (?=[A-Z]+ \S+ HTTP/)", re.MULTILINE)
 
 
-def read(source: Source) -> Tape | None:
+def read(source: Source) -> StoredFile | None:
     data = source.data
     if not _START.match(data):
         return None
@@ -29,7 +29,7 @@ def read(source: Source) -> Tape | None:
         data = _without_meter(data[: metered.start()] + data[metered.end() :])
     elif not _VERBOSE.search(data):
         return None
-    cleaned = Source(_DIRECTION.sub(b"", _NOTES.sub(b"", data)), source.allowance)
+    cleaned = Source(_DIRECTION.sub(b"", _NOTES.sub(b"", data)), source.budget)
     tape = raw_http.read(cleaned) or bare.read(cleaned)
     return tape and tape._replace(container="curl", read_only="a curl transcript")
 

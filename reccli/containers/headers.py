@@ -29,7 +29,7 @@ def _listed(value: Json) -> list[Json]:
 
 
 def as_strings(value: Json) -> list[str]:
-    return [item if isinstance(item, str) else json_text.spell(item) for item in _listed(value)]
+    return [item if isinstance(item, str) else json_text.readable(item) for item in _listed(value)]
 
 
 def _grouped(pairs: Iterable[tuple[Json, Json]]) -> dict[str, Json]:

@@ -3,7 +3,7 @@
 import re
 
 from reccli.containers import raw_http
-from reccli.containers.source import Source, Tape
+from reccli.containers.source import Source, StoredFile
 from reccli.model import Problem
 from reccli.wire import http
 from reccli.wire.patches import Patch, children
@@ -14,7 +14,7 @@ _COUNTS = re.compile(rb"(\d{1,12}) (\d{1,12})\r?\n")
 _COUNTS_BEFORE_A_REQUEST = re.compile(rb"\d{1,12} \d{1,12} *\r?\n(?=[A-Z]+ \S+ HTTP/)")
 
 
-def read(source: Source) -> Tape | None:
+def read(source: Source) -> StoredFile | None:
     data = source.data
     heading = _HEADING.match(data)
     if not heading:
@@ -40,13 +40,13 @@ def read(source: Source) -> Tape | None:
             splices += [(count_start, count_end, b"%d" % len(new)), (start, end, new)]
         return splice(data, splices)
 
-    return Tape("httprr", list(raw_http.captures(source, messages)), store)
+    return StoredFile("httprr", list(raw_http.captures(source, messages)), store)
 
 
-def _without_counts(source: Source, start: int) -> Tape:
+def _without_counts(source: Source, start: int) -> StoredFile:
     """The file was cut short, or its line ends were converted. The messages can still be told apart."""
     data = _COUNTS_BEFORE_A_REQUEST.sub(b"", source.data[start:])
     problem = Problem("bad-framing", "the httprr byte counts do not fit the file, so httprr itself cannot read it")
     captures = raw_http.captures(source, http.read_all(data))
     warned = [capture._replace(problems=[problem, *capture.problems]) for capture in captures]
-    return Tape("httprr", warned, source.store, read_only="a trace with wrong byte counts")
+    return StoredFile("httprr", warned, source.store, read_only="a trace with wrong byte counts")

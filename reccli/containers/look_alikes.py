@@ -1,12 +1,12 @@
 """Cassettes of WebSocket frames or gRPC calls. They are named, and their messages kept as data, but not reassembled."""
 
 from reccli.containers import bodies
-from reccli.containers.sides import Side, capture
-from reccli.containers.source import Source, Tape
+from reccli.containers.http_fields import HttpFields, capture
+from reccli.containers.source import Source, StoredFile
 from reccli.model import Problem, Summary
 
 
-def read(source: Source) -> Tape | None:
+def read(source: Source) -> StoredFile | None:
     interactions = source.root.at("interactions")
     keys = {key for entry in interactions.items() if entry.has() for key in entry.value}
     if "direction" in keys:
@@ -17,5 +17,5 @@ def read(source: Source) -> Tape | None:
         return None
     problem = Problem("unknown-dialect", f"this is a {what}, not HTTP, so no reply is reassembled from it")
     summary = Summary(kind, f"{what}, {len(interactions.value)} entries", value=interactions.value)
-    found = capture(Side(), Side(body=bodies.structured(interactions)), [problem])
-    return Tape(kind, [found._replace(summary=summary)], source.store)
+    found = capture(HttpFields(), HttpFields(body=bodies.structured(interactions)), [problem])
+    return StoredFile(kind, [found._replace(summary=summary)], source.store)

@@ -4,15 +4,15 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 from reccli.containers import bodies, headers
-from reccli.containers.sides import Side, capture
-from reccli.containers.source import Capture, Node, Source, Tape
+from reccli.containers.http_fields import HttpFields, capture
+from reccli.containers.source import Node, Source, StoredExchange, StoredFile
 from reccli.model import Problem
 from reccli.wire import http
 from reccli.wire.patches import Patch, children
 from reccli.wire.splices import splice
 
 
-def read(source: Source) -> Tape | None:
+def read(source: Source) -> StoredFile | None:
     data = source.data
     if not http.START_LINE.match(data, http.skip_space(data, 0)):
         return None
@@ -25,22 +25,22 @@ def read(source: Source) -> Tape | None:
             data, [found for i, change in children(patch) for found in http.splices(data, messages[i], change)]
         )
 
-    return Tape("http", list(captures(source, messages)), store)
+    return StoredFile("http", list(captures(source, messages)), store)
 
 
-def captures(source: Source, messages: Sequence[http.Message]) -> Iterator[Capture]:
+def captures(source: Source, messages: Sequence[http.Message]) -> Iterator[StoredExchange]:
     """Pair the messages. Edits come back keyed by the index of their message."""
-    waiting: deque[Side] = deque()
+    waiting: deque[HttpFields] = deque()
     for index, message in enumerate(messages):
         if _is_preamble(message):
             continue
         node = Node(message.as_tree(), (index,))
-        side = Side(
+        side = HttpFields(
             method=node.at("method"),
             url=node.at("url"),
             status=node.at("status"),
             headers=headers.pairs(node.at("headers")),
-            body=bodies.stored(node.at("body"), source.allowance),
+            body=bodies.stored(node.at("body"), source.budget),
         )
         if message.status is None:
             waiting.append(side)
@@ -48,9 +48,9 @@ def captures(source: Source, messages: Sequence[http.Message]) -> Iterator[Captu
         problem = message.problem
         if problem and problem.code == "cut-short" and side.body and side.body.frames.stops:
             problem = None  # clients hang up at [DONE]
-        yield capture(waiting.popleft() if waiting else Side(), side, [problem] if problem else [])
+        yield capture(waiting.popleft() if waiting else HttpFields(), side, [problem] if problem else [])
     for request in waiting:
-        yield capture(request, Side(), [Problem("cut-short", "the request has no response")])
+        yield capture(request, HttpFields(), [Problem("cut-short", "the request has no response")])
 
 
 def _is_preamble(message: http.Message) -> bool:

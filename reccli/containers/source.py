@@ -11,7 +11,7 @@ from reccli.wire import json_text
 from reccli.wire.body import STARTS_AS_JSON
 from reccli.wire.frames import Frames
 from reccli.wire.json_patch import patch_bytes
-from reccli.wire.packing import Allowance
+from reccli.wire.packing import UnpackBudget
 from reccli.wire.patches import Edit, Patch, children, lookup
 
 # Only cassettes are parsed as YAML, since a project's other YAML files are many and slow to parse.
@@ -44,9 +44,9 @@ class Node(NamedTuple):
 class Source:
     """A file's bytes, parsed at most once however many containers look at them."""
 
-    def __init__(self, data: bytes, allowance: Allowance) -> None:
+    def __init__(self, data: bytes, budget: UnpackBudget) -> None:
         self.data = data
-        self.allowance = allowance
+        self.budget = budget
         self.broken_json: Damaged | None = None
         self.is_yaml = False
 
@@ -76,7 +76,7 @@ class Source:
         return yaml_patch.patch_text(self.data.decode(), self.root.value, patch).encode()
 
 
-class Capture(NamedTuple):
+class StoredExchange(NamedTuple):
     """One exchange as stored, before any dialect has read it."""
 
     document: Json  # what JSONPath addresses
@@ -95,11 +95,11 @@ class Capture(NamedTuple):
     comparable: Callable[[Json], Json] | None = None  # drops from a document what writing it may change on its own
 
 
-class Tape(NamedTuple):
+class StoredFile(NamedTuple):
     """A whole file as stored."""
 
     container: str
-    captures: Sequence[Capture]
+    exchanges: Sequence[StoredExchange]
     store: Callable[[Patch], bytes]
     credentials: Sequence[str] = ()  # stored outside the documents, such as a HAR file's cookie lists
     read_only: str | None = None  # what the file is, if that cannot be written back

@@ -1,13 +1,13 @@
 """VCR.py cassettes, in YAML or JSON, with the layouts of its httpx stub and of pydantic-ai's serializer."""
 
 from reccli.containers import bodies, headers
-from reccli.containers.sides import Side, capture
-from reccli.containers.source import Node, Source, Tape
+from reccli.containers.http_fields import HttpFields, capture
+from reccli.containers.source import Node, Source, StoredFile
 
 NAME = "vcrpy"
 
 
-def read(source: Source) -> Tape | None:
+def read(source: Source) -> StoredFile | None:
     interactions = source.root.at("interactions")
     entries = list(interactions.items())
     is_empty = interactions.value == [] and source.root.has("version")
@@ -23,13 +23,13 @@ def read(source: Source) -> Tape | None:
                 _side(source, response)._replace(status=status),
             )
         )
-    return Tape(NAME, captures, source.store)
+    return StoredFile(NAME, captures, source.store)
 
 
-def _side(source: Source, message: Node) -> Side:
+def _side(source: Source, message: Node) -> HttpFields:
     if message.has("parsed_body"):
         body = bodies.structured(message.at("parsed_body"))
     else:
         node = message.at("content" if message.has("content") else "body")
-        body = bodies.stored(node.at("string") if node.has("string") else node, source.allowance)
-    return Side(headers=headers.mapping(message.at("headers")), body=body)
+        body = bodies.stored(node.at("string") if node.has("string") else node, source.budget)
+    return HttpFields(headers=headers.mapping(message.at("headers")), body=body)

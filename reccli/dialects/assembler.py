@@ -27,15 +27,15 @@ class Repeat(NamedTuple):
     after: int  # how many pieces its part had by then
 
 
-class Strand:
+class StreamedText:
     """One text that arrives in pieces: a reply, its reasoning, or a tool call's arguments."""
 
-    __slots__ = ("parts", "repeats", "vacancy")
+    __slots__ = ("null_field", "parts", "repeats")
 
     def __init__(self) -> None:
         self.parts: dict[Hashable, list[Piece]] = {}
         self.repeats: list[Repeat] = []
-        self.vacancy: Piece | None = None  # a null where text could go
+        self.null_field: Piece | None = None  # a null where text could go
 
     @property
     def pieces(self) -> list[Piece]:
@@ -59,7 +59,7 @@ class Call:
         self.by_client = by_client
         self.id: str | None = None
         self.name = ""
-        self.arguments = Strand()
+        self.arguments = StreamedText()
         self.value: Json = None  # arguments that came as an object
 
     def finished(self) -> ToolCall:
@@ -77,11 +77,11 @@ class Logprobs(NamedTuple):
     event: int
 
 
-class Draft:
+class ChoiceBuilder:
     """One choice, while its events are read."""
 
     def __init__(self) -> None:
-        self.strands: dict[str, Strand] = {}
+        self.texts: dict[str, StreamedText] = {}
         self.calls: list[Call] = []
         self.open_calls: dict[Hashable, Call] = {}
         self.logprobs: list[Logprobs] = []
@@ -92,10 +92,10 @@ class Draft:
         self.media: list[str] = []
 
     def text(self, channel: str = "text") -> str:
-        return self.strands[channel].text if channel in self.strands else ""
+        return self.texts[channel].text if channel in self.texts else ""
 
-    def all_strands(self) -> list[Strand]:
-        return [*self.strands.values(), *(call.arguments for call in self.calls)]
+    def all_texts(self) -> list[StreamedText]:
+        return [*self.texts.values(), *(call.arguments for call in self.calls)]
 
     def finished(self, number: int) -> Choice:
         ran = (f"the provider ran {call.name}" for call in self.calls if not call.by_client)
@@ -117,7 +117,7 @@ class Reply:
 
     def __init__(self, first_event: int) -> None:
         self.events = range(first_event, first_event)
-        self.drafts: dict[int, Draft] = {}
+        self.choices: dict[int, ChoiceBuilder] = {}
         self.id: Json = None
         self.id_since = first_event
         self.model: str | None = None
@@ -131,8 +131,8 @@ class Reply:
 
     @property
     def complete(self) -> bool:
-        finished = all(draft.finish_reason is not None for draft in self.drafts.values())
-        return self.ended or (finished and bool(self.drafts) and not self.needs_end)
+        finished = all(draft.finish_reason is not None for draft in self.choices.values())
+        return self.ended or (finished and bool(self.choices) and not self.needs_end)
 
 
 class Assembler:
@@ -143,41 +143,41 @@ class Assembler:
 
     def begin(self) -> None:
         """This event opens a response. If one came before it, the body holds several."""
-        if self.reply.drafts or self.reply.error:
+        if self.reply.choices or self.reply.error:
             self.reply = Reply(self.event)
             self.replies.append(self.reply)
 
-    def draft(self, choice: int = 0) -> Draft:
+    def draft(self, choice: int = 0) -> ChoiceBuilder:
         if type(choice) is not int:  # 0.0 or "0", after a trip through another tool
             choice = int(str(choice).removesuffix(".0"))
-        return self.reply.drafts.get(choice) or self.reply.drafts.setdefault(choice, Draft())
+        return self.reply.choices.get(choice) or self.reply.choices.setdefault(choice, ChoiceBuilder())
 
-    def strand(self, choice: int, channel: str) -> Strand:
+    def strand(self, choice: int, channel: str) -> StreamedText:
         try:
-            return self.reply.drafts[choice].strands[channel]
+            return self.reply.choices[choice].texts[channel]
         except KeyError:
-            return self.draft(choice).strands.setdefault(channel, Strand())
+            return self.draft(choice).texts.setdefault(channel, StreamedText())
 
-    def add(self, strand: Strand, holder: Json, key: str, part: Hashable = None) -> None:
+    def add(self, strand: StreamedText, holder: Json, key: str, part: Hashable = None) -> None:
         """`holder[key]`, if it is there, is the next piece of a part."""
         text = holder.get(key)
         if type(text) is str:
             strand.parts.setdefault(part, []).append(Piece(text, holder, key, self.event))
         elif text is not None:
             expect(text, str)
-        elif key in holder and not strand.vacancy:
-            strand.vacancy = Piece("", holder, key, self.event)
+        elif key in holder and not strand.null_field:
+            strand.null_field = Piece("", holder, key, self.event)
 
     def text(self, holder: Json, key: str, channel: str = "text", *, choice: int = 0, part: Hashable = None) -> None:
         self.add(self.strand(choice, channel), holder, key, part)
 
-    def repeat(self, strand: Strand, holder: Json, key: str, part: Hashable = None) -> None:
+    def repeat(self, strand: StreamedText, holder: Json, key: str, part: Hashable = None) -> None:
         """`holder[key]` says again what came before."""
         text = holder.get(key)
         if isinstance(text, str):
             strand.repeats.append(Repeat(Piece(text, holder, key, self.event), part, len(strand.parts.get(part, ()))))
 
-    def whole(self, strand: Strand, holder: Json, key: str, part: Hashable = None) -> None:
+    def whole(self, strand: StreamedText, holder: Json, key: str, part: Hashable = None) -> None:
         """`holder[key]` is all of a part, which may or may not have been streamed."""
         streamed = join(piece.text for piece in strand.parts.get(part, ()))
         if not streamed:

@@ -40,6 +40,6 @@ def read(event: Json, out: Assembler) -> None:
     out.begin()
     if found := _unwrap(event):
         found[0].read(found[1], out)
-        out.note(f"the batch result for {event['custom_id']}", next(iter(out.reply.drafts), 0))
+        out.note(f"the batch result for {event['custom_id']}", next(iter(out.reply.choices), 0))
     else:
         out.reply.error = failures.describe(lookup(event, "response", "body") or event.get("result") or event)

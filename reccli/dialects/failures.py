@@ -39,7 +39,7 @@ def describe(body: Json, status: int | None = None) -> Failure:
         elif key is None and len(body) == 1 and lookup(body, only := next(iter(body)), "message"):
             key = kind = only  # an AWS exception, under its name
         if key is None:
-            return Failure(json_text.spell(body), kind, status)
+            return Failure(json_text.readable(body), kind, status)
         body = body[key]
     return Failure(_plain(str(body)) if body else "no details", kind, status)
 

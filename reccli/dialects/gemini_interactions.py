@@ -40,7 +40,7 @@ def _read_interaction(interaction: Json, out: Assembler, *, final: bool) -> None
         return
     out.finish(interaction.get("status"))
     out.reply.ended = True
-    if not draft.strands and not draft.calls:
+    if not draft.texts and not draft.calls:
         for index, block in enumerate(interaction.get("outputs") or interaction.get("steps") or ()):
             _read_block(block, index, out)
 

@@ -17,7 +17,7 @@ def claims(event: Json) -> bool:
 
 def read(event: Json, out: Assembler) -> None:
     index = event.get("index") or 0
-    if out.reply.ended and index in out.reply.drafts:
+    if out.reply.ended and index in out.reply.choices:
         out.begin()
     draft = out.draft(index)
     out.model(event.get("model"))
@@ -31,7 +31,7 @@ def read(event: Json, out: Assembler) -> None:
     if event.get("stop"):
         flagged = next((reason for flag, reason in _OLD_STOP_FLAGS.items() if event.get(flag)), None)
         out.finish(event.get("stop_type") or flagged, index)
-        out.reply.ended = len(out.reply.drafts) == 1 or out.reply.complete
+        out.reply.ended = len(out.reply.choices) == 1 or out.reply.complete
     else:
         out.reply.chunked = True
 

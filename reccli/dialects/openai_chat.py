@@ -60,13 +60,13 @@ def _follow_id(id_: Json, choices: Json, out: Assembler) -> None:
     """A new id may mean a new response. But some servers give each chunk its own, and some send usage after the end."""
     reply, choice = out.reply, choices[0] if choices else {}
     delta = choice.get("delta") or {}
-    if reply.drafts and reply.complete:
+    if reply.choices and reply.complete:
         says_more = (
             any(delta.get(key) for key in (*_DELTA_KEYS, *_REASONING_KEYS))
             or choice.get("message")
             or choice.get("text")
         )
-        is_another_choice = not reply.ended and (choice.get("index") or 0) not in reply.drafts
+        is_another_choice = not reply.ended and (choice.get("index") or 0) not in reply.choices
         if not (says_more or (reply.ended and delta.get("role") and reply.chunked)) or is_another_choice:
             return
         out.begin()

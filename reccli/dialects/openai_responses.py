@@ -61,7 +61,7 @@ def read(event: Json, out: Assembler) -> None:
         out.begin()
         _read_response(event, out, final=True)
         return
-    if kind == "response.created" and (out.reply.ended or out.draft().strands or out.draft().calls):
+    if kind == "response.created" and (out.reply.ended or out.draft().texts or out.draft().calls):
         out.begin()
     out.reply.chunked = out.reply.needs_end = True
     subject, _, stage = str(kind).removeprefix("response.").rpartition(".")
@@ -161,7 +161,7 @@ def _read_response(response: Json, out: Assembler, *, final: bool) -> None:
         out.note(f"incomplete: {reason}")
 
     # The final output may be numbered differently from the stream, so it only fills what the stream left empty.
-    streamed = {channel: text for channel in list(draft.strands) if (text := draft.text(channel))}
+    streamed = {channel: text for channel in list(draft.texts) if (text := draft.text(channel))}
     streamed_logprobs, draft.logprobs, stated = draft.logprobs, [], []
     for index, item in enumerate(response.get("output") or ()):
         if str(item.get("type")).endswith("_call"):

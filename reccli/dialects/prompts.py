@@ -140,10 +140,10 @@ def _flatten(value: Json) -> str:
             return "" if kind == "cachePoint" else "[reasoning]"
         if key := next((key for key in _TEXT if value.get(key) is not None), None):
             is_data = key in ("result", "response", "json") and isinstance(value[key], dict)
-            return without_base64(json_text.spell(value[key])) if is_data else _flatten(value[key])
+            return without_base64(json_text.readable(value[key])) if is_data else _flatten(value[key])
         if medium := next((word for word in _MEDIA if word in kind), None):
             return _attachment(medium, value)
-    return without_base64(json_text.spell(value))
+    return without_base64(json_text.readable(value))
 
 
 def _attachment(medium: str, part: Json) -> str:

@@ -80,9 +80,9 @@ def _tool_result(call: Call) -> Summary | None:
     if isinstance(hits, list):
         details = [f"{hit.get('title')} <{hit.get('url')}>" for hit in hits]
     else:
-        details = (value if isinstance(value, str) else json_text.spell(value, indent=2)).split("\n")
+        details = (value if isinstance(value, str) else json_text.readable(value, indent=2)).split("\n")
     details += [f"error: {call.body['error_message']}"] if call.body.get("error_message") else []
-    headline = f"{name}({json_text.spell(call.request.get('kwargs'))})"
+    headline = f"{name}({json_text.readable(call.request.get('kwargs'))})"
     return Summary("tool-result", headline, tuple(details), call.body | {"content": value})
 
 

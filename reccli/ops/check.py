@@ -44,7 +44,7 @@ def findings(checks: Checks, recording: Recording) -> list[Finding]:
 
 def _problems(recording: Recording) -> Iterator[Finding]:
     for exchange in recording.exchanges:
-        number = exchange.number if len(recording.readings) > 1 else None
+        number = exchange.number if len(recording.located) > 1 else None
         firsts = {_PROBLEM_CODES.get(problem.code): problem.message for problem in reversed(exchange.problems)}
         yield from (Finding(exchange.file, code, message, number) for code, message in firsts.items() if code)
 
@@ -63,7 +63,7 @@ def _key_mismatch(_: Checks, recording: Recording) -> str | None:
 
 
 def _unreachable(checks: Checks, recording: Recording) -> str | None:
-    test_id = recording.tape.captures[0].test_id if is_llama_stack(recording) else None
+    test_id = recording.stored_file.exchanges[0].test_id if is_llama_stack(recording) else None
     if not is_llama_stack(recording) or folders.is_reachable(recording.file, test_id, checks.shared_folders):
         return None
     if test_id:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reccli import dialects
 from reccli.model import Json
-from reccli.recording.exchanges import Reading
+from reccli.recording.exchanges import LocatedExchange
 
 
 class Contribution(NamedTuple):
@@ -20,12 +20,12 @@ class Chunk(NamedTuple):
     event: Json
 
 
-def chunks(reading: Reading) -> list[Chunk]:
+def chunks(reading: LocatedExchange) -> list[Chunk]:
     found: dict[int, list[Contribution]] = defaultdict(list)
-    for choice, draft in zip(reading.exchange.choices, reading.drafts, strict=True):
+    for choice, draft in zip(reading.exchange.choices, reading.choices, strict=True):
         for call in draft.calls:
             found[call.event].append(Contribution("call", call.name, choice.number))
-        for channel, strand in [*draft.strands.items(), *(("arguments", call.arguments) for call in draft.calls)]:
+        for channel, strand in [*draft.texts.items(), *(("arguments", call.arguments) for call in draft.calls)]:
             for piece in strand.pieces:
                 if piece.text:
                     found[piece.event].append(Contribution(channel, piece.text, choice.number))

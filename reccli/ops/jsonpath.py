@@ -100,7 +100,7 @@ def missing_keys(expression: str, document: Json) -> list[tuple[Location, list[s
     return found
 
 
-def spell(location: Location) -> str:
+def expression_for(location: Location) -> str:
     """A location as a JSONPath that selects it."""
 
     def step(key: str | int) -> str:

@@ -58,17 +58,17 @@ def _contains(part: str, *names: str | None) -> bool:
 
 def _texts(exchange: Exchange) -> Iterator[str]:
     for choice in exchange.choices:
-        yield from (choice.text, choice.reasoning, choice.refusal, *map(spell_call, choice.tool_calls))
+        yield from (choice.text, choice.reasoning, choice.refusal, *map(call_text, choice.tool_calls))
     for message in prompts.conversation(exchange.request):
-        yield from (message.text, *map(spell_call, message.tool_calls))
+        yield from (message.text, *map(call_text, message.tool_calls))
     if exchange.summary:
         yield from (exchange.summary.headline, *exchange.summary.details)
     if exchange.error:
         yield str(exchange.error)
 
 
-def spell_call(call: ToolCall) -> str:
-    return f"{call.name}({call.arguments if isinstance(call.arguments, str) else json_text.spell(call.arguments)})"
+def call_text(call: ToolCall) -> str:
+    return f"{call.name}({call.arguments if isinstance(call.arguments, str) else json_text.readable(call.arguments)})"
 
 
 def gist(exchange: Exchange) -> str:
@@ -76,7 +76,7 @@ def gist(exchange: Exchange) -> str:
     text = ""
     if exchange.choices:
         choice = exchange.choices[0]
-        calls = ", ".join(map(spell_call, choice.tool_calls))
+        calls = ", ".join(map(call_text, choice.tool_calls))
         text = choice.text.strip() or choice.refusal or (calls and f"→ {calls}")
         text = text or (choice.reasoning and f"(reasoning) {choice.reasoning}")
     text = text or str(exchange.error or (exchange.summary.headline if exchange.summary else ""))

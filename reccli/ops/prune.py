@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from reccli.usage import owners, source, traces, watch
-from reccli.usage.collection import Collection
-from reccli.usage.evidence import Evidence
-from reccli.usage.owners import Candidate, Owner
-from reccli.usage.traces import Trace
+from reccli.evidence import owners, source, traces, watch
+from reccli.evidence.collection import Collection
+from reccli.evidence.evidence import Evidence
+from reccli.evidence.owners import Candidate, Owner
+from reccli.evidence.traces import Trace
 
 NEEDS_TRACE = (
     "a trace in which their tests pass: `reccli trace -o t.json -- pytest`, then `reccli prune --trace t.json`"

@@ -26,7 +26,7 @@ _HEAD_KEYS = re.compile(
 def could_be_a_recording(head: bytes) -> bool:
     """Judge a large file by its first bytes, to spare reading all of it."""
     try:
-        plain = encoding.decode(head, packing.Allowance()).data[: len(head)]
+        plain = encoding.decode(head, packing.UnpackBudget()).data[: len(head)]
     except Damaged:
         return False
     if eventstream.matches(plain):

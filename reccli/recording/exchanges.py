@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from reccli import dialects
 from reccli.containers import bare
-from reccli.containers.source import Capture, Tape
+from reccli.containers.source import StoredExchange, StoredFile
 from reccli.dialects import Dialect, failures, prompts, summaries
-from reccli.dialects.assembler import Draft, Reply
+from reccli.dialects.assembler import ChoiceBuilder, Reply
 from reccli.model import Exchange, Failure, Problem, Summary
 from reccli.wire.patches import lookup
 
@@ -19,41 +19,41 @@ _GENERATION_URL = re.compile(
 _MOST_PROBLEMS = 10
 
 
-class Reading(NamedTuple):
+class LocatedExchange(NamedTuple):
     """An exchange, with the way back to where it is stored."""
 
     exchange: Exchange
     position: int  # of its capture on the tape
-    capture: Capture
+    capture: StoredExchange
     dialect: Dialect | None = None
     replies: Sequence[Reply] = ()
 
     @property
-    def drafts(self) -> list[Draft]:
+    def choices(self) -> list[ChoiceBuilder]:
         """One for each of the exchange's choices."""
-        return [reply.drafts[index] for reply in self.replies for index in sorted(reply.drafts)]
+        return [reply.choices[index] for reply in self.replies for index in sorted(reply.choices)]
 
 
-def interpret(file: str, tape: Tape) -> Iterator[Reading]:
+def interpret(file: str, tape: StoredFile) -> Iterator[LocatedExchange]:
     number = 0
-    for position, capture in enumerate(tape.captures):
+    for position, capture in enumerate(tape.exchanges):
         blank = _blank(file, tape.container, capture)
         dialect = None if capture.summary else dialects.recognise(dialects.events_of(capture.response))
         if dialect is None:
-            yield Reading(_other(blank._replace(number=number), capture), position, capture)
+            yield LocatedExchange(_other(blank._replace(number=number), capture), position, capture)
             number += 1
             continue
         replies = dialects.assemble(dialect, capture.response)
         # Responses that run together in a bare file were separate exchanges. In one HTTP body, they are one.
         for group in [[reply] for reply in replies] if tape.container == bare.NAME else [replies]:
             stored = [*capture.problems, *capture.response.problems] if group[-1] is replies[-1] else []
-            yield Reading(
+            yield LocatedExchange(
                 _completion(blank, number, dialect, capture, group, stored), position, capture, dialect, group
             )
             number += 1
 
 
-def _blank(file: str, container: str, capture: Capture) -> Exchange:
+def _blank(file: str, container: str, capture: StoredExchange) -> Exchange:
     model = prompts.requested_model(capture.request, capture.url)
     return Exchange(
         file=file,
@@ -69,7 +69,12 @@ def _blank(file: str, container: str, capture: Capture) -> Exchange:
 
 
 def _completion(
-    blank: Exchange, number: int, dialect: Dialect, capture: Capture, replies: list[Reply], problems: list[Problem]
+    blank: Exchange,
+    number: int,
+    dialect: Dialect,
+    capture: StoredExchange,
+    replies: list[Reply],
+    problems: list[Problem],
 ) -> Exchange:
     frames, last = capture.response, replies[-1]
     count = last.events.stop - replies[0].events.start
@@ -81,7 +86,7 @@ def _completion(
         problems += reply.problems
         if streamed and not reply.complete and not error:
             problems.append(Problem("cut-short", f"the stream is cut short: it stops after event {reply.events.stop}"))
-    drafts = [(index, reply.drafts[index]) for reply in replies for index in sorted(reply.drafts)]
+    drafts = [(index, reply.choices[index]) for reply in replies for index in sorted(reply.choices)]
     if len(replies) > 1:
         drafts = [(index, draft) for index, (_, draft) in enumerate(drafts)]
         if streamed:
@@ -103,7 +108,7 @@ def _completion(
     )
 
 
-def _other(blank: Exchange, capture: Capture) -> Exchange:
+def _other(blank: Exchange, capture: StoredExchange) -> Exchange:
     frames, events = capture.response, dialects.events_of(capture.response)
     problems = [*capture.problems, *frames.problems]
     reported = (
@@ -134,7 +139,7 @@ def _other(blank: Exchange, capture: Capture) -> Exchange:
     )
 
 
-def _unknown(capture: Capture) -> Summary:
+def _unknown(capture: StoredExchange) -> Summary:
     frames = capture.response
     if frames.value in (None, []):
         headline = "the stream has no events" if frames.is_stream else "the response has no body"
@@ -145,11 +150,11 @@ def _unknown(capture: Capture) -> Summary:
     return Summary("unknown", headline, value=frames.value)
 
 
-def _failing_status(capture: Capture) -> int | None:
+def _failing_status(capture: StoredExchange) -> int | None:
     return capture.status if capture.status and capture.status >= 400 else None
 
 
-def _http_error(capture: Capture) -> Failure | None:
+def _http_error(capture: StoredExchange) -> Failure | None:
     status = _failing_status(capture)
     body = None if capture.response.framing == "binary" else capture.response.value
     return failures.describe(body, status) if status else None

@@ -4,58 +4,58 @@ from functools import cached_property
 
 from reccli import containers, dialects
 from reccli.containers import bare, pasted
-from reccli.containers.source import Source, Tape
+from reccli.containers.source import Source, StoredFile
 from reccli.dialects import failures
 from reccli.errors import Damaged, ReadOnly, ReccliError, about
 from reccli.model import Exchange, Json, Problem
 from reccli.plurals import counted
 from reccli.recording import diagnosis
-from reccli.recording.exchanges import Reading, interpret
+from reccli.recording.exchanges import LocatedExchange, interpret
 from reccli.wire import encoding, packing
 from reccli.wire.body import STARTS_AS_JSON
 
 
 class Recording:
-    def __init__(self, file: str, stored: bytes, decoded: encoding.Decoded, tape: Tape) -> None:
+    def __init__(self, file: str, stored: bytes, decoded: encoding.Decoded, tape: StoredFile) -> None:
         self.file = file
         self.stored = stored  # the file as it is
         self.decoded = decoded
-        self.tape = tape
+        self.stored_file = tape
 
     @cached_property
-    def readings(self) -> list[Reading]:
+    def located(self) -> list[LocatedExchange]:
         """Worked out on first use, since some commands need only the envelope."""
         with about(self.file):
-            return list(interpret(self.file, self.tape))
+            return list(interpret(self.file, self.stored_file))
 
     @property
     def exchanges(self) -> list[Exchange]:
-        return [reading.exchange for reading in self.readings]
+        return [reading.exchange for reading in self.located]
 
     @property
     def documents(self) -> list[Json]:
-        return [capture.document for capture in self.tape.captures]
+        return [capture.document for capture in self.stored_file.exchanges]
 
     def check_writable(self) -> None:
-        if self.tape.read_only:
+        if self.stored_file.read_only:
             hint = "Edit the recording that it came from, or capture it with `curl -i`."
-            raise ReadOnly(f"{self.tape.read_only} is read-only", hint, file=self.file)
+            raise ReadOnly(f"{self.stored_file.read_only} is read-only", hint, file=self.file)
 
-    def pick(self, number: int | None) -> list[Reading]:
+    def pick(self, number: int | None) -> list[LocatedExchange]:
         """One exchange by its number, or all of them."""
-        count = len(self.readings)
+        count = len(self.located)
         if number is not None and not 0 <= number < count:
             hint = {0: "It has none.", 1: "Its only one is 0."}.get(count, f"They are numbered 0 to {count - 1}.")
             raise ReccliError(f"there is no exchange {number}", hint, file=self.file)
-        return self.readings if number is None else [self.readings[number]]
+        return self.located if number is None else [self.located[number]]
 
 
 def read(file: str, stored: bytes, *, named: bool = True) -> Recording:
     """Read a recording. A file that the user `named` is searched harder, and never passed over."""
     with about(file):
-        allowance = packing.Allowance()
-        decoded = encoding.decode(stored, allowance)
-        source = Source(decoded.data, allowance)
+        budget = packing.UnpackBudget()
+        decoded = encoding.decode(stored, budget)
+        source = Source(decoded.data, budget)
         if not (STARTS_AS_JSON.match(source.data) and source.root.value is not None):
             diagnosis.refuse_conflict(file, source.data, named=named)
         tape = _recognise(source, named=named) or _recognise_pasted(source, named=named)
@@ -67,14 +67,14 @@ def read(file: str, stored: bytes, *, named: bool = True) -> Recording:
         return Recording(file, stored, decoded, tape)
 
 
-def _recognise(source: Source, *, named: bool) -> Tape | None:
+def _recognise(source: Source, *, named: bool) -> StoredFile | None:
     tape = containers.recognise(source)
     return tape if tape and (tape.container != bare.NAME or _is_known(tape, named=named)) else None
 
 
-def _is_known(tape: Tape, *, named: bool) -> bool:
+def _is_known(tape: StoredFile, *, named: bool) -> bool:
     """Whether a bare body is an API's, and not just any JSON."""
-    frames = tape.captures[0].response
+    frames = tape.exchanges[0].response
     if dialects.recognise(dialects.events_of(frames)):
         return True
     kind = next(interpret("", tape)).exchange.kind
@@ -85,7 +85,7 @@ def _is_known(tape: Tape, *, named: bool) -> bool:
     )
 
 
-def _recognise_pasted(source: Source, *, named: bool) -> Tape | None:
+def _recognise_pasted(source: Source, *, named: bool) -> StoredFile | None:
     if source.root.value is not None or not packing.is_text(source.data[:4096]):
         return None
     if not named and b"\n|" not in source.data:  # a page that quotes a response is no recording
@@ -94,7 +94,7 @@ def _recognise_pasted(source: Source, *, named: bool) -> Tape | None:
     if data is None and (source.broken_json or not named):
         return None
     for above, stretch in pasted.candidates(data or source.data):
-        inner = Source(stretch, source.allowance)
+        inner = Source(stretch, source.budget)
         if tape := _recognise(inner, named=False):
             left_out = [f"{counted(above, 'line')} above it"] * bool(above) + ["a gutter"] * bool(data)
             problem = Problem(
@@ -106,7 +106,7 @@ def _recognise_pasted(source: Source, *, named: bool) -> Tape | None:
     return None
 
 
-def _warned(tape: Tape, problem: Problem) -> Tape:
+def _warned(tape: StoredFile, problem: Problem) -> StoredFile:
     return tape._replace(
-        captures=[capture._replace(problems=[problem, *capture.problems]) for capture in tape.captures]
+        exchanges=[capture._replace(problems=[problem, *capture.problems]) for capture in tape.exchanges]
     )

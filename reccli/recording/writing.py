@@ -15,7 +15,7 @@ _UNTOUCHED = "The file was left as it is."
 def rewrite(recording: Recording, patches: Mapping[int, Patch]) -> Recording:
     """The recording with its documents patched, by position. If nothing changes, the very same object."""
     with about(recording.file):
-        captures = recording.tape.captures
+        captures = recording.stored_file.exchanges
         changes = {i: change for i, patch in patches.items() if (change := refine(captures[i].document, patch))}
         if REMOVE in changes.values():
             raise Refused("a whole exchange cannot be removed", "Address something inside it.")
@@ -23,9 +23,9 @@ def rewrite(recording: Recording, patches: Mapping[int, Patch]) -> Recording:
         if not stored_patch:
             return recording
         recording.check_writable()
-        rewritten = reread(recording, recording.tape.store(stored_patch))
+        rewritten = reread(recording, recording.stored_file.store(stored_patch))
         intended = [apply(capture.document, changes.get(i, {})) for i, capture in enumerate(captures)]
-        if rewritten.tape.container != recording.tape.container or not holds(rewritten, intended):
+        if rewritten.stored_file.container != recording.stored_file.container or not holds(rewritten, intended):
             raise Refused("this edit cannot be stored exactly: the file would read back differently", _UNTOUCHED)
         return rewritten
 
@@ -40,7 +40,7 @@ def reread(recording: Recording, plain: bytes) -> Recording:
 
 
 def holds(recording: Recording, intended: list[Json]) -> bool:
-    captures = recording.tape.captures
+    captures = recording.stored_file.exchanges
     return len(captures) == len(intended) and all(
         identical(*map(capture.comparable, (capture.document, document)))
         if capture.comparable

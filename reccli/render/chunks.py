@@ -59,7 +59,7 @@ def _spell(item: Contribution) -> str:
 
 def _remainder(event: Json) -> str:
     """What a chunk that adds no text does hold, without the fields that every chunk has."""
-    return cut(prompts.without_base64(json_text.spell(_pruned(event))), _LONGEST_REMAINDER)
+    return cut(prompts.without_base64(json_text.readable(_pruned(event))), _LONGEST_REMAINDER)
 
 
 def _pruned(value: Json) -> Json:

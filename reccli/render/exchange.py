@@ -2,7 +2,7 @@
 
 from reccli.dialects import prompts
 from reccli.model import Choice, Exchange, Summary, Timings, ToolCall
-from reccli.ops.listing import spell_call
+from reccli.ops.listing import call_text
 from reccli.plurals import counted
 from reccli.render import logprobs, words
 from reccli.render.screen import Screen, Span, Spans
@@ -102,7 +102,7 @@ def _choice(screen: Screen, choice: Choice, suffix: str) -> None:
 
 def _calls(screen: Screen, calls: tuple[ToolCall, ...], *, full: bool) -> None:
     for call in calls:
-        arguments = prompts.without_base64(spell_call(call).removeprefix(call.name))
+        arguments = prompts.without_base64(call_text(call).removeprefix(call.name))
         screen.paragraph([(call.name, "cyan"), *_shortened(arguments, full=full)], ("  → ", "cyan"))
 
 
@@ -124,7 +124,7 @@ def _summary(screen: Screen, summary: Summary, *, full: bool) -> None:
     lines, most = summary.details, _SHORT_DETAILS
     if not lines and summary.kind in ("unknown", "websocket", "grpc") and summary.value not in (None, []):
         is_text = isinstance(summary.value, str)
-        text = summary.value if is_text else json_text.spell(summary.value, indent=2)
+        text = summary.value if is_text else json_text.readable(summary.value, indent=2)
         is_binary = is_text and ("\0" in text or words.safe(text[:4096]).count("\\udc") > 8)
         lines, most = () if is_binary else tuple(text.strip().split("\n")), _SHORT_BODY_LINES
     for line in lines if full else lines[:most]:

@@ -6,7 +6,7 @@ from zlib import crc32
 from reccli.model import Exchange, Json, mean_logprob
 from reccli.ops.diff.meaning import meaning
 from reccli.render.words import safe
-from reccli.wire.json_text import spell
+from reccli.wire.json_text import readable
 
 
 def text(exchanges: Sequence[Exchange]) -> str:
@@ -18,7 +18,7 @@ def _lines(exchange: Exchange) -> Iterator[str]:
     yield f"== {exchange.kind}" + (f" · {exchange.model}" if exchange.model else "")
     for name, value in sorted(found.get("parameters", {}).items()):
         is_long_list = isinstance(value, list) and any(isinstance(item, dict) for item in value)
-        yield from (f"{name}: {spell(item, sort_keys=True)}" for item in (value if is_long_list else [value]))
+        yield from (f"{name}: {readable(item, sort_keys=True)}" for item in (value if is_long_list else [value]))
     for message in found.get("prompt", ()):
         yield from _section(message["role"], message["text"], message["tool_calls"])
     for choice, tree in zip(exchange.choices, found["choices"], strict=True):
@@ -36,7 +36,7 @@ def _lines(exchange: Exchange) -> Iterator[str]:
     yield from found.get("models", ())
     if found.get("result") is not None:
         yield from _section(
-            "result", found["result"] if isinstance(found["result"], str) else spell(found["result"], indent=1)
+            "result", found["result"] if isinstance(found["result"], str) else readable(found["result"], indent=1)
         )
     if found.get("usage"):
         yield "usage: " + " · ".join(f"{count} {way}" for way, count in found["usage"].items())
@@ -49,4 +49,4 @@ def _lines(exchange: Exchange) -> Iterator[str]:
 def _section(title: str, body: str, calls: Sequence[Json] = ()) -> Iterator[str]:
     yield f"{title}:"
     yield from (f"  {line}" if line else "" for line in body.split("\n") if body)
-    yield from (f"  → {call['name']}({spell(call['arguments'], sort_keys=True)})" for call in calls)
+    yield from (f"  → {call['name']}({readable(call['arguments'], sort_keys=True)})" for call in calls)

@@ -1,14 +1,14 @@
 """Which parts `show` prints for each of its terminal views."""
 
 from reccli.ops.chunks import chunks as list_chunks
-from reccli.recording.exchanges import Reading
+from reccli.recording.exchanges import LocatedExchange
 from reccli.render import chunks as chunks_view
 from reccli.render import exchange as exchange_view
 from reccli.render import logprobs
 from reccli.render.screen import Screen
 
 
-def show(screen: Screen, reading: Reading, title: str, *, full: bool, tokens: bool, chunks: bool) -> None:
+def show(screen: Screen, reading: LocatedExchange, title: str, *, full: bool, tokens: bool, chunks: bool) -> None:
     exchange = reading.exchange
     several = len(exchange.choices) > 1
     exchange_view.header(screen, exchange, title)

@@ -30,8 +30,8 @@ class Body(NamedTuple):
         return data, lengths | {len(self.stored): len(data)}
 
 
-def read(stored: bytes, allowance: packing.Allowance) -> Body:
-    layers = packing.peel(stored, allowance)
+def read(stored: bytes, budget: packing.UnpackBudget) -> Body:
+    layers = packing.peel(stored, budget)
     data = layers[-1].inner if layers else stored
     frames = next(frames for framing in _FRAMINGS if (frames := framing(data)))
     if damaged := [layer.name for layer in layers if not layer.whole]:
@@ -57,7 +57,7 @@ def _write_whole(patch: Patch) -> bytes:
     value = apply(None, patch)
     if value is None:
         return b""
-    return value.encode("utf-8", "surrogateescape") if isinstance(value, str) else json_text.spell(value).encode()
+    return value.encode("utf-8", "surrogateescape") if isinstance(value, str) else json_text.readable(value).encode()
 
 
 def _text(data: bytes) -> Frames:

@@ -22,8 +22,8 @@ class Decoded(NamedTuple):
     whole: bool
 
 
-def decode(stored: bytes, allowance: packing.Allowance) -> Decoded:
-    layer = packing.gzip(stored, allowance)
+def decode(stored: bytes, budget: packing.UnpackBudget) -> Decoded:
+    layer = packing.gzip(stored, budget)
     data = layer.inner if layer else stored
     mark, encoding = _detect(data)
     data = data[len(mark) :]

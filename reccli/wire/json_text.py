@@ -94,6 +94,6 @@ def dump(value: Json) -> bytes:
         return json.dumps(value, separators=(",", ":"), allow_nan=False).encode()
 
 
-def spell(value: Json, *, indent: int | None = None, sort_keys: bool = False) -> str:
+def readable(value: Json, *, indent: int | None = None, sort_keys: bool = False) -> str:
     """JSON for people to read."""
     return json.dumps(value, ensure_ascii=False, indent=indent, sort_keys=sort_keys, default=repr)

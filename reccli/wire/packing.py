@@ -13,12 +13,12 @@ from reccli.wire import eventstream, json_text
 GZIP_MAGIC = b"\x1f\x8b"
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _STRUCTURED = re.compile(rb"\s*+(?:[{\[]\s*[\"{\[\]}]|(?:data|event|id|retry):|: )")
-_ARMOUR = re.compile(rb"[A-Za-z0-9+/\r\n]{8,}={0,2}\s*")
+_BASE64_OR_HEX = re.compile(rb"[A-Za-z0-9+/\r\n]{8,}={0,2}\s*")
 _HEX = re.compile(rb"(?:[0-9a-f]+|[0-9A-F]+)\s*")
 _MOST_LAYERS = 4
 
 
-class Allowance:
+class UnpackBudget:
     """How much one file may still unpack to."""
 
     def __init__(self) -> None:
@@ -38,19 +38,19 @@ class Layer(NamedTuple):
     whole: bool = True  # False if the packed data stops early or fails its checksum
 
 
-def peel(data: bytes, allowance: Allowance) -> list[Layer]:
+def peel(data: bytes, budget: UnpackBudget) -> list[Layer]:
     """The layers around a body, outermost first."""
     layers: list[Layer] = []
-    while len(layers) < _MOST_LAYERS and (layer := _outermost(data, allowance)):
+    while len(layers) < _MOST_LAYERS and (layer := _outermost(data, budget)):
         layers.append(layer)
         data = layer.inner
     return layers
 
 
-def _outermost(data: bytes, allowance: Allowance) -> Layer | None:
+def _outermost(data: bytes, budget: UnpackBudget) -> Layer | None:
     if not data or (_STRUCTURED.match(data) and not data.lstrip().startswith(b'["') and is_text(data[:64])):
         return None
-    return next((layer for unpack in _LAYERS if (layer := unpack(data, allowance))), None)
+    return next((layer for unpack in _LAYERS if (layer := unpack(data, budget))), None)
 
 
 def is_text(data: bytes) -> bool:
@@ -62,14 +62,14 @@ def is_text(data: bytes) -> bool:
     return b"\0" not in data
 
 
-def _inflate(name: str, window: int, data: bytes, allowance: Allowance) -> Layer:
+def _inflate(name: str, window: int, data: bytes, budget: UnpackBudget) -> Layer:
     parts, whole = [], True
     while data and whole:  # gzip members may follow one another
         inflater = zlib.decompressobj(window)
         position = 0
         try:
             while position < len(data) and not inflater.eof:  # in steps, to keep what precedes any damage
-                parts.append(allowance.spend(inflater.decompress(data[position : position + 4096])))
+                parts.append(budget.spend(inflater.decompress(data[position : position + 4096])))
                 position += 4096
         except zlib.error:
             pass
@@ -78,18 +78,18 @@ def _inflate(name: str, window: int, data: bytes, allowance: Allowance) -> Layer
     return Layer(name, b"".join(parts), lambda inner: zlib.compress(inner, wbits=window), whole)
 
 
-def gzip(data: bytes, allowance: Allowance) -> Layer | None:
-    return _inflate("gzip", 31, data, allowance) if data.startswith(GZIP_MAGIC) else None
+def gzip(data: bytes, budget: UnpackBudget) -> Layer | None:
+    return _inflate("gzip", 31, data, budget) if data.startswith(GZIP_MAGIC) else None
 
 
-def _deflate(data: bytes, allowance: Allowance) -> Layer | None:
+def _deflate(data: bytes, budget: UnpackBudget) -> Layer | None:
     if is_text(data):
         return None
-    attempts = (_inflate("deflate", window, data, allowance) for window in (15, -15))  # with a zlib header, or raw
+    attempts = (_inflate("deflate", window, data, budget) for window in (15, -15))  # with a zlib header, or raw
     return next((layer for layer in attempts if layer.whole and layer.inner), None)
 
 
-def _zstd(data: bytes, allowance: Allowance) -> Layer | None:
+def _zstd(data: bytes, budget: UnpackBudget) -> Layer | None:
     if not data.startswith(_ZSTD_MAGIC):
         return None
     import zstandard
@@ -102,14 +102,14 @@ def _zstd(data: bytes, allowance: Allowance) -> Layer | None:
             while piece:
                 if inflater.eof:
                     inflater = zstandard.ZstdDecompressor().decompressobj()
-                parts.append(allowance.spend(inflater.decompress(piece)))
+                parts.append(budget.spend(inflater.decompress(piece)))
                 piece = inflater.unused_data
     except zstandard.ZstdError:
         whole = False
     return Layer("zstd", b"".join(parts), zstandard.compress, whole and inflater.eof)
 
 
-def _brotli(data: bytes, allowance: Allowance) -> Layer | None:
+def _brotli(data: bytes, budget: UnpackBudget) -> Layer | None:
     """Brotli has no magic number, so it is tried on whatever is not text."""
     if is_text(data) and data[0] >= 0x20:
         return None
@@ -118,7 +118,7 @@ def _brotli(data: bytes, allowance: Allowance) -> Layer | None:
     inflater, parts = brotli.Decompressor(), []
     try:
         while part := inflater.process(data, output_buffer_limit=16 * limits.MIB):
-            parts.append(allowance.spend(part))
+            parts.append(budget.spend(part))
             data = b""
             if inflater.is_finished():
                 break
@@ -130,9 +130,9 @@ def _brotli(data: bytes, allowance: Allowance) -> Layer | None:
     return Layer("brotli", inner, lambda inner: brotli.compress(inner, quality=9), whole)
 
 
-def unarmour(text: bytes) -> Layer | None:
+def decode_text(text: bytes) -> Layer | None:
     """Decode hex or base64, whatever comes out."""
-    if not _ARMOUR.fullmatch(text):
+    if not _BASE64_OR_HEX.fullmatch(text):
         return None
     body = text.rstrip()
     tail = text[len(body) :]
@@ -154,17 +154,17 @@ def wrapped_base64(data: bytes, like: bytes) -> bytes:
     return gap[0].join(encoded[i : i + gap.start()] for i in range(0, len(encoded), gap.start()))
 
 
-def _is_a_body(data: bytes, allowance: Allowance) -> bool:
-    return bool(_STRUCTURED.match(data) or eventstream.matches(data) or _outermost(data, allowance))
+def _is_a_body(data: bytes, budget: UnpackBudget) -> bool:
+    return bool(_STRUCTURED.match(data) or eventstream.matches(data) or _outermost(data, budget))
 
 
-def _armour(data: bytes, allowance: Allowance) -> Layer | None:
+def _text_encoded(data: bytes, budget: UnpackBudget) -> Layer | None:
     """Any word is valid base64, so armour counts only around something recognisable."""
-    layer = unarmour(data)
-    return layer if layer and _is_a_body(layer.inner, allowance) else None
+    layer = decode_text(data)
+    return layer if layer and _is_a_body(layer.inner, budget) else None
 
 
-def _pieces(data: bytes, allowance: Allowance) -> Layer | None:
+def _pieces(data: bytes, budget: UnpackBudget) -> Layer | None:
     """A JSON array of separately armoured network reads, as Polly.js and nock keep them."""
     if not re.match(rb'\s*\[\s*"[A-Za-z0-9+/=]+"', data):
         return None
@@ -180,7 +180,7 @@ def _pieces(data: bytes, allowance: Allowance) -> Layer | None:
     def repack(inner: bytes) -> bytes:
         return json_text.dump([inner.hex() if is_hex else base64.b64encode(inner).decode()])
 
-    return Layer("pieces", inner, repack) if _is_a_body(inner, allowance) else None
+    return Layer("pieces", inner, repack) if _is_a_body(inner, budget) else None
 
 
-_LAYERS = (gzip, _zstd, _pieces, _armour, _deflate, _brotli)
+_LAYERS = (gzip, _zstd, _pieces, _text_encoded, _deflate, _brotli)

@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from reccli.errors import ReccliError
+from reccli.evidence import owners
 from reccli.ops import check, listing
 from reccli.ops.diff import compare
 from reccli.ops.edit import normalize, redact, reply, values
@@ -18,7 +19,6 @@ from reccli.render.diff import json_lines as diff_json
 from reccli.render.diff import markdown, terminal
 from reccli.render.html import sections
 from reccli.render.screen import Screen
-from reccli.usage import owners
 from reccli.wire.patches import REMOVE, Put, apply, gather, walk
 from tests.dialects.test_others import WHOLE
 from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS
@@ -86,7 +86,7 @@ def exercise(data, original):
         recording, screen, rules = read(data), Screen(len, width=80, color=True, fit=True), compare.Rules()
         listing.rows(listing.Filter(), recording), plain.text(recording.exchanges)
         check.findings(check.Checks(frozenset(check.CODES)), recording), owners.candidate(recording)
-        for number, reading in enumerate(recording.readings):
+        for number, reading in enumerate(recording.located):
             json.loads(json_lines.lines([json_lines.exchange(reading.exchange)]), parse_constant=pytest.fail)
             for detailed in (False, True):
                 views.show(screen, reading, "", full=False, tokens=detailed, chunks=detailed)

@@ -21,7 +21,7 @@ def after(changes, data):
 
 def edited(data, text, position=0):
     recording = read(data)
-    return after(reply.with_text(recording, recording.readings[0], position, text), data)
+    return after(reply.with_text(recording, recording.located[0], position, text), data)
 
 
 WRITERS = {

@@ -7,11 +7,11 @@ from reccli.cli import options
 from reccli.cli.diff_report import Report
 from reccli.cli.run import Run, running
 from reccli.errors import ReccliError
-from reccli.files import find, shelves
-from reccli.files.shelves import Item
+from reccli.files import file_sets, find
+from reccli.files.file_sets import Item
 from reccli.ops import jsonpath
 from reccli.ops.diff import compare, models, pairing
-from reccli.ops.diff.compare import DEFAULT_TOLERANCE, Rules, Side
+from reccli.ops.diff.compare import DEFAULT_TOLERANCE, DiffOperand, Rules
 
 EXAMPLES = (
     "reccli diff llama.json qwen.json",
@@ -66,7 +66,7 @@ def command(
         if two_models:
             _models(run, report, two_models, operands, rules)
         elif revisions:
-            report.many(pairing.compare_shelves(*shelves.revisions(revisions, operands or find.default_paths()), rules))
+            report.many(pairing.compare_sets(*file_sets.revisions(revisions, operands or find.default_paths()), rules))
         else:
             _operands(report, operands or [], exchange, rules)
         report.close()
@@ -85,15 +85,15 @@ def _models(run: Run, report: Report, wanted: tuple[str, str], paths: list[str] 
 def _operands(report: Report, names: list[str], exchange: int | None, rules: Rules) -> None:
     if len(names) < 2:
         raise ReccliError("diff needs two things to compare", "Name two files or folders, or use --git or --models.")
-    found = [shelves.operand(name) for name in names]
+    found = [file_sets.operand(name) for name in names]
     files = [item for item in found if isinstance(item, Item)]
     if len(found) == 2 and not files:
-        a, b = (shelf for shelf in found if isinstance(shelf, dict))
-        report.many(pairing.compare_shelves(a, b, rules))
+        a, b = (file_set for file_set in found if isinstance(file_set, dict))
+        report.many(pairing.compare_sets(a, b, rules))
     elif len(files) < len(found):
         raise ReccliError("a folder can only be compared with one other folder", "Name two folders, or only files.")
     elif len(files) == 2 and exchange is None:
-        report.many(pairing.compare_shelves({"": files[0]}, {"": files[1]}, rules))
+        report.many(pairing.compare_sets({"": files[0]}, {"": files[1]}, rules))
     else:
         first, *rest = sides = list(_sides(files, exchange, rules))
         comparisons = [compare.compare(first, other, rules) for other in rest]
@@ -103,10 +103,10 @@ def _operands(report: Report, names: list[str], exchange: int | None, rules: Rul
             report.lineup(sides, comparisons)
 
 
-def _sides(files: list[Item], number: int | None, rules: Rules) -> Iterator[Side]:
+def _sides(files: list[Item], number: int | None, rules: Rules) -> Iterator[DiffOperand]:
     for item in files:
         recording = item.load()
-        readings = recording.pick(None if len(recording.readings) == 1 else number)
+        readings = recording.pick(None if len(recording.located) == 1 else number)
         if len(readings) != 1:
             raise ReccliError(f"it holds {len(readings)} exchanges", "Pick one with --exchange.", file=item.label)
         yield compare.side(recording, readings[0].exchange.number, rules)

@@ -38,7 +38,7 @@ def command(
                 continue
             for row in rows:
                 value = row["value"]
-                text = value if raw and isinstance(value, str) else json_text.spell(value)
+                text = value if raw and isinstance(value, str) else json_text.readable(value)
                 line = f"{words.one_line(row['file'])}: {text}" if with_names else text
                 run.write((words.safe(line) if run.is_terminal else line).encode("utf-8", "backslashreplace") + b"\n")
         if not count:
@@ -51,7 +51,7 @@ def _matches(expression: str, recording: Recording) -> list[Json]:
         {
             "file": recording.file,
             "exchange": number,
-            "path": None if at is None else jsonpath.spell(at),
+            "path": None if at is None else jsonpath.expression_for(at),
             "value": json_text.finite(value),
         }
         for number, document in enumerate(recording.documents)

@@ -6,10 +6,10 @@ from reccli.cli import options
 from reccli.cli.pruning import Pruning
 from reccli.cli.run import Run, running
 from reccli.errors import Damaged
+from reccli.evidence import evidence, owners
+from reccli.evidence.evidence import Evidence
 from reccli.ops import prune
 from reccli.render import prune as view
-from reccli.usage import evidence, owners
-from reccli.usage.evidence import Evidence
 
 EXAMPLES = (
     "reccli prune",

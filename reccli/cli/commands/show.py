@@ -6,7 +6,7 @@ from typer import Option
 from reccli.cli import options
 from reccli.cli.run import Run, running
 from reccli.model import Exchange
-from reccli.recording.exchanges import Reading
+from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.render import json_lines, words
 
@@ -62,7 +62,7 @@ def _write_page(run: Run, paths: list[str], number: int | None, file: str) -> No
     for recording in run.each(paths, partial(_having, number), parallel=False):
         for exchange, *_ in recording.pick(number):
             found.append(
-                sections.exchange(exchange, words.label(exchange.file, exchange.number, len(recording.readings)))
+                sections.exchange(exchange, words.label(exchange.file, exchange.number, len(recording.located)))
             )
         _warn(run, _warnings(recording, number, errors=False))
     if found:
@@ -80,10 +80,10 @@ def _as_json(exchange: int | None, recording: Recording) -> tuple[bytes, list[tu
 
 
 def _warnings(recording: Recording, number: int | None, *, errors: bool) -> list[tuple[str, str]]:
-    found = [] if recording.readings else [(recording.file, "it holds no exchanges")]
+    found = [] if recording.located else [(recording.file, "it holds no exchanges")]
     for reading in recording.pick(number):
         exchange = reading.exchange
-        place = words.label(exchange.file, exchange.number, len(recording.readings))
+        place = words.label(exchange.file, exchange.number, len(recording.located))
         found += [(place, problem.message) for problem in exchange.problems]
         if exchange.error and (errors or not exchange.choices):
             found.append((place, f"the call failed: {exchange.error}" if errors else "the recorded call failed"))
@@ -107,12 +107,12 @@ def _print_text(run: Run, exchange: Exchange, printed: int) -> int:
 
 
 def _print(
-    run: Run, recording: Recording, reading: Reading, *, first: bool, full: bool, tokens: bool, chunks: bool
+    run: Run, recording: Recording, reading: LocatedExchange, *, first: bool, full: bool, tokens: bool, chunks: bool
 ) -> None:
     from reccli.render import views
 
     screen, exchange = run.screen(), reading.exchange
     if not first:
         screen.line()
-    title = words.label(exchange.file, exchange.number, len(recording.readings))
+    title = words.label(exchange.file, exchange.number, len(recording.located))
     views.show(screen, reading, title, full=full, tokens=tokens, chunks=chunks)

@@ -7,9 +7,9 @@ from typer import Argument, Option
 
 from reccli.cli.run import running
 from reccli.errors import ReccliError, about
+from reccli.evidence import project, traces, watch
 from reccli.files import settings
 from reccli.plurals import counted
-from reccli.usage import project, traces, watch
 
 EXAMPLES = ("reccli trace -o trace.json -- pytest -n auto", "reccli prune --trace trace.json")
 CONTEXT = {"allow_interspersed_args": False}

@@ -3,7 +3,7 @@
 import json
 from itertools import accumulate
 
-from reccli.containers.source import Capture, Source, Tape
+from reccli.containers.source import Source, StoredExchange, StoredFile
 from reccli.errors import Damaged
 from reccli.model import Failure, Json, Location
 from reccli.wire import json_text, sse
@@ -15,7 +15,7 @@ NAME = "llama-stack"
 _BODY: Location = ("response", "body")
 
 
-def read(source: Source) -> Tape | None:
+def read(source: Source) -> StoredFile | None:
     document = source.root.value
     if not _is_envelope(document):
         return None
@@ -35,7 +35,7 @@ def read(source: Source) -> Tape | None:
 
     request_at: Location = ("request", *(key for key in ("body", "payload") if key in request))[:2]
     status = response.get("status")
-    capture = Capture(
+    capture = StoredExchange(
         document,
         source.root.write,
         frames,
@@ -48,7 +48,7 @@ def read(source: Source) -> Tape | None:
         test_id=_string(loaded.get("test_id")) or _string(request.get("test_id")),
         error=_exception(response) if response.get("is_exception") else None,
     )
-    return Tape(NAME, [capture], source.store)
+    return StoredFile(NAME, [capture], source.store)
 
 
 def _is_envelope(document: Json) -> bool:

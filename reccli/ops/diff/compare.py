@@ -11,8 +11,8 @@ from reccli.ops import jsonpath
 from reccli.ops.diff import tokens, values
 from reccli.ops.diff.meaning import meaning, outcome
 from reccli.ops.diff.tokens import TokenComparison
-from reccli.ops.diff.values import Change
-from reccli.recording.exchanges import Reading, interpret
+from reccli.ops.diff.values import Difference
+from reccli.recording.exchanges import LocatedExchange, interpret
 from reccli.recording.reading import Recording
 from reccli.wire import json_text
 from reccli.wire.patches import REMOVE, Patch, apply, gather, identical
@@ -27,22 +27,22 @@ class Rules(NamedTuple):
     tolerance: float = DEFAULT_TOLERANCE
 
 
-class Side(NamedTuple):
+class DiffOperand(NamedTuple):
     exchange: Exchange
     document: Json
     of: int  # how many exchanges its file has
 
 
 class Comparison(NamedTuple):
-    a: Side | None
-    b: Side | None
-    changes: list[Change]
+    a: DiffOperand | None
+    b: DiffOperand | None
+    changes: list[Difference]
     tokens: TokenComparison | None = None
     noise: bool = False  # the same in meaning, but not as stored
     ambiguous: bool = False  # left unpaired, because several partners would fit
 
     @property
-    def sides(self) -> list[Side]:
+    def sides(self) -> list[DiffOperand]:
         """Both, or the one that has no partner."""
         return [side for side in (self.a, self.b) if side]
 
@@ -57,20 +57,20 @@ class Comparison(NamedTuple):
         return "changed" if self.changes else "noise" if self.noise else "identical"
 
 
-def side(recording: Recording, number: int, rules: Rules) -> Side:
+def side(recording: Recording, number: int, rules: Rules) -> DiffOperand:
     """An exchange, read again without the parts that are ignored."""
-    reading = recording.readings[number]
+    reading = recording.located[number]
     document, exchange = reading.capture.document, reading.exchange
     if patch := _ignoring(document, rules):
         document, exchange = apply(document, patch), _reread(recording, reading, patch)
-    return Side(exchange, document, len(recording.readings))
+    return DiffOperand(exchange, document, len(recording.located))
 
 
 def _ignoring(value: Json, rules: Rules) -> Patch:
     return gather((location, REMOVE) for path in rules.ignore for location in jsonpath.locations(path, value))
 
 
-def _reread(recording: Recording, reading: Reading, patch: Patch) -> Exchange:
+def _reread(recording: Recording, reading: LocatedExchange, patch: Patch) -> Exchange:
     capture = reading.capture
     events = dialects.events_of(capture.response)
     patches = [_within(patch, capture.locate(i)) for i in range(len(events))]
@@ -81,7 +81,7 @@ def _reread(recording: Recording, reading: Reading, patch: Patch) -> Exchange:
         request=apply(capture.request, _within(patch, capture.request_at)),
         response=capture.response._replace(value=body, stops=stops),
     )
-    again = list(interpret(recording.file, recording.tape._replace(captures=[capture])))
+    again = list(interpret(recording.file, recording.stored_file._replace(exchanges=[capture])))
     return again[min(reading.exchange.number, len(again) - 1)].exchange._replace(number=reading.exchange.number)
 
 
@@ -91,7 +91,7 @@ def _within(patch: Patch, location: Location) -> Patch:
     return patch
 
 
-def compare(a: Side, b: Side, rules: Rules) -> Comparison:
+def compare(a: DiffOperand, b: DiffOperand, rules: Rules) -> Comparison:
     first, second = (choices[0].tokens if (choices := each.exchange.choices) else () for each in (a, b))
     parting = tokens.compare(first, second)
     if identical(a.document, b.document) and a.exchange.choices == b.exchange.choices:
@@ -103,7 +103,7 @@ def compare(a: Side, b: Side, rules: Rules) -> Comparison:
     return Comparison(a, b, found, parting, noise=not found)
 
 
-def _changes(a: Exchange, b: Exchange, rules: Rules) -> Iterator[Change]:
+def _changes(a: Exchange, b: Exchange, rules: Rules) -> Iterator[Difference]:
     x, y = (apply(tree, _ignoring(tree, rules)) or {} for tree in map(_with_logprobs, (a, b)))
     for key in (key for key in x if key in y):
         if key == "prompt":
@@ -113,8 +113,8 @@ def _changes(a: Exchange, b: Exchange, rules: Rules) -> Iterator[Change]:
         elif key == "embeddings":
             yield from _embeddings(x[key], y[key], rules)
         elif key == "models":
-            yield from (Change((key,), name, None, "a") for name in sorted({*x[key]} - {*y[key]}))
-            yield from (Change((key,), None, name, "b") for name in sorted({*y[key]} - {*x[key]}))
+            yield from (Difference((key,), name, None, "a") for name in sorted({*x[key]} - {*y[key]}))
+            yield from (Difference((key,), None, name, "b") for name in sorted({*y[key]} - {*x[key]}))
         elif key in ("usage", "error") and x[key] and y[key]:
             for part in (part for part in x[key] if None not in (x[key][part], y[key].get(part))):
                 yield from values.changes((key, part), x[key][part], y[key][part], rules.tolerance)
@@ -130,28 +130,28 @@ def _with_logprobs(exchange: Exchange) -> Json:
     return tree | {"choices": [choice | {"logprobs": True} for choice in tree["choices"]]}
 
 
-def _aligned(location: Location, a: list[Json], b: list[Json], rules: Rules) -> Iterator[Change]:
+def _aligned(location: Location, a: list[Json], b: list[Json], rules: Rules) -> Iterator[Difference]:
     """Lists in which one added item should not make all the later ones differ."""
     if identical(a, b):
         return
-    spelled = ([json_text.spell(item, sort_keys=True) for item in items] for items in (a, b))
+    spelled = ([json_text.readable(item, sort_keys=True) for item in items] for items in (a, b))
     for start, end, other_start, other_end in changed_ranges(*spelled):
         for i, j in zip_longest(range(start, end), range(other_start, other_end)):
             if i is None:
-                yield Change((*location, j), None, b[j], "b")
+                yield Difference((*location, j), None, b[j], "b")
             elif j is None:
-                yield Change((*location, i), a[i], None, "a")
+                yield Difference((*location, i), a[i], None, "a")
             elif a[i].get("name") != b[j].get("name"):
-                yield Change((*location, i), a[i], b[j])
+                yield Difference((*location, i), a[i], b[j])
             else:
                 yield from values.changes((*location, i), a[i], b[j], rules.tolerance)
 
 
-def _choices(a: Exchange, b: Exchange, xs: list[Json], ys: list[Json], rules: Rules) -> Iterator[Change]:
+def _choices(a: Exchange, b: Exchange, xs: list[Json], ys: list[Json], rules: Rules) -> Iterator[Difference]:
     for i, (x, y) in enumerate(zip_longest(xs, ys)):
         if x is None or y is None:
             present = {key: value for key, value in (x or y).items() if key != "logprobs"}
-            yield Change(("choices", i), x and present, y and present, "b" if x is None else "a")
+            yield Difference(("choices", i), x and present, y and present, "b" if x is None else "a")
             continue
         first, second = a.choices[i], b.choices[i]
         for key in (key for key in x if key in y):
@@ -171,18 +171,20 @@ def _counts_across_dialects(key: str, a: Choice, b: Choice) -> bool:
     return key != "notes"
 
 
-def _logprobs(location: Location, a: Choice, b: Choice, rules: Rules) -> Iterator[Change]:
+def _logprobs(location: Location, a: Choice, b: Choice, rules: Rules) -> Iterator[Difference]:
     found = tokens.compare(a.tokens, b.tokens)
     if found and found.largest_gap and found.largest_gap > rules.tolerance and (at := found.largest_gap_at) is not None:
         measures = {"mean_gap": found.mean_gap, "largest_gap": found.largest_gap}
-        yield Change((*location, at), a.tokens[at].logprob, b.tokens[at].logprob, measures=measures)
+        yield Difference((*location, at), a.tokens[at].logprob, b.tokens[at].logprob, measures=measures)
 
 
-def _embeddings(a: list[list[float]], b: list[list[float]], rules: Rules) -> Iterator[Change]:
+def _embeddings(a: list[list[float]], b: list[list[float]], rules: Rules) -> Iterator[Difference]:
     for i, (x, y) in enumerate(zip_longest(a, b)):
         if x is None or y is None or len(x) != len(y):
             sizes = (None if vector is None else f"{len(vector):,} dimensions" for vector in (x, y))
-            yield Change(("embeddings", i), next(sizes), next(sizes), "b" if x is None else "a" if y is None else None)
+            yield Difference(
+                ("embeddings", i), next(sizes), next(sizes), "b" if x is None else "a" if y is None else None
+            )
         elif x != y:
             gaps = [
                 0 if identical(p, q) else math.inf if math.isnan(p - q) else abs(p - q)
@@ -192,4 +194,4 @@ def _embeddings(a: list[list[float]], b: list[list[float]], rules: Rules) -> Ite
             if gaps[at] > rules.tolerance:
                 cosine = sum(p * q for p, q in zip(x, y, strict=True)) / lengths if lengths else None
                 measures = {"cosine_similarity": cosine, "largest_gap": gaps[at]}
-                yield Change(("embeddings", i, at), x[at], y[at], measures=measures)
+                yield Difference(("embeddings", i, at), x[at], y[at], measures=measures)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reccli.errors import ReccliError
-from reccli.files.shelves import Item
+from reccli.files.file_sets import Item
 from reccli.model import Exchange
 from reccli.ops.diff import pairing
 from reccli.ops.diff.compare import Comparison, Rules

@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from typing import NamedTuple
 
 from reccli.errors import NotARecording, ReccliError
-from reccli.files.shelves import Item
+from reccli.files.file_sets import Item
 from reccli.model import Exchange, Json
-from reccli.ops.diff.compare import Comparison, Rules, Side, compare, side
+from reccli.ops.diff.compare import Comparison, DiffOperand, Rules, compare, side
 from reccli.ops.diff.meaning import meaning
 from reccli.recording.reading import Recording
 from reccli.wire import json_text
@@ -35,7 +35,7 @@ class Stage(NamedTuple):
 
 def ref(item: Item, name: str, exchange: Exchange) -> Ref:
     def digest(value: Json) -> int:
-        return hash(json_text.spell(value, sort_keys=True))
+        return hash(json_text.readable(value, sort_keys=True))
 
     found = meaning(exchange)
     prompt = found.get("prompt", [])
@@ -95,7 +95,7 @@ _ACROSS_FILES = (
 )
 
 
-def compare_shelves(a: Mapping[str, Item], b: Mapping[str, Item], rules: Rules) -> Iterator[Comparison | ReccliError]:
+def compare_sets(a: Mapping[str, Item], b: Mapping[str, Item], rules: Rules) -> Iterator[Comparison | ReccliError]:
     left, right = list[Ref](), list[Ref]()
     for name in sorted(a.keys() | b.keys()):
         try:
@@ -103,7 +103,7 @@ def compare_shelves(a: Mapping[str, Item], b: Mapping[str, Item], rules: Rules) 
         except ReccliError as error:
             yield error
             continue
-        if x and y and len(x.readings) == len(y.readings) == 1:
+        if x and y and len(x.located) == len(y.located) == 1:
             yield compare(side(x, 0, rules), side(y, 0, rules), rules)
             continue
         xs = [ref(a[name], name, exchange) for exchange in x.exchanges] if x else []
@@ -124,7 +124,7 @@ def settle(
     # Each side's last file, so that a cassette is parsed once, not once an exchange.
     latest: list[tuple[Item, Recording] | None] = [None, None]
 
-    def fetch(index: int, wanted: Ref) -> Side:
+    def fetch(index: int, wanted: Ref) -> DiffOperand:
         cached = latest[index]
         latest[index] = cached = cached if cached and cached[0] is wanted.item else (wanted.item, wanted.item.load())
         return side(cached[1], wanted.number, rules)

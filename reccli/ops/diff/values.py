@@ -7,7 +7,7 @@ from reccli.model import Json, Location
 from reccli.wire.patches import children, identical
 
 
-class Change(NamedTuple):
+class Difference(NamedTuple):
     location: Location
     a: Json
     b: Json
@@ -15,12 +15,12 @@ class Change(NamedTuple):
     measures: dict[str, float | None] | None = None
 
 
-def changes(location: Location, a: Json, b: Json, tolerance: float) -> Iterator[Change]:
+def changes(location: Location, a: Json, b: Json, tolerance: float) -> Iterator[Difference]:
     if identical(a, b):
         return
     if type(a) is not type(b) or not isinstance(a, dict | list):
         if not _close(a, b, tolerance):
-            yield Change(location, a, b)
+            yield Difference(location, a, b)
         return
     from deepdiff import DeepDiff
 
@@ -35,11 +35,11 @@ def changes(location: Location, a: Json, b: Json, tolerance: float) -> Iterator[
     levels = [(tuple(level.path(output_format="list")), kind, level) for kind in found for level in found[kind]]
     for path, kind, level in sorted(levels, key=lambda item: (order.get(item[0][0], len(order)), _sortable(item[0]))):
         if kind.endswith("_added"):
-            yield Change((*location, *path), None, level.t2, "b")
+            yield Difference((*location, *path), None, level.t2, "b")
         elif kind.endswith("_removed"):
-            yield Change((*location, *path), level.t1, None, "a")
+            yield Difference((*location, *path), level.t1, None, "a")
         elif not _close(level.t1, level.t2, tolerance):  # deepdiff's own slack would also blur large integers
-            yield Change((*location, *path), level.t1, level.t2)
+            yield Difference((*location, *path), level.t1, level.t2)
 
 
 def _sortable(path: Location) -> list[str]:

@@ -12,7 +12,7 @@ from reccli.wire.patches import identical
 
 
 def is_llama_stack(recording: Recording) -> bool:
-    return recording.tape.container == llama_stack.NAME
+    return recording.stored_file.container == llama_stack.NAME
 
 
 def planned(old: Recording, new: Recording, notes: Iterable[str] = ()) -> list[Change]:

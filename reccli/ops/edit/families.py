@@ -29,7 +29,7 @@ def sort_out(level: normalize.Level, recording: Recording) -> Member | list[Chan
 
 
 def _member(recording: Recording) -> Member | None:
-    return Member(recording.file, recording.tape.captures[0].test_id) if is_llama_stack(recording) else None
+    return Member(recording.file, recording.stored_file.exchanges[0].test_id) if is_llama_stack(recording) else None
 
 
 def gather(members: Sequence[Member]) -> list[Family]:

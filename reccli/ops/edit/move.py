@@ -10,15 +10,15 @@ from typing import NamedTuple
 from reccli.containers import vcrpy
 from reccli.containers.llama_stack import folders, keys
 from reccli.errors import ReccliError, Refused
+from reccli.evidence import cassettes, source
+from reccli.evidence.node_ids import NodeId
 from reccli.files import find, load, settings
 from reccli.files.save import Change, fingerprint
 from reccli.model import Json
 from reccli.ops.edit import changes, replace
-from reccli.ops.edit.strands import Finder
+from reccli.ops.edit.split_text import Finder
 from reccli.recording import writing
 from reccli.recording.reading import Recording
-from reccli.usage import cassettes, source
-from reccli.usage.node_ids import NodeId
 from reccli.wire.patches import Edit, Put, gather, strings, walk
 from reccli.wire.splices import Splice, splice
 
@@ -49,10 +49,10 @@ class Move(NamedTuple):
 
 def carry(move: Move, recording: Recording) -> list[Change]:
     if changes.is_llama_stack(recording):
-        old = recording.tape.captures[0].test_id
+        old = recording.stored_file.exchanges[0].test_id
         new = move.applied_to(old) if old else None
         return _llama_stack(recording, old, new) if old and new else []
-    cassette = cassettes.parse(recording.file) if recording.tape.container == vcrpy.NAME else None
+    cassette = cassettes.parse(recording.file) if recording.stored_file.container == vcrpy.NAME else None
     target = _cassette_path(move, cassette) if cassette else None
     if not target or target == Path(os.path.abspath(recording.file)):
         return []

@@ -11,11 +11,11 @@ from reccli.dialects.noise import Noise
 from reccli.errors import Refused
 from reccli.files.save import Change
 from reccli.model import Json, Location
-from reccli.ops.edit import changes, settling
+from reccli.ops.edit import changes, stable_values
 from reccli.ops.edit.changes import is_llama_stack
-from reccli.ops.edit.settling import EPOCH, Ids
+from reccli.ops.edit.stable_values import EPOCH, Ids
 from reccli.recording import writing
-from reccli.recording.exchanges import Reading
+from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.wire.json_patch import refine
 from reccli.wire.patches import Edit, Patch, Put, apply, gather, lookup, strings
@@ -46,7 +46,7 @@ def together(recordings: Sequence[Recording], wanted: set[str], level: Level) ->
 
 def is_normal(recording: Recording) -> bool:
     ((_, found, _),) = _patches([recording], {recording.file}, Level())
-    return not any(refine(recording.tape.captures[i].document, patch) for i, patch in found.items())
+    return not any(refine(recording.stored_file.exchanges[i].document, patch) for i, patch in found.items())
 
 
 def _patches(
@@ -60,7 +60,7 @@ def _patches(
         edits = _with_ids(recording, tool_ids)
         notes = ["tool-call ids renumbered"] if any(edits) else []
         if recording.file in wanted and (level.everything or not is_llama_stack(recording)):
-            for reading in {reading.position: reading for reading in recording.readings}.values():
+            for reading in {reading.position: reading for reading in recording.located}.values():
                 edits[reading.position] += _by_dialect(reading, level, kept, ids)
         if is_llama_stack(recording) and (recording.file in wanted or edits[0]):
             edits[0] += _by_recorder(recording, gather(edit for edit in edits[0] if edit[0][0] == "request"))
@@ -88,16 +88,16 @@ def _by_recorder(recording: Recording, earlier: Patch) -> Iterator[Edit]:
                 yield ("response", "body", *(() if index is None else (index,)), "__data__", field), Put(value)
 
 
-def _by_dialect(reading: Reading, level: Level, kept: set[str], ids: Ids) -> Iterator[Edit]:
+def _by_dialect(reading: LocatedExchange, level: Level, kept: set[str], ids: Ids) -> Iterator[Edit]:
     capture, seed = reading.capture, Ids.seed(reading.exchange)
     table = reading.dialect.VOLATILE if reading.dialect else summaries.VOLATILE.get(reading.exchange.kind, {})
     for number, event in enumerate(dialects.events_of(capture.response)):
         place = capture.locate(number)
-        for location, noise, value in settling.volatile(event, table, place):
-            if not level.everything and noise not in settling.BY_DEFAULT:
+        for location, noise, value in stable_values.volatile(event, table, place):
+            if not level.everything and noise not in stable_values.BY_DEFAULT:
                 continue
             if noise not in (Noise.ID, Noise.MINOR_ID):
-                yield from settling.settled(location, noise, value)
+                yield from stable_values.settled(location, noise, value)
             elif value and isinstance(value, str) and value not in kept and location[-2:] != ("__data__", "id"):
                 yield location, Put(ids.stable(value, seed, keep_prefix=noise is Noise.ID))
         if level.everything:
@@ -108,7 +108,7 @@ def _by_dialect(reading: Reading, level: Level, kept: set[str], ids: Ids) -> Ite
 
 def _headers(holder: Json, location: Location, *parts: str) -> Iterator[Edit]:
     for part in parts:
-        yield from settling.headers(lookup(holder, part, "headers"), (*location, part, "headers"))
+        yield from stable_values.headers(lookup(holder, part, "headers"), (*location, part, "headers"))
 
 
 def _words_in_requests(recordings: Iterable[Recording]) -> set[str]:
@@ -150,7 +150,7 @@ def _with_ids(recording: Recording, new: dict[str, str]) -> list[list[Edit]]:
         return new.get(word[0], word[0]) if len(word[0]) >= _DISTINCTIVE else word[0]
 
     edits: list[list[Edit]] = []
-    for capture in recording.tape.captures:
+    for capture in recording.stored_file.exchanges:
         edits.append([])
         events = enumerate(dialects.events_of(capture.response))
         parts = (

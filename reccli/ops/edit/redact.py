@@ -30,12 +30,12 @@ class Outcome(NamedTuple):
 
 
 def find(patterns: Sequence[re.Pattern[str]], recording: Recording) -> Findings:
-    secrets = Secrets(recording.documents, recording.tape.credentials, patterns)
+    secrets = Secrets(recording.documents, recording.stored_file.credentials, patterns)
     places: list[str] = []
 
     def noting(text: str, location: Location = ()) -> list[Splice]:
         if splices := secrets.find(text, location):
-            place = re.sub(r"\[\d+\]", "[*]", jsonpath.spell(location)) if location else "the reply"
+            place = re.sub(r"\[\d+\]", "[*]", jsonpath.expression_for(location)) if location else "the reply"
             places.append(splice(place, secrets.find(place)))  # a key can be a secret too
         return splices
 
@@ -93,7 +93,7 @@ def _strays(secrets: Secrets, recording: Recording) -> Recording | None:
 
 def _stuck(secrets: Secrets, recording: Recording) -> Refused | None:
     certain = secrets.without_patterns()
-    texts = [recording.decoded.data, *(capture.response.data for capture in recording.tape.captures)]
+    texts = [recording.decoded.data, *(capture.response.data for capture in recording.stored_file.exchanges)]
     if not any(certain.find(text.decode("latin-1")) for text in texts):
         return None
     cause = "a credential remains where it cannot be rewritten, such as in a key or an unreadable event"

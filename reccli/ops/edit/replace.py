@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from reccli.model import Json
-from reccli.ops.edit.strands import Finder, Rewriter
+from reccli.ops.edit.split_text import Finder, Rewriter
 from reccli.plurals import counted
 from reccli.recording.reading import Recording
 from reccli.wire.json_patch import refine
@@ -20,9 +20,9 @@ def everywhere(recording: Recording, find: Finder, in_strings: Callable[[Json], 
     """`find` is given each reassembled text; `in_strings` is then given each document, to edit single strings."""
     split: dict[int, list[Edit]] = {}
     dropped = 0
-    for reading in recording.readings:
+    for reading in recording.located:
         rewriter = Rewriter(reading)
-        for draft in reading.drafts:
+        for draft in reading.choices:
             rewriter.replace_everywhere(draft, find)
         split.setdefault(reading.position, []).extend(rewriter.edits)
         dropped += rewriter.dropped_tokens

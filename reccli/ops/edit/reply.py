@@ -3,15 +3,15 @@
 from reccli.errors import ReccliError, Refused, about
 from reccli.files.save import Change
 from reccli.ops.edit import changes, replace
-from reccli.ops.edit.strands import Rewriter
+from reccli.ops.edit.split_text import Rewriter
 from reccli.recording import writing
-from reccli.recording.exchanges import Reading
+from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.wire.patches import gather
 from reccli.wire.splices import differences
 
 
-def choose(recording: Recording, exchange: int | None, choice: int | None) -> tuple[Reading, int]:
+def choose(recording: Recording, exchange: int | None, choice: int | None) -> tuple[LocatedExchange, int]:
     """The exchange, and the choice's position in it. With several, the user must say which."""
     with about(recording.file):
         readings = [reading for reading in recording.pick(exchange) if reading.exchange.choices]
@@ -26,21 +26,21 @@ def choose(recording: Recording, exchange: int | None, choice: int | None) -> tu
         return readings[0], 0 if choice is None else indices.index(choice)
 
 
-def with_text(recording: Recording, reading: Reading, position: int, text: str) -> list[Change]:
-    draft, before = reading.drafts[position], reading.exchange
+def with_text(recording: Recording, reading: LocatedExchange, position: int, text: str) -> list[Change]:
+    draft, before = reading.choices[position], reading.exchange
     old = draft.text()
     if text == old:
         return []
     with about(recording.file):
-        strand = draft.strands.get("text")
-        if strand is None or not (strand.parts or strand.vacancy):
+        strand = draft.texts.get("text")
+        if strand is None or not (strand.parts or strand.null_field):
             raise Refused("this reply has no text field to write into", "Add one with `reccli set --create`.")
         rewriter = Rewriter(reading)
         rewriter.rewrite(draft, strand, differences(old, text))
         if rewriter.stranded_repeats:
             raise Refused("the stream's closing events disagree with its chunks", "Use `reccli set` on each.")
         rewritten = writing.rewrite(recording, {reading.position: gather(rewriter.edits)})
-        after = rewritten.exchanges[before.number] if len(rewritten.readings) == len(recording.readings) else before
+        after = rewritten.exchanges[before.number] if len(rewritten.located) == len(recording.located) else before
         texts = [text if i == position else choice.text for i, choice in enumerate(before.choices)]
         if [choice.text for choice in after.choices] != texts or len(after.problems) > len(before.problems):
             raise Refused("the new text would not read back as written", "The file was left as it is.")

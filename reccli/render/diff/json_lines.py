@@ -1,7 +1,7 @@
 """The JSON contract of `diff`."""
 
 from reccli.model import Json
-from reccli.ops.diff.compare import Comparison, Side
+from reccli.ops.diff.compare import Comparison, DiffOperand
 from reccli.ops.diff.models import Agreement
 from reccli.ops.diff.tokens import TokenComparison
 from reccli.render.diff import phrases
@@ -27,7 +27,7 @@ def comparison(shown: Comparison, agreement: Agreement | None = None) -> Json:
     )
 
 
-def _side(side: Side) -> Json:
+def _side(side: DiffOperand) -> Json:
     exchange = side.exchange
     return {"file": exchange.file, "exchange": exchange.number, "model": exchange.model, "test_id": exchange.test_id}
 

@@ -5,9 +5,9 @@ from collections import Counter
 from reccli.dialects import prompts
 from reccli.model import Json
 from reccli.ops import jsonpath, listing
-from reccli.ops.diff.compare import Comparison, Side
+from reccli.ops.diff.compare import Comparison, DiffOperand
 from reccli.ops.diff.tokens import Fork, TokenComparison
-from reccli.ops.diff.values import Change
+from reccli.ops.diff.values import Difference
 from reccli.plurals import counted
 from reccli.render import words
 from reccli.render.words import decimal, percent, quoted
@@ -18,26 +18,26 @@ _LONG_TEXT = 60
 _STATUSES = ("changed", "added", "removed", "ambiguous")
 
 
-def name(side: Side) -> str:
+def name(side: DiffOperand) -> str:
     return words.label(side.exchange.file, side.exchange.number, side.of)
 
 
-def present(comparison: Comparison) -> Side:
+def present(comparison: Comparison) -> DiffOperand:
     """The newer side, or the only one."""
     return comparison.sides[-1]
 
 
-def path(change: Change) -> str:
-    return jsonpath.spell(change.location).removeprefix("$.")
+def path(change: Difference) -> str:
+    return jsonpath.expression_for(change.location).removeprefix("$.")
 
 
-def title(change: Change, comparison: Comparison) -> str:
+def title(change: Difference, comparison: Comparison) -> str:
     """The path, without `choices[0].` where there is only one."""
     single = all(len(side.exchange.choices) == 1 for side in comparison.sides)
     return path(change).removeprefix("choices[0]." if single else "")
 
 
-def is_text(change: Change) -> bool:
+def is_text(change: Difference) -> bool:
     """Whether to compare word by word."""
     if not isinstance(change.a, str) or not isinstance(change.b, str):
         return False
@@ -45,21 +45,21 @@ def is_text(change: Change) -> bool:
     return is_prose or max(len(change.a), len(change.b)) > _LONG_TEXT
 
 
-def is_logprob_gap(change: Change) -> bool:
+def is_logprob_gap(change: Difference) -> bool:
     """Whether the logprobs section tells of this change already."""
     return change.location[:3] == ("choices", 0, "logprobs")
 
 
 def value(item: Json) -> str:
     if isinstance(item, dict) and item.keys() == {"name", "arguments"}:
-        return f"{item['name']}({json_text.spell(item['arguments'])})"
+        return f"{item['name']}({json_text.readable(item['arguments'])})"
     if isinstance(item, dict) and "tool_calls" in item and "text" in item:  # a message or a choice
         parts = [f"{item['role']}:" if "role" in item else "", item["text"], *map(value, item["tool_calls"] or ())]
         return " ".join(str(part) for part in parts if part) or "(no text)"
-    return prompts.without_base64(json_text.spell(item))
+    return prompts.without_base64(json_text.readable(item))
 
 
-def measures(change: Change) -> str:
+def measures(change: Difference) -> str:
     return ", ".join(f"{key.replace('_', ' ')} {decimal(number, 6)}" for key, number in (change.measures or {}).items())
 
 

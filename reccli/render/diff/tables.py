@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reccli.model import perplexity
 from reccli.ops import listing
-from reccli.ops.diff.compare import Comparison, Side
+from reccli.ops.diff.compare import Comparison, DiffOperand
 from reccli.ops.diff.models import Agreement
 from reccli.plurals import counted
 from reccli.render import words
@@ -54,7 +54,7 @@ def stat(screen: Screen, lines: Sequence[Line]) -> None:
     screen.table(columns, rows)
 
 
-def lineup(screen: Screen, sides: Sequence[Side]) -> None:
+def lineup(screen: Screen, sides: Sequence[DiffOperand]) -> None:
     """Three or more replies, a row each."""
     name = file_namer([side.exchange.file for side in sides])
     tell_apart = len({side.exchange.model for side in sides} - {None}) < len(sides)

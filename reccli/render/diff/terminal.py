@@ -9,7 +9,7 @@ from reccli.ops.diff import texts
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.texts import Stretch
 from reccli.ops.diff.tokens import TokenComparison
-from reccli.ops.diff.values import Change
+from reccli.ops.diff.values import Difference
 from reccli.plurals import counted
 from reccli.render.diff import phrases
 from reccli.render.screen import Column, Screen, Span, Spans, cut, wrap
@@ -45,7 +45,7 @@ def comparison(screen: Screen, shown: Comparison, *, full: bool) -> None:
         _logprobs(screen, shown, shown.tokens)
 
 
-def _change(screen: Screen, change: Change, title: str, *, after_line: bool, full: bool) -> bool:
+def _change(screen: Screen, change: Difference, title: str, *, after_line: bool, full: bool) -> bool:
     """Returns whether it took one line. Those stand together, with no gap between them."""
     values = [phrases.value(item) for item in (change.a, change.b)]
     line: Spans = [(title, "bold"), "  ", (values[0], "red"), " → ", (values[1], "green")]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from reccli.dialects import prompts
 from reccli.model import Choice, Exchange, mean_logprob, perplexity
 from reccli.ops.diff import texts
-from reccli.ops.diff.compare import Comparison, Side
-from reccli.ops.diff.values import Change
-from reccli.ops.listing import spell_call
+from reccli.ops.diff.compare import Comparison, DiffOperand
+from reccli.ops.diff.values import Difference
+from reccli.ops.listing import call_text
 from reccli.plurals import counted
 from reccli.render import exchange as exchange_view
 from reccli.render.diff import phrases
@@ -31,7 +31,7 @@ def exchange(shown: Exchange, title: str) -> str:
 def _conversation(shown: Exchange) -> str:
     blocks = []
     for message in prompts.conversation(shown.request):
-        text = "\n".join(filter(None, [message.text, *(f"→ {spell_call(call)}" for call in message.tool_calls)]))
+        text = "\n".join(filter(None, [message.text, *(f"→ {call_text(call)}" for call in message.tool_calls)]))
         block = tag("div", text, "text")
         folded = f"<details>{tag('summary', text[:120] + ' …')}{block}</details>"
         blocks += [tag("h3", message.role), folded if len(text) > _FOLD_AFTER else block]
@@ -43,7 +43,7 @@ def _choice(choice: Choice, parting: int | None = None) -> str:
     blocks.append(tag("h3", "reply" if choice.text or not choice.refusal else "refusal"))
     if choice.text or choice.refusal or choice.tokens:
         blocks.append(parts.shaded(prompts.without_data_urls(choice.text or choice.refusal), choice.tokens, parting))
-    blocks += [tag("div", f"→ {spell_call(call)}", "text call") for call in choice.tool_calls]
+    blocks += [tag("div", f"→ {call_text(call)}", "text call") for call in choice.tool_calls]
     facts = [f"finish: {choice.finish_reason}"] * bool(choice.finish_reason) + list(choice.notes)
     if choice.tokens:
         facts += [counted(len(choice.tokens), "token"), f"mean logprob {decimal(mean_logprob(choice.tokens))}"]
@@ -54,7 +54,7 @@ def _choice(choice: Choice, parting: int | None = None) -> str:
 def _outcome(shown: Exchange) -> str:
     blocks = [tag("p", f"warning: {problem.message}", "warning") for problem in shown.problems]
     if summary := shown.summary:
-        lines = summary.details or ([json_text.spell(summary.value, indent=2)] if summary.kind == "unknown" else [])
+        lines = summary.details or ([json_text.readable(summary.value, indent=2)] if summary.kind == "unknown" else [])
         blocks += [
             tag("h3", summary.kind),
             tag("div", prompts.without_base64("\n".join([summary.headline, *lines])), "text"),
@@ -64,7 +64,7 @@ def _outcome(shown: Exchange) -> str:
     return "".join(blocks)
 
 
-def side_by_side(sides: Sequence[Side], comparisons: Sequence[Comparison]) -> str:
+def side_by_side(sides: Sequence[DiffOperand], comparisons: Sequence[Comparison]) -> str:
     """Each comparison is of the first side with a later one."""
     forks = [each.tokens.shared if each.tokens and each.tokens.forks else None for each in comparisons]
     first_fork = min((fork for fork in forks if fork is not None), default=None)
@@ -105,7 +105,7 @@ def _differences(comparison: Comparison) -> str:
     return "".join(blocks) + (tag("p", "The same in meaning.") if comparison.same else "")
 
 
-def _change(change: Change) -> str:
+def _change(change: Difference) -> str:
     def marked(removed: str, added: str) -> str:
         return (tag("del", removed) if removed else "") + (tag("ins", added) if added else "")
 

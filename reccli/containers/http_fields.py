@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reccli.containers import bodies, headers
 from reccli.containers.headers import Headers
-from reccli.containers.source import Capture, Node
+from reccli.containers.source import Node, StoredExchange
 from reccli.errors import Refused
 from reccli.model import Json, Location, Problem
 from reccli.wire.frames import Frames
@@ -29,7 +29,7 @@ class Joined(NamedTuple):
         return [*self.origin.write(Put("/".join(parts[:3]))), *self.rest.write(Put("/".join(["", *parts[3:]])))]
 
 
-class Side(NamedTuple):
+class HttpFields(NamedTuple):
     """Where a recorder keeps the parts of a request or a response. What it does not keep is None."""
 
     method: Node | None = None
@@ -46,7 +46,7 @@ class Side(NamedTuple):
         return field.value if field else {} if name == "headers" else None
 
 
-def capture(request: Side, response: Side, problems: Sequence[Problem] = ()) -> Capture:
+def capture(request: HttpFields, response: HttpFields, problems: Sequence[Problem] = ()) -> StoredExchange:
     sides = {"request": request, "response": response}
     document = {side: {name: sides[side].get(name) for name in names} for side, names in _FIELDS.items()}
     frames = response.body.frames if response.body else Frames("text", None)
@@ -59,7 +59,7 @@ def capture(request: Side, response: Side, problems: Sequence[Problem] = ()) -> 
         return ("response", "body", event) if isinstance(frames.value, list) else ("response", "body")
 
     method, url, status = request.get("method"), request.get("url"), response.get("status")
-    return Capture(
+    return StoredExchange(
         document,
         write,
         frames,
@@ -88,7 +88,7 @@ def _members(patch: Patch, names: Iterable[str], what: str) -> dict[str, Patch]:
     return patch
 
 
-def _write_side(side: Side, patch: dict[str, Patch], what: str) -> Iterator[Edit]:
+def _write_side(side: HttpFields, patch: dict[str, Patch], what: str) -> Iterator[Edit]:
     for name, change in patch.items():
         if getattr(side, name) is None:
             raise Refused(f"this file has no place for a {what}'s {name}")

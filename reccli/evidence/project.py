@@ -6,11 +6,11 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from reccli.evidence import cassettes, source
+from reccli.evidence.cassettes import Cassette
+from reccli.evidence.node_ids import NodeId
 from reccli.files import find
 from reccli.files.settings import Settings
-from reccli.usage import cassettes, source
-from reccli.usage.cassettes import Cassette
-from reccli.usage.node_ids import NodeId
 
 _CODE = (".py", ".ts", ".tsx", ".js", ".mjs")
 _OVERRIDES = re.compile(

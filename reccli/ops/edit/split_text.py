@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from reccli import dialects
-from reccli.dialects.assembler import Draft, Logprobs, Piece, Repeat, Strand, join
+from reccli.dialects.assembler import ChoiceBuilder, Logprobs, Piece, Repeat, StreamedText, join
 from reccli.model import Json, Location
 from reccli.ops import confidence
-from reccli.recording.exchanges import Reading
+from reccli.recording.exchanges import LocatedExchange
 from reccli.wire.patches import Edit, Put, walk
 from reccli.wire.splices import Splice, recut
 
@@ -21,7 +21,7 @@ Finder = Callable[[str], list[Splice]]
 class Rewriter:
     """Collects the edits of one exchange's document."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: LocatedExchange) -> None:
         self.edits: list[Edit] = []
         self.dropped_tokens = 0
         self.stranded_repeats = 0  # that match no stretch of the streamed text, and so could not follow
@@ -30,8 +30,8 @@ class Rewriter:
         self._holders: dict[int, dict[int, Location]] = {}
         self._dropped: set[int] = set()
 
-    def rewrite(self, draft: Draft, strand: Strand, splices: list[Splice]) -> None:
-        pieces = strand.pieces or ([strand.vacancy] if strand.vacancy else [])
+    def rewrite(self, draft: ChoiceBuilder, strand: StreamedText, splices: list[Splice]) -> None:
+        pieces = strand.pieces or ([strand.null_field] if strand.null_field else [])
         old, halves = _with_whole_characters([piece.text for piece in pieces])
         new = recut(old, splices)
         changed = {i for i in range(len(pieces)) if new[i] != old[i]}
@@ -42,9 +42,9 @@ class Rewriter:
         events = {pieces[i].event for i in changed} | self._follow(strand, old, new)
         self._drop_stale(draft, strand.text, splices, events)
 
-    def replace_everywhere(self, draft: Draft, find: Finder) -> None:
+    def replace_everywhere(self, draft: ChoiceBuilder, find: Finder) -> None:
         """Replace what `find` finds in every strand, and drop the tokens that spell it."""
-        for strand in draft.all_strands():
+        for strand in draft.all_texts():
             if splices := find(strand.text):
                 self.rewrite(draft, strand, splices)
         for groups in (draft.logprobs, draft.repeated_logprobs):
@@ -54,7 +54,7 @@ class Rewriter:
                     for i in _touched(texts, splices):
                         self._drop(groups[i])
 
-    def _follow(self, strand: Strand, old: list[str], new: list[str]) -> set[int]:
+    def _follow(self, strand: StreamedText, old: list[str], new: list[str]) -> set[int]:
         """Rewrite the repeats, and return the events that they are in."""
         events = set()
         starts = dict(zip(strand.parts, accumulate(map(len, strand.parts.values()), initial=0), strict=False))
@@ -69,7 +69,7 @@ class Rewriter:
                 events.add(repeat.piece.event)
         return events
 
-    def _drop_stale(self, draft: Draft, text: str, splices: list[Splice], events: set[int]) -> None:
+    def _drop_stale(self, draft: ChoiceBuilder, text: str, splices: list[Splice], events: set[int]) -> None:
         for groups in (draft.logprobs, draft.repeated_logprobs):
             owners = [group for group in groups for _ in group.tokens]
             stretches = confidence.align(text, [token for group in groups for token in group.tokens])
@@ -106,7 +106,7 @@ def _with_whole_characters(texts: list[str]) -> tuple[list[str], list[set[int]]]
     return texts, halves
 
 
-def _candidates(repeat: Repeat, strand: Strand, starts: dict[Json, int], count: int) -> Iterator[slice]:
+def _candidates(repeat: Repeat, strand: StreamedText, starts: dict[Json, int], count: int) -> Iterator[slice]:
     """The runs of pieces that a repeat may stand for: the last piece, its part so far, any part, or all of them."""
     if repeat.after:
         end = starts[repeat.part] + repeat.after

@@ -48,7 +48,7 @@ class Ids:
     @staticmethod
     def seed(exchange: Exchange) -> str:
         asked = meaning(exchange)
-        return json_text.spell([asked.get("prompt"), exchange.requested_model, exchange.test_id])
+        return json_text.readable([asked.get("prompt"), exchange.requested_model, exchange.test_id])
 
     def stable(self, old: str, seed: str, *, keep_prefix: bool = True) -> str:
         if _STABLE_ID.search(old):

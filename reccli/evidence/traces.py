@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reccli.errors import Damaged, ReccliError, about
+from reccli.evidence import watch
 from reccli.files import find, load
 from reccli.model import Json
 from reccli.recording.reading import Recording
-from reccli.usage import watch
 from reccli.wire import json_text
 from reccli.wire.patches import lookup
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from reccli.containers import llama_stack, vcrpy
 from reccli.containers.llama_stack import folders, keys
+from reccli.evidence import cassettes, source
+from reccli.evidence.cassettes import Cassette
+from reccli.evidence.node_ids import NodeId
+from reccli.evidence.project import Project
+from reccli.evidence.source import Presence
 from reccli.recording.reading import Recording
-from reccli.usage import cassettes, source
-from reccli.usage.cassettes import Cassette
-from reccli.usage.node_ids import NodeId
-from reccli.usage.project import Project
-from reccli.usage.source import Presence
 
 
 class Candidate(NamedTuple):
@@ -42,7 +42,7 @@ class Owner(NamedTuple):
 
 
 def candidate(recording: Recording) -> Candidate:
-    container, status = recording.tape.container, os.lstat(recording.file)
+    container, status = recording.stored_file.container, os.lstat(recording.file)
     found = Candidate(recording.file, status.st_size, status.st_mtime_ns, is_link=stat.S_ISLNK(status.st_mode))
     if container == vcrpy.NAME:
         is_named = cassettes.parse(recording.file)
@@ -53,7 +53,7 @@ def candidate(recording: Recording) -> Candidate:
         )
     if container != llama_stack.NAME:
         return found._replace(ownerless=f"there is no rule for which test a {container} file belongs to")
-    document, test_id = recording.documents[0], recording.tape.captures[0].test_id
+    document, test_id = recording.documents[0], recording.stored_file.exchanges[0].test_id
     if keys.is_tool_call(document):
         return found._replace(ownerless="shared: any test may make this tool call")
     if keys.is_model_list(document) or os.path.basename(recording.file).startswith("models-"):

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reccli.errors import about
+from reccli.evidence import watch
+from reccli.evidence.node_ids import NodeId
 from reccli.files import load
-from reccli.usage import watch
-from reccli.usage.node_ids import NodeId
 from reccli.wire import encoding, packing
 
 _ID = re.compile(r"^[^\s:][^:\n]*\.py::\w[^\n]*?(?=\s*$)", re.MULTILINE)
@@ -42,7 +42,7 @@ def gather(commands: Sequence[tuple[str, Path]], lists: Sequence[str], roots: Se
         collection.partial.update(observed.partial)
     for file in lists:
         with about(file):
-            text = encoding.decode(load.read_bytes(file), packing.Allowance()).data.decode("utf-8", "replace")
+            text = encoding.decode(load.read_bytes(file), packing.UnpackBudget()).data.decode("utf-8", "replace")
         _add_listed(collection, text, file, roots)
     return collection
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from reccli.evidence import collection, traces
+from reccli.evidence.collection import Collection
+from reccli.evidence.project import Project, find_root
+from reccli.evidence.traces import Trace
 from reccli.files import settings
 from reccli.files.settings import Settings
-from reccli.usage import collection, traces
-from reccli.usage.collection import Collection
-from reccli.usage.project import Project, find_root
-from reccli.usage.traces import Trace
 
 
 class Evidence(NamedTuple):

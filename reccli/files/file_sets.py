@@ -29,10 +29,10 @@ class Item(NamedTuple):
         return reading.read(self.label, data, named=self.named)
 
 
-Shelf = dict[str, Item]
+FileSet = dict[str, Item]
 
 
-def operand(name: str) -> Item | Shelf:
+def operand(name: str) -> Item | FileSet:
     if os.path.isdir(name):
         return _folder(name)
     if ":" not in name or os.path.lexists(name) or PurePath(name).drive:
@@ -45,19 +45,19 @@ def operand(name: str) -> Item | Shelf:
     return {path: Item(prefix + path, blob) for path, blob in git.tree(id_).items()}
 
 
-def _folder(folder: str) -> Shelf:
-    shelf = {}
+def _folder(folder: str) -> FileSet:
+    file_set = {}
     for target in find.targets([folder]):
         if isinstance(target, ReccliError):
             raise target
-        shelf[PurePath(target.path).relative_to(folder).as_posix()] = Item(target.path)
-    return shelf
+        file_set[PurePath(target.path).relative_to(folder).as_posix()] = Item(target.path)
+    return file_set
 
 
-def revisions(spec: str, paths: list[str]) -> tuple[Shelf, Shelf]:
+def revisions(spec: str, paths: list[str]) -> tuple[FileSet, FileSet]:
     """The files that differ across `REV..REV`, or between `REV` and the working tree."""
     old_name, dots, new_name = spec.replace("...", "..").partition("..")
-    old, new, top = Shelf(), Shelf(), git.top()
+    old, new, top = FileSet(), FileSet(), git.top()
     for path, before, after in git.differences(spec, paths):
         on_disk = settings.relative(os.path.join(top, path))
         if before:

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from reccli.usage.node_ids import NodeId
+from reccli.evidence.node_ids import NodeId
 
 FOLDER = "cassettes"
 
