@@ -44,7 +44,7 @@ class Run:
 
         self._start_output()
         fit = self.is_terminal or "COLUMNS" in os.environ
-        return Screen(sys.stdout.write, width=self._width, color=self._color, fit=fit)
+        return Screen(streams.write, width=self._width, color=self._color, fit=fit)
 
     def write(self, data: bytes) -> None:
         self._start_output()
@@ -55,7 +55,7 @@ class Run:
 
     def print(self, line: str) -> None:
         self._start_output()
-        sys.stdout.write(line + "\n")
+        streams.write(line + "\n")
 
     def write_json(self, objects: bytes | Iterable[Json]) -> None:
         data = objects if isinstance(objects, bytes) else json_lines.lines(objects)

@@ -1,6 +1,5 @@
 """Standard output and error: encoding, colour and paging, as git does them."""
 
-import codecs
 import io
 import os
 import sys
@@ -10,7 +9,7 @@ from typing import Any
 
 from reccli.render.words import safe
 
-_PLAIN_GLYPHS = dict(zip("─│…·→■█▏≥–±", ["-", "|", "~", "-", ">", "#", "#", "|", ">=", "-", "+-"], strict=True))
+_PLAIN_GLYPHS = str.maketrans("─│…·→■█▏–", "-|~->##|-") | str.maketrans({"≥": ">=", "±": "+-"})
 _LABELS = {"error": "\x1b[1;31m", "warning": "\x1b[1;33m"}
 
 
@@ -23,17 +22,16 @@ class Interrupted(Exception):
 
 
 def prepare() -> None:
-    codecs.register_error("reccli", _plainly)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="reccli", write_through=False)
+            stream.reconfigure(errors="backslashreplace", write_through=False)
 
 
-def _plainly(error: UnicodeError) -> tuple[str, int]:
-    """Stand-ins for what the terminal's encoding lacks."""
-    assert isinstance(error, UnicodeEncodeError)
-    lacking = error.object[error.start : error.end]
-    return "".join(_PLAIN_GLYPHS.get(character) or ascii(character)[1:-1] for character in lacking), error.end
+def write(text: str) -> None:
+    """Write to standard output, with stand-ins for reccli's own glyphs where the encoding may lack them."""
+    if not sys.stdout.encoding.lower().startswith("utf"):
+        text = text.translate(_PLAIN_GLYPHS)
+    sys.stdout.write(text)
 
 
 class _Unheard(io.FileIO):
@@ -52,7 +50,9 @@ def outlast_the_reader() -> None:
         setattr(
             sys,
             name,
-            io.TextIOWrapper(io.BufferedWriter(raw), stream.encoding, "reccli", line_buffering=stream.isatty()),
+            io.TextIOWrapper(
+                io.BufferedWriter(raw), stream.encoding, "backslashreplace", line_buffering=stream.isatty()
+            ),
         )
 
 
@@ -89,7 +89,7 @@ def pager() -> Iterator[None]:
     )
     assert process.stdin
     saved = sys.stdout, sys.stderr
-    sys.stdout = piped = io.TextIOWrapper(process.stdin, sys.stdout.encoding, "reccli")
+    sys.stdout = piped = io.TextIOWrapper(process.stdin, sys.stdout.encoding, "backslashreplace")
     sys.stderr = piped if sys.stderr.isatty() else sys.stderr
     try:
         yield

@@ -1,9 +1,9 @@
 """Read recordings from disk, one in memory at a time, on several cores when there are many."""
 
 import os
+import select
 import stat
 import sys
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO, TypeVar
@@ -21,6 +21,7 @@ _LARGE_BYTES = 4 * limits.MIB
 _FILES_PER_BATCH = 48
 _FILES_WORTH_WORKERS = 400
 _MOST_WORKERS = 8
+_SECONDS_FOR_A_WRITER = 1.0  # to open a named pipe
 
 
 def load(path: str, *, named: bool = True) -> Recording:
@@ -54,13 +55,10 @@ def read_bytes(path: str, *, named: bool = True) -> bytes:
 
 
 def _read_pipe(pipe: BinaryIO) -> bytes:
-    if hasattr(os, "O_NONBLOCK"):
+    if sys.platform != "win32":
+        select.select([pipe], [], [], _SECONDS_FOR_A_WRITER)
         os.set_blocking(pipe.fileno(), True)
-    for _ in range(20):  # give a writer a moment to turn up
-        if data := _within_limit(pipe):
-            break
-        time.sleep(0.05)
-    return data
+    return _within_limit(pipe)
 
 
 def _within_limit(stream: BinaryIO) -> bytes:

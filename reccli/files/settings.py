@@ -1,12 +1,12 @@
 """Settings from the nearest `reccli.toml`, or `pyproject.toml` with a `[tool.reccli]` table. None is required."""
 
 import os
-from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from reccli.errors import ReccliError, about
+from reccli.files import globs
 from reccli.model import Json
 
 
@@ -25,24 +25,12 @@ class Settings(NamedTuple):
         """A path as globs in the settings see it."""
         return Path(relative(path, self.folder or Path.cwd())).as_posix()
 
-    def matches(self, path: str, globs: tuple[str, ...]) -> bool:
-        """Whether a glob names the file, a folder above it, or its last parts."""
-        name = self.relative(path)
-        patterns = (
-            f"{lead}{glob.removeprefix('./').rstrip('/')}{tail}"
-            for glob in globs
-            for lead in ("", "*/")
-            for tail in ("", "/*")
-        )
-        spellings = (spelling for pattern in patterns for spelling in (pattern, pattern.replace("[", "[[]")))
-        return any(fnmatchcase(name, spelling.replace("**/", "*")) for spelling in spellings)
+    def matches(self, path: str, patterns: tuple[str, ...]) -> bool:
+        return globs.match_path(self.relative(path), patterns)
 
     def keeps_test(self, test_id: str | None) -> bool:
-        """`keep` takes test ids too. Their brackets are meant literally."""
-        globs = (glob.replace("[", "[[]") for glob in self.keep if "::" in glob)
-        return bool(test_id) and any(
-            fnmatchcase(test_id or "", glob + tail) for glob in globs for tail in ("", "[[]*", "::*")
-        )
+        patterns = tuple(pattern for pattern in self.keep if "::" in pattern)
+        return test_id is not None and globs.match_test(test_id, patterns)
 
 
 def relative(path: str | Path, start: str | Path = os.curdir) -> str:

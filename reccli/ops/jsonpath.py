@@ -27,12 +27,8 @@ def parse(expression: str) -> Any:
     try:
         return parse_extended(_QUOTED.sub(_with_escapes_read, expression))
     except (JSONPathError, ValueError, re.error) as error:
-        place = re.search(r"(?:col |at \d+:)(\d+)", str(error))
-        column = min(int(place[1]), len(expression)) if place else len(expression)
-        pointer = f"\n  {expression}\n  {' ' * column}^"
-        hint = f"Keys with unusual characters need brackets, as in $['a b'].{pointer}"
-        what = f"at column {column + 1}" if column < len(expression) else "at its end"
-        raise ReccliError(f"bad JSONPath {what}", hint) from None
+        hint = "Keys with unusual characters need brackets, as in $['a b']."
+        raise ReccliError(f"bad JSONPath `{expression}`: {str(error).strip().rstrip('!')}", hint) from None
 
 
 def _with_escapes_read(quoted: re.Match[str]) -> str:

@@ -55,7 +55,7 @@ def why_not(file: str, source: Source, *, whole: bool) -> Exception:
     kind = Damaged if _KEY_NAME.search(file) and "recordings" in file else NotARecording
     if not whole:
         kind = Damaged if _is_marked(data) else kind
-        return kind("the gzip or UTF-16 data is cut short or damaged", "Copy or record it again.")
+        return kind("the gzip data is cut short or damaged", "Copy or record it again.")
     if not data.strip():
         return kind("the file is empty", "Record it again.")
     if data.startswith(b"version https://git-lfs"):

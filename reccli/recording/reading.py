@@ -62,7 +62,7 @@ def read(file: str, stored: bytes, *, named: bool = True) -> Recording:
         if tape is None:
             raise diagnosis.why_not(file, source, whole=decoded.whole)
         if not decoded.whole:
-            tape = _warned(tape, Problem("cut-short", "the file's gzip or UTF-16 data is cut short or damaged"))
+            tape = _warned(tape, Problem("cut-short", "the file's gzip data is cut short or damaged"))
             tape = tape._replace(read_only="a damaged file")
         return Recording(file, stored, decoded, tape)
 

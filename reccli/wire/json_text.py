@@ -3,6 +3,8 @@
 import json
 import math
 
+import orjson
+
 from reccli import limits
 from reccli.errors import Damaged, too_deep
 from reccli.model import Json
@@ -12,18 +14,9 @@ from reccli.wire.patches import children
 _FOLD = bytes.maketrans(b"123456789:,[-\t\r\n", b"000000000       ")
 _HUGE_INTEGER = b" " + b"0" * 19
 
-# Importing orjson takes longer than the standard library needs for this much, and git's driver reads one small file.
-_WORTH_IMPORTING_ORJSON = 1 << 18
-_parsed_bytes = 0
-
 
 def parse(data: bytes) -> Json:
     """Raises Damaged, with the line, if the data is not one JSON value."""
-    global _parsed_bytes
-    _parsed_bytes += len(data)
-    if _parsed_bytes < _WORTH_IMPORTING_ORJSON:
-        return _parse_leniently(data)
-    import orjson
 
     try:
         value = orjson.loads(data)
@@ -40,23 +33,36 @@ def _parse_leniently(data: bytes) -> Json:
     except UnicodeDecodeError as error:
         raise not_utf8(data, error) from None
     except json.JSONDecodeError as error:
-        cut = not error.doc[error.pos :].strip() or error.msg.startswith("Unterminated")
-        cause = "it ends too early" if cut else f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
-        hint = "Mend that line, or restore the file from version control."
-        raise Damaged(f"broken JSON: {cause}", hint, line=error.lineno) from None
+        raise _broken(error) from None
     except ValueError:
         raise Damaged("broken JSON: a number has too many digits") from None
     except RecursionError:
         raise too_deep() from None
-    return within_nesting_limit(value) if data.count(b"[") + data.count(b"{") > limits.NESTING else value
+    if data.count(b"[") + data.count(b"{") > limits.NESTING:
+        _check_nesting(value)
+    return value
 
 
-def within_nesting_limit(value: Json) -> Json:
+def _broken(error: json.JSONDecodeError) -> Damaged:
+    cause = f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
+    if not error.doc[error.pos :].strip():
+        cause = "it ends too early"
+    return Damaged(
+        f"broken JSON: {cause}", "Mend that line, or restore the file from version control.", line=error.lineno
+    )
+
+
+def _check_nesting(value: Json) -> None:
     level = [value]
     for _ in range(limits.NESTING):
-        level = [child for item in level for _, child in children(item) if isinstance(child, dict | list)]
-        if not level:
-            return value
+        deeper = []
+        for parent in level:
+            for _, child in children(parent):
+                if isinstance(child, dict | list):
+                    deeper.append(child)
+        if not deeper:
+            return
+        level = deeper
     raise too_deep()
 
 
@@ -86,7 +92,6 @@ def finite(value: Json) -> Json:
 
 def dump(value: Json) -> bytes:
     """One line of strict JSON. Pass anything that may hold NaN or infinity through `finite` first."""
-    import orjson
 
     try:
         return orjson.dumps(value)

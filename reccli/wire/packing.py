@@ -1,6 +1,7 @@
-"""Compression and text armour around a body. Headers often lie about these, so only the bytes decide."""
+"""Compression, base64 and hex around a body. Headers often lie about these, so only the bytes decide."""
 
 import base64
+import codecs
 import re
 import zlib
 from collections.abc import Callable
@@ -48,17 +49,21 @@ def peel(data: bytes, budget: UnpackBudget) -> list[Layer]:
 
 
 def _outermost(data: bytes, budget: UnpackBudget) -> Layer | None:
-    if not data or (_STRUCTURED.match(data) and not data.lstrip().startswith(b'["') and is_text(data[:64])):
+    may_be_pieces = data[:64].lstrip().startswith(b'["')
+    if not data or (_STRUCTURED.match(data) and not may_be_pieces and is_text(data[:64])):
         return None
-    return next((layer for unpack in _LAYERS if (layer := unpack(data, budget))), None)
+    for unpack in _LAYERS:
+        if layer := unpack(data, budget):
+            return layer
+    return None
 
 
 def is_text(data: bytes) -> bool:
     """Whether the data is UTF-8 with no NUL, allowing for a character cut at the end."""
     try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        return error.reason == "unexpected end of data" and b"\0" not in data
+        codecs.getincrementaldecoder("utf-8")().decode(data, final=False)
+    except UnicodeDecodeError:
+        return False
     return b"\0" not in data
 
 
@@ -85,8 +90,11 @@ def gzip(data: bytes, budget: UnpackBudget) -> Layer | None:
 def _deflate(data: bytes, budget: UnpackBudget) -> Layer | None:
     if is_text(data):
         return None
-    attempts = (_inflate("deflate", window, data, budget) for window in (15, -15))  # with a zlib header, or raw
-    return next((layer for layer in attempts if layer.whole and layer.inner), None)
+    for window in (15, -15):  # with a zlib header, or raw
+        layer = _inflate("deflate", window, data, budget)
+        if layer.whole and layer.inner:
+            return layer
+    return None
 
 
 def _zstd(data: bytes, budget: UnpackBudget) -> Layer | None:
@@ -159,13 +167,13 @@ def _is_a_body(data: bytes, budget: UnpackBudget) -> bool:
 
 
 def _text_encoded(data: bytes, budget: UnpackBudget) -> Layer | None:
-    """Any word is valid base64, so armour counts only around something recognisable."""
+    """Any word is valid base64, so it counts only around something recognisable."""
     layer = decode_text(data)
     return layer if layer and _is_a_body(layer.inner, budget) else None
 
 
 def _pieces(data: bytes, budget: UnpackBudget) -> Layer | None:
-    """A JSON array of separately armoured network reads, as Polly.js and nock keep them."""
+    """A JSON array of separately encoded network reads, as Polly.js and nock keep them."""
     if not re.match(rb'\s*\[\s*"[A-Za-z0-9+/=]+"', data):
         return None
     pieces = json_text.parse_or_keep(data.decode("latin-1"))

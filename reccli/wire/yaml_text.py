@@ -15,8 +15,9 @@ BINARY_TAGS = ("tag:yaml.org,2002:binary", "!binary")  # the second is Ruby's
 
 _scalars = yaml.SafeLoader("")
 _TYPED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}  # dates stay strings
+
+_MEND = "Mend that line, or restore the file from version control."
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89abAB]")
-_NO_KEY = object()
 
 
 def events(text: str) -> Iterator[Any]:
@@ -28,13 +29,18 @@ def events(text: str) -> Iterator[Any]:
 def parse(text: str) -> Json:
     try:
         return _build(events(text))
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        line = mark.line + 1 if mark else None
+        if mark and _open_brackets(text[: mark.index]) >= limits.YAML_NESTING:  # libyaml looks ahead, so it stops first
+            raise too_deep(line, limits.YAML_NESTING) from None
+        raise Damaged(f"broken YAML: {error.problem}", _MEND, line=line) from None
     except (yaml.YAMLError, ValueError, KeyError) as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = getattr(error, "problem", None) or str(error).splitlines()[0]
-        if "nesting depth" in cause:
-            raise too_deep(mark.line + 1 if mark else None, limits.YAML_NESTING) from None
-        hint = "Mend that line, or restore the file from version control."
-        raise Damaged(f"broken YAML: {cause}", hint, line=mark.line + 1 if mark else None) from None
+        raise Damaged(f"broken YAML: {str(error).splitlines()[0]}", _MEND) from None
+
+
+def _open_brackets(text: str) -> int:
+    return text.count("[") + text.count("{") - text.count("]") - text.count("}")
 
 
 def scalar(event: Any) -> Json:
@@ -52,52 +58,66 @@ def key_name(key: Json) -> str:
     return key.decode("utf-8", "surrogateescape") if isinstance(key, bytes) else str(key)
 
 
+class _OpenCollection:
+    def __init__(self, value: Json, anchor: str | None, size_before: int) -> None:
+        self.value = value
+        self.anchor = anchor
+        self.size_before = size_before
+        self.key: str | None = None  # in a mapping, the key whose value comes next
+
+    def attach(self, item: Json) -> None:
+        if isinstance(self.value, list):
+            self.value.append(item)
+        elif self.key is None:
+            self.key = key_name(item)
+        else:
+            key, self.key = self.key, None
+            if key != "<<" or not self._merge(item):
+                self.value[key] = item
+
+    def _merge(self, item: Json) -> bool:
+        mappings = item if isinstance(item, list) else [item]
+        if not all(isinstance(mapping, dict) for mapping in mappings):
+            return False
+        for mapping in mappings:
+            self.value.update(mapping | self.value)
+        return True
+
+
 def _build(stream: Iterator[Any]) -> Json:
     documents: list[Json] = []
-    # Each open collection, its pending key, its anchor, and the size before it.
-    stack: list[list[Any]] = [[documents, _NO_KEY, None, 0]]
-    anchors: dict[str, tuple[Json, int]] = {}
+    stack = [_OpenCollection(documents, None, 0)]
+    anchors: dict[str, tuple[Json, int]] = {}  # each value, and roughly its size as JSON
     size = expansion = 0
     for event in stream:
-        anchor, before, line = getattr(event, "anchor", None), size, event.start_mark.line + 1
+        size_before = size
         if isinstance(event, yaml.ScalarEvent):
-            value, size = scalar(event), size + len(event.value) + 16
+            value, anchor = scalar(event), event.anchor
+            size += len(event.value) + 16
         elif isinstance(event, yaml.CollectionStartEvent):
             if len(stack) > limits.YAML_NESTING:
-                raise too_deep(line, limits.YAML_NESTING)
-            stack.append([{} if isinstance(event, yaml.MappingStartEvent) else [], _NO_KEY, anchor, size])
+                raise too_deep(event.start_mark.line + 1, limits.YAML_NESTING)  # type: ignore[union-attr]
+            empty: Json = {} if isinstance(event, yaml.MappingStartEvent) else []
+            stack.append(_OpenCollection(empty, event.anchor, size))
             size += 16
             continue
         elif isinstance(event, yaml.CollectionEndEvent):
-            value, _, anchor, before = stack.pop()
+            closed = stack.pop()
+            value, anchor, size_before = closed.value, closed.anchor, closed.size_before
         elif isinstance(event, yaml.AliasEvent):
-            if anchor not in anchors:
-                raise Damaged(f"broken YAML: *{anchor} has no finished anchor", line=line)
-            value, weight = anchors[anchor]
-            size, expansion = size + weight, expansion + weight
+            if event.anchor not in anchors:
+                line = event.start_mark.line + 1  # type: ignore[union-attr]
+                raise Damaged(f"broken YAML: *{event.anchor} has no finished anchor", line=line)
+            (value, weight), anchor = anchors[event.anchor], None
+            size += weight
+            expansion += weight
             if expansion > limits.ALIAS_EXPANSION:
                 raise OverLimit(f"YAML aliases expand past the limit of {limits.ALIAS_EXPANSION // limits.MIB} MiB")
         else:
             continue
         if anchor:
-            anchors[anchor] = (value, size - before)
-        _attach(stack[-1], value)
+            anchors[anchor] = (value, size - size_before)
+        stack[-1].attach(value)
     if len(documents) > 1:
         raise ValueError("it holds several documents")
     return documents[0] if documents else None
-
-
-def _attach(frame: list[Any], value: Json) -> None:
-    parent, key = frame[:2]
-    if isinstance(parent, list):
-        parent.append(value)
-    elif key is _NO_KEY:
-        frame[1] = key_name(value)
-    else:
-        frame[1] = _NO_KEY
-        merged = value if isinstance(value, list) else [value]
-        if key == "<<" and all(isinstance(item, dict) for item in merged):
-            for item in merged:
-                parent.update(item | parent)
-        else:
-            parent[key] = value

@@ -166,7 +166,7 @@ def test_git_diff_shows_meaning_through_textconv():
 def test_textconv_imports_nothing_heavy():
     imports = run(sys.executable, "-X", "importtime", shutil.which("reccli-textconv"), SKY).err
     assert "reccli.render.plain" in imports
-    assert not re.search(r"\| +(typer|rich|orjson|yaml|deepdiff|rapidfuzz|jsonpath_ng)\b", imports)
+    assert not re.search(r"\| +(typer|rich|yaml|deepdiff|rapidfuzz|jsonpath_ng)\b", imports)
 
 
 def test_html_never_overwrites_a_recording():

@@ -45,7 +45,7 @@ def test_no_match_exits_1_and_a_bad_expression_2(command):
     missing, bad = reccli(*command, "$.nowhere", *tail), reccli(*command, "$.a b", *tail)
     assert (missing.status, bad.status) == (1, 2)
     assert "nothing matches" in missing.err
-    assert "\n  $.a b\n      ^" in bad.err
+    assert "bad JSONPath `$.a b`" in bad.err
 
 
 @pytest.mark.parametrize(
