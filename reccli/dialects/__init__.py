@@ -61,10 +61,6 @@ DIALECTS: tuple[Dialect, ...] = (
 WRONG_SHAPE = (TypeError, AttributeError, LookupError, ValueError, ArithmeticError)
 
 
-def events_of(frames: Frames) -> Sequence[Json]:
-    return frames.value if isinstance(frames.value, list) else [frames.value]
-
-
 def recognise(events: Sequence[Json]) -> Dialect | None:
     """Streams may open with pings and metadata, so the look goes on, at widening steps and at the last event."""
     sample = [
@@ -78,7 +74,7 @@ def recognise(events: Sequence[Json]) -> Dialect | None:
 
 def assemble(dialect: Dialect, frames: Frames) -> list[Reply]:
     """The responses in a body. Nearly always there is one."""
-    out, events, read = Assembler(), events_of(frames), dialect.read
+    out, events, read = Assembler(), frames.events, dialect.read
     stops, failed = set(frames.stops), frames.failures
     plain_keys = None  # of the last ordinary event; most of a stream has the very same, and needs no second look
     for number, event in enumerate(events):
@@ -86,6 +82,8 @@ def assemble(dialect: Dialect, frames: Frames) -> list[Reply]:
         try:
             if number in failed:
                 out.reply.error = failures.describe(event)
+            elif type(event) is str:
+                out.warn("unreadable-event", f"event {number + 1} is text, not JSON")
             elif event.keys() == plain_keys and event.get("object") != "error":
                 read(event, out)
             elif error := failures.find(event):

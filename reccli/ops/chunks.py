@@ -3,7 +3,6 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from reccli import dialects
 from reccli.model import Json
 from reccli.recording.exchanges import LocatedExchange
 
@@ -34,6 +33,6 @@ def chunks(reading: LocatedExchange) -> list[Chunk]:
             found[stored.event].append(Contribution("logprobs", logprobs, choice.number))
         if draft.finished_at is not None:
             found[draft.finished_at].append(Contribution("finish", draft.finish_reason, choice.number))
-    events, replies = dialects.events_of(reading.capture.response), reading.replies
+    events, replies = reading.capture.response.events, reading.replies
     numbers = range(replies[0].events.start, replies[-1].events.stop) if replies else range(len(events))
     return [Chunk(number + 1, found.get(number, []), events[number]) for number in numbers]

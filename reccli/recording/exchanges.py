@@ -38,7 +38,7 @@ def interpret(file: str, tape: StoredFile) -> Iterator[LocatedExchange]:
     number = 0
     for position, capture in enumerate(tape.exchanges):
         blank = _blank(file, tape.container, capture)
-        dialect = None if capture.summary else dialects.recognise(dialects.events_of(capture.response))
+        dialect = None if capture.summary else dialects.recognise(capture.response.events)
         if dialect is None:
             yield LocatedExchange(_other(blank._replace(number=number), capture), position, capture)
             number += 1
@@ -109,7 +109,7 @@ def _completion(
 
 
 def _other(blank: Exchange, capture: StoredExchange) -> Exchange:
-    frames, events = capture.response, dialects.events_of(capture.response)
+    frames, events = capture.response, capture.response.events
     problems = [*capture.problems, *frames.problems]
     reported = (
         failures.describe(event) if number in frames.failures else failures.find(event)

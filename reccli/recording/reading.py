@@ -75,11 +75,11 @@ def _recognise(source: Source, *, named: bool) -> StoredFile | None:
 def _is_known(tape: StoredFile, *, named: bool) -> bool:
     """Whether a bare body is an API's, and not just any JSON."""
     frames = tape.exchanges[0].response
-    if dialects.recognise(dialects.events_of(frames)):
+    if dialects.recognise(frames.events):
         return True
     kind = next(interpret("", tape)).exchange.kind
     if kind == "error":
-        return frames.framing == "sse" or all(map(failures.is_only_an_error, dialects.events_of(frames)))
+        return frames.framing == "sse" or all(map(failures.is_only_an_error, frames.events))
     return kind != "unknown" or (
         named and frames.framing in ("sse", "aws-event-stream") and bool(frames.value or frames.stops)
     )

@@ -33,10 +33,12 @@ class Body(NamedTuple):
 def read(stored: bytes, budget: packing.UnpackBudget) -> Body:
     layers = packing.peel(stored, budget)
     data = layers[-1].inner if layers else stored
-    frames = next(frames for framing in _FRAMINGS if (frames := framing(data)))
-    if damaged := [layer.name for layer in layers if not layer.whole]:
-        problem = Problem("cut-short", f"the {damaged[0]} data is cut short or damaged")
-        frames = frames._replace(problems=[problem, *frames.problems])
+    frames = _json(data) or sse.read(data) or eventstream.read(data) or json_stream.read(data) or _text(data)
+    for layer in layers:
+        if not layer.whole:
+            problem = Problem("cut-short", f"the {layer.name} data is cut short or damaged")
+            frames = frames._replace(problems=[problem, *frames.problems])
+            break
     return Body(stored, layers, frames._replace(data=data))
 
 
@@ -69,6 +71,3 @@ def _text(data: bytes) -> Frames:
             problems.append(Problem("unreadable-event", f"line {error.line or 1} of the body: {error.cause}"))
     framing = "text" if packing.is_text(data) else "binary"
     return Frames(framing, data.decode("utf-8", "surrogateescape") or None, _write_whole, problems=problems)
-
-
-_FRAMINGS = (_json, sse.read, eventstream.read, json_stream.read, _text)

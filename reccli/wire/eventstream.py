@@ -1,7 +1,7 @@
 """AWS event streams: binary frames with a length and two checksums.
 
 An event takes the form that boto3 gives it, `{name: payload}`. A `chunk`, which carries another API's event in base64,
-becomes that event.
+becomes that event, as JSON or else as text.
 """
 
 import base64
@@ -13,7 +13,7 @@ from zlib import crc32
 from reccli.errors import Damaged, Refused
 from reccli.model import Json, Problem
 from reccli.wire import json_text
-from reccli.wire.frames import Frames, event_patches, unreadable
+from reccli.wire.frames import Frames, event_patches, rewrite_event, unreadable
 from reccli.wire.json_patch import patch_bytes
 from reccli.wire.patches import REMOVE, Patch, Put, lookup
 from reccli.wire.splices import splice
@@ -28,7 +28,9 @@ class _Frame(NamedTuple):
     headers: bytes
     payload: bytes
     name: str
-    inner: bytes | None
+    event: Json
+    is_failure: bool
+    inner: bytes | None = None  # what a `chunk` carries
 
 
 def matches(data: bytes, start: int = 0) -> bool:
@@ -41,42 +43,45 @@ def matches(data: bytes, start: int = 0) -> bool:
 def read(data: bytes) -> Frames | None:
     if not matches(data):
         return None
-    events, frames, problems, failures = list[Json](), list[_Frame](), list[Problem](), set[int]()
+    frames: list[_Frame] = []
+    problems: list[Problem] = []
     start = 0
     while start < len(data):
         if not matches(data, start) or (end := start + _PRELUDE.unpack_from(data, start)[0]) > len(data):
             problems.append(unreadable(f"the body from byte {start} on", "a frame is cut short or damaged"))
             break
         try:
-            frame, event, failed = _read_frame(data, start, end)
-        except (Damaged, ValueError, IndexError) as error:
-            cause = error.cause if isinstance(error, Damaged) else "it is malformed"
-            problems.append(unreadable(f"the frame at byte {start}", cause))
-        else:
-            if failed:
-                failures.add(len(events))
-            events.append(event)
-            frames.append(frame)
+            frames.append(_read_frame(data, start, end))
+        except Damaged as error:
+            problems.append(unreadable(f"the frame at byte {start}", error.cause))
+        except (ValueError, IndexError):
+            problems.append(unreadable(f"the frame at byte {start}", "it is malformed"))
         start = end
+    events = [frame.event for frame in frames]
+    failures = {number for number, frame in enumerate(frames) if frame.is_failure}
     return Frames("aws-event-stream", events, partial(_write, data, frames), True, problems, (), failures)
 
 
-def _read_frame(data: bytes, start: int, end: int) -> tuple[_Frame, Json, bool]:
+def _read_frame(data: bytes, start: int, end: int) -> _Frame:
     if crc32(data[start : end - 4]) != int.from_bytes(data[end - 4 : end]):
         raise Damaged("its checksum is wrong")
     payload_start = start + _PRELUDE.size + _PRELUDE.unpack_from(data, start)[1]
     raw_headers, payload = data[start + _PRELUDE.size : payload_start], data[payload_start : end - 4]
     headers = _read_headers(raw_headers)
     name = headers.get(":event-type") or headers.get(":exception-type") or headers.get(":error-code", "")
-    value = json_text.parse(payload) if payload else {"message": headers.get(":error-message")}
-    carried = lookup(value, "bytes") if name == "chunk" else None
-    inner = base64.b64decode(carried) if isinstance(carried, str) else None
-    event = {name: value} if inner is None else json_text.parse(inner)
-    return (
-        _Frame(start, end, raw_headers, payload, name, inner),
-        event,
-        headers.get(":message-type", "event") != "event",
-    )
+    is_failure = headers.get(":message-type", "event") != "event"
+    value = {"message": headers.get(":error-message")}
+    if payload:
+        value = json_text.parse(payload)
+
+    carried = lookup(value, "bytes")
+    if name != "chunk" or not isinstance(carried, str):
+        return _Frame(start, end, raw_headers, payload, name, {name: value}, is_failure)
+    inner = base64.b64decode(carried)
+    event: Json = inner.decode("utf-8", "surrogateescape")
+    if inner.lstrip().startswith(b"{"):
+        event = json_text.parse_or_keep(event)
+    return _Frame(start, end, raw_headers, payload, name, event, is_failure, inner)
 
 
 def _read_headers(data: bytes) -> dict[str, str]:
@@ -98,17 +103,19 @@ def build_frame(headers: bytes, payload: bytes) -> bytes:
 
 
 def _write(data: bytes, frames: list[_Frame], patch: Patch) -> bytes:
-    return splice(
-        data,
-        [(frames[i].start, frames[i].end, _rewrite(frames[i], change)) for i, change in event_patches(patch).items()],
-    )
+    splices = []
+    for index, change in event_patches(patch).items():
+        frame = frames[index]
+        splices.append((frame.start, frame.end, _rewrite(frame, change)))
+    return splice(data, splices)
 
 
 def _rewrite(frame: _Frame, patch: Patch) -> bytes:
     if patch is REMOVE:
         return b""
     if frame.inner is not None:
-        patch = {"bytes": Put(base64.b64encode(patch_bytes(frame.inner, patch)).decode())}
+        inner = rewrite_event(frame.inner, patch, is_text=isinstance(frame.event, str))
+        patch = {"bytes": Put(base64.b64encode(inner).decode())}
     elif frame.payload and isinstance(patch, dict) and list(patch) == [frame.name] and patch[frame.name] is not REMOVE:
         patch = patch[frame.name]
     else:

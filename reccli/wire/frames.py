@@ -1,11 +1,12 @@
 """What every framing makes of a body."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from reccli.errors import Refused
 from reccli.model import Json, Problem
-from reccli.wire.patches import Patch
+from reccli.wire.json_patch import patch_bytes
+from reccli.wire.patches import Patch, Put
 
 
 def _unwritable(_: Patch) -> bytes:
@@ -22,6 +23,14 @@ class Frames(NamedTuple):
     failures: Collection[int] = ()  # the events that the framing itself labels as errors
     data: bytes = b""  # the unpacked body
     starts: Sequence[int] = ()  # in SSE, the offset of the line that holds each event
+    names: Mapping[int, str] = {}  # in SSE, what the `event:` field calls each event that has one
+
+    @property
+    def events(self) -> Sequence[Json]:
+        """A body that is no stream is one event."""
+        if isinstance(self.value, list):
+            return self.value
+        return [self.value]
 
 
 def event_patches(patch: Patch) -> dict[int, Patch]:
@@ -30,5 +39,13 @@ def event_patches(patch: Patch) -> dict[int, Patch]:
     return patch
 
 
+def rewrite_event(data: bytes, patch: Patch, *, is_text: bool) -> bytes:
+    if not is_text:
+        return patch_bytes(data, patch)
+    if isinstance(patch, Put) and isinstance(patch.value, str):
+        return patch.value.encode("utf-8", "surrogateescape")
+    raise Refused("this event is text, not JSON", "Give it a string.")
+
+
 def unreadable(place: str, cause: str) -> Problem:
-    return Problem("unreadable-event", f"{place} was left out: {cause}")
+    return Problem("unreadable-event", f"{place} could not be read: {cause}")

@@ -1,4 +1,7 @@
-"""Several JSON values in a row: one a line, pretty-printed one after another, or in an array that was cut short."""
+"""Several JSON values in a row: one a line, pretty-printed one after another, or in an array that was cut short.
+
+What is no JSON between them is kept as text, with a warning.
+"""
 
 import json
 import re
@@ -8,82 +11,100 @@ from typing import NamedTuple
 from reccli.errors import Damaged, too_deep
 from reccli.model import Json, Problem
 from reccli.wire import json_text
-from reccli.wire.frames import Frames, event_patches, unreadable
-from reccli.wire.json_patch import patch_bytes
+from reccli.wire.frames import Frames, event_patches, rewrite_event, unreadable
 from reccli.wire.patches import REMOVE, Patch
 from reccli.wire.splices import splice
 
 _START = re.compile(rb"\s*+(\[\s*)?\{")
 _GAP = re.compile(r"[\s,]*")
 _LINE_END = re.compile(rb"[ \t]*(?:\r\n|\r|\n)?")
+_SHORTEST_BROKEN_LINE = 16  # anything shorter is the opening of pretty-printed JSON
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    is_text: bool = False
+
+
+class _Found:
+    def __init__(self) -> None:
+        self.events: list[Json] = []
+        self.spans: list[_Span] = []
+        self.problems: list[Problem] = []
+        self.stops: list[int] = []
+        self.has_json = False
+
+    def add_json(self, data: bytes, start: int, end: int) -> None:
+        self.events.append(json_text.parse(data[start:end]))
+        self.spans.append(_Span(start, end))
+        self.has_json = True
+
+    def add_text(self, data: bytes, start: int, end: int, problem: Problem) -> None:
+        self.events.append(data[start:end].decode("utf-8", "surrogateescape"))
+        self.spans.append(_Span(start, end, is_text=True))
+        self.problems.append(problem)
 
 
 def read(data: bytes) -> Frames | None:
     start = _START.match(data)
     if not start:
         return None
-    found = None if start[1] else _read_lines(data)
-    events, spans, problems, stops = found or _read_run(data, start.end() - 1)
-    if not events:
+    is_array = bool(start[1])
+    found = None if is_array else _read_lines(data)
+    found = found or _read_run(data, start.end() - 1)
+    if not found.has_json:
         return None
-    if start[1] and not problems:
-        problems.append(Problem("cut-short", "the JSON array of events is not closed"))
-    return Frames("json-lines", events, partial(_write, data, spans), True, problems, stops)
-
-
-class _Found(NamedTuple):
-    events: list[Json]
-    spans: list[tuple[int, int]]
-    problems: list[Problem]
-    stops: list[int]
+    if is_array and not found.problems:
+        found.problems.append(Problem("cut-short", "the JSON array of events is not closed"))
+    return Frames("json-lines", found.events, partial(_write, data, found.spans), True, found.problems, found.stops)
 
 
 def _read_lines(data: bytes) -> _Found | None:
     """None if the values are not laid out one a line."""
-    events, spans, problems, stops = found = _Found([], [], [], [])
-    position = 0
+    found, position = _Found(), 0
     for number, line in enumerate(data.splitlines(keepends=True), 1):
-        content = line.strip()
+        content, end = line.strip(), position + len(line.rstrip())
         if content == b"[DONE]":
-            stops.append(len(events))
+            found.stops.append(len(found.events))
         elif content:
             try:
-                events.append(json_text.parse(content))
-                spans.append((position, position + len(line.rstrip())))
+                found.add_json(data, position, end)
             except Damaged as error:
-                if not events and (len(content) < 16 or problems):
+                if not found.has_json and (len(content) < _SHORTEST_BROKEN_LINE or found.problems):
                     return None
-                problems.append(unreadable(f"line {number} of the body", error.cause))
+                found.add_text(data, position, end, unreadable(f"line {number} of the body", error.cause))
         position += len(line)
-    return found if events else None
+    if not found.has_json:
+        return None
+    return found
 
 
 def _read_run(data: bytes, position: int) -> _Found:
-    events, spans, problems, _ = found = _Found([], [], [], [])
+    found = _Found()
     text, scan = data.decode("latin-1"), json.JSONDecoder().raw_decode  # latin-1 keeps offsets in bytes
     while position < len(text):
         try:
             end = scan(text, position)[1]
-            events.append(json_text.parse(data[position:end]))
+            found.add_json(data, position, end)
         except RecursionError:
             raise too_deep() from None
         except (ValueError, Damaged):
             line = text.count("\n", 0, position) + 1
-            problems.append(unreadable(f"the body from line {line} on", "broken JSON"))
+            found.add_text(data, position, len(data), unreadable(f"the body from line {line} on", "broken JSON"))
             break
-        spans.append((position, end))
         gap = _GAP.match(text, end)
         position = gap.end() if gap else end
     return found
 
 
-def _write(data: bytes, spans: list[tuple[int, int]], patch: Patch) -> bytes:
+def _write(data: bytes, spans: list[_Span], patch: Patch) -> bytes:
     splices = []
     for index, change in event_patches(patch).items():
-        start, end = spans[index]
+        start, end, is_text = spans[index]
         if change is REMOVE:
             line_end = _LINE_END.match(data, end)
             splices.append((start, line_end.end() if line_end else end, b""))
         else:
-            splices.append((start, end, patch_bytes(data[start:end], change)))
+            splices.append((start, end, rewrite_event(data[start:end], change, is_text=is_text)))
     return splice(data, splices)

@@ -1,4 +1,4 @@
-"""Server-sent events whose data is JSON.
+"""Server-sent events. An event's data is JSON, or else it is kept as text.
 
 More lenient than the standard in one way: a `data:` line that is whole JSON is an event, blank line or not.
 """
@@ -11,24 +11,30 @@ from typing import NamedTuple
 from reccli.errors import Damaged
 from reccli.model import Json, Problem
 from reccli.wire import json_text
-from reccli.wire.frames import Frames, event_patches, unreadable
-from reccli.wire.json_patch import patch_bytes
+from reccli.wire.frames import Frames, event_patches, rewrite_event, unreadable
 from reccli.wire.patches import REMOVE, Patch
 from reccli.wire.splices import splice
 
 _START = re.compile(rb"(?:\s++|(?::|(?:event|id|retry):)[^\r\n]*[\r\n])*+data:")
 _OTHER_FIELD = re.compile(rb":|retry:|(?:data|event|id)\s*$")
 _BLANK_LINE = re.compile(rb"(?:\r\n|\r|\n){0,2}")
-_KEEP_ALIVES = (b"ping", b"keepalive", b"keep-alive", b"heartbeat")
+_KEEP_ALIVES = ("ping", "keepalive", "keep-alive", "heartbeat")
 
 
-class _Data(NamedTuple):
-    """The payload of one `data:` line."""
+class _Line(NamedTuple):
+    """A line that holds data."""
 
-    line: int
+    number: int
     opens: int  # where the line starts
     start: int
     end: int
+    is_labelled: bool = True  # it has `data:` before it
+
+
+class _Span(NamedTuple):
+    opens: int  # where the event's first field starts
+    lines: list[_Line]
+    is_text: bool
 
 
 def matches(data: bytes) -> bool:
@@ -36,86 +42,130 @@ def matches(data: bytes) -> bool:
 
 
 def read(data: bytes) -> Frames | None:
-    return _Reader(data).read() if matches(data) else None
+    if not matches(data):
+        return None
+    return _Reader(data).read()
 
 
 class _Reader:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.events: list[Json] = []
-        self.spans: list[tuple[int, list[_Data]]] = []  # where each event's first field starts, and its data
+        self.spans: list[_Span] = []
         self.problems: list[Problem] = []
         self.stops: list[int] = []
-        self.failures: set[int] = set()
-        self.name = b""
+        self.names: dict[int, str] = {}
+        # Of the block of lines being read:
+        self.name = ""
         self.opened: int | None = None
-        self.pending: list[_Data] = []
+
+        self.pending: list[_Line] = []
 
     def read(self) -> Frames:
         position = 0
         for number, line in enumerate(self.data.splitlines(keepends=True), 1):
-            content = line.strip()
-            end = position + len(line.rstrip())
-            if not content:
-                self._dispatch()
-            elif content.startswith(b"data:"):
-                self._data(_Data(number, position, end - len(content[5:].lstrip()), end))
-            elif content.startswith((b"event:", b"id:")):
-                self.opened = position if self.opened is None else self.opened
-                self.name = content[6:].strip() if content.startswith(b"event:") else self.name
-            elif not _OTHER_FIELD.match(content):  # a bare JSON error, or debris to warn about
-                self._data(_Data(number, position, end - len(content), end))
+            self._read_line(number, position, line)
             position += len(line)
-        self._dispatch()
-        write = partial(_write, self.data, self.spans)
-        starts = [lines[0].opens for _, lines in self.spans]
-        return Frames("sse", self.events, write, True, self.problems, self.stops, self.failures, starts=starts)
+        self._end_block()
+        return Frames(
+            "sse",
+            self.events,
+            partial(_write, self.data, self.spans),
+            is_stream=True,
+            problems=self.problems,
+            stops=self.stops,
+            failures={event for event, name in self.names.items() if name == "error"},
+            starts=[span.lines[0].opens for span in self.spans],
+            names=self.names,
+        )
 
-    def _data(self, data: _Data) -> None:
-        if self.pending or self._accept([data]):
-            self.pending.append(data)
+    def _read_line(self, number: int, position: int, line: bytes) -> None:
+        content = line.strip()
+        end = position + len(line.rstrip(b"\r\n"))
+        if not content:
+            self._end_block()
+        elif content.startswith(b"data:"):
+            start = position + line.index(b":") + 1
+            if self.data.startswith(b" ", start):
+                start += 1
+            self._take(_Line(number, position, start, end))
+        elif content.startswith((b"event:", b"id:")):
+            if self.opened is None:
+                self.opened = position
+            if content.startswith(b"event:"):
+                self.name = content[6:].strip().decode("utf-8", "replace")
+        elif not _OTHER_FIELD.match(content):  # a bare JSON error, or debris to warn about
+            self._take(_Line(number, position, position, end, is_labelled=False))
 
-    def _accept(self, lines: list[_Data]) -> Damaged | None:
-        """Take the lines as one event, or return why they are none."""
-        payload = b"\n".join([self.data[line.start : line.end] for line in lines])
+    def _take(self, line: _Line) -> None:
+        if self.pending or self._add_json([line]):
+            self.pending.append(line)
+
+    def _payload(self, lines: list[_Line]) -> bytes:
+        return b"\n".join([self.data[line.start : line.end] for line in lines])
+
+    def _add_json(self, lines: list[_Line]) -> Damaged | None:
+        """Take the lines as one event, or return why they are no JSON."""
+        payload = self._payload(lines).strip()
         if payload == b"[DONE]":
             self.stops.append(len(self.events))
-        elif payload and payload not in _KEEP_ALIVES:
+            self.opened = None
+        elif payload:
             try:
-                event = json_text.parse(payload)
+                self._add(json_text.parse(payload), lines, is_text=False)
             except Damaged as error:
-                if self.name in _KEEP_ALIVES:
-                    return None
-                if self.name != b"error" or payload.startswith(b"{"):
-                    return error
-                event = payload.decode("utf-8", "replace")
-            if self.name == b"error":
-                self.failures.add(len(self.events))
-            self.events.append(event)
-            self.spans.append((lines[0].opens if self.opened is None else self.opened, lines))
-        self.opened = None
+                return error
         return None
 
-    def _dispatch(self) -> None:
-        if self.pending and self._accept(self.pending):
-            for line in self.pending:
-                if error := self._accept([line]):
-                    self.problems.append(unreadable(f"the event on line {line.line} of the body", error.cause))
-        self.pending, self.name, self.opened = [], b"", None
+    def _add_text(self, lines: list[_Line]) -> None:
+        text = self._payload(lines).decode("utf-8", "surrogateescape")
+        if text.strip() not in _KEEP_ALIVES and self.name not in _KEEP_ALIVES:
+            self._add(text, lines, is_text=True)
+
+    def _add(self, event: Json, lines: list[_Line], *, is_text: bool) -> None:
+        if self.name:
+            self.names[len(self.events)] = self.name
+        if self.opened is None:
+            self.opened = lines[0].opens
+        self.events.append(event)
+        self.spans.append(_Span(self.opened, lines, is_text))
+        self.opened = None
+
+    def _end_block(self) -> None:
+        if self.pending and self._add_json(self.pending):
+            self._add_other(self.pending)
+        self.pending, self.name, self.opened = [], "", None
+
+    def _add_other(self, lines: list[_Line]) -> None:
+        if all(map(self._is_plain_text, lines)):
+            self._add_text(lines)
+            return
+        for line in lines:
+            if error := self._add_json([line]):
+                self._add_text([line])
+                self.problems.append(unreadable(f"the event on line {line.number} of the body", error.cause))
+
+    def _is_plain_text(self, line: _Line) -> bool:
+        return line.is_labelled and not self._payload([line]).lstrip().startswith((b'{"', b"[DONE]"))
 
 
-def _write(data: bytes, spans: list[tuple[int, list[_Data]]], patch: Patch) -> bytes:
+def _write(data: bytes, spans: list[_Span], patch: Patch) -> bytes:
     splices = []
     for index, change in event_patches(patch).items():
-        opened, lines = spans[index]
-        start, end = lines[0].start, lines[-1].end
+        span = spans[index]
+        start, end = span.lines[0].start, span.lines[-1].end
         if change is REMOVE:
             blank = _BLANK_LINE.match(data, end)
-            splices.append((opened, blank.end() if blank else end, b""))
-            continue
-        payload = patch_bytes(b"\n".join(data[line.start : line.end] for line in lines), change)
-        gaps = [data[line.end : following.start] for line, following in pairwise(lines)]
-        first, *rest = payload.split(b"\n")
-        more = b"".join(gaps[min(i, len(gaps) - 1)] + line for i, line in enumerate(rest))
-        splices.append((start, end, first + more))
+            splices.append((span.opens, blank.end() if blank else end, b""))
+        else:
+            splices.append((start, end, _rewritten(data, span, change)))
     return splice(data, splices)
+
+
+def _rewritten(data: bytes, span: _Span, patch: Patch) -> bytes:
+    old = b"\n".join(data[line.start : line.end] for line in span.lines)
+    first, *later = rewrite_event(old, patch, is_text=span.is_text).split(b"\n")
+    gaps = [data[line.end : following.start] for line, following in pairwise(span.lines)] or [b"\ndata: "]
+    for number, line in enumerate(later):
+        first += gaps[min(number, len(gaps) - 1)] + line
+    return first

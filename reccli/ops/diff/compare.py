@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
-from reccli import dialects
 from reccli.model import Choice, Exchange, Json, Location
 from reccli.ops import jsonpath
 from reccli.ops.diff import tokens, values
@@ -72,7 +71,7 @@ def _ignoring(value: Json, rules: Rules) -> Patch:
 
 def _reread(recording: Recording, reading: LocatedExchange, patch: Patch) -> Exchange:
     capture = reading.capture
-    events = dialects.events_of(capture.response)
+    events = capture.response.events
     patches = [_within(patch, capture.locate(i)) for i in range(len(events))]
     kept = [apply(event, change) for event, change in zip(events, patches, strict=True) if change is not REMOVE]
     body = kept if isinstance(capture.response.value, list) else next(iter(kept), None)

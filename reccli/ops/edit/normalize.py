@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from reccli import dialects
 from reccli.containers.llama_stack import keys
 from reccli.dialects import summaries
 from reccli.dialects.noise import Noise
@@ -91,7 +90,7 @@ def _by_recorder(recording: Recording, earlier: Patch) -> Iterator[Edit]:
 def _by_dialect(reading: LocatedExchange, level: Level, kept: set[str], ids: Ids) -> Iterator[Edit]:
     capture, seed = reading.capture, Ids.seed(reading.exchange)
     table = reading.dialect.VOLATILE if reading.dialect else summaries.VOLATILE.get(reading.exchange.kind, {})
-    for number, event in enumerate(dialects.events_of(capture.response)):
+    for number, event in enumerate(capture.response.events):
         place = capture.locate(number)
         for location, noise, value in stable_values.volatile(event, table, place):
             if not level.everything and noise not in stable_values.BY_DEFAULT:
@@ -152,7 +151,7 @@ def _with_ids(recording: Recording, new: dict[str, str]) -> list[list[Edit]]:
     edits: list[list[Edit]] = []
     for capture in recording.stored_file.exchanges:
         edits.append([])
-        events = enumerate(dialects.events_of(capture.response))
+        events = enumerate(capture.response.events)
         parts = (
             [(("request",), capture.document["request"]), *((capture.locate(i), event) for i, event in events)]
             if new

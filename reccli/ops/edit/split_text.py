@@ -7,7 +7,6 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from reccli import dialects
 from reccli.dialects.assembler import ChoiceBuilder, Logprobs, Piece, Repeat, StreamedText, join
 from reccli.model import Json, Location
 from reccli.ops import confidence
@@ -26,7 +25,7 @@ class Rewriter:
         self.dropped_tokens = 0
         self.stranded_repeats = 0  # that match no stretch of the streamed text, and so could not follow
         self._capture = reading.capture
-        self._events = dialects.events_of(reading.capture.response)
+        self._events = reading.capture.response.events
         self._holders: dict[int, dict[int, Location]] = {}
         self._dropped: set[int] = set()
 
