@@ -27,6 +27,10 @@ class NotARecording(ReccliError):
     """An error when the file was named, and passed over when a folder is walked."""
 
 
+class Unread(NotARecording):
+    """It looks like a recording, but in a form that reccli cannot read. It is never called clean, or the same."""
+
+
 class Damaged(ReccliError):
     """Meant to be a recording, but unreadable. Always reported."""
 

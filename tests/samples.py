@@ -218,3 +218,91 @@ CONTAINERS = RECORDERS | {
     ).encode(),
     "bare": bytes,
 }
+
+ARGUMENTS = {"port": "Oban"}
+
+# Reasoning, text, one call for the client, and usage.
+WHOLE = {
+    "anthropic-messages": {
+        "content": [
+            {"type": "thinking", "thinking": "Hm."},
+            {"type": "server_tool_use", "id": "s1", "name": "web_search", "input": {}},
+            {"type": "text", "text": "Six."},
+            {"type": "tool_use", "id": "c1", "name": "tides", "input": ARGUMENTS},
+        ],
+        "stop_reason": "tool_use",
+        "usage": {"input_tokens": 3, "output_tokens": 2},
+    },
+    "gemini": {
+        "candidates": [
+            {
+                "content": {
+                    "parts": [
+                        {"text": "Hm.", "thought": True},
+                        {"text": "Six."},
+                        {"functionCall": {"name": "tides", "args": ARGUMENTS}},
+                    ]
+                }
+            }
+        ],
+        "usageMetadata": {"promptTokenCount": 3, "candidatesTokenCount": 2},
+    },
+    "gemini snake_case": {
+        "candidates": [
+            {
+                "content": {
+                    "parts": [
+                        {"text": "Hm.", "thought": True},
+                        {"text": "Six."},
+                        {"function_call": {"name": "tides", "args": ARGUMENTS}},
+                    ]
+                }
+            }
+        ],
+        "usage_metadata": {"prompt_token_count": 3, "candidates_token_count": 2},
+    },
+    "gemini-interactions": {
+        "object": "interaction",
+        "steps": [
+            {"type": "user_input", "content": [{"type": "text", "text": "When?"}]},
+            {"type": "thought", "summary": [{"type": "text", "text": "Hm."}]},
+            {"type": "model_output", "content": [{"type": "text", "text": "Six."}]},
+            {"type": "function_call", "id": "c1", "name": "tides", "arguments": ARGUMENTS},
+        ],
+        "usage": {"total_input_tokens": 3, "total_output_tokens": 2},
+    },
+    "ollama": {
+        "model": "demo",
+        "message": {
+            "thinking": "Hm.",
+            "content": "Six.",
+            "tool_calls": [{"function": {"name": "tides", "arguments": ARGUMENTS}}],
+        },
+        "done": True,
+        "prompt_eval_count": 3,
+        "eval_count": 2,
+    },
+    "bedrock-converse": {
+        "output": {
+            "message": {
+                "content": [
+                    {"reasoningContent": {"reasoningText": {"text": "Hm."}}},
+                    {"toolUse": {"name": "interpreter", "type": "server_tool_use", "input": {}}},
+                    {"text": "Six."},
+                    {"toolUse": {"toolUseId": "c1", "name": "tides", "input": ARGUMENTS}},
+                ]
+            }
+        },
+        "stopReason": "tool_use",
+        "usage": {"inputTokens": 3, "outputTokens": 2},
+    },
+    "cohere-v2": {
+        "message": {
+            "tool_plan": "Hm.",
+            "content": [{"type": "text", "text": "Six."}],
+            "tool_calls": [{"id": "c1", "function": {"name": "tides", "arguments": '{"port": "Oban"}'}}],
+        },
+        "finish_reason": "TOOL_CALL",
+        "usage": {"billed_units": {"input_tokens": 1}, "tokens": {"input_tokens": 3, "output_tokens": 2}},
+    },
+}

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,6 +11,7 @@ import yaml
 
 from reccli import containers, dialects
 from reccli.files import settings
+from reccli.model import Choice
 from reccli.ops import check
 from reccli.ops.edit import reply
 from tests.regenerate import GENERATED
@@ -59,7 +61,7 @@ def test_the_pre_commit_block_names_every_hook():
 
 def test_every_setting_code_and_dialect_is_documented():
     save("pyproject.toml", blocks("docs/settings.md", "toml")[0])
-    assert all(settings.load())
+    assert all(vars(settings.load()).values())
     assert settings.load().folder == Path.cwd()
     assert [code for code in check.CODES if f"`{code}`" not in PAGES["docs/editing.md"]] == []
     assert [dialect.NAME for dialect in dialects.DIALECTS if f"`{dialect.NAME}`" not in PAGES["docs/formats.md"]] == []
@@ -69,8 +71,9 @@ def test_one_module_and_one_row_add_a_container_and_a_dialect(monkeypatch):
     container, dialect = {}, {}
     for source, namespace in zip(blocks("docs/extending.md", "python"), (container, dialect), strict=True):
         exec(source, namespace)
-    monkeypatch.setattr(containers, "CONTAINERS", (container["read"], *containers.CONTAINERS))
+    monkeypatch.setitem(sys.modules, "reccli.containers.tape", SimpleNamespace(**container))
+    monkeypatch.setattr(containers, "CONTAINERS", ("tape", *containers.CONTAINERS))
     monkeypatch.setattr(dialects, "DIALECTS", (*dialects.DIALECTS, SimpleNamespace(**dialect)))
     recording = read({"tape": [{"url": URL, "reply": sse([{"say": "Low "}, {"say": "tide", "why": "done"}]).decode()}]})
     (change,) = reply.with_text(recording, recording.located[0], 0, "High tide")
-    assert only(change.content).choices[0][1:5] == ("High tide", "", "", "done")
+    assert only(change.content).choices == (Choice(0, "High tide", finish_reason="done", tokens=[]),)

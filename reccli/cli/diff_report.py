@@ -2,24 +2,46 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
 
 from reccli.cli.run import Run
-from reccli.dialects import prompts
 from reccli.errors import ReccliError
 from reccli.ops.diff import models
-from reccli.ops.diff.compare import Comparison, DiffOperand
+from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.operands import DiffOperand
 from reccli.render import html
 from reccli.render.diff import json_lines, markdown, phrases, tables, terminal
 from reccli.render.html import sections
 
 
+class View(Enum):
+    JSON = "json"
+    MARKDOWN = "markdown"
+    STAT = "stat"
+    HTML = "html"
+    FULL = "full"
+
+    @classmethod
+    def chosen(cls, **flags: bool) -> "View":
+        for view in cls:
+            if flags.get(view.value):
+                return view
+        return cls.FULL
+
+    @property
+    def is_on_screen(self) -> bool:
+        return self in (View.FULL, View.STAT)
+
+
 class Report:
-    def __init__(self, run: Run, view: str, html_file: str | None, *, full: bool) -> None:
+    def __init__(self, run: Run, view: View, html_file: str | None, *, full: bool) -> None:
         self.run = run
         self.view = view
         self.html_file = html_file
         self.full = full
         self.counts: Counter[str] = Counter()
+        self.set_aside: Counter[str] = Counter()
+        self.left_out: Counter[str] = Counter()
         self.lines: list[tables.Line] = []
         self.headlines: list[str] = []
         self.markdown_blocks: list[str] = []
@@ -27,28 +49,23 @@ class Report:
 
     def many(self, results: Iterable[Comparison | ReccliError]) -> None:
         for comparison in self._counted(results):
-            if self.view == "json":
+            if self.view is View.JSON:
                 self.run.write_json([json_lines.comparison(comparison)])
-            elif self.view == "full" and not comparison.same:
+            elif self.view is View.FULL and not comparison.same:
                 if len(self.lines) > 1:
                     self.run.screen().line()
                 terminal.comparison(self.run.screen(), comparison, full=self.full)
-        if self.view == "stat":
+        if self.view is View.STAT:
             tables.stat(self.run.screen(), self.lines)
         speaks_for_itself = self.counts.total() == 1 and self.lines
         only_errors = self.run.status and not self.counts
-        if self.view in ("full", "stat") and not (speaks_for_itself or only_errors):
+        if self.view.is_on_screen and not (speaks_for_itself or only_errors):
             if self.lines:
                 self.run.screen().line()
-            self.run.screen().paragraph([(self._verdict(), "bold")], "")
-
-    def _verdict(self) -> str:
-        if self.counts == {"noise": 1}:
-            return "same: they differ only in noise (--raw shows it)"
-        return "same" if self.counts == {"identical": 1} else phrases.tally(self.counts)
+            terminal.verdict(self.run.screen(), self.counts, self.set_aside, self.left_out)
 
     def lineup(self, sides: Sequence[DiffOperand], comparisons: Sequence[Comparison]) -> None:
-        if self.view == "full":
+        if self.view is View.FULL and len(sides) > 2:
             list(self._counted(comparisons))
             tables.lineup(self.run.screen(), sides)
         else:
@@ -56,47 +73,48 @@ class Report:
         if self.html_file:
             self.html_sections = [sections.side_by_side(sides, comparisons)]
 
-    def models(self, a: str, b: str, results: Iterable[Comparison | ReccliError]) -> int:
-        """Returns how many exchanges took part."""
+    def models(self, a: str, b: str, results: Iterable[Comparison | ReccliError]) -> None:
         lines = []
         for comparison in self._counted(results):
-            agreement = models.agreement(comparison) if comparison.a and comparison.b else None
-            asked = prompts.conversation(phrases.present(comparison).exchange.request)
-            turn = 1 + sum(message.role == "assistant" for message in asked)
-            lines.append(tables.line(comparison)._replace(turn=turn, agreement=agreement))
-            if self.view == "json":
+            agreement = models.agreement(comparison)
+            lines.append(tables.line(comparison, agreement))
+            if self.view is View.JSON:
                 self.run.write_json([json_lines.comparison(comparison, agreement)])
-        if lines and self.view in ("full", "stat"):
+        if not lines:
+            return
+        if self.view.is_on_screen:
             if self.headlines:
                 self.run.screen().line()
             tables.models(self.run.screen(), a, b, lines)
-        if lines:
-            self.headlines.append(
-                f"{markdown.code(a)} against {markdown.code(b)}: {' '.join(tables.agreement_summary(lines))}"
-            )
-        return len(lines)
+        summary = " ".join(tables.agreement_summary(lines))
+        self.headlines.append(f"{markdown.code(a)} against {markdown.code(b)}: {summary}")
 
     def _counted(self, results: Iterable[Comparison | ReccliError]) -> Iterator[Comparison]:
         for result in results:
             if isinstance(result, ReccliError):
                 self.run.fail(result)
-                continue
-            sides = result.sides
-            for side in sides:
-                for problem in side.exchange.problems:
-                    self.run.warn(phrases.name(side), problem.message)
-            self.counts[result.status] += 1
-            if not result.same:
-                self.run.found()
-                self.lines.append(tables.line(result))
-            if self.view == "markdown" and result.changes:
-                self.markdown_blocks.append(markdown.details(result))
-            if self.html_file and (not result.same or self.counts.total() == 1):
-                self.html_sections.append(sections.side_by_side(sides, [result] if len(sides) == 2 else []))
-            yield result
+            else:
+                self._keep(result)
+                yield result
+
+    def _keep(self, comparison: Comparison) -> None:
+        for side in comparison.sides:
+            for problem in side.exchange.problems:
+                self.run.warn(phrases.name(side), problem.message)
+        self.counts[comparison.status] += 1
+        if comparison.same:
+            self.set_aside.update(comparison.set_aside)
+            self.left_out.update(comparison.left_out)
+        else:
+            self.run.found()
+            self.lines.append(tables.line(comparison))
+        if self.view is View.MARKDOWN and comparison.changes:
+            self.markdown_blocks.append(markdown.details(comparison))
+        if self.html_file and (not comparison.same or self.counts.total() == 1):
+            self.html_sections.append(sections.pair(comparison))
 
     def close(self) -> None:
-        if self.view == "markdown":
+        if self.view is View.MARKDOWN:
             headline = "\n\n".join(self.headlines) or phrases.tally(self.counts).capitalize() + "."
             self.run.write(markdown.page(headline, self.lines, self.markdown_blocks).encode())
         if self.html_file:

@@ -1,58 +1,54 @@
-"""What the commands that write share: plan everything, then report or save each change."""
+"""What the commands that write share: have a plan carried out, and report each change."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from reccli.cli.run import Run, running
 from reccli.errors import ReccliError
-from reccli.files import save
-from reccli.files.plan import Plan, SpoolFull
-from reccli.files.save import Change
+from reccli.files import plan
+from reccli.model.changes import Create, Delete, FileChange, Rename, Replace, destination
 from reccli.ops import jsonpath
 from reccli.ops.edit.values import Outcome
 from reccli.plurals import counted
 from reccli.recording.reading import Recording
 from reccli.render.words import one_line
 
+_VERBS = {
+    Create: ("would copy", "copied"),
+    Replace: ("would change", "changed"),
+    Rename: ("would rename", "renamed"),
+    Delete: ("would delete", "deleted"),
+}
+
 
 def carry_out(
     run: Run,
-    groups: Iterable[Sequence[Change]],
+    groups: Iterable[Sequence[FileChange]],
     *,
     dry_run: bool,
     check: bool = False,
     quiet: bool = False,
     as_json: bool = False,
-) -> None:
-    """Each group is made whole or not at all; a refused one does not stop the others."""
-    plan, done = Plan(), 0
-    for planned in groups:
-        try:
-            plan.add(planned)
-        except SpoolFull:
-            raise
-        except ReccliError as error:
-            run.fail(error)
-    pretend = dry_run or check
-    for group in plan:
-        try:
-            if isinstance(group, ReccliError):
-                raise group
-            if not pretend:
-                save.commit(group)
-        except ReccliError as error:
-            run.fail(error)
-            continue
-        except KeyboardInterrupt:
-            run.note("every file is whole: either as it was, or fully changed")
-            raise
-        done += len(group)
-        for change in group:
-            _report(run, change, pretend=pretend, as_json=as_json)
+) -> list[FileChange]:
+    """Returns the changes that were made, or would be."""
+    pretend, done = dry_run or check, []
+    try:
+        for result in plan.carry_out(groups, pretend=pretend):
+            if isinstance(result, ReccliError):
+                run.fail(result)
+                continue
+            done.append(plan.without_content(result))
+            _report(run, result, pretend=pretend, as_json=as_json)
+    except KeyboardInterrupt:
+        run.note("every file is whole: either as it was, or fully changed")
+        raise
     if done and check:
         run.found()
-    if done > 1 or not (done or quiet or run.status):
-        run.note(f"{counted(done, 'file')} {'would change' if pretend else 'changed'}" if done else "nothing to change")
+    if len(done) > 1:
+        run.note(f"{counted(len(done), 'file')} {_verb(Replace, pretend=pretend)}")
+    elif not (done or quiet or run.status):
+        run.note("nothing to change")
+    return done
 
 
 def by_jsonpath(
@@ -68,7 +64,7 @@ def by_jsonpath(
     jsonpath.parse(expression)
     with running() as run:
 
-        def groups() -> Iterator[list[Change]]:
+        def groups() -> Iterator[list[FileChange]]:
             matches = 0
             for outcome in run.each(paths, work):
                 matches += outcome.matches
@@ -80,15 +76,21 @@ def by_jsonpath(
         carry_out(run, groups(), dry_run=dry_run, as_json=as_json)
 
 
-def _report(run: Run, change: Change, *, pretend: bool, as_json: bool) -> None:
+def _verb(kind: type, *, pretend: bool) -> str:
+    planned, done = _VERBS[kind]
+    return planned if pretend else done
+
+
+def _report(run: Run, change: FileChange, *, pretend: bool, as_json: bool) -> None:
+    new_path = destination(change)
     if as_json:
-        run.write_json(
-            [{"file": change.path, "new_file": change.new_path, "written": not pretend, "notes": change.notes}]
-        )
+        run.write_json([{"file": change.path, "new_file": new_path, "written": not pretend, "notes": change.notes}])
         return
-    verbs = ("copy", "copied") if change.copy else ("rename", "renamed") if change.new_path else ("change", "changed")
-    line = f"{'would ' + verbs[0] if pretend else verbs[1]} {change.path}"
-    if change.new_path:
-        same_folder = os.path.dirname(change.new_path) == os.path.dirname(change.path)
-        line += f" → {os.path.basename(change.new_path) if same_folder else change.new_path}"
-    run.print(one_line(line + (f": {'; '.join(change.notes)}" if change.notes else "")))
+    line = f"{_verb(type(change), pretend=pretend)} {change.path}"
+    if new_path and os.path.dirname(new_path) == os.path.dirname(change.path):
+        line += f" → {os.path.basename(new_path)}"
+    elif new_path:
+        line += f" → {new_path}"
+    if change.notes:
+        line += f": {'; '.join(change.notes)}"
+    run.print(one_line(line))

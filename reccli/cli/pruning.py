@@ -6,7 +6,8 @@ from pathlib import Path
 
 from reccli.cli.run import Run
 from reccli.errors import ReccliError
-from reccli.files import delete
+from reccli.files import delete, save
+from reccli.model.changes import Delete
 from reccli.ops import prune
 from reccli.ops.prune import Verdict
 from reccli.render import prune as view
@@ -74,7 +75,7 @@ class Pruning:
         for verdict in going:
             found = verdict.candidate
             try:
-                delete.delete(found.path, found.size, found.modified)
+                save.commit([Delete(found.path, found.fingerprint)])
                 gone.append(verdict)
             except ReccliError as error:
                 self.run.fail(error)

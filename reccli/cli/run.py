@@ -7,17 +7,18 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from reccli.cli import streams
-from reccli.errors import ReccliError, about
+from reccli.errors import ReccliError
 from reccli.files import find, load
 from reccli.model import Json
 from reccli.recording.reading import Recording
 from reccli.render import json_lines
 
 if TYPE_CHECKING:
+    from reccli.recording.conversations import Conversation
     from reccli.render.screen import Screen
 
 Item = TypeVar("Item")
@@ -64,16 +65,12 @@ class Run:
         self.write(data)
 
     def save_page(self, file: str, page: str) -> None:
+        from reccli.files import outputs
+
         if file == find.STDIN:
             self.write(page.encode())
             return
-        with about(file):
-            path = Path(file)
-            # `--html a.json b.json` forgets the page's name, and must not cost a recording.
-            is_other_file = path.is_file() and path.suffix not in (".html", ".htm")
-            if is_other_file and path.read_bytes()[:9].lower() not in (b"", b"<!doctype"):
-                raise ReccliError("it exists and is not an HTML page", "Give --html the name of the page to write.")
-            path.write_bytes(page.encode())
+        outputs.write_page(file, page)
         self.note(f"wrote {file}")
 
     def _start_output(self) -> None:
@@ -115,12 +112,37 @@ class Run:
         targets = find.targets(paths, lenient=lenient)
         results = self.track(load.each(targets, work, parallel=parallel), len(targets))
         for target, result in zip(targets, results, strict=True):
-            if not isinstance(result, ReccliError):
-                yield from () if result is None else [result]
-            elif isinstance(result, excused) and not (isinstance(target, find.Target) and target.named):
+            is_named = isinstance(target, find.Target) and target.named
+            if isinstance(result, excused) and not is_named:
                 self.note(str(result), "warning")
-            else:
+            elif isinstance(result, ReccliError):
                 self.fail(result)
+            elif result is not None:
+                yield result
+
+    def each_conversation(
+        self,
+        paths: Sequence[str] | None,
+        work: Callable[["Conversation"], Item],
+        *,
+        lenient: bool = False,
+        excused: tuple[type[ReccliError], ...] = (),
+    ) -> Iterator[Item]:
+        """The same for each test's turns together, in however many files they are."""
+        from reccli.files import test_groups
+
+        members = []
+        for result in self.each(paths, partial(test_groups.alone_or_member, work), lenient=lenient, excused=excused):
+            if isinstance(result, test_groups.Member):
+                members.append(result)
+            else:
+                yield result
+        groups = test_groups.gather(members)
+        for group in self.track(groups, len(groups)):
+            try:
+                yield work(group.load())
+            except ReccliError as error:
+                self.fail(error)
 
     def track(self, items: Iterable[Item], total: int) -> Iterator[Item]:
         """Show a progress bar once the work turns out long, unless output has begun on the same terminal."""

@@ -18,8 +18,7 @@ Prints a recording as stable plain text, and any other file as it is. To use it 
 
 def convert(data: bytes) -> bytes:
     try:
-        exchanges = reading.read("", data, named=False).exchanges
-        return plain.text(exchanges).encode() if exchanges else data
+        return plain.text(reading.read("", data, named=False)).encode() or data
     except Exception:  # any failure here would be fatal to `git diff`, and the raw file is always true
         return data
 

@@ -1,39 +1,37 @@
-"""Whose file it is. One module per recorder, each with `read(source) -> StoredFile | None`; none knows any dialect."""
+"""Whose file it is. One module per recorder, each with a `CONTAINER` that fits the protocol; none knows any dialect."""
 
-from reccli.containers import (
-    bare,
-    batch,
-    curl,
-    go_vcr,
-    har,
-    httprr,
-    llama_stack,
-    look_alikes,
-    nock,
-    plain_response,
-    raw_http,
-    ruby_vcr,
-    vcrpy,
-)
-from reccli.containers.source import Source, StoredFile
+from functools import cache
+from importlib import import_module
 
-# The first to take a file has it.
+from reccli.containers.protocol import Container, StoredFile
+from reccli.containers.source import Source
+
+# The first to take a file has it. Each is imported only when its turn comes, since git's driver starts for every file.
 CONTAINERS = (
-    llama_stack.read,
-    go_vcr.read,
-    vcrpy.read,
-    ruby_vcr.read,
-    look_alikes.read,
-    har.read,
-    nock.read,
-    plain_response.read,
-    httprr.read,
-    raw_http.read,
-    curl.read,
-    batch.read,
-    bare.read,
+    "llama_stack",
+    "go_vcr",
+    "vcrpy",
+    "ruby_vcr",
+    "look_alikes",
+    "har",
+    "nock",
+    "plain_response",
+    "httprr",
+    "raw_http",
+    "curl",
+    "batch",
+    "bare",
 )
+
+
+@cache
+def _container(module: str) -> Container:
+    container: Container = import_module(f"{__name__}.{module}").CONTAINER
+    return container
 
 
 def recognise(source: Source) -> StoredFile | None:
-    return next((tape for read in CONTAINERS if (tape := read(source))), None)
+    for module in CONTAINERS:
+        if stored := _container(module).read(source):
+            return stored
+    return None

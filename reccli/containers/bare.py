@@ -1,17 +1,27 @@
 """A response body with nothing around it. Any file could be one, so it counts only if a dialect knows it."""
 
 from reccli.containers import bodies
-from reccli.containers.http_fields import HttpFields, capture
-from reccli.containers.source import Node, Source, StoredFile
+from reccli.containers.http_fields import HttpFields, exchange
+from reccli.containers.protocol import Container, StoredFile
+from reccli.containers.source import Source
+from reccli.wire.nodes import Node
 from reccli.wire.patches import apply
 
-NAME = "bare"
+
+class Bare(Container):
+    name = "bare"
+    is_bare = True
+
+    def read(self, source: Source) -> StoredFile | None:
+        if source.root.value is not None:
+            response = HttpFields(body=bodies.structured(source.root))
+            return StoredFile(self, [exchange(HttpFields(), response)], source.store)
+        body = bodies.stored(Node(source.data), source.budget)
+        if body.frames.framing in ("text", "binary"):
+            return None
+        return StoredFile(
+            self, [exchange(HttpFields(), HttpFields(body=body))], lambda patch: bytes(apply(None, patch))
+        )
 
 
-def read(source: Source) -> StoredFile | None:
-    if source.root.value is not None:
-        return StoredFile(NAME, [capture(HttpFields(), HttpFields(body=bodies.structured(source.root)))], source.store)
-    body = bodies.stored(Node(source.data), source.budget)
-    if body.frames.framing in ("text", "binary"):
-        return None
-    return StoredFile(NAME, [capture(HttpFields(), HttpFields(body=body))], lambda patch: bytes(apply(None, patch)))
+CONTAINER = Bare()

@@ -1,21 +1,34 @@
 """Output files of batch jobs: OpenAI's, Anthropic's and LLM Engine's. Each result is one exchange."""
 
 from reccli.containers import bodies
-from reccli.containers.http_fields import HttpFields, capture
-from reccli.containers.source import Node, Source, StoredExchange, StoredFile
+from reccli.containers.http_fields import HttpFields, exchange
+from reccli.containers.protocol import Container, StoredExchange, StoredFile
+from reccli.containers.source import Source
 from reccli.model import Failure
 from reccli.wire import json_stream
+from reccli.wire.nodes import Node
+
+_BODY_PLACES = (("response", "body"), ("result", "message"), ("result", "error"))
 
 
-def read(source: Source) -> StoredFile | None:
-    lines = json_stream.read(source.data) if source.broken_json and b'"custom_id"' in source.data else None
-    root = Node(lines.value) if lines else source.root
-    results = list(root.items()) if isinstance(root.value, list) else [root]
-    if not results or not all(map(_is_result, results)):
-        return None
-    captures = [_capture(result) for result in results]
-    captures[-1] = captures[-1]._replace(problems=lines.problems if lines else ())
-    return StoredFile("batch", captures, lines.write if lines else source.store)
+class Batch(Container):
+    name = "batch"
+
+    def read(self, source: Source) -> StoredFile | None:
+        root, store, lines = source.root, source.store, None
+        if source.broken_json and b'"custom_id"' in source.data:
+            lines = json_stream.read(source.data)
+        if lines:
+            root = Node(lines.value)
+        results = list(root.items()) if isinstance(root.value, list) else [root]
+        results = [result for result in results if not (lines and isinstance(result.value, str))]  # broken lines
+        if not results or not all(map(_is_result, results)):
+            return None
+        exchanges = [_exchange(result) for result in results]
+        if lines:
+            exchanges[-1] = exchanges[-1]._replace(problems=lines.problems)
+            return StoredFile(self, exchanges, lines.write)
+        return StoredFile(self, exchanges, store)
 
 
 def _is_result(node: Node) -> bool:
@@ -24,13 +37,19 @@ def _is_result(node: Node) -> bool:
     return bool(node.location) and node.has("text", "num_completion_tokens")
 
 
-def _capture(result: Node) -> StoredExchange:
-    if not result.has("custom_id"):
-        return capture(HttpFields(), HttpFields(body=bodies.structured(result)))
-    places = [("response", "body"), ("result", "message"), ("result", "error")]
-    body = next((node for place in places if (node := result.at(*place)).value), result)
-    status = result.at("response", "status_code")
-    found = capture(HttpFields(), HttpFields(status=status if status.value else None, body=bodies.structured(body)))
-    if (outcome := result.at("result", "type").value) in ("canceled", "expired"):
+def _exchange(result: Node) -> StoredExchange:
+    body = result
+    for place in _BODY_PLACES:
+        if result.has("custom_id") and result.get(*place):
+            body = result.at(*place)
+            break
+    response = HttpFields(body=bodies.structured(body))
+    if result.get("response", "status_code"):
+        response = response._replace(status=result.at("response", "status_code"))
+    found = exchange(HttpFields(), response, result)
+    if (outcome := result.get("result", "type")) in ("canceled", "expired"):
         return found._replace(error=Failure(f"the batch {outcome} before this request ran", outcome))
     return found
+
+
+CONTAINER = Batch()

@@ -4,11 +4,11 @@ import json
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from reccli.containers.source import Node
 from reccli.errors import Refused
 from reccli.model import Json
 from reccli.wire import body, json_text
 from reccli.wire.frames import Frames
+from reccli.wire.nodes import Node
 from reccli.wire.packing import UnpackBudget
 from reccli.wire.patches import REMOVE, Edit, Patch, Put, apply
 
@@ -21,7 +21,7 @@ class StoredBody(NamedTuple):
 def stored(node: Node, budget: UnpackBudget) -> StoredBody:
     value = node.value
     if isinstance(value, list) and value and all(isinstance(piece, str) for piece in value):
-        packed = _packed(node, json_text.dump(value), json_text.parse, budget)  # armoured pieces, perhaps
+        packed = _packed(node, json_text.dump(value), json_text.parse, budget)  # pieces in base64 or hex, perhaps
         return structured(node) if packed.frames.value == value else packed
     if isinstance(value, bytes):
         return _packed(node, value, bytes, budget)
@@ -34,13 +34,13 @@ def _encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
-def _packed(node: Node, data: bytes, spell: Callable[[bytes], Json], budget: UnpackBudget) -> StoredBody:
+def _packed(node: Node, data: bytes, as_stored: Callable[[bytes], Json], budget: UnpackBudget) -> StoredBody:
     decoded = body.read(data, budget)
 
     def write(patch: Patch) -> tuple[Iterable[Edit], dict[int, int]]:
         new, lengths = decoded.repack(patch)
         try:
-            return node.write(Put(spell(new))), lengths
+            return node.write(Put(as_stored(new))), lengths
         except UnicodeDecodeError:
             raise Refused("the body is stored as text, and the new one is not text") from None
 
@@ -58,8 +58,8 @@ def structured(node: Node) -> StoredBody:
 
 
 def _lengths(value: Json) -> list[int]:
-    return [
-        len(_encode(json.dumps(value, separators=separators, ensure_ascii=escaped, default=repr)))
-        for separators in ((",", ":"), (", ", ": "))
-        for escaped in (False, True)
-    ]
+    lengths = []
+    for separators in ((",", ":"), (", ", ": ")):
+        for escaped in (False, True):
+            lengths.append(len(_encode(json.dumps(value, separators=separators, ensure_ascii=escaped, default=repr))))
+    return lengths

@@ -3,7 +3,8 @@
 import re
 
 from reccli.containers import bare, raw_http
-from reccli.containers.source import Source, StoredFile
+from reccli.containers.protocol import Container, StoredFile
+from reccli.containers.source import Source
 
 _START = re.compile(rb"\s*+(?:% Total +% Received|Note: |\* +\S|> [A-Z]+ \S+ HTTP/|< HTTP/)")
 _VERBOSE = re.compile(rb"^< HTTP/", re.MULTILINE)
@@ -20,20 +21,26 @@ _NOTES = re.compile(
 _DIRECTION = re.compile(rb"^[<>](?: |(?=\r?$))|(?<=[}\]])> (?=[A-Z]+ \S+ HTTP/)", re.MULTILINE)
 
 
-def read(source: Source) -> StoredFile | None:
-    data = source.data
-    if not _START.match(data):
-        return None
-    metered = _METER_HEADING.search(data, 0, 400)
-    if metered:
-        data = _without_meter(data[: metered.start()] + data[metered.end() :])
-    elif not _VERBOSE.search(data):
-        return None
-    cleaned = Source(_DIRECTION.sub(b"", _NOTES.sub(b"", data)), source.budget)
-    tape = raw_http.read(cleaned) or bare.read(cleaned)
-    return tape and tape._replace(container="curl", read_only="a curl transcript")
+class Curl(Container):
+    name = "curl"
+
+    def read(self, source: Source) -> StoredFile | None:
+        data = source.data
+        if not _START.match(data):
+            return None
+        metered = _METER_HEADING.search(data, 0, 400)
+        if metered:
+            data = _without_meter(data[: metered.start()] + data[metered.end() :])
+        elif not _VERBOSE.search(data):
+            return None
+        cleaned = Source(_DIRECTION.sub(b"", _NOTES.sub(b"", data)), source.budget)
+        stored = raw_http.CONTAINER.read(cleaned) or bare.CONTAINER.read(cleaned)
+        return stored and stored._replace(container=self, read_only="a curl transcript")
 
 
 def _without_meter(data: bytes) -> bytes:
     *before, rest = _METER.split(data)
     return b"".join(before) + re.sub(rb"\A\r?\n", b"", rest)  # the meter ends its last line
+
+
+CONTAINER = Curl()

@@ -1,19 +1,24 @@
 """go-vcr cassettes."""
 
 from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, capture
-from reccli.containers.source import Node, Source, StoredFile
+from reccli.containers.http_fields import HttpFields, exchanges_in
+from reccli.containers.protocol import Container, StoredFile
+from reccli.containers.source import Source
+from reccli.wire.nodes import Node
 
 
-def read(source: Source) -> StoredFile | None:
-    entries = list(source.root.at("interactions").items())
-    if not any(entry.at("request").has("url") and entry.at("response").has("code") for entry in entries):
-        return None
-    captures = [capture(_side(source, entry.at("request")), _side(source, entry.at("response"))) for entry in entries]
-    return StoredFile("go-vcr", captures, source.store)
+class GoVcr(Container):
+    name = "go-vcr"
+    matches = frozenset(("url", "headers", "body"))
+
+    def read(self, source: Source) -> StoredFile | None:
+        entries = source.root.at("interactions")
+        if not any(entry.at("request").has("url") and entry.at("response").has("code") for entry in entries.items()):
+            return None
+        return StoredFile(self, exchanges_in(entries, source, _fields), source.store)
 
 
-def _side(source: Source, message: Node) -> HttpFields:
+def _fields(source: Source, message: Node) -> HttpFields:
     return HttpFields(
         method=message.at("method"),
         url=message.at("url"),
@@ -22,3 +27,6 @@ def _side(source: Source, message: Node) -> HttpFields:
         body=bodies.stored(message.at("body"), source.budget),
         sizes=[message.at("content_length")],
     )
+
+
+CONTAINER = GoVcr()

@@ -1,39 +1,50 @@
 """HAR files, from Polly.js or a browser's network panel."""
 
 from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, capture
-from reccli.containers.source import Node, Source, StoredExchange, StoredFile
+from reccli.containers.http_fields import HttpFields, exchange
+from reccli.containers.protocol import Container, StoredExchange, StoredFile
+from reccli.containers.source import Source
 from reccli.model import Summary
+from reccli.wire.nodes import Node
 
 
-def read(source: Source) -> StoredFile | None:
-    entries = source.root.at("log", "entries")
-    if not isinstance(entries.value, list) or not all(entry.has("request") for entry in entries.items()):
-        return None
-    cookies = [
-        str(cookie.at("value").value)
-        for entry in entries.items()
-        for side in ("request", "response")
-        for cookie in entry.at(side, "cookies").items()
-    ]
-    return StoredFile("har", [_capture(source, entry) for entry in entries.items()], source.store, cookies)
+class Har(Container):
+    name = "har"
+    matches = frozenset(("url", "headers", "body"))  # as Polly.js does by default
+
+    def read(self, source: Source) -> StoredFile | None:
+        entries = source.root.at("log", "entries")
+        if not isinstance(entries.value, list) or not all(entry.has("request") for entry in entries.items()):
+            return None
+        exchanges, cookies = [], []
+        for entry in entries.items():
+            exchanges.append(_exchange(source, entry))
+            for cookie in (*entry.at("request", "cookies").items(), *entry.at("response", "cookies").items()):
+                cookies.append(str(cookie.get("value")))
+        return StoredFile(self, exchanges, source.store, cookies)
 
 
-def _capture(source: Source, entry: Node) -> StoredExchange:
-    found = capture(_side(source, entry.at("request"), "postData"), _side(source, entry.at("response"), "content"))
-    if isinstance(messages := entry.at("_webSocketMessages").value, list):
-        return found._replace(
-            summary=Summary("websocket", f"WebSocket session, {len(messages)} frames", value=messages)
-        )
-    return found
+def _exchange(source: Source, entry: Node) -> StoredExchange:
+    request = _fields(source, entry.at("request"), "postData")
+    found = exchange(request, _fields(source, entry.at("response"), "content"), entry)
+    messages = entry.get("_webSocketMessages")
+    if not isinstance(messages, list):
+        return found
+    return found._replace(summary=Summary("websocket", f"WebSocket session, {len(messages)} frames", value=messages))
 
 
-def _side(source: Source, message: Node, key: str) -> HttpFields:
+def _fields(source: Source, message: Node, body_key: str) -> HttpFields:
+    body = None
+    if message.at(body_key).has():
+        body = bodies.stored(message.at(body_key, "text"), source.budget)
     return HttpFields(
         method=message.at("method"),
         url=message.at("url"),
         status=message.at("status"),
         headers=headers.pairs(message.at("headers")),
-        body=bodies.stored(message.at(key, "text"), source.budget) if message.at(key).has() else None,
-        sizes=[message.at("bodySize"), message.at(key, "size")],
+        body=body,
+        sizes=[message.at("bodySize"), message.at(body_key, "size")],
     )
+
+
+CONTAINER = Har()

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from reccli.containers.source import Node
 from reccli.errors import Refused
 from reccli.model import Json
 from reccli.wire import json_text
 from reccli.wire.json_patch import refine
+from reccli.wire.nodes import Node
 from reccli.wire.patches import REMOVE, Edit, Patch, Put, apply
 
 
@@ -20,8 +20,19 @@ class Headers(NamedTuple):
         new = apply(self.value, patch) or {}
         if not isinstance(new, dict):
             raise Refused("headers must be an object of names and values")
-        changed = [name for name in self.value | new if name not in new or new[name] != self.value.get(name, REMOVE)]
-        return self.store({name: as_strings(new.get(name, [])) for name in changed})
+        changes = {}
+        for name in self.value | new:
+            if new.get(name, REMOVE) != self.value.get(name, REMOVE):
+                changes[name] = as_strings(new.get(name, []))
+        return self.store(changes)
+
+
+class _Slot(NamedTuple):
+    """A header in a list."""
+
+    name: str
+    value: Node
+    items: list[Node]  # all that it takes up there
 
 
 def _listed(value: Json) -> list[Json]:
@@ -29,67 +40,90 @@ def _listed(value: Json) -> list[Json]:
 
 
 def as_strings(value: Json) -> list[str]:
-    return [item if isinstance(item, str) else json_text.readable(item) for item in _listed(value)]
+    strings = []
+    for item in _listed(value):
+        if not isinstance(item, str):
+            item = json_text.readable(item)
+        strings.append(item)
+    return strings
 
 
 def _grouped(pairs: Iterable[tuple[Json, Json]]) -> dict[str, Json]:
-    groups: dict[str, list[Json]] = {}
+    grouped: dict[str, Json] = {}
     for name, value in pairs:
-        groups.setdefault(str(name), []).append(
-            value.decode("utf-8", "surrogateescape") if isinstance(value, bytes) else value
-        )
-    return {name: values[0] if len(values) == 1 else values for name, values in groups.items()}
+        if isinstance(value, bytes):
+            value = value.decode("utf-8", "surrogateescape")
+        grouped.setdefault(str(name), []).append(value)
+    for name, values in grouped.items():
+        if len(values) == 1:
+            grouped[name] = values[0]
+    return grouped
 
 
 def mapping(node: Node, *, lists: bool = True) -> Headers:
     """`{name: [value]}` or `{name: value}`; `lists` says which form a new header takes."""
-    stored = node.value if isinstance(node.value, dict) else {}
-    pairs = ((name, value) for name, values in stored.items() for value in _listed(values))
-    return Headers(_grouped(pairs), partial(_store_mapping, node, lists))
+    found = []
+    if node.has():
+        for name, values in node.value.items():
+            found += [(name, value) for value in _listed(values)]
+    return Headers(_grouped(found), partial(_store_mapping, node, lists))
 
 
 def _store_mapping(node: Node, lists: bool, changes: dict[str, list[Json]]) -> Iterable[Edit]:
-    stored = node.value if isinstance(node.value, dict) else {}
     patch: dict[str, Patch] = {}
     for name, values in changes.items():
-        old = _listed(stored.get(name))
-        if old and isinstance(old[0], bytes):
+        old = node.get(name)
+        if any(isinstance(value, bytes) for value in _listed(old)):
             values = [str(value).encode("utf-8", "surrogateescape") for value in values]
-        as_list = len(values) > 1 or (isinstance(stored[name], list) if name in stored else lists)
-        patch[name] = Put(values if as_list else values[0]) if values else REMOVE
-    return node.write(refine(stored, patch) if stored is node.value else Put(apply({}, patch)))
+        is_list = isinstance(old, list) or (lists and not node.has(name))
+        if not values:
+            patch[name] = REMOVE
+        elif is_list or len(values) > 1:
+            patch[name] = Put(values)
+        else:
+            patch[name] = Put(values[0])
+    if node.has():
+        return node.write(refine(node.value, patch))
+    return node.write(Put(apply({}, patch)))
 
 
 def pairs(node: Node) -> Headers:
     """`[{"name": name, "value": value}]`."""
-    entries = [entry for entry in node.items() if entry.has("name", "value")]
-    slots = [(str(entry.value["name"]), entry.at("value"), [entry]) for entry in entries]
+    slots = []
+    for entry in node.items():
+        if entry.has("name", "value"):
+            slots.append(_Slot(str(entry.get("name")), entry.at("value"), [entry]))
     return _sequence(node, slots, lambda name, value: [{"name": name, "value": value}])
 
 
 def flat(node: Node) -> Headers:
     """`[name, value, name, value]`."""
-    items = list(node.items())
-    slots = [(str(name.value), value, [name, value]) for name, value in zip(items[::2], items[1::2], strict=False)]
+    items, slots = list(node.items()), []
+    for name, value in zip(items[::2], items[1::2], strict=False):
+        slots.append(_Slot(str(name.value), value, [name, value]))
     return _sequence(node, slots, lambda name, value: [name, value])
 
 
-def _sequence(
-    node: Node, slots: list[tuple[str, Node, list[Node]]], spell: Callable[[str, Json], list[Json]]
-) -> Headers:
-    """Each slot is a header's name, its value, and the list items that it takes up."""
+def _sequence(node: Node, slots: list[_Slot], as_items: Callable[[str, Json], list[Json]]) -> Headers:
+    value = _grouped((slot.name, slot.value.value) for slot in slots)
+    return Headers(value, partial(_store_sequence, node, slots, as_items))
 
-    def store(changes: dict[str, list[Json]]) -> Iterator[Edit]:
-        waiting = {name: list(values) for name, values in changes.items()}
-        for name, value, items in slots:
-            if waiting.get(name):
-                yield from value.write(refine(value.value, Put(waiting[name].pop(0))))
-            elif name in waiting:
-                yield from ((item.location, REMOVE) for item in items)
-        added = [item for name, values in waiting.items() for value in values for item in spell(name, value)]
-        if isinstance(node.value, list):
-            yield from node.write({len(node.value) + i: Put(item) for i, item in enumerate(added)})
-        else:
-            yield from node.write(Put(added))
 
-    return Headers(_grouped((name, value.value) for name, value, _ in slots), store)
+def _store_sequence(
+    node: Node, slots: list[_Slot], as_items: Callable[[str, Json], list[Json]], changes: dict[str, list[Json]]
+) -> Iterator[Edit]:
+    waiting = {name: list(values) for name, values in changes.items()}
+    for slot in slots:
+        if waiting.get(slot.name):
+            yield from slot.value.write(refine(slot.value.value, Put(waiting[slot.name].pop(0))))
+        elif slot.name in waiting:
+            for item in slot.items:
+                yield item.location, REMOVE
+    added = []
+    for name, values in waiting.items():
+        for value in values:
+            added += as_items(name, value)
+    if isinstance(node.value, list):
+        yield from node.write(dict(enumerate(map(Put, added), len(node.value))))
+    else:
+        yield from node.write(Put(added))

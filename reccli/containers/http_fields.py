@@ -1,14 +1,17 @@
 """Puts a request and a response into the one document shape that JSONPath addresses, and takes patches back out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from reccli.containers import bodies, headers
 from reccli.containers.headers import Headers
-from reccli.containers.source import Node, StoredExchange
+from reccli.containers.protocol import StoredExchange
+from reccli.containers.source import Source
 from reccli.errors import Refused
-from reccli.model import Json, Location, Problem
+from reccli.model import Json, Location
 from reccli.wire.frames import Frames
+from reccli.wire.nodes import Node
 from reccli.wire.patches import REMOVE, Edit, Patch, Put, apply, gather
 
 _FIELDS = {"request": ("method", "url", "headers", "body"), "response": ("status", "headers", "body")}
@@ -40,46 +43,73 @@ class HttpFields(NamedTuple):
     sizes: Sequence[Node] = ()  # the recorder's own copies of the body's length
 
     def get(self, name: str) -> Json:
-        if name == "body":
-            return self.body.frames.value if self.body else None
         field = getattr(self, name)
-        return field.value if field else {} if name == "headers" else None
+        if field is None:
+            return {} if name == "headers" else None
+        if name == "body":
+            return field.frames.value
+        return field.value
 
 
-def capture(request: HttpFields, response: HttpFields, problems: Sequence[Problem] = ()) -> StoredExchange:
-    sides = {"request": request, "response": response}
-    document = {side: {name: sides[side].get(name) for name in names} for side, names in _FIELDS.items()}
+def exchanges_in(entries: Node, source: Source, fields: Callable[[Source, Node], HttpFields]) -> list[StoredExchange]:
+    """The usual layout: a list of entries, each with a `request` and a `response`."""
+    found = []
+    for entry in entries.items():
+        found.append(exchange(fields(source, entry.at("request")), fields(source, entry.at("response")), entry))
+    return found
+
+
+def exchange(request: HttpFields, response: HttpFields, *entries: Node) -> StoredExchange:
+    """`entries` are the items of the file that the exchange takes up."""
+    document = {
+        "request": {name: request.get(name) for name in _FIELDS["request"]},
+        "response": {name: response.get(name) for name in _FIELDS["response"]},
+    }
     frames = response.body.frames if response.body else Frames("text", None)
-
-    def write(patch: Patch) -> Iterator[Edit]:
-        for side, change in _members(patch, _FIELDS, "an exchange").items():
-            yield from _write_side(sides[side], _members(change, _FIELDS[side], f"a {side}"), side)
-
-    def locate(event: int) -> Location:
-        return ("response", "body", event) if isinstance(frames.value, list) else ("response", "body")
-
-    method, url, status = request.get("method"), request.get("url"), response.get("status")
+    method, url = request.get("method"), request.get("url")
     return StoredExchange(
         document,
-        write,
+        partial(_write, {"request": request, "response": response}),
         frames,
-        locate,
+        partial(_locate, frames),
         request=request.get("body"),
         method=method.upper() if isinstance(method, str) else None,
         url=url if isinstance(url, str) else None,
-        status=int(code) if (code := str(status).removesuffix(".0")).isdecimal() else None,
-        problems=problems,
+        status=_status_code(response.get("status")),
         comparable=_comparable,
+        entries=[entry.location for entry in entries if entry.location],
     )
 
 
-def _comparable(document: Json) -> Json:
-    def side(parts: Json) -> Json:
-        listed = {name: headers.as_strings(value) for name, value in (parts.get("headers") or {}).items()}
-        kept = {name: values for name, values in listed.items() if values and name.lower() != "content-length"}
-        return parts | {"headers": kept, "body": None if parts.get("body") == "" else parts.get("body")}
+def _locate(frames: Frames, event: int) -> Location:
+    if isinstance(frames.value, list):
+        return ("response", "body", event)
+    return ("response", "body")
 
-    return {name: side(parts) for name, parts in document.items()}
+
+def _status_code(stored: Json) -> int | None:
+    code = str(stored).removesuffix(".0")
+    if not code.isdecimal():
+        return None
+    return int(code)
+
+
+def _comparable(document: Json) -> Json:
+    comparable = {}
+    for side, fields in document.items():
+        kept = {}
+        for name, value in (fields.get("headers") or {}).items():
+            if name.lower() != "content-length" and (values := headers.as_strings(value)):
+                kept[name] = values
+        comparable[side] = fields | {"headers": kept}
+        if fields.get("body") in ("", None):
+            comparable[side]["body"] = None
+    return comparable
+
+
+def _write(sides: dict[str, HttpFields], patch: Patch) -> Iterator[Edit]:
+    for side, change in _members(patch, _FIELDS, "an exchange").items():
+        yield from _write_side(sides[side], _members(change, _FIELDS[side], f"a {side}"), side)
 
 
 def _members(patch: Patch, names: Iterable[str], what: str) -> dict[str, Patch]:
@@ -88,33 +118,31 @@ def _members(patch: Patch, names: Iterable[str], what: str) -> dict[str, Patch]:
     return patch
 
 
-def _write_side(side: HttpFields, patch: dict[str, Patch], what: str) -> Iterator[Edit]:
+def _write_side(fields: HttpFields, patch: dict[str, Patch], side: str) -> Iterator[Edit]:
     for name, change in patch.items():
-        if getattr(side, name) is None:
-            raise Refused(f"this file has no place for a {what}'s {name}")
+        if getattr(fields, name) is None:
+            raise Refused(f"this file has no place for a {side}'s {name}")
         if name not in ("headers", "body"):
             if change is REMOVE:
-                raise Refused(f"a {what} cannot do without its {name}")
-            yield from getattr(side, name).write(change)
+                raise Refused(f"a {side} cannot do without its {name}")
+            yield from getattr(fields, name).write(change)
 
-    header_patch = patch.get("headers", {})
-    if side.body and "body" in patch:
-        edits, lengths = side.body.write(patch["body"])
+    header_edits: list[Edit] = []
+    if fields.body and "body" in patch:
+        edits, lengths = fields.body.write(patch["body"])
         yield from edits
-        # A length that was already wrong describes something else, such as the body before the recorder unzipped it.
-        for size in side.sizes:
+        for size in fields.sizes:
             yield from size.write(_corrected(size.value, lengths))
-        corrections = [
-            ((name,), _corrected(value, lengths))
-            for name, value in side.get("headers").items()
-            if name.lower() == "content-length"
-        ]
-        header_patch = gather([*corrections, ((), header_patch)])
-    if side.headers and header_patch:
-        yield from side.headers.write(header_patch)
+        for name, value in fields.get("headers").items():
+            if name.lower() == "content-length":
+                header_edits.append(((name,), _corrected(value, lengths)))
+    header_patch = gather([*header_edits, ((), patch.get("headers", {}))])
+    if fields.headers and header_patch:
+        yield from fields.headers.write(header_patch)
 
 
 def _corrected(length: Json, lengths: dict[int, int]) -> Patch:
+    """A length that was already wrong describes something else, such as the body before the recorder unzipped it."""
     if not str(length).isdecimal() or lengths.get(int(length), int(length)) == int(length):
         return {}
     return Put(type(length)(lengths[int(length)]))

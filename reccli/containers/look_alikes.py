@@ -1,21 +1,33 @@
 """Cassettes of WebSocket frames or gRPC calls. They are named, and their messages kept as data, but not reassembled."""
 
 from reccli.containers import bodies
-from reccli.containers.http_fields import HttpFields, capture
-from reccli.containers.source import Source, StoredFile
+from reccli.containers.http_fields import HttpFields, exchange
+from reccli.containers.protocol import Container, StoredFile
+from reccli.containers.source import Source
 from reccli.model import Problem, Summary
 
 
-def read(source: Source) -> StoredFile | None:
-    interactions = source.root.at("interactions")
-    keys = {key for entry in interactions.items() if entry.has() for key in entry.value}
-    if "direction" in keys:
-        kind, what = "websocket", "WebSocket session"
-    elif any(key.startswith("request_") for key in keys) and any(key.startswith("response_") for key in keys):
-        kind, what = "grpc", "gRPC session"
-    else:
-        return None
-    problem = Problem("unknown-dialect", f"this is a {what}, not HTTP, so no reply is reassembled from it")
-    summary = Summary(kind, f"{what}, {len(interactions.value)} entries", value=interactions.value)
-    found = capture(HttpFields(), HttpFields(body=bodies.structured(interactions)), [problem])
-    return StoredFile(kind, [found._replace(summary=summary)], source.store)
+class Session(Container):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def read(self, source: Source) -> StoredFile | None:
+        entries = source.root.at("interactions")
+        keys: set[str] = set()
+        for entry in entries.items():
+            if entry.has():
+                keys.update(entry.value)
+        prefixes = {key.partition("_")[0] for key in keys if "_" in key}
+        if "direction" in keys:
+            kind, what = "websocket", "WebSocket session"
+        elif {"request", "response"} <= prefixes:
+            kind, what = "grpc", "gRPC session"
+        else:
+            return None
+        problem = Problem("unknown-dialect", f"this is a {what}, not HTTP, so no reply is reassembled from it")
+        summary = Summary(kind, f"{what}, {len(entries.value)} entries", value=entries.value)
+        found = exchange(HttpFields(), HttpFields(body=bodies.structured(entries)))
+        return StoredFile(Session(kind), [found._replace(summary=summary, problems=[problem])], source.store)
+
+
+CONTAINER = Session("session")

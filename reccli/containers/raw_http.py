@@ -1,61 +1,85 @@
 """Raw HTTP: a response alone, as `curl -i` saves it, or requests and responses in sequence."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, capture
-from reccli.containers.source import Node, Source, StoredExchange, StoredFile
+from reccli.containers.http_fields import HttpFields, exchange
+from reccli.containers.protocol import Container, StoredExchange, StoredFile
+from reccli.containers.source import Source
 from reccli.model import Problem
 from reccli.wire import http
-from reccli.wire.patches import Patch, children
+from reccli.wire.nodes import Node
+from reccli.wire.patches import REMOVE, Patch, children
 from reccli.wire.splices import splice
 
 
-def read(source: Source) -> StoredFile | None:
-    data = source.data
-    if not http.START_LINE.match(data, http.skip_space(data, 0)):
-        return None
-    messages = http.read_all(data)
-    if not any(message.status for message in messages):  # a REST client's file of requests
-        return None
+class RawHttp(Container):
+    name = "http"
 
-    def store(patch: Patch) -> bytes:
-        return splice(
-            data, [found for i, change in children(patch) for found in http.splices(data, messages[i], change)]
-        )
-
-    return StoredFile("http", list(captures(source, messages)), store)
+    def read(self, source: Source) -> StoredFile | None:
+        data = source.data
+        if not http.START_LINE.match(data, http.skip_space(data, 0)):
+            return None
+        messages = http.read_all(data)
+        if not any(message.status for message in messages):  # a REST client's file of requests
+            return None
+        return StoredFile(self, exchanges(source, messages), partial(_store, data, messages))
 
 
-def captures(source: Source, messages: Sequence[http.Message]) -> Iterator[StoredExchange]:
+def _store(data: bytes, messages: list[http.Message], patch: Patch) -> bytes:
+    splices = []
+    for index, change in children(patch):
+        message = messages[index]
+        if change is REMOVE:
+            splices.append((message.line.start(), http.skip_space(data, message.end), b""))
+        else:
+            splices += http.splices(data, message, change)
+    return splice(data, splices)
+
+
+def exchanges(source: Source, messages: Sequence[http.Message]) -> list[StoredExchange]:
     """Pair the messages. Edits come back keyed by the index of their message."""
-    waiting: deque[HttpFields] = deque()
+    found = []
+    requests: deque[Node] = deque()
     for index, message in enumerate(messages):
         if _is_preamble(message):
             continue
         node = Node(message.as_tree(), (index,))
-        side = HttpFields(
-            method=node.at("method"),
-            url=node.at("url"),
-            status=node.at("status"),
-            headers=headers.pairs(node.at("headers")),
-            body=bodies.stored(node.at("body"), source.budget),
-        )
         if message.status is None:
-            waiting.append(side)
+            requests.append(node)
             continue
+        if requests:
+            request = requests.popleft()
+            answered = exchange(_fields(source, request), _fields(source, node), request, node)
+        else:
+            answered = exchange(HttpFields(), _fields(source, node), node)
         problem = message.problem
-        if problem and problem.code == "cut-short" and side.body and side.body.frames.stops:
-            problem = None  # clients hang up at [DONE]
-        yield capture(waiting.popleft() if waiting else HttpFields(), side, [problem] if problem else [])
-    for request in waiting:
-        yield capture(request, HttpFields(), [Problem("cut-short", "the request has no response")])
+        if problem and not (problem.code == "cut-short" and answered.response.stops):  # clients hang up at [DONE]
+            answered = answered._replace(problems=[problem])
+        found.append(answered)
+    for request in requests:
+        unanswered = exchange(_fields(source, request), HttpFields(), request)
+        found.append(unanswered._replace(problems=[Problem("cut-short", "the request has no response")]))
+    return found
+
+
+def _fields(source: Source, message: Node) -> HttpFields:
+    return HttpFields(
+        method=message.at("method"),
+        url=message.at("url"),
+        status=message.at("status"),
+        headers=headers.pairs(message.at("headers")),
+        body=bodies.stored(message.at("body"), source.budget),
+    )
 
 
 def _is_preamble(message: http.Message) -> bool:
     """A `100 Continue`, or the making of a proxy's tunnel."""
-    tunnel = (
-        message.line["method"] == b"CONNECT" or (message.line["reason"] or b"").lower() == b"connection established"
-    )
-    return tunnel or message.status in (100, 102, 103)
+    reason = (message.line["reason"] or b"").lower()
+    is_tunnel = message.line["method"] == b"CONNECT" or reason == b"connection established"
+    return is_tunnel or message.status in (100, 102, 103)
+
+
+CONTAINER = RawHttp()

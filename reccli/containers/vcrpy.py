@@ -1,35 +1,51 @@
 """VCR.py cassettes, in YAML or JSON, with the layouts of its httpx stub and of pydantic-ai's serializer."""
 
 from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, capture
-from reccli.containers.source import Node, Source, StoredFile
-
-NAME = "vcrpy"
-
-
-def read(source: Source) -> StoredFile | None:
-    interactions = source.root.at("interactions")
-    entries = list(interactions.items())
-    is_empty = interactions.value == [] and source.root.has("version")
-    if not is_empty and not any(entry.at("request").has("uri") for entry in entries):
-        return None
-    captures = []
-    for entry in entries:
-        request, response = entry.at("request"), entry.at("response")
-        status = response.at("status_code") if response.has("status_code") else response.at("status", "code")
-        captures.append(
-            capture(
-                _side(source, request)._replace(method=request.at("method"), url=request.at("uri")),
-                _side(source, response)._replace(status=status),
-            )
-        )
-    return StoredFile(NAME, captures, source.store)
+from reccli.containers.http_fields import HttpFields, exchanges_in
+from reccli.containers.protocol import Container, Ownership, StoredFile
+from reccli.containers.source import Source
+from reccli.wire.nodes import Node
 
 
-def _side(source: Source, message: Node) -> HttpFields:
+class VcrPy(Container):
+    name = "vcrpy"
+    matches = frozenset(("url",))
+
+    def read(self, source: Source) -> StoredFile | None:
+        entries = source.root.at("interactions")
+        is_empty = entries.value == [] and source.root.has("version")
+        if not is_empty and not any(entry.at("request").has("uri") for entry in entries.items()):
+            return None
+        return StoredFile(self, exchanges_in(entries, source, _fields), source.store)
+
+    def owner(self, path: str, stored: StoredFile) -> Ownership:
+        from reccli.containers import pytest_names
+
+        if cassette := pytest_names.parse(path):
+            return Ownership(cassette=cassette)
+        return Ownership(shared="its path names no test by pytest-recording's or pytest-vcr's rule")
+
+
+def _fields(source: Source, message: Node) -> HttpFields:
+    status = message.at("status", "code")
+    if message.has("status_code"):
+        status = message.at("status_code")
+    return HttpFields(
+        method=message.at("method"),
+        url=message.at("uri"),
+        status=status,
+        headers=headers.mapping(message.at("headers")),
+        body=_body(source, message),
+    )
+
+
+def _body(source: Source, message: Node) -> bodies.StoredBody:
     if message.has("parsed_body"):
-        body = bodies.structured(message.at("parsed_body"))
-    else:
-        node = message.at("content" if message.has("content") else "body")
-        body = bodies.stored(node.at("string") if node.has("string") else node, source.budget)
-    return HttpFields(headers=headers.mapping(message.at("headers")), body=body)
+        return bodies.structured(message.at("parsed_body"))
+    body = message.at("content" if message.has("content") else "body")
+    if body.has("string"):
+        body = body.at("string")
+    return bodies.stored(body, source.budget)
+
+
+CONTAINER = VcrPy()

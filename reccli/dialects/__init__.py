@@ -1,6 +1,7 @@
-"""What the events mean. One module per API; none knows any container."""
+"""What requests and events mean. One module per API; none knows any container."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from reccli.dialects import (
@@ -19,11 +20,14 @@ from reccli.dialects import (
     openai_chat,
     openai_completions,
     openai_responses,
+    prompts,
 )
-from reccli.dialects.assembler import Assembler, Reply
-from reccli.dialects.noise import Noise
-from reccli.model import Json
+from reccli.dialects.assembler import Assembler
+from reccli.dialects.builders import ReplyBuilder
+from reccli.dialects.volatile import Noise
+from reccli.model import Json, Prompt
 from reccli.wire.frames import Frames
+from reccli.wire.nodes import Node
 
 
 class Dialect(Protocol):
@@ -31,7 +35,12 @@ class Dialect(Protocol):
     def NAME(self) -> str: ...
 
     @property
-    def VOLATILE(self) -> Mapping[str, Noise]: ...
+    def VOLATILE(self) -> Mapping[str, Noise]:
+        """The only fields that are noise."""
+
+    @property
+    def ECHOED(self) -> Sequence[str]:
+        """Dotted paths at which an event repeats the request's setting of the same name."""
 
     def claims(self, event: Json) -> bool:
         """Whether this JSON object could only be one of this API's. Must not raise."""
@@ -39,8 +48,11 @@ class Dialect(Protocol):
     def read(self, event: Json, out: Assembler) -> None:
         """Report what the event holds. May raise on a wrongly typed field, which becomes a warning."""
 
+    def read_prompt(self, body: Node, url: str) -> Prompt | None:
+        """None if the request is not in this API's shape. Must not raise."""
 
-# The first to claim any event of a body has it.
+
+# The first to claim any event of a body has it. For a request it is the last, since many imitate the first ones.
 DIALECTS: tuple[Dialect, ...] = (
     openai_chat,
     openai_completions,
@@ -61,47 +73,72 @@ DIALECTS: tuple[Dialect, ...] = (
 WRONG_SHAPE = (TypeError, AttributeError, LookupError, ValueError, ArithmeticError)
 
 
+def read_prompt(body: Node, url: str | None) -> Prompt:
+    """It goes by the request alone, so that a prompt reads the same whether or not its call failed."""
+    if isinstance(body.value, dict):
+        path = (url or "").partition("?")[0]
+        for dialect in reversed(DIALECTS):
+            if prompt := dialect.read_prompt(body, path):
+                return replace(prompt, dialect=dialect.NAME)
+    return prompts.read_other(body)
+
+
 def recognise(events: Sequence[Json]) -> Dialect | None:
     """Streams may open with pings and metadata, so the look goes on, at widening steps and at the last event."""
-    sample = [
-        *events[:4],
-        *(events[1 << power] for power in range(2, (len(events) - 1).bit_length())),
-        *events[4:][-1:],
-    ]
-    objects = (event for event in sample if isinstance(event, dict))
-    return next((dialect for event in objects for dialect in DIALECTS if dialect.claims(event)), None)
+    sample = list(events[:4])
+    step = 4
+    while step < len(events):
+        sample.append(events[step])
+        step *= 2
+    for event in (*sample, *events[-1:]):
+        if not isinstance(event, dict):
+            continue
+        for dialect in DIALECTS:
+            if dialect.claims(event):
+                return dialect
+    return None
 
 
-def assemble(dialect: Dialect, frames: Frames) -> list[Reply]:
+def assemble(dialect: Dialect, frames: Frames) -> list[ReplyBuilder]:
     """The responses in a body. Nearly always there is one."""
-    out, events, read = Assembler(), frames.events, dialect.read
-    stops, failed = set(frames.stops), frames.failures
+    out, events, stops = Assembler(), frames.events, set(frames.stops)
     plain_keys = None  # of the last ordinary event; most of a stream has the very same, and needs no second look
     for number, event in enumerate(events):
         out.event = number
         try:
-            if number in failed:
+            if number in frames.failures:
                 out.reply.error = failures.describe(event)
             elif type(event) is str:
-                out.warn("unreadable-event", f"event {number + 1} is text, not JSON")
+                if not frames.problems:  # which tell of broken JSON already
+                    out.warn("unreadable-event", f"event {number + 1} is text, not JSON")
             elif event.keys() == plain_keys and event.get("object") != "error":
-                read(event, out)
-            elif error := failures.find(event):
-                if dialect.claims(event):
-                    read(event, out)
-                out.reply.error = error
-            elif dialect.claims(event) or not (other := recognise([event])) or other.read == read:
-                read(event, out)
-                plain_keys = None if "type" in event or "error" in event else event.keys()
-            else:
-                message = f"event {number + 1} was left out: it is {other.NAME}, unlike those before it"
-                out.warn("unreadable-event", message)
-        except WRONG_SHAPE as wrong:
-            cause = f"it lacks {wrong}" if isinstance(wrong, KeyError) else "a field has the wrong type"
-            out.warn("unreadable-event", f"event {number + 1} was not read whole: {cause}")
+                dialect.read(event, out)
+            elif _read_unusual(dialect, event, out) and "type" not in event and "error" not in event:
+                plain_keys = event.keys()
+        except KeyError as key:
+            out.warn("unreadable-event", f"event {number + 1} was not read whole: it lacks {key}")
+        except WRONG_SHAPE:
+            out.warn("unreadable-event", f"event {number + 1} was not read whole: a field has the wrong type")
         if number + 1 in stops:
             out.reply.ended = True
-    ends = [reply.events.start for reply in out.replies[1:]]
-    for reply, end in zip(out.replies, [*ends, len(events)], strict=True):
+    end = len(events)
+    for reply in reversed(out.replies):
         reply.events = range(reply.events.start, end)
+        end = reply.events.start
     return out.replies
+
+
+def _read_unusual(dialect: Dialect, event: Json, out: Assembler) -> bool:
+    """Read an event that may be an error, or another API's. Returns whether it was an ordinary one after all."""
+    is_claimed = dialect.claims(event)
+    if error := failures.find(event):
+        if is_claimed:
+            dialect.read(event, out)
+        out.reply.error = error
+        return False
+    other = None if is_claimed else recognise([event])
+    if other and other.read != dialect.read:
+        out.warn("unreadable-event", f"event {out.event + 1} was left out: it is {other.NAME}, unlike those before it")
+        return False
+    dialect.read(event, out)
+    return True

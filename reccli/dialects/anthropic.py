@@ -1,13 +1,30 @@
 """Anthropic Messages: numbered content blocks, filled by deltas."""
 
+from reccli.dialects import prompts
 from reccli.dialects.assembler import Assembler
-from reccli.dialects.noise import BEDROCK_TIMINGS, Noise
-from reccli.model import Json
+from reccli.dialects.volatile import BEDROCK_TIMINGS, Noise, under
+from reccli.model import Json, Part, Prompt
+from reccli.wire.nodes import Node
 
 NAME = "anthropic-messages"
-VOLATILE = {"id": Noise.ID, "message.id": Noise.ID, "request_id": Noise.MINOR_ID, **BEDROCK_TIMINGS}
+VOLATILE = {
+    "id": Noise.ID,
+    "message.id": Noise.ID,
+    "request_id": Noise.MINOR_ID,
+    **under(("", "message.", "delta."), {"container.id": Noise.HANDLE, "container.expires_at": Noise.DEADLINE}),
+    **BEDROCK_TIMINGS,
+}
+ECHOED = ()
 
+
+_USAGE = {
+    "input_tokens": "input",
+    "output_tokens": "output",
+    "cache_read_input_tokens": "cached",
+    "output_tokens_details.thinking_tokens": "reasoning",
+}
 _EVENTS = ("message_start", "message_delta", "content_block_start", "content_block_delta")
+_OWN_BLOCKS = ("tool_use", "tool_result", "redacted_thinking")
 
 
 def claims(event: Json) -> bool:
@@ -15,9 +32,9 @@ def claims(event: Json) -> bool:
 
 
 def _is_message(event: Json) -> bool:
-    return isinstance(event.get("content"), list) and (
-        "stop_reason" in event or (event.get("type") == "message" and "usage" in event)
-    )
+    if not isinstance(event.get("content"), list):
+        return False
+    return "stop_reason" in event or (event.get("type") == "message" and "usage" in event)
 
 
 def read(event: Json, out: Assembler) -> None:
@@ -31,7 +48,7 @@ def read(event: Json, out: Assembler) -> None:
         _read_delta(event["delta"], event.get("index"), out)
     elif kind == "message_delta":
         out.finish(event["delta"].get("stop_reason"))
-        out.usage(event.get("usage"), "input_tokens", "output_tokens")
+        out.usage(event.get("usage"), _USAGE)
     elif kind == "message_stop":
         out.reply.ended = True
     elif _is_message(event):
@@ -45,7 +62,7 @@ def read(event: Json, out: Assembler) -> None:
 def _read_message(message: Json, out: Assembler) -> None:
     out.model(message.get("model"))
     out.finish(message.get("stop_reason"))
-    out.usage(message.get("usage"), "input_tokens", "output_tokens")
+    out.usage(message.get("usage"), _USAGE)
     for index, block in enumerate(message.get("content") or ()):
         _read_block(block, index, out)
 
@@ -54,12 +71,15 @@ def _read_block(block: Json, index: Json, out: Assembler) -> None:
     kind = block["type"]
     if kind == "text":
         out.text(block, "text", part=index)
+        out.cite(block, "citations")
     elif kind == "thinking":
         out.text(block, "thinking", "reasoning", part=index)
     elif kind.endswith("tool_use"):
         call = out.open_call(index, block.get("id"), block.get("name"), by_client=kind == "tool_use")
         out.arguments(call, block, "input")
-    elif not kind.endswith("tool_result"):
+    elif kind.endswith("tool_result"):
+        out.tool_output(block.get("tool_use_id"), block, "content")
+    else:
         out.note(f"a block of type {kind}")
 
 
@@ -70,3 +90,43 @@ def _read_delta(delta: Json, index: Json, out: Assembler) -> None:
         out.text(delta, "thinking", "reasoning", part=index)
     elif "partial_json" in delta:
         out.arguments(out.call(index), delta, "partial_json")
+    elif "citation" in delta:
+        out.cite(delta, "citation")
+
+
+def read_prompt(body: Node, url: str) -> Prompt | None:
+    turns = body.at("messages")
+    if not isinstance(turns.value, list) or not _is_ours(body, url):
+        return None
+    found = prompts.system(body.at("system"), _part)
+    for turn in turns.items():
+        role, content = prompts.string(turn.at("role")), prompts.content_of(turn, "content")
+        found += prompts.messages(role.value or "user", prompts.parts(content, _part), turn, role, content)
+    return prompts.build(body, found, turns, body.at("system"))
+
+
+def _is_ours(body: Node, url: str) -> bool:
+    if url.endswith(("/messages", "/count_tokens")) or body.has("system") or body.has("anthropic_version"):
+        return True
+    for turn in body.at("messages").items():
+        for block in turn.at("content").items():
+            if block.get("type") in _OWN_BLOCKS or block.has("signature"):
+                return True
+    return False
+
+
+def _part(block: Node) -> Part | None:
+    kind = block.at("type")
+    if kind.value == "text":
+        return prompts.text(block, block.at("text"), kind)
+    if kind.value == "thinking":
+        return prompts.reasoning(block, block.at("thinking"), kind)
+    if kind.value == "redacted_thinking":
+        return prompts.reasoning(block, block.at("thinking"))
+    # The type of a provider's own tool stays in the rest, since it tells whose the call is.
+    plain_kind = [kind] if kind.value in ("tool_use", "tool_result") else []
+    if str(kind.value).endswith("tool_use"):
+        return prompts.tool_call(block, block.at("id"), block.at("name"), block.at("input"), *plain_kind)
+    if str(kind.value).endswith("tool_result"):
+        return prompts.tool_result(block, block.at("tool_use_id"), block.at("content"), _part, *plain_kind)
+    return None

@@ -1,11 +1,17 @@
 """Anthropic's retired Text Completions, which Bedrock recordings of Claude 2 still hold."""
 
+from reccli.dialects import prompts
 from reccli.dialects.assembler import Assembler
-from reccli.dialects.noise import BEDROCK_TIMINGS, Noise
+from reccli.dialects.volatile import BEDROCK_TIMINGS, Noise
 from reccli.model import Json
 
 NAME = "anthropic-text"
 VOLATILE = {"id": Noise.ID, "log_id": Noise.ID, **BEDROCK_TIMINGS}
+ECHOED = ()
+
+read_prompt = prompts.read_plain
+
+_USAGE = {"inputTokenCount": "input", "outputTokenCount": "output"}
 
 
 def claims(event: Json) -> bool:
@@ -16,4 +22,4 @@ def read(event: Json, out: Assembler) -> None:
     out.text(event, "completion")
     out.finish(event.get("stop_reason"))
     out.model(event.get("model"))
-    out.usage(event.get("amazon-bedrock-invocationMetrics"), "inputTokenCount", "outputTokenCount")
+    out.usage(event.get("amazon-bedrock-invocationMetrics"), _USAGE)

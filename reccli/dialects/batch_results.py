@@ -1,34 +1,35 @@
 """A batch's output as the body of a download: each line wraps a whole response in some other dialect."""
 
+from types import ModuleType
+
 from reccli.dialects import anthropic, failures, openai_chat, openai_completions, openai_responses
 from reccli.dialects.assembler import Assembler
-from reccli.dialects.noise import Noise
+from reccli.dialects.volatile import Noise, under
 from reccli.model import Json
+from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
 NAME = "batch-results"
+VOLATILE = {
+    "id": Noise.ID,
+    "response.request_id": Noise.ID,
+    **under(["response.body."], openai_chat.VOLATILE | openai_responses.VOLATILE),
+    **under(["result.message."], anthropic.VOLATILE),
+}
+ECHOED = ()
 
 _WRAPPED = {
     ("response", "body"): (openai_chat, openai_completions, openai_responses),
     ("result", "message"): (anthropic,),
 }
 
-VOLATILE = {
-    "id": Noise.ID,
-    "response.request_id": Noise.ID,
-    **{
-        ".".join((*place, path)): noise
-        for place, dialects in _WRAPPED.items()
-        for dialect in dialects
-        for path, noise in dialect.VOLATILE.items()
-    },
-}
 
-
-def _unwrap(event: Json) -> tuple[Json, Json] | None:
+def _unwrap(event: Json) -> tuple[ModuleType, Json] | None:
     for place, dialects in _WRAPPED.items():
-        if isinstance(body := lookup(event, *place), dict):
-            return next(((dialect, body) for dialect in dialects if dialect.claims(body)), None)
+        body = lookup(event, *place)
+        for dialect in dialects:
+            if isinstance(body, dict) and dialect.claims(body):
+                return dialect, body
     return None
 
 
@@ -38,8 +39,14 @@ def claims(event: Json) -> bool:
 
 def read(event: Json, out: Assembler) -> None:
     out.begin()
-    if found := _unwrap(event):
-        found[0].read(found[1], out)
-        out.note(f"the batch result for {event['custom_id']}", next(iter(out.reply.choices), 0))
-    else:
+    wrapped = _unwrap(event)
+    if wrapped is None:
         out.reply.error = failures.describe(lookup(event, "response", "body") or event.get("result") or event)
+        return
+    dialect, body = wrapped
+    dialect.read(body, out)
+    out.note(f"the batch result for {event['custom_id']}", next(iter(out.reply.choices), 0))
+
+
+def read_prompt(body: Node, url: str) -> None:
+    """A download asks nothing."""

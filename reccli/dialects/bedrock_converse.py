@@ -1,8 +1,10 @@
 """Amazon Bedrock's Converse: blocks like Anthropic's, in events named by their one key."""
 
+from reccli.dialects import prompts
 from reccli.dialects.assembler import Assembler
-from reccli.dialects.noise import Noise
-from reccli.model import Json
+from reccli.dialects.volatile import BEDROCK_TIMINGS, Noise
+from reccli.model import Json, Part, Prompt
+from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
 NAME = "bedrock-converse"
@@ -13,7 +15,11 @@ VOLATILE = {
     **{f"{event}.p": Noise.PADDING for event in (*_EVENTS, "metadata")},
     "metrics": Noise.TIMINGS,
     "metadata.metrics": Noise.TIMINGS,
+    **BEDROCK_TIMINGS,
 }
+ECHOED = ()
+
+_USAGE = {"inputTokens": "input", "outputTokens": "output", "cacheReadInputTokens": "cached", "totalTokens": "total"}
 
 
 def claims(event: Json) -> bool:
@@ -27,30 +33,64 @@ def read(event: Json, out: Assembler) -> None:
         for index, block in enumerate(event["output"]["message"]["content"]):
             _read_block(block, index, out)
         out.finish(event.get("stopReason"))
-        out.usage(event.get("usage"), "inputTokens", "outputTokens")
+        out.usage(event.get("usage"), _USAGE)
         out.reply.ended = True
         return
     if "messageStart" in event:
         out.begin()
-    out.draft()
+    out.choice()
     out.reply.chunked = True
     for name, key in (("contentBlockStart", "start"), ("contentBlockDelta", "delta")):
         if name in event:
             _read_block(event[name].get(key) or {}, event[name].get("contentBlockIndex"), out)
     out.finish(lookup(event, "messageStop", "stopReason"))
-    out.usage(lookup(event, "metadata", "usage"), "inputTokens", "outputTokens")
+    out.usage(lookup(event, "metadata", "usage"), _USAGE)
 
 
 def _read_block(block: Json, index: Json, out: Assembler) -> None:
     out.text(block, "text")
+    out.cite(block, "citation")
     if reasoning := block.get("reasoningContent"):
         out.text(reasoning.get("reasoningText") or reasoning, "text", "reasoning")
-    for cited in lookup(block, "citationsContent", "content") or ():
-        out.text(cited, "text")
+    if cited := block.get("citationsContent"):
+        for content in cited.get("content") or ():
+            out.text(content, "text")
+        out.cite(cited, "citations")
     if use := block.get("toolUse"):
         if "name" in use:
             out.open_call(index, use.get("toolUseId"), use["name"], by_client=use.get("type") != "server_tool_use")
         out.arguments(out.call(index), use, "input")
+    result = block.get("toolResult")
+    if isinstance(result, list):  # as a stream gives the content
+        out.tool_output(None, block, "toolResult")
+    elif result:
+        out.tool_output(result.get("toolUseId"), result, "content")
     if block.get("image"):
         out.note("an image")
-        out.media(lookup(block, "image", "source", "bytes"))
+        out.media(lookup(block, "image", "source"), "bytes")
+
+
+def read_prompt(body: Node, url: str) -> Prompt | None:
+    turns = body.at("messages")
+    first_block = turns.at(0, "content", 0)
+    has_untyped_blocks = first_block.has() and not first_block.has("type")
+    if not isinstance(turns.value, list) or not (has_untyped_blocks or "/converse" in url):
+        return None
+    found = prompts.system(body.at("system"), _part)
+    for turn in turns.items():
+        role, content = prompts.string(turn.at("role")), prompts.content_of(turn, "content")
+        found += prompts.messages(role.value or "user", prompts.parts(content, _part), turn, role, content)
+    return prompts.build(body, found, turns, body.at("system"), tools=body.at("toolConfig", "tools"))
+
+
+def _part(block: Node) -> Part | None:
+    use, result = block.at("toolUse"), block.at("toolResult")
+    if use.has():
+        return prompts.tool_call(block, use.at("toolUseId"), use.at("name"), use.at("input"))
+    if result.has():
+        return prompts.tool_result(block, result.at("toolUseId"), result.at("content"), _part)
+    if block.has("reasoningContent"):
+        return prompts.reasoning(block, block.at("reasoningContent", "reasoningText", "text"))
+    if block.has("json") and len(block.value) == 1:
+        return prompts.as_json_text(block.at("json"))
+    return prompts.text(block, block.at("text"))

@@ -1,13 +1,15 @@
 """Cohere's v2 chat. Its tool plan counts as reasoning."""
 
-from reccli.dialects import failures
-from reccli.dialects.assembler import Assembler, expect
-from reccli.dialects.noise import Noise
-from reccli.model import Json, Token
+from reccli.dialects import cohere_v1, failures, openai_chat_prompt
+from reccli.dialects.assembler import Assembler, expect, listed
+from reccli.dialects.volatile import Noise
+from reccli.model import Json, Prompt, Token
+from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
 NAME = "cohere-v2"
 VOLATILE = {"id": Noise.ID}
+ECHOED = ()
 
 _EVENTS = ("message-start", "content-start", "content-delta", "tool-plan-delta", "tool-call-start", "message-end")
 
@@ -21,30 +23,38 @@ def read(event: Json, out: Assembler) -> None:
     if kind in (None, "message-start"):
         out.begin()
     out.reply.chunked = kind is not None
-    body = (event.get("delta") or {}) if kind else event
-    message = body.get("message") or {}
-    for content in _listed(message.get("content")):
-        out.text(content, "text")
-        out.text(content, "thinking", "reasoning")
-    out.text(message, "tool_plan", "reasoning")
-    for entry in _listed(message.get("tool_calls")):
-        function = entry["function"]
-        if kind != "tool-call-delta":
-            out.open_call(event.get("index"), entry.get("id"), function.get("name"))
-        out.arguments(out.call(event.get("index")), function, "arguments")
-    out.tokens([_token(entry) for entry in _listed(event.get("logprobs"))], event, "logprobs")
+    body = event
+    if kind:
+        body = event.get("delta") or {}
+    _read_message(body.get("message") or {}, event, out)
+    out.tokens([_token(entry) for entry in listed(event.get("logprobs"))], event, "logprobs")
     out.finish(body.get("finish_reason"))
-    out.usage(lookup(body, "usage", "billed_units"), "input_tokens", "output_tokens")
-    out.usage(lookup(body, "usage", "tokens"), "input_tokens", "output_tokens")
+    out.usage(lookup(body, "usage", "billed_units"), cohere_v1.USAGE)
+    out.usage(lookup(body, "usage", "tokens"), cohere_v1.USAGE)
+    out.usage(body.get("usage"), {"cached_tokens": "cached"})
     if body.get("error"):
         out.reply.error = failures.find(body)
 
 
-def _listed(value: Json) -> list[Json]:
-    """A stream gives one object where a whole reply gives a list."""
-    return [value] if isinstance(value, dict) else value or []
+def _read_message(message: Json, event: Json, out: Assembler) -> None:
+    for content in listed(message.get("content")):
+        out.text(content, "text")
+        out.text(content, "thinking", "reasoning")
+    out.text(message, "tool_plan", "reasoning")
+    out.cite(message, "citations")
+    for entry in listed(message.get("tool_calls")):
+        function = entry["function"]
+        if event.get("type") != "tool-call-delta":
+            out.open_call(event.get("index"), entry.get("id"), function.get("name"))
+        out.arguments(out.call(event.get("index")), function, "arguments")
 
 
 def _token(entry: Json) -> Token:
     """An entry is a stretch of text with the ids of its tokens, so their logprobs add up."""
     return Token(expect(entry.get("text") or "", str), float(sum(entry.get("logprobs") or ())))
+
+
+def read_prompt(body: Node, url: str) -> Prompt | None:
+    if not url.endswith("/v2/chat"):
+        return None
+    return openai_chat_prompt.read(body, url)

@@ -23,28 +23,51 @@ def is_only_an_error(event: Json) -> bool:
 
 
 def describe(body: Json, status: int | None = None) -> Failure:
-    """Make the most of a body that is known to be an error."""
+    """Make the most of a body that is known to be an error. Its message may be wrapped several times."""
     kind = None
     while isinstance(body, dict | list) and body:
         if isinstance(body, list):
             body = body[0]
             continue
-        labels = [body.get(key) for key in ("type", "status", "code")]
-        kind = next((label for label in labels if isinstance(label, str) and label != "error"), kind)
-        numbers = [body.get(key) for key in ("status_code", "code", "status")]
-        status = status or next((n for n in numbers if type(n) is int and 400 <= n < 600), None)
-        key = next((key for key in _MESSAGE_KEYS if body.get(key)), None)
-        if key == "message" and isinstance(body.get("error"), dict):
-            key = "error"
-        elif key is None and len(body) == 1 and lookup(body, only := next(iter(body)), "message"):
+        kind = _kind(body) or kind
+        status = status or _status(body)
+        key = _message_key(body)
+        if key is None and len(body) == 1 and lookup(body, only := next(iter(body)), "message"):
             key = kind = only  # an AWS exception, under its name
         if key is None:
             return Failure(json_text.readable(body), kind, status)
         body = body[key]
-    return Failure(_plain(str(body)) if body else "no details", kind, status)
+    if not body:
+        return Failure("no details", kind, status)
+    return Failure(_plain(str(body)), kind, status)
+
+
+def _kind(body: Json) -> str | None:
+    for key in ("type", "status", "code"):
+        if isinstance(label := body.get(key), str) and label != "error":
+            return label
+    return None
+
+
+def _status(body: Json) -> int | None:
+    for key in ("status_code", "code", "status"):
+        if type(number := body.get(key)) is int and 400 <= number < 600:
+            return number
+    return None
+
+
+def _message_key(body: Json) -> str | None:
+    if body.get("message") and isinstance(body.get("error"), dict):
+        return "error"
+    for key in _MESSAGE_KEYS:
+        if body.get(key):
+            return key
+    return None
 
 
 def _plain(text: str) -> str:
     """An error page's title says all that it has to say."""
-    title = re.search(r"<title>([^<]*)</title>", text, re.IGNORECASE) if text.lstrip().startswith("<") else None
-    return f"{title[1].strip()} (an HTML page)" if title else text.strip()
+    text = text.strip()
+    if text.startswith("<") and (title := re.search(r"<title>([^<]*)</title>", text, re.IGNORECASE)):
+        return f"{title[1].strip()} (an HTML page)"
+    return text

@@ -3,23 +3,38 @@
 import re
 from functools import cache
 
-from reccli.dialects import logprobs
-from reccli.dialects.assembler import Assembler, Call
-from reccli.dialects.noise import Noise
-from reccli.model import Failure, Json, Token
+from reccli.dialects import logprobs, prompts
+from reccli.dialects.assembler import Assembler
+from reccli.dialects.builders import CallBuilder
+from reccli.dialects.volatile import Noise
+from reccli.model import Failure, Json, Message, Part, Prompt, Token
+from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
 NAME = "gemini"
-
 VOLATILE = {
     "responseId": Noise.MINOR_ID,
     "response_id": Noise.MINOR_ID,
     "createTime": Noise.MINOR_TIME,
     "create_time": Noise.MINOR_TIME,
+    "sdk_http_response.headers": Noise.HEADERS,
 }
+ECHOED = ()
 
 _PATH_STEP = re.compile(r"\.([^.\[]+)|\[(\d{1,4})\]|\['([^']*)'\]")
-_ATTACHMENTS = {"inlineData": "inline data", "fileData": "a file", "executableCode": "code that the provider ran"}
+_ATTACHMENTS = {"inlineData": "inline data", "fileData": "a file"}
+_CITATIONS = (
+    ("groundingMetadata", "groundingChunks"),
+    ("citationMetadata", "citations"),
+    ("citationMetadata", "citationSources"),
+)
+_USAGE = {
+    "promptTokenCount": "input",
+    "candidatesTokenCount": "output",
+    "cachedContentTokenCount": "cached",
+    "thoughtsTokenCount": "reasoning",
+    "totalTokenCount": "total",
+}
 
 
 @cache
@@ -33,6 +48,10 @@ def _key(holder: Json, name: str) -> str:
 
 def _get(holder: Json, name: str) -> Json:
     return holder.get(_key(holder, name))
+
+
+def _at(node: Node, name: str) -> Node:
+    return node.first(name, _snake(name))
 
 
 def claims(event: Json) -> bool:
@@ -50,44 +69,66 @@ def read(event: Json, out: Assembler) -> None:
     out.reply.id = id_
     out.model(_get(event, "modelVersion"))
     if usage := _get(event, "usageMetadata"):
-        out.usage(usage, _key(usage, "promptTokenCount"), _key(usage, "candidatesTokenCount"))
+        out.usage(usage, {_key(usage, key): name for key, name in _USAGE.items()})
     if reason := _get(_get(event, "promptFeedback") or {}, "blockReason"):
         out.reply.error = Failure("the prompt was blocked", str(reason))
     for position, candidate in enumerate(candidates):
-        index = candidate.get("index") or (position if "index" not in candidate else 0)
-        out.finish(_get(candidate, "finishReason"), index)
-        for part in (candidate.get("content") or {}).get("parts") or ():
-            _read_part(part, index, out)
-        if result := _get(candidate, "logprobsResult"):
-            out.tokens(_tokens(result), candidate, _key(candidate, "logprobsResult"), choice=index)
+        _read_candidate(candidate, candidate.get("index", position) or 0, out)
+
+
+def _read_candidate(candidate: Json, index: int, out: Assembler) -> None:
+    out.finish(_get(candidate, "finishReason"), index)
+    for part in (candidate.get("content") or {}).get("parts") or ():
+        _read_part(part, index, out)
+    if result := _get(candidate, "logprobsResult"):
+        out.tokens(_tokens(result), candidate, _key(candidate, "logprobsResult"), choice=index)
+    for outer, inner in _CITATIONS:
+        if metadata := _get(candidate, outer):
+            out.cite(metadata, _key(metadata, inner), choice=index, may_repeat=True)
 
 
 def _read_part(part: Json, index: int, out: Assembler) -> None:
-    out.text(part, "text", "reasoning" if part.get("thought") else "text", choice=index)
+    if part.get("thought") and part.get("text") is not None:
+        out.text(part, "text", "reasoning", choice=index)
+        out.mark_read(part, "thought")
+    else:
+        out.text(part, "text", choice=index)
     if (function := _get(part, "functionCall")) is not None:
-        if function.get("name"):
-            out.arguments(out.open_call(None, function.get("id"), function["name"], choice=index), function, "args")
-        for partial in _get(function, "partialArgs") or ():
-            _read_partial_argument(partial, out.call(None, index), index, out)
+        _read_call(function, index, out)
+    if _get(part, "executableCode"):
+        call = out.open_call("code", None, "code_execution", choice=index, by_client=False)
+        out.arguments(call, part, _key(part, "executableCode"))
+    if _get(part, "codeExecutionResult"):
+        out.tool_output(None, part, _key(part, "codeExecutionResult"), index)
     for name, note in _ATTACHMENTS.items():
         if _get(part, name):
             out.note(note, index)
-    out.media(lookup(_get(part, "inlineData"), "data"), index)
+    out.media(_get(part, "inlineData"), "data", index)
 
 
-def _read_partial_argument(partial: Json, call: Call, index: int, out: Assembler) -> None:
+def _read_call(function: Json, index: int, out: Assembler) -> None:
+    if function.get("name"):
+        out.arguments(out.open_call(None, function.get("id"), function["name"], choice=index), function, "args")
+    if partials := _get(function, "partialArgs"):
+        for partial in partials:
+            _read_partial_argument(partial, out.call(None, index), index, out)
+        out.mark_read(function, _key(function, "partialArgs"))
+
+
+def _read_partial_argument(partial: Json, call: CallBuilder, index: int, out: Assembler) -> None:
     """Arguments may stream as values at JSON paths, and a string in several pieces."""
     path = _get(partial, "jsonPath")
-    steps = [int(number) if number else name or quoted for name, number, quoted in _PATH_STEP.findall(path)]
+    steps: list[Json] = []
+    for name, number, quoted in _PATH_STEP.findall(path):
+        steps.append(int(number) if number else name or quoted)
+    value = _get(partial, "numberValue")
     if _get(partial, "stringValue") is not None:
-        strand = out.strand(index, f"argument {len(out.draft(index).calls)} {path}")
-        out.add(strand, partial, _key(partial, "stringValue"))
-        value: Json = strand.text
-    else:
-        value = next(
-            (found for name in ("numberValue", "boolValue") if (found := _get(partial, name)) is not None), None
-        )
-    call.value = _with(call.value, steps, value)
+        streamed = out.channel(index, f"argument {len(out.choice(index).calls)} {path}")
+        out.add(streamed, partial, _key(partial, "stringValue"))
+        value = streamed.text
+    elif value is None:
+        value = _get(partial, "boolValue")
+    call.by_path = _with(call.parsed_arguments(), steps, value)
 
 
 def _with(container: Json, steps: list[Json], value: Json) -> Json:
@@ -101,12 +142,46 @@ def _with(container: Json, steps: list[Json], value: Json) -> Json:
 
 
 def _tokens(result: Json) -> list[Token]:
-    def entries(candidates: Json) -> list[Token]:
-        # Protobuf's JSON leaves out a zero.
-        return [token._replace(logprob=token.logprob or 0.0) for token in logprobs.from_entries(candidates)]
+    """Protobuf's JSON leaves out a logprob of zero."""
+    steps = _get(result, "topCandidates") or ()
+    tokens = []
+    for position, chosen in enumerate(logprobs.from_entries(_get(result, "chosenCandidates"))):
+        rivals = logprobs.from_entries(steps[position].get("candidates")) if position < len(steps) else ()
+        top = tuple((rival.text, rival.logprob or 0.0) for rival in rivals)
+        tokens.append(Token(chosen.text, chosen.logprob or 0.0, top))
+    return tokens
 
-    tops = [entries(step.get("candidates")) for step in _get(result, "topCandidates") or ()]
-    return [
-        token._replace(top=tuple((other.text, other.logprob or 0.0) for other in tops[i]) if i < len(tops) else ())
-        for i, token in enumerate(entries(_get(result, "chosenCandidates")))
-    ]
+
+def read_prompt(body: Node, url: str) -> Prompt | None:
+    contents = body.at("contents")
+    if contents.value is None:
+        return None
+    settings = body.at("config") if body.has("config") else body  # the SDK's arguments, or the API's body
+    instruction = _at(settings, "systemInstruction")
+    found = []
+    for turn in prompts.items(instruction):
+        found += _turn(turn, "system")
+    for turn in prompts.items(contents):
+        role = prompts.string(turn.at("role")).value or "user"
+        found += _turn(turn, "assistant" if role == "model" else role)
+    return prompts.build(body, found, contents, instruction, tools=settings.at("tools"))
+
+
+def _turn(turn: Node, role: str) -> list[Message]:
+    if not turn.has("parts"):
+        return prompts.messages(role, prompts.parts(turn, _part), turn)
+    read = [turn.at("parts")]
+    if role != "system" or turn.get("role") in ("user", "system"):  # an instruction's role means nothing
+        read.append(prompts.string(turn.at("role")))
+    return prompts.messages(role, prompts.parts(turn.at("parts"), _part), turn, *read)
+
+
+def _part(part: Node) -> Part | None:
+    call, result = _at(part, "functionCall"), _at(part, "functionResponse")
+    if call.has():
+        return prompts.tool_call(part, call.at("id"), call.at("name"), call.at("args"))
+    if result.has():
+        return prompts.tool_result(part, result.at("id"), result.at("response"), prompts.as_json_text)
+    if part.get("thought") is True:
+        return prompts.reasoning(part, part.at("text"), part.at("thought"))
+    return prompts.text(part, part.at("text"))

@@ -1,13 +1,19 @@
 """llama.cpp's own /completion, and the timings that it adds to its OpenAI-style replies too."""
 
-from reccli.dialects import logprobs
+from reccli.dialects import logprobs, prompts
 from reccli.dialects.assembler import Assembler
-from reccli.dialects.noise import LLAMA_CPP_TIMINGS
+from reccli.dialects.volatile import LLAMA_CPP_TIMINGS, Noise
 from reccli.model import Json, Timings
 
 NAME = "llamacpp-native"
-VOLATILE = LLAMA_CPP_TIMINGS
+VOLATILE = {**LLAMA_CPP_TIMINGS, "id_slot": Noise.HANDLE}
 
+_SETTINGS = ("temperature", "seed", "top_k", "top_p", "min_p", "n_predict", "n_probs", "stop", "stream", "grammar")
+ECHOED = ("prompt", *(f"generation_settings.{name}" for name in _SETTINGS))
+
+read_prompt = prompts.read_plain
+
+_USAGE = {"tokens_evaluated": "input", "tokens_predicted": "output"}
 _OLD_STOP_FLAGS = {"stopped_eos": "eos", "stopped_word": "word", "stopped_limit": "limit"}
 
 
@@ -19,21 +25,27 @@ def read(event: Json, out: Assembler) -> None:
     index = event.get("index") or 0
     if out.reply.ended and index in out.reply.choices:
         out.begin()
-    draft = out.draft(index)
+    choice = out.choice(index)
     out.model(event.get("model"))
     out.text(event, "content", choice=index)
     # Older builds list every token again in the last event.
-    repeated = bool(event.get("stop") and draft.logprobs and not event.get("content"))
+    repeated = bool(event.get("stop") and choice.logprobs and not event.get("content"))
     tokens = logprobs.from_entries(event.get("completion_probabilities"))
     out.tokens(tokens, event, "completion_probabilities", choice=index, repeated=repeated)
-    out.usage(event, "tokens_evaluated", "tokens_predicted")
+    out.usage(event, _USAGE)
     read_timings(event, out)
     if event.get("stop"):
-        flagged = next((reason for flag, reason in _OLD_STOP_FLAGS.items() if event.get(flag)), None)
-        out.finish(event.get("stop_type") or flagged, index)
+        out.finish(_stop_reason(event), index)
         out.reply.ended = len(out.reply.choices) == 1 or out.reply.complete
     else:
         out.reply.chunked = True
+
+
+def _stop_reason(event: Json) -> Json:
+    for flag, reason in _OLD_STOP_FLAGS.items():
+        if event.get(flag) and not event.get("stop_type"):
+            return reason
+    return event.get("stop_type")
 
 
 def read_timings(event: Json, out: Assembler) -> None:
@@ -41,10 +53,14 @@ def read_timings(event: Json, out: Assembler) -> None:
     if not timings and not progress:
         return
     before = out.reply.timings or Timings()
-    cached = timings.get("cache_n", progress.get("cache"))
+    cached, processed = before.cached_tokens, before.prompt_progress
+    if (count := timings.get("cache_n", progress.get("cache"))) is not None:
+        cached = int(count)
+    if progress:
+        processed = int(progress["processed"]), int(progress["total"])
     out.reply.timings = Timings(
         float(timings.get("prompt_per_second") or 0) or before.prompt_per_second,
         float(timings.get("predicted_per_second") or 0) or before.output_per_second,
-        before.cached_tokens if cached is None else int(cached),
-        (int(progress["processed"]), int(progress["total"])) if progress else before.prompt_progress,
+        cached,
+        processed,
     )

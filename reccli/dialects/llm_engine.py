@@ -1,13 +1,18 @@
 """Scale LLM Engine's v1 completions. They have no finish reason, and name their model only in the URL."""
 
-from reccli.dialects import logprobs
+from reccli.dialects import logprobs, prompts
 from reccli.dialects.assembler import Assembler
-from reccli.dialects.noise import Noise
+from reccli.dialects.volatile import Noise
 from reccli.model import Json
 from reccli.wire.patches import lookup
 
 NAME = "llm-engine"
 VOLATILE = {"request_id": Noise.ID, "error.content.timestamp": Noise.TIME}
+ECHOED = ()
+
+read_prompt = prompts.read_plain
+
+_USAGE = {"num_prompt_tokens": "input", "num_completion_tokens": "output"}
 
 
 def claims(event: Json) -> bool:
@@ -29,6 +34,6 @@ def read(event: Json, out: Assembler) -> None:
     out.tokens(logprobs.from_entries(output.get("tokens")), output, "tokens")
     if output.get("token"):
         out.tokens(logprobs.from_entries([output["token"]]), output, "token")
-    out.usage(output, "num_prompt_tokens", "num_completion_tokens")
+    out.usage(output, _USAGE)
     out.reply.chunked = "finished" in output
     out.reply.ended = bool(output.get("finished", True))

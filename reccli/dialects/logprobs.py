@@ -5,6 +5,11 @@ import math
 from reccli.dialects.assembler import expect
 from reccli.model import Json, Token
 
+# The keys whose values a `Token` holds, in any of those shapes.
+_TEXT_KEYS = ("token", "tok_str", "content", "text", "decoded_token")
+_LOGPROB_KEYS = ("logprob", "log_prob", "logProbability", "log_probability")
+KEYS_READ = frozenset((*_TEXT_KEYS, *_LOGPROB_KEYS, "prob", "tokens", "token_logprobs", "top_logprobs", "logprobs"))
+
 
 def from_entries(entries: Json) -> list[Token]:
     """A list with one object per token."""
@@ -29,16 +34,31 @@ def from_arrays(logprobs: Json) -> list[Token]:
     ]
 
 
+def from_prompt(positions: Json) -> list[Token]:
+    """vLLM's `prompt_logprobs`: for each position, entries by token id, the prompt's own first. The first has none."""
+    tokens = []
+    for position in expect(positions, list):
+        if not position:
+            tokens.append(Token("", None))
+            continue
+        top = alternatives([{"token": entry.get("decoded_token") or id_} | entry for id_, entry in position.items()])
+        tokens.append(Token(*top[0], top))
+    return tokens
+
+
 def alternatives(top: Json) -> tuple[tuple[str, float], ...]:
     """A list of entries, or a mapping from token to logprob."""
     if not top:
         return ()
     if isinstance(top, dict):
-        pairs = [(text, number(value)) for text, value in top.items()]
-    else:
-        pairs = [(_text(entry), _logprob(entry)) for entry in top]
-    # JSON writers turn minus infinity into null.
-    return tuple((text, -math.inf if logprob is None else logprob) for text, logprob in pairs)
+        top = [{"token": text, "logprob": value} for text, value in top.items()]
+    pairs = []
+    for entry in top:
+        logprob = _logprob(entry)
+        if logprob is None:  # JSON writers turn minus infinity into null
+            logprob = -math.inf
+        pairs.append((_text(entry), logprob))
+    return tuple(pairs)
 
 
 def number(value: Json) -> float | None:
@@ -46,14 +66,14 @@ def number(value: Json) -> float | None:
 
 
 def _text(entry: Json) -> str:
-    for key in ("token", "tok_str", "content", "text"):
+    for key in _TEXT_KEYS:
         if entry.get(key) is not None:
             return str(expect(entry[key], str))
     return bytes(expect(entry.get("bytes") or [], list)).decode("utf-8", "backslashreplace")
 
 
 def _logprob(entry: Json) -> float | None:
-    for key in ("logprob", "log_prob", "logProbability", "log_probability"):
+    for key in _LOGPROB_KEYS:
         if key in entry:
             return number(entry[key])
     if entry.get("prob") is None:

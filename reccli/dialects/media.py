@@ -1,14 +1,26 @@
-"""Images and audio in a reply. They are never printed, so a size and a checksum stand for them."""
+"""Binary data is never printed. A size and a checksum stand for it, so that a change still shows."""
 
 import base64
+import re
 from collections.abc import Iterable
 from zlib import crc32
 
+from reccli.model import Json
 
-def describe(pieces: Iterable[str]) -> str:
+_DATA_URL = re.compile(r"data:([\w.+/-]*)[^,\s]{0,80};base64,([A-Za-z0-9+/=]{16,})")
+_BASE64 = re.compile(r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{200,}={0,2}")
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # the second kind is how bytes that are no UTF-8 are kept in a string
+_MOST_STRAY_BYTES = 8
+_SAMPLE = 4096
+
+
+def describe(data: bytes, what: str = "binary data") -> str:
+    return f"{len(data):,} bytes of {what}, crc {crc32(data):08x}"
+
+
+def describe_pieces(pieces: Iterable[str]) -> str:
     """The same however a stream cut the data, since each piece is decoded first."""
-    data = b"".join(map(_decoded, pieces))
-    return f"{len(data):,} bytes of media, crc {crc32(data):08x}"
+    return describe(b"".join(map(_decoded, pieces)), "media")
 
 
 def _decoded(piece: str) -> bytes:
@@ -16,4 +28,45 @@ def _decoded(piece: str) -> bytes:
     try:
         return base64.urlsafe_b64decode(piece.rpartition(";base64,")[2] + "==")
     except ValueError:
-        return piece.encode("utf-8", "replace")
+        return as_bytes(piece)
+
+
+def as_bytes(text: str) -> bytes:
+    try:
+        return text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:  # half of a surrogate pair, from a JSON escape
+        return text.encode("utf-8", "surrogatepass")
+
+
+def is_binary(text: str) -> bool:
+    return len(_NOT_TEXT.findall(text, 0, _SAMPLE)) > _MOST_STRAY_BYTES
+
+
+def without_data_urls(text: str) -> str:
+    return _DATA_URL.sub(lambda found: f"[{describe(_decoded(found[2]), found[1] or 'data')}]", text)
+
+
+def without_binary(text: str) -> str:
+    if is_binary(text):
+        return f"[{describe(as_bytes(text))}]"
+    return _BASE64.sub(_base64_label, without_data_urls(text))
+
+
+def _base64_label(found: re.Match[str]) -> str:
+    text = found[0]
+    if text.islower() or text.isdigit() or text.lower() == text.upper():  # a long word, a number or a rule
+        return text
+    return f"[{describe(_decoded(text), 'base64')}]"
+
+
+def abridged(value: Json) -> Json:
+    """A whole tree without its binary data."""
+    if isinstance(value, str):
+        return without_binary(value)
+    if isinstance(value, bytes):
+        return without_binary(value.decode("utf-8", "surrogateescape"))
+    if isinstance(value, dict):
+        return {key: abridged(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [abridged(item) for item in value]
+    return value

@@ -1,16 +1,22 @@
 """Ollama's own /api/chat and /api/generate."""
 
-from reccli.dialects import logprobs
+from reccli.dialects import logprobs, openai_chat_prompt, prompts
 from reccli.dialects.assembler import Assembler
-from reccli.dialects.noise import Noise
-from reccli.model import Json, Timings
+from reccli.dialects.volatile import Noise
+from reccli.model import Json, Prompt, Timings
+from reccli.wire.nodes import Node
 
 NAME = "ollama"
-
 VOLATILE = {
     "created_at": Noise.TIME,
-    **{f"{phase}_duration": Noise.DURATION for phase in ("total", "load", "prompt_eval", "eval")},
+    "total_duration": Noise.DURATION,
+    "load_duration": Noise.DURATION,
+    "prompt_eval_duration": Noise.DURATION,
+    "eval_duration": Noise.DURATION,
 }
+ECHOED = ()
+
+_USAGE = {"prompt_eval_count": "input", "eval_count": "output"}
 
 
 def claims(event: Json) -> bool:
@@ -32,16 +38,25 @@ def read(event: Json, out: Assembler) -> None:
         function = call["function"]
         out.arguments(out.open_call(None, call.get("id"), function.get("name")), function, "arguments")
     out.tokens(logprobs.from_entries(event.get("logprobs")), event, "logprobs")
-    if event.get("done"):
-        out.reply.ended = True
-        out.finish(event.get("done_reason"))
-        out.usage(event, "prompt_eval_count", "eval_count")
-        rates = _rate(event, "prompt_eval"), _rate(event, "eval")
-        out.reply.timings = Timings(*rates) if any(rates) else None
-    else:
+    if not event.get("done"):
         out.reply.chunked = True
+        return
+    out.reply.ended = True
+    out.finish(event.get("done_reason"))
+    out.usage(event, _USAGE)
+    prompt_rate, output_rate = _rate(event, "prompt_eval"), _rate(event, "eval")
+    if prompt_rate or output_rate:
+        out.reply.timings = Timings(prompt_rate, output_rate)
 
 
 def _rate(event: Json, phase: str) -> float | None:
     count, nanoseconds = event.get(f"{phase}_count"), event.get(f"{phase}_duration")
-    return float(count / nanoseconds * 1e9) if count and nanoseconds else None
+    if not count or not nanoseconds:
+        return None
+    return float(count / nanoseconds * 1e9)
+
+
+def read_prompt(body: Node, url: str) -> Prompt | None:
+    if not url.endswith(("/api/chat", "/api/generate")):
+        return None
+    return openai_chat_prompt.read(body, url) or prompts.read_plain(body, url)

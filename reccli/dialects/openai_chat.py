@@ -1,13 +1,15 @@
 """OpenAI chat completions, and the many servers that imitate them."""
 
-from reccli.dialects import failures, llama_cpp, logprobs
-from reccli.dialects.assembler import Assembler, Call, expect
-from reccli.dialects.noise import BEDROCK_TIMINGS, LLAMA_CPP_TIMINGS, Noise
+from reccli.dialects import failures, llama_cpp, logprobs, openai_chat_calls, openai_chat_prompt
+from reccli.dialects.assembler import Assembler, expect
+from reccli.dialects.builders import Logprobs
+from reccli.dialects.volatile import BEDROCK_TIMINGS, LLAMA_CPP_TIMINGS, Noise, under
 from reccli.model import Json, Token
 from reccli.wire.patches import lookup
 
 NAME = "openai-chat"
 
+_GROQ_TIMES = dict.fromkeys(("queue_time", "prompt_time", "completion_time", "total_time"), Noise.TIMINGS)
 VOLATILE = {
     "id": Noise.ID,
     "created": Noise.TIME,
@@ -18,23 +20,33 @@ VOLATILE = {
     "choices.*.obfuscation": Noise.PADDING,
     "p": Noise.PADDING,
     "time_info": Noise.TIMINGS,
-    **{
-        f"{usage}.{phase}_time": Noise.TIMINGS
-        for usage in ("usage", "x_groq.usage")
-        for phase in ("queue", "prompt", "completion", "total")
-    },
+    **under(("usage.", "x_groq.usage."), _GROQ_TIMES),
+    **under(("choices.*.message.", "choices.*.delta."), {"audio.id": Noise.HANDLE, "audio.expires_at": Noise.DEADLINE}),
     **LLAMA_CPP_TIMINGS,
     **BEDROCK_TIMINGS,
 }
+ECHOED = ("service_tier",)
 
+read_prompt = openai_chat_prompt.read
+
+_USAGE = {
+    "prompt_tokens": "input",
+    "completion_tokens": "output",
+    "total_tokens": "total",
+    "prompt_cache_hit_tokens": "cached",
+    "cached_tokens": "cached",
+    "prompt_tokens_details.cached_tokens": "cached",
+    "reasoning_tokens": "reasoning",
+    "completion_tokens_details.reasoning_tokens": "reasoning",
+}
 _DELTA_KEYS = ("content", "tool_calls")
 _REASONING_KEYS = ("reasoning_content", "reasoning", "reasoning_text", "thinking")
-_EXTRAS = frozenset((*_REASONING_KEYS, "reasoning_details", "audio", "images", "executed_tools"))
+_MESSAGE_EXTRAS = frozenset((*_REASONING_KEYS, "reasoning_details", "audio", "images", "executed_tools", "annotations"))
+_EVENT_EXTRAS = frozenset(("x_groq", "timings", "prompt_progress", "citations", "prompt_logprobs"))
 
 
 def claims(event: Json) -> bool:
-    choices = event.get("choices")
-    choice = choices[0] if type(choices) is list and choices else None
+    choice = lookup(event, "choices", 0)
     if type(choice) is dict and (type(choice.get("delta")) is dict or type(choice.get("message")) is dict):
         return True
     return event.get("object") in ("chat.completion", "chat.completion.chunk") and lookup(choice, "text") is None
@@ -44,52 +56,55 @@ def read(event: Json, out: Assembler) -> None:
     choices = event.get("choices") or ()
     if event.get("id") != out.reply.id or out.reply.ended:
         _follow_id(event.get("id"), choices, out)
-    reply = out.reply
     for position, choice in enumerate(choices):
         index = choice.get("index")
         _read_choice(choice, position if index is None else index, out)
-    if event.get("model") != reply.model:
+    if event.get("model") != out.reply.model:
         out.model(event.get("model"))
-    if usage := event.get("usage") or ("x_groq" in event and lookup(event, "x_groq", "usage")):
-        out.usage(usage, "prompt_tokens", "completion_tokens")
-    if "timings" in event or "prompt_progress" in event:
-        llama_cpp.read_timings(event, out)
+    if not _EVENT_EXTRAS.isdisjoint(event):
+        _read_event_extras(event, out)
+    if usage := event.get("usage"):
+        out.usage(usage, _USAGE)
+
+
+def _read_event_extras(event: Json, out: Assembler) -> None:
+    out.usage(lookup(event, "x_groq", "usage"), _USAGE)
+    out.cite(event, "citations", may_repeat=True)  # Perplexity's, in every chunk
+    llama_cpp.read_timings(event, out)
+    _read_prompt_logprobs(event, out)
+
+
+def _read_prompt_logprobs(holder: Json, out: Assembler) -> None:
+    if holder.get("prompt_logprobs") and not out.reply.prompt_logprobs:
+        tokens = logprobs.from_prompt(holder["prompt_logprobs"])
+        out.reply.prompt_logprobs = Logprobs(tokens, out.field(holder, "prompt_logprobs"))
 
 
 def _follow_id(id_: Json, choices: Json, out: Assembler) -> None:
     """A new id may mean a new response. But some servers give each chunk its own, and some send usage after the end."""
     reply, choice = out.reply, choices[0] if choices else {}
-    delta = choice.get("delta") or {}
+    has_role = (choice.get("delta") or {}).get("role")
     if reply.choices and reply.complete:
-        says_more = (
-            any(delta.get(key) for key in (*_DELTA_KEYS, *_REASONING_KEYS))
-            or choice.get("message")
-            or choice.get("text")
-        )
         is_another_choice = not reply.ended and (choice.get("index") or 0) not in reply.choices
-        if not (says_more or (reply.ended and delta.get("role") and reply.chunked)) or is_another_choice:
+        opens_a_stream = reply.ended and reply.chunked and has_role
+        if is_another_choice or not (_says_more(choice) or opens_a_stream):
             return
         out.begin()
-    elif id_ and reply.id and delta.get("role") and out.event - reply.id_since > 1:
-        out.warn(
-            "run-together", f"event {out.event + 1} starts with a new id, though the reply before it is unfinished"
-        )
+    elif id_ and reply.id and has_role and out.event - reply.id_since > 1:
+        message = f"event {out.event + 1} starts with a new id, though the reply before it is unfinished"
+        out.warn("run-together", message)
     out.reply.id, out.reply.id_since = id_, out.event
+
+
+def _says_more(choice: Json) -> bool:
+    delta = choice.get("delta") or {}
+    return bool(choice.get("message") or choice.get("text") or any(map(delta.get, (*_DELTA_KEYS, *_REASONING_KEYS))))
 
 
 def _read_choice(choice: Json, index: int, out: Assembler) -> None:
     delta, message = choice.get("delta"), choice.get("message")
-    if delta is not None and message and not any(delta.get(key) for key in _DELTA_KEYS) and not out.reply.chunked:
-        delta = None if choice.get("finish_reason") else delta  # Perplexity's whole replies have an empty delta too
-    if delta is not None:
-        out.reply.chunked = True
-        _read_message(delta, index, out, streamed=True)
-        if message:  # Perplexity's grows with each chunk
-            out.repeat(out.strand(index, "text"), message, "content")
-        if "text" in choice and choice["text"] == delta.get("content"):  # Together sends each piece twice
-            out.repeat(out.strand(index, "text"), choice, "text")
-        elif not delta:
-            out.text(choice, "text", choice=index)
+    if delta is not None and not (message and _is_whole_reply(choice, out)):
+        _read_delta(choice, index, out)
     elif message is not None:
         _read_message(message, index, out, streamed=False)
         out.reply.ended = not out.reply.chunked
@@ -99,8 +114,28 @@ def _read_choice(choice: Json, index: int, out: Assembler) -> None:
         out.tokens(_tokens(choice), choice, "logprobs", choice=index)
     if reason := choice.get("finish_reason"):
         out.finish(reason, index)
+    if "prompt_logprobs" in choice:
+        _read_prompt_logprobs(choice, out)
     if "error" in choice:
         out.reply.error = failures.find(choice) or out.reply.error
+
+
+def _is_whole_reply(choice: Json, out: Assembler) -> bool:
+    """Perplexity's have an empty delta beside the message."""
+    is_empty = not any(map(choice["delta"].get, _DELTA_KEYS))
+    return is_empty and not out.reply.chunked and bool(choice.get("finish_reason"))
+
+
+def _read_delta(choice: Json, index: int, out: Assembler) -> None:
+    delta = choice["delta"]
+    out.reply.chunked = True
+    _read_message(delta, index, out, streamed=True)
+    if message := choice.get("message"):  # Perplexity's grows with each chunk
+        out.repeat(out.channel(index, "text"), message, "content")
+    if "text" in choice and choice["text"] == delta.get("content"):  # Together sends each piece twice
+        out.repeat(out.channel(index, "text"), choice, "text")
+    elif not delta:
+        out.text(choice, "text", choice=index)
 
 
 def _read_message(message: Json, index: int, out: Assembler, *, streamed: bool) -> None:
@@ -108,34 +143,46 @@ def _read_message(message: Json, index: int, out: Assembler, *, streamed: bool) 
     if type(content) is list:
         _read_parts(content, "text", index, out)
     else:
-        out.add(out.strand(index, "text"), message, "content")
+        out.add(out.channel(index, "text"), message, "content")
     if message.get("refusal"):
         out.text(message, "refusal", "refusal", choice=index)
-    if not _EXTRAS.isdisjoint(message):
-        _read_extras(message, index, out)
-    for fragment in message.get("tool_calls") or ():
-        function = fragment.get("function") or fragment.get("custom") or {}
-        _read_call(fragment, function, index, out, streamed=streamed)
-    if (function := message.get("function_call")) and (function.get("name") or function.get("arguments")):
-        _read_call({"index": "function_call"}, function, index, out, streamed=streamed)
+    if not _MESSAGE_EXTRAS.isdisjoint(message):
+        _read_reasoning(message, index, out)
+        _read_other_output(message, index, out)
+    if message.get("tool_calls") or message.get("function_call"):
+        openai_chat_calls.read(message, index, out, streamed=streamed)
 
 
-def _read_extras(message: Json, index: int, out: Assembler) -> None:
-    # Servers often send the same reasoning under several names. The first counts.
-    places = [(message, key) for key in _REASONING_KEYS if message.get(key) and isinstance(message[key], str)]
-    details = [(detail, key) for detail in message.get("reasoning_details") or () for key in ("text", "summary")]
-    for position, (holder, key) in enumerate(places + details):
-        counts = position == 0 or not places
-        (out.add if counts else out.repeat)(out.strand(index, "reasoning"), holder, key)
+def _read_reasoning(message: Json, index: int, out: Assembler) -> None:
+    """Servers often send the same reasoning under several names. The first counts."""
+    is_read = False
+    for key in _REASONING_KEYS:
+        if message.get(key) and isinstance(message[key], str):
+            take = out.repeat if is_read else out.add
+            take(out.channel(index, "reasoning"), message, key)
+            is_read = True
+    take = out.repeat if is_read else out.add
+    for detail in message.get("reasoning_details") or ():
+        take(out.channel(index, "reasoning"), detail, "text")
+        take(out.channel(index, "reasoning"), detail, "summary")
+
+
+def _read_other_output(message: Json, index: int, out: Assembler) -> None:
+    out.cite(message, "annotations", choice=index)
     if audio := message.get("audio"):
         out.text(audio, "transcript", choice=index)
         out.note("a spoken answer; the text is its transcript", index)
-        out.media(audio.get("data"), index)
+        out.media(audio, "data", index)
     for image in message.get("images") or ():
         out.note("an image", index)
-        out.media(lookup(image, "image_url", "url"), index)
-    for tool in message.get("executed_tools") or ():
-        out.note(f"the provider ran {tool.get('name') or tool.get('type')}", index)
+        out.media(image.get("image_url"), "url", index)
+    for position, tool in enumerate(message.get("executed_tools") or ()):  # Groq's; a stream has each before and after
+        key = ("executed", tool.get("index", position))
+        call = out.choice(index).open_calls.get(key)
+        call = call or out.open_call(key, None, tool.get("name") or tool.get("type"), choice=index, by_client=False)
+        out.whole(call.arguments, tool, "arguments")
+        if tool.get("output"):
+            call.output = out.field(tool, "output")
 
 
 def _read_parts(parts: Json, channel: str, index: int, out: Assembler) -> None:
@@ -155,50 +202,13 @@ def _read_parts(parts: Json, channel: str, index: int, out: Assembler) -> None:
             out.note(f"a part of type {kind}", index)
 
 
-def _read_call(fragment: Json, function: Json, index: int, out: Assembler, *, streamed: bool) -> None:
-    id_, name = fragment.get("id"), expect(function.get("name") or "", str)
-    key = "input" if "input" in function else "arguments"
-    call = _continued_call(fragment, name, function.get(key), index, out) if streamed else None
-    if call is None:
-        if not (id_ or name or function.get(key)):
-            return
-        call = out.open_call(fragment.get("index"), id_, name, choice=index)
-    elif name != call.name:
-        call.name += name
-    elif id_ and _is_resent(call, function.get(key)):
-        out.repeat(call.arguments, function, key)
-        return
-    call.id = call.id or (str(id_) if id_ else None)
-    out.arguments(call, function, key)
-
-
-def _continued_call(fragment: Json, name: str, arguments: Json, index: int, out: Assembler) -> Call | None:
-    """Indices may be missing, or the same for every call, so ids and names have a say too."""
-    draft, id_, key = out.draft(index), fragment.get("id"), fragment.get("index")
-    call = draft.open_calls.get(key) or (draft.calls[-1] if key is None and draft.calls else None)
-    if call is None or (id_ and id_ == call.id):
-        return call
-    if id_ and call.id:
-        return next((known for known in draft.calls if known.id == id_), None if name else call)
-    return None if name and call.name and _has_whole_arguments(call) and (arguments or name != call.name) else call
-
-
-def _has_whole_arguments(call: Call) -> bool:
-    pieces = call.arguments.parts.get(None)
-    if not pieces:
-        return call.value is not None
-    return pieces[-1].text.rstrip().endswith("}") and isinstance(call.finished().arguments, dict)
-
-
-def _is_resent(call: Call, arguments: Json) -> bool:
-    return isinstance(arguments, str) and _has_whole_arguments(call) and arguments == call.arguments.text
-
-
 def _tokens(choice: Json) -> list[Token]:
     stored = choice["logprobs"]
     if isinstance(stored, int | float):  # Together's older streams
         text = lookup(choice, "delta", "content") or choice.get("text")
-        return [Token(expect(text, str), float(stored))] if text else []
+        if not text:
+            return []
+        return [Token(expect(text, str), float(stored))]
     if isinstance(stored, list):
         return logprobs.from_entries(stored)
     if stored.get("content") or stored.get("refusal"):

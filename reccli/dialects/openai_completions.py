@@ -1,13 +1,15 @@
 """OpenAI's legacy completions. They differ from chat only in where a choice keeps its text."""
 
-from reccli.dialects import openai_chat
+from reccli.dialects import openai_chat, prompts
 from reccli.model import Json
 from reccli.wire.patches import lookup
 
 NAME = "openai-completions"
 VOLATILE = openai_chat.VOLATILE
+ECHOED = openai_chat.ECHOED
 
 read = openai_chat.read
+read_prompt = prompts.read_plain
 
 _BARE_KEYS = {"id", "model", "choices", "usage", "amazon-bedrock-invocationMetrics"}
 _CHOICE_KEYS = {"index", "finish_reason", "stop_reason"}

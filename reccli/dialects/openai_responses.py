@@ -1,31 +1,53 @@
 """OpenAI Responses. Text is streamed, then restated by up to four closing events."""
 
 from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
-from reccli.dialects import failures, logprobs
-from reccli.dialects.assembler import Assembler, Call, join
-from reccli.dialects.noise import Noise
+from reccli.dialects import failures, logprobs, openai_responses_prompt
+from reccli.dialects.assembler import Assembler
+from reccli.dialects.builders import CallBuilder
+from reccli.dialects.streamed_text import join, text_of
+from reccli.dialects.volatile import Noise, under
 from reccli.model import Json
 from reccli.wire.patches import lookup
 
 NAME = "openai-responses"
 
+_RESPONSE = {
+    "id": Noise.ID,
+    "output.*.id": Noise.ID,
+    "created_at": Noise.TIME,
+    "completed_at": Noise.TIME,
+    "previous_response_id": Noise.HANDLE,
+    "conversation.id": Noise.HANDLE,
+    "output.*.container_id": Noise.HANDLE,
+}
 VOLATILE = {
-    **{
-        prefix + path: noise
-        for prefix in ("", "response.")
-        for path, noise in {
-            "id": Noise.ID,
-            "output.*.id": Noise.ID,
-            "created_at": Noise.TIME,
-            "completed_at": Noise.TIME,
-        }.items()
-    },
+    **under(("", "response."), _RESPONSE),
     "item.id": Noise.ID,
     "item_id": Noise.ID,
+    "item.container_id": Noise.HANDLE,
     "obfuscation": Noise.PADDING,
+    "sequence_number": Noise.EVENT_NUMBER,
 }
 
+_SETTINGS = (
+    *("instructions", "tools", "tool_choice", "parallel_tool_calls", "max_tool_calls", "text", "reasoning"),
+    *("temperature", "top_p", "top_logprobs", "max_output_tokens", "frequency_penalty", "presence_penalty"),
+    *("store", "background", "truncation", "service_tier", "metadata", "user", "safety_identifier", "prompt"),
+    *("prompt_cache_key", "prompt_cache_retention"),
+)
+ECHOED = (*_SETTINGS, *(f"response.{name}" for name in _SETTINGS))
+
+read_prompt = openai_responses_prompt.read
+
+_USAGE = {
+    "input_tokens": "input",
+    "output_tokens": "output",
+    "total_tokens": "total",
+    "input_tokens_details.cached_tokens": "cached",
+    "output_tokens_details.reasoning_tokens": "reasoning",
+}
 # By the middle of an event's type: the channel, and the key that has the whole text in its `done` event.
 _TEXTS = {
     "output_text": ("text", "text"),
@@ -38,17 +60,24 @@ _ARGUMENTS = {
     "function_call_arguments": "arguments",
     "custom_tool_call_input": "input",
     "mcp_call_arguments": "arguments",
+    "code_interpreter_call_code": "code",
 }
-# Calls that the client must run, and the key of their arguments.
-_CLIENT_CALLS = {
-    "function_call": "arguments",
-    "custom_tool_call": "input",
-    "computer_call": "action",
-    "local_shell_call": "action",
-    "shell_call": "action",
-    "apply_patch_call": "operation",
-}
+_CLIENT_CALLS = (
+    *("function_call", "custom_tool_call", "computer_call"),
+    *("local_shell_call", "shell_call", "apply_patch_call"),
+)
+_INPUT_KEYS = ("arguments", "input", "code", "action", "operation", "queries", "revised_prompt")
+_OUTPUT_KEYS = ("output", "outputs", "results")
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed", "response.cancelled", "response.done")
+
+
+class _Text(NamedTuple):
+    """Where a whole text is, and which part of which channel it is."""
+
+    holder: Json
+    key: str
+    channel: str
+    part: Json  # its item, whether it is a summary, and its position there
 
 
 def claims(event: Json) -> bool:
@@ -61,7 +90,7 @@ def read(event: Json, out: Assembler) -> None:
         out.begin()
         _read_response(event, out, final=True)
         return
-    if kind == "response.created" and (out.reply.ended or out.draft().texts or out.draft().calls):
+    if kind == "response.created" and (out.reply.ended or out.choice().texts or out.choice().calls):
         out.begin()
     out.reply.chunked = out.reply.needs_end = True
     subject, _, stage = str(kind).removeprefix("response.").rpartition(".")
@@ -73,110 +102,149 @@ def read(event: Json, out: Assembler) -> None:
             out.text(event, "delta", channel, part=part)
             out.tokens(logprobs.from_entries(event.get("logprobs")), event, "logprobs")
         else:
-            _read_whole(event, key, channel, part, out)
+            _read_whole(_Text(event, key, channel, part), out)
     elif subject in _ARGUMENTS:
-        call = out.draft().open_calls.get(event.get("item_id")) or out.call(item)
+        call = out.choice().open_calls.get(event.get("item_id")) or out.call(item)
         if stage == "delta":
             out.add(call.arguments, event, "delta")
         else:
             out.whole(call.arguments, event, _ARGUMENTS[subject])
+    elif subject == "output_text.annotation":
+        out.cite(event, "annotation")
     elif subject in ("content_part", "reasoning_summary_part") and stage == "done":
-        key, channel = _place(event["part"])
-        _read_whole(event["part"], key, channel, part, out)
+        _read_whole(_text_in(event["part"], part), out)
     elif subject == "output_item":
         _read_item(event["item"], event.get("output_index", event["item"].get("id")), out, done=stage == "done")
     elif isinstance(event.get("response"), dict):
         _read_response(event["response"], out, final=kind in _ENDINGS)
 
 
-def _place(part: Json) -> tuple[str, str]:
-    kind = str(part.get("type"))
+def _text_in(holder: Json, part: Json) -> _Text:
+    kind = str(holder.get("type"))
     if kind == "refusal":
-        return "refusal", "refusal"
-    return "text", "reasoning" if kind.startswith(("reasoning", "summary")) else "text"
+        return _Text(holder, "refusal", "refusal", part)
+    if kind.startswith(("reasoning", "summary")):
+        return _Text(holder, "text", "reasoning", part)
+    return _Text(holder, "text", "text", part)
 
 
-def _texts(item: Json, index: Hashable) -> Iterator[tuple[Json, str, str, Hashable]]:
-    """The holder, key, channel and part of each text in an output item."""
-    if item.get("type") in ("message", "reasoning"):
-        for field in ("summary", "content"):
-            for position, part in enumerate(item.get(field) or ()):
-                key, channel = _place(part)
-                channel = "reasoning" if item["type"] == "reasoning" else channel
-                yield part, key, channel, (index, field == "summary", position)
+def _texts(item: Json, index: Hashable) -> Iterator[_Text]:
+    if item.get("type") not in ("message", "reasoning"):
+        return
+    for key in ("summary", "content"):
+        for position, holder in enumerate(item.get(key) or ()):
+            text = _text_in(holder, (index, key == "summary", position))
+            if item["type"] == "reasoning":
+                text = text._replace(channel="reasoning")
+            yield text
 
 
-def _read_whole(holder: Json, key: str, channel: str, part: Json, out: Assembler) -> None:
-    strand = out.strand(0, channel)
-    if part not in strand.parts:  # some servers number a part one way in its deltas and another way at its end
-        parts: list[Json] = list(reversed(strand.parts))
-        same_item = (known for known in parts if known[0] == part[0] or None in (known[0], part[0]))
-        latest = next(same_item, None)
-        if latest and join(piece.text for piece in strand.parts[latest]) == holder.get(key) and out.reply.chunked:
-            part = latest
-    out.whole(strand, holder, key, part)
+def _read_whole(text: _Text, out: Assembler) -> None:
+    holder, streamed = text.holder, out.channel(0, text.channel)
+    part = _as_streamed(text, out)
+    out.whole(streamed, holder, text.key, part)
+    out.cite(holder, "annotations", may_repeat=True)
     if holder.get("logprobs"):
-        first = next(iter(strand.parts.get(part, ())), None)
-        logged = out.draft().logprobs
-        repeated = bool(first and logged and logged[-1].event >= first.event and first.holder is not holder)
+        first = next(iter(streamed.parts.get(part, ())), None)
+        logged = out.choice().logprobs
+        repeated = bool(first and logged and logged[-1].field.event >= first.event and first.holder is not holder)
         out.tokens(logprobs.from_entries(holder["logprobs"]), holder, "logprobs", repeated=repeated)
+
+
+def _as_streamed(text: _Text, out: Assembler) -> Json:
+    """Some servers number a part one way in its deltas and another way at its end."""
+    parts: Json = out.channel(0, text.channel).parts
+    if text.part in parts or not out.reply.chunked:
+        return text.part
+    item = text.part[0]
+    for known in reversed(parts):
+        if known[0] == item or None in (known[0], item):
+            return known if text_of(parts[known]) == text.holder.get(text.key) else text.part
+    return text.part
 
 
 def _read_item(item: Json, index: Hashable, out: Assembler, *, done: bool) -> None:
     if str(item.get("type")).endswith("_call"):
-        call = _call(item, index, out)
-        key = _CLIENT_CALLS.get(item["type"], "arguments")
-        if isinstance(item.get(key), str):
-            if done:
-                out.whole(call.arguments, item, key)
-        else:
-            out.arguments(call, item, key)
+        _read_call(item, index, out, done=done)
+        return
+    if item.get("type") == "message":
+        out.choice().phases[index] = item.get("phase")
+    if done:
+        for text in _texts(item, index):
+            _read_whole(text, out)
+
+
+def _read_call(item: Json, index: Hashable, out: Assembler, *, done: bool) -> None:
+    call = _call(item, index, out)
+    key = next(filter(item.get, _INPUT_KEYS), "arguments")
+    if not isinstance(item.get(key), str):
+        out.arguments(call, item, key)
     elif done:
-        for holder, key, channel, part in _texts(item, index):
-            _read_whole(holder, key, channel, part, out)
+        out.whole(call.arguments, item, key)
+    output_key = next(filter(item.get, _OUTPUT_KEYS), None)
+    if output_key and not call.by_client:
+        call.output = out.field(item, output_key)
 
 
-def _call(item: Json, index: Hashable, out: Assembler) -> Call:
-    draft, id_ = out.draft(), item.get("call_id") or item.get("id")
-    call = draft.open_calls.get(index) or (draft.open_calls.get(id_) if id_ and out.reply.chunked else None)
+def _call(item: Json, index: Hashable, out: Assembler) -> CallBuilder:
+    open_calls, id_ = out.choice().open_calls, item.get("call_id") or item.get("id")
+    call = open_calls.get(index)
+    if call is None and id_ and out.reply.chunked:
+        call = open_calls.get(id_)
     if call is None:
-        name = item.get("name") or item["type"].removesuffix("_call")
         is_hosted = str(lookup(item, "environment", "type")).startswith("container")
-        call = out.open_call(index, id_, name, by_client=item["type"] in _CLIENT_CALLS and not is_hosted)
-        draft.open_calls |= {alias: call for alias in (id_, item.get("id")) if alias}
-    call.name = call.name if not item.get("name") else str(item["name"])
+        by_client = item["type"] in _CLIENT_CALLS and not is_hosted
+        call = out.open_call(index, id_, item["type"].removesuffix("_call"), by_client=by_client)
+        for alias in filter(None, (id_, item.get("id"))):
+            open_calls[alias] = call
+    if item.get("name"):
+        call.name = str(item["name"])
     return call
 
 
 def _read_response(response: Json, out: Assembler, *, final: bool) -> None:
     out.model(response.get("model"))
-    out.usage(response.get("usage"), "input_tokens", "output_tokens")
+    out.usage(response.get("usage"), _USAGE)
     out.reply.error = failures.find(response) or out.reply.error
-    draft = out.draft()
+    out.choice()
     if not final:
         return
     out.reply.ended = True
     out.finish(response.get("status"))
     if reason := (response.get("incomplete_details") or {}).get("reason"):
         out.note(f"incomplete: {reason}")
+    _read_output(response.get("output") or (), out)
 
-    # The final output may be numbered differently from the stream, so it only fills what the stream left empty.
-    streamed = {channel: text for channel in list(draft.texts) if (text := draft.text(channel))}
-    streamed_logprobs, draft.logprobs, stated = draft.logprobs, [], []
-    for index, item in enumerate(response.get("output") or ()):
-        if str(item.get("type")).endswith("_call"):
-            _read_item(item, ("final", index), out, done=True)
-            if item["type"] == "image_generation_call":
-                out.media(item.get("result"))
-        elif item.get("type") not in ("message", "reasoning"):
-            out.note(f"an item of type {item.get('type')}")
-        for holder, key, channel, part in _texts(item, index):
-            (out.repeat if channel in streamed else out.add)(out.strand(0, channel), holder, key, part)
-            out.tokens(logprobs.from_entries(holder.get("logprobs")), holder, "logprobs")
-            stated += [holder.get(key) or ""] if channel == "text" else []
-    if draft.logprobs:  # the final ones are what the same call returns when it is not streamed
-        draft.repeated_logprobs += streamed_logprobs
+
+def _read_output(items: Json, out: Assembler) -> None:
+    """The final output may be numbered differently from the stream, so it only fills what the stream left empty."""
+    choice = out.choice()
+    streamed = {channel: choice.text(channel) for channel in choice.texts}
+    streamed_logprobs, choice.logprobs, stated = choice.logprobs, [], []
+    for index, item in enumerate(items):
+        _read_final_item(item, index, out)
+        for text in _texts(item, index):
+            take = out.repeat if streamed.get(text.channel) else out.add
+            take(out.channel(0, text.channel), text.holder, text.key, text.part)
+            out.tokens(logprobs.from_entries(text.holder.get("logprobs")), text.holder, "logprobs")
+            out.cite(text.holder, "annotations", may_repeat=out.reply.chunked)
+            if text.channel == "text":
+                stated.append(text.holder.get(text.key) or "")
+    if choice.logprobs:  # the final ones are what the same call returns when it is not streamed
+        choice.repeated_logprobs += streamed_logprobs
     else:
-        draft.logprobs = streamed_logprobs
-    if "text" in streamed:
+        choice.logprobs = streamed_logprobs
+    if streamed.get("text"):
         out.compare(streamed["text"], join(stated))
+
+
+def _read_final_item(item: Json, index: int, out: Assembler) -> None:
+    kind = str(item.get("type"))
+    if kind.endswith("_call"):
+        _read_call(item, ("final", index), out, done=True)
+        if kind == "image_generation_call":
+            out.media(item, "result")
+    elif kind == "message":
+        out.choice().phases.setdefault(index, item.get("phase"))
+    elif kind != "reasoning":
+        out.note(f"an item of type {kind}")

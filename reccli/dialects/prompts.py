@@ -1,53 +1,200 @@
-"""The conversation in a request. APIs borrow one another's message shapes so freely that one reader serves them all.
+"""What dialects build their prompts with.
 
-It works from the request alone, since a failed call has no reply to tell its dialect by.
+Each builder is given the nodes that it reads, and keeps all else around them as the rest. A value of an unexpected type
+is not read, so it stays in the rest too: reading a prompt never fails, and loses nothing.
 """
 
 import re
-from collections.abc import Iterator
-from zlib import crc32
+from collections.abc import Callable, Iterable
+from itertools import groupby
 
-from reccli.model import Json, Message, ToolCall
-from reccli.wire import json_text
-from reccli.wire.patches import lookup
+from reccli.dialects import media
+from reccli.model import Json, Media, Message, Part, Prompt, Reasoning, Text, Tool, ToolCall, ToolResult
+from reccli.wire import json_text, multipart, packing
+from reccli.wire.nodes import Node
+from reccli.wire.patches import REMOVE, apply, gather, lookup
 
-_SYSTEM = ("system", "instructions", "systemInstruction", "system_instruction", "preamble")
-_TURNS = ("messages", "contents", "chat_history", "input", "inputs", "prompt", "inputText", "message", "texts")
-_TEXT = ("text", "content", "parts", "message", "output", "result", "response", "json", "refusal")
-_ROLES = {"model": "assistant", "chatbot": "assistant", "developer": "system", "function": "tool"}
-_CALLS = ("function", "functionCall", "function_call", "toolUse")
-_RESULTS = ("functionResponse", "function_response", "toolResult")
-_MEDIA = ("image", "audio", "video", "document", "file", "inline")
-_DATA_URL = re.compile(r"data:([\w.+/-]*)[^,\s]{0,80};base64,([A-Za-z0-9+/=]{16,})")
-_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{400,}={0,2}")
+PartReader = Callable[[Node], Part | None]
+
+_PLAIN_KEYS = ("prompt", "inputs", "inputText", "texts")
+_MEDIA_WORDS = ("image", "audio", "video", "document", "file")
 _MODEL_IN_URL = re.compile(r"/(?:models|deployments)/([^/:?]+)[:/]|/model/([^/?]+)/|[?&]model_endpoint_name=([^&]+)")
 
 
-def conversation(request: Json) -> list[Message]:
-    if not isinstance(request, dict):
+def unread(holder: Node, *read: Node) -> Json:
+    """What is left of an object without the nodes that were read, and without empty fields. None if nothing is."""
+    if not isinstance(holder.value, dict):
+        return None
+    depth = len(holder.location)
+    removals = gather((node.location[depth:], REMOVE) for node in read if node.value is not None)
+    return without_empties(apply(holder.value, removals)) or None
+
+
+def without_empties(value: Json) -> Json:
+    """SDKs differ in whether they write the fields that are not set."""
+    if not isinstance(value, dict):
+        return value
+    kept = {}
+    for key, item in value.items():
+        item = without_empties(item)
+        if item not in (None, {}, []):
+            kept[key] = item
+    return kept
+
+
+def string(node: Node) -> Node:
+    """The node, or a missing one if it holds no string."""
+    if isinstance(node.value, str):
+        return node
+    return Node(None, node.location)
+
+
+def content_of(turn: Node, *keys: str) -> Node:
+    """A turn that is no object is its own content."""
+    if isinstance(turn.value, dict):
+        return turn.first(*keys)
+    return turn
+
+
+def parts(content: Node, read_part: PartReader) -> list[Part]:
+    """Content is a string, one part, or a list of either."""
+    found: list[Part] = []
+    for node in items(content):
+        if isinstance(node.value, str):
+            found.append(Text(node.value, node.location))
+        else:
+            found.append(read_part(node) or _media(node))
+    return found
+
+
+def items(node: Node) -> list[Node]:
+    if node.value is None:
         return []
-    systems = [*(request.get(key) for key in _SYSTEM), *(lookup(request, "config", key) for key in _SYSTEM)]
-    messages = [Message("system", _flatten(system)) for system in systems if system]
-    for key in _TURNS:
-        turns = request.get(key)
-        is_tokens = isinstance(lookup(turns, 0), int)
-        for turn in turns if isinstance(turns, list) and not is_tokens else [turns] if turns else []:
-            messages += _read_turn(turn)
-    return messages
+    if isinstance(node.value, list) and not isinstance(node.get(0), int | float):  # numbers are one text's token ids
+        return list(node.items())
+    return [node]
 
 
-def parameters(request: Json) -> dict[str, Json]:
-    """Everything in a request but its model and its conversation."""
-    if not isinstance(request, dict):
-        return {} if request is None else {"body": request}
-    rest = {key: value for key, value in request.items() if key not in (*_SYSTEM, *_TURNS, "model")}
-    if isinstance(rest.get("config"), dict):
-        rest["config"] = {key: value for key, value in rest["config"].items() if key not in _SYSTEM}
-    return {key: value for key, value in rest.items() if value not in (None, {}, [])}
+def _media(part: Node) -> Media:
+    label = part.get("type")
+    if not isinstance(label, str):
+        label = next(iter(unread(part) or ()), "data")
+    for word in _MEDIA_WORDS:
+        if word in label:
+            return Media(word, without_empties(part.value), part.location)
+    return Media(label, without_empties(part.value), part.location)
 
 
-def requested_model(request: Json, url: str | None) -> str | None:
-    for named in (lookup(request, "model"), lookup(request, "model_config", "model")):
+def text(part: Node, content: Node, *read: Node) -> Text | None:
+    if not isinstance(content.value, str):
+        return None
+    return Text(content.value, content.location, unread(part, content, *read))
+
+
+def reasoning(part: Node, content: Node, *read: Node) -> Reasoning:
+    content = string(content)
+    return Reasoning(content.value or "", content.location, unread(part, content, *read))
+
+
+def tool_call(part: Node, id_: Node, name: Node, arguments: Node, *read: Node) -> ToolCall:
+    id_, name, value = string(id_), string(name), arguments.value
+    if isinstance(value, str) and value.strip():
+        value = json_text.parse_or_keep(value)
+    elif value is None or isinstance(value, str):
+        value = {}
+    rest = unread(part, id_, name, arguments, *read)
+    return ToolCall(id_.value, name.value or str(part.get("type")), value, arguments.location, rest)
+
+
+def tool_result(part: Node, call_id: Node, content: Node, read_part: PartReader, *read: Node) -> ToolResult:
+    call_id = string(call_id)
+    rest = unread(part, call_id, content, *read)
+    return ToolResult(call_id.value, tuple(parts(content, read_part)), content.location, rest)
+
+
+def as_json_text(node: Node) -> Text:
+    """A result that is data, rather than parts."""
+    return Text(json_text.readable(node.value, sort_keys=True), node.location)
+
+
+def messages(role: str, found: Iterable[Part], turn: Node, *read: Node) -> list[Message]:
+    """One turn. Tool results become messages of their own, though some APIs have the user send them."""
+    rest = unread(turn, *read) if read else None
+    turn_messages = []
+    for is_result, run in groupby(found, lambda part: isinstance(part, ToolResult)):
+        if is_result and role in ("user", "tool"):
+            turn_messages += [Message("tool", (part,), turn.location, rest) for part in run]
+        else:
+            turn_messages.append(Message(role, tuple(run), turn.location, rest))
+    return turn_messages or [Message(role, (), turn.location, rest)]
+
+
+def system(content: Node, read_part: PartReader) -> list[Message]:
+    if content.value is None:
+        return []
+    return messages("system", parts(content, read_part), content)
+
+
+def build(body: Node, found: Iterable[Message], *read: Node, tools: Node | None = None) -> Prompt:
+    tools = tools or body.at("tools")
+    offered = []
+    if isinstance(tools.value, list):
+        offered = [Tool(_tool_name(tool), tool.value, tool.location) for tool in tools.items()]
+        read = (*read, tools)
+    return Prompt(tuple(found), tuple(offered), unread(body, string(body.at("model")), *read) or {})
+
+
+def _tool_name(tool: Node) -> str:
+    for name in (tool.get("name"), tool.get("function", "name"), tool.get("toolSpec", "name"), tool.get("type")):
+        if isinstance(name, str):
+            return name
+    return next(iter(unread(tool) or ()), "")
+
+
+def no_part(_: Node) -> None:
+    """The part reader of an API that takes only text."""
+
+
+def read_plain(body: Node, url: str) -> Prompt | None:
+    """A prompt that is just text, or several texts."""
+    prompt = body.first(*_PLAIN_KEYS)
+    if not isinstance(prompt.value, str | list) or body.has("messages") or body.has("input"):
+        return None
+    found = system(body.at("system"), no_part)
+    for item in items(prompt):
+        found += messages("user", parts(item, no_part), item)
+    return build(body, found, prompt, body.at("system"))
+
+
+def read_other(body: Node) -> Prompt:
+    """A body in no dialect's shape is all parameters. So is an upload, by its parts."""
+    if isinstance(body.value, dict):
+        return build(body, ())
+    if body.value is None:
+        return Prompt()
+    form = multipart.read(body.value) if isinstance(body.value, str) else None
+    if form is None:
+        return Prompt(parameters={"body": body.value})
+    by_name: dict[str, list[Json]] = {}
+    for field in form:
+        by_name.setdefault(field.name, []).append(_form_value(field))
+    parameters: dict[str, Json] = {}
+    for name, values in by_name.items():
+        parameters[name] = values[0] if len(values) == 1 else values
+    return Prompt(parameters=parameters)
+
+
+def _form_value(field: multipart.FormField) -> Json:
+    content = media.describe(field.data)
+    if packing.is_text(field.data):
+        content = field.data.decode("utf-8", "surrogateescape")
+    if field.filename is None and not field.headers:
+        return content
+    return {"filename": field.filename, **field.headers, "content": content}
+
+
+def requested_model(body: Json, url: str | None) -> str | None:
+    for named in (lookup(body, "model"), lookup(body, "model_config", "model")):
         if named and isinstance(named, str):
             return named
     found = _MODEL_IN_URL.search(url or "")
@@ -56,106 +203,3 @@ def requested_model(request: Json, url: str | None) -> str | None:
     from urllib.parse import unquote  # slow to import, and seldom needed
 
     return unquote(found[found.lastindex or 0])
-
-
-def without_data_urls(text: str) -> str:
-    """Replace embedded files with their type and size."""
-    return _DATA_URL.sub(lambda found: f"[{found[1] or 'data'}, {_size(found[2])}]", text)
-
-
-def without_base64(text: str) -> str:
-    text = without_data_urls(text)
-    return _BASE64.sub(lambda found: f"[base64, {_size(found[0])}]" if _is_mixed(found[0]) else found[0], text)
-
-
-def _is_mixed(text: str) -> bool:
-    return not text.islower() and not text.isdigit()
-
-
-def _size(base64: str) -> str:
-    return f"{len(base64.rstrip('=')) * 3 // 4:,} bytes"
-
-
-def _read_turn(turn: Json) -> Iterator[Message]:
-    if not isinstance(turn, dict):
-        yield Message("user", _flatten(turn))
-        return
-    role = str(turn.get("role") or ("assistant" if turn.get("type") == "reasoning" or _call(turn) else "user")).lower()
-    content = next((turn[key] for key in ("content", "parts", "message") if key in turn), None)
-    if "role" not in turn and "parts" not in turn:
-        content = turn  # an item of the Responses API
-    parts = [*(content if isinstance(content, list) else [content]), *_listed(turn.get("tool_calls"))]
-    parts += [{"function": turn["function_call"]}] if "role" in turn and turn.get("function_call") else []
-    texts = [f"[image, {_size(str(image))}]" for image in _listed(turn.get("images"))]
-    calls = []
-    for part in parts:
-        if call := _call(part):
-            calls.append(call)
-        elif (result := _result(part)) is not None:
-            yield Message("tool", _flatten(result))
-        elif text := _flatten(part):
-            texts.append(text)
-    if texts or calls:
-        yield Message(_ROLES.get(role, role), "\n".join(texts), tuple(calls))
-
-
-def _listed(value: Json) -> list[Json]:
-    return value if isinstance(value, list) else []
-
-
-def _call(part: Json) -> ToolCall | None:
-    if not isinstance(part, dict):
-        return None
-    call = next((part[key] for key in _CALLS if isinstance(part.get(key), dict)), None)
-    if call is None and not str(part.get("type")).endswith(("tool_use", "_call")):
-        return None
-    call = call or part
-    arguments: Json = next((call[key] for key in ("arguments", "args", "input", "action") if call.get(key)), {})
-    id_ = part.get("call_id") or part.get("id") or call.get("id") or call.get("toolUseId")
-    return ToolCall(
-        str(id_) if id_ else None,
-        str(call.get("name") or part.get("type")),
-        json_text.parse_or_keep(arguments) if isinstance(arguments, str) else arguments,
-    )
-
-
-def _result(part: Json) -> Json:
-    if not isinstance(part, dict):
-        return None
-    if str(part.get("type")).endswith(("_result", "_call_output", "function_response")):
-        return part
-    return next((part[key] for key in _RESULTS if part.get(key) is not None), None)
-
-
-def _flatten(value: Json) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, str):
-        return without_base64(value)
-    if isinstance(value, list) and not isinstance(lookup(value, 0), int | float):
-        return "\n".join(filter(None, map(_flatten, value)))
-    if isinstance(value, dict):
-        kind = str(value.get("type") or next((key for key, item in value.items() if item is not None), ""))
-        if any(word in kind for word in ("thinking", "reasoning", "thought", "cachePoint")) and "text" not in value:
-            return "" if kind == "cachePoint" else "[reasoning]"
-        if key := next((key for key in _TEXT if value.get(key) is not None), None):
-            is_data = key in ("result", "response", "json") and isinstance(value[key], dict)
-            return without_base64(json_text.readable(value[key])) if is_data else _flatten(value[key])
-        if medium := next((word for word in _MEDIA if word in kind), None):
-            return _attachment(medium, value)
-    return without_base64(json_text.readable(value))
-
-
-def _attachment(medium: str, part: Json) -> str:
-    """A label made of the part's short strings, with a checksum in place of its data, so that a diff sees a change."""
-    words, pending = [], [part]
-    while pending:
-        for key, value in pending.pop().items():
-            if isinstance(value, dict):
-                pending.append(value)
-            elif isinstance(value, str) and (value.startswith("data:") or key in ("data", "bytes", "file_data")):
-                mime, _, data = value.removeprefix("data:").rpartition(";base64,")
-                words += [mime, _size(data), f"crc {crc32(data.encode('utf-8', 'replace')):08x}"]
-            elif isinstance(value, str) and key not in ("type", "detail"):
-                words.append(without_base64(value))
-    return f"[{'attachment' if medium == 'inline' else medium}: {', '.join(filter(None, words))}]"

@@ -6,21 +6,41 @@ import struct
 from typing import NamedTuple
 
 from reccli.dialects import WRONG_SHAPE
-from reccli.dialects.noise import Noise
+from reccli.dialects.volatile import Noise, under
 from reccli.model import Json, Summary, Usage
 from reccli.plurals import counted
 from reccli.wire import json_text
 from reccli.wire.patches import lookup
 
-# By kind. A model's or a job's id is its name, so only these have anything to settle.
+_JOB_TIMES = (
+    *("created_at", "expires_at", "in_progress_at", "finalizing_at", "completed_at", "ended_at", "finished_at"),
+    *("createTime", "updateTime", "expirationTime"),
+)
+_JOB = under(
+    ("", "data.*."),
+    {
+        **dict.fromkeys(("id", "job_id", "input_file_id", "output_file_id", "error_file_id"), Noise.HANDLE),
+        **dict.fromkeys(_JOB_TIMES, Noise.DEADLINE),
+    },
+)
+
+# By kind. In a body of any other kind, nothing is known to be noise.
 VOLATILE = {
     "embeddings": {"id": Noise.ID, "total_duration": Noise.DURATION, "load_duration": Noise.DURATION},
     "rerank": {"id": Noise.ID},
-    "models": {"models.*.expires_at": Noise.MINOR_TIME, "models.*.size_vram": Noise.TIMINGS},
+    "models": {
+        "models.*.expires_at": Noise.MINOR_TIME,
+        "models.*.size_vram": Noise.TIMINGS,
+        **under(("", "data.*.", "models.*."), {"created": Noise.DEADLINE, "modified_at": Noise.DEADLINE}),
+    },
+    "error": {"request_id": Noise.HANDLE},
+    "file": _JOB,
+    "batch": _JOB,
+    "fine-tune": _JOB,
 }
 
 
-class Call(NamedTuple):
+class _Call(NamedTuple):
     method: str
     path: str
     request: Json
@@ -28,7 +48,7 @@ class Call(NamedTuple):
 
 
 def summarise(method: str | None, url: str | None, request: Json, body: Json) -> Summary | None:
-    call = Call(method or "", (url or "").partition("?")[0], request, body)
+    call = _Call(method or "", (url or "").partition("?")[0], request, body)
     for summariser in (_tool_result, _embeddings, _models, _rerank, _processed_file, _token_count, _pull, _managed):
         try:
             if summary := summariser(call):
@@ -39,80 +59,102 @@ def summarise(method: str | None, url: str | None, request: Json, body: Json) ->
 
 
 def usage(body: Json) -> Usage | None:
-    places = [("usage", "prompt_tokens"), ("prompt_eval_count",), ("meta", "billed_units", "input_tokens")]
-    count = next((count for place in places if type(count := lookup(body, *place)) is int), None)
-    return None if count is None else Usage(count, None)
+    for place in (("usage", "prompt_tokens"), ("prompt_eval_count",), ("meta", "billed_units", "input_tokens")):
+        if type(count := lookup(body, *place)) is int:
+            return Usage(count)
+    return None
 
 
-def _embeddings(call: Call) -> Summary | None:
-    body = call.body
+def _embeddings(call: _Call) -> Summary | None:
+    stored = _stored_vectors(call.body)
+    if not stored:
+        return None
+    vectors = [_vector(item) for item in stored]
+    sizes = " or ".join(f"{size:,}" for size in sorted(set(map(len, vectors))))
+    headline = f"{counted(len(vectors), 'embedding')} of {sizes} dimensions"
+    return Summary("embeddings", headline, tuple(map(_vector_start, vectors)), vectors, stored)
+
+
+def _stored_vectors(body: Json) -> list[Json]:
     stored = body.get("embeddings") or body.get("embedding")
     if stored is None:
         stored = [item.get("embedding") or item["embeddings"] for item in body.get("data") or body["predictions"]]
     elif isinstance(stored, dict):  # by number type (Cohere), or one vector under `values` (Gemini)
         stored = next((value for value in stored.values() if isinstance(value, list)), [])
-    vectors = [_vector(item) for item in ([stored] if isinstance(stored[0], int | float) else stored)]
-    sizes = " or ".join(f"{size:,}" for size in sorted({len(vector) for vector in vectors}))
-    details = tuple(f"[{', '.join(f'{number:.4f}' for number in vector[:4])}, …]" for vector in vectors)
-    return Summary("embeddings", f"{counted(len(vectors), 'embedding')} of {sizes} dimensions", details, vectors)
+    if isinstance(stored[0], int | float):
+        return [stored]
+    return [lookup(item, "values") or item for item in stored]
 
 
 def _vector(stored: Json) -> list[float]:
     if isinstance(stored, str):
         return [number for (number,) in struct.iter_unpack("<f", base64.b64decode(stored, validate=True))]
-    return list(map(float, stored["values"] if isinstance(stored, dict) else stored))
+    return list(map(float, stored))
 
 
-def _models(call: Call) -> Summary | None:
-    body, by_path = call.body, call.path.endswith(("/models", "/api/tags", "/api/ps"))
-    entries = body if isinstance(body, list) else body["data"] if "data" in body else body["models"]
-    if not by_path and not (entries and all(entry.get("object") == "model" or "digest" in entry for entry in entries)):
+def _vector_start(vector: list[float]) -> str:
+    return f"[{', '.join(f'{number:.4f}' for number in vector[:4])}, …]"
+
+
+def _models(call: _Call) -> Summary | None:
+    entries = call.body
+    if isinstance(entries, dict):
+        entries = entries["data" if "data" in entries else "models"]
+    are_models = entries and all(entry.get("object") == "model" or "digest" in entry for entry in entries)
+    if not are_models and not call.path.endswith(("/models", "/api/tags", "/api/ps")):
         return None
     names = [str(entry.get("id") or entry.get("model") or entry["name"]) for entry in entries]
+    by_name = dict(zip(names, entries, strict=True))
     noun = "loaded model" if call.path.endswith("/ps") else "model"
-    return Summary("models", counted(len(names), noun), tuple(names), names)
+    return Summary("models", counted(len(names), noun), tuple(names), by_name, list(by_name.values()))
 
 
-def _tool_result(call: Call) -> Summary | None:
-    name, content = call.request["tool_name"], call.body.get("content")
-    value = json_text.parse_or_keep(content) if isinstance(content, str) else content
+def _tool_result(call: _Call) -> Summary | None:
+    name, value = call.request["tool_name"], call.body.get("content")
+    if isinstance(value, str):
+        value = json_text.parse_or_keep(value)
     hits = lookup(value, "top_k")
     if isinstance(hits, list):
         details = [f"{hit.get('title')} <{hit.get('url')}>" for hit in hits]
+    elif isinstance(value, str):
+        details = value.split("\n")
     else:
-        details = (value if isinstance(value, str) else json_text.readable(value, indent=2)).split("\n")
-    details += [f"error: {call.body['error_message']}"] if call.body.get("error_message") else []
+        details = json_text.readable(value, indent=2).split("\n")
+    if error := call.body.get("error_message"):
+        details.append(f"error: {error}")
     headline = f"{name}({json_text.readable(call.request.get('kwargs'))})"
     return Summary("tool-result", headline, tuple(details), call.body | {"content": value})
 
 
-def _rerank(call: Call) -> Summary | None:
+def _rerank(call: _Call) -> Summary | None:
     ranked = call.body.get("rankings") or call.body.get("results") or call.body["data"]
-    scores = [(entry["index"], entry["relevance_score" if "relevance_score" in entry else "logit"]) for entry in ranked]
+    if not ranked:
+        return None
+    scores = [[entry["index"], entry.get("relevance_score", entry.get("logit"))] for entry in ranked]
     details = tuple(f"document {index}: {score:.4f}" for index, score in scores)
-    return Summary("rerank", f"{counted(len(scores), 'document')} ranked", details, [list(pair) for pair in scores])
+    return Summary("rerank", f"{counted(len(scores), 'document')} ranked", details, call.body)
 
 
-def _processed_file(call: Call) -> Summary | None:
+def _processed_file(call: _Call) -> Summary | None:
     if call.request["api"] != "file_processors":
         return None
-    texts = [str(chunk["content"]) for chunk in call.body["chunks"]]
+    texts = tuple(str(chunk["content"]) for chunk in call.body["chunks"])
     headline = f"{call.request.get('file_id')} cut into {counted(len(texts), 'chunk')}"
-    return Summary("file-processing", headline, tuple(texts), texts)
+    return Summary("file-processing", headline, texts, call.body)
 
 
-def _token_count(call: Call) -> Summary | None:
+def _token_count(call: _Call) -> Summary | None:
     if not re.search("count[-_]?tokens", call.path, re.IGNORECASE):
         return None
     count = call.body.get("input_tokens") or call.body.get("inputTokens") or call.body["totalTokens"]
-    return Summary("token-count", counted(count, "token"), value=count)
+    return Summary("token-count", counted(count, "token"), value=call.body)
 
 
-def _pull(call: Call) -> Summary | None:
+def _pull(call: _Call) -> Summary | None:
     if not call.path.endswith("/api/pull"):
         return None
     last = call.body[-1] if isinstance(call.body, list) else call.body
-    return Summary("model-pull", f"model download: {last['status']}", value=last)
+    return Summary("model-pull", f"model download: {last['status']}", value=call.body)
 
 
 # Management calls, LLM Engine's and their namesakes elsewhere: kind, the URL's mark, and keys that give it away alone.
@@ -127,11 +169,12 @@ _ACTIONS = {"DELETE": "deleted", "POST": "created"}
 _TELLING = ("id", "job_id", "name", "filename", "size", "bytes", "model_name", "fine_tuned_model", "status")
 
 
-def _managed(call: Call) -> Summary | None:
+def _managed(call: _Call) -> Summary | None:
     body = call.body
-    listed = next((value for value in body.values() if isinstance(value, list)), None) if "id" not in body else None
-    keys = {*body, *(listed[0] if listed else ())}
-    kind = next((kind for kind, mark, own in _MANAGED if re.search(mark, call.path) or keys & set(own)), None)
+    listed = None
+    if "id" not in body:
+        listed = next((value for value in body.values() if isinstance(value, list)), None)
+    kind = _managed_kind(call.path, {*body, *(lookup(listed, 0) or ())})
     if kind is None:
         return None
     if kind == "download":
@@ -139,13 +182,32 @@ def _managed(call: Call) -> Summary | None:
     if listed is not None:
         return Summary(kind, counted(len(listed), kind), tuple(map(_describe, listed)), body)
     subject = _describe(body) or call.path.removesuffix("/cancel").rpartition("/")[2]
-    action = "cancelled" if call.path.endswith("/cancel") else _ACTIONS.get(call.method, "")
-    if False in (body.get("success"), body.get("deleted")):
-        action = f"not {action}"
-    details = str(body["content"]).split("\n") if "content" in body else lookup(call.request, "content", "prompts")
-    return Summary(kind, f"{kind} {subject} {action}".strip(), tuple(map(str, details or ())), body)
+    details = lookup(call.request, "content", "prompts") or ()
+    if "content" in body:
+        details = str(body["content"]).split("\n")
+    return Summary(kind, f"{kind} {subject} {_action(call)}".strip(), tuple(map(str, details)), body)
+
+
+def _managed_kind(path: str, keys: set[str]) -> str | None:
+    for kind, mark, own_keys in _MANAGED:
+        if re.search(mark, path) or not keys.isdisjoint(own_keys):
+            return kind
+    return None
+
+
+def _action(call: _Call) -> str:
+    action = _ACTIONS.get(call.method, "")
+    if call.path.endswith("/cancel"):
+        action = "cancelled"
+    if False in (call.body.get("success"), call.body.get("deleted")):
+        return f"not {action}"
+    return action
 
 
 def _describe(item: Json) -> str:
-    values = [f"{item[key]} bytes" if key in ("size", "bytes") else str(item[key]) for key in _TELLING if item.get(key)]
-    return f"{values[0]} ({', '.join(values[1:])})" if len(values) > 1 else "".join(values)
+    values = []
+    for key in filter(item.get, _TELLING):
+        values.append(f"{item[key]} bytes" if key in ("size", "bytes") else str(item[key]))
+    if len(values) > 1:
+        return f"{values[0]} ({', '.join(values[1:])})"
+    return "".join(values)

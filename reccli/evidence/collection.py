@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from reccli.errors import about
 from reccli.evidence import watch
-from reccli.evidence.node_ids import NodeId
 from reccli.files import load
+from reccli.model.node_ids import NodeId
 from reccli.wire import encoding, packing
 
 _ID = re.compile(r"^[^\s:][^:\n]*\.py::\w[^\n]*?(?=\s*$)", re.MULTILINE)

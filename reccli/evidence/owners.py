@@ -1,18 +1,19 @@
 """Which test a recording belongs to, and whether the source still has that test."""
 
 import os
-import stat
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from reccli.containers import llama_stack, vcrpy
-from reccli.containers.llama_stack import folders, keys
-from reccli.evidence import cassettes, source
-from reccli.evidence.cassettes import Cassette
-from reccli.evidence.node_ids import NodeId
+from reccli.containers import pytest_names
+from reccli.containers.protocol import Ownership
+from reccli.containers.pytest_names import Cassette
+from reccli.evidence import source
 from reccli.evidence.project import Project
 from reccli.evidence.source import Presence
+from reccli.model.changes import fingerprint
+from reccli.model.node_ids import NodeId
 from reccli.recording.reading import Recording
 
 
@@ -21,10 +22,9 @@ class Candidate(NamedTuple):
 
     path: str
     size: int
-    modified: int
-    test_id: str | None = None
+    fingerprint: str
+    ownership: Ownership
     is_link: bool = False
-    ownerless: str | None = None  # why no one test answers for it
 
 
 class Owner(NamedTuple):
@@ -37,36 +37,31 @@ class Owner(NamedTuple):
         other = NodeId.parse(f"::{local_id}")
         if self.cassette is None:
             return other.names == self.test.names and (any_parameters or other.parameters == self.test.parameters)
-        same_parameters = cassettes.safe(other.parameters) == cassettes.safe(self.test.parameters)
+        same_parameters = pytest_names.safe(other.parameters) == pytest_names.safe(self.test.parameters)
         return other.names[-2:] == self.test.names and (any_parameters or same_parameters)
 
 
 def candidate(recording: Recording) -> Candidate:
-    container, status = recording.stored_file.container, os.lstat(recording.file)
-    found = Candidate(recording.file, status.st_size, status.st_mtime_ns, is_link=stat.S_ISLNK(status.st_mode))
-    if container == vcrpy.NAME:
-        is_named = cassettes.parse(recording.file)
-        return (
-            found
-            if is_named
-            else found._replace(ownerless="its path names no test by pytest-recording's or pytest-vcr's rule")
-        )
-    if container != llama_stack.NAME:
-        return found._replace(ownerless=f"there is no rule for which test a {container} file belongs to")
-    document, test_id = recording.documents[0], recording.stored_file.exchanges[0].test_id
-    if keys.is_tool_call(document):
-        return found._replace(ownerless="shared: any test may make this tool call")
-    if keys.is_model_list(document) or os.path.basename(recording.file).startswith("models-"):
-        return found._replace(ownerless="shared: model lists are merged across tests")
-    return found._replace(test_id=test_id, ownerless=None if test_id else "shared: it names no test")
+    ownership = recording.ownership()
+    if ownership.cassette and not names_a_module(ownership.cassette):
+        ownership = Ownership(shared="its folder is named after no test module")
+    path, data = recording.file, recording.data
+    return Candidate(path, len(data), fingerprint(data), ownership, os.path.islink(path))
+
+
+def names_a_module(cassette: Cassette) -> bool:
+    if cassette.module is None:
+        return True
+    module = cassette.test_folder / f"{cassette.module}.py"
+    return source.is_test_module(module) or module.exists()
 
 
 def owner(found: Candidate, project: Project) -> Owner:
-    if found.test_id:
-        test = NodeId.parse(found.test_id)
-        module = _locate(os.path.dirname(found.path), test.file, project.root)
-        return Owner(found.test_id, (module,) if module else (), test)
-    cassette = cassettes.parse(found.path)
+    if test_id := found.ownership.test_id:
+        test = NodeId.parse(test_id)
+        module = _locate(os.path.dirname(found.path), test.file, found.ownership.root, project.root)
+        return Owner(test_id, (module,) if module else (), test)
+    cassette = found.ownership.cassette
     assert cassette
     folder = Path(os.path.realpath(cassette.test_folder))
     modules = [folder / f"{cassette.module}.py"] if cassette.module else source.modules_in(folder)
@@ -77,15 +72,15 @@ def owner(found: Candidate, project: Project) -> Owner:
     ]
     place = Path(os.path.relpath(modules[0] if cassette.module else folder / "*.py", project.root)).as_posix()
     test = NodeId(place, cassette.names, cassette.parameters)
-    return Owner(f"{place}::{test.local}", tuple(modules), test, cassette._replace(test_folder=folder))
+    return Owner(f"{place}::{test.local}", tuple(modules), test, replace(cassette, test_folder=folder))
 
 
 @cache
-def _locate(folder: str, test_file: str, root: Path) -> Path | None:
+def _locate(folder: str, test_file: str, implied_root: str | None, root: Path) -> Path | None:
     """Where a test id's file is or was. Ids start at pytest's root folder, which no recording stores."""
     here = Path(os.path.abspath(folder))
     above = [here, *here.parents]
-    implied = folders.implied_root(str(here / "_"), test_file)
+    implied = Path(implied_root) if implied_root else None
     roots = [*([implied] if implied else []), *above, root]
     existing = (base / test_file for base in roots if (base / test_file).is_file())
     # A missing file counts only under a root that is borne out: by the recording's folder, or by the test's.
@@ -100,13 +95,13 @@ def _locate(folder: str, test_file: str, root: Path) -> Path | None:
 
 def presence(owned: Owner, project: Project) -> Presence:
     """What the source says."""
-    layout = "llama-stack" if owned.cassette is None else "by module" if owned.cassette.module else "flat"
-    return _presence(owned.modules, owned.test._replace(parameters=""), layout, project)
+    layout = "by id" if owned.cassette is None else "by module" if owned.cassette.module else "flat"
+    return _presence(owned.modules, replace(owned.test, parameters=""), layout, project)
 
 
 @cache
 def _presence(modules: tuple[Path, ...], test: NodeId, layout: str, project: Project) -> Presence:
-    is_cassette = layout != "llama-stack"
+    is_cassette = layout != "by id"
     if not test.file.endswith(".py"):
         return Presence("unsure", "its test is not a pytest test")
     if not modules and not is_cassette:

@@ -6,11 +6,12 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from reccli.evidence import cassettes, source
-from reccli.evidence.cassettes import Cassette
-from reccli.evidence.node_ids import NodeId
+from reccli.containers import pytest_names
+from reccli.containers.pytest_names import Cassette
+from reccli.evidence import source
 from reccli.files import find
 from reccli.files.settings import Settings
+from reccli.model.node_ids import NodeId
 
 _CODE = (".py", ".ts", ".tsx", ".js", ".mjs")
 _OVERRIDES = re.compile(
@@ -84,7 +85,7 @@ class Project:
     def _may_reach(self, file: Path, cassette: Cassette) -> bool:
         text, is_above = self._texts[file], cassette.test_folder.is_relative_to(file.parent)
         if not source.is_test_module(file):  # a conftest.py or a helper, whose rule many tests may follow
-            return is_above or cassettes.FOLDER in text
+            return is_above or pytest_names.FOLDER in text
         if source.defines(file, cassette.names):
             return True
         if cassette.module is None:

@@ -42,7 +42,7 @@ def name_in(root: Path, path: str | Path) -> str | None:
 
 
 def _digested(recording: Recording) -> tuple[str, str]:
-    return recording.file, digest(recording.stored)
+    return recording.file, digest(recording.data)
 
 
 def _recordings(root: Path, paths: Iterable[str]) -> dict[str, str]:

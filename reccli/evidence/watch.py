@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from reccli import signals
 from reccli.errors import ReccliError, os_cause
-from reccli.evidence.node_ids import NodeId
+from reccli.model.node_ids import NodeId
 
 PASSED, NOT_RUN, FAILED = "passed", "not run", "failed"
 

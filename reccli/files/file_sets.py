@@ -1,8 +1,9 @@
 """Sets of recordings to compare, by name: a file, a folder, or either at a git revision."""
 
 import os
+import posixpath
+from dataclasses import dataclass
 from pathlib import PurePath
-from typing import NamedTuple
 
 from reccli import limits
 from reccli.errors import NotARecording, ReccliError, about
@@ -11,22 +12,31 @@ from reccli.recording import reading
 from reccli.recording.reading import Recording
 
 
-class Item(NamedTuple):
+@dataclass(frozen=True)
+class Item:
     label: str  # a path, or `REV:path`
-    blob: str | None = None
     named: bool = False
+    blob: str | None = None
+    filtered_as: str | None = None  # the path whose git filter the blob goes through
     content: bytes | None = None  # of standard input or a pipe, which can be read only once
 
-    def load(self) -> Recording:
+    def data(self) -> bytes:
         if self.content is not None:
-            return reading.read(self.label, self.content)
+            return self.content
         if self.blob is None:
+            return load.read_bytes(self.label, named=self.named)
+        with about(self.label):
+            data = git.filtered_blob(self.blob, self.filtered_as) if self.filtered_as else git.blob(self.blob)
+            if len(data) <= limits.FILE_BYTES:
+                return data
+            if self.named:
+                raise load.too_large()
+            raise NotARecording("not a recording")
+
+    def load(self) -> Recording:
+        if self.content is None and self.blob is None:
             return load.load(self.label, named=self.named)
-        data = git.blob(self.blob)
-        if len(data) > limits.FILE_BYTES:
-            with about(self.label):
-                raise load.too_large() if self.named else NotARecording("not a recording")
-        return reading.read(self.label, data, named=self.named)
+        return reading.read(self.label, self.data(), named=self.named)
 
 
 FileSet = dict[str, Item]
@@ -35,35 +45,50 @@ FileSet = dict[str, Item]
 def operand(name: str) -> Item | FileSet:
     if os.path.isdir(name):
         return _folder(name)
-    if ":" not in name or os.path.lexists(name) or PurePath(name).drive:
-        path = find.resolve(name)
-        return Item(path, named=True, content=None if os.path.isfile(path) else load.read_bytes(path))
-    id_, kind = git.find_object(name)
-    if kind == "blob":
-        return Item(name, id_, named=True)
+    if ":" in name and not os.path.lexists(name) and not PurePath(name).drive:
+        return _in_git(name)
+    path = find.resolve(name)
+    if os.path.isfile(path):
+        return Item(path, named=True)
+    return Item(path, named=True, content=load.read_bytes(path))
+
+
+def _in_git(name: str) -> Item | FileSet:
+    found = git.find_object(name)
+    if found.type == "blob":
+        return _blob(name, found.id, found.path, git.with_filter([found.path]), named=True)
     prefix = name if name.endswith((":", "/")) else name + "/"
-    return {path: Item(prefix + path, blob) for path, blob in git.tree(id_).items()}
+    blobs = git.tree(found.id)
+    from_top = {path: posixpath.normpath(posixpath.join(found.path, path)) for path in blobs}
+    filtered = git.with_filter(from_top.values())
+    return {path: _blob(prefix + path, blob, from_top[path], filtered) for path, blob in blobs.items()}
+
+
+def _blob(label: str, id_: str, path: str, filtered: set[str], *, named: bool = False) -> Item:
+    return Item(label, named, id_, path if path in filtered else None)
 
 
 def _folder(folder: str) -> FileSet:
-    file_set = {}
+    items = {}
     for target in find.targets([folder]):
         if isinstance(target, ReccliError):
             raise target
-        file_set[PurePath(target.path).relative_to(folder).as_posix()] = Item(target.path)
-    return file_set
+        items[PurePath(target.path).relative_to(folder).as_posix()] = Item(target.path)
+    return items
 
 
 def revisions(spec: str, paths: list[str]) -> tuple[FileSet, FileSet]:
     """The files that differ across `REV..REV`, or between `REV` and the working tree."""
     old_name, dots, new_name = spec.replace("...", "..").partition("..")
     old, new, top = FileSet(), FileSet(), git.top()
-    for path, before, after in git.differences(spec, paths):
-        on_disk = settings.relative(os.path.join(top, path))
-        if before:
-            old[path] = Item(f"{old_name or 'HEAD'}:{path}", before)
-        if after and dots:
-            new[path] = Item(f"{new_name or 'HEAD'}:{path}", after)
-        elif after and os.path.isfile(on_disk):
-            new[path] = Item(on_disk)
+    changed = git.changed_files(spec, paths)
+    filtered = git.with_filter(file.path for file in changed)
+    for file in changed:
+        on_disk = settings.relative(os.path.join(top, file.path))
+        if file.old:
+            old[file.path] = _blob(f"{old_name or 'HEAD'}:{file.path}", file.old, file.path, filtered)
+        if file.new and dots:
+            new[file.path] = _blob(f"{new_name or 'HEAD'}:{file.path}", file.new, file.path, filtered)
+        elif file.new and os.path.isfile(on_disk):
+            new[file.path] = Item(on_disk)
     return old, new

@@ -3,59 +3,100 @@
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from reccli.errors import ReccliError, Refused, os_cause
 from reccli.files import save
-from reccli.files.save import Change
+from reccli.model.changes import Delete, FileChange, Rename, Replace, destination
 
 _SPOOL_IN_MEMORY = 1 << 22
+
+
+class SpoolFull(ReccliError):
+    """Ends the whole command, since no later file could be planned either."""
+
+
+def carry_out(groups: Iterable[Sequence[FileChange]], *, pretend: bool) -> Iterator[FileChange | ReccliError]:
+    """Each change as it is made, or why its group was not. A refused group does not stop the others."""
+    plan = Plan()
+    for planned in groups:
+        try:
+            plan.add(planned)
+        except Refused as refusal:
+            yield refusal
+    for group in plan:
+        if isinstance(group, ReccliError):
+            yield group
+            continue
+        try:
+            if not pretend:
+                save.commit(group)
+        except ReccliError as error:
+            yield error
+        else:
+            yield from group
+
+
+def without_content(change: FileChange) -> FileChange:
+    """A change that is small enough to keep."""
+    if isinstance(change, Delete) or change.content is None:
+        return change
+    return replace(change, content=b"")
 
 
 class Plan:
     """Groups of changes. Each group is made whole or not at all."""
 
     def __init__(self) -> None:
-        self._groups: list[list[Change]] = []
+        self._groups: list[list[FileChange]] = []
         self._spool = tempfile.SpooledTemporaryFile(_SPOOL_IN_MEMORY)  # noqa: SIM115
-        self._places: dict[str, tuple[int, int]] = {}
+        self._places: dict[int, tuple[int, int]] = {}  # where each waiting change's content is
         self._edited: set[str] = set()
 
-    def add(self, group: Sequence[Change]) -> None:
+    def add(self, group: Sequence[FileChange]) -> None:
         for change in group:
             save.check(change)
-        # A file that is reached both directly and through a link is edited once.
-        fresh = [change for change in group if change.new_path or os.path.realpath(change.path) not in self._edited]
-        self._edited.update(os.path.realpath(change.path) for change in fresh)
+        fresh = []
+        for change in group:
+            real_path = os.path.realpath(change.path)
+            if isinstance(change, Replace) and real_path in self._edited:  # reached through a link as well
+                continue
+            self._edited.add(real_path)
+            fresh.append(self._spooled(change))
         if fresh:
-            self._groups.append([self._spooled(change) for change in fresh])
+            self._groups.append(fresh)
 
-    def _spooled(self, change: Change) -> Change:
-        if change.content is None:
+    def _spooled(self, change: FileChange) -> FileChange:
+        if isinstance(change, Delete) or change.content is None:
             return change
+        waiting = without_content(change)
         try:
-            self._places[change.path] = (self._spool.tell(), self._spool.write(change.content))
+            self._places[id(waiting)] = (self._spool.tell(), self._spool.write(change.content))
             self._spool.flush()
         except OSError as error:
             cause = f"cannot write to the temporary folder: {os_cause(error)}"
             raise SpoolFull(cause, "Nothing was changed.", file=change.path) from None
-        return change._replace(content=b"")
+        return waiting
 
-    def _loaded(self, change: Change) -> Change:
-        if change.content is None:
+    def _loaded(self, change: FileChange) -> FileChange:
+        if isinstance(change, Delete) or change.content is None:
             return change
-        start, size = self._places[change.path]
+        start, size = self._places[id(change)]
         self._spool.seek(start)
-        return change._replace(content=self._spool.read(size))
+        return replace(change, content=self._spool.read(size))
 
-    def __iter__(self) -> Iterator[list[Change] | ReccliError]:
+    def __iter__(self) -> Iterator[list[FileChange] | ReccliError]:
         """The groups in an order that frees each name before it is needed, and a refusal for each taken name."""
-        wanted = Counter(os.path.abspath(c.new_path) for group in self._groups for c in group if c.new_path)
-        occupied = {path for path in wanted if os.path.lexists(path)}
+        wanted: Counter[str] = Counter()
+        for group in self._groups:
+            wanted.update(map(os.path.abspath, filter(None, map(destination, group))))
+        contested = {path for path, count in wanted.items() if count > 1}
+        occupied = set(filter(os.path.lexists, wanted))
 
-        def is_blocked(change: Change) -> bool:
-            path = change.new_path and os.path.abspath(change.new_path)
-            return bool(path and (path in occupied or wanted[path] > 1))
+        def is_blocked(change: FileChange) -> bool:
+            path = destination(change)
+            return path is not None and (os.path.abspath(path) in occupied or os.path.abspath(path) in contested)
 
         waiting, count = self._groups, None
         while len(waiting) != count:
@@ -64,15 +105,17 @@ class Plan:
                 if any(map(is_blocked, group)):
                     waiting.append(group)
                     continue
-                yield [self._loaded(change) for change in group]
-                occupied -= {os.path.abspath(change.path) for change in group if change.new_path and not change.copy}
-        for change in filter(is_blocked, (change for group in waiting for change in group)):
-            if os.path.lexists(change.new_path or ""):
-                yield save.taken(change)
-            else:
-                hint = "They record the same request; remove all but one."
-                yield Refused(f"another file would also be named {change.new_path}", hint, file=change.path)
+                yield list(map(self._loaded, group))
+                for change in group:
+                    if isinstance(change, Rename | Delete):
+                        occupied.discard(os.path.abspath(change.path))
+        for group in waiting:
+            yield from map(_why_blocked, filter(is_blocked, group))
 
 
-class SpoolFull(ReccliError):
-    """Ends the whole command, since no later file could be planned either."""
+def _why_blocked(change: FileChange) -> Refused:
+    new_path = destination(change) or ""
+    if os.path.lexists(new_path):
+        return save.taken(change)
+    hint = "They record the same request; remove all but one."
+    return Refused(f"another file would also be named {new_path}", hint, file=change.path)

@@ -1,10 +1,9 @@
 """Put changes on disk, so that whatever happens each file is either wholly old or wholly new.
 
 New content is staged in a temporary file beside its target, then swapped in under a lock, and only if the file is
-still as it was read. A rename never overwrites.
+still as it was read. A new name never overwrites.
 """
 
-import hashlib
 import os
 import shutil
 import signal
@@ -12,73 +11,84 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import NamedTuple
 
 from reccli import signals
 from reccli.errors import Refused, about, os_cause
 from reccli.files.find import STDIN, TEMPORARY_SUFFIX
+from reccli.model.changes import Create, Delete, FileChange, Rename, content_of, destination, fingerprint
 
 
-class Change(NamedTuple):
-    path: str
-    fingerprint: str  # of the bytes that the change was worked out from
-    content: bytes | None = None  # None if only the name changes
-    new_path: str | None = None
-    copy: bool = False  # leave the old file where it is
-    notes: tuple[str, ...] = ()
+def check_editable(path: str) -> None:
+    if path == STDIN or not os.path.isfile(path):
+        raise Refused("only a regular file can be edited", "Save it to a file first.", file=path)
 
 
-def fingerprint(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def check(change: Change) -> None:
+def check(change: FileChange) -> None:
     """Refuse, before anything is written, what could never be saved."""
-    with about(change.path):
-        if change.path == STDIN or not os.path.isfile(change.path):
-            raise Refused("only a regular file can be edited", "Save it to a file first.")
-        moves_folder = change.new_path and os.path.dirname(change.new_path) != os.path.dirname(change.path)
-        if moves_folder and os.path.islink(change.path):
-            raise Refused("it is a link, which moving could break", "Move the file that it points to instead.")
+    check_editable(change.path)
+    changes_folder = isinstance(change, Rename) and os.path.dirname(change.new_path) != os.path.dirname(change.path)
+    if changes_folder and os.path.islink(change.path):
+        hint = "Move the file that it points to instead."
+        raise Refused("it is a link, which moving could break", hint, file=change.path)
 
 
-def taken(change: Change) -> Refused:
+def taken(change: FileChange) -> Refused:
     hint = "Compare the two with `reccli diff`, and remove the one that is not needed."
-    return Refused(f"its new name is taken by {change.new_path}", hint, file=change.path)
+    return Refused(f"its new name is taken by {destination(change)}", hint, file=change.path)
 
 
-def commit(changes: Sequence[Change]) -> None:
+def commit(changes: Sequence[FileChange]) -> None:
     """Make changes that belong together. All are staged and checked before the first takes effect."""
     with ExitStack() as cleanup:
         staged = [_stage(change, cleanup) for change in changes]
-        folders = {os.path.dirname(os.path.realpath(path)) for c in changes for path in (c.path, c.new_path or c.path)}
-        for folder in sorted(folders):
+        for folder in sorted(_folders(changes)):
             cleanup.enter_context(_locked(folder))
         for change in changes:
-            if change.new_path and os.path.lexists(change.new_path):
-                raise taken(change)
-            with about(change.path), open(change.path, "rb") as file:
-                if fingerprint(file.read()) != change.fingerprint:
-                    raise Refused("something else changed it meanwhile, so it was left alone", "Run the command again.")
+            _verify(change)
         with _uninterrupted():
             for change, temporary in zip(changes, staged, strict=True):
                 with about(change.path):
                     _swap(change, temporary)
 
 
-def _stage(change: Change, cleanup: ExitStack) -> str | None:
+def _folders(changes: Sequence[FileChange]) -> set[str]:
+    folders = set()
+    for change in changes:
+        for path in filter(None, (change.path, destination(change))):
+            folders.add(os.path.dirname(os.path.realpath(path)))
+    return folders
+
+
+def _verify(change: FileChange) -> None:
+    new_path = destination(change)
+    if new_path and os.path.lexists(new_path):
+        raise taken(change)
+    with about(change.path), open(change.path, "rb") as file:
+        if fingerprint(file.read()) != change.fingerprint:
+            raise Refused("something else changed it meanwhile, so it was left alone", "Run the command again.")
+
+
+def _content_goes_to(change: FileChange) -> str:
+    """A link that is renamed stays a link, and its target gets the new content."""
+    if isinstance(change, Create) or (isinstance(change, Rename) and not os.path.islink(change.path)):
+        return change.new_path
+    return os.path.realpath(change.path)
+
+
+def _stage(change: FileChange, cleanup: ExitStack) -> str | None:
+    content, new_path = content_of(change), destination(change)
     with about(change.path):
         try:
-            if change.new_path:
-                os.makedirs(os.path.dirname(change.new_path) or os.curdir, exist_ok=True)
-            if change.content is None:
+            if new_path:
+                os.makedirs(os.path.dirname(new_path) or os.curdir, exist_ok=True)
+            if content is None:
                 return None
-            target = change.new_path if change.new_path and not os.path.islink(change.path) else change.path
+            folder = os.path.dirname(os.path.abspath(_content_goes_to(change)))
             with _uninterrupted():
-                handle, temporary = tempfile.mkstemp(TEMPORARY_SUFFIX, ".", os.path.dirname(os.path.realpath(target)))
+                handle, temporary = tempfile.mkstemp(TEMPORARY_SUFFIX, ".", folder)
                 cleanup.callback(_discard, temporary)
             with open(handle, "wb") as file:
-                file.write(change.content)
+                file.write(content)
                 file.flush()
                 os.fsync(handle)
             _copy_ownership(change.path, temporary)
@@ -100,18 +110,17 @@ def _discard(path: str) -> None:
         os.unlink(path)
 
 
-def _swap(change: Change, temporary: str | None) -> None:
-    if change.new_path and os.path.lexists(change.new_path):
+def _swap(change: FileChange, temporary: str | None) -> None:
+    new_path, target = destination(change), _content_goes_to(change)
+    if new_path and os.path.lexists(new_path):
         raise taken(change)
-    if change.new_path and temporary and not os.path.islink(change.path):
-        # The new file appears before the old one goes, so a crash between the two loses nothing.
-        os.rename(temporary, change.new_path)
-        if not change.copy:
-            os.unlink(change.path)
-        return
     if temporary:
-        os.replace(temporary, os.path.realpath(change.path))
-    if change.new_path:
+        os.replace(temporary, target)
+    if isinstance(change, Delete):
+        os.unlink(change.path)
+    elif isinstance(change, Rename) and temporary and target == new_path:
+        os.unlink(change.path)  # only now that the new file is there, so that a crash in between loses nothing
+    elif isinstance(change, Rename):
         os.rename(change.path, change.new_path)
 
 

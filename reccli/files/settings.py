@@ -1,16 +1,17 @@
 """Settings from the nearest `reccli.toml`, or `pyproject.toml` with a `[tool.reccli]` table. None is required."""
 
 import os
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from reccli.errors import ReccliError, about
 from reccli.files import globs
 from reccli.model import Json
 
 
-class Settings(NamedTuple):
+@dataclass(frozen=True)
+class Settings:
     folder: Path | None = None  # of the settings file; paths and globs are relative to it
     paths: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -74,7 +75,7 @@ def _table(file: Path) -> Json:
 
 
 def _checked(key: str, value: Json) -> Json:
-    known = [field.replace("_", "-") for field in Settings._fields[1:]]
+    known = [field.name.replace("_", "-") for field in fields(Settings)[1:]]
     if key.replace("_", "-") not in known:
         raise ReccliError(f"unknown setting `{key}`", f"The settings are: {', '.join(known)}.")
     values = [value] if isinstance(value, str) else value

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-from reccli.containers.llama_stack import folders, keys
+from reccli.containers.protocol import NameState
 from reccli.ops.edit import normalize, redact
-from reccli.ops.edit.changes import is_llama_stack
 from reccli.recording.reading import Recording
 
 CODES = ("unreadable", "cut-short", "inconsistent", "key-mismatch", "unreachable", "not-normalized", "credential")
@@ -31,7 +29,7 @@ class Finding(NamedTuple):
 class Checks(NamedTuple):
     codes: frozenset[str]
     patterns: Sequence[re.Pattern[str]] = ()
-    shared_folders: Sequence[Path] = ()
+    shared_folders: Sequence[str] = ()
 
 
 def findings(checks: Checks, recording: Recording) -> list[Finding]:
@@ -50,25 +48,16 @@ def _problems(recording: Recording) -> Iterator[Finding]:
 
 
 def _key_mismatch(_: Checks, recording: Recording) -> str | None:
-    path = recording.file
-    if not is_llama_stack(recording) or keys.is_named_right(path, document := recording.documents[0]):
+    naming = recording.naming
+    if naming is None or naming.state is NameState.RIGHT:
         return None
-    if schemes := keys.schemes_matching(path, document):
-        older = f"v{schemes[0]}, replaced on {keys.SINCE[schemes[0] + 1]}"
-        return f"the name is the key under an older scheme ({older}); `reccli rekey` renames it"
-    if gap := keys.unstored_part(path, document):
-        return f"the name cannot be confirmed: its key covers {gap}, which the file does not store"
-    key = keys.key(document, keys.scheme_for(path))[: keys.SHORT]
-    return f"the name matches no scheme; its request's key starts {key}, and `reccli rekey` renames it"
+    if naming.state is NameState.UNCONFIRMED:
+        return f"the name cannot be confirmed: {naming.explanation}"
+    return f"{naming.explanation}; `reccli rekey` renames it"
 
 
 def _unreachable(checks: Checks, recording: Recording) -> str | None:
-    test_id = recording.stored_file.exchanges[0].test_id if is_llama_stack(recording) else None
-    if not is_llama_stack(recording) or folders.is_reachable(recording.file, test_id, checks.shared_folders):
-        return None
-    if test_id:
-        return f"its test looks only in {'/'.join(folders.own_folder(test_id))} and the shared folder"
-    return "it names no test, so only a shared folder is searched for it; if this is one, list it in `shared-folders`"
+    return recording.container.why_unreachable(recording.file, recording.stored, checks.shared_folders)
 
 
 def _not_normalized(_: Checks, recording: Recording) -> str | None:

@@ -1,38 +1,50 @@
 """What each event of a response contributed to it."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
 
+from reccli.dialects.builders import ChoiceBuilder
 from reccli.model import Json
 from reccli.recording.exchanges import LocatedExchange
 
 
-class Contribution(NamedTuple):
+@dataclass(slots=True)
+class Contribution:
     kind: str  # a channel such as `text`, or `call`, `arguments`, `logprobs`, `finish`
     value: Json
     choice: int
 
 
-class Chunk(NamedTuple):
+@dataclass(slots=True)
+class Chunk:
     number: int
     contributions: list[Contribution]
     event: Json
 
 
-def chunks(reading: LocatedExchange) -> list[Chunk]:
+def chunks(located: LocatedExchange) -> list[Chunk]:
     found: dict[int, list[Contribution]] = defaultdict(list)
-    for choice, draft in zip(reading.exchange.choices, reading.choices, strict=True):
-        for call in draft.calls:
-            found[call.event].append(Contribution("call", call.name, choice.number))
-        for channel, strand in [*draft.texts.items(), *(("arguments", call.arguments) for call in draft.calls)]:
-            for piece in strand.pieces:
-                if piece.text:
-                    found[piece.event].append(Contribution(channel, piece.text, choice.number))
-        for stored in [*draft.logprobs, *draft.repeated_logprobs]:
-            logprobs = [token.logprob for token in stored.tokens]
-            found[stored.event].append(Contribution("logprobs", logprobs, choice.number))
-        if draft.finished_at is not None:
-            found[draft.finished_at].append(Contribution("finish", draft.finish_reason, choice.number))
-    events, replies = reading.capture.response.events, reading.replies
-    numbers = range(replies[0].events.start, replies[-1].events.stop) if replies else range(len(events))
+    for choice, builder in zip(located.exchange.choices, located.builders, strict=True):
+        for event, kind, value in _contributions(builder):
+            found[event].append(Contribution(kind, value, choice.number))
+    events = located.stored.response.events
+    numbers = range(len(events))
+    if located.replies:
+        numbers = range(located.replies[0].events.start, located.replies[-1].events.stop)
     return [Chunk(number + 1, found.get(number, []), events[number]) for number in numbers]
+
+
+def _contributions(choice: ChoiceBuilder) -> Iterator[tuple[int, str, Json]]:
+    texts = list(choice.texts.items())
+    for call in choice.calls:
+        yield call.event, "call", call.name
+        texts.append(("arguments", call.arguments))
+    for channel, streamed in texts:
+        for piece in streamed.pieces:
+            if piece.value:
+                yield piece.event, channel, piece.value
+    for group in (*choice.logprobs, *choice.repeated_logprobs):
+        yield group.field.event, "logprobs", [token.logprob for token in group.tokens]
+    if choice.finished_at is not None:
+        yield choice.finished_at, "finish", choice.finish_reason

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 
 from reccli.model import Token
-from reccli.wire.splices import changed_ranges, recut
+from reccli.wire.splices import Splice, changed_ranges, recut
 
 _SURE = math.log(0.9)
 
@@ -19,21 +19,30 @@ def align(text: str, tokens: Sequence[Token]) -> list[tuple[str, int | None]]:
     spelled = "".join(texts)
     if not spelled or not text:
         return [(text, None)]
+    cuts = [cut for cut in _cuts(spelled, text) if cut[0] < cut[1] or cut[2]]
+    stretches: list[tuple[str, int | None]] = []
+    for position, stretch in enumerate(recut(texts, cuts)):
+        if len(stretch) > len(texts[position]):  # it took in text that no token spells
+            stretches.append((stretch, None))
+        elif stretch:
+            stretches.append((stretch, position))
+    return stretches
+
+
+def _cuts(spelled: str, text: str) -> list[Splice]:
     start = 0 if spelled.startswith(text) else spelled.rfind(text)
     if start >= 0:
-        cuts = [(0, start, ""), (start + len(text), len(spelled), "")]
-    else:
-        cuts = [(i, i_end, text[j:j_end]) for i, i_end, j, j_end in changed_ranges(spelled, text)]
-    stretches = recut(texts, [cut for cut in cuts if cut[0] < cut[1] or cut[2]])
-    return [(stretch, i if len(stretch) <= len(texts[i]) else None) for i, stretch in enumerate(stretches) if stretch]
+        return [(0, start, ""), (start + len(text), len(spelled), "")]
+    return [(i, i_end, text[j:j_end]) for i, i_end, j, j_end in changed_ranges(spelled, text)]
 
 
 def least_certain(tokens: Sequence[Token], count: int) -> list[int]:
     """The positions of the least likely tokens, the least first. Those above 90% are not worth listing."""
-    scored = (
-        (token.logprob, i) for i, token in enumerate(tokens) if token.logprob is not None and token.logprob < _SURE
-    )
-    return [position for _, position in heapq.nsmallest(count, scored)]
+    unsure = {}
+    for position, token in enumerate(tokens):
+        if token.logprob is not None and token.logprob < _SURE:
+            unsure[position] = token.logprob
+    return heapq.nsmallest(count, unsure, key=unsure.__getitem__)
 
 
 def rivals(token: Token) -> list[tuple[str, float]]:

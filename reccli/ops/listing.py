@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from reccli.dialects import prompts
-from reccli.model import Exchange, ToolCall
+from reccli.model import Choice, Exchange, ToolCall
 from reccli.recording.reading import Recording
 from reccli.wire import json_text
 
 GIST_LENGTH = 100
 
 
-class Row(NamedTuple):
+@dataclass(frozen=True)
+class Row:
     file: str
     exchange: int
     of: int  # how many exchanges the file has
@@ -27,15 +27,23 @@ class Row(NamedTuple):
     warnings: list[str]
 
 
-class Total(NamedTuple):
+@dataclass
+class Total:
     model: str | None
-    exchanges: int
-    chunks: int
-    input_tokens: int
-    output_tokens: int
+    exchanges: int = 0
+    chunks: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    def add(self, row: Row) -> None:
+        self.exchanges += 1
+        self.chunks += row.chunks or 0
+        self.input_tokens += row.input_tokens or 0
+        self.output_tokens += row.output_tokens or 0
 
 
-class Filter(NamedTuple):
+@dataclass(frozen=True)
+class Filter:
     model: str | None = None
     test: str | None = None
     kind: str | None = None
@@ -43,24 +51,30 @@ class Filter(NamedTuple):
     grep: re.Pattern[str] | None = None
 
     def admits(self, exchange: Exchange) -> bool:
-        return (
-            (not self.model or _contains(self.model, exchange.model, exchange.requested_model))
-            and (not self.test or _contains(self.test, exchange.test_id or exchange.file))
-            and (not self.kind or exchange.kind == self.kind)
-            and (not self.logprobs or any(choice.tokens for choice in exchange.choices))
-            and (not self.grep or any(map(self.grep.search, _texts(exchange))))
-        )
+        if self.model and not _contains(self.model, exchange.model, exchange.request.model):
+            return False
+        if self.test and not _contains(self.test, exchange.test_id or exchange.file):
+            return False
+        if self.kind and exchange.kind != self.kind:
+            return False
+        if self.logprobs and not _has_logprobs(exchange):
+            return False
+        return not self.grep or any(map(self.grep.search, _texts(exchange)))
 
 
 def _contains(part: str, *names: str | None) -> bool:
     return any(part.lower() in name.lower() for name in names if name)
 
 
+def _has_logprobs(exchange: Exchange) -> bool:
+    return any(choice.tokens for choice in exchange.choices)
+
+
 def _texts(exchange: Exchange) -> Iterator[str]:
     for choice in exchange.choices:
         yield from (choice.text, choice.reasoning, choice.refusal, *map(call_text, choice.tool_calls))
-    for message in prompts.conversation(exchange.request):
-        yield from (message.text, *map(call_text, message.tool_calls))
+    for message in exchange.prompt.messages:
+        yield from (message.text, message.reasoning, *map(call_text, message.tool_calls))
     if exchange.summary:
         yield from (exchange.summary.headline, *exchange.summary.details)
     if exchange.error:
@@ -68,19 +82,28 @@ def _texts(exchange: Exchange) -> Iterator[str]:
 
 
 def call_text(call: ToolCall) -> str:
-    return f"{call.name}({call.arguments if isinstance(call.arguments, str) else json_text.readable(call.arguments)})"
+    if isinstance(call.arguments, str):
+        return f"{call.name}({call.arguments})"
+    return f"{call.name}({json_text.readable(call.arguments)})"
 
 
 def gist(exchange: Exchange) -> str:
     """The start of the reply, on one line."""
-    text = ""
-    if exchange.choices:
-        choice = exchange.choices[0]
-        calls = ", ".join(map(call_text, choice.tool_calls))
-        text = choice.text.strip() or choice.refusal or (calls and f"→ {calls}")
-        text = text or (choice.reasoning and f"(reasoning) {choice.reasoning}")
-    text = text or str(exchange.error or (exchange.summary.headline if exchange.summary else ""))
+    text = _said(exchange.choices[0]) if exchange.choices else ""
+    if not text and exchange.error:
+        text = str(exchange.error)
+    if not text and exchange.summary:
+        text = exchange.summary.headline
     return " ".join(text[: 4 * GIST_LENGTH].split())[:GIST_LENGTH]
+
+
+def _said(choice: Choice) -> str:
+    answers = [passage.text for passage in choice.passages if not passage.is_commentary]
+    if text := " ".join(answers) or choice.text.strip() or choice.refusal:
+        return text
+    if choice.tool_calls:
+        return "→ " + ", ".join(map(call_text, choice.tool_calls))
+    return choice.reasoning and f"(reasoning) {choice.reasoning}"
 
 
 def output_tokens(exchange: Exchange) -> int | None:
@@ -92,30 +115,29 @@ def output_tokens(exchange: Exchange) -> int | None:
 
 def rows(chosen: Filter, recording: Recording) -> list[Row]:
     exchanges = recording.exchanges
-    return [
-        Row(
-            exchange.file,
-            exchange.number,
-            len(exchanges),
-            exchange.test_id,
-            exchange.model,
-            exchange.kind,
-            exchange.chunks,
-            exchange.usage.input if exchange.usage else None,
-            output_tokens(exchange),
-            any(choice.tokens for choice in exchange.choices),
-            gist(exchange),
-            [problem.message for problem in exchange.problems],
-        )
-        for exchange in exchanges
-        if chosen.admits(exchange)
-    ]
+    return [_row(exchange, len(exchanges)) for exchange in filter(chosen.admits, exchanges)]
+
+
+def _row(exchange: Exchange, of: int) -> Row:
+    return Row(
+        file=exchange.file,
+        exchange=exchange.number,
+        of=of,
+        test_id=exchange.test_id,
+        model=exchange.model,
+        kind=exchange.kind,
+        chunks=exchange.chunks,
+        input_tokens=exchange.usage.input if exchange.usage else None,
+        output_tokens=output_tokens(exchange),
+        logprobs=_has_logprobs(exchange),
+        gist=gist(exchange),
+        warnings=[problem.message for problem in exchange.problems],
+    )
 
 
 def totals(listed: Iterable[Row]) -> list[Total]:
     """By model, the most used first."""
-    sums: dict[str | None, list[int]] = {}
+    by_model: dict[str | None, Total] = {}
     for row in listed:
-        counts = (1, row.chunks or 0, row.input_tokens or 0, row.output_tokens or 0)
-        sums[row.model] = [total + count for total, count in zip(sums.get(row.model, [0] * 4), counts, strict=True)]
-    return sorted((Total(model, *counts) for model, counts in sums.items()), key=lambda total: -total.exchanges)
+        by_model.setdefault(row.model, Total(row.model)).add(row)
+    return sorted(by_model.values(), key=lambda total: -total.exchanges)

@@ -39,10 +39,12 @@ def _judge(found: Candidate, evidence: Evidence, linked: set[str]) -> Verdict:
     name = traces.name_in(project.root, os.path.realpath(found.path)) if evidence.traces else None
     if any(name in trace.opened for trace in evidence.traces):
         return Verdict(found, "used", "a traced run opened it")
-    if configured.keep and (configured.matches(found.path, configured.keep) or configured.keeps_test(found.test_id)):
+    if configured.keep and (
+        configured.matches(found.path, configured.keep) or configured.keeps_test(found.ownership.test_id)
+    ):
         return Verdict(found, "used", "it matches `keep` in the settings")
-    if found.ownerless:
-        return Verdict(found, "unknown", found.ownerless, settled_by=NEEDS_A_PERSON)
+    if found.ownership.shared:
+        return Verdict(found, "unknown", found.ownership.shared, settled_by=NEEDS_A_PERSON)
     owner = owners.owner(found, project)
     verdict = _by_test(found, name, owner, evidence)._replace(owner=owner)
     if verdict.verdict != "unused":
@@ -166,7 +168,7 @@ def renames(verdicts: Sequence[Verdict]) -> list[tuple[str, str]]:
         for module in owner.modules
     }
     found = {}
-    for owner in {owner.test[:2]: owner for owner, gone in owned if gone}.values():
+    for owner in {owner.test.function: owner for owner, gone in owned if gone}.values():
         files = [module for module in owner.modules if module.exists()] or source.modules_in(owner.modules[0].parent)
         free = {names: file for file in files for names in source.tests_in(file) if (file, names[-1]) not in served}
         if new := source.likeliest(owner.test.names, list(free)):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from copy import copy
 from functools import lru_cache
 
+from reccli.containers.protocol import Container
 from reccli.model import Json, Location
 from reccli.wire.patches import strings
 from reccli.wire.splices import Splice
@@ -69,7 +70,14 @@ _SHORTEST_SHAPE = 20
 class Secrets:
     """The secrets of one recording: those that their place gives away, their echoes, key shapes, and patterns."""
 
-    def __init__(self, documents: Sequence[Json], stored: Sequence[str], patterns: Sequence[re.Pattern[str]]) -> None:
+    def __init__(
+        self,
+        documents: Sequence[Json],
+        stored: Sequence[str],
+        patterns: Sequence[re.Pattern[str]],
+        container: Container,
+    ) -> None:
+        self.container = container
         self.patterns = patterns
         known = [value for value in stored if len(value) >= 16]
         for document in documents:
@@ -103,7 +111,10 @@ class Secrets:
             return []
         ours = [match.span() for match in _OURS.finditer(text)]
         fresh = [(a, b) for a, b in spans if a < b and not any(start <= a and b <= end for start, end in ours)]
-        splices = [(start, end, _placeholder(text[start:end], location)) for start, end in _merged(fresh)]
+        splices = [
+            (start, end, self.container.placeholder(text[start:end], location, PLACEHOLDER))
+            for start, end in _merged(fresh)
+        ]
         return [splice for splice in splices if text[splice[0] : splice[1]] != splice[2]]
 
 
@@ -147,8 +158,3 @@ def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
         else:
             merged.append((start, end))
     return merged
-
-
-def _placeholder(secret: str, location: Location) -> str:
-    # Llama Stack hashes a request differently when its host contains this word.
-    return f"{PLACEHOLDER}-bedrock" if location == ("request", "url") and "bedrock" in secret else PLACEHOLDER

@@ -3,7 +3,7 @@
 import re
 
 from reccli.containers.source import YAML_CASSETTE, Source
-from reccli.errors import Damaged, NotARecording
+from reccli.errors import Damaged, NotARecording, Unread
 from reccli.wire import encoding, eventstream, json_text, packing, sse
 from reccli.wire.body import STARTS_AS_JSON
 from reccli.wire.http import START_LINE
@@ -17,6 +17,8 @@ RECORDING_KEYS = re.compile(
 )
 _STREAM_START = re.compile(rb"\s*+(?:data: ?\{|event: |httprr trace)")
 _KEY_NAME = re.compile(r"(?:\b|_)(?:[0-9a-f]{64}|[0-9a-f]{12})(?:-[0-9a-f]{8})?\.json$")
+
+_USUAL_SUFFIX = re.compile(r"\.(?:json|jsonl|ya?ml|har|http|sse|httprr|toml)(?:\.gz)?$")
 _FORMATS = "reccli reads Llama Stack files, cassettes, HAR, raw HTTP, SSE and LLM API bodies."
 _HEAD_KEYS = re.compile(
     rb'"(?:embeddings?|choices|candidates|log|scope|model|status)"|^(?:< HTTP/|\|\r?$)', re.MULTILINE
@@ -47,26 +49,45 @@ def refuse_conflict(file: str, data: bytes, *, named: bool) -> None:
     is_recording = named or _KEY_NAME.search(file) or _is_marked(_CONFLICT.sub(b"", data))
     line = data.count(b"\n", 0, marker.start()) + 1
     hint = "Keep one side whole, with `git checkout --ours` or `--theirs`."
-    raise (Damaged if is_recording else NotARecording)("unresolved merge conflict", hint, line=line)
+    kind = Damaged if is_recording else NotARecording
+    raise kind("unresolved merge conflict", hint, line=line)
 
 
 def why_not(file: str, source: Source, *, whole: bool) -> Exception:
     data = source.data
-    kind = Damaged if _KEY_NAME.search(file) and "recordings" in file else NotARecording
+    is_meant = bool(_KEY_NAME.search(file)) and "recordings" in file  # to be a recording, going by its name
+    if data.startswith(b"version https://git-lfs"):
+        return _unavailable(file, "a Git LFS pointer, not the recording itself", "Run `git lfs pull`.", is_meant)
+    if data.startswith(b"\0GITCRYPT"):
+        return _unavailable(file, "encrypted with git-crypt", "Run `git-crypt unlock`.", is_meant)
+
+    kind = Damaged if is_meant or _is_marked(data) else NotARecording
     if not whole:
-        kind = Damaged if _is_marked(data) else kind
         return kind("the gzip data is cut short or damaged", "Copy or record it again.")
     if not data.strip():
         return kind("the file is empty", "Record it again.")
-    if data.startswith(b"version https://git-lfs"):
-        return kind("a Git LFS pointer, not the recording itself", "Run `git lfs pull`.")
     broken = source.broken_json
     if broken and not _is_json_lines(data):
-        return (Damaged if _is_marked(data) else kind)(broken.cause, broken.hint, line=broken.line)
+        return kind(broken.cause, broken.hint, line=broken.line)
     if _STREAM_START.match(data) and b"data:" in data and RECORDING_KEYS.search(data):
         return Damaged("an event stream with no readable event", "Record it again.", line=1)
-    what = "JSON" if STARTS_AS_JSON.match(data) else "text" if packing.is_text(data) else "binary data"
-    return NotARecording(f"not a recording: {what} in no known format", _FORMATS)
+    return NotARecording(f"not a recording: {_what(data)} in no known format", _FORMATS)
+
+
+def _unavailable(file: str, cause: str, hint: str, is_meant: bool) -> Exception:
+    if is_meant:
+        return Damaged(cause, hint)
+    if _USUAL_SUFFIX.search(file):
+        return Unread(cause, hint)
+    return NotARecording(cause, hint)
+
+
+def _what(data: bytes) -> str:
+    if STARTS_AS_JSON.match(data):
+        return "JSON"
+    if packing.is_text(data):
+        return "text"
+    return "binary data"
 
 
 def _is_json_lines(data: bytes) -> bool:

@@ -1,15 +1,20 @@
 """What a stored exchange means, once a dialect has read it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from reccli import dialects
-from reccli.containers import bare
-from reccli.containers.source import StoredExchange, StoredFile
-from reccli.dialects import Dialect, failures, prompts, summaries
-from reccli.dialects.assembler import ChoiceBuilder, Reply
-from reccli.model import Exchange, Failure, Problem, Summary
+from reccli.containers.protocol import Container, StoredExchange, StoredFile
+from reccli.dialects import Dialect, failures, media, prompts, summaries
+from reccli.dialects.builders import ChoiceBuilder, ReplyBuilder
+from reccli.dialects.volatile import Noise
+from reccli.model import Choice, Exchange, Failure, Json, Problem, Request, Summary
+from reccli.recording import rests
+from reccli.wire.frames import Frames
+from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
 _GENERATION_URL = re.compile(
@@ -23,145 +28,201 @@ class LocatedExchange(NamedTuple):
     """An exchange, with the way back to where it is stored."""
 
     exchange: Exchange
-    position: int  # of its capture on the tape
-    capture: StoredExchange
+    position: int  # among the file's stored exchanges
+    stored: StoredExchange
     dialect: Dialect | None = None
-    replies: Sequence[Reply] = ()
+    replies: Sequence[ReplyBuilder] = ()
 
     @property
-    def choices(self) -> list[ChoiceBuilder]:
+    def builders(self) -> list[ChoiceBuilder]:
         """One for each of the exchange's choices."""
-        return [reply.choices[index] for reply in self.replies for index in sorted(reply.choices)]
+        builders = []
+        for reply in self.replies:
+            builders += [reply.choices[number] for number in sorted(reply.choices)]
+        return builders
+
+    @property
+    def volatile(self) -> Mapping[str, Noise]:
+        if self.dialect:
+            return self.dialect.VOLATILE
+        return summaries.VOLATILE.get(self.exchange.kind, {})
 
 
-def interpret(file: str, tape: StoredFile) -> Iterator[LocatedExchange]:
-    number = 0
-    for position, capture in enumerate(tape.exchanges):
-        blank = _blank(file, tape.container, capture)
-        dialect = None if capture.summary else dialects.recognise(capture.response.events)
+def interpret(file: str, stored_file: StoredFile) -> Iterator[LocatedExchange]:
+    container, number = stored_file.container, 0
+    for position, stored in enumerate(stored_file.exchanges):
+        dialect = None if stored.summary else dialects.recognise(stored.response.events)
         if dialect is None:
-            yield LocatedExchange(_other(blank._replace(number=number), capture), position, capture)
+            exchange = _other(_envelope(file, number, container, stored), container, stored)
+            yield LocatedExchange(exchange, position, stored)
             number += 1
             continue
-        replies = dialects.assemble(dialect, capture.response)
-        # Responses that run together in a bare file were separate exchanges. In one HTTP body, they are one.
-        for group in [[reply] for reply in replies] if tape.container == bare.NAME else [replies]:
-            stored = [*capture.problems, *capture.response.problems] if group[-1] is replies[-1] else []
-            yield LocatedExchange(
-                _completion(blank, number, dialect, capture, group, stored), position, capture, dialect, group
-            )
+        for replies in _grouped(dialects.assemble(dialect, stored.response), container):
+            exchange = _completion(_envelope(file, number, container, stored), container, stored, dialect, replies)
+            yield LocatedExchange(exchange, position, stored, dialect, replies)
             number += 1
 
 
-def _blank(file: str, container: str, capture: StoredExchange) -> Exchange:
-    model = prompts.requested_model(capture.request, capture.url)
+def _grouped(replies: list[ReplyBuilder], container: Container) -> list[list[ReplyBuilder]]:
+    """Responses that run together in a bare file were separate exchanges. In one HTTP body, they are one."""
+    if container.is_bare:
+        return [[reply] for reply in replies]
+    return [replies]
+
+
+def _envelope(file: str, number: int, container: Container, stored: StoredExchange) -> Exchange:
+    """All of an exchange that its response's body has no say in."""
+    model = prompts.requested_model(stored.request, stored.url)
     return Exchange(
         file=file,
-        container=container,
-        test_id=capture.test_id,
-        method=capture.method,
-        url=capture.url,
-        status=capture.status,
-        request=capture.request,
+        container=container.name,
+        number=number,
+        test_id=stored.test_id,
+        request=Request(stored.method, stored.url, _headers(stored, "request"), stored.request, model),
+        status=stored.status,
+        headers=_headers(stored, "response"),
         model=model,
-        requested_model=model,
+        read_prompt=partial(dialects.read_prompt, Node(stored.request, stored.request_at), stored.url),
     )
 
 
+def _headers(stored: StoredExchange, side: str) -> Mapping[str, Json]:
+    headers = lookup(stored.document, side, "headers")
+    return headers if isinstance(headers, dict) else {}
+
+
 def _completion(
-    blank: Exchange,
-    number: int,
-    dialect: Dialect,
-    capture: StoredExchange,
-    replies: list[Reply],
-    problems: list[Problem],
+    envelope: Exchange, container: Container, stored: StoredExchange, dialect: Dialect, replies: list[ReplyBuilder]
 ) -> Exchange:
-    frames, last = capture.response, replies[-1]
-    count = last.events.stop - replies[0].events.start
-    # In some dialects a chunk looks like a whole response, and then only the framing tells a stream of one chunk.
-    is_only_event = isinstance(frames.value, list) and len(frames.value) == 1
-    streamed = is_only_event or count > len(replies) or any(reply.chunked for reply in replies)
-    error = capture.error or next((reply.error for reply in replies if reply.error), None) or _http_error(capture)
+    last = replies[-1]
+    events = range(replies[0].events.start, last.events.stop)
+    streamed = _is_stream(stored.response, events, replies)
+    error = _error(stored, replies)
+    choices = _choices(replies)
+
+    problems = []
+    if events.stop == len(stored.response.events):  # the file's own problems are told once, with its last reply
+        problems += [*stored.problems, *stored.response.problems]
     for reply in replies:
         problems += reply.problems
         if streamed and not reply.complete and not error:
             problems.append(Problem("cut-short", f"the stream is cut short: it stops after event {reply.events.stop}"))
-    drafts = [(index, reply.choices[index]) for reply in replies for index in sorted(reply.choices)]
-    if len(replies) > 1:
-        drafts = [(index, draft) for index, (_, draft) in enumerate(drafts)]
-        if streamed:
-            problems.append(Problem("run-together", f"the body holds {len(replies)} responses, shown as choices"))
-    if error and streamed and drafts:
-        problems.append(Problem("api-error", f"an error interrupts the stream, which stops after event {count}"))
-    return blank._replace(
-        number=number,
+    if streamed and len(replies) > 1:
+        problems.append(Problem("run-together", f"the body holds {len(replies)} responses, shown as choices"))
+    if streamed and error and choices:
+        problems.append(Problem("api-error", f"an error interrupts the stream, which stops after event {len(events)}"))
+
+    return replace(
+        envelope,
         dialect=dialect.NAME,
-        kind="completion" if drafts or not error else "error",
-        model=last.model or blank.model,
+        kind="error" if error and not choices else "completion",
+        model=last.model or envelope.model,
         streamed=streamed,
-        chunks=count if streamed else None,
-        choices=tuple(draft.finished(index) for index, draft in drafts),
-        usage=last.usage,
+        chunks=len(events) if streamed else None,
+        choices=choices,
+        prompt_tokens=last.prompt_logprobs.tokens if last.prompt_logprobs else (),
+        usage=last.usage(),
         timings=last.timings,
-        error=error and error._replace(status=error.status or _failing_status(capture)),
+        error=error,
         problems=_capped(problems),
+        read_rest=partial(rests.of_completion, container, stored, dialect, replies, error, streamed=streamed),
     )
 
 
-def _other(blank: Exchange, capture: StoredExchange) -> Exchange:
-    frames, events = capture.response, capture.response.events
-    problems = [*capture.problems, *frames.problems]
-    reported = (
-        failures.describe(event) if number in frames.failures else failures.find(event)
-        for number, event in enumerate(events)
-        if isinstance(event, dict) or number in frames.failures
-    )
-    error = capture.error or _http_error(capture)
-    summary = capture.summary or (
-        None if error else summaries.summarise(capture.method, capture.url, capture.request, frames.value)
-    )
-    if not summary:
-        error = error or next(filter(None, reported), None)
+def _is_stream(frames: Frames, events: range, replies: list[ReplyBuilder]) -> bool:
+    if len(events) > len(replies) or any(reply.chunked for reply in replies):
+        return True
+    # In some dialects a chunk looks like a whole response, and then only the framing tells a stream of one chunk.
+    return isinstance(frames.value, list) and len(frames.value) == 1
+
+
+def _choices(replies: list[ReplyBuilder]) -> tuple[Choice, ...]:
+    """Those of several responses are numbered through."""
+    choices: list[Choice] = []
+    for reply in replies:
+        for number, builder in sorted(reply.choices.items()):
+            if len(replies) > 1:
+                number = len(choices)
+            choices.append(builder.build(number))
+    return tuple(choices)
+
+
+def _error(stored: StoredExchange, replies: list[ReplyBuilder]) -> Failure | None:
+    for error in (stored.error, *(reply.error for reply in replies)):
+        if error:
+            return replace(error, status=error.status or _failing_status(stored))
+    return _http_error(stored)
+
+
+def _other(envelope: Exchange, container: Container, stored: StoredExchange) -> Exchange:
+    frames = stored.response
+    problems = [*stored.problems, *frames.problems]
+    error, summary = stored.error or _http_error(stored), stored.summary
     if not summary and not error:
-        summary = _unknown(capture)
-        if frames.is_stream or (capture.method == "POST" and _GENERATION_URL.search(capture.url or "")):
+        summary = summaries.summarise(stored.method, stored.url, stored.request, frames.value)
+    if not summary and not error:
+        error = _reported_error(frames)
+    if not summary and not error:
+        summary = Summary("unknown", _unknown_headline(frames), value=frames.value)
+        if frames.is_stream or (stored.method == "POST" and _GENERATION_URL.search(stored.url or "")):
             problems.append(Problem("unknown-dialect", f"no reply could be read: {summary.headline}"))
+
     model = lookup(frames.value, "model")
-    return blank._replace(
+    if not model or not isinstance(model, str):
+        model = envelope.model
+    usage = summaries.usage(frames.value)
+    return replace(
+        envelope,
         kind=summary.kind if summary else "error",
-        model=model if model and isinstance(model, str) else blank.model,
+        model=model,
         streamed=frames.is_stream,
-        chunks=len(events) if frames.is_stream else None,
-        usage=summaries.usage(frames.value),
+        chunks=len(frames.events) if frames.is_stream else None,
+        usage=usage,
         summary=summary,
         error=error,
         problems=_capped(problems),
+        read_rest=partial(rests.of_other, container, stored, summary, error, model),
     )
 
 
-def _unknown(capture: StoredExchange) -> Summary:
-    frames = capture.response
+def _reported_error(frames: Frames) -> Failure | None:
+    for number, event in enumerate(frames.events):
+        if number in frames.failures:
+            return failures.describe(event)
+        if isinstance(event, dict) and (error := failures.find(event)):
+            return error
+    return None
+
+
+def _unknown_headline(frames: Frames) -> str:
+    if frames.is_stream:
+        if not frames.value:
+            return "the stream has no events"
+        return "unknown stream: not an LLM API that reccli knows"
     if frames.value in (None, []):
-        headline = "the stream has no events" if frames.is_stream else "the response has no body"
-    elif frames.framing == "binary":
-        return Summary("unknown", f"unknown body: {len(frames.value):,} characters of binary data", value=frames.value)
-    else:
-        headline = f"unknown {'stream' if frames.is_stream else 'body'}: not an LLM API that reccli knows"
-    return Summary("unknown", headline, value=frames.value)
+        return "the response has no body"
+    if frames.framing == "binary":
+        return f"unknown body: {media.describe(frames.data)}"
+    return "unknown body: not an LLM API that reccli knows"
 
 
-def _failing_status(capture: StoredExchange) -> int | None:
-    return capture.status if capture.status and capture.status >= 400 else None
+def _failing_status(stored: StoredExchange) -> int | None:
+    if stored.status and stored.status >= 400:
+        return stored.status
+    return None
 
 
-def _http_error(capture: StoredExchange) -> Failure | None:
-    status = _failing_status(capture)
-    body = None if capture.response.framing == "binary" else capture.response.value
-    return failures.describe(body, status) if status else None
+def _http_error(stored: StoredExchange) -> Failure | None:
+    status = _failing_status(stored)
+    if status is None:
+        return None
+    if stored.response.framing == "binary":
+        return failures.describe(None, status)
+    return failures.describe(stored.response.value, status)
 
 
 def _capped(problems: list[Problem]) -> tuple[Problem, ...]:
     if len(problems) <= _MOST_PROBLEMS + 1:
         return tuple(problems)
-    rest = Problem(problems[-2].code, f"and {len(problems) - _MOST_PROBLEMS - 1:,} more such problems")
-    return (*problems[:_MOST_PROBLEMS], rest, problems[-1])
+    more = Problem(problems[-2].code, f"and {len(problems) - _MOST_PROBLEMS - 1:,} more such problems")
+    return (*problems[:_MOST_PROBLEMS], more, problems[-1])

@@ -3,86 +3,120 @@
 from functools import cached_property
 
 from reccli import containers, dialects
-from reccli.containers import bare, pasted
-from reccli.containers.source import Source, StoredFile
+from reccli.containers.protocol import Container, Naming, Ownership, StoredFile
+from reccli.containers.source import Source
 from reccli.dialects import failures
 from reccli.errors import Damaged, ReadOnly, ReccliError, about
 from reccli.model import Exchange, Json, Problem
 from reccli.plurals import counted
-from reccli.recording import diagnosis
 from reccli.recording.exchanges import LocatedExchange, interpret
+from reccli.recording.ids import IssuedId, issued_ids
 from reccli.wire import encoding, packing
 from reccli.wire.body import STARTS_AS_JSON
 
 
 class Recording:
-    def __init__(self, file: str, stored: bytes, decoded: encoding.Decoded, tape: StoredFile) -> None:
+    def __init__(self, file: str, data: bytes, decoded: encoding.Decoded, stored: StoredFile) -> None:
         self.file = file
-        self.stored = stored  # the file as it is
+        self.data = data  # the file as it is
         self.decoded = decoded
-        self.stored_file = tape
+        self.stored = stored
 
     @cached_property
     def located(self) -> list[LocatedExchange]:
         """Worked out on first use, since some commands need only the envelope."""
         with about(self.file):
-            return list(interpret(self.file, self.stored_file))
+            return list(interpret(self.file, self.stored))
 
     @property
     def exchanges(self) -> list[Exchange]:
-        return [reading.exchange for reading in self.located]
+        return [located.exchange for located in self.located]
 
     @property
     def documents(self) -> list[Json]:
-        return [capture.document for capture in self.stored_file.exchanges]
+        return [exchange.document for exchange in self.stored.exchanges]
+
+    @property
+    def container(self) -> Container:
+        return self.stored.container
+
+    @property
+    def test_id(self) -> str | None:
+        """The test that the file itself names."""
+        if not self.stored.exchanges:
+            return None
+        return self.stored.exchanges[0].test_id
+
+    @cached_property
+    def naming(self) -> Naming | None:
+        if not self.stored.exchanges:
+            return None
+        return self.container.naming(self.file, self.documents[0])
+
+    @cached_property
+    def issued_ids(self) -> dict[str, list[IssuedId]]:
+        """The ids that its responses hand out, which later requests may refer to."""
+        return issued_ids(self.located[:-1])
+
+    def ownership(self) -> Ownership:
+        return self.container.owner(self.file, self.stored)
 
     def check_writable(self) -> None:
-        if self.stored_file.read_only:
+        if self.stored.read_only:
             hint = "Edit the recording that it came from, or capture it with `curl -i`."
-            raise ReadOnly(f"{self.stored_file.read_only} is read-only", hint, file=self.file)
+            raise ReadOnly(f"{self.stored.read_only} is read-only", hint, file=self.file)
 
     def pick(self, number: int | None) -> list[LocatedExchange]:
         """One exchange by its number, or all of them."""
         count = len(self.located)
-        if number is not None and not 0 <= number < count:
+        if number is None:
+            return self.located
+        if not 0 <= number < count:
             hint = {0: "It has none.", 1: "Its only one is 0."}.get(count, f"They are numbered 0 to {count - 1}.")
             raise ReccliError(f"there is no exchange {number}", hint, file=self.file)
-        return self.located if number is None else [self.located[number]]
+        return [self.located[number]]
 
 
-def read(file: str, stored: bytes, *, named: bool = True) -> Recording:
+def read(file: str, data: bytes, *, named: bool = True) -> Recording:
     """Read a recording. A file that the user `named` is searched harder, and never passed over."""
     with about(file):
         budget = packing.UnpackBudget()
-        decoded = encoding.decode(stored, budget)
+        decoded = encoding.decode(data, budget)
         source = Source(decoded.data, budget)
-        if not (STARTS_AS_JSON.match(source.data) and source.root.value is not None):
+        is_json = STARTS_AS_JSON.match(source.data) and source.root.value is not None
+        if not is_json and b"\n>>>>>>>" in source.data:
+            from reccli.recording import diagnosis  # only a file in trouble pays for importing it
+
             diagnosis.refuse_conflict(file, source.data, named=named)
-        tape = _recognise(source, named=named) or _recognise_pasted(source, named=named)
-        if tape is None:
+        stored = _recognise(source, named=named) or _recognise_pasted(source, named=named)
+        if stored is None:
+            from reccli.recording import diagnosis
+
             raise diagnosis.why_not(file, source, whole=decoded.whole)
         if not decoded.whole:
-            tape = _warned(tape, Problem("cut-short", "the file's gzip data is cut short or damaged"))
-            tape = tape._replace(read_only="a damaged file")
-        return Recording(file, stored, decoded, tape)
+            stored = stored.warned(Problem("cut-short", "the file's gzip data is cut short or damaged"))
+            stored = stored._replace(read_only="a damaged file")
+        return Recording(file, data, decoded, stored)
 
 
 def _recognise(source: Source, *, named: bool) -> StoredFile | None:
-    tape = containers.recognise(source)
-    return tape if tape and (tape.container != bare.NAME or _is_known(tape, named=named)) else None
+    stored = containers.recognise(source)
+    if stored and stored.container.is_bare and not _is_known(stored, named=named):
+        return None
+    return stored
 
 
-def _is_known(tape: StoredFile, *, named: bool) -> bool:
+def _is_known(stored: StoredFile, *, named: bool) -> bool:
     """Whether a bare body is an API's, and not just any JSON."""
-    frames = tape.exchanges[0].response
+    frames = stored.exchanges[0].response
     if dialects.recognise(frames.events):
         return True
-    kind = next(interpret("", tape)).exchange.kind
+    kind = next(interpret("", stored)).exchange.kind
     if kind == "error":
         return frames.framing == "sse" or all(map(failures.is_only_an_error, frames.events))
-    return kind != "unknown" or (
-        named and frames.framing in ("sse", "aws-event-stream") and bool(frames.value or frames.stops)
-    )
+    if kind != "unknown":
+        return True
+    return named and frames.framing in ("sse", "aws-event-stream") and bool(frames.value or frames.stops)
 
 
 def _recognise_pasted(source: Source, *, named: bool) -> StoredFile | None:
@@ -90,23 +124,26 @@ def _recognise_pasted(source: Source, *, named: bool) -> StoredFile | None:
         return None
     if not named and b"\n|" not in source.data:  # a page that quotes a response is no recording
         return None
-    data = pasted.without_gutter(source.data, loose=named)
-    if data is None and (source.broken_json or not named):
+    from reccli.containers import pasted
+    from reccli.recording import diagnosis
+
+    without_gutter = pasted.without_gutter(source.data, loose=named)
+    if without_gutter is None and (source.broken_json or not named):
         return None
-    for above, stretch in pasted.candidates(data or source.data):
+    for lines_above, stretch in pasted.candidates(without_gutter or source.data):
         inner = Source(stretch, source.budget)
-        if tape := _recognise(inner, named=False):
-            left_out = [f"{counted(above, 'line')} above it"] * bool(above) + ["a gutter"] * bool(data)
-            problem = Problem(
-                "pasted", f"read as pasted text, leaving out {' and '.join(left_out) or 'what follows it'}"
-            )
-            return _warned(tape, problem)._replace(read_only="pasted text")
+        if stored := _recognise(inner, named=False):
+            problem = _pasted_problem(lines_above, has_gutter=bool(without_gutter))
+            return stored.warned(problem)._replace(read_only="pasted text")
         if inner.broken_json and diagnosis.RECORDING_KEYS.search(stretch):
             raise Damaged(f"pasted text with {inner.broken_json.cause}", "Copy the raw file instead.")
     return None
 
 
-def _warned(tape: StoredFile, problem: Problem) -> StoredFile:
-    return tape._replace(
-        exchanges=[capture._replace(problems=[problem, *capture.problems]) for capture in tape.exchanges]
-    )
+def _pasted_problem(lines_above: int, *, has_gutter: bool) -> Problem:
+    left_out = []
+    if lines_above:
+        left_out.append(f"{counted(lines_above, 'line')} above it")
+    if has_gutter:
+        left_out.append("a gutter")
+    return Problem("pasted", f"read as pasted text, leaving out {' and '.join(left_out) or 'what follows it'}")

@@ -1,10 +1,13 @@
 """`show`: the header, the conversation and the reply."""
 
-from reccli.dialects import prompts
-from reccli.model import Choice, Exchange, Summary, Timings, ToolCall
+from collections.abc import Sequence
+from dataclasses import astuple
+
+from reccli.dialects import media
+from reccli.model import Choice, Exchange, Message, ProviderTool, Summary, Timings, Token, ToolCall, Usage
 from reccli.ops.listing import call_text
 from reccli.plurals import counted
-from reccli.render import logprobs, words
+from reccli.render import labels, logprobs, words
 from reccli.render.screen import Screen, Span, Spans
 from reccli.wire import json_text
 
@@ -12,6 +15,8 @@ _SHORT_CHARACTERS = 400
 _SHORT_LINES = 8
 _SHORT_DETAILS = 12
 _SHORT_BODY_LINES = 40
+_WORTH_HIDING = 60  # characters
+_SHOWN_AS_DATA = ("unknown", "websocket", "grpc")
 
 
 def header(screen: Screen, exchange: Exchange, title: str) -> None:
@@ -20,22 +25,14 @@ def header(screen: Screen, exchange: Exchange, title: str) -> None:
 
 
 def facts(exchange: Exchange) -> list[tuple[str, str | None]]:
-    model, requested = exchange.model, exchange.requested_model
-    if model and requested and requested not in model and model not in requested:
-        model = f"{model} (asked for {requested})"
-    reasons = ", ".join(str(choice.finish_reason or "–") for choice in exchange.choices)
-    has_reason = any(choice.finish_reason for choice in exchange.choices)
-    counts = zip(exchange.usage or (), ("in", "out"), strict=False)
-    delivery = counted(exchange.chunks, "chunk") if exchange.chunks is not None else "not streamed"
-    is_delivered = exchange.choices or exchange.streamed
     return [
-        ("model", model),
-        ("endpoint", _joined(" ", exchange.method, words.endpoint(exchange)) if exchange.url else None),
+        ("model", _model(exchange)),
+        ("endpoint", exchange.request.url and _joined(" ", exchange.request.method, words.endpoint(exchange))),
         ("test", exchange.test_id),
-        ("format", _joined(" · ", exchange.container, exchange.dialect, delivery if is_delivered else None)),
-        ("usage", _joined(" · ", *(f"{count:,} {way}" for count, way in counts if count is not None))),
-        ("speed", exchange.timings and _speed(exchange.timings)),
-        ("finish", reasons if has_reason else None),
+        ("format", _joined(" · ", exchange.container, exchange.dialect, _delivery(exchange))),
+        ("usage", _usage(exchange.usage or Usage())),
+        ("speed", _speed(exchange.timings or Timings())),
+        ("finish", _finish(exchange)),
     ]
 
 
@@ -43,26 +40,76 @@ def _joined(separator: str, *parts: str | None) -> str:
     return separator.join(filter(None, parts))
 
 
+def _model(exchange: Exchange) -> str | None:
+    model, requested = exchange.model, exchange.request.model
+    if model and requested and requested not in model and model not in requested:
+        return f"{model} (asked for {requested})"
+    return model
+
+
+def _delivery(exchange: Exchange) -> str | None:
+    if exchange.chunks is not None:
+        return counted(exchange.chunks, "chunk")
+    if exchange.choices:
+        return "not streamed"
+    return None
+
+
+def _usage(usage: Usage) -> str:
+    counts = []
+    for count, name in zip(astuple(usage), ("in", "out", "cached", "reasoning"), strict=True):
+        if count or (count == 0 and name in ("in", "out")):
+            counts.append(f"{count:,} {name}")
+    return " · ".join(counts)
+
+
 def _speed(timings: Timings) -> str:
-    prompt, output, cached, progress = timings
-    return _joined(
-        " · ",
-        f"prompt {prompt:,.1f} tokens/s" if prompt else None,
-        f"output {output:,.1f} tokens/s" if output else None,
-        counted(cached, "cached token") if cached is not None else None,
-        f"{progress[0]:,}/{progress[1]:,} processed" if progress else None,
-    )
+    parts = []
+    if timings.prompt_per_second:
+        parts.append(f"prompt {timings.prompt_per_second:,.1f} tokens/s")
+    if timings.output_per_second:
+        parts.append(f"output {timings.output_per_second:,.1f} tokens/s")
+    if timings.cached_tokens is not None:
+        parts.append(counted(timings.cached_tokens, "cached token"))
+    if timings.prompt_progress:
+        parts.append("{:,}/{:,} processed".format(*timings.prompt_progress))
+    return " · ".join(parts)
+
+
+def _finish(exchange: Exchange) -> str | None:
+    if not any(choice.finish_reason for choice in exchange.choices):
+        return None
+    return ", ".join(str(choice.finish_reason or "–") for choice in exchange.choices)
 
 
 def body(screen: Screen, exchange: Exchange, *, full: bool) -> None:
-    for message in prompts.conversation(exchange.request):
-        _section(screen, message.role, "bold blue")
-        if message.text:
-            screen.paragraph(_shortened(message.text, full=full))
-        _calls(screen, message.tool_calls, full=full)
-    for choice in exchange.choices:
-        _choice(screen, choice, f" {choice.number}" if len(exchange.choices) > 1 else "")
+    role = None
+    for each in exchange.prompt.messages:
+        if each.role != role or role != "assistant":  # some APIs send one turn of the model's as several items
+            section(screen, each.role, "bold blue")
+        role = each.role
+        message(screen, each, full=full)
+    if exchange.prompt_tokens:
+        screen.line()
+        logprobs.overview(screen, exchange.prompt_tokens, " of the prompt")
+    for each_choice in exchange.choices:
+        choice(screen, each_choice, suffix(exchange, each_choice), full=full)
     outcome(screen, exchange, full=full)
+
+
+def suffix(exchange: Exchange, shown: Choice) -> str:
+    """What tells a choice's headings from the others'."""
+    if len(exchange.choices) == 1:
+        return ""
+    return f" {shown.number}"
+
+
+def message(screen: Screen, shown: Message, *, full: bool) -> None:
+    for part in shown.flattened():
+        if isinstance(part, ToolCall):
+            call(screen, part, full=full)
+        elif text := labels.part(part):
+            screen.paragraph(shortened(text, labels.style(part), full=full))
 
 
 def outcome(screen: Screen, exchange: Exchange, *, full: bool) -> None:
@@ -70,48 +117,73 @@ def outcome(screen: Screen, exchange: Exchange, *, full: bool) -> None:
     if exchange.summary:
         _summary(screen, exchange.summary, full=full)
     if exchange.error:
-        _section(screen, "error", "bold red")
-        screen.paragraph([prompts.without_base64(str(exchange.error))])
+        section(screen, "error", "bold red")
+        screen.paragraph([media.without_binary(str(exchange.error))])
 
 
-def _section(screen: Screen, title: str, style: str) -> None:
+def section(screen: Screen, title: str, style: str) -> None:
     screen.line()
     screen.line((title, style))
 
 
-def _choice(screen: Screen, choice: Choice, suffix: str) -> None:
-    if choice.reasoning.strip():
-        _section(screen, f"reasoning{suffix}", "bold magenta")
-        screen.paragraph([(choice.reasoning.strip("\n"), "dim")])
-    if choice.refusal:
-        _section(screen, f"refusal{suffix}", "bold red")
-        screen.paragraph(logprobs.shaded(choice.refusal, () if choice.text else choice.tokens))
-    if choice.text or choice.tool_calls or choice.notes or not choice.refusal:
-        _section(screen, f"reply{suffix}", "bold green")
-    if choice.text.strip():
-        screen.paragraph(logprobs.shaded(prompts.without_data_urls(choice.text.rstrip("\n")), choice.tokens))
-    elif not choice.tool_calls and not choice.refusal:
-        screen.paragraph([("(no text)", "dim")])
-    _calls(screen, choice.tool_calls, full=True)
-    for note in choice.notes:
-        screen.paragraph([(f"({note})", "dim")])
-    if choice.tokens:
+def choice(screen: Screen, shown: Choice, suffix: str, *, full: bool) -> None:
+    if shown.reasoning.strip():
+        section(screen, f"reasoning{suffix}", "bold magenta")
+        screen.paragraph([(shown.reasoning.strip("\n"), "dim")])
+    if shown.provider_tools:
+        section(screen, f"run by the provider{suffix}", "bold cyan")
+    for tool in shown.provider_tools:
+        _provider_tool(screen, tool, full=full)
+    if shown.commentary:
+        section(screen, f"commentary{suffix}", "bold magenta")
+        screen.paragraph([shown.commentary.strip("\n")])
+    if shown.refusal:
+        section(screen, f"refusal{suffix}", "bold red")
+        screen.paragraph(logprobs.shaded(shown.refusal, () if shown.text else shown.tokens))
+    if shown.text or shown.tool_calls or shown.notes or not shown.refusal:
+        section(screen, f"reply{suffix}", "bold green")
+        _reply(screen, shown)
+    if shown.citations:
+        section(screen, f"citations{suffix}", "bold")
+        _lines(screen, labels.citations(shown), _SHORT_DETAILS, "  ", full=full)
+    if shown.tokens:
         screen.line()
-        logprobs.overview(screen, choice.tokens, suffix)
+        logprobs.overview(screen, shown.tokens, suffix)
 
 
-def _calls(screen: Screen, calls: tuple[ToolCall, ...], *, full: bool) -> None:
-    for call in calls:
-        arguments = prompts.without_base64(call_text(call).removeprefix(call.name))
-        screen.paragraph([(call.name, "cyan"), *_shortened(arguments, full=full)], ("  → ", "cyan"))
+def _reply(screen: Screen, shown: Choice) -> None:
+    answer = labels.answer(shown)
+    if answer.strip():
+        screen.paragraph(_shaded(answer, shown.tokens))
+    elif not shown.tool_calls and not shown.refusal:
+        screen.paragraph([("(no text)", "dim")])
+    for each in shown.tool_calls:
+        call(screen, each, full=True)
+    for note in shown.notes:
+        screen.paragraph([(f"({note})", "dim")])
 
 
-def _shortened(text: str, *, full: bool) -> Spans:
-    text = text.strip("\n")
+def _shaded(text: str, tokens: Sequence[Token]) -> Spans:
+    return logprobs.shaded(media.without_data_urls(text.rstrip("\n")), tokens)
+
+
+def call(screen: Screen, shown: ToolCall, *, full: bool) -> None:
+    arguments = call_text(shown).removeprefix(shown.name)
+    screen.paragraph([(shown.name, "cyan"), *shortened(arguments, full=full)], ("  → ", "cyan"))
+
+
+def _provider_tool(screen: Screen, tool: ProviderTool, *, full: bool) -> None:
+    call(screen, ToolCall(None, tool.name, tool.input), full=full)
+    if tool.output is not None:
+        screen.paragraph(shortened(labels.data(tool.output), "dim", full=full), ("  ← ", "cyan"))
+
+
+def shortened(text: str, style: str = "", *, full: bool) -> Spans:
+    text = media.without_binary(text).strip("\n")
     start = "\n".join(text[:_SHORT_CHARACTERS].split("\n")[:_SHORT_LINES])
-    if full or len(text) - len(start) < 60:
-        return [text]
-    return [start.rstrip(), _more(len(text) - len(start), "more character", " ")]
+    if full or len(text) - len(start) < _WORTH_HIDING:
+        return [(text, style)]
+    return [(start.rstrip(), style), _more(len(text) - len(start), "more character", " ")]
 
 
 def _more(count: int, noun: str, lead: str = "") -> Span:
@@ -119,15 +191,22 @@ def _more(count: int, noun: str, lead: str = "") -> Span:
 
 
 def _summary(screen: Screen, summary: Summary, *, full: bool) -> None:
-    _section(screen, summary.kind, "bold green")
+    section(screen, summary.kind, "bold green")
     screen.paragraph([summary.headline])
-    lines, most = summary.details, _SHORT_DETAILS
-    if not lines and summary.kind in ("unknown", "websocket", "grpc") and summary.value not in (None, []):
-        is_text = isinstance(summary.value, str)
-        text = summary.value if is_text else json_text.readable(summary.value, indent=2)
-        is_binary = is_text and ("\0" in text or words.safe(text[:4096]).count("\\udc") > 8)
-        lines, most = () if is_binary else tuple(text.strip().split("\n")), _SHORT_BODY_LINES
-    for line in lines if full else lines[:most]:
-        screen.paragraph(_shortened(prompts.without_base64(line), full=full), "    ", "      ")
-    if not full and len(lines) > most:
-        screen.paragraph([_more(len(lines) - most, "more line")], "    ")
+    if summary.details or summary.kind not in _SHOWN_AS_DATA:
+        _lines(screen, summary.details, _SHORT_DETAILS, "    ", full=full)
+    elif isinstance(summary.value, str):
+        if not media.is_binary(summary.value):
+            _lines(screen, summary.value.strip().split("\n"), _SHORT_BODY_LINES, "    ", full=full)
+    elif summary.value not in (None, []):
+        lines = json_text.readable(summary.value, indent=2).split("\n")
+        _lines(screen, lines, _SHORT_BODY_LINES, "    ", full=full)
+
+
+def _lines(screen: Screen, lines: Sequence[str], most: int, indent: str, *, full: bool) -> None:
+    if full:
+        most = len(lines)
+    for line in lines[:most]:
+        screen.paragraph(shortened(line, full=full), indent, indent + "  ")
+    if len(lines) > most:
+        screen.paragraph([_more(len(lines) - most, "more line")], indent)

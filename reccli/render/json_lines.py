@@ -1,9 +1,23 @@
 """The JSON contract. Keys may be added here, but never renamed or removed."""
 
-import math
 from collections.abc import Iterable
+from dataclasses import asdict
 
-from reccli.model import Choice, Exchange, Json, Token, mean_logprob, perplexity
+from reccli.dialects import media
+from reccli.model import (
+    Choice,
+    Exchange,
+    Json,
+    Media,
+    Message,
+    Part,
+    Reasoning,
+    Text,
+    Token,
+    ToolCall,
+    mean_logprob,
+    perplexity,
+)
 from reccli.render import words
 from reccli.wire import json_text
 from reccli.wire.json_text import finite
@@ -27,35 +41,67 @@ def exchange(shown: Exchange) -> Json:
         "status": shown.status,
         "streamed": shown.streamed,
         "chunks": shown.chunks,
-        "choices": [_choice(choice) for choice in shown.choices],
-        "usage": shown.usage._asdict() if shown.usage else None,
-        "timings": finite(shown.timings._asdict()) if shown.timings else None,
-        "summary": summary.headline if summary else None,
+        "messages": list(map(_message, shown.prompt.messages)),
+        "prompt_logprobs": list(map(_token, shown.prompt_tokens)),
+        "choices": list(map(_choice, shown.choices)),
+        "usage": shown.usage and asdict(shown.usage),
+        "timings": shown.timings and finite(asdict(shown.timings)),
+        "summary": summary and summary.headline,
         "details": summary.details if summary else [],
         "body": finite(summary.value) if summary and shown.kind == "unknown" else None,
-        "error": shown.error._asdict() if shown.error else None,
+        "error": shown.error and asdict(shown.error),
         "warnings": [problem.message for problem in shown.problems],
     }
 
 
+def _message(message: Message) -> Json:
+    return {
+        "role": message.role,
+        "text": message.text,
+        "tool_calls": list(map(_call, message.tool_calls)),
+        "parts": list(map(_part, message.parts)),
+        "rest": finite(message.rest),
+    }
+
+
+def _part(part: Part) -> Json:
+    if isinstance(part, Media):
+        return {"type": "media", "kind": part.kind, "value": finite(media.abridged(part.stored))}
+    fields: dict[str, Json]
+    if isinstance(part, Reasoning):
+        fields = {"type": "reasoning", "text": part.text}
+    elif isinstance(part, Text):
+        fields = {"type": "text", "text": part.text}
+    elif isinstance(part, ToolCall):
+        fields = {"type": "tool_call", **_call(part)}
+    else:
+        fields = {"type": "tool_result", "call_id": part.call_id, "content": list(map(_part, part.content))}
+    return fields | {"rest": finite(part.rest)}
+
+
+def _call(call: ToolCall) -> Json:
+    return {"id": call.id, "name": call.name, "arguments": finite(call.arguments)}
+
+
 def _choice(choice: Choice) -> Json:
+    ran = [f"the provider ran {tool.name}" for tool in choice.provider_tools]
     return {
         "index": choice.number,
         "text": choice.text,
+        "commentary": choice.commentary,
         "reasoning": choice.reasoning,
         "refusal": choice.refusal,
         "finish_reason": choice.finish_reason,
-        "tool_calls": [finite(call._asdict()) for call in choice.tool_calls],
-        "tokens": [_token(token) for token in choice.tokens],
+        "tool_calls": list(map(_call, choice.tool_calls)),
+        "provider_tools": finite(list(map(asdict, choice.provider_tools))),
+        "citations": finite(list(map(asdict, choice.citations))),
+        "tokens": list(map(_token, choice.tokens)),
         "mean_logprob": finite(mean_logprob(choice.tokens)),
         "perplexity": finite(perplexity(choice.tokens)),
-        "notes": choice.notes,
+        "notes": [*ran, *choice.notes],
     }
 
 
 def _token(token: Token) -> Json:
-    top = [
-        {"token": text, "logprob": logprob if math.isfinite(logprob) else finite(logprob)}
-        for text, logprob in token.top
-    ]
+    top = [{"token": text, "logprob": finite(logprob)} for text, logprob in token.top]
     return {"token": token.text, "logprob": finite(token.logprob), "top": top}

@@ -1,5 +1,6 @@
 """`ls`: the table of exchanges, and totals by model."""
 
+import operator
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -14,6 +15,8 @@ from reccli.render.screen import Column, Screen, Spans
 _HASHED = re.compile(r"(?:models-)?([0-9a-f]{12,64})(?:-[0-9a-f]{8})?\.json")
 _HASH_DIGITS = 8
 _ROOMY = 120
+
+_KIND_STYLES = {"completion": "", "error": "red"}
 
 
 def short_name(file: str) -> str:
@@ -45,18 +48,14 @@ def table(screen: Screen, rows: Sequence[Row]) -> None:
 
 
 def _cells(row: Row, name: str, *, tight: bool) -> Spans:
-    """Where room is tight, the kind gives up its column and leads the reply, if the reply does not tell it."""
-    style = "red" if row.kind == "error" else "" if row.kind == "completion" else "dim"
-    says_kind = not tight or row.kind == "completion" or row.kind.removesuffix("s") in row.gist
-    return [
-        words.label(name, row.exchange, row.of),
-        words.short_test(row.test_id or "").removeprefix("test_" if tight else ""),
-        (row.model or "").rpartition("/")[2] if tight else row.model or "",
-        ("" if tight else row.kind, style),
-        _number(row.chunks),
-        _number(row.output_tokens),
-        (row.gist if says_kind else f"{row.kind}: {row.gist}", style),
-    ]
+    test, model, kind, gist = words.short_test(row.test_id or ""), row.model or "", row.kind, row.gist
+    style = _KIND_STYLES.get(kind, "dim")
+    if tight:  # the kind gives up its column and leads the reply, if the reply does not tell it
+        if kind != "completion" and kind.removesuffix("s") not in gist:
+            gist = f"{kind}: {gist}"
+        test, model, kind = test.removeprefix("test_"), model.rpartition("/")[2], ""
+    label = words.label(name, row.exchange, row.of)
+    return [label, test, model, (kind, style), _number(row.chunks), _number(row.output_tokens), (gist, style)]
 
 
 def _number(count: int | None) -> str:
@@ -64,11 +63,16 @@ def _number(count: int | None) -> str:
 
 
 def totals(screen: Screen, by_model: Sequence[Total]) -> None:
-    titles = ("exchanges", "chunks", "tokens in", "tokens out")
-    columns = [Column("model", least=20, style="cyan"), *(Column(title, right=True) for title in titles)]
-    sums = [(_number(sum(counts)), "bold") for counts in zip(*(total[1:] for total in by_model), strict=True)]
-    rows = [[total.model or "(none)", *map(_number, total[1:])] for total in by_model]
-    screen.table(columns, [*rows, [("total", "bold"), *sums]] if rows else [])
+    columns = [Column("model", least=20, style="cyan")]
+    columns += [Column(title, right=True) for title in ("exchanges", "chunks", "tokens in", "tokens out")]
+    rows: list[Spans] = []
+    sums = [0, 0, 0, 0]
+    for total in by_model:
+        counts = (total.exchanges, total.chunks, total.input_tokens, total.output_tokens)
+        rows.append([total.model or "(none)", *map(_number, counts)])
+        sums = list(map(operator.add, sums, counts))
+    rows.append([(text, "bold") for text in ("total", *map(_number, sums))])
+    screen.table(columns, rows)
 
 
 def as_json(row: Row) -> Json:

@@ -1,52 +1,179 @@
-"""Stable plain text for `git diff`: the meaning of each exchange, with no path, id or time."""
+"""Stable plain text for `git diff`: all that `diff` would compare, and nothing that it sets aside."""
 
 from collections.abc import Iterator, Sequence
 from zlib import crc32
 
-from reccli.model import Exchange, Json, mean_logprob
+from reccli.dialects.media import abridged
+from reccli.model import Choice, Exchange, Json, Location, Token, mean_logprob
+from reccli.ops.diff import http_fields, prompt_meaning
+from reccli.ops.diff.links import Links
 from reccli.ops.diff.meaning import meaning
+from reccli.recording.reading import Recording
 from reccli.render.words import safe
 from reccli.wire.json_text import readable
+from reccli.wire.patches import identical, lookup, walk
+
+_PLACES = 5  # a checksum has no tolerance, so numbers are rounded first
 
 
-def text(exchanges: Sequence[Exchange]) -> str:
-    return safe("\n".join("".join(f"{line}\n" for line in _lines(exchange)) for exchange in exchanges))
+def text(recording: Recording) -> str:
+    blocks = []
+    for exchange in recording.exchanges:
+        lines = _lines(exchange, meaning(exchange, recording.issued_ids))
+        blocks.append("\n".join(lines) + "\n")
+    return safe("\n".join(blocks))
 
 
-def _lines(exchange: Exchange) -> Iterator[str]:
-    found = meaning(exchange)
-    yield f"== {exchange.kind}" + (f" · {exchange.model}" if exchange.model else "")
-    for name, value in sorted(found.get("parameters", {}).items()):
-        is_long_list = isinstance(value, list) and any(isinstance(item, dict) for item in value)
-        yield from (f"{name}: {readable(item, sort_keys=True)}" for item in (value if is_long_list else [value]))
-    for message in found.get("prompt", ()):
-        yield from _section(message["role"], message["text"], message["tool_calls"])
+def _lines(exchange: Exchange, found: Json) -> Iterator[str]:
+    yield " · ".join(filter(None, [f"== {exchange.kind}", exchange.model]))
+    yield from _request(exchange, found)
+    if exchange.prompt_tokens:
+        yield f"prompt logprobs: {_logprobs(exchange.prompt_tokens)}"
     for choice, tree in zip(exchange.choices, found["choices"], strict=True):
-        for channel in ("reasoning", "refusal"):
-            yield from _section(channel, tree[channel]) if tree[channel] else ()
-        yield from _section("reply", choice.text, tree["tool_calls"])
-        yield from (f"  ({note})" for note in choice.notes)
-        facts = [f"finish: {choice.finish_reason}"]
-        if (mean := mean_logprob(choice.tokens)) is not None:
-            facts.append(f"mean logprob: {mean:.3f}")
-        yield " · ".join(facts)
-    for vector in found.get("embeddings", ()):
-        rounded = [f"{number:.5f}" for number in vector]
-        yield f"{len(vector)} dimensions: {' '.join(rounded[:4])} … (crc {crc32(' '.join(rounded).encode()):08x})"
-    yield from found.get("models", ())
-    if found.get("result") is not None:
-        yield from _section(
-            "result", found["result"] if isinstance(found["result"], str) else readable(found["result"], indent=1)
-        )
+        yield from _choice(choice, tree)
+    yield from _result(found)
     if found.get("usage"):
-        yield "usage: " + " · ".join(f"{count} {way}" for way, count in found["usage"].items())
+        yield "usage: " + " · ".join(f"{count} {name}" for name, count in found["usage"].items())
     if exchange.error:
         yield from _section("error", str(exchange.error))
     if found["damaged"]:
         yield "warning: cut short, or partly unreadable"
+    yield from _rest(exchange, found)
 
 
-def _section(title: str, body: str, calls: Sequence[Json] = ()) -> Iterator[str]:
+def _request(exchange: Exchange, found: Json) -> Iterator[str]:
+    start = [found.get("method"), http_fields.unstreamed(found.get("url", "")), found.get("status")]
+    if any(start):
+        yield " ".join(str(part) for part in start if part)
+    if exchange.request.model not in (None, exchange.model):
+        yield f"asked for: {exchange.request.model}"
+    yield from _leaves("request header", found.get("request_headers", {}))
+    settings = prompt_meaning.settings(exchange.prompt, Links({}, 0))
+    for name, value in sorted(found.get("parameters", {}).items()):
+        if name in settings:
+            name = settings[name].stored_as
+        is_long_list = isinstance(value, list) and any(isinstance(item, dict) for item in value)
+        for item in value if is_long_list else [value]:
+            yield f"{name}: {readable(item, sort_keys=True)}"
+    for message in found.get("prompt", ()):
+        yield from _message(dict(message))
+
+
+def _message(message: dict[str, Json]) -> Iterator[str]:
+    yield from _section(message.pop("role"), message.pop("text"))
+    yield from map(_call, message.pop("tool_calls"))
+    if message["parts"] in ([], [{"type": "text"}]):
+        del message["parts"]
+    for key, value in message.items():
+        for item in value if key == "parts" else [value]:
+            yield f"  ({key}: {readable(item, sort_keys=True)})"
+
+
+def _choice(choice: Choice, tree: Json) -> Iterator[str]:
+    for channel in ("reasoning", "refusal", "commentary"):
+        if tree[channel]:
+            yield from _section(channel, tree[channel])
+    yield from _section(f"reply {choice.number}" if choice.number else "reply", tree["text"])
+    yield from map(_call, tree["tool_calls"])
+    for tool in tree["provider_tools"]:
+        yield f"  the provider ran {tool['name']}({readable(tool['input'], sort_keys=True)})"
+        yield from _leaves("    output", tool["output"])
+    for citation in tree["citations"]:
+        yield f"  cites {readable(citation, sort_keys=True)}"
+    for note in choice.notes:
+        yield f"  ({note})"
+    yield f"finish: {choice.finish_reason}"
+    if choice.tokens:
+        yield f"logprobs: {_logprobs(choice.tokens)}"
+
+
+def _call(call: dict[str, Json]) -> str:
+    line = f"  → {call['name']}({readable(call['arguments'], sort_keys=True)})"
+    if rest := {key: value for key, value in call.items() if key not in ("name", "arguments")}:
+        line += f" {readable(rest, sort_keys=True)}"
+    return line
+
+
+def _logprobs(tokens: Sequence[Token]) -> str:
+    facts = [f"{len(tokens)} tokens"]
+    if (mean := mean_logprob(tokens)) is not None:
+        facts.append(f"mean {mean:.3f}")
+    if unmeasured := sum(not token.is_measured for token in tokens):
+        facts.append(f"{unmeasured} unmeasured")
+    return " · ".join([*facts, _checksum(tokens)])
+
+
+def _result(found: Json) -> Iterator[str]:
+    for vector in found.get("embeddings", ()):
+        start = " ".join(f"{number:.{_PLACES}f}" for number in vector[:4])
+        yield f"{len(vector)} dimensions: {start} … ({_checksum(vector)})"
+    for name, entry in sorted(found.get("models", {}).items()):
+        yield f"{name}: {readable(entry, sort_keys=True)}"
+    result = found.get("result")
+    if isinstance(result, str):
+        yield from _section("result", result)
+    elif result is not None:
+        yield from _section("result", readable(result, indent=1))
+
+
+def _rest(exchange: Exchange, found: Json) -> Iterator[str]:
+    yield from _leaves("rest", found["rest"])
+    for location, value in _leaf_values(found["echo"]):
+        if not identical(value, abridged(lookup(exchange.request.body, *location))):
+            yield f"echo {_dotted(location)}: {readable(value)}"
+    yield from _leaves("response header", found.get("response_headers", {}))
+    yield from _leaves("recorder", found["recorder"])
+    if layout := _layout(exchange.rest.layout):
+        yield f"layout: {layout}"
+    if exchange.rest.token_details:
+        yield f"token details: {_checksum(sorted(exchange.rest.token_details.items()))}"
+
+
+def _layout(tree: Json) -> str:
+    """Its words alone, so that a stream reads as its unstreamed twin does where the API lets it."""
+    found = set()
+    for location, value in walk(tree):
+        if isinstance(value, str):
+            found.add(http_fields.unstreamed(value))
+        elif type(value) is int and value not in location:  # an index that is not just the item's place
+            found.add(f"{location[-1]}={value}")
+    return " ".join(sorted(found))
+
+
+def _leaves(title: str, tree: Json) -> Iterator[str]:
+    for location, value in _leaf_values(tree):
+        yield f"{title} {_dotted(location)}".rstrip() + f": {readable(value)}"
+
+
+def _leaf_values(tree: Json, location: Location = ()) -> Iterator[tuple[Location, Json]]:
+    if isinstance(tree, dict):
+        for key in sorted(tree):
+            yield from _leaf_values(tree[key], (*location, key))
+    elif isinstance(tree, list) and any(isinstance(item, dict) for item in tree):
+        for position, item in enumerate(tree):
+            yield from _leaf_values(item, (*location, position))
+    elif tree is not None:
+        yield location, tree
+
+
+def _dotted(location: Location) -> str:
+    return ".".join(map(str, location))
+
+
+def _checksum(value: Json) -> str:
+    return f"crc {crc32(ascii(_rounded(value)).encode()):08x}"
+
+
+def _rounded(value: Json) -> Json:
+    if isinstance(value, float):
+        return round(value, _PLACES) + 0.0  # and not minus zero
+    if isinstance(value, list | tuple):
+        return list(map(_rounded, value))
+    return value
+
+
+def _section(title: str, body: str) -> Iterator[str]:
     yield f"{title}:"
-    yield from (f"  {line}" if line else "" for line in body.split("\n") if body)
-    yield from (f"  → {call['name']}({readable(call['arguments'], sort_keys=True)})" for call in calls)
+    if body:
+        for line in body.split("\n"):
+            yield line and f"  {line}"

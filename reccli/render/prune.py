@@ -64,7 +64,7 @@ def as_json(verdict: Verdict, *, deleted: bool) -> Json:
         "file": verdict.candidate.path,
         "verdict": verdict.verdict,
         "reason": verdict.reason,
-        "test_id": verdict.owner.label if verdict.owner else verdict.candidate.test_id,
+        "test_id": verdict.owner.label if verdict.owner else verdict.candidate.ownership.test_id,
         "size": verdict.candidate.size,
         "settled_by": verdict.settled_by,
         "deleted": deleted,

@@ -40,16 +40,20 @@ def decimal(number: float | None, places: int = 3) -> str:
 
 def endpoint(exchange: Exchange) -> str | None:
     """The URL without its query, where keys travel."""
-    return re.sub(r"//[^/@]*@", "//", exchange.url.partition("?")[0]) if exchange.url else None
+    url = exchange.request.url
+    return url and re.sub(r"//[^/@]*@", "//", url.partition("?")[0])
 
 
 def short_test(test_id: str, without: tuple[str, ...] = ()) -> str:
     """A test's function. Its parameters too, if some models' names are to be left out of them."""
-    path, bracket, parameters = test_id.partition("[")
+    path, _, parameters = test_id.partition("[")
+    function = path.rpartition("::")[2]
     for model in sorted(without, key=len, reverse=True):
         parameters = re.sub(rf"(?:\w+=)?{re.escape(model)}[-:]?", "", parameters)
-    rest = parameters.removesuffix("]").strip("-:") if without and bracket else ""
-    return path.rpartition("::")[2] + (f"[{rest}]" if rest else "")
+    rest = parameters.removesuffix("]").strip("-:")
+    if without and rest:
+        return f"{function}[{rest}]"
+    return function
 
 
 def label(file: str, number: int, of: int) -> str:

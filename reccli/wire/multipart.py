@@ -13,14 +13,18 @@ class FormField(NamedTuple):
     filename: str | None
 
 
-def read(body: str) -> list[FormField] | None:
+def boundary(body: str) -> str | None:
     first_line = _FIRST_LINE.match(body)
-    if not first_line:
+    return first_line[1] if first_line else None
+
+
+def read(body: str) -> list[FormField] | None:
+    if not boundary(body):
         return None
     import email
     import email.policy
 
-    head = f'Content-Type: multipart/form-data; boundary="{first_line[1]}"\r\n\r\n'
+    head = f'Content-Type: multipart/form-data; boundary="{boundary(body)}"\r\n\r\n'
     form = email.message_from_bytes((head + body).encode("utf-8", "surrogateescape"), policy=email.policy.HTTP)
     if form.defects or (form.epilogue or "").strip():
         return None

@@ -32,7 +32,9 @@ def parse(text: str) -> Json:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = mark.line + 1 if mark else None
-        if mark and _open_brackets(text[: mark.index]) >= limits.YAML_NESTING:  # libyaml looks ahead, so it stops first
+        if (
+            mark and _open_brackets(text[: mark.index + 1]) >= limits.YAML_NESTING
+        ):  # libyaml looks ahead, so it stops first
             raise too_deep(line, limits.YAML_NESTING) from None
         raise Damaged(f"broken YAML: {error.problem}", _MEND, line=line) from None
     except (yaml.YAMLError, ValueError, KeyError) as error:

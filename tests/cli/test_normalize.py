@@ -121,7 +121,7 @@ def test_tool_ids_in_a_cassette_stay_linked():
     path = save("a.yaml", cassette(*(interaction(*turn) for turn in two_turns("call_abc"))))
     reccli("normalize", "--tool-ids")
     first, second = read(path).exchanges
-    assert first.choices[0].tool_calls[0].id == second.request["messages"][-1]["tool_call_id"] != "call_abc"
+    assert first.choices[0].tool_calls[0].id == second.request.body["messages"][-1]["tool_call_id"] != "call_abc"
 
 
 def test_a_read_only_file_fails_only_when_it_is_named():

@@ -101,7 +101,7 @@ def test_patterns_come_from_the_command_line_and_the_settings():
 def test_a_private_host_goes_without_changing_the_key():
     path = record(llama_stack(chat("Six"), prompt(stream_options={}), url="https://bedrock.corp/v1"))
     reccli("redact", "--pattern", r"bedrock\.corp")
-    assert only(path).url == "https://REDACTED-bedrock/v1"
+    assert only(path).request.url == "https://REDACTED-bedrock/v1"
 
 
 def test_ordinary_text_is_left_alone():

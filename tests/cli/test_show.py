@@ -51,7 +51,12 @@ def test_json_keeps_the_contract():
     (row,) = reccli("show", "--json", save("a", llama_stack(events, test_id=None))).rows
     (choice,) = row["choices"]
     expected = {"file": "a", "exchange": 0, "container": "llama-stack", "dialect": "openai-chat", "kind": "completion"}
-    expected |= {"test_id": None, "model": "demo", "streamed": True, "usage": {"input": 12, "output": 1}}
+    expected |= {
+        "test_id": None,
+        "model": "demo",
+        "streamed": True,
+        "usage": {"input": 12, "output": 1, "cached": None, "reasoning": None},
+    }
     assert row.items() >= (expected | {"error": None, "warnings": []}).items()
     assert choice.items() >= {"index": 0, "text": "Hi", "reasoning": "", "refusal": "", "finish_reason": "stop"}.items()
     assert choice["tool_calls"] == [{"id": "c1", "name": "search", "arguments": {"q": "NaN"}}]
@@ -84,7 +89,7 @@ def test_long_messages_are_shortened_and_images_never_dumped():
     path = save("a", llama_stack(chat("Hi"), prompt(content)))
     short, full = reccli("show", path).out, reccli("show", "--full", path).out
     assert ("END" in short, "--full" in short, "END" in full) == (False, True, True)
-    assert "image/png, 1,020 bytes" in short
+    assert "1,020 bytes of image/png" in short
     assert image[:40] not in full
 
 

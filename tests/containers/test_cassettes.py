@@ -3,6 +3,7 @@ import json
 import pytest
 import yaml
 
+from reccli.model import Failure
 from tests.samples import RECORDERS, SECRET, aws_frame
 from tests.support import URL, cassette, chat, completion, interaction, jsonl, only, prompt, read, sse
 
@@ -69,7 +70,7 @@ def test_an_aws_exception_is_an_error():
     body = aws_frame("contentBlockDelta", {"delta": {"text": "Low"}}) + aws_frame(
         "throttled", {"message": "Wait"}, "exception"
     )
-    assert only(body).error == ("Wait", "throttled", None)
+    assert only(body).error == Failure("Wait", "throttled", None)
 
 
 OPENAI_BATCH = [

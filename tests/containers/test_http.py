@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from reccli.model import Failure
 from tests.support import FIXTURES, chat, completion, http, only, prompt, read, sse
 
 STREAM = sse(chat("Low", " tide."))
@@ -18,7 +19,7 @@ def test_requests_pair_with_their_responses():
         + request
     )
     first, second, third = read(data).exchanges
-    assert (first.request, first.choices[0].text, second.choices[0].text) == (prompt("First"), "One", "Low tide.")
+    assert (first.request.body, first.choices[0].text, second.choices[0].text) == (prompt("First"), "One", "Low tide.")
     assert third.problems[0].message == "the request has no response"
 
 
@@ -47,7 +48,7 @@ def test_wrong_chunk_sizes_are_worked_around_with_a_warning():
 def test_curls_progress_meter_is_lifted_out_of_an_event():
     exchange = only(FIXTURES / "http/chat-logprobs.curl-v.txt")
     assert exchange.choices == only(FIXTURES / "http/chat-logprobs.http").choices
-    assert (exchange.container, exchange.url, exchange.problems) == ("curl", "/v1/chat/completions", ())
+    assert (exchange.container, exchange.request.url, exchange.problems) == ("curl", "/v1/chat/completions", ())
 
 
 def test_so_is_a_meter_whose_carriage_returns_became_line_feeds():
@@ -73,4 +74,4 @@ def test_curls_closing_note_may_follow_the_body_on_its_line():
 )
 def test_errors_come_in_many_shapes(body, error):
     exchange = only(http(body, start="HTTP/1.1 429 Too Many Requests"))
-    assert (exchange.kind, exchange.error, exchange.choices) == ("error", error, ())
+    assert (exchange.kind, exchange.error, exchange.choices) == ("error", Failure(*error), ())

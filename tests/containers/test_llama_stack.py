@@ -1,10 +1,11 @@
+from reccli.model import Failure
 from tests.samples import DIALECTS
 from tests.support import chat, completion, llama_stack, only, prompt, sse
 
 
 def test_the_envelope_gives_the_test_and_the_request():
     exchange = only(llama_stack(chat("Six."), prompt(model="asked-for")))
-    assert (exchange.test_id, exchange.model, exchange.requested_model) == (
+    assert (exchange.test_id, exchange.model, exchange.request.model) == (
         "tests/test_tides.py::test_low",
         "demo",
         "asked-for",
@@ -23,14 +24,14 @@ def test_the_id_mapping_is_applied_on_load():
     recording = llama_stack(completion("See file-abc123."), prompt("Read file-abc123"))
     exchange = only(recording | {"id_normalization_mapping": {"file-1": "file-abc123"}})
     assert exchange.choices[0].text == "See file-1."
-    assert exchange.request == prompt("Read file-1")
+    assert exchange.request.body == prompt("Read file-1")
 
 
 def test_raw_http_streams_are_stored_as_lines():
     lines = sse(DIALECTS["anthropic-messages"](["Six", "."]), done=False).decode().splitlines()
     request = {"test_id": "t.py::test_a", "url": "http://localhost/v1/messages", "method": "POST", "payload": prompt()}
     exchange = only({"request": request, "response": {"body": lines, "is_streaming": True}})
-    assert (exchange.choices[0].text, exchange.test_id, exchange.request) == ("Six.", "t.py::test_a", prompt())
+    assert (exchange.choices[0].text, exchange.test_id, exchange.request.body) == ("Six.", "t.py::test_a", prompt())
 
 
 def test_a_list_is_not_always_a_stream():
@@ -40,7 +41,7 @@ def test_a_list_is_not_always_a_stream():
 
 def test_a_recorded_exception_keeps_the_chunks_before_it():
     failure = {"is_exception": True, "exception_data": {"type": "APIError", "message": "Gone", "status_code": 503}}
-    assert only(llama_stack(None, **failure)).error == ("Gone", "APIError", 503)
+    assert only(llama_stack(None, **failure)).error == Failure("Gone", "APIError", 503)
     interrupted = only(llama_stack(chat("Low")[:1], **failure))
     assert (interrupted.choices[0].text, interrupted.error.message) == ("Low", "Gone")
 
@@ -48,7 +49,8 @@ def test_a_recorded_exception_keeps_the_chunks_before_it():
 def test_a_tool_result_lists_its_hits():
     recording = llama_stack({"content": '{"top_k": [{"title": "Tides", "url": "https://example.com"}]}'})
     recording["request"] = {"provider": "search", "tool_name": "web_search", "kwargs": {"query": "tides"}}
-    assert only(recording).summary[:3] == (
+    summary = only(recording).summary
+    assert (summary.kind, summary.headline, summary.details) == (
         "tool-result",
         'web_search({"query": "tides"})',
         ("Tides <https://example.com>",),

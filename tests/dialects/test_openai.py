@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from reccli.model import ProviderTool, ToolCall
 from tests.samples import DIALECTS
 from tests.support import chat, chunk, completion, jsonl, only, read, sse, token
 
@@ -67,7 +68,7 @@ def test_calls_with_no_id_and_the_same_index_stay_apart():
 def test_an_old_function_call_counts_and_a_nameless_one_does_not():
     assert reply(
         chunk(function_call={"name": "tides", "arguments": "{"}), chunk(function_call={"arguments": "}"})
-    ).tool_calls == ((None, "tides", {}),)
+    ).tool_calls == (ToolCall(None, "tides", {}),)
     assert reply(chunk("Hi", function_call={"name": "", "arguments": ""})).tool_calls == ()
 
 
@@ -113,10 +114,10 @@ def test_responses_separate_the_clients_calls_from_the_providers():
         {"type": "response.completed", "response": whole},
     )
     assert streamed == only(whole).choices[0]
-    assert (streamed.reasoning, streamed.tool_calls, streamed.notes) == (
+    assert (streamed.reasoning, streamed.tool_calls, streamed.provider_tools) == (
         "Hm.",
-        (("c1", "tides", {"day": 3}),),
-        ("the provider ran web_search",),
+        (ToolCall("c1", "tides", {"day": 3}),),
+        (ProviderTool("web_search", {}, None),),
     )
 
 
@@ -130,7 +131,10 @@ def test_responses_prefer_the_final_logprobs():
 
 def test_a_second_stream_may_open_with_a_role_alone():
     second = [chunk(role="assistant", id="b"), chunk(reasoning="Hm.", id="b"), *chat("Two", id="b")]
-    assert [exchange.choices[0][1:3] for exchange in read(jsonl(chat("One") + second)).exchanges] == [
+    assert [
+        (exchange.choices[0].text, exchange.choices[0].reasoning)
+        for exchange in read(jsonl(chat("One") + second)).exchanges
+    ] == [
         ("One", ""),
         ("Two", "Hm."),
     ]

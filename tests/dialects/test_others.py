@@ -4,104 +4,17 @@ import struct
 
 import pytest
 
-from reccli.dialects import prompts
-from tests.support import FIXTURES, jsonl, only, read
-
-ARGUMENTS = {"port": "Oban"}
-
-# Reasoning, text, one call for the client, and usage.
-WHOLE = {
-    "anthropic-messages": {
-        "content": [
-            {"type": "thinking", "thinking": "Hm."},
-            {"type": "server_tool_use", "id": "s1", "name": "web_search", "input": {}},
-            {"type": "text", "text": "Six."},
-            {"type": "tool_use", "id": "c1", "name": "tides", "input": ARGUMENTS},
-        ],
-        "stop_reason": "tool_use",
-        "usage": {"input_tokens": 3, "output_tokens": 2},
-    },
-    "gemini": {
-        "candidates": [
-            {
-                "content": {
-                    "parts": [
-                        {"text": "Hm.", "thought": True},
-                        {"text": "Six."},
-                        {"functionCall": {"name": "tides", "args": ARGUMENTS}},
-                    ]
-                }
-            }
-        ],
-        "usageMetadata": {"promptTokenCount": 3, "candidatesTokenCount": 2},
-    },
-    "gemini snake_case": {
-        "candidates": [
-            {
-                "content": {
-                    "parts": [
-                        {"text": "Hm.", "thought": True},
-                        {"text": "Six."},
-                        {"function_call": {"name": "tides", "args": ARGUMENTS}},
-                    ]
-                }
-            }
-        ],
-        "usage_metadata": {"prompt_token_count": 3, "candidates_token_count": 2},
-    },
-    "gemini-interactions": {
-        "object": "interaction",
-        "steps": [
-            {"type": "user_input", "content": [{"type": "text", "text": "When?"}]},
-            {"type": "thought", "summary": [{"type": "text", "text": "Hm."}]},
-            {"type": "model_output", "content": [{"type": "text", "text": "Six."}]},
-            {"type": "function_call", "id": "c1", "name": "tides", "arguments": ARGUMENTS},
-        ],
-        "usage": {"total_input_tokens": 3, "total_output_tokens": 2},
-    },
-    "ollama": {
-        "model": "demo",
-        "message": {
-            "thinking": "Hm.",
-            "content": "Six.",
-            "tool_calls": [{"function": {"name": "tides", "arguments": ARGUMENTS}}],
-        },
-        "done": True,
-        "prompt_eval_count": 3,
-        "eval_count": 2,
-    },
-    "bedrock-converse": {
-        "output": {
-            "message": {
-                "content": [
-                    {"reasoningContent": {"reasoningText": {"text": "Hm."}}},
-                    {"toolUse": {"name": "interpreter", "type": "server_tool_use", "input": {}}},
-                    {"text": "Six."},
-                    {"toolUse": {"toolUseId": "c1", "name": "tides", "input": ARGUMENTS}},
-                ]
-            }
-        },
-        "stopReason": "tool_use",
-        "usage": {"inputTokens": 3, "outputTokens": 2},
-    },
-    "cohere-v2": {
-        "message": {
-            "tool_plan": "Hm.",
-            "content": [{"type": "text", "text": "Six."}],
-            "tool_calls": [{"id": "c1", "function": {"name": "tides", "arguments": '{"port": "Oban"}'}}],
-        },
-        "finish_reason": "TOOL_CALL",
-        "usage": {"billed_units": {"input_tokens": 1}, "tokens": {"input_tokens": 3, "output_tokens": 2}},
-    },
-}
+from reccli.model import Failure, ToolCall, Usage
+from tests.samples import ARGUMENTS, WHOLE
+from tests.support import FIXTURES, completion, jsonl, llama_stack, only, read
 
 
 @pytest.mark.parametrize("name", WHOLE)
 def test_a_whole_reply(name):
     exchange = only(WHOLE[name])
     (choice,) = exchange.choices
-    assert (exchange.dialect, exchange.usage, exchange.problems) == (name.split()[0], (3, 2), ())
-    assert (choice.reasoning, choice.text, [call[1:] for call in choice.tool_calls]) == (
+    assert (exchange.dialect, exchange.usage, exchange.problems) == (name.split()[0], Usage(3, 2), ())
+    assert (choice.reasoning, choice.text, [(call.name, call.arguments) for call in choice.tool_calls]) == (
         "Hm.",
         "Six.",
         [("tides", ARGUMENTS)],
@@ -148,9 +61,11 @@ def test_old_llama_cpp_gives_probabilities_and_repeats_them_at_the_end():
 
 def test_llm_engine_names_its_model_in_the_url():
     whole, streamed = read(FIXTURES / "llm-engine/completions.http").exchanges
-    assert (whole.model, whole.usage, whole.choices[0].text) == ("llama-2-7b", (6, 5), "The tide turns at six")
+    assert (whole.model, whole.usage, whole.choices[0].text) == ("llama-2-7b", Usage(6, 5), "The tide turns at six")
     assert whole.choices == streamed.choices
-    assert only(FIXTURES / "llm-engine/stream-error.sse").error == ("Internal error while generating.", None, 500)
+    assert only(FIXTURES / "llm-engine/stream-error.sse").error == Failure(
+        "Internal error while generating.", None, 500
+    )
 
 
 def test_llm_engines_other_calls_are_summed_up():
@@ -180,7 +95,7 @@ def test_embeddings_in_every_shape(body):
     [
         {
             "messages": [
-                {"role": "developer", "content": "Be brief."},
+                {"role": "system", "content": "Be brief."},
                 {"role": "user", "content": [{"type": "text", "text": "When?"}]},
                 {"role": "assistant", "tool_calls": [{"function": {"name": "tides", "arguments": '{"port": "Oban"}'}}]},
                 {"role": "tool", "content": "Six."},
@@ -213,9 +128,10 @@ def test_embeddings_in_every_shape(body):
     ],
 )
 def test_one_conversation_in_four_apis(request_):
-    assert prompts.conversation(request_) == [
-        ("system", "Be brief.", ()),
-        ("user", "When?", ()),
-        ("assistant", "", ((None, "tides", ARGUMENTS),)),
-        ("tool", "Six.", ()),
+    messages = only(llama_stack(completion("Six."), request_)).prompt.messages
+    assert [(message.role, message.text, message.tool_calls) for message in messages] == [
+        ("system", "Be brief.", []),
+        ("user", "When?", []),
+        ("assistant", "", [ToolCall(None, "tides", ARGUMENTS)]),
+        ("tool", "Six.", []),
     ]

@@ -86,7 +86,7 @@ def test_two_writers_at_once_never_lose_an_edit_silently():
     outputs = {key: process.communicate() for key, process in processes.items()}
     for key, (out, err) in outputs.items():
         for name in snapshot():
-            written = only(Path(name)).request[key] == 1
+            written = only(Path(name)).request.body[key] == 1
             assert (f"changed {name}:" in out, f"error: {name}: something else changed" in err) == (
                 written,
                 not written,

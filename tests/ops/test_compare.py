@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reccli.ops.diff import compare, texts
-from reccli.ops.diff.compare import Rules
+from reccli.ops.diff.operands import Rules, operand
 from reccli.render import plain
 from reccli.render.diff import phrases
 from tests.samples import DIALECTS, b64
@@ -15,7 +15,7 @@ from tests.support import chat, chunk, completion, http, jsonl, llama_stack, pro
 
 def compared(a, b, **rules):
     rules = Rules(**rules)
-    return compare.compare(compare.side(read(a), 0, rules), compare.side(read(b), 0, rules), rules)
+    return compare.compare(operand(read(a), 0, rules), operand(read(b), 0, rules), rules)
 
 
 def changes(a, b, **rules):
@@ -42,8 +42,8 @@ def test_one_changed_word_in_one_chunk_is_always_found(pieces, word, place, dial
 @given(st.text("ab \n"), st.text("ab \n"))
 def test_a_word_diff_gives_back_both_texts(a, b):
     found = texts.stretches(a, b)
-    assert "".join(common + removed for common, removed, _ in found) == a
-    assert "".join(common + added for common, _, added in found) == b
+    assert "".join(stretch.common + stretch.removed for stretch in found) == a
+    assert "".join(stretch.common + stretch.added for stretch in found) == b
 
 
 def test_a_long_word_diff_marks_only_what_changed():
@@ -157,10 +157,10 @@ WITH_MEDIA = {
 @pytest.mark.parametrize("reply", WITH_MEDIA.values(), ids=WITH_MEDIA)
 def test_another_image_or_sound_is_a_difference(reply):
     a, b = reply(b64(b"gull")), reply(b64(b"tern"))
-    assert changes(a, b) == {
-        "choices[0].notes[1]": tuple(f"4 bytes of media, crc {crc32(data):08x}" for data in (b"gull", b"tern"))
-    }
-    assert plain.text(read(a).exchanges) != plain.text(read(b).exchanges)
+    assert list(changes(a, b).values()) == [
+        tuple(f"4 bytes of media, crc {crc32(data):08x}" for data in (b"gull", b"tern"))
+    ]
+    assert plain.text(read(a)) != plain.text(read(b))
 
 
 def test_how_audio_was_cut_is_no_difference():
@@ -173,4 +173,6 @@ def test_how_audio_was_cut_is_no_difference():
 
 def test_a_tool_that_the_provider_ran_is_a_difference():
     a, b = ({"object": "response", "output": output} for output in ([], [{"type": "web_search_call", "id": "ws_1"}]))
-    assert changes(a, b) == {"choices[0].notes[0]": (None, "the provider ran web_search")}
+    assert changes(a, b) == {
+        "choices[0].provider_tools[0]": (None, {"name": "web_search", "input": {}, "output": None})
+    }

@@ -13,6 +13,7 @@ from reccli.errors import ReccliError
 from reccli.evidence import owners
 from reccli.ops import check, listing
 from reccli.ops.diff import compare
+from reccli.ops.diff.operands import Rules, operand
 from reccli.ops.edit import normalize, redact, reply, values
 from reccli.render import json_lines, plain, views
 from reccli.render.diff import json_lines as diff_json
@@ -20,8 +21,7 @@ from reccli.render.diff import markdown, terminal
 from reccli.render.html import sections
 from reccli.render.screen import Screen
 from reccli.wire.patches import REMOVE, Put, apply, gather, walk
-from tests.dialects.test_others import WHOLE
-from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS
+from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS, WHOLE
 from tests.support import as_bytes, chat, chunk, llama_stack, read, save, sse, token
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 40))
@@ -83,19 +83,17 @@ BODIES["error"] = {"error": {"message": "No", "code": 500}}
 def exercise(data, original):
     """Everything that any command does with a recording."""
     with contextlib.suppress(ReccliError):
-        recording, screen, rules = read(data), Screen(len, width=80, color=True, fit=True), compare.Rules()
-        listing.rows(listing.Filter(), recording), plain.text(recording.exchanges)
+        recording, screen, rules = read(data), Screen(len, width=80, color=True, fit=True), Rules()
+        listing.rows(listing.Filter(), recording), plain.text(recording)
         check.findings(check.Checks(frozenset(check.CODES)), recording), owners.candidate(recording)
         for number, reading in enumerate(recording.located):
             json.loads(json_lines.lines([json_lines.exchange(reading.exchange)]), parse_constant=pytest.fail)
             for detailed in (False, True):
                 views.show(screen, reading, "", full=False, tokens=detailed, chunks=detailed)
-            comparison = compare.compare(
-                compare.side(original, 0, rules), compare.side(recording, number, rules), rules
-            )
+            comparison = compare.compare(operand(original, 0, rules), operand(recording, number, rules), rules)
             terminal.comparison(screen, comparison, full=False), markdown.details(comparison)
             json_lines.lines([diff_json.comparison(comparison)])
-            sections.exchange(reading.exchange, ""), sections.side_by_side(comparison[:2], [comparison])
+            sections.exchange(reading.exchange, ""), sections.side_by_side(comparison.sides, [comparison])
         for write in (
             lambda: normalize.alone(normalize.Level(True, True), recording),
             lambda: redact.redact([re.compile("w t")], recording),
@@ -136,7 +134,7 @@ def test_damaged_bytes(container):
         framed = rng.choice(list(FRAMINGS.values()))(rng.choice(list(DIALECTS.values()))(["Low ", "tide"]))
         pack, wrap = rng.choice([bytes, *PACKINGS.values()][: rng.choice([1, 99])]), CONTAINERS[container]
         original = read(wrap(pack(framed)))
-        for data in (wrap(pack(damaged(framed, rng))), wrap(damaged(pack(framed), rng)), damaged(original.stored, rng)):
+        for data in (wrap(pack(damaged(framed, rng))), wrap(damaged(pack(framed), rng)), damaged(original.data, rng)):
             exercise(data, original)
 
 
@@ -152,7 +150,7 @@ def test_wrongly_typed_fields_in_a_dialect(name):
 )
 def test_wrongly_typed_fields_in_a_container(container):
     rng, original = random.Random(container), read(CONTAINERS[container](sse(chat("Low ", "tide"))))
-    tree = yaml.load(original.stored.replace(b"!binary", b"!!binary").replace(b"!!!", b"!!"), yaml.SafeLoader)
-    dump = as_bytes if original.stored[:1] in b"[{" else lambda value: yaml.safe_dump(value).encode()
+    tree = yaml.load(original.data.replace(b"!binary", b"!!binary").replace(b"!!!", b"!!"), yaml.SafeLoader)
+    dump = as_bytes if original.data[:1] in b"[{" else lambda value: yaml.safe_dump(value).encode()
     for _ in range(ROUNDS):
         exercise(dump(mistyped(tree, rng)), original)

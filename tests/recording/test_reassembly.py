@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reccli.model import Problem, ToolCall
 from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS
 from tests.support import FIXTURES, chat, chunk, http, jsonl, llama_stack, only, read, sse
 
@@ -47,7 +48,7 @@ def test_tool_arguments_are_the_same_however_they_are_cut(arguments, places):
     ]
     opening = {"index": 0, "id": "c1", "function": {"name": "tides"}}
     events = [chunk(tool_calls=[fragment]) for fragment in [opening, *fragments]]
-    assert only(sse(events)).choices[0].tool_calls == (("c1", "tides", arguments),)
+    assert only(sse(events)).choices[0].tool_calls == (ToolCall("c1", "tides", arguments),)
 
 
 @pytest.mark.parametrize("container", CONTAINERS)
@@ -63,7 +64,7 @@ def test_a_stream_cut_short_warns_and_shows_what_arrived(dialect):
     arrived = next(i for i, event in enumerate(events) if "at six" in json.dumps(event))
     exchange = only(llama_stack(events[:arrived]))
     assert exchange.choices[0].text == "Low tide"
-    assert exchange.problems == (("cut-short", f"the stream is cut short: it stops after event {arrived}"),)
+    assert exchange.problems == (Problem("cut-short", f"the stream is cut short: it stops after event {arrived}"),)
 
 
 @pytest.mark.parametrize("dialect", sorted(DIALECTS.keys() - {"anthropic-text"}))
@@ -91,9 +92,9 @@ def test_one_unreadable_event_costs_only_itself():
 def test_edge_case(case):
     exchange = only(FIXTURES / "edge-cases" / case["file"])
     assert bool(exchange.problems) == case.get("warns", False)
-    assert "usage" not in case or exchange.usage._asdict() == case["usage"]
+    assert "usage" not in case or {"input": exchange.usage.input, "output": exchange.usage.output} == case["usage"]
     for expected, choice in zip(case["choices"], exchange.choices, strict=True):
-        found = choice._asdict() | {
+        found = vars(choice) | {
             "logprobs": [[token.text, token.logprob] for token in choice.tokens],
             "tool_calls": [{"name": call.name, "arguments": call.arguments} for call in choice.tool_calls],
         }

@@ -2,7 +2,6 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -36,9 +35,7 @@ def command(
     configured = settings.load()
     ignored = [*(ignore or ()), *(() if select else configured.check_ignore)]
     codes = _codes(select or configured.check_select or CODES) - _codes(ignored)
-    shared = [
-        Path(os.path.abspath(os.path.join(configured.folder or "", folder))) for folder in configured.shared_folders
-    ]
+    shared = [os.path.abspath(os.path.join(configured.folder or "", folder)) for folder in configured.shared_folders]
     work = partial(check.findings, check.Checks(codes, options.patterns(None), shared))
     with running(color) as run:
         targets, counts, read = find.targets(paths, lenient=hook), Counter[str](), 0

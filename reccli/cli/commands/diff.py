@@ -1,17 +1,17 @@
-from collections.abc import Iterator
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
 
 from reccli.cli import options
-from reccli.cli.diff_report import Report
+from reccli.cli.diff_report import Report, View
 from reccli.cli.run import Run, running
 from reccli.errors import ReccliError
 from reccli.files import file_sets, find
 from reccli.files.file_sets import Item
 from reccli.ops import jsonpath
 from reccli.ops.diff import compare, models, pairing
-from reccli.ops.diff.compare import DEFAULT_TOLERANCE, DiffOperand, Rules
+from reccli.ops.diff.operands import DEFAULT_TOLERANCE, Rules, one_from_each
 
 EXAMPLES = (
     "reccli diff llama.json qwen.json",
@@ -60,8 +60,8 @@ def command(
     rules = Rules(raw, tuple(ignore or ()), tolerance)
     for expression in rules.ignore:
         jsonpath.parse(expression)
-    view = "json" if as_json else "markdown" if markdown else "stat" if stat else "html" if html else "full"
-    with running(color, paged=not no_pager and view in ("full", "stat"), only_prints=True) as run:
+    view = View.chosen(json=as_json, markdown=markdown, stat=stat, html=bool(html))
+    with running(color, paged=view.is_on_screen and not no_pager, only_prints=True) as run:
         report = Report(run, view, html, full=full)
         if two_models:
             _models(run, report, two_models, operands, rules)
@@ -73,40 +73,28 @@ def command(
 
 
 def _models(run: Run, report: Report, wanted: tuple[str, str], paths: list[str] | None, rules: Rules) -> None:
-    groups = models.by_model([call for calls in run.each(paths, models.calls, parallel=False) for call in calls])
-    left, right = (models.resolve(name, groups) for name in wanted)
-    couples = [(a, b) for a in left for b in right if a != b and (a < b or not (a in right and b in left))]
-    if not couples:
-        raise ReccliError(f"both names stand for {left[0]}", "Name two different models.")
-    if not sum(report.models(a, b, models.compare(groups[a], groups[b], rules)) for a, b in couples):
+    calls = []
+    for found in run.each(paths, partial(models.calls, Item), parallel=False):
+        calls += found
+    groups = models.by_model(calls)
+    for a, b in models.couples(wanted, groups):
+        report.models(a, b, models.compare(groups[a], groups[b], rules))
+    if not report.counts:
         raise ReccliError(f"no test was recorded under both {wanted[0]} and {wanted[1]}")
 
 
 def _operands(report: Report, names: list[str], exchange: int | None, rules: Rules) -> None:
     if len(names) < 2:
         raise ReccliError("diff needs two things to compare", "Name two files or folders, or use --git or --models.")
-    found = [file_sets.operand(name) for name in names]
-    files = [item for item in found if isinstance(item, Item)]
-    if len(found) == 2 and not files:
-        a, b = (file_set for file_set in found if isinstance(file_set, dict))
-        report.many(pairing.compare_sets(a, b, rules))
-    elif len(files) < len(found):
+    found = list(map(file_sets.operand, names))
+    files = [each for each in found if isinstance(each, Item)]
+    folders = [each for each in found if isinstance(each, dict)]
+    if len(folders) == len(found) == 2:
+        report.many(pairing.compare_sets(folders[0], folders[1], rules))
+    elif folders:
         raise ReccliError("a folder can only be compared with one other folder", "Name two folders, or only files.")
     elif len(files) == 2 and exchange is None:
         report.many(pairing.compare_sets({"": files[0]}, {"": files[1]}, rules))
     else:
-        first, *rest = sides = list(_sides(files, exchange, rules))
-        comparisons = [compare.compare(first, other, rules) for other in rest]
-        if len(rest) == 1:
-            report.many(comparisons)
-        else:
-            report.lineup(sides, comparisons)
-
-
-def _sides(files: list[Item], number: int | None, rules: Rules) -> Iterator[DiffOperand]:
-    for item in files:
-        recording = item.load()
-        readings = recording.pick(None if len(recording.located) == 1 else number)
-        if len(readings) != 1:
-            raise ReccliError(f"it holds {len(readings)} exchanges", "Pick one with --exchange.", file=item.label)
-        yield compare.side(recording, readings[0].exchange.number, rules)
+        sides = one_from_each(files, exchange, rules)
+        report.lineup(sides, [compare.compare(sides[0], other, rules) for other in sides[1:]])

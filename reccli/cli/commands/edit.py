@@ -26,16 +26,16 @@ def command(
     """Change a reply's text, in $VISUAL or $EDITOR. The stream stays valid."""
     with running() as run:
         recording = load.load(find.resolve(file))
-        reading, position = reply.choose(recording, exchange, choice)
-        save.check(save.Change(recording.file, ""))
+        located, position = reply.choose(recording, exchange, choice)
+        save.check_editable(recording.file)
         recording.check_writable()
         draft = None
         if text is None:
-            text, draft = editor.edit(reading.exchange.choices[position].text)
+            text, draft = editor.edit(located.exchange.choices[position].text)
         saved = False
         try:
             editing.carry_out(
-                run, [reply.with_text(recording, reading, position, text)], dry_run=dry_run, as_json=as_json
+                run, [reply.with_text(recording, located, position, text)], dry_run=dry_run, as_json=as_json
             )
             saved = not run.status
         finally:

@@ -1,12 +1,13 @@
 import os
 import re
+from dataclasses import asdict
 from functools import partial
 from typing import Annotated
 
 from typer import Option
 
 from reccli.cli import options
-from reccli.cli.run import running
+from reccli.cli.run import Run, running
 from reccli.ops import listing
 from reccli.plurals import counted
 from reccli.render import listing as view
@@ -47,24 +48,49 @@ def command(
     """List exchanges, one a row, with filters."""
     options.at_most_one(paths=only_paths or null, json=as_json)
     options.at_most_one(paths=only_paths or null, totals=totals)
-    pattern = options.regex(grep, re.MULTILINE | (re.IGNORECASE if ignore_case else 0)) if grep else None
-    chosen = listing.Filter(model, test, kind, logprobs, pattern)
-    with running(color, paged=not (no_pager or as_json or only_paths or null), only_prints=True) as run:
-        rows = [row for found in run.each(paths, partial(listing.rows, chosen)) for row in found]
-        files = dict.fromkeys(row.file for row in rows)
+    chosen = listing.Filter(model, test, kind, logprobs, _pattern(grep, ignore_case=ignore_case))
+    is_for_people = not (as_json or only_paths or null)
+    with running(color, paged=is_for_people and not no_pager, only_prints=True) as run:
+        rows = []
+        for found in run.each(paths, partial(listing.rows, chosen)):
+            rows += found
+        files = list(dict.fromkeys(row.file for row in rows))
+
         if only_paths or null:
-            names = map(words.one_line, files) if run.is_terminal else files
-            run.write(b"".join(os.fsencode(name) + (b"\0" if null else b"\n") for name in names))
+            _print_paths(run, files, b"\0" if null else b"\n")
+        elif as_json and totals:
+            run.write_json(map(asdict, listing.totals(rows)))
         elif as_json:
-            run.write_json((total._asdict() for total in listing.totals(rows)) if totals else map(view.as_json, rows))
+            run.write_json(map(view.as_json, rows))
+        elif not rows and chosen == listing.Filter():
+            run.note("no recordings found")
         elif not rows:
-            run.note("no exchange matches" if any(chosen) else "no recordings found")
+            run.note("no exchange matches")
         elif totals:
             view.totals(run.screen(), listing.totals(rows))
         else:
             view.table(run.screen(), rows)
-        for row in rows:
-            for warning in row.warnings:
-                run.warn(words.label(row.file, row.exchange, row.of), warning)
-        if rows and run.is_terminal and not (as_json or totals or only_paths or null):
+
+        _warn(run, rows)
+        if rows and run.is_terminal and is_for_people and not totals:
             run.note(f"\n{counted(len(rows), 'exchange')} in {counted(len(files), 'file')}")
+
+
+def _pattern(grep: str | None, *, ignore_case: bool) -> re.Pattern[str] | None:
+    if not grep:
+        return None
+    if ignore_case:
+        return options.regex(grep, re.MULTILINE | re.IGNORECASE)
+    return options.regex(grep, re.MULTILINE)
+
+
+def _print_paths(run: Run, files: list[str], end: bytes) -> None:
+    if run.is_terminal:
+        files = list(map(words.one_line, files))
+    run.write(b"".join(os.fsencode(file) + end for file in files))
+
+
+def _warn(run: Run, rows: list[listing.Row]) -> None:
+    for row in rows:
+        for warning in row.warnings:
+            run.warn(words.label(row.file, row.exchange, row.of), warning)

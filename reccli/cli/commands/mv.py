@@ -36,7 +36,3 @@ def command(
         editing.carry_out(run, [changes], dry_run=dry_run, as_json=as_json)
         if run.status:
             run.note("the move was not made")
-        for folder in move.folders_with_shared_calls(changes):
-            run.warn(
-                folder, "tool calls recorded here under other tests stay behind; copy any that this test makes too"
-            )

@@ -1,14 +1,12 @@
-from collections.abc import Iterator
 from functools import partial
 from typing import Annotated
 
 from typer import Option
 
 from reccli.cli import editing, options
-from reccli.cli.run import Run, running
-from reccli.errors import ReadOnly, ReccliError
-from reccli.files.save import Change
-from reccli.ops.edit import families, normalize
+from reccli.cli.run import running
+from reccli.errors import ReadOnly
+from reccli.ops.edit import normalize
 from reccli.ops.edit.normalize import Level
 
 EXAMPLES = ("reccli normalize", "reccli normalize --check tests", "reccli normalize --all --tool-ids tests")
@@ -30,23 +28,8 @@ def command(
     """Make ids and times stable, so that a re-recording changes only what matters."""
     level = Level(everything, tool_ids)
     with running() as run:
-        if any(level):
-            groups = _by_family(run, paths, level, lenient=hook)
-        else:
+        if level.is_default:
             groups = run.each(paths, partial(normalize.alone, level), lenient=hook, excused=(ReadOnly,))
-        editing.carry_out(run, groups, dry_run=dry_run, check=check, quiet=hook, as_json=as_json)
-
-
-def _by_family(run: Run, paths: list[str] | None, level: Level, *, lenient: bool) -> Iterator[list[Change]]:
-    members = []
-    for found in run.each(paths, partial(families.sort_out, level), lenient=lenient, excused=(ReadOnly,)):
-        if isinstance(found, families.Member):
-            members.append(found)
         else:
-            yield found
-    groups = families.gather(members)
-    for family in run.track(groups, len(groups)):
-        try:
-            yield families.normalized(family, level)
-        except ReccliError as error:
-            run.fail(error)
+            groups = run.each_conversation(paths, partial(normalize.together, level), lenient=hook, excused=(ReadOnly,))
+        editing.carry_out(run, groups, dry_run=dry_run, check=check, quiet=hook, as_json=as_json)

@@ -6,7 +6,7 @@ from typer import Option
 
 from reccli.cli import editing, options
 from reccli.cli.run import Run, running
-from reccli.files.save import Change
+from reccli.model.changes import FileChange
 from reccli.ops.edit import redact
 
 EXAMPLES = ("reccli redact", "reccli redact --pattern 'my-team\\.openai\\.azure\\.com' tests", "reccli redact --check")
@@ -29,7 +29,7 @@ def command(
         editing.carry_out(run, groups, dry_run=dry_run, check=check, quiet=hook, as_json=as_json)
 
 
-def _changes(run: Run, outcomes: Iterable[redact.Outcome]) -> Iterator[list[Change]]:
+def _changes(run: Run, outcomes: Iterable[redact.Outcome]) -> Iterator[list[FileChange]]:
     for changes, stuck in outcomes:
         if stuck:
             run.fail(stuck)

@@ -43,11 +43,11 @@ def command(
             return
         shown = 0
         for recording in run.each(paths, partial(_having, exchange), parallel=False):
-            for reading in recording.pick(exchange):
+            for located in recording.pick(exchange):
                 if text:
-                    shown = _print_text(run, reading.exchange, shown)
+                    shown = _print_text(run, located.exchange, shown)
                 else:
-                    _print(run, recording, reading, first=not shown, full=full, tokens=tokens, chunks=chunks)
+                    _print(run, recording, located, first=not shown, full=full, tokens=tokens, chunks=chunks)
                     shown += 1
             _warn(run, _warnings(recording, exchange, errors=text))
         if not shown and not run.status:
@@ -60,10 +60,9 @@ def _write_page(run: Run, paths: list[str], number: int | None, file: str) -> No
 
     found = []
     for recording in run.each(paths, partial(_having, number), parallel=False):
-        for exchange, *_ in recording.pick(number):
-            found.append(
-                sections.exchange(exchange, words.label(exchange.file, exchange.number, len(recording.located)))
-            )
+        for located in recording.pick(number):
+            title = words.label(recording.file, located.exchange.number, len(recording.located))
+            found.append(sections.exchange(located.exchange, title))
         _warn(run, _warnings(recording, number, errors=False))
     if found:
         run.save_page(file, html.page(" ".join(paths), found))
@@ -75,18 +74,23 @@ def _having(exchange: int | None, recording: Recording) -> Recording:
 
 
 def _as_json(exchange: int | None, recording: Recording) -> tuple[bytes, list[tuple[str, str]]]:
-    shown = (json_lines.exchange(reading.exchange) for reading in recording.pick(exchange))
+    shown = (json_lines.exchange(located.exchange) for located in recording.pick(exchange))
     return json_lines.lines(shown), _warnings(recording, exchange, errors=False)
 
 
 def _warnings(recording: Recording, number: int | None, *, errors: bool) -> list[tuple[str, str]]:
-    found = [] if recording.located else [(recording.file, "it holds no exchanges")]
-    for reading in recording.pick(number):
-        exchange = reading.exchange
+    """With `errors`, they are told in full, as the view leaves them out."""
+    if not recording.located:
+        return [(recording.file, "it holds no exchanges")]
+    found = []
+    for located in recording.pick(number):
+        exchange = located.exchange
         place = words.label(exchange.file, exchange.number, len(recording.located))
         found += [(place, problem.message) for problem in exchange.problems]
-        if exchange.error and (errors or not exchange.choices):
-            found.append((place, f"the call failed: {exchange.error}" if errors else "the recorded call failed"))
+        if exchange.error and errors:
+            found.append((place, f"the call failed: {exchange.error}"))
+        elif exchange.error and not exchange.choices:
+            found.append((place, "the recorded call failed"))
     return found
 
 
@@ -107,12 +111,12 @@ def _print_text(run: Run, exchange: Exchange, printed: int) -> int:
 
 
 def _print(
-    run: Run, recording: Recording, reading: LocatedExchange, *, first: bool, full: bool, tokens: bool, chunks: bool
+    run: Run, recording: Recording, located: LocatedExchange, *, first: bool, full: bool, tokens: bool, chunks: bool
 ) -> None:
     from reccli.render import views
 
-    screen, exchange = run.screen(), reading.exchange
+    screen, exchange = run.screen(), located.exchange
     if not first:
         screen.line()
     title = words.label(exchange.file, exchange.number, len(recording.located))
-    views.show(screen, reading, title, full=full, tokens=tokens, chunks=chunks)
+    views.show(screen, located, title, full=full, tokens=tokens, chunks=chunks)

@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from reccli.cli.run import running
-from reccli.errors import ReccliError, about
+from reccli.errors import about
 from reccli.evidence import project, traces, watch
-from reccli.files import settings
+from reccli.files import outputs, settings
 from reccli.plurals import counted
 
 EXAMPLES = ("reccli trace -o trace.json -- pytest -n auto", "reccli prune --trace trace.json")
@@ -22,16 +22,11 @@ def command(
     ],
 ) -> None:
     """Run tests and note which recordings they read. The exit status is the command's."""
-    file = Path(output)
-    with about(output):  # fail now, not after a long run
-        if file.is_file() and file.stat().st_size and traces.FORMAT.encode() not in file.read_bytes()[:100]:
-            raise ReccliError("it exists and is not a trace", "Give -o another name.")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(b"")
+    outputs.claim(output, traces.FORMAT, "a trace")
     with running() as run:
         trace, run.status = traces.record(words, project.find_root(Path(os.getcwd()), settings.load()))
         with about(output):
-            file.write_bytes(traces.dump(trace))
+            Path(output).write_bytes(traces.dump(trace))
         endings = Counter(ending for module in trace.modules.values() for ending in module.tests.values())
         passed = f"{endings[watch.PASSED]:,} of {counted(endings.total(), 'test')} passed"
         run.note(f"wrote {output}: {counted(len(trace.opened), 'recording')} opened, {passed}")

@@ -1,101 +1,88 @@
 """Llama Stack / OGX recordings: one JSON file per exchange, named after the hash of its request."""
 
-import json
-from itertools import accumulate
+import os
+from collections.abc import Iterable, Sequence
 
-from reccli.containers.source import Source, StoredExchange, StoredFile
-from reccli.errors import Damaged
-from reccli.model import Failure, Json, Location
-from reccli.wire import json_text, sse
-from reccli.wire.frames import Frames
-from reccli.wire.patches import lookup
+from reccli.containers.llama_stack import envelope, folders, ids, keys
+from reccli.containers.protocol import Container, NameState, Naming, Ownership, Relocation, StoredFile
+from reccli.containers.source import Source
+from reccli.model import Json, Location
+from reccli.wire.patches import Edit, Put, lookup
 
-NAME = "llama-stack"
-
-_BODY: Location = ("response", "body")
+_TEST_ID_PLACES: tuple[Location, ...] = (("test_id",), ("request", "test_id"))
 
 
-def read(source: Source) -> StoredFile | None:
-    document = source.root.value
-    if not _is_envelope(document):
-        return None
-    loaded = _with_ids_mapped(document)
-    request, response = loaded["request"], loaded["response"]
-    body = response.get("body")
-    if isinstance(lookup(body, 0), str) and all(isinstance(line, str) for line in body):
-        frames, lines = _sse_lines(body)
-    else:
-        value = [_unwrap(item) for item in body] if isinstance(body, list) else _unwrap(body)
-        frames = Frames("json", value, is_stream=isinstance(body, list) and bool(response.get("is_streaming")))
-        lines = []
+class LlamaStack(Container):
+    name = "llama-stack"
+    normalizes_itself = True
+    keeps_turns_apart = True
 
-    def locate(event: int) -> Location:
-        place = (*_BODY, lines[event] if lines else event) if isinstance(body, list) else _BODY
-        return place if lookup(document, *place, "__data__") is None else (*place, "__data__")
+    def read(self, source: Source) -> StoredFile | None:
+        if not envelope.matches(source.root.value):
+            return None
+        return StoredFile(self, [envelope.read(source.root)], source.store)
 
-    request_at: Location = ("request", *(key for key in ("body", "payload") if key in request))[:2]
-    status = response.get("status")
-    capture = StoredExchange(
-        document,
-        source.root.write,
-        frames,
-        locate,
-        request=lookup(loaded, *request_at),
-        request_at=request_at,
-        method=_string(request.get("method")),
-        url=_string(request.get("url")) or _string(request.get("endpoint")),
-        status=status if isinstance(status, int) else None,
-        test_id=_string(loaded.get("test_id")) or _string(request.get("test_id")),
-        error=_exception(response) if response.get("is_exception") else None,
-    )
-    return StoredFile(NAME, [capture], source.store)
+    def own_fields(self, document: Json) -> dict[str, Json]:
+        return envelope.own_fields(document)
 
+    def owner(self, path: str, stored: StoredFile) -> Ownership:
+        document, test_id = stored.exchanges[0].document, stored.exchanges[0].test_id
+        if keys.is_tool_call(document):
+            return Ownership(shared="shared: any test may make this tool call")
+        if keys.is_model_list(document) or os.path.basename(path).startswith("models-"):
+            return Ownership(shared="shared: model lists are merged across tests")
+        if not test_id:
+            return Ownership(shared="shared: it names no test")
+        return Ownership(test_id, folders.implied_root(path, test_id))
 
-def _is_envelope(document: Json) -> bool:
-    request, response = lookup(document, "request"), lookup(document, "response")
-    if not isinstance(request, dict) or not (isinstance(response, dict) or "test_id" in document):
-        return False
-    if not isinstance(response, dict):
-        raise Damaged("a Llama Stack recording without a response", "Record it again.")
-    return "is_streaming" in response or ("body" in response and ("endpoint" in request or "test_id" in document))
+    def naming(self, path: str, document: Json) -> Naming:
+        if keys.is_named_right(path, document):
+            return Naming(NameState.RIGHT, os.path.basename(path))
+        right_name = keys.right_name(path, document)
+        if not keys.parse_name(path):
+            return Naming(NameState.NOT_A_KEY, right_name, "the name is no key, so the recorder never looks for it")
+        if (scheme := keys.scheme_of(path, document)) is not None:
+            older = f"v{scheme}, replaced on {keys.SINCE[scheme + 1]}"
+            return Naming(NameState.OUTDATED, right_name, f"the name is the key under an older scheme ({older})")
+        if gap := keys.unstored_part(path, document):
+            return Naming(NameState.UNCONFIRMED, right_name, f"its key covers {gap}, which the file does not store")
+        start = right_name.removeprefix("models-")[: keys.SHORT]
+        return Naming(
+            NameState.UNEXPLAINED, right_name, f"the name matches no scheme; its request's key starts {start}"
+        )
 
+    def name_after(self, path: str, before: Json, after: Json) -> str | None:
+        scheme = keys.scheme_of(path, before)
+        if scheme is None:
+            return None
+        return keys.right_name(path, after, scheme)
 
-def _string(value: Json) -> str | None:
-    return value if isinstance(value, str) and value else None
+    def why_unreachable(self, path: str, stored: StoredFile, shared_folders: Sequence[str]) -> str | None:
+        test_id = stored.exchanges[0].test_id
+        if folders.is_reachable(path, test_id, shared_folders):
+            return None
+        if test_id:
+            return f"its test looks only in {'/'.join(folders.own_folder(test_id))} and the shared folder"
+        return (
+            "it names no test, so only a shared folder is searched for it; if this is one, list it in `shared-folders`"
+        )
 
+    def relocation(self, path: str, document: Json, old_test: str, new_test: str) -> Relocation:
+        edits: list[Edit] = []
+        for place in _TEST_ID_PLACES:
+            if lookup(document, *place):
+                edits.append((place, Put(new_test)))
+        return Relocation(folders.after_move(path, old_test, new_test), edits, ids.shifter(old_test, new_test))
 
-def _unwrap(value: Json) -> Json:
-    return value.get("__data__", value) if type(value) is dict else value
+    def normalize(self, name: str, document: Json, *, ids_only: bool = False) -> Iterable[Edit]:
+        parsed = keys.parse_name(name)
+        key = parsed.key if parsed else keys.key(document)
+        return ids.normalize(document, key, ids_only=ids_only)
 
-
-def _with_ids_mapped(document: Json) -> Json:
-    """The recorder replaces each original id throughout the file's text when it loads it."""
-    mapping = document.get("id_normalization_mapping")
-    if not mapping or not isinstance(mapping, dict):
-        return document
-    texts = {part: json.dumps(document[part]) for part in ("request", "response")}
-    for replacement, original in mapping.items():
-        if _string(original):
-            old, new = json.dumps(original)[1:-1], json.dumps(replacement)[1:-1]
-            texts = {part: text.replace(old, new) for part, text in texts.items()}
-    mapped = document | {part: json_text.parse(text.encode()) for part, text in texts.items()}
-    if not _is_envelope(mapped):
-        raise Damaged("its id_normalization_mapping replaces part of the envelope itself", "Correct the mapping.")
-    return mapped
-
-
-def _sse_lines(lines: list[str]) -> tuple[Frames, list[int]]:
-    """A raw HTTP stream is stored as its lines. Also gives the line that each event is on."""
-    encoded = [line.rstrip("\r\n").encode("utf-8", "surrogatepass") + b"\n" for line in lines]
-    frames = sse.read(b"".join(encoded)) or Frames("text", "\n".join(lines))
-    line_at = {start: index for index, start in enumerate(accumulate(map(len, encoded), initial=0))}
-    return frames, [line_at.get(start, 0) for start in frames.starts]
+    def placeholder(self, secret: str, location: Location, usual: str) -> str:
+        if location == ("request", "url") and "bedrock" in secret:  # a host with this word is hashed differently
+            return f"{usual}-bedrock"
+        return usual
 
 
-def _exception(response: Json) -> Failure:
-    data = response.get("exception_data")
-    message = lookup(data, "body", "message") or lookup(data, "message") or response.get("exception_message")
-    status = lookup(data, "status_code")
-    return Failure(
-        str(message or "an exception"), _string(lookup(data, "type")), status if isinstance(status, int) else None
-    )
+CONTAINER = LlamaStack()

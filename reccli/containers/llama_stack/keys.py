@@ -5,7 +5,7 @@ import json
 import os
 import re
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from reccli.model import Json
 from reccli.wire.patches import walk
@@ -39,7 +39,9 @@ class Name(NamedTuple):
 
 def parse_name(path: str) -> Name | None:
     found = _NAME.fullmatch(os.path.basename(path))
-    return Name(found[2], found[3]) if found else None
+    if not found:
+        return None
+    return Name(found[2], found[3])
 
 
 def is_model_list(document: Json) -> bool:
@@ -52,17 +54,21 @@ def is_tool_call(document: Json) -> bool:
 
 
 def key(document: Json, scheme: int = CURRENT) -> str:
-    text = json.dumps(_hashed(document, scheme), sort_keys=True)
-    return hashlib.sha256(text.encode()).hexdigest()[: SHORT if scheme == FIRST else None]
+    digits = hashlib.sha256(json.dumps(_hashed(document, scheme), sort_keys=True).encode()).hexdigest()
+    if scheme == FIRST:
+        return digits[:SHORT]
+    return digits
 
 
-def schemes_matching(path: str, document: Json) -> list[int]:
-    """The schemes under which the file has the right name, the newest first."""
+def scheme_of(path: str, document: Json) -> int | None:
+    """The newest scheme under which the file has the right name."""
     name = parse_name(path)
     if name is None:
-        return []
-    candidates = [FIRST] if len(name.key) == SHORT else reversed(SCHEMES[1:])
-    return [scheme for scheme in candidates if key(document, scheme) == name.key]
+        return None
+    for scheme in reversed(SCHEMES):
+        if (scheme == FIRST) == (len(name.key) == SHORT) and key(document, scheme) == name.key:
+            return scheme
+    return None
 
 
 def scheme_for(path: str) -> int:
@@ -78,8 +84,12 @@ def is_named_right(path: str, document: Json) -> bool:
 
 def right_name(path: str, document: Json, scheme: int | None = None) -> str:
     old = parse_name(path)
-    digest = old.digest if old and old.digest else _digest(document) if is_model_list(document) else None
-    return str(Name(key(document, scheme_for(path) if scheme is None else scheme), digest))
+    digest = old.digest if old else None
+    if digest is None and is_model_list(document):
+        digest = _digest(document)
+    if scheme is None:
+        scheme = scheme_for(path)
+    return str(Name(key(document, scheme), digest))
 
 
 def unstored_part(path: str, document: Json) -> str | None:
@@ -92,9 +102,13 @@ def unstored_part(path: str, document: Json) -> str | None:
 
 
 def _digest(document: Json) -> str:
-    field = "model" if str(document["request"].get("endpoint")).endswith("/api/tags") else "id"
-    depth = 4 if field == "model" else 3
-    ids = {str(value) for at, value in walk(document["response"].get("body")) if len(at) == depth and at[-1] == field}
+    field, depth = "id", 3
+    if str(document["request"].get("endpoint")).endswith("/api/tags"):
+        field, depth = "model", 4
+    ids = set()
+    for location, value in walk(document["response"].get("body")):
+        if len(location) == depth and location[-1] == field:
+            ids.add(str(value))
     return hashlib.sha256("|".join(sorted(ids)).encode()).hexdigest()[:8]
 
 
@@ -105,39 +119,51 @@ def _hashed(document: Json, scheme: int) -> Json:
     if is_tool_call(document):
         return {field: request.get(field) for field in ("provider", "tool_name", "kwargs")}
     if "payload" in request:
-        return {
-            "test_id": test_id,
-            "url": request.get("url"),
-            "method": method,
-            "payload": _settled(request["payload"], scheme),
-        }
+        payload = _masked(request["payload"], scheme)
+        return {"test_id": test_id, "url": request.get("url"), "method": method, "payload": payload}
     if "api" in request:
         return {"test_id": test_id, "api": request["api"], "file_id": request.get("file_id")}
-    try:
-        url = urlsplit(str(request.get("url")))
-    except ValueError:
-        url = urlsplit("")
-    body = _settled(request.get("body"), scheme)
+
+    url = _split(request.get("url"))
+    body = _masked(request.get("body"), scheme)
     if scheme >= BEDROCK and "bedrock" in url.netloc and isinstance(body, dict):
-        body = {field: value for field, value in body.items() if field != "stream_options"}
-    has_test = scheme >= TEST_ID and url.path not in _SHARED_PATHS
-    return {"method": method, "endpoint": url.path, "body": body} | ({"test_id": test_id} if has_test else {})
+        body.pop("stream_options", None)
+    hashed = {"method": method, "endpoint": url.path, "body": body}
+    if scheme >= TEST_ID and url.path not in _SHARED_PATHS:
+        hashed["test_id"] = test_id
+    return hashed
 
 
-def _settled(value: Json, scheme: int, *, may_hold_extras: bool = True) -> Json:
-    """A request body as the recorder hashes it."""
+def _split(url: Json) -> SplitResult:
+    try:
+        return urlsplit(str(url))
+    except ValueError:
+        return urlsplit("")
+
+
+def _masked(value: Json, scheme: int, *, may_hold_extras: bool = True) -> Json:
+    """A copy of a request body, as the recorder hashes it."""
     if scheme < ROUNDING:
         return value
     if isinstance(value, str):
-        for word, pattern, replacement in _SEARCH_RESULT_RULES if scheme >= SEARCH_RESULTS else ():
-            value = pattern.sub(replacement, value) if word in value else value
-        return _LONG_DECIMAL.sub(lambda number: f"{float(number[0]):.5f}", value)
+        return _masked_text(value, scheme)
+    if isinstance(value, float):
+        return round(value, 5)
     if isinstance(value, list):
-        return [_settled(item, scheme) for item in value]
-    if isinstance(value, dict):
-        settled = {field: _settled(item, scheme, may_hold_extras=False) for field, item in value.items()}
-        for extras in ("extra_body", "extra_query") if may_hold_extras and scheme >= PROJECT_ID else ():
-            if isinstance(settled.get(extras), dict):
-                settled[extras].pop("project_id", None)
-        return settled
-    return round(value, 5) if isinstance(value, float) else value
+        return [_masked(item, scheme) for item in value]
+    if not isinstance(value, dict):
+        return value
+    masked = {field: _masked(item, scheme, may_hold_extras=False) for field, item in value.items()}
+    if may_hold_extras and scheme >= PROJECT_ID:
+        for extras in ("extra_body", "extra_query"):
+            if isinstance(masked.get(extras), dict):
+                masked[extras].pop("project_id", None)
+    return masked
+
+
+def _masked_text(text: str, scheme: int) -> str:
+    if scheme >= SEARCH_RESULTS:
+        for word, pattern, replacement in _SEARCH_RESULT_RULES:
+            if word in text:
+                text = pattern.sub(replacement, text)
+    return _LONG_DECIMAL.sub(lambda number: f"{float(number[0]):.5f}", text)

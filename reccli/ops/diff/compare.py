@@ -1,43 +1,26 @@
-"""Compare two exchanges, by meaning or as raw documents."""
+"""Compare two exchanges, by meaning or as raw documents. Whatever is not listed as volatile counts."""
 
-import math
 from collections.abc import Iterator
-from itertools import zip_longest
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
-from reccli.model import Choice, Exchange, Json, Location
-from reccli.ops import jsonpath
-from reccli.ops.diff import tokens, values
-from reccli.ops.diff.meaning import meaning, outcome
+from reccli.model import Json
+from reccli.ops.diff import http_fields, noise, prompt_meaning, replies, rests, tokens, values
+from reccli.ops.diff.links import Links
+from reccli.ops.diff.meaning import meaning
+from reccli.ops.diff.operands import DiffOperand, Rules
 from reccli.ops.diff.tokens import TokenComparison
 from reccli.ops.diff.values import Difference
-from reccli.recording.exchanges import LocatedExchange, interpret
-from reccli.recording.reading import Recording
-from reccli.wire import json_text
-from reccli.wire.patches import REMOVE, Patch, apply, gather, identical
-from reccli.wire.splices import changed_ranges
-
-DEFAULT_TOLERANCE = 1e-6  # OpenAI rounds logprobs to six places in some events and not in others
+from reccli.wire.patches import apply, identical
 
 
-class Rules(NamedTuple):
-    raw: bool = False
-    ignore: tuple[str, ...] = ()
-    tolerance: float = DEFAULT_TOLERANCE
-
-
-class DiffOperand(NamedTuple):
-    exchange: Exchange
-    document: Json
-    of: int  # how many exchanges its file has
-
-
-class Comparison(NamedTuple):
+@dataclass(frozen=True)
+class Comparison:
     a: DiffOperand | None
     b: DiffOperand | None
-    changes: list[Difference]
+    changes: list[Difference] = field(default_factory=list)
     tokens: TokenComparison | None = None
-    noise: bool = False  # the same in meaning, but not as stored
+    set_aside: tuple[str, ...] = ()  # the kinds of noise in which they differ, if they are the same in meaning
+    left_out: tuple[str, ...] = ()  # unread fields that could not be compared, as the two are not of one form
     ambiguous: bool = False  # left unpaired, because several partners would fit
 
     @property
@@ -51,146 +34,141 @@ class Comparison(NamedTuple):
 
     @property
     def status(self) -> str:
-        if not (self.a and self.b):
-            return "ambiguous" if self.ambiguous else "removed" if self.a else "added"
-        return "changed" if self.changes else "noise" if self.noise else "identical"
-
-
-def side(recording: Recording, number: int, rules: Rules) -> DiffOperand:
-    """An exchange, read again without the parts that are ignored."""
-    reading = recording.located[number]
-    document, exchange = reading.capture.document, reading.exchange
-    if patch := _ignoring(document, rules):
-        document, exchange = apply(document, patch), _reread(recording, reading, patch)
-    return DiffOperand(exchange, document, len(recording.located))
-
-
-def _ignoring(value: Json, rules: Rules) -> Patch:
-    return gather((location, REMOVE) for path in rules.ignore for location in jsonpath.locations(path, value))
-
-
-def _reread(recording: Recording, reading: LocatedExchange, patch: Patch) -> Exchange:
-    capture = reading.capture
-    events = capture.response.events
-    patches = [_within(patch, capture.locate(i)) for i in range(len(events))]
-    kept = [apply(event, change) for event, change in zip(events, patches, strict=True) if change is not REMOVE]
-    body = kept if isinstance(capture.response.value, list) else next(iter(kept), None)
-    stops = [len(kept)] if capture.response.stops else []
-    capture = capture._replace(
-        request=apply(capture.request, _within(patch, capture.request_at)),
-        response=capture.response._replace(value=body, stops=stops),
-    )
-    again = list(interpret(recording.file, recording.stored_file._replace(exchanges=[capture])))
-    return again[min(reading.exchange.number, len(again) - 1)].exchange._replace(number=reading.exchange.number)
-
-
-def _within(patch: Patch, location: Location) -> Patch:
-    for key in location:
-        patch = patch.get(key, {}) if isinstance(patch, dict) else patch
-    return patch
+        if self.ambiguous:
+            return "ambiguous"
+        if self.b is None:
+            return "removed"
+        if self.a is None:
+            return "added"
+        if self.changes:
+            return "changed"
+        if self.set_aside:
+            return "noise"
+        return "identical"
 
 
 def compare(a: DiffOperand, b: DiffOperand, rules: Rules) -> Comparison:
-    first, second = (choices[0].tokens if (choices := each.exchange.choices) else () for each in (a, b))
-    parting = tokens.compare(first, second)
-    if identical(a.document, b.document) and a.exchange.choices == b.exchange.choices:
+    parting = None
+    if a.exchange.choices and b.exchange.choices:
+        parting = tokens.compare(a.exchange.choices[0].tokens, b.exchange.choices[0].tokens)
+    if _are_identical(a, b):
         return Comparison(a, b, [], parting)
     if rules.raw:
-        found = list(values.changes((), a.document, b.document, rules.tolerance))
-    else:
-        found = list(_changes(a.exchange, b.exchange, rules))
-    return Comparison(a, b, found, parting, noise=not found)
+        changes = list(values.differences((), a.stored.document, b.stored.document, rules.tolerance))
+        changes = changes or list(rests.of_framing(a, b))
+        return Comparison(a, b, changes, parting, set_aside=() if changes else ("rounding",))
+    changes = _Comparer(a, b, rules).differences()
+    set_aside = () if changes else noise.kinds(a, b)
+    return Comparison(a, b, changes, parting, set_aside, rests.left_out(a.exchange, b.exchange))
 
 
-def _changes(a: Exchange, b: Exchange, rules: Rules) -> Iterator[Difference]:
-    x, y = (apply(tree, _ignoring(tree, rules)) or {} for tree in map(_with_logprobs, (a, b)))
-    for key in (key for key in x if key in y):
-        if key == "prompt":
-            yield from _aligned((key,), x[key], y[key], rules)
-        elif key == "choices":
-            yield from _choices(a, b, x[key], y[key], rules)
-        elif key == "embeddings":
-            yield from _embeddings(x[key], y[key], rules)
-        elif key == "models":
-            yield from (Difference((key,), name, None, "a") for name in sorted({*x[key]} - {*y[key]}))
-            yield from (Difference((key,), None, name, "b") for name in sorted({*y[key]} - {*x[key]}))
-        elif key in ("usage", "error") and x[key] and y[key]:
-            for part in (part for part in x[key] if None not in (x[key][part], y[key].get(part))):
-                yield from values.changes((key, part), x[key][part], y[key][part], rules.tolerance)
-        elif key != "usage":
-            yield from values.changes((key,), x[key], y[key], rules.tolerance)
-    if "model" in x and a.model == b.model and a.requested_model and b.requested_model:
-        yield from values.changes(("requested_model",), a.requested_model, b.requested_model, 0)
+def _are_identical(a: DiffOperand, b: DiffOperand) -> bool:
+    if not identical(a.stored.document, b.stored.document) or any(rests.of_framing(a, b)):
+        return False
+    # A bare file's one document holds all of its replies, and an id means something only with the exchanges before it.
+    if a.exchange.number == b.exchange.number and a.recording.issued_ids == b.recording.issued_ids:
+        return True
+    return a.exchange.choices == b.exchange.choices and identical(_meaning(a), _meaning(b))
 
 
-def _with_logprobs(exchange: Exchange) -> Json:
-    """The meaning, with a stand-in for each choice's logprobs, so that `--ignore` can name them."""
-    tree = meaning(exchange)
-    return tree | {"choices": [choice | {"logprobs": True} for choice in tree["choices"]]}
+def _meaning(operand: DiffOperand) -> dict[str, Json]:
+    return meaning(operand.exchange, operand.recording.issued_ids)
 
 
-def _aligned(location: Location, a: list[Json], b: list[Json], rules: Rules) -> Iterator[Difference]:
-    """Lists in which one added item should not make all the later ones differ."""
-    if identical(a, b):
-        return
-    spelled = ([json_text.readable(item, sort_keys=True) for item in items] for items in (a, b))
-    for start, end, other_start, other_end in changed_ranges(*spelled):
-        for i, j in zip_longest(range(start, end), range(other_start, other_end)):
-            if i is None:
-                yield Difference((*location, j), None, b[j], "b")
-            elif j is None:
-                yield Difference((*location, i), a[i], None, "a")
-            elif a[i].get("name") != b[j].get("name"):
-                yield Difference((*location, i), a[i], b[j])
-            else:
-                yield from values.changes((*location, i), a[i], b[j], rules.tolerance)
+class _Comparer:
+    def __init__(self, a: DiffOperand, b: DiffOperand, rules: Rules) -> None:
+        self.a, self.b = a.exchange, b.exchange
+        self.tolerance = rules.tolerance
+        x, y = _meaning(a), _meaning(b)
+        self.x: dict[str, Json] = apply(x, rules.ignoring(x)) or {}
+        self.y: dict[str, Json] = apply(y, rules.ignoring(y)) or {}
+        self.is_one_form = rests.are_of_one_form(self.a, self.b)
 
+    def differences(self) -> list[Difference]:
+        found = [*self._plain("kind", "model"), *self._requested_model(), *self._request(), *self._plain("status")]
+        said = list(self._reply())
+        found += [*said, *self._usage(), *self._error(), *self._plain("damaged")]
+        if self.is_one_form:
+            found += self._rest(says_the_same=not said)
+        return found
 
-def _choices(a: Exchange, b: Exchange, xs: list[Json], ys: list[Json], rules: Rules) -> Iterator[Difference]:
-    for i, (x, y) in enumerate(zip_longest(xs, ys)):
-        if x is None or y is None:
-            present = {key: value for key, value in (x or y).items() if key != "logprobs"}
-            yield Difference(("choices", i), x and present, y and present, "b" if x is None else "a")
-            continue
-        first, second = a.choices[i], b.choices[i]
-        for key in (key for key in x if key in y):
-            location = ("choices", i, key)
-            if key == "tool_calls":
-                yield from _aligned(location, x[key], y[key], rules)
-            elif key == "logprobs":
-                yield from _logprobs(location, first, second, rules)
-            elif a.dialect == b.dialect or _counts_across_dialects(key, first, second):
-                yield from values.changes(location, x[key], y[key], rules.tolerance)
+    def _both_have(self, key: str) -> bool:
+        return key in self.x and key in self.y
 
+    def _plain(self, *keys: str) -> Iterator[Difference]:
+        for key in filter(self._both_have, keys):
+            yield from values.differences((key,), self.x[key], self.y[key], self.tolerance)
 
-def _counts_across_dialects(key: str, a: Choice, b: Choice) -> bool:
-    """Each dialect has its own words for what is not text and for how a reply ends, and some have none."""
-    if key == "finish_reason":
-        return len({outcome(a), outcome(b)} - {None}) > 1
-    return key != "notes"
+    def _requested_model(self) -> Iterator[Difference]:
+        asked = self.a.request.model, self.b.request.model
+        if self._both_have("model") and self.a.model == self.b.model and all(asked):
+            yield from values.differences(("requested_model",), *asked, 0)
 
+    def _request(self) -> Iterator[Difference]:
+        yield from self._plain("method")
+        if self._both_have("url") and not self._urls_agree():
+            yield Difference(("url",), self.x["url"], self.y["url"])
+        yield from self._plain("request_headers")
+        if self._both_have("prompt"):
+            yield from values.aligned(("prompt",), self.x["prompt"], self.y["prompt"], self.tolerance)
+        if self._both_have("parameters"):
+            yield from self._parameters(dict(self.x["parameters"]), dict(self.y["parameters"]))
 
-def _logprobs(location: Location, a: Choice, b: Choice, rules: Rules) -> Iterator[Difference]:
-    found = tokens.compare(a.tokens, b.tokens)
-    if found and found.largest_gap and found.largest_gap > rules.tolerance and (at := found.largest_gap_at) is not None:
-        measures = {"mean_gap": found.mean_gap, "largest_gap": found.largest_gap}
-        yield Difference((*location, at), a.tokens[at].logprob, b.tokens[at].logprob, measures=measures)
+    def _urls_agree(self) -> bool:
+        urls = self.x["url"], self.y["url"]
+        if self.a.streamed != self.b.streamed:
+            urls = http_fields.unstreamed(urls[0]), http_fields.unstreamed(urls[1])
+        return bool(urls[0] == urls[1])
 
+    def _parameters(self, x: dict[str, Json], y: dict[str, Json]) -> Iterator[Difference]:
+        if isinstance(x.get("tools"), list) and isinstance(y.get("tools"), list):
+            yield from values.aligned(("parameters", "tools"), x.pop("tools"), y.pop("tools"), self.tolerance)
+        yield from values.differences(("parameters",), x, y, self.tolerance)
+        if self.a.prompt.dialect != self.b.prompt.dialect:
+            return
+        # Within one API, `max_tokens` and `max_completion_tokens` are two settings.
+        first, second = (prompt_meaning.settings(side.prompt, Links({}, 0)) for side in (self.a, self.b))
+        for name in filter(x.__contains__, first):
+            if name in second and first[name].stored_as != second[name].stored_as:
+                yield Difference(("parameters", name, "sent_as"), first[name].stored_as, second[name].stored_as)
 
-def _embeddings(a: list[list[float]], b: list[list[float]], rules: Rules) -> Iterator[Difference]:
-    for i, (x, y) in enumerate(zip_longest(a, b)):
-        if x is None or y is None or len(x) != len(y):
-            sizes = (None if vector is None else f"{len(vector):,} dimensions" for vector in (x, y))
-            yield Difference(
-                ("embeddings", i), next(sizes), next(sizes), "b" if x is None else "a" if y is None else None
+    def _reply(self) -> Iterator[Difference]:
+        if self._both_have("choices"):
+            yield from replies.of_choices(self.a, self.b, self.x["choices"], self.y["choices"], self.tolerance)
+        if self.a.prompt_tokens or self.b.prompt_tokens:
+            yield from replies.of_tokens(
+                ("prompt_logprobs",), self.a.prompt_tokens, self.b.prompt_tokens, self.tolerance
             )
-        elif x != y:
-            gaps = [
-                0 if identical(p, q) else math.inf if math.isnan(p - q) else abs(p - q)
-                for p, q in zip(x, y, strict=True)
-            ]
-            at, lengths = gaps.index(max(gaps)), math.hypot(*x) * math.hypot(*y)
-            if gaps[at] > rules.tolerance:
-                cosine = sum(p * q for p, q in zip(x, y, strict=True)) / lengths if lengths else None
-                measures = {"cosine_similarity": cosine, "largest_gap": gaps[at]}
-                yield Difference(("embeddings", i, at), x[at], y[at], measures=measures)
+        if self._both_have("embeddings"):
+            yield from replies.of_embeddings(self.x["embeddings"], self.y["embeddings"], self.tolerance)
+        if self._both_have("models"):
+            yield from replies.of_model_lists(self.x["models"], self.y["models"], self.tolerance)
+        yield from self._plain("result")
+
+    def _usage(self) -> Iterator[Difference]:
+        x, y = self.x.get("usage", {}), self.y.get("usage", {})
+        if not self.is_one_form or noise.explains_missing_usage(self.a, self.b):
+            shared = [name for name in x if name in y]
+            x, y = {name: x[name] for name in shared}, {name: y[name] for name in shared}
+        yield from values.differences(("usage",), x, y, 0)
+
+    def _error(self) -> Iterator[Difference]:
+        if not self._both_have("error"):
+            return
+        for found in self._plain("error"):
+            is_status = found.location == ("error", "status")
+            if not (is_status and (None in (found.a, found.b) or self.a.status != self.b.status)):
+                yield found
+
+    def _rest(self, *, says_the_same: bool) -> Iterator[Difference]:
+        unread = list(self._plain("rest"))
+        if noise.explains_missing_usage(self.a, self.b):
+            unread = [found for found in unread if "usage" not in found.location]
+        yield from rests.told_once(unread)
+        for found in self._plain("echo"):
+            if not rests.follows_the_request(found, self.a, self.b):
+                yield found
+        if says_the_same and self._both_have("rest"):
+            yield from rests.of_fine_print(self.a, self.b, self.tolerance)
+        if self.a.container == self.b.container:
+            yield from self._plain("recorder", "response_headers")

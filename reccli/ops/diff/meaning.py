@@ -1,90 +1,105 @@
-"""An exchange as plain values, with nothing that changes when the same answer is recorded again.
+"""An exchange as plain values: all of it but the fields that are listed as volatile.
 
 The git driver uses this too, so it imports nothing heavy.
 """
 
-import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 
-from reccli.dialects import prompts
-from reccli.model import Choice, Exchange, Json, ToolCall
+from reccli.dialects import summaries, volatile
+from reccli.dialects.media import abridged
+from reccli.model import Choice, Exchange, Json, Summary
+from reccli.ops.diff import http_fields, prompt_meaning
+from reccli.ops.diff.links import Links
+from reccli.recording.ids import IssuedId
+from reccli.wire.patches import REMOVE, apply, gather
 
-# How a request is delivered, rather than what it asks.
-_DELIVERY = {"stream", "stream_options", "return_progress", "timings_per_token", "test_id", "anthropic_version"}
-_GROUPS = ("generation_config", "config", "options", "inference_config", "extra_body")
-_TOKEN_LIMITS = {"max_completion_tokens", "max_output_tokens", "max_new_tokens", "num_predict", "n_predict"}
-_NOISY_KEY = re.compile(r"(?:^|_)(?:id|at|time|created|updated|timestamp|duration)$|[a-z](?:Id|At|Time)$")
 _DAMAGE = ("cut-short", "unreadable-event")
-
 _OUTCOMES = {
-    "stop": ("stop", "end_turn", "stop_sequence", "completed", "complete", "eos", "word", "1"),
-    "length": ("length", "max_tokens", "limit", "incomplete", "2"),
+    **dict.fromkeys(("stop", "end_turn", "stop_sequence", "completed", "complete", "eos", "word", "1"), "stop"),
+    **dict.fromkeys(("length", "max_tokens", "limit", "incomplete", "2"), "length"),
 }
 
 
-def meaning(exchange: Exchange) -> dict[str, Json]:
-    """What the recording lacks is left out, so that it is not compared."""
+def meaning(exchange: Exchange, issued: Mapping[str, Sequence[IssuedId]]) -> dict[str, Json]:
+    """What the recording lacks is left out, so that it is not compared. `issued` are the ids of its file."""
+    links = Links(issued, exchange.number)
     found: dict[str, Json] = {"kind": exchange.kind}
     if exchange.model:
         found["model"] = exchange.model
-    if exchange.request is not None:
-        found["prompt"] = [
-            {"role": message.role, "text": message.text, "tool_calls": _calls(message.tool_calls)}
-            for message in prompts.conversation(exchange.request)
-        ]
-        found["parameters"] = _parameters(exchange.request)
-    found["choices"] = [_choice(choice) for choice in exchange.choices]
-    if summary := exchange.summary:
-        found[summary.kind if summary.kind in ("embeddings", "models") else "result"] = (
-            sorted(summary.value) if summary.kind == "models" else _without_noise(summary.value)
-        )
+    found |= _http(exchange, links)
+    if exchange.request.body is not None:
+        found["prompt"] = prompt_meaning.messages(exchange.prompt, links)
+        settings = prompt_meaning.settings(exchange.prompt, links)
+        found["parameters"] = {name: setting.value for name, setting in settings.items()}
+        if (asked := exchange.prompt.parameters.get("stream", exchange.streamed)) != exchange.streamed:
+            found["parameters"]["stream"] = asked  # it is noise only where the reply came as it asked
+    found["choices"] = list(map(_choice, exchange.choices))
+    if exchange.summary:
+        found |= _summary(exchange.summary, links)
     if exchange.usage:
-        found["usage"] = {way: count for way, count in exchange.usage._asdict().items() if count is not None}
-    found["error"] = exchange.error and exchange.error._asdict()
+        found["usage"] = {name: count for name, count in asdict(exchange.usage).items() if count is not None}
+    found["error"] = exchange.error and abridged(asdict(exchange.error))
     found["damaged"] = any(problem.code in _DAMAGE for problem in exchange.problems)
+    rest = exchange.rest
+    found["rest"] = abridged(links.in_value(rest.fields))
+    found["echo"] = abridged(links.in_value(rest.echoes))
+    found["recorder"] = abridged(rest.recorder)
+    return found
+
+
+def _http(exchange: Exchange, links: Links) -> dict[str, Json]:
+    request, found = exchange.request, dict[str, Json]()
+    if request.method:
+        found["method"] = request.method
+    if request.url:
+        found["url"] = links.in_url(http_fields.without_credentials(request.url))
+    if exchange.status is not None:
+        found["status"] = exchange.status
+    if request.headers:
+        found["request_headers"] = http_fields.lasting_headers(request.headers)
+    if exchange.headers:
+        found["response_headers"] = http_fields.lasting_headers(exchange.headers)
     return found
 
 
 def _choice(choice: Choice) -> Json:
-    return {
+    tree = {
+        "index": choice.number,
         "reasoning": choice.reasoning,
         "text": choice.text,
+        "commentary": choice.commentary,
         "refusal": choice.refusal,
-        "tool_calls": _calls(choice.tool_calls),
+        "tool_calls": [{"name": call.name, "arguments": call.arguments} for call in choice.tool_calls],
+        "provider_tools": list(map(asdict, choice.provider_tools)),
+        "citations": [citation.stored for citation in choice.citations],
         "notes": list(choice.notes),
         "finish_reason": choice.finish_reason,
+        "logprobs": len(choice.tokens),  # they are compared as tokens, and are here so that `--ignore` can name them
     }
+    return abridged(tree)
 
 
-def _calls(calls: tuple[ToolCall, ...]) -> Json:
-    return [{"name": call.name, "arguments": call.arguments} for call in calls]
+def _summary(summary: Summary, links: Links) -> dict[str, Json]:
+    if summary.kind == "embeddings":
+        return {"embeddings": summary.value}
+    if summary.kind == "models":
+        entries = _without_volatile({"models": list(summary.value.values())}, summary.kind)["models"]
+        return {"models": dict(zip(summary.value, entries, strict=True))}
+    return {"result": abridged(links.in_value(_without_volatile(summary.value, summary.kind)))}
 
 
-def _parameters(request: Json) -> dict[str, Json]:
-    """Flat and in snake_case, so that one setting has one name in every dialect."""
-    flat = {}
-    pending = list(prompts.parameters(request).items())
-    for key, value in pending:
-        name = re.sub("(?<=[a-z])[A-Z]", lambda capital: "_" + capital[0].lower(), key)
-        if name in _GROUPS and isinstance(value, dict):
-            pending += value.items()
-        elif name not in _DELIVERY and value not in (None, {}, []):
-            name = "max_tokens" if name in _TOKEN_LIMITS and "max_tokens" not in request else name
-            flat[name] = "(an id)" if name.startswith("previous_") and name.endswith("_id") else value
-    return flat
-
-
-def _without_noise(value: Json) -> Json:
-    if isinstance(value, dict):
-        return {key: _without_noise(item) for key, item in value.items() if not _NOISY_KEY.search(key)}
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        return list(map(_without_noise, value))
-    return value
+def _without_volatile(body: Json, kind: str) -> Json:
+    listed = volatile.find(body, summaries.VOLATILE.get(kind, {}))
+    return apply(body, gather((location, REMOVE) for location, _, _ in listed))
 
 
 def outcome(choice: Choice) -> str | None:
     """The finish reason in words that every dialect shares."""
     word = str(choice.finish_reason).lower()
-    shared = next((name for name, words in _OUTCOMES.items() if word in words), word)
+    shared = _OUTCOMES.get(word, word)
     if choice.tool_calls and (shared == "stop" or "tool" in word or word in ("function_call", "requires_action")):
         return "tool_calls"
-    return None if choice.finish_reason is None else shared
+    if choice.finish_reason is None:
+        return None
+    return shared

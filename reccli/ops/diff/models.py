@@ -1,15 +1,15 @@
 """Find the same test and turn under two models."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from reccli.errors import ReccliError
-from reccli.files.file_sets import Item
 from reccli.model import Exchange
 from reccli.ops.diff import pairing
-from reccli.ops.diff.compare import Comparison, Rules
+from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.meaning import outcome
+from reccli.ops.diff.operands import Rules, Source
 from reccli.ops.diff.pairing import Ref, Stage
 from reccli.recording.reading import Recording
 
@@ -24,48 +24,66 @@ _STAGES = (
 )
 
 
-class Call(NamedTuple):
+@dataclass(frozen=True)
+class Call:
     ref: Ref
     requested: str
     answered: str
 
 
-class Agreement(NamedTuple):
+@dataclass(frozen=True)
+class Agreement:
     text: bool
     tool_calls: bool
     outcome: bool
 
 
-def calls(recording: Recording) -> list[Call]:
-    item = Item(recording.file)
-    return [
-        Call(pairing.ref(item, recording.file, exchange), exchange.requested_model or exchange.model, exchange.model)
-        for exchange in recording.exchanges
-        if exchange.model and exchange.kind in ("completion", "error")
-    ]
+def calls(source_of: Callable[[str], Source], recording: Recording) -> list[Call]:
+    source, found = source_of(recording.file), []
+    for exchange in recording.exchanges:
+        if exchange.model and exchange.kind in ("completion", "error"):
+            ref = pairing.ref(source, recording.file, exchange)
+            found.append(Call(ref, exchange.request.model or exchange.model, exchange.model))
+    return found
 
 
 def by_model(found: Sequence[Call]) -> dict[str, list[Call]]:
     """Group calls under their model's name as test ids spell it, with its provider, and mask it in those ids."""
-    # Names contain the separators of test ids, so they can only be learnt from the model that was asked for.
-    spelled = (re.search(rf"\b(?:txt|vis)=([^=]*?{re.escape(call.requested)})", call.ref.test or "") for call in found)
-    names = sorted({match[1] for match in spelled if match} | {call.requested for call in found}, key=len, reverse=True)
+    names = _model_names(found)
     groups: dict[str, list[Call]] = {}
     for call in found:
         owner = call.ref.test or call.ref.name
         name = next((name for name in names if name.endswith(call.requested) and name in owner), call.requested)
         # A cassette's path names its test. Without the model in it, only an equal conversation can be a partner.
-        test = (
-            owner.replace(name, _MASK)
-            if call.ref.test or (name in owner and owner.endswith((".yaml", ".yml")))
-            else None
-        )
-        groups.setdefault(name, []).append(call._replace(ref=call.ref._replace(test=test)))
+        test = None
+        if call.ref.test or (name in owner and owner.endswith((".yaml", ".yml"))):
+            test = owner.replace(name, _MASK)
+        groups.setdefault(name, []).append(replace(call, ref=replace(call.ref, test=test)))
     return groups
 
 
-def resolve(wanted: str, groups: dict[str, list[Call]]) -> list[str]:
-    """The models that a name stands for: one model under several providers gives several."""
+def _model_names(found: Sequence[Call]) -> list[str]:
+    """The longest first. They contain the separators of test ids, so only the model that was asked for tells them."""
+    names = set()
+    for call in found:
+        names.add(call.requested)
+        if in_test := re.search(rf"\b(?:txt|vis)=([^=]*?{re.escape(call.requested)})", call.ref.test or ""):
+            names.add(in_test[1])
+    return sorted(names, key=len, reverse=True)
+
+
+def couples(wanted: tuple[str, str], groups: dict[str, list[Call]]) -> list[tuple[str, str]]:
+    """The models to set against each other. One name may stand for one model under several providers."""
+    left, right = _resolve(wanted[0], groups), _resolve(wanted[1], groups)
+    found: list[tuple[str, str]] = []
+    for a in left:
+        found += [(a, b) for b in right if a != b and (b, a) not in found]
+    if not found:
+        raise ReccliError(f"both names stand for {left[0]}", "Name two different models.")
+    return found
+
+
+def _resolve(wanted: str, groups: dict[str, list[Call]]) -> list[str]:
     exact = [name for name, found in groups.items() if wanted in (name, found[0].requested, found[0].answered)]
     names = exact or [name for name in groups if wanted.lower() in name.lower()]
     if not names:
@@ -77,23 +95,40 @@ def resolve(wanted: str, groups: dict[str, list[Call]]) -> list[str]:
 def compare(a: list[Call], b: list[Call], rules: Rules) -> Iterator[Comparison | ReccliError]:
     """Only tests that both models ran take part."""
     shared = {call.ref.test for call in a} & {call.ref.test for call in b}
-    left, right = ([call.ref for call in side if call.ref.test in shared] for side in (a, b))
-    pairs, left, right, contested = pairing.match(left, right, _STAGES)
-    pairs.sort(key=lambda pair: (pair[0].test or "", pair[0].turns))
-    left, right = (sorted(refs, key=lambda each: (each.test or "", each.turns)) for refs in (left, right))
-    return pairing.settle(pairs, left, right, contested, rules)
+    left = [call.ref for call in a if call.ref.test in shared]
+    right = [call.ref for call in b if call.ref.test in shared]
+    matching = pairing.match(left, right, _STAGES)
+    matching.pairs.sort(key=lambda pair: _by_test_and_turn(pair[0]))
+    matching.left.sort(key=_by_test_and_turn)
+    matching.right.sort(key=_by_test_and_turn)
+    return pairing.compare_matched(matching, rules)
 
 
-def agreement(comparison: Comparison) -> Agreement:
-    a, b = (_aspects(side.exchange) for side in comparison.sides)
-    return Agreement(*(first == second for first, second in zip(a, b, strict=True)))
+def _by_test_and_turn(ref: Ref) -> tuple[str, int]:
+    return ref.test or "", ref.turns
 
 
-def _aspects(exchange: Exchange) -> tuple[object, object, object]:
-    """What each field of an `Agreement` is about."""
-    choices = exchange.choices
-    return (
-        [(choice.text, choice.refusal) for choice in choices],
-        [(call.name, call.arguments) for choice in choices for call in choice.tool_calls],
-        ([outcome(choice) for choice in choices], bool(exchange.error)),
-    )
+def turn(exchange: Exchange) -> int:
+    return 1 + sum(message.role == "assistant" for message in exchange.prompt.messages)
+
+
+def agreement(comparison: Comparison) -> Agreement | None:
+    if not (comparison.a and comparison.b):
+        return None
+    a, b = comparison.a.exchange, comparison.b.exchange
+    return Agreement(_texts(a) == _texts(b), _calls(a) == _calls(b), _outcomes(a) == _outcomes(b))
+
+
+def _texts(exchange: Exchange) -> list[tuple[str, str]]:
+    return [(choice.text, choice.refusal) for choice in exchange.choices]
+
+
+def _calls(exchange: Exchange) -> list[object]:
+    found: list[object] = []
+    for choice in exchange.choices:
+        found += [(call.name, call.arguments) for call in choice.tool_calls]
+    return found
+
+
+def _outcomes(exchange: Exchange) -> tuple[list[str | None], bool]:
+    return list(map(outcome, exchange.choices)), bool(exchange.error)

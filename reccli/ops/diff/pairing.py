@@ -1,22 +1,23 @@
 """Which exchange to compare with which, between two sets of files. Only small keys are kept while files are read."""
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
-from reccli.errors import NotARecording, ReccliError
-from reccli.files.file_sets import Item
+from reccli.errors import NotARecording, ReccliError, Unread
 from reccli.model import Exchange, Json
-from reccli.ops.diff.compare import Comparison, DiffOperand, Rules, compare, side
-from reccli.ops.diff.meaning import meaning
+from reccli.ops.diff import prompt_meaning
+from reccli.ops.diff.compare import Comparison, compare
+from reccli.ops.diff.links import Links
+from reccli.ops.diff.operands import DiffOperand, Rules, Source, operand
 from reccli.recording.reading import Recording
 from reccli.wire import json_text
 
 
-class Ref(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Ref:
     """Enough of an exchange to find its partner by, and to load it again."""
 
-    item: Item
+    source: Source
     name: str
     number: int
     test: str | None
@@ -28,53 +29,72 @@ class Ref(NamedTuple):
     request: int | None  # and of all that with the model
 
 
-class Stage(NamedTuple):
+@dataclass(frozen=True)
+class Stage:
     key: Callable[[Ref], Hashable]  # None keeps an exchange out of this stage
     in_order: bool = False  # whether several with one key pair up in order, rather than being ambiguous
 
 
-def ref(item: Item, name: str, exchange: Exchange) -> Ref:
-    def digest(value: Json) -> int:
-        return hash(json_text.readable(value, sort_keys=True))
+@dataclass
+class Matching:
+    left: list[Ref]  # what is not paired
+    right: list[Ref]
+    pairs: list[tuple[Ref, Ref]] = field(default_factory=list)
+    contested: set[Ref] = field(default_factory=set)  # had more than one possible partner
 
-    found = meaning(exchange)
-    prompt = found.get("prompt", [])
-    questions = [message for message in prompt if message["role"] in ("user", "system")]
-    request = None if exchange.request is None else digest([prompt, found["parameters"], exchange.requested_model])
-    kind = (exchange.url or "").partition("?")[0].rpartition("/")[2]
+
+def ref(source: Source, name: str, exchange: Exchange) -> Ref:
+    links = Links({}, exchange.number)
+    messages = []
+    for message in prompt_meaning.messages(exchange.prompt, links):
+        messages.append([message["role"], message["text"], message["tool_calls"]])
+    questions = [message for message in messages if message[0] in ("user", "system", "developer")]
+    parameters = {name: setting.value for name, setting in prompt_meaning.settings(exchange.prompt, links).items()}
+    request = None
+    if exchange.request.body is not None:
+        request = _hash([messages, parameters, exchange.request.model])
     return Ref(
-        item,
-        name,
-        exchange.number,
-        exchange.test_id,
-        kind,
-        len(prompt),
-        digest(questions),
-        digest(prompt),
-        digest(found.get("parameters")),
-        request,
+        source=source,
+        name=name,
+        number=exchange.number,
+        test=exchange.test_id,
+        kind=(exchange.request.url or "").partition("?")[0].rpartition("/")[2],
+        turns=len(messages),
+        questions=_hash(questions),
+        conversation=_hash(messages),
+        parameters=_hash(parameters),
+        request=request,
     )
 
 
-def match(
-    left: Sequence[Ref], right: Sequence[Ref], stages: Iterable[Stage]
-) -> tuple[list[tuple[Ref, Ref]], list[Ref], list[Ref], set[Ref]]:
-    """The pairs, what is left of each side, and which of those had more than one possible partner."""
-    pairs, contested = list[tuple[Ref, Ref]](), set[Ref]()
+def _hash(value: Json) -> int:
+    return hash(json_text.readable(value, sort_keys=True))
+
+
+def match(left: Sequence[Ref], right: Sequence[Ref], stages: Iterable[Stage]) -> Matching:
+    matching = Matching(list(left), list(right))
     for stage in stages:
-        groups: dict[Hashable, tuple[list[Ref], list[Ref]]] = defaultdict(lambda: ([], []))
-        for index, refs in enumerate((left, right)):
-            for each in refs:
-                if (key := stage.key(each)) is not None:
-                    groups[key][index].append(each)
-        for xs, ys in groups.values():
+        partners = _by_key(matching.right, stage)
+        taken: set[Ref] = set()
+        for key, xs in _by_key(matching.left, stage).items():
+            ys = partners.get(key, [])
             if stage.in_order or len(xs) == len(ys) == 1:
-                pairs += zip(xs, ys, strict=False)
-            elif xs and ys:
-                contested.update(xs, ys)
-        taken = [{pair[index] for pair in pairs} for index in (0, 1)]
-        left, right = [x for x in left if x not in taken[0]], [y for y in right if y not in taken[1]]
-    return pairs, list(left), list(right), contested
+                for pair in zip(xs, ys, strict=False):
+                    matching.pairs.append(pair)
+                    taken.update(pair)
+            elif ys:
+                matching.contested.update(xs, ys)
+        matching.left = [each for each in matching.left if each not in taken]
+        matching.right = [each for each in matching.right if each not in taken]
+    return matching
+
+
+def _by_key(refs: Iterable[Ref], stage: Stage) -> dict[Hashable, list[Ref]]:
+    groups: dict[Hashable, list[Ref]] = {}
+    for each in refs:
+        if (key := stage.key(each)) is not None:
+            groups.setdefault(key, []).append(each)
+    return groups
 
 
 _WITHIN_A_FILE = (
@@ -84,7 +104,7 @@ _WITHIN_A_FILE = (
     Stage(lambda each: each.kind, in_order=True),
     Stage(lambda _: True),
 )
-# A changed request renames a Llama Stack file, and so does a renamed test.
+# Where files are named after their requests, a changed request renames one, and so does a renamed test.
 _ACROSS_FILES = (
     Stage(lambda each: each.test and (each.test, each.kind, each.request), in_order=True),
     Stage(lambda each: each.test and (each.test, each.kind, each.conversation)),
@@ -95,55 +115,75 @@ _ACROSS_FILES = (
 )
 
 
-def compare_sets(a: Mapping[str, Item], b: Mapping[str, Item], rules: Rules) -> Iterator[Comparison | ReccliError]:
-    left, right = list[Ref](), list[Ref]()
+def compare_sets(a: Mapping[str, Source], b: Mapping[str, Source], rules: Rules) -> Iterator[Comparison | ReccliError]:
+    left: list[Ref] = []
+    right: list[Ref] = []
     for name in sorted(a.keys() | b.keys()):
         try:
-            x, y = _load(a.get(name)), _load(b.get(name))
+            x, y = _load_both(a.get(name), b.get(name))
         except ReccliError as error:
             yield error
             continue
         if x and y and len(x.located) == len(y.located) == 1:
-            yield compare(side(x, 0, rules), side(y, 0, rules), rules)
+            yield compare(operand(x, 0, rules), operand(y, 0, rules), rules)
             continue
-        xs = [ref(a[name], name, exchange) for exchange in x.exchanges] if x else []
-        ys = [ref(b[name], name, exchange) for exchange in y.exchanges] if y else []
-        if x and y:
-            pairs, xs, ys, _ = match(xs, ys, _WITHIN_A_FILE)
-            for first, second in sorted(pairs, key=lambda pair: pair[0].number):
-                yield compare(side(x, first.number, rules), side(y, second.number, rules), rules)
-        left += xs
-        right += ys
-    yield from settle(*match(left, right, _ACROSS_FILES), rules)
+        matching = match(_refs(a, name, x), _refs(b, name, y), _WITHIN_A_FILE)
+        for first, second in sorted(matching.pairs, key=lambda pair: pair[0].number):
+            assert x
+            assert y
+            yield compare(operand(x, first.number, rules), operand(y, second.number, rules), rules)
+        left += matching.left
+        right += matching.right
+    yield from compare_matched(match(left, right, _ACROSS_FILES), rules)
 
 
-def settle(
-    pairs: list[tuple[Ref, Ref]], left: list[Ref], right: list[Ref], contested: set[Ref], rules: Rules
-) -> Iterator[Comparison | ReccliError]:
-    """Load and compare the outcome of `match`."""
-    # Each side's last file, so that a cassette is parsed once, not once an exchange.
-    latest: list[tuple[Item, Recording] | None] = [None, None]
+def _refs(sources: Mapping[str, Source], name: str, recording: Recording | None) -> list[Ref]:
+    if recording is None:
+        return []
+    return [ref(sources[name], name, exchange) for exchange in recording.exchanges]
 
-    def fetch(index: int, wanted: Ref) -> DiffOperand:
-        cached = latest[index]
-        latest[index] = cached = cached if cached and cached[0] is wanted.item else (wanted.item, wanted.item.load())
-        return side(cached[1], wanted.number, rules)
 
+def _load_both(a: Source | None, b: Source | None) -> tuple[Recording | None, Recording | None]:
     try:
-        for x, y in pairs:
-            yield compare(fetch(0, x), fetch(1, y), rules)
-        for x in left:
-            yield Comparison(fetch(0, x), None, [], ambiguous=x in contested)
-        for y in right:
-            yield Comparison(None, fetch(1, y), [], ambiguous=y in contested)
-    except ReccliError as error:
-        yield error
+        return _load(a), _load(b)
+    except Unread:
+        if a and b and not a.named and a.data() == b.data():
+            return None, None
+        raise
 
 
-def _load(item: Item | None) -> Recording | None:
+def _load(source: Source | None) -> Recording | None:
+    if source is None:
+        return None
     try:
-        return item.load() if item else None
-    except NotARecording:
-        if item and item.named:
+        return source.load()
+    except NotARecording as error:
+        if source.named or isinstance(error, Unread):
             raise
         return None
+
+
+class _Loader:
+    """Keeps one side's last file, so that a cassette is parsed once, not once an exchange."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._last: tuple[Source, Recording] | None = None
+
+    def operand(self, wanted: Ref) -> DiffOperand:
+        if self._last is None or self._last[0] is not wanted.source:
+            self._last = wanted.source, wanted.source.load()
+        return operand(self._last[1], wanted.number, self._rules)
+
+
+def compare_matched(matching: Matching, rules: Rules) -> Iterator[Comparison | ReccliError]:
+    left, right = _Loader(rules), _Loader(rules)
+    try:
+        for x, y in matching.pairs:
+            yield compare(left.operand(x), right.operand(y), rules)
+        for x in matching.left:
+            yield Comparison(left.operand(x), None, ambiguous=x in matching.contested)
+        for y in matching.right:
+            yield Comparison(None, right.operand(y), ambiguous=y in matching.contested)
+    except ReccliError as error:
+        yield error

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from reccli.wire.splices import changed_ranges
 
@@ -10,10 +10,11 @@ _WORDS = re.compile(r"[A-Za-z0-9À-ɏЀ-ӿ_]+|\s+|.", re.DOTALL)  # scripts with
 _SHORTEST_ANCHOR = 4
 
 
-class Stretch(NamedTuple):
+@dataclass(frozen=True)
+class Stretch:
     common: str
-    removed: str
-    added: str
+    removed: str = ""
+    added: str = ""
 
 
 def stretches(a: str, b: str) -> list[Stretch]:

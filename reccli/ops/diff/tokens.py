@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from itertools import takewhile
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from reccli.model import UNMEASURED, Token, perplexity
+from reccli.model import Token, perplexity
 
-# The other's token was at least half as likely as one's own.
-_NEAR_TIE = math.log(2)
+_NEAR_TIE = math.log(2)  # the other's token was at least half as likely as one's own
+_LOOK_AHEAD = 32
 
 
-class Fork(NamedTuple):
+@dataclass(frozen=True)
+class Fork:
     """One side at the first token that differs."""
 
     token: str
@@ -25,10 +25,13 @@ class Fork(NamedTuple):
             return None
         if self.other is not None:
             return self.logprob - self.other < _NEAR_TIE
-        return False if self.floor is not None and self.logprob - self.floor >= _NEAR_TIE else None
+        if self.floor is not None and self.logprob - self.floor >= _NEAR_TIE:
+            return False
+        return None
 
 
-class TokenComparison(NamedTuple):
+@dataclass(frozen=True)
+class TokenComparison:
     shared: int
     forks: tuple[Fork, Fork] | None  # None if one side simply ends
     tokenizers_differ: bool
@@ -41,23 +44,29 @@ class TokenComparison(NamedTuple):
 def compare(a: Sequence[Token], b: Sequence[Token]) -> TokenComparison | None:
     if not a or not b:
         return None
-    shared = list(takewhile(lambda pair: pair[0].text == pair[1].text, zip(a, b, strict=False)))
-    gaps = [
-        (abs(x.logprob - y.logprob), i)
-        for i, (x, y) in enumerate(shared)
-        if x.logprob is not None and y.logprob is not None and x.logprob > UNMEASURED < y.logprob
-    ]
-    count, forks, cut_differently = len(shared), None, False
-    if count < min(len(a), len(b)):
-        cut_differently = _cut_differently(a[count : count + 32], b[count : count + 32])
-        forks = _fork(a[count], b[count], cut_differently), _fork(b[count], a[count], cut_differently)
-    largest, at = max(gaps, key=lambda gap: gap[0], default=(None, None))
-    mean = sum(gap for gap, _ in gaps) / len(gaps) if gaps else None
-    return TokenComparison(count, forks, cut_differently, mean, largest, at, (perplexity(a), perplexity(b)))
+    shared, gaps = 0, {}
+    for x, y in zip(a, b, strict=False):
+        if x.text != y.text:
+            break
+        if x.is_measured and y.is_measured:
+            gaps[shared] = abs((x.logprob or 0.0) - (y.logprob or 0.0))
+        shared += 1
+
+    forks, cut_differently = None, False
+    if shared < min(len(a), len(b)):
+        cut_differently = _cut_differently(a[shared : shared + _LOOK_AHEAD], b[shared : shared + _LOOK_AHEAD])
+        forks = _fork(a[shared], b[shared], cut_differently), _fork(b[shared], a[shared], cut_differently)
+    mean = largest = largest_at = None
+    if gaps:
+        largest_at = max(gaps, key=gaps.__getitem__)
+        mean, largest = sum(gaps.values()) / len(gaps), gaps[largest_at]
+    return TokenComparison(shared, forks, cut_differently, mean, largest, largest_at, (perplexity(a), perplexity(b)))
 
 
 def _fork(own: Token, other: Token, cut_differently: bool) -> Fork:
-    top = {} if cut_differently else dict(reversed(own.top))
+    if cut_differently:
+        return Fork(own.text, own.logprob, None, None)
+    top = dict(reversed(own.top))
     return Fork(own.text, own.logprob, top.get(other.text), min(top.values(), default=None))
 
 
@@ -66,5 +75,8 @@ def _cut_differently(a: Sequence[Token], b: Sequence[Token]) -> bool:
     if a[0].text in dict(b[0].top) and b[0].text in dict(a[0].top):
         return False
     length = min(len(a[0].text), len(b[0].text)) + 1
-    first, second = ("".join(token.text for token in side)[:length] for side in (a, b))
-    return length > 1 and first == second
+    return length > 1 and _text(a)[:length] == _text(b)[:length]
+
+
+def _text(tokens: Sequence[Token]) -> str:
+    return "".join(token.text for token in tokens)

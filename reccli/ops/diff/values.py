@@ -1,13 +1,17 @@
 """Differences between structured values, through deepdiff."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import zip_longest
 
 from reccli.model import Json, Location
+from reccli.wire import json_text
 from reccli.wire.patches import children, identical
+from reccli.wire.splices import changed_ranges
 
 
-class Difference(NamedTuple):
+@dataclass(frozen=True)
+class Difference:
     location: Location
     a: Json
     b: Json
@@ -15,13 +19,33 @@ class Difference(NamedTuple):
     measures: dict[str, float | None] | None = None
 
 
-def changes(location: Location, a: Json, b: Json, tolerance: float) -> Iterator[Difference]:
+def removed(location: Location, value: Json) -> Difference:
+    return Difference(location, value, None, "a")
+
+
+def added(location: Location, value: Json) -> Difference:
+    return Difference(location, None, value, "b")
+
+
+def differences(location: Location, a: Json, b: Json, tolerance: float) -> Iterator[Difference]:
     if identical(a, b):
         return
     if type(a) is not type(b) or not isinstance(a, dict | list):
-        if not _close(a, b, tolerance):
+        if not is_close(a, b, tolerance):
             yield Difference(location, a, b)
         return
+    order = {key: position for position, (key, _) in enumerate(children(a))}
+
+    def in_document_order(found: Difference) -> tuple[int, list[str]]:
+        steps = [f"{key:012}" if isinstance(key, int) else key for key in found.location]
+        return order.get(found.location[0], len(order)), steps
+
+    for found in sorted(_deep_differences(a, b), key=in_document_order):
+        if found.only or not is_close(found.a, found.b, tolerance):  # deepdiff's own slack would blur large integers
+            yield Difference((*location, *found.location), found.a, found.b, found.only)
+
+
+def _deep_differences(a: Json, b: Json) -> Iterator[Difference]:
     from deepdiff import DeepDiff
 
     found = DeepDiff(
@@ -31,19 +55,15 @@ def changes(location: Location, a: Json, b: Json, tolerance: float) -> Iterator[
         threshold_to_diff_deeper=0,
         zip_ordered_iterables=True,
     )
-    order = {key: position for position, (key, _) in enumerate(children(a))}
-    levels = [(tuple(level.path(output_format="list")), kind, level) for kind in found for level in found[kind]]
-    for path, kind, level in sorted(levels, key=lambda item: (order.get(item[0][0], len(order)), _sortable(item[0]))):
-        if kind.endswith("_added"):
-            yield Difference((*location, *path), None, level.t2, "b")
-        elif kind.endswith("_removed"):
-            yield Difference((*location, *path), level.t1, None, "a")
-        elif not _close(level.t1, level.t2, tolerance):  # deepdiff's own slack would also blur large integers
-            yield Difference((*location, *path), level.t1, level.t2)
-
-
-def _sortable(path: Location) -> list[str]:
-    return [f"{key:012}" if isinstance(key, int) else key for key in path]
+    for kind, levels in found.items():
+        for level in levels:
+            path = tuple(level.path(output_format="list"))
+            if kind.endswith("_added"):
+                yield added(path, level.t2)
+            elif kind.endswith("_removed"):
+                yield removed(path, level.t1)
+            else:
+                yield Difference(path, level.t1, level.t2)
 
 
 def _without_common(a: Json, b: Json) -> tuple[Json, Json]:
@@ -61,7 +81,31 @@ def _without_common(a: Json, b: Json) -> tuple[Json, Json]:
     return left, right
 
 
-def _close(a: Json, b: Json, tolerance: float) -> bool:
+def aligned(location: Location, a: list[Json], b: list[Json], tolerance: float) -> Iterator[Difference]:
+    """For lists in which one added item should not make all the later ones differ."""
+    if identical(a, b):
+        return
+    for start, end, other_start, other_end in changed_ranges(_as_lines(a), _as_lines(b)):
+        for i, j in zip_longest(range(start, end), range(other_start, other_end)):
+            if i is None:
+                yield added((*location, j), b[j])
+            elif j is None:
+                yield removed((*location, i), a[i])
+            elif _is_call(a[i]) and _is_call(b[j]) and a[i]["name"] != b[j]["name"]:
+                yield Difference((*location, i), a[i], b[j])
+            else:
+                yield from differences((*location, i), a[i], b[j], tolerance)
+
+
+def _as_lines(items: list[Json]) -> list[str]:
+    return [json_text.readable(item, sort_keys=True) for item in items]
+
+
+def _is_call(item: Json) -> bool:
+    return isinstance(item, dict) and "name" in item and "arguments" in item
+
+
+def is_close(a: Json, b: Json, tolerance: float) -> bool:
     if type(a) not in (int, float) or type(b) not in (int, float):
         return False
     try:

@@ -1,46 +1,46 @@
-"""From an edited recording to a change on disk. A Llama Stack file's name has to follow its request."""
+"""From an edited recording to a change on disk. Where a file is named after its request, the name follows the edit."""
 
 import os
 from collections.abc import Iterable
 
-from reccli.containers import llama_stack
-from reccli.containers.llama_stack import keys
+from reccli.containers.protocol import NameState
 from reccli.errors import Refused
-from reccli.files.save import Change, fingerprint
+from reccli.model.changes import FileChange, Rename, Replace, fingerprint
 from reccli.recording.reading import Recording
 from reccli.wire.patches import identical
 
 
-def is_llama_stack(recording: Recording) -> bool:
-    return recording.stored_file.container == llama_stack.NAME
-
-
-def planned(old: Recording, new: Recording, notes: Iterable[str] = ()) -> list[Change]:
+def planned(old: Recording, new: Recording, notes: Iterable[str] = ()) -> list[FileChange]:
     """No change means no write."""
-    if new.stored == old.stored:
+    if new.data == old.data:
         return []
-    change = Change(old.file, fingerprint(old.stored), new.stored, notes=tuple(notes))
-    if not is_llama_stack(old) or not keys.parse_name(old.file):
-        return [change]
-    before, after = old.documents[0], new.documents[0]
-    if all(identical(before.get(part), after.get(part)) for part in ("request", "test_id")):
-        return [change]
-    name = keys.right_name(old.file, after)
-    if name == keys.right_name(old.file, before) or name == os.path.basename(old.file):
-        return [change]
-    if not keys.is_named_right(old.file, before):
-        return [change._replace(notes=(*change.notes, "not renamed, as its name did not match its request before"))]
-    return [change._replace(new_path=_beside(old.file, name), notes=(*change.notes, "its request's key changed"))]
+    notes = tuple(notes)
+    if not _has_another_request(old, new) or not old.naming or not new.naming:
+        return [Replace(old.file, fingerprint(old.data), new.data, notes)]
+    is_key_kept = new.naming.right_name == old.naming.right_name or new.naming.state is NameState.RIGHT
+    if is_key_kept or old.naming.state is NameState.NOT_A_KEY:
+        return [Replace(old.file, fingerprint(old.data), new.data, notes)]
+    if old.naming.state is not NameState.RIGHT:
+        notes = (*notes, "not renamed, as its name did not match its request before")
+        return [Replace(old.file, fingerprint(old.data), new.data, notes)]
+    new_path = beside(old.file, new.naming.right_name)
+    return [Rename(old.file, fingerprint(old.data), new_path, new.data, (*notes, "its request's key changed"))]
 
 
-def _beside(path: str, name: str) -> str:
+def _has_another_request(old: Recording, new: Recording) -> bool:
+    before = [document.get("request") for document in old.documents]
+    after = [document.get("request") for document in new.documents]
+    return old.test_id != new.test_id or not identical(before, after)
+
+
+def beside(path: str, name: str) -> str:
     return os.path.join(os.path.dirname(path), name)
 
 
-def rekeyed(recording: Recording) -> list[Change]:
-    if not is_llama_stack(recording) or keys.is_named_right(recording.file, document := recording.documents[0]):
+def rekeyed(recording: Recording) -> list[FileChange]:
+    naming = recording.naming
+    if naming is None or naming.state is NameState.RIGHT:
         return []
-    if gap := keys.unstored_part(recording.file, document):
-        raise Refused(f"its key covers {gap}, which the file does not store", "Its name may be right, so it stays.")
-    new_path = _beside(recording.file, keys.right_name(recording.file, document))
-    return [Change(recording.file, fingerprint(recording.stored), new_path=new_path)]
+    if naming.state is NameState.UNCONFIRMED:
+        raise Refused(naming.explanation, "Its name may be right, so it stays.")
+    return [Rename(recording.file, fingerprint(recording.data), beside(recording.file, naming.right_name))]

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reccli.errors import Refused
-from reccli.files.save import Change
 from reccli.model import Json, Location
+from reccli.model.changes import FileChange
 from reccli.ops import jsonpath
 from reccli.ops.edit import changes, replace
 from reccli.ops.secrets import Secrets
@@ -25,12 +25,12 @@ class Findings(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    changes: list[Change]
+    changes: list[FileChange]
     stuck: Refused | None = None  # some secret is where it cannot be reached
 
 
 def find(patterns: Sequence[re.Pattern[str]], recording: Recording) -> Findings:
-    secrets = Secrets(recording.documents, recording.stored_file.credentials, patterns)
+    secrets = Secrets(recording.documents, recording.stored.credentials, patterns, recording.container)
     places: list[str] = []
 
     def noting(text: str, location: Location = ()) -> list[Splice]:
@@ -69,7 +69,7 @@ def redact(patterns: Sequence[re.Pattern[str]], recording: Recording) -> Outcome
 
 def _changes_query(recording: Recording, patches: dict[int, Patch]) -> bool:
     requests = (patch.get("request") for patch in patches.values() if isinstance(patch, dict))
-    return not changes.is_llama_stack(recording) and any(isinstance(part, dict) and "url" in part for part in requests)
+    return "url" in recording.container.matches and any(isinstance(part, dict) and "url" in part for part in requests)
 
 
 def _strays(secrets: Secrets, recording: Recording) -> Recording | None:
@@ -93,7 +93,7 @@ def _strays(secrets: Secrets, recording: Recording) -> Recording | None:
 
 def _stuck(secrets: Secrets, recording: Recording) -> Refused | None:
     certain = secrets.without_patterns()
-    texts = [recording.decoded.data, *(capture.response.data for capture in recording.stored_file.exchanges)]
+    texts = [recording.decoded.data, *(capture.response.data for capture in recording.stored.exchanges)]
     if not any(certain.find(text.decode("latin-1")) for text in texts):
         return None
     cause = "a credential remains where it cannot be rewritten, such as in a key or an unreadable event"

@@ -1,7 +1,7 @@
 """Replace a piece of text wherever it is in a recording: in any string, or split over chunks and tokens."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from reccli.model import Json
 from reccli.ops.edit.split_text import Finder, Rewriter
@@ -11,7 +11,8 @@ from reccli.wire.json_patch import refine
 from reccli.wire.patches import Edit, Patch, apply, gather
 
 
-class Replacement(NamedTuple):
+@dataclass(frozen=True)
+class Replacement:
     patches: dict[int, Patch]
     dropped_tokens: int
 
@@ -20,11 +21,14 @@ def everywhere(recording: Recording, find: Finder, in_strings: Callable[[Json], 
     """`find` is given each reassembled text; `in_strings` is then given each document, to edit single strings."""
     split: dict[int, list[Edit]] = {}
     dropped = 0
-    for reading in recording.located:
-        rewriter = Rewriter(reading)
-        for draft in reading.choices:
-            rewriter.replace_everywhere(draft, find)
-        split.setdefault(reading.position, []).extend(rewriter.edits)
+    for located in recording.located:
+        rewriter = Rewriter(located)
+        for choice in located.builders:
+            rewriter.replace_everywhere(choice, find)
+        for reply in located.replies:
+            if reply.prompt_logprobs:
+                rewriter.drop_spelling([reply.prompt_logprobs], find)
+        split.setdefault(located.position, []).extend(rewriter.edits)
         dropped += rewriter.dropped_tokens
     patches = {}
     for position, document in enumerate(recording.documents):
@@ -35,4 +39,6 @@ def everywhere(recording: Recording, find: Finder, in_strings: Callable[[Json], 
 
 
 def dropped_note(count: int) -> list[str]:
-    return [f"dropped {counted(count, 'logprob')} that no longer described the text"] if count else []
+    if not count:
+        return []
+    return [f"dropped {counted(count, 'logprob')} that no longer described the text"]

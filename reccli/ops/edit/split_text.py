@@ -4,10 +4,11 @@ Chunks that no splice touches stay as they are, repeats of the text follow, and 
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 
-from reccli.dialects.assembler import ChoiceBuilder, Logprobs, Piece, Repeat, StreamedText, join
+from reccli.dialects.builders import ChoiceBuilder, Logprobs
+from reccli.dialects.streamed_text import Field, StreamedText, join
 from reccli.model import Json, Location
 from reccli.ops import confidence
 from reccli.recording.exchanges import LocatedExchange
@@ -20,79 +21,88 @@ Finder = Callable[[str], list[Splice]]
 class Rewriter:
     """Collects the edits of one exchange's document."""
 
-    def __init__(self, reading: LocatedExchange) -> None:
+    def __init__(self, located: LocatedExchange) -> None:
         self.edits: list[Edit] = []
         self.dropped_tokens = 0
         self.stranded_repeats = 0  # that match no stretch of the streamed text, and so could not follow
-        self._capture = reading.capture
-        self._events = reading.capture.response.events
+        self._stored = located.stored
         self._holders: dict[int, dict[int, Location]] = {}
         self._dropped: set[int] = set()
 
-    def rewrite(self, draft: ChoiceBuilder, strand: StreamedText, splices: list[Splice]) -> None:
-        pieces = strand.pieces or ([strand.null_field] if strand.null_field else [])
-        old, halves = _with_whole_characters([piece.text for piece in pieces])
+    def rewrite(self, choice: ChoiceBuilder, streamed: StreamedText, splices: list[Splice]) -> None:
+        pieces = streamed.pieces
+        if not pieces and streamed.null_field:
+            pieces = [streamed.null_field]
+        old, halves = _with_whole_characters([piece.value for piece in pieces])
         new = recut(old, splices)
         changed = {i for i in range(len(pieces)) if new[i] != old[i]}
         for pair in halves + halves[::-1]:  # two halves of one character are rewritten together
-            changed |= pair if changed & pair else set()
+            if changed & pair:
+                changed |= pair
+        events = self._follow(streamed, old, new)
         for i in changed:
-            self._put(pieces[i], new[i])
-        events = {pieces[i].event for i in changed} | self._follow(strand, old, new)
-        self._drop_stale(draft, strand.text, splices, events)
+            self.put(pieces[i], new[i])
+            events.add(pieces[i].event)
+        for groups in (choice.logprobs, choice.repeated_logprobs):
+            self._drop_stale(groups, streamed.text, splices, events)
 
-    def replace_everywhere(self, draft: ChoiceBuilder, find: Finder) -> None:
-        """Replace what `find` finds in every strand, and drop the tokens that spell it."""
-        for strand in draft.all_texts():
-            if splices := find(strand.text):
-                self.rewrite(draft, strand, splices)
-        for groups in (draft.logprobs, draft.repeated_logprobs):
-            for spelling in (_token_text, _token_bytes) if groups else ():
-                texts = [spelling(group) for group in groups]
-                if splices := find("".join(texts)):
-                    for i in _touched(texts, splices):
-                        self._drop(groups[i])
+    def replace_everywhere(self, choice: ChoiceBuilder, find: Finder) -> None:
+        """Replace what `find` finds in every text, and drop the tokens that spell it."""
+        for streamed in choice.all_texts():
+            if splices := find(streamed.text):
+                self.rewrite(choice, streamed, splices)
+        self.drop_spelling(choice.logprobs, find)
+        self.drop_spelling(choice.repeated_logprobs, find)
 
-    def _follow(self, strand: StreamedText, old: list[str], new: list[str]) -> set[int]:
+    def drop_spelling(self, groups: list[Logprobs], find: Finder) -> None:
+        if not groups:
+            return
+        for text_of in (_token_text, _token_bytes):
+            texts = list(map(text_of, groups))
+            for i in _touched(texts, find("".join(texts))):
+                self._drop(groups[i])
+
+    def put(self, field: Field, value: Json) -> None:
+        self.edits.append((self.locate(field), Put(value)))
+
+    def locate(self, field: Field) -> Location:
+        if field.event not in self._holders:
+            inside = walk(self._stored.response.events[field.event], self._stored.locate(field.event))
+            self._holders[field.event] = {id(item): location for location, item in inside if isinstance(item, dict)}
+        return (*self._holders[field.event][id(field.holder)], field.key)
+
+    def _follow(self, streamed: StreamedText, old: list[str], new: list[str]) -> set[int]:
         """Rewrite the repeats, and return the events that they are in."""
         events = set()
-        starts = dict(zip(strand.parts, accumulate(map(len, strand.parts.values()), initial=0), strict=False))
-        for repeat in strand.repeats:
-            text = repeat.piece.text
-            spans = _candidates(repeat, strand, starts, len(old))
-            span = next((span for span in spans if join(old[span]) == text), None)
+        for repeat, span in streamed.restated(old):
             if span is None:
-                self.stranded_repeats += bool(text)
-            elif (following := join(new[span])) != text:
-                self._put(repeat.piece, following)
-                events.add(repeat.piece.event)
+                self.stranded_repeats += bool(repeat.field.value)
+            elif (following := join(new[span])) != repeat.field.value:
+                self.put(repeat.field, following)
+                events.add(repeat.field.event)
         return events
 
-    def _drop_stale(self, draft: ChoiceBuilder, text: str, splices: list[Splice], events: set[int]) -> None:
-        for groups in (draft.logprobs, draft.repeated_logprobs):
-            owners = [group for group in groups for _ in group.tokens]
-            stretches = confidence.align(text, [token for group in groups for token in group.tokens])
-            spelled = sum(len(stretch) for stretch, i in stretches if i is not None)
-            if spelled * 2 >= len(text):  # the tokens are this strand's
-                replaced = [splice for splice in splices if splice[0] < splice[1]]
-                for i in _touched([stretch for stretch, _ in stretches], replaced):
-                    if (position := stretches[i][1]) is not None:
-                        self._drop(owners[position])
-            for group in groups:
-                if group.event in events:
-                    self._drop(group)
+    def _drop_stale(self, groups: list[Logprobs], text: str, splices: list[Splice], events: set[int]) -> None:
+        tokens, owners = [], []
+        for group in groups:
+            tokens += group.tokens
+            owners += [group] * len(group.tokens)
+            if group.field.event in events:
+                self._drop(group)
+        stretches = confidence.align(text, tokens)
+        spelled = sum(len(stretch) for stretch, position in stretches if position is not None)
+        if spelled * 2 < len(text):  # the tokens are another text's
+            return
+        replaced = [splice for splice in splices if splice[0] < splice[1]]
+        for i in _touched([stretch for stretch, _ in stretches], replaced):
+            if (position := stretches[i][1]) is not None:
+                self._drop(owners[position])
 
     def _drop(self, group: Logprobs) -> None:
         if id(group) not in self._dropped:
             self._dropped.add(id(group))
             self.dropped_tokens += len(group.tokens)
-            self._put(group, [] if isinstance(group.holder[group.key], list) else None)
-
-    def _put(self, place: Piece | Logprobs, value: Json) -> None:
-        if place.event not in self._holders:
-            inside = walk(self._events[place.event], self._capture.locate(place.event))
-            self._holders[place.event] = {id(item): location for location, item in inside if isinstance(item, dict)}
-        self.edits.append(((*self._holders[place.event][id(place.holder)], place.key), Put(value)))
+            self.put(group.field, [] if isinstance(group.field.value, list) else None)
 
 
 def _with_whole_characters(texts: list[str]) -> tuple[list[str], list[set[int]]]:
@@ -105,27 +115,23 @@ def _with_whole_characters(texts: list[str]) -> tuple[list[str], list[set[int]]]
     return texts, halves
 
 
-def _candidates(repeat: Repeat, strand: StreamedText, starts: dict[Json, int], count: int) -> Iterator[slice]:
-    """The runs of pieces that a repeat may stand for: the last piece, its part so far, any part, or all of them."""
-    if repeat.after:
-        end = starts[repeat.part] + repeat.after
-        yield from (slice(end - 1, end), slice(starts[repeat.part], end))
-    if repeat.piece.text:
-        yield from (slice(start, start + len(strand.parts[part])) for part, start in starts.items())
-        yield slice(0, count)
-
-
 def _touched(texts: Sequence[str], splices: Sequence[Splice]) -> set[int]:
     ends = list(accumulate(map(len, texts)))
-    return {i for start, end, _ in splices for i in range(bisect_right(ends, start), bisect_right(ends, end - 1) + 1)}
+    touched: set[int] = set()
+    for start, end, _ in splices:
+        touched.update(range(bisect_right(ends, start), bisect_right(ends, end - 1) + 1))
+    return touched
 
 
 def _token_text(group: Logprobs) -> str:
-    return "".join(token.text for token in group.tokens)
+    return "".join([token.text for token in group.tokens])
 
 
 def _token_bytes(group: Logprobs) -> str:
     """Tokens also spell themselves as lists of bytes, which may say more than their text does."""
-    stored = walk(group.holder[group.key])
-    lists = (value for at, value in stored if at[-1:] == ("bytes",) and isinstance(value, list) and len(at) <= 3)
-    return "".join(chr(byte) for value in lists for byte in value if type(byte) is int and 0 <= byte < 256)
+    characters = []
+    for location, value in walk(group.field.value):
+        is_own_token = len(location) <= 3  # and not an alternative
+        if location[-1:] == ("bytes",) and isinstance(value, list) and is_own_token:
+            characters += [chr(byte) for byte in value if type(byte) is int and 0 <= byte < 256]
+    return "".join(characters)

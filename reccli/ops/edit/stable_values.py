@@ -2,17 +2,17 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from reccli.dialects.noise import Noise
+from reccli.dialects.volatile import Noise
 from reccli.model import Exchange, Json, Location
-from reccli.ops.diff.meaning import meaning
 from reccli.ops.secrets import PLACEHOLDER
 from reccli.wire import json_text
-from reccli.wire.patches import Edit, Put, children, lookup, walk
+from reccli.wire.patches import Edit, Put, children, walk
 
 EPOCH = "1970-01-01T00:00:00.000000Z"
-BY_DEFAULT = (Noise.ID, Noise.TIME, Noise.DURATION)
+
+_STABLE_TEXTS = {Noise.TIME: EPOCH, Noise.MINOR_TIME: EPOCH, Noise.FINGERPRINT: "fp_rec", Noise.PADDING: ""}
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _STABLE_UUID = "00000000-0000-4000-8000-"
@@ -47,52 +47,52 @@ class Ids:
 
     @staticmethod
     def seed(exchange: Exchange) -> str:
-        asked = meaning(exchange)
-        return json_text.readable([asked.get("prompt"), exchange.requested_model, exchange.test_id])
+        messages = []
+        for message in exchange.prompt.messages:
+            calls = [[call.name, call.arguments] for call in message.tool_calls]
+            messages.append([message.role, message.text, calls])
+        return json_text.readable([messages, exchange.request.model, exchange.test_id])
 
     def stable(self, old: str, seed: str, *, keep_prefix: bool = True) -> str:
         if _STABLE_ID.search(old):
             self._used.add(old[-12:])
             return old
-        while old not in self.new:
-            self._counts[seed] = count = self._counts.get(seed, 0) + 1
-            digits = hashlib.sha256(f"{count} {seed}".encode("utf-8", "replace")).hexdigest()[:12]
-            prefix = _PREFIX.match(old) if keep_prefix else None
-            if digits not in self._used:
-                self.new[old] = (
-                    _STABLE_UUID + digits if _UUID.fullmatch(old) else f"{prefix[0] if prefix else ''}rec-{digits}"
-                )
+        if old not in self.new:
+            self.new[old] = _shaped_like(old, self._unused_digits(seed), keep_prefix=keep_prefix)
         return self.new[old]
 
-
-def volatile(event: Json, table: Mapping[str, Noise], location: Location) -> Iterator[tuple[Location, Noise, Json]]:
-    """The fields of an event that a dialect's table names."""
-    for path, noise in table.items():
-        if isinstance(event, dict) and path.partition(".")[0] in event:
-            places = [(location, event)]
-            for step in path.split("."):
-                if step == "*":
-                    places = [((*at, key), child) for at, value in places for key, child in children(value)]
-                else:
-                    places = [((*at, step), lookup(value, step)) for at, value in places]
-            yield from ((at, noise, value) for at, value in places if value is not None)
+    def _unused_digits(self, seed: str) -> str:
+        while True:
+            self._counts[seed] = count = self._counts.get(seed, 0) + 1
+            digits = hashlib.sha256(f"{count} {seed}".encode("utf-8", "replace")).hexdigest()[:12]
+            if digits not in self._used:
+                return digits
 
 
-def settled(location: Location, noise: Noise, value: Json) -> Iterator[Edit]:
-    """Edits for any kind of noise but an id."""
+def _shaped_like(old: str, digits: str, *, keep_prefix: bool) -> str:
+    if _UUID.fullmatch(old):
+        return _STABLE_UUID + digits
+    if keep_prefix and (prefix := _PREFIX.match(old)):
+        return f"{prefix[0]}rec-{digits}"
+    return f"rec-{digits}"
+
+
+def edits(location: Location, noise: Noise, value: Json) -> Iterator[Edit]:
+    """For any kind of noise but an id."""
     if isinstance(value, str):
-        texts = {Noise.TIME: EPOCH, Noise.MINOR_TIME: EPOCH, Noise.FINGERPRINT: "fp_rec", Noise.PADDING: ""}
-        if value and noise in texts:
-            yield location, Put(texts[noise])
-    else:
-        yield from ((at, Put(0)) for at, number in walk(value, location) if type(number) in (int, float))
+        if value and noise in _STABLE_TEXTS:
+            yield location, Put(_STABLE_TEXTS[noise])
+        return
+    for place, number in walk(value, location):
+        if type(number) in (int, float):
+            yield place, Put(0)
 
 
-def headers(stored: Json, location: Location) -> Iterator[Edit]:
-    for name, values in stored.items() if isinstance(stored, dict) else ():
-        for at, value in walk(values, (*location, name)):
-            if isinstance(value, str) and (stable := _header(name.lower(), value)) is not None:
-                yield at, Put(stable)
+def header_edits(stored: Json, location: Location) -> Iterator[Edit]:
+    for name, values in children(stored):
+        for place, value in walk(values, (*location, name)):
+            if isinstance(value, str) and (stable := _header(str(name).lower(), value)) is not None:
+                yield place, Put(stable)
 
 
 def _header(name: str, value: str) -> str | None:

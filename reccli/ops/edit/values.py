@@ -1,10 +1,9 @@
 """`set` and `unset`: change what a JSONPath selects."""
 
-from functools import reduce
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from reccli.files.save import Change
 from reccli.model import Json
+from reccli.model.changes import FileChange
 from reccli.ops import jsonpath
 from reccli.ops.edit import changes
 from reccli.plurals import counted
@@ -13,24 +12,34 @@ from reccli.recording.reading import Recording
 from reccli.wire.patches import REMOVE, Edit, Put, gather
 
 
-class Outcome(NamedTuple):
+@dataclass(frozen=True)
+class Outcome:
     matches: int
-    changes: list[Change]
+    changes: list[FileChange]
 
 
 def set_values(expression: str, value: Json, create: bool, recording: Recording) -> Outcome:
     edits = []
     for document in recording.documents:
         found: list[Edit] = [(location, Put(value)) for location in jsonpath.locations(expression, document)]
-        for location, nesting in jsonpath.missing_keys(expression, document) if create else ():
-            found.append((location, Put(reduce(lambda inner, key: {key: inner}, reversed(nesting), value))))
+        if create:
+            for location, keys in jsonpath.missing_keys(expression, document):
+                found.append((location, Put(_nested(keys, value))))
         edits.append(found)
     return _outcome(recording, edits)
 
 
+def _nested(keys: list[str], value: Json) -> Json:
+    for key in reversed(keys):
+        value = {key: value}
+    return value
+
+
 def unset_values(expression: str, recording: Recording) -> Outcome:
-    locations = (jsonpath.locations(expression, document) for document in recording.documents)
-    return _outcome(recording, [[(location, REMOVE) for location in found] for found in locations])
+    edits: list[list[Edit]] = []
+    for document in recording.documents:
+        edits.append([(location, REMOVE) for location in jsonpath.locations(expression, document)])
+    return _outcome(recording, edits)
 
 
 def _outcome(recording: Recording, edits: list[list[Edit]]) -> Outcome:
@@ -38,8 +47,18 @@ def _outcome(recording: Recording, edits: list[list[Edit]]) -> Outcome:
     count = sum(map(len, edits))
     if rewritten is recording:
         return Outcome(count, [])
-    old_problems = {problem.code for exchange in recording.exchanges for problem in exchange.problems}
-    new_problems = [problem for exchange in rewritten.exchanges for problem in exchange.problems]
     notes = [counted(count, "match", "matches")]
-    notes += [f"now {problem.message}" for problem in new_problems if problem.code not in old_problems][:1]
+    old_problems = _problems(recording)
+    for code, message in _problems(rewritten).items():
+        if code not in old_problems:
+            notes.append(f"now {message}")
     return Outcome(count, changes.planned(recording, rewritten, notes))
+
+
+def _problems(recording: Recording) -> dict[str, str]:
+    """The first of each kind."""
+    found: dict[str, str] = {}
+    for exchange in recording.exchanges:
+        for problem in exchange.problems:
+            found.setdefault(problem.code, problem.message)
+    return found

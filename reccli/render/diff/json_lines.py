@@ -1,30 +1,36 @@
 """The JSON contract of `diff`."""
 
+from dataclasses import asdict
+
 from reccli.model import Json
-from reccli.ops.diff.compare import Comparison, DiffOperand
+from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.models import Agreement
+from reccli.ops.diff.operands import DiffOperand
 from reccli.ops.diff.tokens import TokenComparison
+from reccli.ops.diff.values import Difference
 from reccli.render.diff import phrases
 from reccli.wire.json_text import finite
 
 
 def comparison(shown: Comparison, agreement: Agreement | None = None) -> Json:
-    changes = [
-        {"path": phrases.path(change), "a": change.a, "b": change.b, **(change.measures or {})}
-        for change in shown.changes
-    ]
-    return finite(
-        {
-            "a": shown.a and _side(shown.a),
-            "b": shown.b and _side(shown.b),
-            "same": shown.same,
-            "status": shown.status,
-            "changes": changes,
-            "shared_tokens": shown.tokens and shown.tokens.shared,
-            "logprobs": shown.tokens and _logprobs(shown.tokens),
-            **({"agree": agreement._asdict()} if agreement else {}),
-        }
-    )
+    row = {
+        "a": shown.a and _side(shown.a),
+        "b": shown.b and _side(shown.b),
+        "same": shown.same,
+        "status": shown.status,
+        "changes": list(map(change, shown.changes)),
+        "set_aside": shown.set_aside,
+        "not_compared": shown.left_out,
+        "shared_tokens": shown.tokens and shown.tokens.shared,
+        "logprobs": shown.tokens and _logprobs(shown.tokens),
+    }
+    if agreement:
+        row["agree"] = asdict(agreement)
+    return finite(row)
+
+
+def change(difference: Difference) -> Json:
+    return {"path": phrases.path(difference), "a": difference.a, "b": difference.b, **(difference.measures or {})}
 
 
 def _side(side: DiffOperand) -> Json:
@@ -33,9 +39,11 @@ def _side(side: DiffOperand) -> Json:
 
 
 def _logprobs(tokens: TokenComparison) -> Json:
-    forks = [{"token": fork.token, "logprob": fork.logprob, "other_logprob": fork.other} for fork in tokens.forks or ()]
+    parting = {}
+    for letter, fork in zip("ab", tokens.forks or (), strict=False):
+        parting[letter] = {"token": fork.token, "logprob": fork.logprob, "other_logprob": fork.other}
     return {
-        "parting": dict(zip("ab", forks, strict=False)) or None,
+        "parting": parting or None,
         "tokenizers_differ": tokens.tokenizers_differ,
         "mean_gap": tokens.mean_gap,
         "largest_gap": tokens.largest_gap,

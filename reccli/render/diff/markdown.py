@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from os.path import commonprefix
 
+from reccli.model import Json
 from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.values import Difference
 from reccli.render import words
 from reccli.render.diff import phrases
 from reccli.render.diff.tables import Line
@@ -20,46 +23,76 @@ def _backticks(text: str, least: int) -> str:
 
 def code(text: str) -> str:
     text = words.one_line(text).replace("|", "\\|")
+    if "`" not in text:
+        return text and f"`{text}`"
     ticks = _backticks(text, 1)
-    return text and (f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`")
+    return f"{ticks} {text} {ticks}"
 
 
 def details(comparison: Comparison) -> str:
+    shown = phrases.shortlist(comparison.changes)[0][:_MOST_CHANGES]
     lines = []
-    for change in comparison.changes[:_MOST_CHANGES]:
+    for change in shown:
         lines.append(f"@@ {words.one_line(phrases.title(change, comparison))} @@ {phrases.measures(change)}".rstrip())
-        start = _first_difference(change.a, change.b) if phrases.is_text(change) else None
-        for sign, item, absent in (("-", change.a, "b"), ("+", change.b, "a")):
-            text = phrases.value(item) if start is None else "…" * bool(start) + item[start:]
-            text = text[:_LONGEST_VALUE] + "…" * (len(text) > _LONGEST_VALUE)
-            lines += [f"{sign} {line}" for line in words.safe(text).split("\n") if change.only != absent]
-    if len(comparison.changes) > _MOST_CHANGES:
-        lines.append(f"  … and {len(comparison.changes) - _MOST_CHANGES:,} more")
+        if change.only != "b":
+            lines += _quoted("-", change.a, change)
+        if change.only != "a":
+            lines += _quoted("+", change.b, change)
+    if len(comparison.changes) > len(shown):
+        lines.append(f"  … and {len(comparison.changes) - len(shown):,} more")
     body = "\n".join(lines)
     fence = _backticks(body, 3)
     return f"{code(phrases.name(phrases.present(comparison)))}\n\n{fence}diff\n{body}\n{fence}\n"
 
 
+def _quoted(sign: str, item: Json, change: Difference) -> list[str]:
+    if not phrases.is_text(change):
+        text = phrases.value(item)
+    elif start := _first_difference(change.a, change.b):
+        text = "…" + item[start:]
+    else:
+        text = item
+    if len(text) > _LONGEST_VALUE:
+        text = text[:_LONGEST_VALUE] + "…"
+    return [f"{sign} {line}" for line in words.safe(text).split("\n")]
+
+
 def _first_difference(a: str, b: str) -> int:
     """Where to start quoting, so that a late change is not cut off."""
-    position = next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
-    return position - 100 if position > _LONGEST_VALUE // 2 else 0
+    position = len(commonprefix([a, b]))  # noqa: RUF071 (these are texts, not paths)
+    if position <= _LONGEST_VALUE // 2:
+        return 0
+    return position - 100
 
 
 def page(headline: str, lines: Sequence[Line], blocks: Sequence[str]) -> str:
     parts = [f"### Recordings\n\n{headline}\n"]
     if lines:
-        rows = [
-            f"| {each.status} | {code(each.names())} | {code(words.short_test(each.test))} | {code(each.brief)} |"
-            for each in lines[:_MOST_ROWS]
-        ]
-        rows += [f"| | and {len(lines) - _MOST_ROWS:,} more | | |"] * (len(lines) > _MOST_ROWS)
-        parts.append("\n".join(["| Status | Recording | Test | What |", "|---|---|---|---|", *rows, ""]))
-    room, kept = _MOST_CHARACTERS - sum(map(len, parts)), []
-    for block in blocks:
-        if (room := room - len(block)) > 0:
-            kept.append(block)
+        parts.append(_table(lines))
     if blocks:
-        rest = [f"And {len(blocks) - len(kept):,} more.\n"] * (len(kept) < len(blocks))
-        parts += ["<details><summary>Details</summary>\n", *kept, *rest, "</details>\n"]
+        kept = _fitting(blocks, _MOST_CHARACTERS - sum(map(len, parts)))
+        if len(kept) < len(blocks):
+            kept.append(f"And {len(blocks) - len(kept):,} more.\n")
+        parts += ["<details><summary>Details</summary>\n", *kept, "</details>\n"]
     return "\n".join(parts)
+
+
+def _table(lines: Sequence[Line]) -> str:
+    rows = ["| Status | Recording | Test | What |", "|---|---|---|---|"]
+    for line in lines[:_MOST_ROWS]:
+        rows.append(
+            f"| {line.status} | {code(line.names())} | {code(words.short_test(line.test))} | {code(line.brief)} |"
+        )
+    if len(lines) > _MOST_ROWS:
+        rows.append(f"| | and {len(lines) - _MOST_ROWS:,} more | | |")
+    return "\n".join(rows) + "\n"
+
+
+def _fitting(blocks: Sequence[str], room: int) -> list[str]:
+    kept = []
+    for block in blocks:
+        room -= len(block)
+        if room <= 0:
+            break
+        kept.append(block)
+    return kept

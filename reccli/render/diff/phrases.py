@@ -1,11 +1,13 @@
 """What the terminal, Markdown and HTML views all say about a comparison."""
 
 from collections import Counter
+from collections.abc import Sequence
 
-from reccli.dialects import prompts
+from reccli.dialects import media
 from reccli.model import Json
 from reccli.ops import jsonpath, listing
-from reccli.ops.diff.compare import Comparison, DiffOperand
+from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.operands import DiffOperand
 from reccli.ops.diff.tokens import Fork, TokenComparison
 from reccli.ops.diff.values import Difference
 from reccli.plurals import counted
@@ -16,6 +18,9 @@ from reccli.wire import json_text
 _TEXT_KEYS = ("text", "reasoning", "refusal")
 _LONG_TEXT = 60
 _STATUSES = ("changed", "added", "removed", "ambiguous")
+# Of these, a re-recording can change hundreds at a time.
+_MINOR_TOPICS = ("rest", "echo", "recorder", "request headers", "response headers", "provider tools", "citations")
+_MOST_MINOR = 4
 
 
 def name(side: DiffOperand) -> str:
@@ -33,53 +38,94 @@ def path(change: Difference) -> str:
 
 def title(change: Difference, comparison: Comparison) -> str:
     """The path, without `choices[0].` where there is only one."""
-    single = all(len(side.exchange.choices) == 1 for side in comparison.sides)
-    return path(change).removeprefix("choices[0]." if single else "")
+    if all(len(side.exchange.choices) == 1 for side in comparison.sides):
+        return path(change).removeprefix("choices[0].")
+    return path(change)
+
+
+def topic(change: Difference) -> str:
+    location = change.location
+    if not location:
+        return "all"
+    if location[0] == "choices" and len(location) > 2:
+        location = location[2:]
+    return str(location[0]).replace("_", " ")
+
+
+def shortlist(changes: Sequence[Difference]) -> tuple[list[Difference], Counter[str]]:
+    """The changes to show, and how many more there are on each minor topic."""
+    shown, seen = [], Counter[str]()
+    for change in changes:
+        if is_minor(change):
+            seen[topic(change)] += 1
+        if seen[topic(change)] <= _MOST_MINOR:
+            shown.append(change)
+    return shown, seen - Counter(dict.fromkeys(seen, _MOST_MINOR))
+
+
+def is_minor(change: Difference) -> bool:
+    return topic(change) in _MINOR_TOPICS
 
 
 def is_text(change: Difference) -> bool:
     """Whether to compare word by word."""
-    if not isinstance(change.a, str) or not isinstance(change.b, str):
+    if not isinstance(change.a, str) or not isinstance(change.b, str) or is_minor(change):
         return False
     is_prose = bool(change.location) and change.location[-1] in _TEXT_KEYS
-    return is_prose or max(len(change.a), len(change.b)) > _LONG_TEXT
+    return is_prose or (max(len(change.a), len(change.b)) > _LONG_TEXT and change.location != ("url",))
 
 
-def is_logprob_gap(change: Difference) -> bool:
-    """Whether the logprobs section tells of this change already."""
-    return change.location[:3] == ("choices", 0, "logprobs")
+def listed(comparison: Comparison) -> list[Difference]:
+    """All changes but those that the section on logprobs tells of."""
+    first = ("choices", 0, "logprobs")
+    gap = next((each for each in comparison.changes if each.location[:3] == first and _is_gap(each)), None)
+    if gap is None:
+        return comparison.changes
+    follows = [each for each in comparison.changes if each.location[:3] == first and each.location[-1] == "top"]
+    return [change for change in comparison.changes if change is not gap and change not in follows]
+
+
+def _is_gap(change: Difference) -> bool:
+    return "mean_gap" in (change.measures or ())
 
 
 def value(item: Json) -> str:
     if isinstance(item, dict) and item.keys() == {"name", "arguments"}:
         return f"{item['name']}({json_text.readable(item['arguments'])})"
-    if isinstance(item, dict) and "tool_calls" in item and "text" in item:  # a message or a choice
-        parts = [f"{item['role']}:" if "role" in item else "", item["text"], *map(value, item["tool_calls"] or ())]
-        return " ".join(str(part) for part in parts if part) or "(no text)"
-    return prompts.without_base64(json_text.readable(item))
+    if isinstance(item, dict) and isinstance(item.get("tool_calls"), list) and "text" in item:  # a message or a choice
+        parts = [item["text"], *map(value, item["tool_calls"])]
+        text = " ".join(str(part) for part in parts if part) or "(no text)"
+        return f"{item['role']}: {text}" if "role" in item else text
+    return json_text.readable(media.abridged(item))
 
 
 def measures(change: Difference) -> str:
-    return ", ".join(f"{key.replace('_', ' ')} {decimal(number, 6)}" for key, number in (change.measures or {}).items())
+    """Figures that say more than the two values do."""
+    figures = []
+    for key, number in (change.measures or {}).items():
+        if key != "positions":
+            figures.append(f"{key.replace('_', ' ')} {decimal(number, 6)}")
+    return ", ".join(figures)
+
+
+def elsewhere(change: Difference) -> str:
+    count = int((change.measures or {}).get("positions") or 1)
+    if count == 1:
+        return ""
+    return f" (and at {counted(count - 1, 'more token')})"
 
 
 def brief(comparison: Comparison) -> str:
     """What differs, in a few words; for an exchange with no partner, its reply."""
     if not comparison.changes:
         return listing.gist(present(comparison).exchange)
-    tops = (
-        change.location[2 if change.location[:1] == ("choices",) and len(change.location) > 2 else 0]
-        if change.location
-        else "all"
-        for change in comparison.changes
-    )
-    return ", ".join(str(top).replace("_", " ") for top in dict.fromkeys(tops))
+    return ", ".join(dict.fromkeys(map(topic, comparison.changes)))
 
 
 def tally(counts: Counter[str]) -> str:
     parts = [f"{counts[status]:,} {status}" for status in _STATUSES if counts[status]]
     if counts["noise"]:
-        parts.append(f"{counts['noise']:,} differ{'s' * (counts['noise'] == 1)} only in noise")
+        parts.append(f"{counted(counts['noise'], 'differs', 'differ')} only in noise")
     if counts["identical"]:
         parts.append(f"{counts['identical']:,} identical")
     return ", ".join(parts) or "no recordings differ"
@@ -90,36 +136,38 @@ def parting(comparison: Comparison, tokens: TokenComparison) -> list[str]:
     shared = counted(tokens.shared, "token")
     if not tokens.forks:
         lines = [f"The tokens agree as far as both go: {shared}."]
-    else:
+    elif tokens.shared:
         lines = [f"The replies part at token {tokens.shared + 1:,}, after {shared} in common."]
-        lines = lines if tokens.shared else ["The replies part at the first token."]
-        lines += filter(None, [_verdict(tokens.forks, cut_differently=tokens.tokenizers_differ)])
+    else:
+        lines = ["The replies part at the first token."]
+    if tokens.forks and (verdict := _verdict(tokens.forks, cut_differently=tokens.tokenizers_differ)):
+        lines.append(verdict)
     if any(change.location[:1] == ("prompt",) for change in comparison.changes):
         lines.append("The prompts differ, so the contexts differ from the start.")
+    if tokens.mean_gap is not None and tokens.largest_gap_at is not None:
+        largest = f"largest {decimal(tokens.largest_gap)} at token {tokens.largest_gap_at + 1:,}"
+        lines.append(f"Logprob gap over the shared tokens: mean {decimal(tokens.mean_gap)}, {largest}.")
     return lines
 
 
 def _verdict(forks: tuple[Fork, Fork], *, cut_differently: bool) -> str | None:
     if cut_differently:
         return "The tokenizers differ: they cut the same text differently, so these probabilities do not compare."
-    near = [fork.nearly_chose_other for fork in forks]
-    if all(near):
+    first, second = forks[0].nearly_chose_other, forks[1].nearly_chose_other
+    if first and second:
         return "A near tie: each found the other's token at least half as likely as its own."
-    if any(near):
-        return f"A near tie for {'A' if near[0] else 'B'} only."
-    return "Real disagreement: each clearly preferred its own token." if None not in near else None
+    if first:
+        return "A near tie for A only."
+    if second:
+        return "A near tie for B only."
+    if first is None or second is None:
+        return None
+    return "Real disagreement: each clearly preferred its own token."
 
 
 def others_chance(fork: Fork, other: Fork) -> str:
     if fork.other is not None:
         return f"{quoted(other.token)} {percent(fork.other)}"
-    return (
-        "" if fork.floor is None or fork.floor == fork.logprob else f"{quoted(other.token)} under {percent(fork.floor)}"
-    )
-
-
-def gaps(tokens: TokenComparison) -> str | None:
-    if tokens.mean_gap is None or tokens.largest_gap_at is None:
-        return None
-    largest = f"largest {decimal(tokens.largest_gap)} at token {tokens.largest_gap_at + 1:,}"
-    return f"Logprob gap over the shared tokens: mean {decimal(tokens.mean_gap)}, {largest}."
+    if fork.floor is None or fork.floor == fork.logprob:
+        return ""
+    return f"{quoted(other.token)} under {percent(fork.floor)}"

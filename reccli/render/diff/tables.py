@@ -1,71 +1,87 @@
 """Many comparisons at a glance."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import astuple, dataclass
 
 from reccli.model import perplexity
 from reccli.ops import listing
-from reccli.ops.diff.compare import Comparison, DiffOperand
+from reccli.ops.diff import models as model_pairs
+from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.models import Agreement
+from reccli.ops.diff.operands import DiffOperand
 from reccli.plurals import counted
 from reccli.render import words
 from reccli.render.diff import phrases
 from reccli.render.listing import file_namer
-from reccli.render.screen import Column, Screen, Spans
+from reccli.render.screen import Column, Screen, Span, Spans
 from reccli.render.words import decimal
 
 _STYLES = {"changed": "yellow", "added": "green", "removed": "red", "ambiguous": "magenta"}
+_AGREES: dict[bool, Span] = {True: ("same", "green"), False: ("differs", "yellow")}
 
 
-class Line(NamedTuple):
+@dataclass(frozen=True)
+class Line:
     """What is kept of a comparison, once its recordings are let go."""
 
     status: str
     files: list[tuple[str, int, int]]  # path, exchange, and how many the file has
     test: str
     brief: str
-    turn: int = 0
-    agreement: Agreement | None = None
+    turn: int
+    agreement: Agreement | None
 
     def names(self, shorten: Callable[[str], str] = str) -> str:
         """One name if both sides have the same, whichever folder or revision they are in."""
         labels = [words.label(shorten(file), number, of) for file, number, of in self.files]
-        same = len({label.replace("\\", "/").replace(":", "/").rpartition("/")[2] for label in labels}) == 1
-        return labels[-1] if same else " → ".join(labels)
+        last_steps = {label.replace("\\", "/").replace(":", "/").rpartition("/")[2] for label in labels}
+        if len(last_steps) == 1:
+            return labels[-1]
+        return " → ".join(labels)
 
 
-def line(comparison: Comparison) -> Line:
-    sides = comparison.sides
-    files = [(side.exchange.file, side.exchange.number, side.of) for side in sides]
-    return Line(comparison.status, files, sides[0].exchange.test_id or "", phrases.brief(comparison))
+def line(comparison: Comparison, agreement: Agreement | None = None) -> Line:
+    first = comparison.sides[0].exchange
+    files = [(side.exchange.file, side.exchange.number, side.of) for side in comparison.sides]
+    turn = model_pairs.turn(phrases.present(comparison).exchange)
+    return Line(comparison.status, files, first.test_id or "", phrases.brief(comparison), turn, agreement)
 
 
 def _namer(screen: Screen, lines: Sequence[Line]) -> Callable[[str], str]:
-    return file_namer([file for each in lines for file, _, _ in each.files]) if screen.fit else str
+    if not screen.fit:
+        return str
+    files = []
+    for each in lines:
+        files += [file for file, _, _ in each.files]
+    return file_namer(files)
 
 
 def stat(screen: Screen, lines: Sequence[Line]) -> None:
     name = _namer(screen, lines)
     columns = [Column(""), Column("", least=24, keep_end=True), Column("", least=16, style="dim"), Column("", least=24)]
-    rows: list[Spans] = [
-        [(each.status, _STYLES[each.status]), each.names(name), words.short_test(each.test), each.brief]
-        for each in lines
-    ]
+    rows: list[Spans] = []
+    for each in lines:
+        rows.append([(each.status, _STYLES[each.status]), each.names(name), words.short_test(each.test), each.brief])
     screen.table(columns, rows)
 
 
 def lineup(screen: Screen, sides: Sequence[DiffOperand]) -> None:
     """Three or more replies, a row each."""
     name = file_namer([side.exchange.file for side in sides])
-    tell_apart = len({side.exchange.model for side in sides} - {None}) < len(sides)
+    models_tell_apart = len({side.exchange.model for side in sides} - {None}) == len(sides)
     columns = [Column("file", least=16, keep_end=True), Column("model", least=24, style="cyan"), Column("finish")]
     columns += [Column("tokens", right=True), Column("perplexity", right=True), Column("reply", least=30)]
     rows: list[Spans] = []
-    for exchange, _, of in sides:
-        choice = next(iter(exchange.choices), None)
-        file = words.label(name(exchange.file), exchange.number, of) if tell_apart else ""
-        finish, count = str(choice.finish_reason or "") if choice else exchange.kind, listing.output_tokens(exchange)
-        score = decimal(perplexity(choice.tokens), 2) if choice and choice.tokens else ""
+    for side in sides:
+        exchange, file, finish, score = side.exchange, "", side.exchange.kind, ""
+        if not models_tell_apart:
+            file = words.label(name(exchange.file), exchange.number, side.of)
+        if exchange.choices:
+            choice = exchange.choices[0]
+            finish = str(choice.finish_reason or "")
+            if choice.tokens:
+                score = decimal(perplexity(choice.tokens), 2)
+        count = listing.output_tokens(exchange)
         rows.append([file, exchange.model or "", finish, str(count or ""), score, listing.gist(exchange)])
     screen.table(columns, rows)
 
@@ -73,42 +89,38 @@ def lineup(screen: Screen, sides: Sequence[DiffOperand]) -> None:
 def models(screen: Screen, a: str, b: str, lines: Sequence[Line]) -> None:
     screen.heading(f"{a} against {b}")
     name = _namer(screen, lines)
-    paired = [(each, each.agreement) for each in lines if each.agreement]
     columns = [Column("test", least=30), Column("turn", right=True), Column("text"), Column("tools"), Column("outcome")]
-    rows: list[Spans] = [
-        [
-            words.short_test(each.test, without=(a, b)) or "",
-            str(each.turn),
-            *(("same", "green") if agrees else ("differs", "yellow") for agrees in agreement),
-            each.names(name),
-        ]
-        for each, agreement in paired
-    ]
+    rows: list[Spans] = []
+    ambiguous: dict[tuple[str, int], list[str]] = {}
+    for each in lines:
+        test = words.short_test(each.test, without=(a, b))
+        if each.agreement:
+            rows.append([test, str(each.turn), *map(_AGREES.__getitem__, astuple(each.agreement)), each.names(name)])
+        elif each.status == "ambiguous":
+            ambiguous.setdefault((test, each.turn), []).append(each.names(name))
     screen.table([*columns, Column("files", least=20, style="dim")], rows, "  ")
-    if ambiguous := [each for each in lines if each.status == "ambiguous"]:
+    if ambiguous:
         screen.line()
-        screen.paragraph(
-            [("ambiguous", "bold magenta"), ": several recordings fit one test and turn, so none was paired"], ""
-        )
-        groups: dict[tuple[str, int], list[str]] = {}
-        for each in ambiguous:
-            groups.setdefault((words.short_test(each.test, without=(a, b)), each.turn), []).append(each.names(name))
-        for (test, turn), files in groups.items():
-            screen.paragraph([f"{test}, turn {turn}: ", (" ".join(files), "dim")], "  ", "    ")
+        heading: Spans = [
+            ("ambiguous", "bold magenta"),
+            ": several recordings fit one test and turn, so none was paired",
+        ]
+        screen.paragraph(heading, "")
+    for (test, turn), files in ambiguous.items():
+        screen.paragraph([f"{test}, turn {turn}: ", (" ".join(files), "dim")], "  ", "    ")
     screen.line()
     for sentence in agreement_summary(lines):
         screen.paragraph([sentence], "")
 
 
 def agreement_summary(lines: Sequence[Line]) -> list[str]:
-    agreements = [each.agreement for each in lines if each.agreement]
+    agreements = [astuple(each.agreement) for each in lines if each.agreement]
     sentences = [f"{counted(len(agreements), 'pair')}."]
     if agreements:
         shares = (f"{sum(column):,} ({sum(column) / len(column):.0%})" for column in zip(*agreements, strict=True))
         sentences[0] += " The same text in {}, the same tool calls in {}, the same outcome in {}.".format(*shares)
     ambiguous = sum(each.status == "ambiguous" for each in lines)
     if alone := len(lines) - len(agreements):
-        sentences.append(
-            f"Not paired: {ambiguous:,} ambiguous, {alone - ambiguous:,} with no such turn under the other model."
-        )
+        lone = f"{alone - ambiguous:,} with no such turn under the other model"
+        sentences.append(f"Not paired: {ambiguous:,} ambiguous, {lone}.")
     return sentences

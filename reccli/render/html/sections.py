@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
-from reccli.dialects import prompts
-from reccli.model import Choice, Exchange, mean_logprob, perplexity
+from reccli.dialects import media
+from reccli.model import Choice, Exchange, Summary, Token, mean_logprob, perplexity
 from reccli.ops.diff import texts
-from reccli.ops.diff.compare import Comparison, DiffOperand
+from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.operands import DiffOperand
+from reccli.ops.diff.tokens import TokenComparison
 from reccli.ops.diff.values import Difference
-from reccli.ops.listing import call_text
 from reccli.plurals import counted
 from reccli.render import exchange as exchange_view
+from reccli.render import labels
 from reccli.render.diff import phrases
 from reccli.render.html import parts
 from reccli.render.html.parts import escape, tag
@@ -24,60 +26,87 @@ def exchange(shown: Exchange, title: str) -> str:
     body = [tag("h1", title), f"<dl>{facts}</dl>", _conversation(shown)]
     for choice in shown.choices:
         body.append(_choice(choice))
-        body += [parts.legend(), parts.plot([choice.tokens])] if choice.tokens else []
+        if choice.tokens:
+            body += [parts.legend(), parts.plot([choice.tokens])]
     return f"<section>{''.join(body)}{_outcome(shown)}</section>\n"
 
 
 def _conversation(shown: Exchange) -> str:
     blocks = []
-    for message in prompts.conversation(shown.request):
-        text = "\n".join(filter(None, [message.text, *(f"→ {call_text(call)}" for call in message.tool_calls)]))
-        block = tag("div", text, "text")
-        folded = f"<details>{tag('summary', text[:120] + ' …')}{block}</details>"
-        blocks += [tag("h3", message.role), folded if len(text) > _FOLD_AFTER else block]
+    for message in shown.prompt.messages:
+        text = "\n".join(filter(None, map(labels.part, message.flattened())))
+        blocks += [tag("h3", message.role), _folded(text, "text")]
     return "".join(blocks)
 
 
+def _folded(text: str, css_class: str) -> str:
+    text = media.without_binary(text)
+    block = tag("div", text, css_class)
+    if len(text) <= _FOLD_AFTER:
+        return block
+    return f"<details>{tag('summary', text[:120] + ' …')}{block}</details>"
+
+
 def _choice(choice: Choice, parting: int | None = None) -> str:
-    blocks = [tag("h3", "reasoning") + tag("div", choice.reasoning, "text dim")] if choice.reasoning else []
+    blocks = []
+    for title, text in (("reasoning", choice.reasoning), ("commentary", choice.commentary)):
+        if text:
+            blocks += [tag("h3", title), tag("div", text, "text dim")]
+    for tool in choice.provider_tools:
+        blocks += [tag("h3", f"the provider ran {tool.name}"), _folded(labels.data(tool.input), "text call")]
+        if tool.output is not None:
+            blocks.append(_folded(labels.data(tool.output), "text dim"))
     blocks.append(tag("h3", "reply" if choice.text or not choice.refusal else "refusal"))
-    if choice.text or choice.refusal or choice.tokens:
-        blocks.append(parts.shaded(prompts.without_data_urls(choice.text or choice.refusal), choice.tokens, parting))
-    blocks += [tag("div", f"→ {call_text(call)}", "text call") for call in choice.tool_calls]
-    facts = [f"finish: {choice.finish_reason}"] * bool(choice.finish_reason) + list(choice.notes)
+    if (answer := labels.answer(choice) or choice.refusal) or choice.tokens:
+        blocks.append(parts.shaded(media.without_data_urls(answer), choice.tokens, parting))
+    blocks += [tag("div", labels.part(call), "text call") for call in choice.tool_calls]
+    if choice.citations:
+        blocks += [tag("h3", "citations"), tag("div", "\n".join(labels.citations(choice)), "text dim")]
+    return "".join(blocks) + tag("p", " · ".join(_facts(choice)), "dim")
+
+
+def _facts(choice: Choice) -> list[str]:
+    facts = list(choice.notes)
+    if choice.finish_reason:
+        facts.insert(0, f"finish: {choice.finish_reason}")
     if choice.tokens:
         facts += [counted(len(choice.tokens), "token"), f"mean logprob {decimal(mean_logprob(choice.tokens))}"]
         facts.append(f"perplexity {decimal(perplexity(choice.tokens), 2)}")
-    return "".join(blocks) + tag("p", " · ".join(facts), "dim")
+    return facts
 
 
 def _outcome(shown: Exchange) -> str:
     blocks = [tag("p", f"warning: {problem.message}", "warning") for problem in shown.problems]
-    if summary := shown.summary:
-        lines = summary.details or ([json_text.readable(summary.value, indent=2)] if summary.kind == "unknown" else [])
-        blocks += [
-            tag("h3", summary.kind),
-            tag("div", prompts.without_base64("\n".join([summary.headline, *lines])), "text"),
-        ]
+    if shown.summary:
+        blocks += [tag("h3", shown.summary.kind), tag("div", _summary(shown.summary), "text")]
     if shown.error:
         blocks += [tag("h3", "error"), tag("div", str(shown.error), "text warning")]
     return "".join(blocks)
 
 
+def _summary(summary: Summary) -> str:
+    lines = [summary.headline, *map(media.without_binary, summary.details)]
+    if summary.kind == "unknown":
+        lines.append(json_text.readable(media.abridged(summary.value), indent=2))
+    return "\n".join(lines)
+
+
+def pair(comparison: Comparison) -> str:
+    if len(comparison.sides) == 1:
+        return side_by_side(comparison.sides, [])
+    return side_by_side(comparison.sides, [comparison])
+
+
 def side_by_side(sides: Sequence[DiffOperand], comparisons: Sequence[Comparison]) -> str:
     """Each comparison is of the first side with a later one."""
-    forks = [each.tokens.shared if each.tokens and each.tokens.forks else None for each in comparisons]
+    forks = list(map(_parting_position, comparisons))
     first_fork = min((fork for fork in forks if fork is not None), default=None)
-    columns = []
-    for index, (side, parting) in enumerate(zip(sides, [first_fork, *forks], strict=True)):
-        shown = side.exchange
-        heading = tag("h2", f"{chr(ord('A') + index % 26)} · {shown.model or shown.kind}", f"s{index % 4}")
-        replies = "".join(_choice(choice, None if i else parting) for i, choice in enumerate(shown.choices))
-        columns.append(f"<div>{heading}{tag('p', phrases.name(side), 'dim')}{replies}{_outcome(shown)}</div>")
+    columns = "".join(map(_column, range(len(sides)), sides, [first_fork, *forks]))
     title = " against ".join(dict.fromkeys(side.exchange.model or phrases.name(side) for side in sides))
-    body = [tag("h1", title if comparisons else f"{title}: no partner"), _conversation(sides[0].exchange)]
-    body.append(f'<div class="columns">{"".join(columns)}</div>')
-    series = [side.exchange.choices[0].tokens if side.exchange.choices else () for side in sides]
+    if not comparisons:
+        title += ": no partner"
+    body = [tag("h1", title), _conversation(sides[0].exchange), f'<div class="columns">{columns}</div>']
+    series = [_first_tokens(side.exchange) for side in sides]
     if any(series):
         body += [parts.legend(), parts.plot(series, first_fork)]
     if len(comparisons) == 1:
@@ -85,34 +114,66 @@ def side_by_side(sides: Sequence[DiffOperand], comparisons: Sequence[Comparison]
     return f"<section>{''.join(body)}</section>\n"
 
 
+def _parting_position(comparison: Comparison) -> int | None:
+    if comparison.tokens and comparison.tokens.forks:
+        return comparison.tokens.shared
+    return None
+
+
+def _first_tokens(shown: Exchange) -> Sequence[Token]:
+    return shown.choices[0].tokens if shown.choices else ()
+
+
+def _column(index: int, side: DiffOperand, parting: int | None) -> str:
+    shown = side.exchange
+    blocks = [tag("h2", f"{chr(ord('A') + index % 26)} · {shown.model or shown.kind}", f"s{index % 4}")]
+    blocks.append(tag("p", phrases.name(side), "dim"))
+    for choice in shown.choices:
+        blocks.append(_choice(choice, parting))
+        parting = None  # only the first choices are compared token by token
+    return f"<div>{''.join(blocks)}{_outcome(shown)}</div>"
+
+
 def _differences(comparison: Comparison) -> str:
     blocks = []
-    if tokens := comparison.tokens:
-        sentences = [*phrases.parting(comparison, tokens), phrases.gaps(tokens) or ""]
-        for letter, fork, other in zip("AB", tokens.forks or (), reversed(tokens.forks or ()), strict=False):
-            rival = phrases.others_chance(fork, other)
-            sentences.append(
-                f"{letter} chose {quoted(fork.token)} {percent(fork.logprob)}"
-                + (f"; it gave {rival}." if rival else ".")
-            )
-        blocks += [tag("h3", "where they part"), tag("div", "\n".join(filter(None, sentences)), "text")]
-    rows = [
-        f"<tr>{tag('th', phrases.title(change, comparison))}<td>{_change(change)}</td></tr>"
-        for change in comparison.changes
-        if not phrases.is_logprob_gap(change)
-    ]
-    blocks.append(tag("h3", "differences") + f"<table>{''.join(rows)}</table>" if rows else "")
-    return "".join(blocks) + (tag("p", "The same in meaning.") if comparison.same else "")
+    if comparison.tokens:
+        sentences = [*phrases.parting(comparison, comparison.tokens), *_forks(comparison.tokens)]
+        blocks += [tag("h3", "where they part"), tag("div", "\n".join(sentences), "text")]
+    rows = ""
+    for change in phrases.listed(comparison):
+        rows += f"<tr>{tag('th', phrases.title(change, comparison))}<td>{_change(change)}</td></tr>"
+    if rows:
+        blocks += [tag("h3", "differences"), f"<table>{rows}</table>"]
+    if comparison.same:
+        blocks.append(tag("p", "The same in meaning."))
+    return "".join(blocks)
+
+
+def _forks(tokens: TokenComparison) -> list[str]:
+    if not tokens.forks:
+        return []
+    sentences = []
+    for letter, fork, other in zip("AB", tokens.forks, reversed(tokens.forks), strict=True):
+        sentence = f"{letter} chose {quoted(fork.token)} {percent(fork.logprob)}"
+        if rival := phrases.others_chance(fork, other):
+            sentence += f"; it gave {rival}"
+        sentences.append(sentence + ".")
+    return sentences
 
 
 def _change(change: Difference) -> str:
-    def marked(removed: str, added: str) -> str:
-        return (tag("del", removed) if removed else "") + (tag("ins", added) if added else "")
-
-    if change.measures:
-        return escape(phrases.measures(change))
+    if figures := phrases.measures(change):
+        return escape(figures)
     if phrases.is_text(change):
-        return "".join(escape(common) + marked(*rest) for common, *rest in texts.stretches(change.a, change.b))
-    return marked(
-        "" if change.only == "b" else phrases.value(change.a), "" if change.only == "a" else phrases.value(change.b)
-    )
+        stretches = texts.stretches(change.a, change.b)
+        return "".join(escape(each.common) + _marked(each.removed, each.added) for each in stretches)
+    old, new = phrases.value(change.a), phrases.value(change.b)
+    if change.only == "a":
+        return _marked(old, "")
+    if change.only == "b":
+        return _marked("", new)
+    return _marked(old, new) + escape(phrases.elsewhere(change))
+
+
+def _marked(removed: str, added: str) -> str:
+    return (removed and tag("del", removed)) + (added and tag("ins", added))

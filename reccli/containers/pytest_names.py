@@ -5,10 +5,10 @@ pytest-recording: `<test folder>/cassettes/<module>/[Class.]test[parameters].yam
 
 import os
 import re
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
-from reccli.evidence.node_ids import NodeId
+from reccli.model.node_ids import NodeId
 
 FOLDER = "cassettes"
 
@@ -16,7 +16,8 @@ _NAME = re.compile(r"(?:(\w+)\.)?(test\w*)(\[.*\])?(\.yaml|\.json)", re.DOTALL)
 _FORBIDDEN = re.compile(r"""[<>?%*:|"'/\\]""")
 
 
-class Cassette(NamedTuple):
+@dataclass(frozen=True)
+class Cassette:
     test_folder: Path
     module: str | None
     names: tuple[str, ...]  # the innermost class, if any, and the function
@@ -40,12 +41,7 @@ def parse(path: str) -> Cassette | None:
     names = tuple(filter(None, name.group(1, 2)))
     if folder.name == FOLDER:
         return Cassette(folder.parent, None, names, name[3] or "", name[4])
-    is_module = (
-        folder.name.startswith("test")
-        or folder.name.endswith("_test")
-        or (folder.parent.parent / f"{folder.name}.py").exists()
-    )
-    if folder.parent.name == FOLDER and folder.name.isidentifier() and is_module:
+    if folder.parent.name == FOLDER and folder.name.isidentifier():
         return Cassette(folder.parent.parent, folder.name, names, name[3] or "", name[4])
     return None
 
@@ -58,11 +54,11 @@ def renamed(cassette: Cassette, old: NodeId, new: NodeId) -> Cassette | None:
     """The cassette's name once `old` has become `new`; None if it is not one of `old`'s."""
     if not old.names:
         return cassette
-    if old.names[-2:] == cassette.names and safe(old.parameters) in ("", safe(cassette.parameters)):
-        parameters = safe(new.parameters) if cassette.module else new.parameters
-        return cassette._replace(
-            names=new.names[-2:], parameters=parameters if old.parameters or parameters else cassette.parameters
-        )
     if cassette.names[:-1] == old.names[-1:]:  # a class
-        return cassette._replace(names=(new.names[-1], cassette.names[-1]))
-    return None
+        return replace(cassette, names=(new.names[-1], cassette.names[-1]))
+    if old.names[-2:] != cassette.names or safe(old.parameters) not in ("", safe(cassette.parameters)):
+        return None
+    if not old.parameters and not new.parameters:
+        return replace(cassette, names=new.names[-2:])
+    parameters = safe(new.parameters) if cassette.module else new.parameters
+    return replace(cassette, names=new.names[-2:], parameters=parameters)

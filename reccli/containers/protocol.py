@@ -1,0 +1,126 @@
+"""What a container gives back, and the questions that it answers for its recorder.
+
+Operations ask these questions, and never which container it is. Only `read` must be written: every other answer
+defaults to that of a recorder with no rules of its own.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from reccli.containers.source import Source
+from reccli.model import Failure, Json, Location, Problem, Summary
+from reccli.wire.frames import Frames
+from reccli.wire.patches import Edit, Patch
+from reccli.wire.splices import Splice
+
+if TYPE_CHECKING:
+    from reccli.containers.pytest_names import Cassette
+
+
+class StoredExchange(NamedTuple):
+    """One exchange, before any dialect has read it."""
+
+    document: Json  # what JSONPath addresses
+    write: Callable[[Patch], Iterable[Edit]]  # turns a patch of the document into edits of the file's tree
+    response: Frames
+    locate: Callable[[int], Location]  # where an event of the response is in the document
+    request: Json = None
+    request_at: Location = ("request", "body")
+    method: str | None = None
+    url: str | None = None
+    status: int | None = None
+    test_id: str | None = None
+    error: Failure | None = None
+    summary: Summary | None = None
+    problems: Sequence[Problem] = ()
+    comparable: Callable[[Json], Json] | None = None  # drops from a document what writing it may change on its own
+    entries: Sequence[Location] = ()  # what to take out of the file's tree to remove the exchange, if that can be done
+
+
+class StoredFile(NamedTuple):
+    container: "Container"
+    exchanges: Sequence[StoredExchange]
+    store: Callable[[Patch], bytes]
+    credentials: Sequence[str] = ()  # stored outside the documents, such as a HAR file's cookie lists
+    read_only: str | None = None  # what the file is, if that cannot be written back
+
+    def warned(self, problem: Problem) -> "StoredFile":
+        exchanges = [exchange._replace(problems=[problem, *exchange.problems]) for exchange in self.exchanges]
+        return self._replace(exchanges=exchanges)
+
+
+class Ownership(NamedTuple):
+    """The test that a file belongs to. It has a test id, or a cassette's name, or else a reason why it has neither."""
+
+    test_id: str | None = None
+    root: str | None = None  # where that id starts, if the file's folder shows it
+    cassette: "Cassette | None" = None
+    shared: str | None = None
+
+
+class NameState(Enum):
+    RIGHT = auto()
+    OUTDATED = auto()  # the request's key under an older scheme
+    UNCONFIRMED = auto()  # the key covers something that the file does not store
+    UNEXPLAINED = auto()  # a key, but no scheme gives it
+    NOT_A_KEY = auto()
+
+
+class Naming(NamedTuple):
+    """How a file's name stands to its request."""
+
+    state: NameState
+    right_name: str
+    explanation: str = ""
+
+
+class Relocation(NamedTuple):
+    """What a renamed test does to a file that stores the test's id."""
+
+    folder: str
+    edits: Sequence[Edit]
+    shift_ids: Callable[[str], list[Splice]]  # finds in a text the ids that are derived from the test's
+
+
+class Container(Protocol):
+    name: str
+    matches: frozenset[str] = frozenset()  # what the recorder compares on replay, of url, headers and body
+    is_bare: bool = False  # nothing but its bodies shows that a file is a recording
+    normalizes_itself: bool = False
+    keeps_turns_apart: bool = False  # a test's turns are the files that have its id, in one folder
+
+    @abstractmethod
+    def read(self, source: Source) -> StoredFile | None:
+        """None for any other recorder's file."""
+
+    def own_fields(self, document: Json) -> dict[str, Json]:
+        """What the recorder adds to an exchange, where that can change what a test gets."""
+        return {}
+
+    def owner(self, path: str, stored: StoredFile) -> Ownership:
+        return Ownership(shared=f"there is no rule for which test a {self.name} file belongs to")
+
+    def naming(self, path: str, document: Json) -> Naming | None:
+        """None if names do not depend on requests."""
+        return None
+
+    def name_after(self, path: str, before: Json, after: Json) -> str | None:
+        """The name that an edit calls for, under the scheme that the file was named by. None if there is none."""
+        return None
+
+    def why_unreachable(self, path: str, stored: StoredFile, shared_folders: Sequence[str]) -> str | None:
+        """Why the recorder would not look for the file where it is."""
+        return None
+
+    def relocation(self, path: str, document: Json, old_test: str, new_test: str) -> Relocation | None:
+        return None
+
+    def normalize(self, name: str, document: Json, *, ids_only: bool = False) -> Iterable[Edit]:
+        """What the recorder itself does to a file of this name as it records. `ids_only` renews just its own ids."""
+        return ()
+
+    def placeholder(self, secret: str, location: Location, usual: str) -> str:
+        """What may stand in for a secret without changing what the recorder matches."""
+        return usual

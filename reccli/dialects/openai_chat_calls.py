@@ -1,0 +1,62 @@
+"""Tool calls in OpenAI chat replies. Imitators number, repeat and cut their fragments in every possible way."""
+
+from reccli.dialects.assembler import Assembler, expect
+from reccli.dialects.builders import CallBuilder, ChoiceBuilder
+from reccli.model import Json
+
+
+def read(message: Json, choice: int, out: Assembler, *, streamed: bool) -> None:
+    for fragment in message.get("tool_calls") or ():
+        function = fragment.get("function") or fragment.get("custom") or {}
+        _read_fragment(fragment, function, choice, out, streamed=streamed)
+    function = message.get("function_call")
+    if function and (function.get("name") or function.get("arguments")):
+        _read_fragment({"index": "function_call"}, function, choice, out, streamed=streamed)
+
+
+def _read_fragment(fragment: Json, function: Json, choice: int, out: Assembler, *, streamed: bool) -> None:
+    id_, name = fragment.get("id"), expect(function.get("name") or "", str)
+    key = "input" if "input" in function else "arguments"
+    call = None
+    if streamed:
+        call = _continued_call(fragment, name, function.get(key), out.choice(choice))
+    if call is None:
+        if not (id_ or name or function.get(key)):
+            return
+        call = out.open_call(fragment.get("index"), id_, name, choice=choice)
+    elif name != call.name:
+        call.name += name
+    elif id_ and _is_resent(call, function.get(key)):
+        out.repeat(call.arguments, function, key)
+        return
+    if id_ and not call.id:
+        call.id = str(id_)
+    out.arguments(call, function, key)
+
+
+def _continued_call(fragment: Json, name: str, arguments: Json, choice: ChoiceBuilder) -> CallBuilder | None:
+    """Indices may be missing, or the same for every call, so ids and names have a say too."""
+    id_, index = fragment.get("id"), fragment.get("index")
+    call = choice.open_calls.get(index)
+    if call is None and index is None and choice.calls:
+        call = choice.calls[-1]
+    if call is None or (id_ and id_ == call.id):
+        return call
+    if id_ and call.id:
+        for known in choice.calls:
+            if known.id == id_:
+                return known
+        return None if name else call
+    starts_another = name and call.name and _has_whole_arguments(call) and (arguments or name != call.name)
+    return None if starts_another else call
+
+
+def _has_whole_arguments(call: CallBuilder) -> bool:
+    pieces = call.arguments.parts.get(None)
+    if not pieces:
+        return call.object is not None
+    return bool(pieces[-1].value.rstrip().endswith("}")) and isinstance(call.parsed_arguments(), dict)
+
+
+def _is_resent(call: CallBuilder, arguments: Json) -> bool:
+    return isinstance(arguments, str) and _has_whole_arguments(call) and arguments == call.arguments.text

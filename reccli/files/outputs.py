@@ -1,0 +1,33 @@
+"""Files that a command writes on request. `--html a.json b.json` forgets the name, and must not cost a recording."""
+
+from pathlib import Path
+
+from reccli.errors import ReccliError, about
+
+_HEAD_BYTES = 100
+
+
+def write_page(file: str, page: str) -> None:
+    path = Path(file)
+    with about(file):
+        if path.suffix not in (".html", ".htm") and _is_something_else(path, b"<!doctype"):
+            raise ReccliError("it exists and is not an HTML page", "Give --html the name of the page to write.")
+        path.write_bytes(page.encode())
+
+
+def claim(file: str, mark: str, what: str) -> None:
+    """Empty a file that is to be written later, so that a long run does not fail at its end."""
+    path = Path(file)
+    with about(file):
+        if _is_something_else(path, mark.encode()):
+            raise ReccliError(f"it exists and is not {what}", "Give -o another name.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(b"")
+
+
+def _is_something_else(path: Path, mark: bytes) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        head = stream.read(_HEAD_BYTES)
+    return bool(head) and mark not in head.lower()

@@ -1,0 +1,84 @@
+"""A request with its response."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from reccli.model.logprobs import Token
+from reccli.model.prompt import Prompt
+from reccli.model.reply import Choice, Failure, Timings, Usage
+from reccli.model.values import Json
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something that makes a reading doubtful, without making it impossible."""
+
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str | None = None
+    url: str | None = None
+    headers: Mapping[str, Json] = field(default_factory=dict)
+    body: Json = None
+    model: str | None = None
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A response that is no completion."""
+
+    kind: str
+    headline: str
+    details: tuple[str, ...] = ()
+    value: Json = None  # what to compare: vectors, models by name, or the body
+    sources: Sequence[Json] = ()  # the stored values that `value` holds in full, if it is not the whole body
+
+
+class Rest:
+    """All of a response that is not in the model, under its own keys. It is the same wherever chunks were cut."""
+
+    def __init__(self) -> None:
+        self.fields: dict[str, Json] = {}
+        self.echoes: dict[str, Json] = {}  # the request's settings as the response repeats them, by name
+        self.layout: dict[str, Json] = {}  # types, roles and the like, which follow from what the reply says
+        self.token_details: dict[str, Json] = {}  # what logprobs hold beside text and numbers, and their repeats
+        self.recorder: dict[str, Json] = {}  # what the recorder adds
+        self.volatile: dict[str, list[Json]] = {}  # the values of listed fields, by the word for their kind
+
+
+@dataclass(frozen=True)
+class Exchange:
+    file: str
+    container: str
+    number: int = 0
+    dialect: str | None = None
+    kind: str = "unknown"
+    test_id: str | None = None
+    request: Request = field(default_factory=Request)
+    status: int | None = None
+    headers: Mapping[str, Json] = field(default_factory=dict)
+    model: str | None = None  # as the response names it, else as requested
+    streamed: bool = False
+    chunks: int | None = None
+    choices: tuple[Choice, ...] = ()
+    prompt_tokens: Sequence[Token] = ()  # where the server scored the prompt too
+    usage: Usage | None = None
+    timings: Timings | None = None
+    summary: Summary | None = None
+    error: Failure | None = None
+    problems: tuple[Problem, ...] = ()
+    # Most commands need neither the prompt nor the rest, so each is worked out on first use.
+    read_prompt: Callable[[], Prompt] = field(default=Prompt, compare=False, repr=False)
+    read_rest: Callable[[], Rest] = field(default=Rest, compare=False, repr=False)
+
+    @cached_property
+    def prompt(self) -> Prompt:
+        return self.read_prompt()
+
+    @cached_property
+    def rest(self) -> Rest:
+        return self.read_rest()

@@ -1,0 +1,85 @@
+"""What a model answered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reccli.model.logprobs import Token
+from reccli.model.prompt import ToolCall
+from reccli.model.values import Json
+
+
+@dataclass(frozen=True)
+class Citation:
+    url: str | None
+    title: str | None
+    quote: str | None
+    stored: Json
+
+
+@dataclass(frozen=True)
+class ProviderTool:
+    """A tool that the provider ran itself, such as a search or code."""
+
+    name: str
+    input: Json
+    output: Json
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One of several messages in a reply."""
+
+    text: str
+    is_commentary: bool = False  # said along the way, before the final answer
+
+
+@dataclass(frozen=True)
+class Choice:
+    number: int
+    text: str = ""
+    reasoning: str = ""
+    refusal: str = ""
+    finish_reason: str | int | None = None
+    tool_calls: tuple[ToolCall, ...] = ()  # for the client to run
+    tokens: Sequence[Token] = ()
+    notes: tuple[str, ...] = ()  # on output that is not text, such as an image
+    citations: tuple[Citation, ...] = ()
+    provider_tools: tuple[ProviderTool, ...] = ()
+    passages: tuple[Passage, ...] = ()  # the text again, where it is not just one final answer
+
+    @property
+    def commentary(self) -> str:
+        return "\n".join(passage.text for passage in self.passages if passage.is_commentary)
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The provider's own counts. Some APIs count cached tokens in `input`, and reasoning in `output`; some do not."""
+
+    input: int | None = None
+    output: int | None = None
+    cached: int | None = None
+    reasoning: int | None = None
+
+
+@dataclass(frozen=True)
+class Timings:
+    prompt_per_second: float | None = None
+    output_per_second: float | None = None
+    cached_tokens: int | None = None
+    prompt_progress: tuple[int, int] | None = None  # tokens processed, and in all
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An error that the API returned or the client raised."""
+
+    message: str
+    type: str | None = None
+    status: int | None = None
+
+    def __str__(self) -> str:
+        label = " ".join(str(part) for part in (self.status, self.type) if part)
+        if not label:
+            return self.message
+        return f"{label}: {self.message}"

@@ -1,0 +1,103 @@
+"""One side of a comparison: an exchange, without the parts that the user asked to ignore."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from reccli.containers.protocol import StoredExchange
+from reccli.errors import ReccliError
+from reccli.model import Exchange, Json, Location
+from reccli.ops import jsonpath
+from reccli.recording.exchanges import LocatedExchange, interpret
+from reccli.recording.reading import Recording
+from reccli.wire.patches import REMOVE, Patch, apply, gather
+
+DEFAULT_TOLERANCE = 1e-6  # OpenAI rounds logprobs to six places in some events and not in others
+
+
+class Source(Protocol):
+    """A file that may be on disk or in git."""
+
+    @property
+    def label(self) -> str: ...
+
+    @property
+    def named(self) -> bool:
+        """By the user, rather than found in a folder."""
+
+    def data(self) -> bytes: ...
+
+    def load(self) -> Recording: ...
+
+
+@dataclass(frozen=True)
+class Rules:
+    raw: bool = False
+    ignore: tuple[str, ...] = ()
+    tolerance: float = DEFAULT_TOLERANCE
+
+    def ignoring(self, value: Json) -> Patch:
+        removals = []
+        for expression in self.ignore:
+            removals += [(location, REMOVE) for location in jsonpath.locations(expression, value)]
+        return gather(removals)
+
+
+@dataclass(frozen=True)
+class DiffOperand:
+    exchange: Exchange
+    stored: StoredExchange
+    recording: Recording
+
+    @property
+    def of(self) -> int:
+        """How many exchanges its file has."""
+        return len(self.recording.located)
+
+
+def operand(recording: Recording, number: int, rules: Rules) -> DiffOperand:
+    located = recording.located[number]
+    patch = rules.ignoring(located.stored.document)
+    if not patch:
+        return DiffOperand(located.exchange, located.stored, recording)
+    stored = _without(located, patch)
+    again = list(interpret(recording.file, recording.stored._replace(exchanges=[stored])))
+    exchange = again[min(number, len(again) - 1)].exchange
+    return DiffOperand(replace(exchange, number=number), stored, recording)
+
+
+def one_from_each(sources: Sequence[Source], number: int | None, rules: Rules) -> list[DiffOperand]:
+    """A file's only exchange, or else the one of that number."""
+    operands = []
+    for source in sources:
+        recording = source.load()
+        picked = recording.located if len(recording.located) == 1 else recording.pick(number)
+        if len(picked) != 1:
+            raise ReccliError(f"it holds {len(picked)} exchanges", "Pick one with --exchange.", file=source.label)
+        operands.append(operand(recording, picked[0].exchange.number, rules))
+    return operands
+
+
+def _without(located: LocatedExchange, patch: Patch) -> StoredExchange:
+    stored, frames = located.stored, located.stored.response
+    events = []
+    for number, event in enumerate(frames.events):
+        change = _within(patch, stored.locate(number))
+        if change is not REMOVE:
+            events.append(apply(event, change))
+    body = events if isinstance(frames.value, list) else next(iter(events), None)
+    for side, name in (("request", "method"), ("request", "url"), ("response", "status")):
+        if _within(patch, (side, name)) is REMOVE:
+            stored = stored._replace(**{name: None})  # type: ignore[arg-type]
+    return stored._replace(
+        document={"request": {}, "response": {}} | (apply(stored.document, patch) or {}),
+        request=apply(stored.request, _within(patch, stored.request_at)),
+        response=frames._replace(value=body, stops=[len(events)] if frames.stops else [], names={}),
+    )
+
+
+def _within(patch: Patch, location: Location) -> Patch:
+    for key in location:
+        if isinstance(patch, dict):
+            patch = patch.get(key, {})
+    return patch

@@ -1,0 +1,96 @@
+"""A prompt as plain values: ids named by what they link, and binary data by its size and checksum."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reccli.dialects.media import abridged
+from reccli.model import Json, Media, Message, Prompt, Reasoning, Text, ToolCall, ToolResult
+from reccli.ops.diff.links import Links
+
+# How a reply is delivered, rather than what is asked.
+DELIVERY = ("stream", "stream_options", "return_progress", "timings_per_token")
+
+_GROUPS = ("generation_config", "config", "options", "inference_config", "extra_body")
+_TOKEN_LIMITS = ("max_completion_tokens", "max_output_tokens", "max_new_tokens", "num_predict", "n_predict")
+_PREVIOUS_ID = re.compile(r"previous_\w+_id")
+
+
+class Setting(NamedTuple):
+    stored_as: str
+    value: Json
+
+
+def messages(prompt: Prompt, links: Links) -> list[Json]:
+    found = []
+    for message in prompt.messages:
+        links.follow(message)
+        found.append(abridged(links.in_value(_message(message, links))))
+    return found
+
+
+def _message(message: Message, links: Links) -> Json:
+    tree: dict[str, Json] = {"role": message.role, "text": message.text, "tool_calls": [], "parts": []}
+    if message.reasoning:
+        tree["reasoning"] = message.reasoning
+    for part in message.flattened():
+        if isinstance(part, ToolCall):
+            tree["tool_calls"].append(_with_rest({"name": part.name, "arguments": part.arguments}, part.rest, links))
+        elif outline := _outline(part, links):
+            tree["parts"].append(outline)
+    return _with_rest(tree, message.rest, links)
+
+
+def _outline(part: Text | ToolResult | Media, links: Links) -> Json:
+    """All of a part but its text, which the message has."""
+    if isinstance(part, Media):
+        return {"type": part.kind, "value": part.stored}
+    if isinstance(part, ToolResult):
+        return _with_rest(
+            {"type": "tool_result", "answers": part.call_id and links.name(part.call_id)}, part.rest, links
+        )
+    if not part.text and not part.rest:
+        return None
+    return _with_rest({"type": "reasoning" if isinstance(part, Reasoning) else "text"}, part.rest, links)
+
+
+def _with_rest(tree: dict[str, Json], rest: Json, links: Links) -> dict[str, Json]:
+    for key, value in (rest or {}).items():
+        if key == "id" and isinstance(value, str):  # of an item that an earlier response gave
+            value = links.name(value)
+        tree[f"stored_{key}" if key in tree else key] = value
+    return tree
+
+
+def settings(prompt: Prompt, links: Links) -> dict[str, Setting]:
+    """Flat and in snake_case, so that one setting has one name in every dialect."""
+    found: dict[str, Setting] = {}
+    for name, setting in _flattened(prompt.parameters, ""):
+        if name in DELIVERY or setting.stored_as == "test_id":
+            continue
+        value = setting.value
+        if _PREVIOUS_ID.fullmatch(name) and isinstance(value, str):
+            value = links.name(value)
+        if name in _TOKEN_LIMITS and "max_tokens" not in prompt.parameters:
+            name = "max_tokens"
+        while name in found:
+            name = f"{name} ({setting.stored_as})"
+        found[name] = Setting(setting.stored_as, abridged(links.in_value(value)))
+    if prompt.tools:
+        definitions = [tool.definition for tool in prompt.tools]
+        found["tools" if "tools" not in found else "offered tools"] = Setting(
+            "tools", abridged(links.in_value(definitions))
+        )
+    return found
+
+
+def _flattened(parameters: dict[str, Json], prefix: str) -> Iterator[tuple[str, Setting]]:
+    groups = {}
+    for key, value in parameters.items():
+        name = re.sub("(?<=[a-z])[A-Z]", lambda capital: "_" + capital[0].lower(), key)
+        if name in _GROUPS and isinstance(value, dict):
+            groups[key] = value
+        else:
+            yield name, Setting(prefix + key, value)
+    for key, group in groups.items():
+        yield from _flattened(group, f"{prefix}{key}.")

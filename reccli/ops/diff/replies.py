@@ -1,0 +1,156 @@
+"""Compare what was answered: choices with their logprobs, embeddings, and lists of models."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from reccli.model import Choice, Exchange, Json, Location, Token
+from reccli.ops.diff import tokens, values
+from reccli.ops.diff.meaning import outcome
+from reccli.ops.diff.values import Difference
+from reccli.plurals import counted
+from reccli.wire.patches import identical
+
+_LISTS = ("tool_calls", "provider_tools", "citations", "notes")
+
+
+def of_choices(a: Exchange, b: Exchange, xs: list[Json], ys: list[Json], tolerance: float) -> Iterator[Difference]:
+    """`xs` and `ys` are the meanings of their choices."""
+    for position, (x, y) in enumerate(zip_longest(xs, ys)):
+        location = ("choices", position)
+        if x is None:
+            yield values.added(location, y)
+        elif y is None:
+            yield values.removed(location, x)
+        else:
+            first, second = a.choices[position], b.choices[position]
+            if a.streamed != b.streamed:
+                first, second = _without_silent_end(first), _without_silent_end(second)
+            if a.dialect != b.dialect:
+                x, y = _in_shared_words(x, first, second), _in_shared_words(y, second, first)
+            yield from _of_choice(location, first, second, x, y, tolerance)
+
+
+def _without_silent_end(choice: Choice) -> Choice:
+    """llama.cpp lists the end-of-turn token, which spells nothing, only when it does not stream."""
+    if choice.tokens and not choice.tokens[-1].text:
+        return replace(choice, tokens=choice.tokens[:-1])
+    return choice
+
+
+def _in_shared_words(tree: Json, own: Choice, other: Choice) -> Json:
+    """Each dialect has its own words for what is not text and for how a reply ends, and some have none."""
+    shared = dict(tree)
+    if outcome(own) == outcome(other) or None in (outcome(own), outcome(other)):
+        shared.pop("finish_reason", None)
+    if not own.tokens:
+        shared.pop("logprobs", None)
+    if "notes" in shared:
+        shared["notes"] = [note for note in own.notes if ", crc " in note]
+    if "citations" in shared:
+        shared["citations"] = [citation.url or citation.title for citation in own.citations]
+    return shared
+
+
+def _of_choice(location: Location, a: Choice, b: Choice, x: Json, y: Json, tolerance: float) -> Iterator[Difference]:
+    has_same_words = (a.text, a.reasoning, a.refusal) == (b.text, b.reasoning, b.refusal)
+    has_same_words &= identical(x.get("tool_calls"), y.get("tool_calls"))
+    for key in x:
+        if key not in y or (key == "commentary" and a.text != b.text):
+            continue
+        if key in _LISTS:
+            yield from values.aligned((*location, key), x[key], y[key], tolerance)
+        elif key == "logprobs":
+            yield from of_tokens((*location, key), a.tokens, b.tokens, tolerance, same_text=has_same_words)
+        else:
+            yield from values.differences((*location, key), x[key], y[key], tolerance)
+
+
+def of_tokens(
+    location: Location, a: Sequence[Token], b: Sequence[Token], tolerance: float, *, same_text: bool = True
+) -> Iterator[Difference]:
+    """Only the shared tokens have the same context. Each kind of difference is told once, at its first or worst."""
+    found = tokens.compare(a, b)
+    if found is None:
+        if a or b:
+            yield Difference(location, counted(len(a), "token"), counted(len(b), "token"))
+        return
+    if found.largest_gap and found.largest_gap > tolerance and (at := found.largest_gap_at) is not None:
+        measures = {"mean_gap": found.mean_gap, "largest_gap": found.largest_gap}
+        yield Difference((*location, at), a[at].logprob, b[at].logprob, measures=measures)
+
+    unmeasured, other_rivals = [], []
+    for at in range(found.shared):
+        if not (a[at].is_measured and b[at].is_measured) and not identical(a[at].logprob, b[at].logprob):
+            unmeasured.append(at)
+        if not _same_alternatives(a[at], b[at], tolerance):
+            other_rivals.append(at)
+    if unmeasured:
+        at = unmeasured[0]
+        yield Difference((*location, at), a[at].logprob, b[at].logprob, measures={"positions": len(unmeasured)})
+    if other_rivals:
+        at = other_rivals[0]
+        yield Difference(
+            (*location, at, "top"), dict(a[at].top), dict(b[at].top), None, {"positions": len(other_rivals)}
+        )
+    if same_text and found.shared < max(len(a), len(b)):
+        at = found.shared
+        yield Difference((*location, at, "token"), _text_at(a, at), _text_at(b, at))
+
+
+def _text_at(found: Sequence[Token], position: int) -> str | None:
+    return found[position].text if position < len(found) else None
+
+
+def _same_alternatives(a: Token, b: Token, tolerance: float) -> bool:
+    if a.top == b.top:
+        return True
+    if len(a.top) != len(b.top):
+        return False
+    for (text, logprob), (other_text, other_logprob) in zip(sorted(a.top), sorted(b.top), strict=True):
+        is_close = identical(logprob, other_logprob) or values.is_close(logprob, other_logprob, tolerance)
+        if text != other_text or not is_close:
+            return False
+    return True
+
+
+def of_embeddings(a: list[list[float]], b: list[list[float]], tolerance: float) -> Iterator[Difference]:
+    for position, (x, y) in enumerate(zip_longest(a, b)):
+        location = ("embeddings", position)
+        if x is None:
+            yield values.added(location, counted(len(y), "dimension"))
+        elif y is None:
+            yield values.removed(location, counted(len(x), "dimension"))
+        elif len(x) != len(y):
+            yield Difference(location, counted(len(x), "dimension"), counted(len(y), "dimension"))
+        elif x != y:
+            yield from _of_vectors(location, x, y, tolerance)
+
+
+def _of_vectors(location: Location, a: list[float], b: list[float], tolerance: float) -> Iterator[Difference]:
+    gaps = list(map(_gap, a, b))
+    largest = max(gaps)
+    if largest <= tolerance:
+        return
+    at, cosine = gaps.index(largest), None
+    if lengths := math.hypot(*a) * math.hypot(*b):
+        cosine = sum(x * y for x, y in zip(a, b, strict=True)) / lengths
+    yield Difference((*location, at), a[at], b[at], measures={"cosine_similarity": cosine, "largest_gap": largest})
+
+
+def _gap(a: float, b: float) -> float:
+    if identical(a, b):
+        return 0.0
+    if math.isnan(a - b):
+        return math.inf
+    return abs(a - b)
+
+
+def of_model_lists(a: dict[str, Json], b: dict[str, Json], tolerance: float) -> Iterator[Difference]:
+    for name in sorted(a.keys() - b.keys()):
+        yield values.removed(("models",), name)
+    for name in sorted(b.keys() - a.keys()):
+        yield values.added(("models",), name)
+    for name in sorted(a.keys() & b.keys()):
+        yield from values.differences(("models", name), a[name], b[name], tolerance)

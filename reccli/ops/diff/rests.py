@@ -1,0 +1,68 @@
+"""Compare what no dialect reads. That is possible only between two streams, or two whole replies, of one API."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from reccli.dialects import media
+from reccli.model import Exchange
+from reccli.ops.diff import values
+from reccli.ops.diff.operands import DiffOperand
+from reccli.ops.diff.values import Difference
+from reccli.wire.patches import identical, lookup, walk
+
+
+def are_of_one_form(a: Exchange, b: Exchange) -> bool:
+    return (a.dialect, a.streamed, a.kind) == (b.dialect, b.streamed, b.kind)
+
+
+def left_out(a: Exchange, b: Exchange) -> tuple[str, ...]:
+    """The names of the unread fields that are not just alike on both sides."""
+    if are_of_one_form(a, b):
+        return ()
+    names = []
+    for own, other in ((a.rest.fields, b.rest.fields), (b.rest.fields, a.rest.fields)):
+        for location, value in walk(own):
+            is_leaf = not isinstance(value, dict | list)
+            if is_leaf and not identical(value, lookup(other, *location)):
+                names.append(next(step for step in reversed(location) if isinstance(step, str)))
+    return tuple(dict.fromkeys(names))
+
+
+def told_once(found: list[Difference]) -> Iterator[Difference]:
+    """A stream's closing event may restate its blocks, under other paths."""
+    in_blocks = set(map(_essence, filter(_is_in_a_block, found)))
+    for difference in found:
+        if _is_in_a_block(difference) or _essence(difference) not in in_blocks:
+            yield difference
+
+
+def _is_in_a_block(difference: Difference) -> bool:
+    return difference.location[1:2] == ("blocks",)
+
+
+def _essence(difference: Difference) -> str:
+    return repr((difference.location[-1], difference.a, difference.b))
+
+
+def follows_the_request(echo: Difference, a: Exchange, b: Exchange) -> bool:
+    """Whether a setting's echo differs because the setting does, which is reported already."""
+    name = echo.location[1]
+    return not identical(lookup(a.request.body, name), lookup(b.request.body, name))
+
+
+def of_fine_print(a: Exchange, b: Exchange, tolerance: float) -> Iterator[Difference]:
+    """What would only repeat a difference in the replies, and so is looked at when they are the same."""
+    yield from values.differences(("rest",), a.rest.layout, b.rest.layout, 0)
+    first, second = a.rest.token_details, b.rest.token_details
+    for name in first | second:
+        location = ("rest", "logprobs", name)
+        yield from islice(values.differences(location, first.get(name), second.get(name), tolerance), 1)
+
+
+def of_framing(a: DiffOperand, b: DiffOperand) -> Iterator[Difference]:
+    """What a body holds outside its document: the names of its events, and any bytes that could not be read."""
+    first, second = a.stored.response, b.stored.response
+    if first.names and second.names and first.names != second.names:
+        yield Difference(("event names",), list(first.names.values()), list(second.names.values()))
+    if (first.problems or second.problems) and first.data != second.data:
+        yield Difference(("damaged body",), media.describe(first.data), media.describe(second.data))

@@ -1,0 +1,83 @@
+"""Give tool calls stable ids, in the replies that make the calls and in the requests that repeat them."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from reccli.containers.protocol import NameState, StoredExchange
+from reccli.model import Location
+from reccli.ops.edit.stable_values import Ids
+from reccli.recording.conversations import Conversation
+from reccli.recording.reading import Recording
+from reccli.wire.patches import Edit, Put, strings
+
+_WORD = re.compile(r"[\w-]+")
+_ID_KEY = re.compile(r"(?:^|_)id$|Id$")
+_DISTINCTIVE = 12  # an id this long can be told from other text wherever it stands
+_LONGEST_ID = 256
+
+
+def words_in_requests(recordings: Iterable[Recording]) -> set[str]:
+    words: set[str] = set()
+    for recording in recordings:
+        for document in recording.documents:
+            for _, text in strings(document["request"]):
+                words.update(_WORD.findall(text))
+                words.add(text[:_LONGEST_ID])
+    return words
+
+
+def out_of_reach(conversation: Conversation) -> set[str]:
+    """A misnamed file may yet be found by its live request, and then no one can work out what to rename it to."""
+    misnamed = []
+    for recording in conversation.recordings:
+        if recording.naming and recording.naming.state not in (NameState.RIGHT, NameState.NOT_A_KEY):
+            misnamed.append(recording)
+    return words_in_requests(misnamed)
+
+
+def renumber(conversation: Conversation, ids: Ids, *, keep: set[str]) -> dict[str, str]:
+    """New ids by old, for the calls in the files that were asked for."""
+    new_ids = {}
+    for recording in conversation.recordings:
+        if recording.file in conversation.wanted:
+            for old, seed in _calls(recording):
+                if old not in keep and (new := ids.stable(old, seed)) != old:
+                    new_ids[old] = new
+    return new_ids
+
+
+def _calls(recording: Recording) -> Iterator[tuple[str, str]]:
+    for exchange in recording.exchanges:
+        for choice in exchange.choices:
+            for call in choice.tool_calls:
+                if call.id:
+                    yield call.id, f"call {Ids.seed(exchange)}"
+
+
+def edits(recording: Recording, new_ids: dict[str, str]) -> dict[int, list[Edit]]:
+    """By the position of each stored exchange that has any."""
+    found = {}
+    for position, stored in enumerate(recording.stored.exchanges):
+        if new_ids and (exchange_edits := list(_edits(stored, new_ids))):
+            found[position] = exchange_edits
+    return found
+
+
+def _edits(stored: StoredExchange, new_ids: dict[str, str]) -> Iterator[Edit]:
+    def quoted(word: re.Match[str]) -> str:
+        if len(word[0]) < _DISTINCTIVE:
+            return word[0]
+        return new_ids.get(word[0], word[0])
+
+    def is_an_id_field(location: Location, text: str) -> bool:
+        return text in new_ids and bool(_ID_KEY.search(str(location[-1])))
+
+    for location, text in strings(stored.document["request"], ("request",)):
+        if is_an_id_field(location, text):
+            yield location, Put(new_ids[text])
+        elif (replaced := _WORD.sub(quoted, text)) != text:
+            yield location, Put(replaced)
+    for number, event in enumerate(stored.response.events):
+        for location, text in strings(event, stored.locate(number)):
+            if is_an_id_field(location, text):
+                yield location, Put(new_ids[text])

@@ -1,0 +1,94 @@
+"""Two texts on a terminal: two columns where it is wide, else unified."""
+
+from dataclasses import replace
+from itertools import zip_longest
+
+from rich.cells import cell_len
+
+from reccli.dialects import media
+from reccli.ops.diff import texts
+from reccli.ops.diff.texts import Stretch
+from reccli.render.screen import Screen, Span, wrap
+
+MINUS: Span = ("  - ", "red")
+PLUS: Span = ("  + ", "green")
+
+_WIDE = 120
+_CONTEXT = 120  # characters of unchanged text to keep on each side of a change
+_ALIKE = 0.5  # below this share of common text, marks inside one paragraph would be confetti
+
+
+def show(screen: Screen, a: str, b: str, *, full: bool) -> None:
+    a, b = media.without_binary(a), media.without_binary(b)
+    found = texts.stretches(a, b)
+    are_alike = texts.share_in_common(found) >= _ALIKE
+    if not full:
+        found = [_elided(stretch, is_first=i == 0, is_last=i == len(found) - 1) for i, stretch in enumerate(found)]
+    if screen.width >= _WIDE:
+        _columns(screen, found)
+    elif are_alike:
+        screen.paragraph(_marked(screen, found, (MINUS, PLUS)))
+    else:
+        _one_side(screen, found, a, MINUS)
+        _one_side(screen, found, b, PLUS)
+
+
+def _one_side(screen: Screen, found: list[Stretch], text: str, sign: Span) -> None:
+    if not text:
+        spans = [("(none)", "dim")]
+    elif any(stretch.common.strip() for stretch in found):
+        spans = _marked(screen, found, (sign,))
+    else:
+        spans = [(text, sign[1])]
+    screen.paragraph(spans, sign, sign)
+
+
+def _elided(stretch: Stretch, *, is_first: bool, is_last: bool) -> Stretch:
+    text, head, tail = stretch.common, "", ""
+    if len(text) < 3 * _CONTEXT:
+        return stretch
+    if not is_first:
+        head = text[:_CONTEXT].rpartition(" ")[0] + " "
+    if not is_last:
+        tail = " " + text[-_CONTEXT:].partition(" ")[2]
+    return replace(stretch, common=f"{head}[… {len(text) - len(head + tail):,} characters the same …]{tail}")
+
+
+def _marked(screen: Screen, found: list[Stretch], signs: tuple[Span, ...]) -> list[Span]:
+    """Without colour, git's word-diff brackets. With it, they are kept where both sides or only white space change."""
+    spans = []
+    for stretch in found:
+        spans.append((stretch.common, ""))
+        for sign, text, marks in ((MINUS, stretch.removed, "[-{}-]"), (PLUS, stretch.added, "{{+{}+}}")):
+            if sign not in signs or not text:
+                continue
+            if not (screen.color and text.strip() and len(signs) == 1):
+                text = marks.format(text.replace("\r", "\\r"))
+            spans.append((text, sign[1]))
+    return spans
+
+
+def _columns(screen: Screen, found: list[Stretch]) -> None:
+    width = (screen.width - 11) // 2
+    for block in _blocks(found):
+        left, right = wrap(_marked(screen, block, (MINUS,)), width), wrap(_marked(screen, block, (PLUS,)), width)
+        for x, y in zip_longest(left, right, fillvalue=list[Span]()):
+            padding = " " * (width - sum(cell_len(text) for text, _ in x))
+            screen.put([("  ", ""), _gutter(MINUS, x), *x, (padding + " │ ", "dim"), _gutter(PLUS, y), *y])
+
+
+def _blocks(found: list[Stretch]) -> list[list[Stretch]]:
+    """The sides line up again at every line break that they share."""
+    blocks: list[list[Stretch]] = [[]]
+    for stretch in found:
+        *lines, rest = stretch.common.split("\n")
+        for line in lines:
+            blocks[-1].append(Stretch(line))
+            blocks.append([])
+        blocks[-1].append(replace(stretch, common=rest))
+    return blocks
+
+
+def _gutter(sign: Span, line: list[Span]) -> Span:
+    is_changed = any(style for _, style in line)
+    return sign[0][2:] if is_changed else "  ", sign[1]

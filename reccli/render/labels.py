@@ -1,0 +1,57 @@
+"""Parts, citations and answers as plain text, for every view alike."""
+
+from reccli.dialects import media
+from reccli.model import Choice, Json, Media, Part, Reasoning, Text, ToolCall
+from reccli.ops.listing import call_text
+from reccli.wire import json_text
+from reccli.wire.patches import lookup, strings
+
+
+def part(shown: Part) -> str:
+    """A tool result's content are parts of their own, so it says only whether it is an error."""
+    if isinstance(shown, Reasoning):
+        return f"[reasoning] {shown.text}".rstrip()
+    if isinstance(shown, Text):
+        return shown.text
+    if isinstance(shown, ToolCall):
+        return f"→ {call_text(shown)}"
+    if isinstance(shown, Media):
+        return _attachment(shown)
+    return "[error]" if lookup(shown.rest, "is_error") else ""
+
+
+def style(shown: Part) -> str:
+    return "dim" if isinstance(shown, Reasoning | Media) else ""
+
+
+def _attachment(shown: Media) -> str:
+    if isinstance(shown.stored, dict):
+        facts = [text for location, text in strings(shown.stored) if location[-1] != "type"]
+    else:
+        facts = [data(shown.stored)]
+    described = ", ".join(media.without_binary(fact).strip("[]") for fact in facts)
+    return f"[{shown.kind}: {described}]" if described else f"[{shown.kind}]"
+
+
+def data(value: Json) -> str:
+    if isinstance(value, str):
+        return value
+    return json_text.readable(value)
+
+
+def answer(choice: Choice) -> str:
+    """The text without commentary, and with its messages apart."""
+    if not choice.passages:
+        return choice.text
+    return "\n\n".join(passage.text for passage in choice.passages if not passage.is_commentary)
+
+
+def citations(choice: Choice) -> list[str]:
+    """Each source once."""
+    lines = []
+    for citation in choice.citations:
+        name = citation.title or citation.quote or ""
+        if citation.url:
+            name = f"{name} <{citation.url}>".lstrip()
+        lines.append(" ".join(name.split()) or data(citation.stored))
+    return list(dict.fromkeys(lines))

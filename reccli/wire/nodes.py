@@ -1,0 +1,42 @@
+"""A value together with where it is."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from reccli.errors import Refused
+from reccli.model import Json, Location
+from reccli.wire.patches import Edit, Patch, children, lookup
+
+
+class Node(NamedTuple):
+    """A value in a tree. A missing value is None."""
+
+    value: Json
+    location: Location = ()
+    has_parent: bool = True
+
+    def at(self, *keys: str | int) -> "Node":
+        parent = lookup(self.value, *keys[:-1])
+        return Node(lookup(parent, keys[-1]), (*self.location, *keys), isinstance(parent, dict))
+
+    def get(self, *keys: str | int) -> Json:
+        return lookup(self.value, *keys)
+
+    def has(self, *keys: str) -> bool:
+        return isinstance(self.value, dict) and all(key in self.value for key in keys)
+
+    def first(self, *keys: str) -> "Node":
+        """The value under the first of some spellings that has one."""
+        for key in keys:
+            if self.get(key) is not None:
+                return self.at(key)
+        return self.at(keys[0])
+
+    def items(self) -> Iterator["Node"]:
+        for key, child in children(self.value):
+            yield Node(child, (*self.location, key))
+
+    def write(self, patch: Patch) -> Iterable[Edit]:
+        if patch and not self.has_parent:
+            raise Refused(f"the file has no place for {'.'.join(map(str, self.location))}")
+        return [(self.location, patch)]
