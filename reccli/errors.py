@@ -20,7 +20,9 @@ class ReccliError(Exception):
 
     @property
     def explanation(self) -> str:
-        return f"{self.cause}. {self.hint}" if self.hint else self.cause
+        if self.hint:
+            return f"{self.cause}. {self.hint}"
+        return self.cause
 
 
 class NotARecording(ReccliError):

@@ -80,8 +80,7 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback(epilog=examples(*_EXAMPLES))(_root)
-    first = arguments[0] if arguments else None
-    for name in [first] if first in COMMANDS else [] if first == "--version" else COMMANDS:
+    for name in _needed(arguments):
         module = import_module(f"reccli.cli.commands.{name}")
         context = getattr(module, "CONTEXT", None)
         register = app.command(
@@ -93,3 +92,12 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
         )
         register(module.command)
     return app
+
+
+def _needed(arguments: Sequence[str]) -> Sequence[str]:
+    first = next(iter(arguments), "")
+    if first in COMMANDS:
+        return [first]
+    if first == "--version":
+        return []
+    return list(COMMANDS)

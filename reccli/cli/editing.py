@@ -78,7 +78,9 @@ def by_jsonpath(
 
 def _verb(kind: type, *, pretend: bool) -> str:
     planned, done = _VERBS[kind]
-    return planned if pretend else done
+    if pretend:
+        return planned
+    return done
 
 
 def _report(run: Run, change: FileChange, *, pretend: bool, as_json: bool) -> None:

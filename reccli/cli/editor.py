@@ -20,18 +20,26 @@ def edit(text: str) -> tuple[str, Path]:
     handle, name = tempfile.mkstemp(".md", "reccli-reply-")
     path = Path(name)
     # Editors end a file with a line break, so one is lent here and taken back below.
-    lent = b"" if text.endswith("\n") else b"\n"
+    lent = b"\n"
+    if text.endswith("\n"):
+        lent = b""
     before = text.encode("utf-8", "surrogatepass") + lent
     with open(handle, "wb") as file:
         file.write(before)
-    quoted = subprocess.list2cmdline([name]) if os.name == "nt" else shlex.quote(name)
+    if os.name == "nt":
+        quoted = subprocess.list2cmdline([name])
+    else:
+        quoted = shlex.quote(name)
     with signals.handled({signal.SIGINT: signals.ignore}):  # Ctrl-C is the editor's
         status = subprocess.run(f"{command} {quoted}", shell=True, check=False).returncode
     if status:
         path.unlink()
         raise ReccliError(f"the editor `{command}` exited with status {status}", "Nothing was changed.")
     after = path.read_bytes().removeprefix(b"\xef\xbb\xbf" if not text.startswith("\ufeff") else b"")
-    after = after if b"\r" in before else after.replace(b"\r\n", b"\n")
+    if b"\r" in before:
+        after = after
+    else:
+        after = after.replace(b"\r\n", b"\n")
     try:
         return after.removesuffix(lent).decode("utf-8", "surrogatepass"), path
     except UnicodeDecodeError:

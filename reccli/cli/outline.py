@@ -19,7 +19,10 @@ def _command(name: str, command: Any) -> Command:
     flags, values = [], []
     for parameter in command.params:
         hint = hints[parameter.name]
-        choices = list(get_args(hint)) if get_origin(hint) is Literal else []
+        if get_origin(hint) is Literal:
+            choices = list(get_args(hint))
+        else:
+            choices = []
         if parameter.opts[0].startswith("-"):
             value = None if parameter.is_flag else parameter.metavar
             flags.append(

@@ -49,7 +49,9 @@ class Pruning:
         self.suggest_renames(after_deleting=not dry_run)
 
     def suggest_renames(self, *, after_deleting: bool) -> None:
-        first = "undo, then " if after_deleting else ""
+        first = ""
+        if after_deleting:
+            first = "undo, then "
         for old, new in prune.renames(self.verdicts):
             command = shlex.join(["reccli", "mv", old, new])
             self.run.note(f"if the test was only renamed, {first}keep its recordings with:\n  {command}")
@@ -57,7 +59,10 @@ class Pruning:
     def _split(self, *, force: bool) -> tuple[list[Verdict], dict[str, str]]:
         """What may go, and why the rest must stay."""
         paths = [verdict.candidate.path for verdict in self.unused]
-        staying = delete.obstacles(paths, self.root, force=force) if paths else {}
+        if paths:
+            staying = delete.obstacles(paths, self.root, force=force)
+        else:
+            staying = {}
         return [verdict for verdict in self.unused if verdict.candidate.path not in staying], staying
 
     def _confirm(self, *, may_ask: bool) -> None:

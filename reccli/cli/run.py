@@ -59,7 +59,10 @@ class Run:
         streams.write(line + "\n")
 
     def write_json(self, objects: bytes | Iterable[Json]) -> None:
-        data = objects if isinstance(objects, bytes) else json_lines.lines(objects)
+        if isinstance(objects, bytes):
+            data = objects
+        else:
+            data = json_lines.lines(objects)
         if self.is_terminal:
             data = _ACTIVE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", data.decode()).encode()
         self.write(data)

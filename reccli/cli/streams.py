@@ -80,7 +80,9 @@ def pager() -> Iterator[None]:
     from reccli import signals
 
     command = os.environ.get("RECCLI_PAGER", os.environ.get("PAGER", "less"))
-    program = command.split()[0].strip("\"'") if command.split() else "cat"
+    program = "cat"
+    if command.split():
+        program = command.split()[0].strip("\"'")
     if program == "cat" or not ("=" in program or shutil.which(program)):
         yield
         return
@@ -90,7 +92,8 @@ def pager() -> Iterator[None]:
     assert process.stdin
     saved = sys.stdout, sys.stderr
     sys.stdout = piped = io.TextIOWrapper(process.stdin, sys.stdout.encoding, "backslashreplace")
-    sys.stderr = piped if sys.stderr.isatty() else sys.stderr
+    if sys.stderr.isatty():
+        sys.stderr = piped
     try:
         yield
     finally:

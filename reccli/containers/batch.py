@@ -20,7 +20,10 @@ class Batch(Container):
             lines = json_stream.read(source.data)
         if lines:
             root = Node(lines.value)
-        results = list(root.items()) if isinstance(root.value, list) else [root]
+        if isinstance(root.value, list):
+            results = list(root.items())
+        else:
+            results = [root]
         results = [result for result in results if not (lines and isinstance(result.value, str))]  # broken lines
         if not results or not all(map(_is_result, results)):
             return None

@@ -22,7 +22,9 @@ def stored(node: Node, budget: UnpackBudget) -> StoredBody:
     value = node.value
     if isinstance(value, list) and value and all(isinstance(piece, str) for piece in value):
         packed = _packed(node, json_text.dump(value), json_text.parse, budget)  # pieces in base64 or hex, perhaps
-        return structured(node) if packed.frames.value == value else packed
+        if packed.frames.value == value:
+            return structured(node)
+        return packed
     if isinstance(value, bytes):
         return _packed(node, value, bytes, budget)
     if isinstance(value, str) or value is None:

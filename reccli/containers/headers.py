@@ -36,7 +36,9 @@ class _Slot(NamedTuple):
 
 
 def _listed(value: Json) -> list[Json]:
-    return value if isinstance(value, list) else [value]
+    if isinstance(value, list):
+        return value
+    return [value]
 
 
 def as_strings(value: Json) -> list[str]:

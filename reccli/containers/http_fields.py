@@ -45,7 +45,9 @@ class HttpFields(NamedTuple):
     def get(self, name: str) -> Json:
         field = getattr(self, name)
         if field is None:
-            return {} if name == "headers" else None
+            if name == "headers":
+                return {}
+            return None
         if name == "body":
             return field.frames.value
         return field.value
@@ -65,7 +67,10 @@ def exchange(request: HttpFields, response: HttpFields, *entries: Node) -> Store
         "request": {name: request.get(name) for name in _FIELDS["request"]},
         "response": {name: response.get(name) for name in _FIELDS["response"]},
     }
-    frames = response.body.frames if response.body else Frames("text", None)
+    if response.body:
+        frames = response.body.frames
+    else:
+        frames = Frames("text", None)
     method, url = request.get("method"), request.get("url")
     return StoredExchange(
         document,

@@ -25,7 +25,9 @@ def without_gutter(data: bytes, *, loose: bool) -> bytes | None:
         per_line = min(runs[:-1])
         return _BAR_LINES.sub(lambda run: b"\n" * (run[0].count(b"|") // per_line - 1), data)
     stripped, count = _GUTTER.subn(b"", data)
-    return stripped if loose and count * 2 > lines else None
+    if loose and count * 2 > lines:
+        return stripped
+    return None
 
 
 def candidates(data: bytes) -> Iterator[tuple[int, bytes]]:

@@ -60,5 +60,8 @@ def renamed(cassette: Cassette, old: NodeId, new: NodeId) -> Cassette | None:
         return None
     if not old.parameters and not new.parameters:
         return replace(cassette, names=new.names[-2:])
-    parameters = safe(new.parameters) if cassette.module else new.parameters
+    if cassette.module:
+        parameters = safe(new.parameters)
+    else:
+        parameters = new.parameters
     return replace(cassette, names=new.names[-2:], parameters=parameters)

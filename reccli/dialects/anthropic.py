@@ -124,7 +124,10 @@ def _part(block: Node) -> Part | None:
     if kind.value == "redacted_thinking":
         return prompts.reasoning(block, block.at("thinking"))
     # The type of a provider's own tool stays in the rest, since it tells whose the call is.
-    plain_kind = [kind] if kind.value in ("tool_use", "tool_result") else []
+    if kind.value in ("tool_use", "tool_result"):
+        plain_kind = [kind]
+    else:
+        plain_kind = []
     if str(kind.value).endswith("tool_use"):
         return prompts.tool_call(block, block.at("id"), block.at("name"), block.at("input"), *plain_kind)
     if str(kind.value).endswith("tool_result"):

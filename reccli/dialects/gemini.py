@@ -43,7 +43,9 @@ def _snake(name: str) -> str:
 
 
 def _key(holder: Json, name: str) -> str:
-    return name if name in holder else _snake(name)
+    if name in holder:
+        return name
+    return _snake(name)
 
 
 def _get(holder: Json, name: str) -> Json:
@@ -143,10 +145,10 @@ def _with(container: Json, steps: list[Json], value: Json) -> Json:
 
 def _tokens(result: Json) -> list[Token]:
     """Protobuf's JSON leaves out a logprob of zero."""
-    steps = _get(result, "topCandidates") or ()
+    steps = _get(result, "topCandidates")
     tokens = []
     for position, chosen in enumerate(logprobs.from_entries(_get(result, "chosenCandidates"))):
-        rivals = logprobs.from_entries(steps[position].get("candidates")) if position < len(steps) else ()
+        rivals = logprobs.from_entries(lookup(steps, position, "candidates"))
         top = tuple((rival.text, rival.logprob or 0.0) for rival in rivals)
         tokens.append(Token(chosen.text, chosen.logprob or 0.0, top))
     return tokens

@@ -25,7 +25,10 @@ def _is_output(output: Json) -> bool:
 
 
 def read(event: Json, out: Assembler) -> None:
-    output = event.get("output") if "request_id" in event else event
+    if "request_id" in event:
+        output = event.get("output")
+    else:
+        output = event
     if not output:
         return
     if out.reply.ended:

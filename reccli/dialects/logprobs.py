@@ -62,7 +62,9 @@ def alternatives(top: Json) -> tuple[tuple[str, float], ...]:
 
 
 def number(value: Json) -> float | None:
-    return None if value is None else float(value)
+    if value is None:
+        return None
+    return float(value)
 
 
 def _text(entry: Json) -> str:
@@ -78,4 +80,6 @@ def _logprob(entry: Json) -> float | None:
             return number(entry[key])
     if entry.get("prob") is None:
         return None
-    return math.log(entry["prob"]) if entry["prob"] > 0 else -math.inf
+    if entry["prob"] > 0:
+        return math.log(entry["prob"])
+    return -math.inf

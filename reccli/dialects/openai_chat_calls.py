@@ -16,7 +16,9 @@ def read(message: Json, choice: int, out: Assembler, *, streamed: bool) -> None:
 
 def _read_fragment(fragment: Json, function: Json, choice: int, out: Assembler, *, streamed: bool) -> None:
     id_, name = fragment.get("id"), expect(function.get("name") or "", str)
-    key = "input" if "input" in function else "arguments"
+    key = "arguments"
+    if "input" in function:
+        key = "input"
     call = None
     if streamed:
         call = _continued_call(fragment, name, function.get(key), out.choice(choice))
@@ -46,9 +48,13 @@ def _continued_call(fragment: Json, name: str, arguments: Json, choice: ChoiceBu
         for known in choice.calls:
             if known.id == id_:
                 return known
-        return None if name else call
+        if name:
+            return None
+        return call
     starts_another = name and call.name and _has_whole_arguments(call) and (arguments or name != call.name)
-    return None if starts_another else call
+    if starts_another:
+        return None
+    return call
 
 
 def _has_whole_arguments(call: CallBuilder) -> bool:

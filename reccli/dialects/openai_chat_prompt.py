@@ -49,7 +49,10 @@ def _call(call: Node) -> Part | None:
     function = call.first("function", "custom")
     if not function.has():
         function = call
-    usual_type = [call.at("type")] if call.get("type") == "function" else []
+    if call.get("type") == "function":
+        usual_type = [call.at("type")]
+    else:
+        usual_type = []
     return prompts.tool_call(
         call, call.at("id"), function.at("name"), function.first("arguments", "input"), *usual_type
     )

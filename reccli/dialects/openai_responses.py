@@ -159,7 +159,9 @@ def _as_streamed(text: _Text, out: Assembler) -> Json:
     item = text.part[0]
     for known in reversed(parts):
         if known[0] == item or None in (known[0], item):
-            return known if text_of(parts[known]) == text.holder.get(text.key) else text.part
+            if text_of(parts[known]) == text.holder.get(text.key):
+                return known
+            return text.part
     return text.part
 
 

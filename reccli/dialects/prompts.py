@@ -119,7 +119,9 @@ def as_json_text(node: Node) -> Text:
 
 def messages(role: str, found: Iterable[Part], turn: Node, *read: Node) -> list[Message]:
     """One turn. Tool results become messages of their own, though some APIs have the user send them."""
-    rest = unread(turn, *read) if read else None
+    rest = None
+    if read:
+        rest = unread(turn, *read)
     turn_messages = []
     for is_result, run in groupby(found, lambda part: isinstance(part, ToolResult)):
         if is_result and role in ("user", "tool"):
@@ -172,7 +174,9 @@ def read_other(body: Node) -> Prompt:
         return build(body, ())
     if body.value is None:
         return Prompt()
-    form = multipart.read(body.value) if isinstance(body.value, str) else None
+    form = None
+    if isinstance(body.value, str):
+        form = multipart.read(body.value)
     if form is None:
         return Prompt(parameters={"body": body.value})
     by_name: dict[str, list[Json]] = {}

@@ -158,7 +158,9 @@ class _Gatherer:
 
 
 def _one_or_all(values: list[Json]) -> Json:
-    return values[0] if len(values) == 1 else values
+    if len(values) == 1:
+        return values[0]
+    return values
 
 
 def _is_layout(key: str, value: Json) -> bool:

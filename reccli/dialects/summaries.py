@@ -105,7 +105,9 @@ def _models(call: _Call) -> Summary | None:
         return None
     names = [str(entry.get("id") or entry.get("model") or entry["name"]) for entry in entries]
     by_name = dict(zip(names, entries, strict=True))
-    noun = "loaded model" if call.path.endswith("/ps") else "model"
+    noun = "model"
+    if call.path.endswith("/ps"):
+        noun = "loaded model"
     return Summary("models", counted(len(names), noun), tuple(names), by_name, list(by_name.values()))
 
 
@@ -153,7 +155,10 @@ def _token_count(call: _Call) -> Summary | None:
 def _pull(call: _Call) -> Summary | None:
     if not call.path.endswith("/api/pull"):
         return None
-    last = call.body[-1] if isinstance(call.body, list) else call.body
+    if isinstance(call.body, list):
+        last = call.body[-1]
+    else:
+        last = call.body
     return Summary("model-pull", f"model download: {last['status']}", value=call.body)
 
 

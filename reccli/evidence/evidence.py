@@ -34,5 +34,7 @@ def gather(
         root = find_root(folder, found)
     runs = [(command, here) for command in commands]
     runs += [(command, found.folder or here) for command in found.collect if configured]
-    collected = collection.gather(runs, lists, [here, *here.parents, root]) if runs or lists else None
+    collected = None
+    if runs or lists:
+        collected = collection.gather(runs, lists, [here, *here.parents, root])
     return Evidence(Project(root), found, collected, [traces.read(file) for file in trace_files])

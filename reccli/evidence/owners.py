@@ -64,7 +64,10 @@ def owner(found: Candidate, project: Project) -> Owner:
     cassette = found.ownership.cassette
     assert cassette
     folder = Path(os.path.realpath(cassette.test_folder))
-    modules = [folder / f"{cassette.module}.py"] if cassette.module else source.modules_in(folder)
+    if cassette.module:
+        modules = [folder / f"{cassette.module}.py"]
+    else:
+        modules = source.modules_in(folder)
     modules = [
         module
         for module in modules
@@ -90,12 +93,19 @@ def _locate(folder: str, test_file: str, implied_root: str | None, root: Path) -
         if base.is_relative_to(root) and (base / test_file).parent.is_dir() and ("/" in test_file or base == root)
     )
     module = next(existing, None) or (implied / test_file if implied else next(likely, None))
-    return Path(os.path.realpath(module)) if module else None
+    if module:
+        return Path(os.path.realpath(module))
+    return None
 
 
 def presence(owned: Owner, project: Project) -> Presence:
     """What the source says."""
-    layout = "by id" if owned.cassette is None else "by module" if owned.cassette.module else "flat"
+    if owned.cassette is None:
+        layout = "by id"
+    else:
+        layout = "flat"
+        if owned.cassette.module:
+            layout = "by module"
     return _presence(owned.modules, replace(owned.test, parameters=""), layout, project)
 
 
@@ -123,15 +133,23 @@ def _presence(modules: tuple[Path, ...], test: NodeId, layout: str, project: Pro
                 "unsure",
                 f"its test id may start at another root, and mean {other.relative_to(project.root).as_posix()}",
             )
-    return Presence("gone", f"no module beside it has {'.'.join(test.names)}") if layout == "flat" else found[0]
+    if layout == "flat":
+        return Presence("gone", f"no module beside it has {'.'.join(test.names)}")
+    return found[0]
 
 
 def borrowed(owned: Owner, project: Project, *, by_rule: bool) -> str | None:
     """Why some other test might read the recording. `by_rule` also counts overridden folders and computed names."""
     if owned.cassette is None:
         file = project.quoting_test(owned.test)
-        return f"{file.name} quotes its test id" if file else None
+        if file:
+            return f"{file.name} quotes its test id"
+        return None
     if file := project.naming(owned.cassette):
         return f"{file.name} names it"
-    file = project.overriding(owned.cassette) if by_rule else None
-    return f"{file.name} chooses cassettes by its own rule" if file else None
+    file = None
+    if by_rule:
+        file = project.overriding(owned.cassette)
+    if file:
+        return f"{file.name} chooses cassettes by its own rule"
+    return None

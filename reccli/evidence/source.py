@@ -41,7 +41,9 @@ def _parse(file: Path) -> _Module | None:
 
 def tree(file: Path) -> ast.Module | None:
     module = _parse(file)
-    return module.tree if module else None
+    if module:
+        return module.tree
+    return None
 
 
 @cache
@@ -75,7 +77,9 @@ def presence(file: Path, names: tuple[str, ...], *, nested: bool = False) -> Pre
     found = _best([_find(scope, names, module.tree, ()) for scope in scopes])
     if found.state == "gone" and module.makes_names:
         return Presence("unsure", f"{file.name} may generate tests")
-    return Presence("gone", f"{found.reason} is gone from {file.name}") if found.state == "gone" else found
+    if found.state == "gone":
+        return Presence("gone", f"{found.reason} is gone from {file.name}")
+    return found
 
 
 def _best(found: Sequence[Presence]) -> Presence:
@@ -168,11 +172,15 @@ def tests_in(file: Path) -> list[tuple[str, ...]]:
                 yield (node.name,)
 
     module = tree(file)
-    return list(below(module)) if module else []
+    if module:
+        return list(below(module))
+    return []
 
 
 def likeliest(old: tuple[str, ...], candidates: Sequence[tuple[str, ...]]) -> tuple[str, ...] | None:
     """The test that an old one seems to have been renamed to."""
     bare = {"::".join(names).replace("test_", ""): names for names in candidates}
     close = get_close_matches("::".join(old).replace("test_", ""), bare, n=1, cutoff=0.55)
-    return bare[close[0]] if close else None
+    if close:
+        return bare[close[0]]
+    return None

@@ -38,7 +38,9 @@ def digest(data: bytes) -> str:
 
 def name_in(root: Path, path: str | Path) -> str | None:
     full = Path(os.path.abspath(path))
-    return full.relative_to(root).as_posix() if full.is_relative_to(root) else None
+    if full.is_relative_to(root):
+        return full.relative_to(root).as_posix()
+    return None
 
 
 def _digested(recording: Recording) -> tuple[str, str]:

@@ -84,7 +84,10 @@ def _observed(status: int, output: str, logs: list[list[tuple[Any, ...]]]) -> Ob
     shared_ids = Counter(test for _, test in homes)  # two projects in one run may both have tests/test_a.py::test_x
     tests: dict[Path, dict[str, str]] = defaultdict(dict)
     for module, test in homes:
-        tests[module][test.local] = worst(endings[test]) if shared_ids[test] == 1 else NOT_RUN
+        if shared_ids[test] == 1:
+            tests[module][test.local] = worst(endings[test])
+        else:
+            tests[module][test.local] = NOT_RUN
     flaws = {
         "a pytest process or worker crashed": records["crashed"] or len(records["start"]) > len(records["finish"]),
         "collection failed": records["collection-failed"],

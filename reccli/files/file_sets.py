@@ -26,7 +26,10 @@ class Item:
         if self.blob is None:
             return load.read_bytes(self.label, named=self.named)
         with about(self.label):
-            data = git.filtered_blob(self.blob, self.filtered_as) if self.filtered_as else git.blob(self.blob)
+            if self.filtered_as:
+                data = git.filtered_blob(self.blob, self.filtered_as)
+            else:
+                data = git.blob(self.blob)
             if len(data) <= limits.FILE_BYTES:
                 return data
             if self.named:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from reccli.errors import ReccliError, about
 from reccli.files import settings
@@ -15,8 +15,11 @@ _NEVER_ENTERED = {".git", ".hg", ".svn", "node_modules", "__pycache__", "site-pa
 _CACHES = {".mypy_cache", ".ruff_cache", ".pytest_cache", ".hypothesis"}
 _ABBREVIATION = re.compile(r"(rec-|models-)?([0-9a-f]{4,64})")
 
+_MOST_LISTED = 10
 
-class Target(NamedTuple):
+
+@dataclass(frozen=True)
+class Target:
     path: str
     named: bool  # by the user, rather than found in a folder
 
@@ -72,19 +75,28 @@ def walk(folder: str) -> Iterator[str | ReccliError]:
         if entry.is_dir(follow_symlinks=False):
             if entry.name not in _NEVER_ENTERED | _CACHES and not os.path.exists(os.path.join(path, "pyvenv.cfg")):
                 yield from walk(path)
-        elif (os.path.isfile(path) if entry.is_symlink() else entry.is_file()) and not path.endswith(TEMPORARY_SUFFIX):
+        elif _is_file(entry) and not path.endswith(TEMPORARY_SUFFIX):
             yield path
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    if entry.is_symlink():
+        return os.path.isfile(entry.path)  # which, unlike the entry, takes a loop of links for no file
+    return entry.is_file()
 
 
 def resolve(path: str) -> str:
     """A file's own path, or the one file whose hash or `rec-` id starts so."""
-    folder, name = os.path.split(path)
-    abbreviation = _ABBREVIATION.fullmatch(name)
     if path == STDIN or os.path.lexists(path):
         return path
+    folder, name = os.path.split(path)
+    abbreviation = _ABBREVIATION.fullmatch(name)
     if not abbreviation:
         raise ReccliError("no such file or folder", file=path)
-    files = [file for root in ([folder] if folder else default_paths()) for file in walk(root) if isinstance(file, str)]
+
+    files: list[str] = []
+    for root in [folder] if folder else default_paths():
+        files += files_in(root)
     prefixes = (abbreviation[2], f"models-{abbreviation[2]}")
     matches = [file for file in files if os.path.basename(file).startswith(prefixes)]
     if not matches and abbreviation[1] == "rec-":  # a renamed file keeps its old id
@@ -94,8 +106,15 @@ def resolve(path: str) -> str:
     if not matches:
         hint = "Prefixes are looked up under the current folder; FOLDER/PREFIX looks elsewhere."
         raise ReccliError("no such file, and no recording's hash starts so", hint, file=path)
-    listed = "".join(f"\n  {file}" for file in matches[:10]) + ("\n  …" if len(matches) > 10 else "")
-    raise ReccliError(f"ambiguous: {len(matches)} recordings match", f"Give more digits, or a path:{listed}", file=path)
+    listed = "\n  ".join(["Give more digits, or a path:", *matches[:_MOST_LISTED]])
+    if len(matches) > _MOST_LISTED:
+        listed += "\n  …"
+    raise ReccliError(f"ambiguous: {len(matches)} recordings match", listed, file=path)
+
+
+def files_in(folder: str) -> list[str]:
+    """Those that can be listed."""
+    return [file for file in walk(folder) if isinstance(file, str)]
 
 
 def _holds(file: str, text: bytes) -> bool:

@@ -139,4 +139,6 @@ def changed_files(revisions: str, paths: Sequence[str]) -> list[ChangedFile]:
 
 
 def _if_regular(id_: str, mode: str) -> str | None:
-    return id_ if mode.startswith(_REGULAR) else None
+    if mode.startswith(_REGULAR):
+        return id_
+    return None

@@ -96,7 +96,9 @@ def _attempt(target: Target | ReccliError, work: Callable[[Recording], Result]) 
         with about(target.path):
             return work(load(target.path, named=target.named))
     except ReccliError as error:
-        return None if isinstance(error, NotARecording) and not target.named else error.with_traceback(None)
+        if isinstance(error, NotARecording) and not target.named:
+            return None
+        return error.with_traceback(None)
 
 
 def _attempt_all(

@@ -33,7 +33,10 @@ class Checks(NamedTuple):
 
 
 def findings(checks: Checks, recording: Recording) -> list[Finding]:
-    found = list(_problems(recording)) if checks.codes & set(_PROBLEM_CODES.values()) else []
+    if checks.codes & set(_PROBLEM_CODES.values()):
+        found = list(_problems(recording))
+    else:
+        found = []
     for code, check in _CHECKS.items():
         if code in checks.codes and (message := check(checks, recording)):
             found.append(Finding(recording.file, code, message))
@@ -42,7 +45,10 @@ def findings(checks: Checks, recording: Recording) -> list[Finding]:
 
 def _problems(recording: Recording) -> Iterator[Finding]:
     for exchange in recording.exchanges:
-        number = exchange.number if len(recording.located) > 1 else None
+        if len(recording.located) > 1:
+            number = exchange.number
+        else:
+            number = None
         firsts = {_PROBLEM_CODES.get(problem.code): problem.message for problem in reversed(exchange.problems)}
         yield from (Finding(exchange.file, code, message, number) for code, message in firsts.items() if code)
 
@@ -61,12 +67,16 @@ def _unreachable(checks: Checks, recording: Recording) -> str | None:
 
 
 def _not_normalized(_: Checks, recording: Recording) -> str | None:
-    return None if normalize.is_normal(recording) else "ids or times are not stable; run `reccli normalize`"
+    if normalize.is_normal(recording):
+        return None
+    return "ids or times are not stable; run `reccli normalize`"
 
 
 def _credential(checks: Checks, recording: Recording) -> str | None:
     places = redact.find(checks.patterns, recording).places
-    return f"a secret is in {redact.describe(places)}; run `reccli redact`" if places else None
+    if places:
+        return f"a secret is in {redact.describe(places)}; run `reccli redact`"
+    return None
 
 
 _CHECKS = {

@@ -30,7 +30,10 @@ def align(text: str, tokens: Sequence[Token]) -> list[tuple[str, int | None]]:
 
 
 def _cuts(spelled: str, text: str) -> list[Splice]:
-    start = 0 if spelled.startswith(text) else spelled.rfind(text)
+    if spelled.startswith(text):
+        start = 0
+    else:
+        start = spelled.rfind(text)
     if start >= 0:
         return [(0, start, ""), (start + len(text), len(spelled), "")]
     return [(i, i_end, text[j:j_end]) for i, i_end, j, j_end in changed_ranges(spelled, text)]

@@ -2,8 +2,9 @@
 
 import json
 import re
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from reccli.errors import ReccliError
 from reccli.model import Json, Location
@@ -14,7 +15,8 @@ _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.")
 _PLAIN_KEY = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 
 
-class Match(NamedTuple):
+@dataclass(frozen=True)
+class Match:
     location: Location | None  # None for a computed value, such as `len`
     value: Json
 
@@ -39,7 +41,9 @@ def _with_escapes_read(quoted: re.Match[str]) -> str:
             return escape[0]
         if quoted[1]:  # a regular expression keeps its backslashes
             return escape[0].replace("\\", "\\\\")
-        return str(json.loads(f'"{escape[0]}"')).replace("\\", "\\\\") if escape[0][1] in "bfnrtu" else escape[0]
+        if escape[0][1] in "bfnrtu":
+            return str(json.loads(f'"{escape[0]}"')).replace("\\", "\\\\")
+        return escape[0]
 
     return f"{quoted[1] or ''}{quoted[2]}{_ESCAPE.sub(read, quoted[3])}{quoted[2]}"
 
@@ -64,7 +68,9 @@ def _location(datum: Any, document: Json) -> Location | None:
             keys.append(step[0] % len(datum.context.value) if isinstance(step[0], int) else step[0])
         datum = datum.context
     location = tuple(reversed(keys))
-    return location if datum.value is document and lookup(document, *location) is value else None
+    if datum.value is document and lookup(document, *location) is value:
+        return location
+    return None
 
 
 def locations(expression: str, document: Json) -> list[Location]:
@@ -85,7 +91,8 @@ def missing_keys(expression: str, document: Json) -> list[tuple[Location, list[s
         keys.insert(0, last.fields[0])
         parsed = parsed.left if isinstance(parsed, Child) else Root()
     found = []
-    for location, value in _find(parsed, document) if keys else ():
+    for match in _find(parsed, document):
+        location, value = match.location, match.value
         for depth, key in enumerate(keys):
             if location is None or not isinstance(value, dict):
                 break

@@ -89,7 +89,9 @@ def call_text(call: ToolCall) -> str:
 
 def gist(exchange: Exchange) -> str:
     """The start of the reply, on one line."""
-    text = _said(exchange.choices[0]) if exchange.choices else ""
+    text = ""
+    if exchange.choices:
+        text = _said(exchange.choices[0])
     if not text and exchange.error:
         text = str(exchange.error)
     if not text and exchange.summary:

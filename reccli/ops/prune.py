@@ -36,7 +36,10 @@ def judge(candidates: Sequence[Candidate], evidence: Evidence) -> list[Verdict]:
 
 def _judge(found: Candidate, evidence: Evidence, linked: set[str]) -> Verdict:
     project, configured = evidence.project, evidence.settings
-    name = traces.name_in(project.root, os.path.realpath(found.path)) if evidence.traces else None
+    if evidence.traces:
+        name = traces.name_in(project.root, os.path.realpath(found.path))
+    else:
+        name = None
     if any(name in trace.opened for trace in evidence.traces):
         return Verdict(found, "used", "a traced run opened it")
     if configured.keep and (
@@ -53,7 +56,9 @@ def _judge(found: Candidate, evidence: Evidence, linked: set[str]) -> Verdict:
         doubt: str | None = "it is a link, or the target of one, so another test may read it"
     else:
         doubt = owners.borrowed(owner, project, by_rule=verdict.settled_by != NEEDS_TRACE)
-    return Verdict(found, "unknown", doubt, owner, NEEDS_A_PERSON) if doubt else verdict._replace(settled_by=None)
+    if doubt:
+        return Verdict(found, "unknown", doubt, owner, NEEDS_A_PERSON)
+    return verdict._replace(settled_by=None)
 
 
 def _by_test(found: Candidate, name: str | None, owner: Owner, evidence: Evidence) -> Verdict:
@@ -64,7 +69,9 @@ def _by_test(found: Candidate, name: str | None, owner: Owner, evidence: Evidenc
     if in_source.state == "gone" and not collected.function and not any(ending != _STALE for _, ending in runs):
         return Verdict(found, "unused", in_source.reason, gone=True)
     if not runs and not collected.exact and collected.complete and (collected.function or in_source.state != "there"):
-        what = "these parameters" if collected.function else "its test"
+        what = "its test"
+        if collected.function:
+            what = "these parameters"
         return Verdict(found, "unused", f"no configuration collects {what}", settled_by=NEEDS_COLLECTION)
     if runs:
         return _by_traces(found, name, owner, runs, evidence.project.root)
@@ -123,7 +130,9 @@ def _endings(owner: Owner, trace: Trace, root: Path) -> Iterable[str]:
 
 @cache
 def _digest(file: Path | str) -> str | None:
-    return traces.digest(Path(file).read_bytes()) if os.path.isfile(file) else None
+    if os.path.isfile(file):
+        return traces.digest(Path(file).read_bytes())
+    return None
 
 
 def _by_traces(found: Candidate, name: str | None, owner: Owner, runs: list[tuple[Trace, str]], root: Path) -> Verdict:
@@ -173,7 +182,10 @@ def renames(verdicts: Sequence[Verdict]) -> list[tuple[str, str]]:
         free = {names: file for file in files for names in source.tests_in(file) if (file, names[-1]) not in served}
         if new := source.likeliest(owner.test.names, list(free)):
             file = Path(owner.test.file).with_name(free[new].name).as_posix()
-            old_file = file if owner.test.file.endswith("*.py") else owner.test.file
+            if owner.test.file.endswith("*.py"):
+                old_file = file
+            else:
+                old_file = owner.test.file
             found[f"{old_file}::{'::'.join(owner.test.names)}"] = f"{file}::{'::'.join(new)}"
     return list(found.items())
 

@@ -98,7 +98,10 @@ class Secrets:
 
     def find(self, text: str, location: Location = ()) -> list[Splice]:
         """The replacements for a text, in order. A location lets the text's place speak too."""
-        spans = [span[:2] for span in _by_place(location, text)] if location else []
+        if location:
+            spans = [span[:2] for span in _by_place(location, text)]
+        else:
+            spans = []
         if len(text) >= _SHORTEST_SHAPE:
             spans += [
                 match.span() for start, shape in _SHAPE_PATTERNS if start in text for match in shape.finditer(text)
@@ -139,7 +142,9 @@ def _role(*keys: str | int) -> str | None:
     *outer, name = [key.lower() for key in keys if isinstance(key, str)] or [""]
     is_header = bool(outer) and outer[-1].endswith("headers")
     is_secret_header = name in _COOKIES or (_HEADER.search(name) and not _NOT_A_CREDENTIAL.search(name))
-    return name if (is_header and is_secret_header) or _FIELD.fullmatch(name) else None
+    if (is_header and is_secret_header) or _FIELD.fullmatch(name):
+        return name
+    return None
 
 
 def _forms(value: str) -> list[str]:

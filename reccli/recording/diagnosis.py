@@ -43,7 +43,9 @@ def _is_marked(data: bytes) -> bool:
 
 
 def refuse_conflict(file: str, data: bytes, *, named: bool) -> None:
-    marker = _CONFLICT.search(data) if b"\n>>>>>>>" in data else None
+    marker = None
+    if b"\n>>>>>>>" in data:
+        marker = _CONFLICT.search(data)
     if not marker or not re.search(rb"^={7}\r?$", data, re.MULTILINE):
         return
     is_recording = named or _KEY_NAME.search(file) or _is_marked(_CONFLICT.sub(b"", data))

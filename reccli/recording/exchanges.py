@@ -51,7 +51,10 @@ class LocatedExchange(NamedTuple):
 def interpret(file: str, stored_file: StoredFile) -> Iterator[LocatedExchange]:
     container, number = stored_file.container, 0
     for position, stored in enumerate(stored_file.exchanges):
-        dialect = None if stored.summary else dialects.recognise(stored.response.events)
+        if stored.summary:
+            dialect = None
+        else:
+            dialect = dialects.recognise(stored.response.events)
         if dialect is None:
             exchange = _other(_envelope(file, number, container, stored), container, stored)
             yield LocatedExchange(exchange, position, stored)
@@ -88,7 +91,9 @@ def _envelope(file: str, number: int, container: Container, stored: StoredExchan
 
 def _headers(stored: StoredExchange, side: str) -> Mapping[str, Json]:
     headers = lookup(stored.document, side, "headers")
-    return headers if isinstance(headers, dict) else {}
+    if isinstance(headers, dict):
+        return headers
+    return {}
 
 
 def _completion(

@@ -17,11 +17,15 @@ def part(shown: Part) -> str:
         return f"→ {call_text(shown)}"
     if isinstance(shown, Media):
         return _attachment(shown)
-    return "[error]" if lookup(shown.rest, "is_error") else ""
+    if lookup(shown.rest, "is_error"):
+        return "[error]"
+    return ""
 
 
 def style(shown: Part) -> str:
-    return "dim" if isinstance(shown, Reasoning | Media) else ""
+    if isinstance(shown, Reasoning | Media):
+        return "dim"
+    return ""
 
 
 def _attachment(shown: Media) -> str:
@@ -30,7 +34,9 @@ def _attachment(shown: Media) -> str:
     else:
         facts = [data(shown.stored)]
     described = ", ".join(media.without_binary(fact).strip("[]") for fact in facts)
-    return f"[{shown.kind}: {described}]" if described else f"[{shown.kind}]"
+    if described:
+        return f"[{shown.kind}: {described}]"
+    return f"[{shown.kind}]"
 
 
 def data(value: Json) -> str:

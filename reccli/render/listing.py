@@ -22,7 +22,9 @@ _KIND_STYLES = {"completion": "", "error": "red"}
 def short_name(file: str) -> str:
     """A hash prefix, which commands accept in place of the path, or else the path."""
     hashed = _HASHED.fullmatch(os.path.basename(file))
-    return hashed[1][:_HASH_DIGITS] if hashed else file
+    if hashed:
+        return hashed[1][:_HASH_DIGITS]
+    return file
 
 
 def file_namer(files: Sequence[str]) -> Callable[[str], str]:
@@ -34,7 +36,10 @@ def file_namer(files: Sequence[str]) -> Callable[[str], str]:
 
 def table(screen: Screen, rows: Sequence[Row]) -> None:
     tight = screen.fit and screen.width < _ROOMY
-    name = file_namer([row.file for row in rows]) if screen.fit else str
+    if screen.fit:
+        name = file_namer([row.file for row in rows])
+    else:
+        name = str
     columns = [
         Column("file", least=20, keep_end=True, style="yellow"),
         Column("test", least=14),
@@ -59,7 +64,9 @@ def _cells(row: Row, name: str, *, tight: bool) -> Spans:
 
 
 def _number(count: int | None) -> str:
-    return "" if count is None else f"{count:,}"
+    if count is None:
+        return ""
+    return f"{count:,}"
 
 
 def totals(screen: Screen, by_model: Sequence[Total]) -> None:

@@ -20,16 +20,27 @@ _BAR_WIDTH = 8
 def band(token: Token) -> int | None:
     """Its position in `BANDS`, if its probability is known."""
     chance = probability(token.logprob)
-    return None if chance is None else next(i for i, (least, _, _) in enumerate(BANDS) if chance >= least)
+    for position, (least, _, _) in enumerate(BANDS):
+        if chance is not None and chance >= least:
+            return position
+    return None
 
 
 def style(token: Token) -> str:
     position = band(token)
-    return "" if position is None else BANDS[position][2]
+    if position is None:
+        return ""
+    return BANDS[position][2]
 
 
 def shaded(text: str, tokens: Sequence[Token]) -> Spans:
-    return [(stretch, "" if i is None else style(tokens[i])) for stretch, i in confidence.align(text, tokens)]
+    spans: list[str | Span] = []
+    for stretch, position in confidence.align(text, tokens):
+        if position is None:
+            spans.append(stretch)
+        else:
+            spans.append((stretch, style(tokens[position])))
+    return spans
 
 
 def overview(screen: Screen, tokens: Sequence[Token], suffix: str) -> None:

@@ -5,7 +5,8 @@ Lines are written directly rather than through `Console.print`, which is some fi
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import TypeAlias
 
 from rich.cells import cell_len, set_cell_size
 from rich.color import ColorSystem
@@ -20,7 +21,8 @@ _WORDS = re.compile(r"\n|[^ \n]+ *| +")
 _GAP = "  "
 
 
-class Column(NamedTuple):
+@dataclass(frozen=True)
+class Column:
     title: str
     right: bool = False
     least: int | None = None  # how far it may shrink to fit; None if not at all
@@ -37,24 +39,33 @@ class Screen:
         self.fit = fit
 
     def line(self, *spans: str | Span) -> None:
-        self.put([(one_line(text), style) for text, style in _styled(spans)])
+        self.put(_on_one_line(spans))
 
     def put(self, spans: Iterable[Span]) -> None:
         """Write spans that are already safe."""
-        texts = [_painted(text, style) if style and self.color else text for text, style in spans]
-        self.write("".join(texts).rstrip(" ") + "\n")
+        line = ""
+        for text, style in spans:
+            if style and self.color:
+                text = Style.parse(style).render(text, color_system=ColorSystem.EIGHT_BIT)
+            line += text
+        self.write(line.rstrip(" ") + "\n")
 
     def heading(self, title: str) -> None:
-        title = cut(one_line(title), self.width, keep_end=True) if self.fit else one_line(title)
+        title = one_line(title)
+        if self.fit:
+            title = cut(title, self.width, keep_end=True)
         self.put([(title, "bold"), (" " + "─" * max(0, self.width - _width(title) - 1), "dim")])
 
     def paragraph(self, spans: Spans, lead: str | Span = "  ", hang: str | Span | None = None) -> None:
         """Text under a hanging indent."""
-        first = _styled([lead])[0]
-        rest = _styled([hang or " " * _width(first[0])])[0]
-        width = max(10, self.width - _width(rest[0])) if self.fit else None
-        for number, line in enumerate(wrap(spans, width)):
-            self.put([rest if number else first, *line])
+        margin = _styled(lead)
+        indent = _styled(hang or " " * _width(margin[0]))
+        width = None
+        if self.fit:
+            width = max(10, self.width - _width(indent[0]))
+        for line in wrap(spans, width):
+            self.put([margin, *line])
+            margin = indent
 
     def fields(self, fields: Sequence[tuple[str, str | None]]) -> None:
         width = max(len(name) for name, _ in fields)
@@ -62,39 +73,48 @@ class Screen:
             if value:
                 self.paragraph([one_line(value)], (f"  {name:<{width}}{_GAP}", "dim"))
 
-    def table(
-        self, columns: Sequence[Column], rows: Iterable[Sequence[str | Span]], indent: str = "", *, whole: bool = False
-    ) -> None:
+    def table(self, columns: Sequence[Column], rows: Iterable[Spans], indent: str = "", *, whole: bool = False) -> None:
         """Columns that are empty throughout are left out. Cells are cut to fit, unless wanted `whole`."""
-        cells = [[(one_line(text), style) for text, style in _styled(row)] for row in rows]
-        needs = [max((_width(row[i][0]) for row in cells), default=0) for i in range(len(columns))]
-        widths = {i: max(need, len(columns[i].title)) for i, need in enumerate(needs) if need}
+        cells = list(map(_on_one_line, rows))
+        if not cells:
+            return
+        widths = {}
+        for i, column in enumerate(columns):
+            if need := max(_width(row[i][0]) for row in cells):
+                widths[i] = max(need, len(column.title))
         if self.fit and not whole:
             _shrink(widths, columns, self.width - len(indent) - len(_GAP) * (len(widths) - 1))
-        titles = [[(column.title, "dim") for column in columns]] if any(column.title for column in columns) else []
-        last = max(widths, default=0)
-        for row in titles + cells if cells else ():
+        if any(column.title for column in columns):
+            cells.insert(0, [(column.title, "dim") for column in columns])
+        for row in cells:
             spans = [(indent, "")]
             for i, width in widths.items():
-                text, column = cut(row[i][0], width, keep_end=columns[i].keep_end), columns[i]
-                padding = " " * (width - _width(text))
-                cell = (text, row[i][1] or column.style)
-                spans += (
-                    [(padding, ""), cell, (_GAP, "")] if column.right else [cell, ((padding + _GAP) * (i != last), "")]
-                )
+                spans += _cell(row[i], columns[i], width)
             self.put(spans)
 
 
-def _painted(text: str, style: str) -> str:
-    return Style.parse(style).render(text, color_system=ColorSystem.EIGHT_BIT)
+def _cell(span: Span, column: Column, width: int) -> list[Span]:
+    text = cut(span[0], width, keep_end=column.keep_end)
+    padding, styled = " " * (width - _width(text)), (text, span[1] or column.style)
+    if column.right:
+        return [(padding, ""), styled, (_GAP, "")]
+    return [styled, (padding + _GAP, "")]
 
 
 def _width(text: str) -> int:
-    return len(text) if text.isascii() else cell_len(text)
+    if text.isascii():
+        return len(text)
+    return cell_len(text)
 
 
-def _styled(spans: Spans) -> list[Span]:
-    return [(span, "") if isinstance(span, str) else span for span in spans]
+def _styled(span: str | Span) -> Span:
+    if isinstance(span, str):
+        return span, ""
+    return span
+
+
+def _on_one_line(spans: Spans) -> list[Span]:
+    return [(one_line(text), style) for text, style in map(_styled, spans)]
 
 
 def _shrink(widths: dict[int, int], columns: Sequence[Column], room: int) -> None:
@@ -119,7 +139,10 @@ def cut(text: str, width: int, *, keep_end: bool = False) -> str:
 
 def wrap(spans: Spans, width: int | None) -> list[list[Span]]:
     """Safe lines, broken between words. A word may run over several spans, as tokens do."""
-    styled = [(safe(text).replace("\t", "    ") if width else safe(text), style) for text, style in _styled(spans)]
+    tab = "\t"
+    if width:
+        tab = "    "
+    styled = [(safe(text).replace("\t", tab), style) for text, style in map(_styled, spans)]
     breaks = iter(_breaks("".join([text for text, _ in styled]), width))
     lines: list[list[Span]] = [[]]
     position, stop = 0, next(breaks, None)
@@ -137,13 +160,15 @@ def wrap(spans: Spans, width: int | None) -> list[list[Span]]:
 def _trimmed(line: list[Span]) -> list[Span]:
     while line and not line[-1][0].rstrip(" "):
         line.pop()
-    return [*line[:-1], (line[-1][0].rstrip(" "), line[-1][1])] if line else line
+    if line:
+        return [*line[:-1], (line[-1][0].rstrip(" "), line[-1][1])]
+    return line
 
 
 def _breaks(text: str, width: int | None) -> Iterable[int]:
     """The offsets at which lines start, the first aside."""
     if width is None:
-        yield from (found.end() for found in re.finditer("\n", text))
+        yield from map(re.Match.end, re.finditer("\n", text))
         return
     used = 0
     for word in _WORDS.finditer(text):

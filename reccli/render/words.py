@@ -17,7 +17,9 @@ def safe(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return text if text.isprintable() else safe(text.replace("\r", "\\r").replace("\n", "\\n").replace("\t", "\\t"))
+    if text.isprintable():
+        return text
+    return safe(text.replace("\r", "\\r").replace("\n", "\\n").replace("\t", "\\t"))
 
 
 def quoted(text: str) -> str:
@@ -29,13 +31,17 @@ def percent(logprob: float | None) -> str:
     chance = probability(logprob)
     if chance is None:
         return "–"
-    return "<0.1%" if 0 < chance < 0.0005 else f"{chance:.1%}"
+    if 0 < chance < 0.0005:
+        return "<0.1%"
+    return f"{chance:.1%}"
 
 
 def decimal(number: float | None, places: int = 3) -> str:
     if number is None:
         return "–"
-    return f"{number:.{places}f}" if abs(number) < 1e6 or not math.isfinite(number) else f"{number:.2e}"
+    if abs(number) < 1e6 or not math.isfinite(number):
+        return f"{number:.{places}f}"
+    return f"{number:.2e}"
 
 
 def endpoint(exchange: Exchange) -> str | None:
@@ -57,4 +63,6 @@ def short_test(test_id: str, without: tuple[str, ...] = ()) -> str:
 
 
 def label(file: str, number: int, of: int) -> str:
-    return f"{file} #{number}" if of > 1 else file
+    if of > 1:
+        return f"{file} #{number}"
+    return file

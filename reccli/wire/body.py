@@ -52,14 +52,18 @@ def _json(data: bytes) -> Frames | None:
 
 
 def _write_json(data: bytes, patch: Patch) -> bytes:
-    return patch_bytes(data, patch) if isinstance(patch, dict) else _write_whole(patch)
+    if isinstance(patch, dict):
+        return patch_bytes(data, patch)
+    return _write_whole(patch)
 
 
 def _write_whole(patch: Patch) -> bytes:
     value = apply(None, patch)
     if value is None:
         return b""
-    return value.encode("utf-8", "surrogateescape") if isinstance(value, str) else json_text.readable(value).encode()
+    if isinstance(value, str):
+        return value.encode("utf-8", "surrogateescape")
+    return json_text.readable(value).encode()
 
 
 def _text(data: bytes) -> Frames:
@@ -69,5 +73,7 @@ def _text(data: bytes) -> Frames:
             json_text.parse(data)
         except Damaged as error:
             problems.append(Problem("unreadable-event", f"line {error.line or 1} of the body: {error.cause}"))
-    framing = "text" if packing.is_text(data) else "binary"
+    framing = "binary"
+    if packing.is_text(data):
+        framing = "text"
     return Frames(framing, data.decode("utf-8", "surrogateescape") or None, _write_whole, problems=problems)

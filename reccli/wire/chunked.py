@@ -42,7 +42,10 @@ def _read(data: bytes, position: int, stop: int, *, widened: bool) -> Chunked | 
         if not line:
             return None
         size, start = int(line[1], 16), line.end()
-        end = _widened_end(data, start, size, stop) if widened else start + size
+        if widened:
+            end = _widened_end(data, start, size, stop)
+        else:
+            end = start + size
         finished = size == 0 and bool(line[2])
         after = (_TRAILERS if finished else _LINE_END).match(data, min(end, stop), stop)
         if not after or (end > stop and _SIZE_LINE.search(data, start, stop)):
@@ -80,8 +83,15 @@ def write(data: bytes, offset: int, end: int, chunks: list[Chunk] | None, body: 
             line_end = _LINE_END.match(data, chunk.end)
             splices.append((chunk.size_start, line_end.end() if line_end else chunk.end, b""))
         elif after != before:
-            spelled = data[chunk.size_start : chunk.size_end]
-            size = (b"%X" if spelled.isupper() else b"%x") % len(after)
-            size = size.zfill(len(spelled)) if spelled.startswith(b"0") else size
+            size = _size_like(data[chunk.size_start : chunk.size_end], len(after))
             splices += [(chunk.size_start, chunk.size_end, size), (chunk.start, chunk.end, after.encode("latin-1"))]
     return splice(data[offset:end], [(start - offset, stop - offset, new) for start, stop, new in splices])
+
+
+def _size_like(old: bytes, size: int) -> bytes:
+    digits = b"%x" % size
+    if old.isupper():
+        digits = digits.upper()
+    if old.startswith(b"0"):
+        digits = digits.zfill(len(old))
+    return digits

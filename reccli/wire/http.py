@@ -30,7 +30,9 @@ class Message(NamedTuple):
 
     @property
     def status(self) -> int | None:
-        return int(self.line["status"]) if self.line["status"] else None
+        if self.line["status"]:
+            return int(self.line["status"])
+        return None
 
     def as_tree(self) -> Json:
         return {
@@ -43,12 +45,16 @@ class Message(NamedTuple):
 
 
 def _text(data: bytes | None) -> str | None:
-    return None if data is None else data.decode("utf-8", "surrogateescape")
+    if data is None:
+        return None
+    return data.decode("utf-8", "surrogateescape")
 
 
 def skip_space(data: bytes, position: int) -> int:
     space = _SPACE.match(data, position)
-    return space.end() if space else position
+    if space:
+        return space.end()
+    return position
 
 
 def read_all(data: bytes) -> list[Message]:
@@ -68,36 +74,38 @@ def read(data: bytes, start: int = 0) -> Message:
         headers.append(header)
         position = header.end()
     blank = _BLANK.match(data, position)
-    position = blank.end() if blank else position
-    return Message(
-        line,
-        headers,
-        *_read_body(data, position, {name.lower(): value for name, value in map(re.Match.groups, headers)}),
-    )
+    if blank:
+        position = blank.end()
+    body = _read_body(data, position, {header[1].lower(): header[2] for header in headers})
+    return Message(line, headers, body.data, position, body.end, body.chunking, body.problem)
 
 
-def _read_body(
-    data: bytes, start: int, headers: dict[bytes, bytes]
-) -> tuple[bytes, int, int, chunked.Chunked | None, Problem | None]:
+class _Body(NamedTuple):
+    data: bytes
+    end: int
+    chunking: chunked.Chunked | None = None
+    problem: Problem | None = None
+
+
+def _read_body(data: bytes, start: int, headers: dict[bytes, bytes]) -> _Body:
     length = headers.get(b"content-length", b"").strip()
     if length.isdigit() and len(length) < 12 and _ends_message(data, end := start + int(length)):
-        return data[start:end], start, end, None, None
+        return _Body(data[start:end], end)
 
+    unfinished = Problem("cut-short", "the body stops before its last HTTP chunk")
     is_chunked = b"chunked" in headers.get(b"transfer-encoding", b"").lower() and chunked.starts_at(data, start)
     if is_chunked and (chunking := chunked.read(data, start, len(data))) and _ends_message(data, chunking.end):
-        problem = None if chunking.finished else Problem("cut-short", "the body stops before its last HTTP chunk")
-        return chunking.body, start, chunking.end, chunking, problem
+        return _Body(chunking.body, chunking.end, chunking, None if chunking.finished else unfinished)
 
     following = START_LINE.search(data, start)
     end = following.start() if following else len(data)
     if not is_chunked:
-        return data[start:end], start, end, None, None
-    chunking = chunked.read(data, start, end) if following else None
-    if chunking and not chunking.finished:
-        return chunking.body, start, end, chunking, Problem("cut-short", "the body stops before its last HTTP chunk")
+        return _Body(data[start:end], end)
+    if following and (chunking := chunked.read(data, start, end)) and not chunking.finished:
+        return _Body(chunking.body, end, chunking, unfinished)
     body = chunked.without_sizes(data[start:end])
     problem = Problem("bad-framing", "the HTTP chunk sizes are wrong, so the size lines were dropped")
-    return body, start, end, chunked.Chunked(body, end, None, True), problem
+    return _Body(body, end, chunked.Chunked(body, end, None, True), problem)
 
 
 def _ends_message(data: bytes, position: int) -> bool:
@@ -133,7 +141,10 @@ def _header_splices(message: Message, patch: Patch) -> list[tuple[int, int, byte
     def lines(pairs: list[Any]) -> bytes:
         return b"".join(_line_bytes(f"{pair['name']}: {pair['value']}") + newline for pair in pairs)
 
-    end = message.headers[-1].end() if message.headers else message.line.end()
+    if message.headers:
+        end = message.headers[-1].end()
+    else:
+        end = message.line.end()
     if not isinstance(patch, dict):
         return [(message.line.end(), end, lines(apply(None, patch) or []))]
     found = []

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from reccli.model import Json
-from reccli.wire.patches import REMOVE, Patch, Put, apply, identical
+from reccli.wire.patches import REMOVE, Patch, Put, additions, identical
 from reccli.wire.splices import Splice, respell, splice
 
 _scan = json.JSONDecoder().raw_decode
@@ -31,22 +31,23 @@ def refine(value: Json, patch: Patch) -> Patch:
     A patch may reach into a string that holds JSON, such as a stored SSE line. It becomes a patch of that string.
     """
     if isinstance(patch, Put):
-        new = patch.value
-        if isinstance(value, dict) and isinstance(new, dict) and value.keys() & new.keys():
-            patch = dict.fromkeys(value, REMOVE) | {key: Put(item) for key, item in new.items()}
-        elif isinstance(value, list) and isinstance(new, list) and len(value) == len(new):
-            patch = {i: Put(item) for i, item in enumerate(new)}
-        else:
-            return {} if identical(value, new) else patch
+        by_member = _by_member(value, patch.value)
+        if by_member is None:
+            if identical(value, patch.value):
+                return {}
+            return patch
+        patch = by_member
     if patch is REMOVE or not patch:
         return patch
     if isinstance(value, str):
-        start = value.index("{")
-        inner = refine(_scan(value, start)[0], patch)
-        return Put(value[:start] + patch_text(value[start:], inner)) if inner else {}
+        return _refine_in_string(value, patch)
     refined: dict[Any, Patch] = {}
     for key, child in patch.items():
-        if isinstance(value, list) or key in value:
+        if isinstance(value, list):
+            is_there = key < len(value)
+        else:
+            is_there = key in value
+        if is_there:
             if change := refine(value[key], child):
                 refined[key] = change
         elif child is not REMOVE:
@@ -54,9 +55,28 @@ def refine(value: Json, patch: Patch) -> Patch:
     return refined
 
 
+def _by_member(old: Json, new: Json) -> dict[Any, Patch] | None:
+    """A new value as changes to the old one's members, if the two are alike enough."""
+    if isinstance(old, dict) and isinstance(new, dict) and old.keys() & new.keys():
+        return dict.fromkeys(old, REMOVE) | {key: Put(item) for key, item in new.items()}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return dict(enumerate(map(Put, new)))
+    return None
+
+
+def _refine_in_string(text: str, patch: Patch) -> Patch:
+    start = text.index("{")
+    inner = refine(_scan(text, start)[0], patch)
+    if not inner:
+        return {}
+    return Put(text[:start] + patch_text(text[start:], inner))
+
+
 def _skip_gap(text: str, position: int) -> int:
     gap = _GAP.match(text, position)
-    return gap.end() if gap else position
+    if gap:
+        return gap.end()
+    return position
 
 
 class _Member(NamedTuple):
@@ -71,12 +91,15 @@ class _Writer:
         self.splices: list[Splice] = []
         # New values are written in the style of the text around them.
         self.ascii = text.isascii()
-        colon = re.search(r'"(\s*:[ \t]*)', text)
-        self.colon = colon[1] if colon else ": "
-        self.comma = ", " if self.colon.endswith(" ") else ","
-        indented = re.match(r"\s*[\[{]+[ \t]*(\r?\n)([ \t]*)", text)
-        self.newline = indented[1] if indented else ""
-        self.indent = indented[2] if indented else None
+        self.colon, self.comma = ": ", ", "
+        if colon := re.search(r'"(\s*:[ \t]*)', text):
+            self.colon = colon[1]
+        if not self.colon.endswith(" "):
+            self.comma = ","
+        self.newline = ""
+        self.indent: str | None = None
+        if indented := re.match(r"\s*[\[{]+[ \t]*(\r?\n)([ \t]*)", text):
+            self.newline, self.indent = indented.groups()
 
     def visit(self, start: int, patch: Patch) -> int:
         """Patch the value that begins at `start`, and return where it ends."""
@@ -94,31 +117,36 @@ class _Writer:
         is_object = text[start] == "{"
         position = _skip_gap(text, start + 1)
         while text[position] not in "]}":
-            key, after_key = _scan(text, position) if is_object else (len(members), position)
+            key, after_key = len(members), position
+            if is_object:
+                key, after_key = _scan(text, position)
             end = self.visit(_skip_gap(text, after_key), patch.get(key, {}))
             members.append(_Member(key, position, end))
             position = _skip_gap(text, end)
+        self._add_and_remove(start, position + 1, members, patch)
+        return position + 1
 
-        present = {member.key for member in members}
-        added = {key: apply({}, child) for key, child in patch.items() if key not in present and child is not REMOVE}
+    def _add_and_remove(self, start: int, end: int, members: list[_Member], patch: dict[Any, Patch]) -> None:
+        is_object = self.text[start] == "{"
+        added = additions(patch, {member.key for member in members})
         kept = [member for member in members if patch.get(member.key) is not REMOVE]
         if not kept:
-            self.splices.append((start, position + 1, self._dump(added if is_object else [*added.values()], start)))
-            return position + 1
+            self.splices.append((start, end, self._dump(added if is_object else [*added.values()], start)))
+            return
         for member, following in pairwise(members):
             if member.start < kept[-1].start and patch.get(member.key) is REMOVE:
                 self.splices.append((member.start, following.start, ""))
-        if added or kept[-1] is not members[-1]:
-            lead = text[start + 1 : members[0].start]
-            separator = "," + lead if "\n" in lead else self.comma
-            tail = "".join(
-                separator
-                + (self._dump(key, start) + self.colon if is_object else "")
-                + self._dump(value, kept[-1].start)
-                for key, value in added.items()
-            )
-            self.splices.append((kept[-1].end, members[-1].end, tail))
-        return position + 1
+        if not added and kept[-1] is members[-1]:
+            return
+        lead, separator, tail = self.text[start + 1 : members[0].start], self.comma, ""
+        if "\n" in lead:
+            separator = "," + lead
+        for key, value in added.items():
+            tail += separator
+            if is_object:
+                tail += self._dump(key, start) + self.colon
+            tail += self._dump(value, kept[-1].start)
+        self.splices.append((kept[-1].end, members[-1].end, tail))
 
     def _escape(self, text: str) -> str:
         return json.dumps(text, ensure_ascii=self.ascii or bool(_SURROGATE.search(text)))[1:-1]

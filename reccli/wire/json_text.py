@@ -82,12 +82,16 @@ def parse_or_keep(text: str) -> Json:
 def finite(value: Json) -> Json:
     """Spell as strings the numbers that strict JSON lacks."""
     if isinstance(value, float):
-        return value if math.isfinite(value) else json.dumps(value)
+        if math.isfinite(value):
+            return value
+        return json.dumps(value)
     if isinstance(value, dict):
         return {key: finite(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [finite(item) for item in value]
-    return value.decode("utf-8", "surrogateescape") if isinstance(value, bytes) else value
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "surrogateescape")
+    return value
 
 
 def dump(value: Json) -> bytes:

@@ -15,7 +15,9 @@ class FormField(NamedTuple):
 
 def boundary(body: str) -> str | None:
     first_line = _FIRST_LINE.match(body)
-    return first_line[1] if first_line else None
+    if first_line:
+        return first_line[1]
+    return None
 
 
 def read(body: str) -> list[FormField] | None:

@@ -84,7 +84,9 @@ def _inflate(name: str, window: int, data: bytes, budget: UnpackBudget) -> Layer
 
 
 def gzip(data: bytes, budget: UnpackBudget) -> Layer | None:
-    return _inflate("gzip", 31, data, budget) if data.startswith(GZIP_MAGIC) else None
+    if data.startswith(GZIP_MAGIC):
+        return _inflate("gzip", 31, data, budget)
+    return None
 
 
 def _deflate(data: bytes, budget: UnpackBudget) -> Layer | None:
@@ -169,7 +171,9 @@ def _is_a_body(data: bytes, budget: UnpackBudget) -> bool:
 def _text_encoded(data: bytes, budget: UnpackBudget) -> Layer | None:
     """Any word is valid base64, so it counts only around something recognisable."""
     layer = decode_text(data)
-    return layer if layer and _is_a_body(layer.inner, budget) else None
+    if layer and _is_a_body(layer.inner, budget):
+        return layer
+    return None
 
 
 def _pieces(data: bytes, budget: UnpackBudget) -> Layer | None:
@@ -188,7 +192,9 @@ def _pieces(data: bytes, budget: UnpackBudget) -> Layer | None:
     def repack(inner: bytes) -> bytes:
         return json_text.dump([inner.hex() if is_hex else base64.b64encode(inner).decode()])
 
-    return Layer("pieces", inner, repack) if _is_a_body(inner, budget) else None
+    if _is_a_body(inner, budget):
+        return Layer("pieces", inner, repack)
+    return None
 
 
 _LAYERS = (gzip, _zstd, _pieces, _text_encoded, _deflate, _brotli)

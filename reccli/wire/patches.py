@@ -5,7 +5,7 @@ those past its end append.
 """
 
 import marshal
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from enum import Enum
 from typing import Any, NamedTuple, TypeAlias
 
@@ -53,11 +53,24 @@ def apply(value: Json, patch: Patch) -> Json:
         return None
     if not patch:
         return value
+    patched = dict(children(value))
+    for key, change in patch.items():
+        if change is REMOVE:
+            patched.pop(key, None)
+        else:
+            patched[key] = apply(patched.get(key), change)
     if isinstance(value, list):
-        items = [*value, *(None for i in patch if i >= len(value))]
-        return [apply(item, patch.get(i, {})) for i, item in enumerate(items) if patch.get(i) is not REMOVE]
-    keys = [*value, *(key for key in patch if key not in value)]
-    return {key: apply(value.get(key), patch.get(key, {})) for key in keys if patch.get(key) is not REMOVE}
+        return list(patched.values())
+    return patched
+
+
+def additions(patch: dict[Any, Patch], present: Container[Any]) -> dict[Any, Json]:
+    """The members that a patch adds."""
+    added = {}
+    for key, change in patch.items():
+        if key not in present and change is not REMOVE:
+            added[key] = apply({}, change)
+    return added
 
 
 def identical(a: Json, b: Json) -> bool:
@@ -78,7 +91,9 @@ def identical(a: Json, b: Json) -> bool:
 def children(value: Json) -> Iterable[tuple[Any, Json]]:
     if isinstance(value, dict):
         return value.items()
-    return enumerate(value) if isinstance(value, list) else ()
+    if isinstance(value, list):
+        return enumerate(value)
+    return ()
 
 
 def walk(value: Json, location: Location = ()) -> Iterator[tuple[Location, Json]]:

@@ -26,12 +26,13 @@ def splice(text: AnyStr, splices: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
 def changed_ranges(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int, int]]:
     """The index ranges, old then new, that lie outside a longest common subsequence."""
     numbers: dict[str, int] = {}  # rapidfuzz compares hashes, and small integers cannot collide
-    a, b = ([numbers.setdefault(item, len(numbers)) for item in side] for side in (old, new))
+    a = [numbers.setdefault(item, len(numbers)) for item in old]
+    b = [numbers.setdefault(item, len(numbers)) for item in new]
     ranges, i, j = [], 0, 0
-    for block in _common_blocks(a, b):
-        if (i, j) != block[:2]:
-            ranges.append((i, block[0], j, block[1]))
-        i, j = block[0] + block[2], block[1] + block[2]
+    for old_start, new_start, size in _common_blocks(a, b):
+        if (i, j) != (old_start, new_start):
+            ranges.append((i, old_start, j, new_start))
+        i, j = old_start + size, new_start + size
     if (i, j) != (len(a), len(b)):
         ranges.append((i, len(a), j, len(b)))
     return ranges
@@ -65,11 +66,10 @@ def differences(old: str, new: str) -> list[Splice]:
         blocks = [(i, i + 1, i, i + 1) for i, line in enumerate(old_lines) if line != new_lines[i]]
     else:
         blocks = changed_ranges(old_lines, new_lines)
-    return [
-        found
-        for i, i_end, j, j_end in blocks
-        for found in word_differences("".join(old_lines[i:i_end]), "".join(new_lines[j:j_end]), starts[i])
-    ]
+    found = []
+    for i, i_end, j, j_end in blocks:
+        found += word_differences("".join(old_lines[i:i_end]), "".join(new_lines[j:j_end]), starts[i])
+    return found
 
 
 def word_differences(old: str, new: str, offset: int = 0) -> list[Splice]:
@@ -91,14 +91,22 @@ def recut(pieces: Sequence[str], splices: Iterable[Splice]) -> list[str]:
     first = next((i for i, piece in enumerate(pieces) if piece), 0)
     local: dict[int, list[Splice]] = {}
     for start, end, replacement in splices:
-        i = max(first, (bisect_left if start == end else bisect_right)(ends, start)) if text else 0
+        if not text:
+            i = 0
+        elif start == end:
+            i = max(first, bisect_left(ends, start))
+        else:
+            i = max(first, bisect_right(ends, start))
         while True:
             begins = ends[i] - len(pieces[i])
             local.setdefault(i, []).append((max(start - begins, 0), min(end, ends[i]) - begins, replacement))
             if ends[i] >= end:
                 break
             i, replacement = i + 1, ""
-    return [splice(piece, local[i]) if i in local else piece for i, piece in enumerate(pieces)]
+    new = list(pieces)
+    for i, inside in local.items():
+        new[i] = splice(pieces[i], inside)
+    return new
 
 
 def respell(
@@ -109,11 +117,11 @@ def respell(
     `escapes` has one group, and matches each run of the source that does not stand for itself.
     """
     units = escapes.split(source)  # literal and escaped runs, by turns
-    values = [decode(unit) if i % 2 else unit for i, unit in enumerate(units)]
+    values = list(units)
+    values[1::2] = map(decode, units[1::2])
+    new_values = recut(values, differences("".join(values), new))
     rewritten = []
-    for i, (unit, old, value) in enumerate(
-        zip(units, values, recut(values, differences("".join(values), new)), strict=True)
-    ):
+    for i, (unit, old, value) in enumerate(zip(units, values, new_values, strict=True)):
         if value == old:
             rewritten.append(unit)
         elif i % 2 and value.startswith(old):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any
 
 import yaml
@@ -9,7 +10,7 @@ import yaml
 from reccli.errors import Refused
 from reccli.model import Json
 from reccli.wire import yaml_scalars, yaml_text
-from reccli.wire.patches import REMOVE, Patch, Put, apply
+from reccli.wire.patches import REMOVE, Patch, Put, additions, apply
 from reccli.wire.splices import Splice, splice
 
 _LINE_END = re.compile(r"\r?\n")
@@ -67,7 +68,9 @@ def _compose(text: str) -> _Node:
 class _Writer:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.newline = "\r\n" if text[: text.find("\n")].endswith("\r") else "\n"
+        self.newline = "\n"
+        if text[: text.find("\n")].endswith("\r"):
+            self.newline = "\r\n"
         self.splices: list[Splice] = []
 
     def visit(self, member: _Member, value: Json, patch: Patch, *, in_flow: bool) -> None:
@@ -82,41 +85,50 @@ class _Writer:
     ) -> None:
         members = self._members(node)
         present = {member.key for member in members}
-        added = {key: apply({}, change) for key, change in patch.items() if key not in present}
+        added: Json = additions(patch, present)
         kept = [member for member in members if patch.get(member.key) is not REMOVE]
         if "<<" in present and added:
             raise Refused("the value comes from a YAML merge key, which other places share")
         if not kept:
             self._replace(owner, value, apply(value, patch), in_flow=in_flow or not node.is_block)
             return
-        for member in {member.key: member for member in kept}.values():  # of a repeated key, the last counts
+        last_of_each_key = {member.key: member for member in kept}
+        for member in last_of_each_key.values():
             if change := patch.get(member.key):
                 self.visit(member, value[member.key], change, in_flow=not node.is_block)
-        removed = [pair for pair in zip(members, [*members[1:], None], strict=True) if patch.get(pair[0].key) is REMOVE]
-        new = added if isinstance(value, dict) else [*added.values()]
-        if node.is_block:
-            for member, following in removed:
+
+        for member, following in zip_longest(members, members[1:]):
+            if patch.get(member.key) is not REMOVE:
+                continue
+            if node.is_block:
                 self._remove_lines(member, following)
-            if new:
-                margin, end = self.newline + " " * self._column(members[0].start), self._line_end(kept[-1].node.end)
-                self.splices.append((end, end, margin + _block(new, margin)))
-        else:
-            self.splices += [
-                (member.start, after.start, "") for member, after in removed if after and member.start < kept[-1].start
-            ]
-            self.splices.append(
-                (kept[-1].node.end, members[-1].node.end, f", {yaml_scalars.inline(new)[1:-1]}" if new else "")
-            )
+            elif member.start < kept[-1].start:
+                self.splices.append((member.start, following.start, ""))
+        if isinstance(value, list):
+            added = list(added.values())
+        if not node.is_block:
+            tail = ""
+            if added:
+                tail = f", {yaml_scalars.inline(added)[1:-1]}"
+            self.splices.append((kept[-1].node.end, members[-1].node.end, tail))
+        elif added:
+            margin, end = self.newline + " " * self._column(members[0].start), self._line_end(kept[-1].node.end)
+            self.splices.append((end, end, margin + _block(added, margin)))
 
     def _members(self, node: _Node) -> list[_Member]:
-        if isinstance(node.event, yaml.SequenceStartEvent):
-            dashes = [self.text.rfind("-", 0, item.start) if node.is_block else item.start for item in node.children]
-            return [_Member(i, dash, dash + 1, node.children[i]) for i, dash in enumerate(dashes)]
         members = []
+        if isinstance(node.event, yaml.SequenceStartEvent):
+            for index, item in enumerate(node.children):
+                dash = item.start
+                if node.is_block:
+                    dash = self.text.rfind("-", 0, item.start)
+                members.append(_Member(index, dash, dash + 1, item))
+            return members
         for key, value in zip(node.children[::2], node.children[1::2], strict=True):
-            name = key.target or (key.children[0] if key.children else key)
-            colon = _COLON.match(self.text, key.end)
-            lead = colon.end() if colon else key.end
+            name = key.target or next(iter(key.children), key)
+            lead = key.end
+            if colon := _COLON.match(self.text, key.end):
+                lead = colon.end()
             members.append(_Member(yaml_text.key_name(yaml_text.scalar(name.event)), key.start, lead, value))
         return members
 
@@ -124,10 +136,11 @@ class _Writer:
         line_start = member.start - self._column(member.start)
         if following and (not line_start or self.text[line_start : member.start].strip()):  # shares a dash's line
             self.splices.append((member.start, following.start, ""))
-        else:
-            self.splices.append(
-                (line_start - (2 if self.text[line_start - 2] == "\r" else 1), self._line_end(member.node.end), "")
-            )
+            return
+        line_break = line_start - 1
+        if self.text[line_break - 1] == "\r":
+            line_break -= 1
+        self.splices.append((line_break, self._line_end(member.node.end), ""))
 
     def _replace(self, member: _Member, old: Json, new: Json, *, in_flow: bool) -> None:
         node, column = member.node, self._column(member.start)
@@ -141,7 +154,9 @@ class _Writer:
             self.splices.append((node.start, node.end, yaml_scalars.inline(new)))
         elif new and isinstance(new, dict | list):
             in_mapping = isinstance(member.key, str)
-            margin = self.newline + " " * (column + (0 if in_mapping and isinstance(new, list) else 2))
+            margin = self.newline + " " * column
+            if not in_mapping or isinstance(new, dict):  # PyYAML does not indent a list under its key
+                margin += "  "
             self.splices.append((member.lead, node.end, (margin if in_mapping else " ") + _block(new, margin)))
         else:
             self.splices.append((member.lead, node.end, " " + yaml_scalars.inline(new)))
@@ -151,7 +166,9 @@ class _Writer:
 
     def _line_end(self, position: int) -> int:
         end = _LINE_END.search(self.text, position)
-        return end.start() if end else len(self.text)
+        if end:
+            return end.start()
+        return len(self.text)
 
 
 def _block(value: Json, margin: str) -> str:

@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import yaml
@@ -36,11 +37,16 @@ def inline(value: Json) -> str:
 def rewrite(source: str, event: Any, old: Json, new: Json, column: int, newline: str, *, in_flow: bool) -> str:
     """The first spelling that reads back as `new`, from the least disturbing to the safest."""
     properties = _PROPERTIES.match(source)
-    prefix = properties[0] if properties else ""
+    prefix = ""
+    if properties:
+        prefix = properties[0]
     anchor = f"&{event.anchor} " if event.anchor else ""
     if type(old) is type(new) and isinstance(new, str | bytes):
         for spelling in _spellings(source[len(prefix) :], event.style, new, newline + " " * (column + 2)):
-            document = f"[{prefix}{spelling}]" if in_flow else f"{' ' * column}- {prefix}{spelling}\n"
+            if in_flow:
+                document = f"[{prefix}{spelling}]"
+            else:
+                document = f"{' ' * column}- {prefix}{spelling}\n"
             try:
                 if identical(lookup(yaml_text.parse(document), 0), new):
                     return prefix + spelling
@@ -51,42 +57,57 @@ def rewrite(source: str, event: Any, old: Json, new: Json, column: int, newline:
 
 def _spellings(source: str, style: str | None, new: str | bytes, margin: str) -> Iterator[str]:
     if style in ("|", ">"):
-        head = re.match(r"([^\r\n]*)(?:\r?\n[ ]*(?=\r?\n))*(\r?\n[ ]*)", source)
-        if head and isinstance(new, bytes):
-            like = source[head.end() :].strip()
-            like = like if "\n" in like else "x" * 76 + head[2] + "x"
-            yield source[: head.end()] + packing.wrapped_base64(new, like.encode()).decode()
-        elif head and isinstance(new, str):
-            yield from _literal(source, head[1], head[2], new)
+        yield from _block_spellings(source, new)
     elif isinstance(new, bytes):
         yield f"{style or ''}{base64.b64encode(new).decode()}{style or ''}"
     elif style == '"':
         yield '"' + respell(source[1:-1], new, _DOUBLE, _unescape, _escape) + '"'
         # A space next to a fold is lost unless it is escaped.
         yield '"' + respell(source[1:-1], new, _DOUBLE, _unescape, lambda text: _escape(text).replace(" ", "\\ ")) + '"'
+    elif style == "'":
+        yield "'" + respell(source[1:-1], new, _SINGLE, _unfold, partial(_single_quoted, margin)) + "'"
     else:
-        if not style:
-            yield respell(source, new, _PLAIN, _unfold, str)
+        yield respell(source, new, _PLAIN, _unfold, str)
+        yield "'" + _single_quoted(margin, new) + "'"
 
-        def quote(text: str) -> str:
-            return re.sub(r"\n+", lambda run: margin.rstrip(" ") * len(run[0]) + margin, text.replace("'", "''"))
 
-        yield "'" + (respell(source[1:-1], new, _SINGLE, _unfold, quote) if style else quote(new)) + "'"
+def _single_quoted(margin: str, text: str) -> str:
+    return re.sub(r"\n+", lambda run: margin.rstrip(" ") * len(run[0]) + margin, text.replace("'", "''"))
+
+
+def _block_spellings(source: str, new: str | bytes) -> Iterator[str]:
+    head = re.match(r"([^\r\n]*)(?:\r?\n[ ]*(?=\r?\n))*(\r?\n[ ]*)", source)
+    if not head:
+        return
+    if isinstance(new, str):
+        yield from _literal(source, head[1], head[2], new)
+        return
+    like = source[head.end() :].strip()
+    if "\n" not in like:
+        like = "x" * 76 + head[2] + "x"  # PyYAML's line length
+    yield source[: head.end()] + packing.wrapped_base64(new, like.encode()).decode()
 
 
 def _literal(source: str, header: str, margin: str, new: str) -> Iterator[str]:
     """A literal block, in which each line stands for itself. `margin` is a line break and the block's indent."""
-    newline = margin.rstrip(" ")
-    end = len(source) if "+" in header else len(source.rstrip("\r\n"))
-    content = "\n" + (new if "-" in header else new.removesuffix("\n"))
+    newline, end = margin.rstrip(" "), len(source)
+    if "+" not in header:
+        end = len(source.rstrip("\r\n"))
+    if "-" not in header:
+        new = new.removesuffix("\n")
     breaks = re.compile(rf"(\r?\n {{0,{len(margin) - len(newline)}}})")
-    kept = respell(source[len(header) : end], content, breaks, lambda _: "\n", lambda text: text.replace("\n", margin))
+    kept = respell(
+        source[len(header) : end], "\n" + new, breaks, lambda _: "\n", lambda text: text.replace("\n", margin)
+    )
     yield header + kept + source[end:]
-    yield header + "".join(margin + line if line else newline for line in content.split("\n")[1:]) + source[end:]
+    lines = [margin + line if line else newline for line in new.split("\n")]
+    yield header + "".join(lines) + source[end:]
 
 
 def _unfold(run: str) -> str:
-    return "'" if run == "''" else "\n" * (run.count("\n") - 1) or " "
+    if run == "''":
+        return "'"
+    return "\n" * (run.count("\n") - 1) or " "
 
 
 def _unescape(run: str) -> str:
@@ -94,7 +115,9 @@ def _unescape(run: str) -> str:
         return _unfold(run)
     if run[1] in "\r\n":
         return ""
-    return chr(int(run[2:], 16)) if run[1] in "xuU" else yaml.scanner.Scanner.ESCAPE_REPLACEMENTS[run[1]]
+    if run[1] in "xuU":
+        return chr(int(run[2:], 16))
+    return yaml.scanner.Scanner.ESCAPE_REPLACEMENTS[run[1]]
 
 
 _NAMED = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}

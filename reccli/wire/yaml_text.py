@@ -57,7 +57,9 @@ def scalar(event: Any) -> Json:
 def key_name(key: Json) -> str:
     if isinstance(key, list) and key:  # a header name stored as a Python str subclass
         key = key[0]
-    return key.decode("utf-8", "surrogateescape") if isinstance(key, bytes) else str(key)
+    if isinstance(key, bytes):
+        return key.decode("utf-8", "surrogateescape")
+    return str(key)
 
 
 class _OpenCollection:
@@ -122,4 +124,6 @@ def _build(stream: Iterator[Any]) -> Json:
         stack[-1].attach(value)
     if len(documents) > 1:
         raise ValueError("it holds several documents")
-    return documents[0] if documents else None
+    if documents:
+        return documents[0]
+    return None

@@ -77,4 +77,6 @@ def _print(run: Run, findings: list[Finding], *, as_json: bool) -> None:
 def _place(finding: Finding) -> str:
     if finding.line:
         return f"{finding.file}:{finding.line}"
-    return finding.file if finding.exchange is None else f"{finding.file} #{finding.exchange}"
+    if finding.exchange is None:
+        return finding.file
+    return f"{finding.file} #{finding.exchange}"

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from reccli.cli import options
-from reccli.cli.run import running
+from reccli.cli.run import Run, running
 from reccli.model import Json
 from reccli.ops import jsonpath
 from reccli.recording.reading import Recording
@@ -37,23 +37,32 @@ def command(
                 run.write_json(rows)
                 continue
             for row in rows:
-                value = row["value"]
-                text = value if raw and isinstance(value, str) else json_text.readable(value)
-                line = f"{words.one_line(row['file'])}: {text}" if with_names else text
-                run.write((words.safe(line) if run.is_terminal else line).encode("utf-8", "backslashreplace") + b"\n")
+                _print(run, row, raw=raw, with_name=with_names)
         if not count:
             run.note(f"nothing matches {expression}")
             run.found()
 
 
 def _matches(expression: str, recording: Recording) -> list[Json]:
-    return [
-        {
-            "file": recording.file,
-            "exchange": number,
-            "path": None if at is None else jsonpath.expression_for(at),
-            "value": json_text.finite(value),
-        }
-        for number, document in enumerate(recording.documents)
-        for at, value in jsonpath.find(expression, document)
-    ]
+    rows = []
+    for number, document in enumerate(recording.documents):
+        for match in jsonpath.find(expression, document):
+            if match.location is None:
+                path = None
+            else:
+                path = jsonpath.expression_for(match.location)
+            rows.append(
+                {"file": recording.file, "exchange": number, "path": path, "value": json_text.finite(match.value)}
+            )
+    return rows
+
+
+def _print(run: Run, row: Json, *, raw: bool, with_name: bool) -> None:
+    line = row["value"]
+    if not (raw and isinstance(line, str)):
+        line = json_text.readable(line)
+    if with_name:
+        line = f"{words.one_line(row['file'])}: {line}"
+    if run.is_terminal:
+        line = words.safe(line)
+    run.write(line.encode("utf-8", "backslashreplace") + b"\n")

@@ -57,7 +57,10 @@ def command(
         if not as_json:
             view.by_test(run.screen(), pruning.verdicts if verbose else pruning.unused)
             view.summary(run.screen(), pruning.verdicts)
-        deleted = pruning.delete(force=force, dry_run=dry_run) if delete else set()
+        if delete:
+            deleted = pruning.delete(force=force, dry_run=dry_run)
+        else:
+            deleted = set()
         if as_json:
             run.write_json(view.as_json(each, deleted=each.candidate.path in deleted) for each in pruning.verdicts)
         pruning.suggest_renames(after_deleting=bool(deleted))

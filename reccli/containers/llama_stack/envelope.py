@@ -98,11 +98,15 @@ def _locate(document: Json, places: list[int] | None, event: int) -> Location:
 
 
 def _string(value: Json) -> str | None:
-    return value if isinstance(value, str) and value else None
+    if isinstance(value, str) and value:
+        return value
+    return None
 
 
 def _unwrap(value: Json) -> Json:
-    return value.get("__data__", value) if type(value) is dict else value
+    if type(value) is dict:
+        return value.get("__data__", value)
+    return value
 
 
 def _with_ids_mapped(document: Json) -> Json:

@@ -34,7 +34,9 @@ class Name(NamedTuple):
     digest: str | None  # of a model list's ids
 
     def __str__(self) -> str:
-        return f"models-{self.key}-{self.digest}.json" if self.digest else f"{self.key}.json"
+        if self.digest:
+            return f"models-{self.key}-{self.digest}.json"
+        return f"{self.key}.json"
 
 
 def parse_name(path: str) -> Name | None:
@@ -74,7 +76,9 @@ def scheme_of(path: str, document: Json) -> int | None:
 def scheme_for(path: str) -> int:
     """The scheme that a file's name is held to."""
     name = parse_name(path)
-    return FIRST if name and len(name.key) == SHORT else CURRENT
+    if name and len(name.key) == SHORT:
+        return FIRST
+    return CURRENT
 
 
 def is_named_right(path: str, document: Json) -> bool:
@@ -98,7 +102,9 @@ def unstored_part(path: str, document: Json) -> str | None:
     if "api" in request:
         return "the file processor's options"
     is_unowned = "test_id" not in document and "test_id" not in request and not is_tool_call(document)
-    return "a test id" if is_unowned and parse_name(path) and scheme_for(path) != FIRST else None
+    if is_unowned and parse_name(path) and scheme_for(path) != FIRST:
+        return "a test id"
+    return None
 
 
 def _digest(document: Json) -> str:

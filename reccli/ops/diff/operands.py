@@ -71,7 +71,10 @@ def one_from_each(sources: Sequence[Source], number: int | None, rules: Rules) -
     operands = []
     for source in sources:
         recording = source.load()
-        picked = recording.located if len(recording.located) == 1 else recording.pick(number)
+        if len(recording.located) == 1:
+            picked = recording.located
+        else:
+            picked = recording.pick(number)
         if len(picked) != 1:
             raise ReccliError(f"it holds {len(picked)} exchanges", "Pick one with --exchange.", file=source.label)
         operands.append(operand(recording, picked[0].exchange.number, rules))
@@ -85,7 +88,9 @@ def _without(located: LocatedExchange, patch: Patch) -> StoredExchange:
         change = _within(patch, stored.locate(number))
         if change is not REMOVE:
             events.append(apply(event, change))
-    body = events if isinstance(frames.value, list) else next(iter(events), None)
+    body: Json = events
+    if not isinstance(frames.value, list):
+        body = next(iter(events), None)
     for side, name in (("request", "method"), ("request", "url"), ("response", "status")):
         if _within(patch, (side, name)) is REMOVE:
             stored = stored._replace(**{name: None})  # type: ignore[arg-type]

@@ -100,7 +100,9 @@ def of_tokens(
 
 
 def _text_at(found: Sequence[Token], position: int) -> str | None:
-    return found[position].text if position < len(found) else None
+    if position < len(found):
+        return found[position].text
+    return None
 
 
 def _same_alternatives(a: Token, b: Token, tolerance: float) -> bool:

@@ -38,15 +38,21 @@ class Move(NamedTuple):
     def applied_to(self, test_id: str) -> str | None:
         rest = test_id.removeprefix(self.old)
         is_within = test_id.startswith(self.old) and (not rest or rest.startswith(("::", "[", "/")))
-        return self.new + rest if is_within else None
+        if is_within:
+            return self.new + rest
+        return None
 
 
 def carry(move: Move, recording: Recording) -> list[FileChange]:
     if recording.test_id:
         new = move.applied_to(recording.test_id)
-        return _relocated(recording, recording.test_id, new) if new else []
+        if new:
+            return _relocated(recording, recording.test_id, new)
+        return []
     cassette = recording.ownership().cassette
-    target = _cassette_path(move, cassette) if cassette else None
+    target = None
+    if cassette:
+        target = _cassette_path(move, cassette)
     if not target or target == Path(os.path.abspath(recording.file)):
         return []
     return [Rename(recording.file, fingerprint(recording.data), os.path.relpath(target))]
@@ -76,7 +82,9 @@ def _relocated(recording: Recording, old: str, new: str) -> list[FileChange]:
     if os.path.normpath(new_path) == os.path.normpath(path):
         return [Replace(path, fingerprint(recording.data), moved.data, tuple(notes))]
     if recording.ownership().shared and name == os.path.basename(path):  # other tests will go on looking for it here
-        return [] if os.path.lexists(new_path) else [Create(path, fingerprint(recording.data), new_path, moved.data)]
+        if os.path.lexists(new_path):
+            return []
+        return [Create(path, fingerprint(recording.data), new_path, moved.data)]
     return [Rename(path, fingerprint(recording.data), new_path, moved.data, tuple(notes))]
 
 
@@ -87,11 +95,9 @@ def _cassette_path(move: Move, cassette: pytest_names.Cassette) -> Path | None:
     folder = cassette.test_folder
     if old_file.suffix != ".py":  # a whole folder of tests
         inside = Path(os.path.abspath(old_file))
-        return (
-            Path(os.path.abspath(new_file), cassette.path.relative_to(inside))
-            if folder.is_relative_to(inside)
-            else None
-        )
+        if folder.is_relative_to(inside):
+            return Path(os.path.abspath(new_file), cassette.path.relative_to(inside))
+        return None
     if folder.parts[len(folder.parts) - depth :] != old_file.parent.parts:
         return None
     root = Path(*folder.parts[: len(folder.parts) - depth])

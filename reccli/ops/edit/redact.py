@@ -35,7 +35,9 @@ def find(patterns: Sequence[re.Pattern[str]], recording: Recording) -> Findings:
 
     def noting(text: str, location: Location = ()) -> list[Splice]:
         if splices := secrets.find(text, location):
-            place = re.sub(r"\[\d+\]", "[*]", jsonpath.expression_for(location)) if location else "the reply"
+            place = "the reply"
+            if location:
+                place = re.sub(r"\[\d+\]", "[*]", jsonpath.expression_for(location))
             places.append(splice(place, secrets.find(place)))  # a key can be a secret too
         return splices
 
@@ -51,7 +53,10 @@ def find(patterns: Sequence[re.Pattern[str]], recording: Recording) -> Findings:
 
 
 def describe(places: Sequence[str]) -> str:
-    more = f" and {len(places) - _PLACES_NAMED} more places" if len(places) > _PLACES_NAMED else ""
+    if len(places) > _PLACES_NAMED:
+        more = f" and {len(places) - _PLACES_NAMED} more places"
+    else:
+        more = ""
     return ", ".join(place.removeprefix("$.") for place in places[:_PLACES_NAMED]) + more
 
 

@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 
-from reccli.model import Json
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.values import Difference
 from reccli.render import words
@@ -34,10 +32,7 @@ def details(comparison: Comparison) -> str:
     lines = []
     for change in shown:
         lines.append(f"@@ {words.one_line(phrases.title(change, comparison))} @@ {phrases.measures(change)}".rstrip())
-        if change.only != "b":
-            lines += _quoted("-", change.a, change)
-        if change.only != "a":
-            lines += _quoted("+", change.b, change)
+        lines += _quoted(change)
     if len(comparison.changes) > len(shown):
         lines.append(f"  … and {len(comparison.changes) - len(shown):,} more")
     body = "\n".join(lines)
@@ -45,24 +40,17 @@ def details(comparison: Comparison) -> str:
     return f"{code(phrases.name(phrases.present(comparison)))}\n\n{fence}diff\n{body}\n{fence}\n"
 
 
-def _quoted(sign: str, item: Json, change: Difference) -> list[str]:
+def _quoted(change: Difference) -> list[str]:
+    old, new = change.a, change.b
     if not phrases.is_text(change):
-        text = phrases.value(item)
-    elif start := _first_difference(change.a, change.b):
-        text = "…" + item[start:]
-    else:
-        text = item
-    if len(text) > _LONGEST_VALUE:
-        text = text[:_LONGEST_VALUE] + "…"
-    return [f"{sign} {line}" for line in words.safe(text).split("\n")]
-
-
-def _first_difference(a: str, b: str) -> int:
-    """Where to start quoting, so that a late change is not cut off."""
-    position = len(commonprefix([a, b]))  # noqa: RUF071 (these are texts, not paths)
-    if position <= _LONGEST_VALUE // 2:
-        return 0
-    return position - 100
+        old, new = phrases.value(old), phrases.value(new)
+    old, new = phrases.around_the_difference(old, new, _LONGEST_VALUE)
+    lines = []
+    if change.only != "b":
+        lines += [f"- {line}" for line in words.safe(old).split("\n")]
+    if change.only != "a":
+        lines += [f"+ {line}" for line in words.safe(new).split("\n")]
+    return lines
 
 
 def page(headline: str, lines: Sequence[Line], blocks: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """What the terminal, Markdown and HTML views all say about a comparison."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 
@@ -95,8 +96,24 @@ def value(item: Json) -> str:
     if isinstance(item, dict) and isinstance(item.get("tool_calls"), list) and "text" in item:  # a message or a choice
         parts = [item["text"], *map(value, item["tool_calls"])]
         text = " ".join(str(part) for part in parts if part) or "(no text)"
-        return f"{item['role']}: {text}" if "role" in item else text
+        if "role" in item:
+            return f"{item['role']}: {text}"
+        return text
     return json_text.readable(media.abridged(item))
+
+
+def around_the_difference(a: str, b: str, longest: int) -> tuple[str, str]:
+    """Two texts cut short, in such a way that a late difference is not cut off."""
+    start = len(os.path.commonprefix([a, b])) - longest // 4  # noqa: RUF071 (these are texts, not paths)
+    if start > 0 and max(len(a), len(b)) > longest:
+        a, b = "…" + a[start:], "…" + b[start:]
+    return _at_most(a, longest), _at_most(b, longest)
+
+
+def _at_most(text: str, longest: int) -> str:
+    if len(text) <= longest:
+        return text
+    return text[:longest] + "…"
 
 
 def measures(change: Difference) -> str:

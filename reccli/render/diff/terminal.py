@@ -11,7 +11,7 @@ from reccli.ops.diff.values import Difference
 from reccli.plurals import counted
 from reccli.render.diff import phrases, word_diff
 from reccli.render.diff.word_diff import MINUS, PLUS
-from reccli.render.screen import Column, Screen, Span, Spans, cut
+from reccli.render.screen import Column, Screen, Span, Spans
 from reccli.render.words import decimal, percent, quoted
 
 _MOST_CHANGES = 100
@@ -117,11 +117,17 @@ def _as_block(screen: Screen, title: str, change: Difference, *, full: bool) -> 
     if phrases.is_text(change):
         word_diff.show(screen, change.a, change.b, full=full)
         return
-    longest = _LONGEST_MINOR_VALUE if phrases.is_minor(change) else _LONGEST_VALUE
-    for sign, item, lacking in ((MINUS, change.a, "b"), (PLUS, change.b, "a")):
-        if change.only != lacking:
-            text = phrases.value(item)
-            screen.paragraph([(text if full else cut(text, longest), sign[1])], sign)
+    if phrases.is_minor(change):
+        longest = _LONGEST_MINOR_VALUE
+    else:
+        longest = _LONGEST_VALUE
+    old, new = phrases.value(change.a), phrases.value(change.b)
+    if not full:
+        old, new = phrases.around_the_difference(old, new, longest)
+    if change.only != "b":
+        screen.paragraph([(old, "red")], MINUS)
+    if change.only != "a":
+        screen.paragraph([(new, "green")], PLUS)
 
 
 def _logprobs(screen: Screen, shown: Comparison, tokens: TokenComparison) -> None:
@@ -141,7 +147,9 @@ def _fork(side: DiffOperand, tokens: TokenComparison, index: int) -> list[str]:
     if not tokens.forks:
         return ["", "", ""]
     fork, other = tokens.forks[index], tokens.forks[1 - index]
-    count = 4 if tokens.tokenizers_differ else 1
+    count = 1
+    if tokens.tokenizers_differ:
+        count = 4
     following = side.exchange.choices[0].tokens[tokens.shared : tokens.shared + count]
     chosen = " ".join(quoted(token.text) for token in following)
     return [chosen, percent(fork.logprob), phrases.others_chance(fork, other)]

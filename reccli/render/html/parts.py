@@ -17,7 +17,9 @@ def escape(text: str) -> str:
 
 
 def tag(name: str, text: str, css_class: str = "") -> str:
-    attribute = f' class="{css_class}"' if css_class else ""
+    attribute = ""
+    if css_class:
+        attribute = f' class="{css_class}"'
     return f"<{name}{attribute}>{escape(text)}</{name}>"
 
 
@@ -28,20 +30,24 @@ def legend() -> str:
 
 def shaded(text: str, tokens: Sequence[Token], parting: int | None = None) -> str:
     """The text with its tokens marked up. Tokens that spell none of it, as in a tool call, stand in for it."""
-    stretches = confidence.align(text, tokens) if text else [(token.text, i) for i, token in enumerate(tokens)]
-    spans = (escape(stretch) if i is None else _token(stretch, tokens[i], i, i == parting) for stretch, i in stretches)
+    spans = []
+    for stretch, position in confidence.align(text or "".join(token.text for token in tokens), tokens):
+        if position is None:
+            spans.append(escape(stretch))
+        else:
+            spans.append(_token(stretch, tokens[position], position, position == parting))
     return f'<div class="text reply">{"".join(spans)}</div>'
 
 
 def _token(text: str, token: Token, position: int, is_parting: bool) -> str:
-    band = logprobs.band(token) or 0
     lines = [f"token {position + 1} · logprob {decimal(token.logprob, 4)}"]
-    lines += [
-        f"{percent(logprob):>6}  {quoted(rival)}"
-        for rival, logprob in [(token.text, token.logprob), *confidence.rivals(token)]
-    ]
+    for rival, logprob in [(token.text, token.logprob), *confidence.rivals(token)]:
+        lines.append(f"{percent(logprob):>6}  {quoted(rival)}")
     tip = escape("\n".join(lines)).replace("\n", "&#10;")
-    return f'<span class="token p{band}{" parting" * is_parting}" tabindex="0" data-tip="{tip}">{escape(text)}</span>'
+    classes = f"token p{logprobs.band(token) or 0}"
+    if is_parting:
+        classes += " parting"
+    return f'<span class="{classes}" tabindex="0" data-tip="{tip}">{escape(text)}</span>'
 
 
 def plot(series: Sequence[Sequence[Token]], parting: int | None = None) -> str:
@@ -59,14 +65,17 @@ def plot(series: Sequence[Sequence[Token]], parting: int | None = None) -> str:
     for level in (0.0, lowest / 2, lowest):
         marks.append(f'<path class="grid" d="M{_MARGIN} {y(level)}H{_PLOT_WIDTH - 12}"/>')
         marks.append(f'<text x="{_MARGIN - 8}" y="{y(level) + 4}" text-anchor="end">{level:.1f}</text>')
-    for position, anchor, label in ((0, "start", "token 1"), (count - 1, "end", f"{count:,}"))[: 1 + (count > 1)]:
-        marks.append(f'<text x="{x(position)}" y="{_PLOT_HEIGHT - 4}" text-anchor="{anchor}">{label}</text>')
+    marks.append(f'<text x="{x(0)}" y="{_PLOT_HEIGHT - 4}" text-anchor="start">token 1</text>')
+    if count > 1:
+        marks.append(f'<text x="{x(count - 1)}" y="{_PLOT_HEIGHT - 4}" text-anchor="end">{count:,}</text>')
     if parting is not None:
         marks.append(f'<path class="parting" d="M{x(parting)} 4V{_PLOT_HEIGHT - 18}"/>')
     step = -(-count // _MOST_POINTS)
     for index, tokens in enumerate(series):
-        lows = ((start, measured(tokens[start : start + step])) for start in range(0, len(tokens), step))
-        points = [(x(start), y(min(stretch))) for start, stretch in lows if stretch]
+        points = []
+        for start in range(0, len(tokens), step):
+            if stretch := measured(tokens[start : start + step]):
+                points.append((x(start), y(min(stretch))))
         marks.append(f'<polyline class="s{index % 4}" points="{" ".join(f"{a},{b}" for a, b in points)}"/>')
         marks += [f'<circle class="s{index % 4}" cx="{a}" cy="{b}" r="2"/>' for a, b in points if count <= 200]
     box = f'viewBox="0 0 {_PLOT_WIDTH} {_PLOT_HEIGHT}" role="img" aria-label="logprob by position"'

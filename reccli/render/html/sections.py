@@ -121,7 +121,9 @@ def _parting_position(comparison: Comparison) -> int | None:
 
 
 def _first_tokens(shown: Exchange) -> Sequence[Token]:
-    return shown.choices[0].tokens if shown.choices else ()
+    if shown.choices:
+        return shown.choices[0].tokens
+    return ()
 
 
 def _column(index: int, side: DiffOperand, parting: int | None) -> str:
