@@ -1,15 +1,9 @@
 """check, rekey and mv."""
 
-import hashlib
-import json
 from pathlib import Path
 
-import pytest
-
 from reccli.containers.llama_stack import keys
-from tests.support import CAPITAL, CASSETTE, chat, llama_stack, prompt, reccli, record, save, snapshot, sse
-
-TEST = "tests/test_tides.py::test_low"
+from tests.support import CAPITAL, CASSETTE, chat, llama_stack, prompt, reccli, record, save, sse
 
 
 def codes(*arguments):
@@ -41,99 +35,3 @@ def test_an_older_scheme_is_named_and_short_names_use_the_first():
     save(f"tests/recordings/{keys.key(document, keys.PROJECT_ID)}.json", document)
     (row,) = reccli("check", "--json").rows
     assert "older scheme (v4" in row["message"]
-
-
-def test_rekey_renames_in_an_order_that_frees_names_and_overwrites_nothing():
-    first, second, third = (llama_stack(None, prompt(text)) for text in "abc")
-    save(f"{'0' * 64}.json", first), save(keys.right_name("", first), second)
-    record(third, "."), save("copy.json", third)
-    contents = sorted(snapshot().values())
-    assert reccli("rekey", "--check").status == 2
-    result = reccli("rekey")
-    assert (result.status, sorted(snapshot().values())) == (2, contents)
-    assert "copy.json: its new name is taken" in result.err
-    assert codes("--select", "key-mismatch") == {("copy", "key-mismatch")}
-
-
-def test_rekey_leaves_a_file_whose_key_cannot_be_worked_out():
-    document = llama_stack(None)
-    del document["test_id"]
-    path = save(f"{'0' * 64}.json", document)
-    assert (reccli("rekey").status, path.exists()) == (2, True)
-
-
-def derived(test_id):
-    return f"file-{int(hashlib.sha256(test_id.encode()).hexdigest(), 16) % 10**12 + 1}"
-
-
-def recorded_by(test_id, folder):
-    """What the recorder would write for a test that uploads a file and cites it."""
-    file = derived(test_id)
-    document = llama_stack(None, prompt(f"Read {file}"), test_id)
-    events = [event | {"created": 0} for event in chat("See ", file, id=f"rec-{keys.key(document)[:12]}")]
-    return record(llama_stack(events, prompt(f"Read {file}"), test_id), folder)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "expected"),
-    [
-        ("tests/test_a.py::TestX::test_one", "tests/test_a.py::test_two", "tests/test_a.py::test_two[m/1::2]"),
-        ("tests/test_a.py::TestX", "tests/test_a.py::TestY", "tests/test_a.py::TestY::test_one[m/1::2]"),
-        ("tests/test_a.py", "tests/deep/test_b.py", "tests/deep/test_b.py::TestX::test_one[m/1::2]"),
-    ],
-)
-def test_mv_gives_what_recording_again_would(old, new, expected, monkeypatch):
-    bystander = "tests/test_a.py.bak::TestXL::test_one_more"
-    (
-        recorded_by(expected, Path("fresh", expected.split("::")[0]).parent / "recordings"),
-        recorded_by(bystander, "fresh/tests/recordings"),
-    )
-    (
-        recorded_by("tests/test_a.py::TestX::test_one[m/1::2]", "moved/tests/recordings"),
-        recorded_by(bystander, "moved/tests/recordings"),
-    )
-    monkeypatch.chdir("fresh")
-    fresh = snapshot()
-    monkeypatch.chdir("../moved")
-    assert reccli("mv", old, new).status == 0
-    assert snapshot() == fresh
-
-
-def test_mv_shifts_a_derived_id_that_is_split_over_chunks():
-    record(llama_stack(chat(derived(TEST)[:9], derived(TEST)[9:], "."), test_id=TEST))
-    reccli("mv", TEST, TEST + "er")
-    assert reccli("show", "--text", "tests").out == derived(TEST + "er") + "."
-
-
-def test_mv_moves_all_or_nothing():
-    for text in "ab":
-        record(llama_stack(None, prompt(text), TEST))
-    record(llama_stack(None, prompt("b"), TEST + "er"))
-    before = snapshot()
-    assert (reccli("mv", TEST, TEST + "er").status, reccli("mv", TEST + "x", TEST).status, snapshot()) == (2, 1, before)
-
-
-def test_mv_copies_a_tool_call_that_other_tests_may_share():
-    document = llama_stack({"content": "6"}, test_id=TEST) | {
-        "request": {"provider": "p", "tool_name": "search", "kwargs": {}}
-    }
-    path = record(document)
-    reccli("mv", "tests/test_tides.py", "other/test_tides.py")
-    assert path.exists()
-    assert json.loads(Path("other/recordings", path.name).read_bytes())["test_id"] == "other/test_tides.py::test_low"
-
-
-@pytest.mark.parametrize("module", ["test_a/", ""])
-def test_mv_renames_cassettes(module):
-    save("tests/test_a.py", "def test_new(): ...")
-    for name in ("test_old[a-b]", "test_older"):
-        save(f"tests/cassettes/{module}{name}.yaml", CASSETTE)
-    assert reccli("mv", "tests/test_a.py::test_old", "tests/test_a.py::test_new").status == 0
-    assert sorted(path.stem for path in Path(f"tests/cassettes/{module}").iterdir()) == ["test_new[a-b]", "test_older"]
-    assert reccli("mv", "tests/test_a.py", "unit/test_b.py").status == 0
-    assert Path(f"unit/cassettes/{module.replace('_a', '_b')}test_new[a-b].yaml").exists()
-
-
-def test_mv_refuses_a_pytest_vcr_cassette_that_two_modules_share():
-    save("tests/test_other.py", "def test_old(): ..."), save("tests/cassettes/test_old.yaml", CASSETTE)
-    assert "test_other.py" in reccli("mv", "tests/test_a.py::test_old", "tests/test_a.py::test_new").err

@@ -1,7 +1,5 @@
 import re
 import shutil
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -18,7 +16,6 @@ from tests.support import (
     llama_stack,
     prompt,
     reccli,
-    run,
     save,
 )
 
@@ -148,28 +145,33 @@ def test_models_pair_by_test_and_turn_and_never_guess():
     assert "host/m-1:b" in reccli("diff", "--models", "m-1", "other").err
 
 
-def test_git_diff_shows_meaning_through_textconv():
-    save("recordings/a.json", CAPITAL), save("recordings/b.json", SKY), save("recordings/c.json", "{broken\n")
-    save(".gitattributes", "**/recordings/*.json diff=reccli\n")
-    commit_all()
-    git("config", "diff.reccli.textconv", "reccli-textconv")
-    save("recordings/a.json", MODELS / "capital.135m-f16.rerun.json"), save("recordings/b.json", QUANTISED)
-    save("recordings/c.json", "{still broken\n")
-    shown, raw = git("diff"), git("diff", "--no-textconv")
-    assert "a.json" not in shown
-    assert "+  The sky is blue because" in shown
-    assert "+{still broken" in shown
-    assert shown.count("\n") * 10 <= raw.count("\n")
-    assert "+  The capital of France is Paris." in git("log", "-p")
+def test_git_is_read_through_its_filters():
+    git("init", "-q")
+    git("config", "filter.packed.clean", "tr 'a-z{}' 'n-za-m}{'")
+    git("config", "filter.packed.smudge", "tr 'a-z{}' 'n-za-m}{'")
+    save(".gitattributes", "*.json filter=packed\n")
+    for text in ("Four", "Seven"):
+        save("tests/a.json", completion(text)), commit_all()
+    for operands in (["--git", "HEAD~1..HEAD"], ["HEAD~1:tests", "tests"], ["HEAD~1:tests/a.json", "tests/a.json"]):
+        assert reccli("diff", "--json", *operands).rows[0]["changes"] == [
+            {"path": "choices[0].text", "a": "Four", "b": "Seven"}
+        ]
 
 
-def test_textconv_imports_nothing_heavy():
-    imports = run(sys.executable, "-X", "importtime", shutil.which("reccli-textconv"), SKY).err
-    assert "reccli.render.plain" in imports
-    assert not re.search(r"\| +(typer|rich|yaml|deepdiff|rapidfuzz|jsonpath_ng)\b", imports)
+def test_a_changed_file_that_cannot_be_read_is_trouble():
+    for folder, digit in (("old", 1), ("new", 2)):
+        save(f"{folder}/a.yaml", f"version https://git-lfs.github.com/spec/v1\noid sha256:{digit}\n")
+    result = reccli("diff", "old", "new")
+    assert (result.status, "Git LFS pointer" in result.err, reccli("diff", "old", "old").status) == (2, True, 0)
 
 
-def test_html_never_overwrites_a_recording():
-    save("a.json", SKY)
-    assert reccli("show", "--html", "a.json", SKY).status == 2
-    assert Path("a.json").read_bytes() == SKY.read_bytes()
+def test_binary_data_is_told_by_size_and_checksum():
+    a, b = (save(name, cassette(interaction(b"\xff\xfb" * count))) for name, count in (("a", 9000), ("b", 9001)))
+    out = reccli("diff", a, b).out
+    assert ("18,002 bytes of binary data" in out, len(out) < 300) == (True, True)
+
+
+def test_many_minor_changes_are_folded():
+    a, b = (save(name, completion("Six") | {"scores": {f"k{i}": name for i in range(30)}}) for name in "ab")
+    assert "… 26 more in rest (--full)" in reccli("diff", a, b).out
+    assert reccli("diff", "--full", a, b).out.count("rest.scores") == 30

@@ -2,14 +2,17 @@ import base64
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
 
+from tests.rich_samples import ANTHROPIC_REQUEST, ANTHROPIC_STREAM
 from tests.support import (
     CAPITAL,
     CASSETTE,
     FIXTURES,
+    SKY,
     chat,
     chunk,
     http,
@@ -159,3 +162,33 @@ def test_a_closed_pipe_is_quiet():
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_html_never_overwrites_a_recording():
+    save("a.json", SKY)
+    assert reccli("show", "--html", "a.json", SKY).status == 2
+    assert Path("a.json").read_bytes() == SKY.read_bytes()
+
+
+def test_commentary_stands_apart_from_the_answer():
+    def said(phase, text):
+        return {"type": "message", "phase": phase, "content": [{"type": "output_text", "text": text}]}
+
+    path = save("a", {"object": "response", "output": [said("commentary", "Looking."), said("final_answer", "Six.")]})
+    assert "commentary\n  Looking.\n\nreply\n  Six.\n" in reccli("show", path).out
+    (choice,) = reccli("show", "--json", path).rows[0]["choices"]
+    assert (choice["text"], choice["commentary"]) == ("Looking.Six.", "Looking.")
+
+
+def test_the_prompt_citations_and_the_providers_tools_are_shown():
+    path = save("a", llama_stack(ANTHROPIC_STREAM, ANTHROPIC_REQUEST))
+    shown = reccli("show", path).out
+    for text in ('→ web_search({"query": "tides"})', "Oban <https://tides.example/oban>", "900 cached", "[error]"):
+        assert text in shown
+    (row,) = reccli("show", "--json", path).rows
+    assert [(message["role"], message["text"]) for message in row["messages"]][::3] == [
+        ("system", "Be brief."),
+        ("tool", "x"),
+    ]
+    assert (row["usage"]["cached"], row["choices"][0]["citations"][0]["title"]) == (900, "Oban")
+    assert row["choices"][0]["notes"] == ["the provider ran web_search"]

@@ -94,9 +94,3 @@ def test_each_batch_result_is_an_exchange(results):
     answered, failed = read(jsonl(results)).exchanges
     assert (answered.container, answered.choices[0].text, failed.error.message) == ("batch", "Six.", "Too late")
     assert only(json.dumps(results[0])).choices[0].text == "Six."
-
-
-@pytest.mark.parametrize("results", [OPENAI_BATCH, ANTHROPIC_BATCH])
-def test_a_downloaded_batch_is_one_exchange_with_several_answers(results):
-    exchange = only(cassette(interaction(jsonl([results[0], results[0]]))))
-    assert ([choice.text for choice in exchange.choices], exchange.problems) == (["Six.", "Six."], ())

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from reccli.errors import ReadOnly, Refused
 from reccli.ops.edit import normalize, redact, reply, values
+from reccli.recording import writing
 from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS, RECORDERS, SECRET, aws_frame
-from tests.support import FIXTURES, as_bytes, cassette, chat, http, interaction, llama_stack, only, read, sse
+from tests.support import FIXTURES, as_bytes, cassette, chat, http, interaction, jsonl, llama_stack, only, read, sse
 
 
 def after(changes, data):
@@ -201,3 +202,39 @@ def test_a_value_shared_through_a_yaml_alias_is_not_changed_for_one_place_alone(
 def test_an_edit_that_would_ruin_the_file_is_refused():
     with pytest.raises(Refused, match="would not be readable"):
         values.unset_values("$.response", read(llama_stack(chat("Six"))))
+
+
+@pytest.mark.parametrize("recorder", ["vcrpy", "httprr", "http exchange"])
+def test_an_exchange_can_be_removed(recorder):
+    def holding(*words):
+        if recorder == "vcrpy":
+            return cassette(*(interaction(sse(chat(word))) for word in words))
+        heading = b"httprr trace v1\n" if recorder == "httprr" else b""
+        return heading + b"".join(RECORDERS[recorder](sse(chat(word))).removeprefix(heading) for word in words)
+
+    assert writing.remove(read(holding("One", "Two", "Three")), {1}).data == holding("One", "Three")
+    assert writing.remove(read(holding("One", "Two")), {0}).data == holding("Two")
+    with pytest.raises(Refused, match="no exchange would be left"):
+        writing.remove(read(holding("One")), {0})
+
+
+def test_text_that_would_read_back_differently_is_refused():
+    # Without its text, the second reply would pass for the end of the first.
+    data = jsonl([{"model": "m", "message": {"content": text}, "done": True} for text in ("One", "Two")])
+    with pytest.raises(Refused, match="would not read back as written"):
+        reply.with_text(read(data), read(data).located[1], 0, "")
+
+
+def test_normalising_must_not_change_how_replies_read():
+    # Only their ids tell these two replies apart, so a fault that gave both one id would join them.
+    def said(text, id_):
+        return {"candidates": [{"content": {"parts": [{"text": text}]}, "finishReason": "STOP"}], "responseId": id_}
+
+    class OneId(normalize.Ids):
+        def stable(self, old, seed, *, keep_prefix=True):
+            return "rec-0"
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(normalize, "Ids", OneId)
+        with pytest.raises(Refused, match="how its replies read"):
+            normalize.alone(normalize.Level(everything=True), read(jsonl([said("One", "a"), said("Two", "b")])))

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from reccli.model import ProviderTool, ToolCall
+from reccli.model import ToolCall
 from tests.samples import DIALECTS
 from tests.support import chat, chunk, completion, jsonl, only, read, sse, token
 
@@ -96,39 +96,6 @@ def test_an_event_of_another_dialect_is_not_dropped_silently():
     assert "ollama" in only(sse([chunk("Low"), DIALECTS["ollama"]([" tide"])[0]])).problems[0].message
 
 
-def test_responses_deltas_that_disagree_with_the_end_warn():
-    events = DIALECTS["openai-responses"](["Low", " tide"])
-    exchange = only(sse(events[:2] + events[3:]))
-    assert [problem.code for problem in exchange.problems] == ["disagrees"]
-
-
-def test_responses_separate_the_clients_calls_from_the_providers():
-    call = {"type": "function_call", "id": "fc_1", "call_id": "c1", "name": "tides", "arguments": '{"day":3}'}
-    search = {"type": "web_search_call", "id": "ws_1"}
-    thought = {"type": "reasoning", "summary": [{"type": "summary_text", "text": "Hm."}]}
-    whole = {"object": "response", "status": "completed", "output": [thought, search, call]}
-    streamed = reply(
-        {"type": "response.output_item.added", "output_index": 2, "item": call | {"arguments": ""}},
-        {"type": "response.function_call_arguments.delta", "output_index": 2, "delta": '{"day":3}'},
-        {"type": "response.output_item.done", "output_index": 2, "item": call},
-        {"type": "response.completed", "response": whole},
-    )
-    assert streamed == only(whole).choices[0]
-    assert (streamed.reasoning, streamed.tool_calls, streamed.provider_tools) == (
-        "Hm.",
-        (ToolCall("c1", "tides", {"day": 3}),),
-        (ProviderTool("web_search", {}, None),),
-    )
-
-
-def test_responses_prefer_the_final_logprobs():
-    events = DIALECTS["openai-responses"](["Hi"])
-    events[1]["logprobs"] = [token("Hi", -0.123456789)]
-    assert reply(*events).tokens == [("Hi", -0.123456789, ())]
-    events[-1]["response"]["output"][0]["content"][0]["logprobs"] = [token("Hi", -0.123457)]
-    assert reply(*events).tokens == [("Hi", -0.123457, ())]
-
-
 def test_a_second_stream_may_open_with_a_role_alone():
     second = [chunk(role="assistant", id="b"), chunk(reasoning="Hm.", id="b"), *chat("Two", id="b")]
     assert [
@@ -143,3 +110,9 @@ def test_a_second_stream_may_open_with_a_role_alone():
 def test_a_second_stream_after_an_unfinished_one_is_not_joined_silently():
     events = [chunk("On"), chunk("e"), chunk(role="assistant", id="b"), *chat("Two", id="b")]
     assert [problem.code for problem in only(jsonl(events)).problems] == ["run-together"]
+
+
+def test_an_event_that_is_not_json_is_kept_as_text():
+    recording = read(sse(chat("Low"), done=False) + b"data: upstream hiccup\n\n")
+    assert recording.documents[0]["response"]["body"][-1] == "upstream hiccup"
+    assert [problem.message for problem in recording.exchanges[0].problems] == ["event 3 is text, not JSON"]

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+from reccli.containers.llama_stack import keys
+from tests.support import llama_stack, prompt, reccli, record, save, snapshot
+
+
+def codes(*arguments):
+    return {(Path(row["file"]).name[:4], row["code"]) for row in reccli("check", "--json", *arguments).rows}
+
+
+def test_rekey_renames_in_an_order_that_frees_names_and_overwrites_nothing():
+    first, second, third = (llama_stack(None, prompt(text)) for text in "abc")
+    save(f"{'0' * 64}.json", first), save(keys.right_name("", first), second)
+    record(third, "."), save("copy.json", third)
+    contents = sorted(snapshot().values())
+    assert reccli("rekey", "--check").status == 2
+    result = reccli("rekey")
+    assert (result.status, sorted(snapshot().values())) == (2, contents)
+    assert "copy.json: its new name is taken" in result.err
+    assert codes("--select", "key-mismatch") == {("copy", "key-mismatch")}
+
+
+def test_rekey_leaves_a_file_whose_key_cannot_be_worked_out():
+    document = llama_stack(None)
+    del document["test_id"]
+    path = save(f"{'0' * 64}.json", document)
+    assert (reccli("rekey").status, path.exists()) == (2, True)

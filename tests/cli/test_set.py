@@ -1,0 +1,60 @@
+"""get, set, unset and edit."""
+
+import json
+
+import pytest
+
+from tests.support import (
+    CAPITAL,
+    chat,
+    llama_stack,
+    prompt,
+    reccli,
+    record,
+    save,
+    snapshot,
+)
+
+
+@pytest.mark.parametrize(
+    ("given", "stored"),
+    [("[7, 8]", [7, 8]), ("-1", -1), ("two words", "two words"), ('"1"', "1"), ('{"v": 0}', {"v": 0})],
+)
+def test_a_value_is_json_or_else_a_string(given, stored):
+    path = save("a", llama_stack(None, {"v": 1}))
+    assert reccli("set", "$..v", given, path).status == 0
+    assert json.loads(path.read_bytes())["request"]["body"] == {"v": stored}
+
+
+def test_a_key_is_added_only_with_create():
+    path = save("a", llama_stack(None, {}))
+    assert reccli("set", "$.request.body.a.b", "1", path).status == 1
+    assert reccli("set", "--create", "$.request.body.a.b", "1", path).status == 0
+    assert json.loads(path.read_bytes())["request"]["body"] == {"a": {"b": 1}}
+
+
+def test_setting_and_setting_back_restores_every_byte():
+    path = save("a", CAPITAL)
+    reccli("set", "$.request.headers", '{"é": [1e-7]}', path), reccli("set", "$.request.headers", "{}", path)
+    assert path.read_bytes() == CAPITAL.read_bytes()
+
+
+def test_no_change_and_a_dry_run_write_nothing():
+    path = save("a", CAPITAL)
+    inode = path.stat().st_ino
+    assert reccli("set", "$.request.method", "POST", path) == (0, "", "nothing to change\n")
+    assert reccli("set", "$.request.method", "PUT", path, "--dry-run").out == "would change a: 1 match\n"
+    assert reccli("set", "$.request.method", "PUT", path, "--dryrun").status == 2
+    assert (path.stat().st_ino, path.read_bytes()) == (inode, CAPITAL.read_bytes())
+
+
+def test_a_changed_request_renames_its_file_but_never_over_another():
+    old, other = (record(llama_stack(chat("Six"), prompt(seed=seed))) for seed in (1, 2))
+    before = snapshot()
+    refused = reccli("set", "$.request.body.seed", "2", old)
+    assert (refused.status, snapshot()) == (2, before)
+    assert other.name in refused.err
+    assert reccli("set", "$.request.body.seed", "3", "tests").status == 2  # both would get one name
+    assert snapshot() == before
+    assert "renamed" in reccli("set", "$.request.body.seed", "3", old).out
+    assert (old.exists(), len(snapshot()), reccli("check", "--select", "key-mismatch").status) == (False, 2, 0)
