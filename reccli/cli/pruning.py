@@ -1,93 +1,102 @@
-"""Acts on `prune`'s verdicts: asks where there is doubt, deletes, and says how to undo it."""
+"""Talks the user through acting on `prune`'s verdicts: asks where there is doubt, and says how to undo."""
 
 import shlex
 import sys
-from pathlib import Path
+from collections.abc import Collection
 
 from reccli.cli.run import Run
 from reccli.errors import ReccliError
-from reccli.files import delete, save
+from reccli.evidence.project import Project
+from reccli.files import delete, plan
 from reccli.model.changes import Delete
-from reccli.ops import prune
-from reccli.ops.prune import Verdict
+from reccli.ops.prune import advice
+from reccli.ops.prune.verdicts import Verdict
 from reccli.render import prune as view
+
+_MOST_PATHS_IN_A_COMMAND = 3
 
 
 class Pruning:
-    def __init__(self, run: Run, verdicts: list[Verdict], root: Path) -> None:
+    def __init__(self, run: Run, verdicts: list[Verdict], project: Project) -> None:
         self.run = run
         self.verdicts = verdicts
-        self.unused = [verdict for verdict in verdicts if verdict.verdict == "unused"]
-        self.root = root
+        self.unused = [verdict for verdict in verdicts if verdict.proof]
+        self.project = project
 
-    def delete(self, *, force: bool, dry_run: bool) -> set[str]:
+    def delete(self, *, force: bool, dry_run: bool) -> list[str]:
         """Returns the paths that are gone."""
-        going, staying = self._split(force=force)
+        staying = self._obstacles(force=force)
         for path, why in staying.items():
             self.run.warn(path, f"not deleted: {why}")
+        going = advice.deletions(self.verdicts, staying)
         if dry_run:
-            self.run.note(f"would delete {view.amount(going)}")
-            return set()
+            self.run.note(f"would delete {view.amount(self._of({change.path for change in going}))}")
+            return []
         if going and not force:
             self._confirm(may_ask=True)
-        paths = self._remove(going)
-        self._tell("to undo", "restore", delete.tracked(paths, self.root) if force else paths)
-        return set(paths)
+        gone = self._remove(going)
+        self._tell("to undo", "restore", delete.tracked(gone, self.project.root))
+        return gone
 
-    def as_hook(self, *, dry_run: bool) -> None:
+    def as_hook(self, *, dry_run: bool, full: bool) -> None:
         """An untracked orphan passes in silence: its test may only be unstaged, and so set aside."""
-        going, _ = self._split(force=False)
+        if self.suggest_moves():
+            self.run.found()
+        going = advice.deletions(self.verdicts, self._obstacles(force=False))
         if not going:
             return
         self.run.found()
-        view.by_test(self.run.screen(), going)
+        view.by_test(self.run.screen(), self._of({change.path for change in going}), full=full)
         if not dry_run:
             self._confirm(may_ask=False)
-            paths = self._remove(going)
-            self._tell("to commit that, stage it first", "add", paths)
-            self._tell("to undo", "restore", paths)
+            gone = self._remove(going)
+            self._tell("to commit that, stage it first", "add", gone)
+            self._tell("to undo", "restore", gone)
         self.suggest_renames(after_deleting=not dry_run)
 
+    def suggest_moves(self) -> bool:
+        moves = advice.moved_modules(self.verdicts)
+        for old, new in moves:
+            self.run.note(
+                f"{old} was renamed, so carry its recordings along with:\n  {shlex.join(['reccli', 'mv', old, new])}"
+            )
+        return bool(moves)
+
     def suggest_renames(self, *, after_deleting: bool) -> None:
-        first = ""
-        if after_deleting:
-            first = "undo, then "
-        for old, new in prune.renames(self.verdicts):
+        first = "undo, then " if after_deleting else ""
+        for old, new in advice.renamed_tests(self.verdicts, self.project):
             command = shlex.join(["reccli", "mv", old, new])
             self.run.note(f"if the test was only renamed, {first}keep its recordings with:\n  {command}")
 
-    def _split(self, *, force: bool) -> tuple[list[Verdict], dict[str, str]]:
-        """What may go, and why the rest must stay."""
-        paths = [verdict.candidate.path for verdict in self.unused]
-        if paths:
-            staying = delete.obstacles(paths, self.root, force=force)
-        else:
-            staying = {}
-        return [verdict for verdict in self.unused if verdict.candidate.path not in staying], staying
+    def _of(self, paths: Collection[str]) -> list[Verdict]:
+        return [verdict for verdict in self.unused if verdict.candidate.path in paths]
+
+    def _obstacles(self, *, force: bool) -> dict[str, str]:
+        return delete.obstacles([verdict.candidate.path for verdict in self.unused], self.project.root, force=force)
 
     def _confirm(self, *, may_ask: bool) -> None:
-        if not prune.looks_like_a_wrong_root(self.verdicts):
+        doubt = advice.wrong_root(self.verdicts, self.project)
+        if doubt is None:
             return
-        doubt = f"recording of every test would go, which usually means that {self.root} is the wrong root"
         if may_ask and sys.stdin.isatty() and sys.stderr.isatty():
-            self.run.note(f"\nEvery {doubt}.\nDelete them anyway? [y/N]")
+            self.run.note(f"\nAs it stands, {doubt.cause}.\nDelete them anyway? [y/N]")
             if sys.stdin.readline().strip().lower() in ("y", "yes"):
                 return
-        raise ReccliError(f"every {doubt}", "Nothing was deleted. If it is right, run `reccli prune --delete --force`.")
+        raise doubt
 
-    def _remove(self, going: list[Verdict]) -> list[str]:
+    def _remove(self, going: list[Delete]) -> list[str]:
         gone = []
-        for verdict in going:
-            found = verdict.candidate
-            try:
-                save.commit([Delete(found.path, found.fingerprint)])
-                gone.append(verdict)
-            except ReccliError as error:
-                self.run.fail(error)
+        for result in plan.carry_out([[change] for change in going], pretend=False):
+            if isinstance(result, ReccliError):
+                self.run.fail(result)
+            else:
+                gone.append(result.path)
         if gone:
-            self.run.note(f"deleted {view.amount(gone)}")
-        return [verdict.candidate.path for verdict in gone]
+            self.run.note(f"deleted {view.amount(self._of(set(gone)))}")
+        return gone
 
     def _tell(self, purpose: str, verb: str, paths: list[str]) -> None:
-        if paths:
+        if len(paths) > _MOST_PATHS_IN_A_COMMAND and (listed := delete.remember(paths, self.project.root)):
+            self.run.note(f"{purpose}:\n  git {verb} --pathspec-from-file={shlex.quote(listed)}")
+        elif paths:
             self.run.note(f"{purpose}:\n  {view.git_command(verb, paths)}")

@@ -3,56 +3,64 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from reccli.errors import about
 from reccli.evidence import watch
+from reccli.evidence.watch import Flaw
 from reccli.files import load
 from reccli.model.node_ids import NodeId
 from reccli.wire import encoding, packing
 
 _ID = re.compile(r"^[^\s:][^:\n]*\.py::\w[^\n]*?(?=\s*$)", re.MULTILINE)
-_TROUBLE = re.compile(r"^(?:ERROR |!+ Interrupted|[^:\n]*\b\d+ (?:errors?|deselected)\b)", re.MULTILINE)
+_TROUBLE = re.compile(
+    r"^(?:ERROR |!+ Interrupted|run-last-failure|[^:\n]*\b\d+ (?:errors?|deselected)\b)", re.MULTILINE
+)
+_NO_PARAMETERS = "NOTSET"  # pytest's id for a test whose list of parameters is empty
 
 
-class Collection(NamedTuple):
-    tests: dict[Path, set[str]]  # by module: the ids within it
-    partial: set[Path]  # modules that some configuration skipped or took only part of
-    flaws: list[str]  # with any, one configuration's tests are unknown, so absence proves nothing
+@dataclass
+class Collection:
+    tests: dict[Path, set[str]] = field(default_factory=dict)  # by module: the ids within it
+    partial: set[Path] = field(default_factory=set)  # modules and folders that some configuration did not take whole
+    flaws: list[str] = field(default_factory=list)  # with any, one configuration's tests are unknown
 
+    def is_whole(self, module: Path) -> bool:
+        """Whether a test that it lacks in this module does not exist."""
+        return not self.flaws and module in self.tests and not any(map(module.is_relative_to, self.partial))
 
-def gather(commands: Sequence[tuple[str, Path]], lists: Sequence[str], roots: Sequence[Path]) -> Collection:
-    """Each command comes with the folder to run it in. Listed ids are taken to start at one of the `roots`."""
-    collection = Collection({}, set(), [])
-    for command, folder in commands:
+    def add_command(self, command: str, folder: Path, roots: Sequence[Path]) -> None:
         options = f"{os.environ.get('PYTEST_ADDOPTS', '')} --collect-only"
         observed = watch.watch(command, capture=True, folder=folder, extra={"PYTEST_ADDOPTS": options})
-        if observed.status or "collection failed" in observed.flaws:
-            last = "".join(observed.output.strip().splitlines()[-1:]).strip("= ")
-            collection.flaws.append(
-                f"`{command}` failed with status {observed.status}" + (f" ({last})" if last else "")
-            )
+        if observed.status or Flaw.COLLECTION_FAILED in observed.flaws:
+            last_line = observed.output.strip().rpartition("\n")[2].strip("= ")
+            self.flaws.append(f"`{command}` failed with status {observed.status} ({last_line or 'no output'})")
         elif not observed.sessions:  # the probe did not reach pytest, as under tox or in a container
-            _add_listed(collection, observed.output, f"`{command}`", [folder, *roots])
+            self._add_listed(observed.output, f"`{command}`", [folder, *roots])
         elif not observed.tests:
-            collection.flaws.append(f"`{command}` collected no test")
+            self.flaws.append(f"`{command}` collected no test")
+        elif Flaw.NARROWED in observed.flaws:
+            self.flaws.append(f"`{command}` collects only the tests that failed last time")
         for module, tests in observed.tests.items():
-            collection.tests.setdefault(module, set()).update(tests)
-        collection.partial.update(observed.partial)
-    for file in lists:
+            self.tests.setdefault(module, set()).update(tests)
+        self.partial.update(observed.partial)
+
+    def add_list(self, file: str, roots: Sequence[Path]) -> None:
         with about(file):
-            text = encoding.decode(load.read_bytes(file), packing.UnpackBudget()).data.decode("utf-8", "replace")
-        _add_listed(collection, text, file, roots)
-    return collection
+            data = encoding.decode(load.read_bytes(file), packing.UnpackBudget()).data
+        self._add_listed(data.decode("utf-8", "replace"), file, roots)
 
-
-def _add_listed(collection: Collection, text: str, source: str, roots: Sequence[Path]) -> None:
-    tests = [NodeId.parse(line) for line in _ID.findall(text) if not line.startswith(("ERROR ", "FAILED "))]
-    if not tests:
-        collection.flaws.append(f"{source} lists no test id")
-    elif _TROUBLE.search(text):
-        collection.flaws.append(f"{source} reports errors or deselected tests")
-    for test in tests:
-        module = next((root / test.file for root in roots if (root / test.file).exists()), roots[0] / test.file)
-        collection.tests.setdefault(Path(os.path.realpath(module)), set()).add(test.local)
+    def _add_listed(self, text: str, source: str, roots: Sequence[Path]) -> None:
+        """The ids are taken to start at one of the `roots`."""
+        tests = [NodeId.parse(line) for line in _ID.findall(text) if not line.startswith(("ERROR ", "FAILED "))]
+        if not tests:
+            self.flaws.append(f"{source} lists no test id")
+        elif _TROUBLE.search(text):
+            self.flaws.append(f"{source} reports errors or deselected tests")
+        for test in tests:
+            root = next((root for root in roots if (root / test.file).exists()), roots[0])
+            module = Path(os.path.realpath(root / test.file))
+            self.tests.setdefault(module, set()).add(test.local)
+            if _NO_PARAMETERS in test.parameters:
+                self.partial.add(module)

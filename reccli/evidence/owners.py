@@ -1,155 +1,173 @@
 """Which test a recording belongs to, and whether the source still has that test."""
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from reccli.containers import pytest_names
 from reccli.containers.protocol import Ownership
 from reccli.containers.pytest_names import Cassette
-from reccli.evidence import source
-from reccli.evidence.project import Project
-from reccli.evidence.source import Presence
+from reccli.dialects import prompts
+from reccli.evidence import overrides, source
+from reccli.evidence.project import Project, is_test_module
+from reccli.evidence.source import Presence, State
 from reccli.model.changes import fingerprint
 from reccli.model.node_ids import NodeId
 from reccli.recording.reading import Recording
 
 
-class Candidate(NamedTuple):
+@dataclass(frozen=True)
+class Candidate:
     """All that pruning keeps of a recording."""
 
     path: str
+    real_path: str
     size: int
     fingerprint: str
     ownership: Ownership
-    is_link: bool = False
+    models: frozenset[str]
+    is_link: bool
 
 
-class Owner(NamedTuple):
+@dataclass(frozen=True)
+class Owner:
     label: str
     modules: tuple[Path, ...]  # where the test is or was; pytest-vcr's names leave it open
     test: NodeId
     cassette: Cassette | None = None
 
     def is_named_by(self, local_id: str, *, any_parameters: bool = False) -> bool:
+        if not self.test.names or self.test.names[-1] not in local_id:
+            return False
         other = NodeId.parse(f"::{local_id}")
         if self.cassette is None:
             return other.names == self.test.names and (any_parameters or other.parameters == self.test.parameters)
-        same_parameters = pytest_names.safe(other.parameters) == pytest_names.safe(self.test.parameters)
-        return other.names[-2:] == self.test.names and (any_parameters or same_parameters)
+        if not any_parameters and pytest_names.safe(other.parameters) != pytest_names.safe(self.test.parameters):
+            return False
+        return other.names[-2:] == self.test.names
+
+    def may_be_named_by(self, local_id: str) -> bool:
+        """A cassette has its class's own name, which an id need not show, and leaves out blocks that are no classes."""
+        other = NodeId.parse(f"::{local_id}")
+        return self.cassette is not None and other.names[-1:] == self.test.names[-1:]
 
 
 def candidate(recording: Recording) -> Candidate:
-    ownership = recording.ownership()
+    ownership, path = recording.ownership(), recording.file
     if ownership.cassette and not names_a_module(ownership.cassette):
         ownership = Ownership(shared="its folder is named after no test module")
-    path, data = recording.file, recording.data
-    return Candidate(path, len(data), fingerprint(data), ownership, os.path.islink(path))
+    models = {prompts.requested_model(stored.request, stored.url) for stored in recording.stored.exchanges}
+    real_path = os.path.join(_real(os.path.dirname(path)), os.path.basename(path))
+    if is_link := os.path.islink(path):
+        real_path = os.path.realpath(path)
+    return Candidate(
+        path=path,
+        real_path=real_path,
+        size=len(recording.data),
+        fingerprint=fingerprint(recording.data),
+        ownership=ownership,
+        models=frozenset(filter(None, models)),
+        is_link=is_link,
+    )
+
+
+def _real(folder: str) -> str:
+    return _real_folder(os.path.abspath(folder))
+
+
+@cache
+def _real_folder(folder: str) -> str:
+    return os.path.realpath(folder)
 
 
 def names_a_module(cassette: Cassette) -> bool:
     if cassette.module is None:
         return True
     module = cassette.test_folder / f"{cassette.module}.py"
-    return source.is_test_module(module) or module.exists()
+    return is_test_module(module) or module.exists()
 
 
-def owner(found: Candidate, project: Project) -> Owner:
-    if test_id := found.ownership.test_id:
-        test = NodeId.parse(test_id)
-        module = _locate(os.path.dirname(found.path), test.file, found.ownership.root, project.root)
-        return Owner(test_id, (module,) if module else (), test)
-    cassette = found.ownership.cassette
-    assert cassette
-    folder = Path(os.path.realpath(cassette.test_folder))
-    if cassette.module:
-        modules = [folder / f"{cassette.module}.py"]
-    else:
-        modules = source.modules_in(folder)
-    modules = [
-        module
-        for module in modules
-        if cassette.module or source.is_test_module(module) or source.defines(module, cassette.names)
-    ]
-    place = Path(os.path.relpath(modules[0] if cassette.module else folder / "*.py", project.root)).as_posix()
-    test = NodeId(place, cassette.names, cassette.parameters)
-    return Owner(f"{place}::{test.local}", tuple(modules), test, replace(cassette, test_folder=folder))
+def owner(path: str, ownership: Ownership, project: Project) -> Owner:
+    if ownership.cassette:
+        return _of_cassette(ownership.cassette, project)
+    assert ownership.test_id
+    test = NodeId.parse(ownership.test_id)
+    module = _locate(os.path.dirname(os.path.abspath(path)), test.file, ownership.root, project)
+    return Owner(ownership.test_id, tuple(filter(None, [module])), test)
+
+
+def _of_cassette(cassette: Cassette, project: Project) -> Owner:
+    folder = Path(_real(str(cassette.test_folder)))
+    place = folder / f"{cassette.module or '*'}.py"
+    modules = [place]
+    if cassette.module is None:
+        beside = project.modules_in(folder)
+        modules = [
+            module for module in beside if is_test_module(module) or source.defines(project, module, cassette.names)
+        ]
+    test = NodeId(Path(os.path.relpath(place, project.root)).as_posix(), cassette.names, cassette.parameters)
+    return Owner(f"{test.file}::{test.local}", tuple(modules), test, replace(cassette, test_folder=folder))
 
 
 @cache
-def _locate(folder: str, test_file: str, implied_root: str | None, root: Path) -> Path | None:
+def _locate(folder: str, test_file: str, implied_root: str | None, project: Project) -> Path | None:
     """Where a test id's file is or was. Ids start at pytest's root folder, which no recording stores."""
-    here = Path(os.path.abspath(folder))
-    above = [here, *here.parents]
-    implied = Path(implied_root) if implied_root else None
-    roots = [*([implied] if implied else []), *above, root]
-    existing = (base / test_file for base in roots if (base / test_file).is_file())
+    above = [Path(folder), *Path(folder).parents]
+    for root in filter(None, [implied_root, *above, project.root]):
+        if project.exists(Path(root, test_file)):
+            return Path(os.path.realpath(Path(root, test_file)))
     # A missing file counts only under a root that is borne out: by the recording's folder, or by the test's.
-    likely = (
-        base / test_file
-        for base in above
-        if base.is_relative_to(root) and (base / test_file).parent.is_dir() and ("/" in test_file or base == root)
-    )
-    module = next(existing, None) or (implied / test_file if implied else next(likely, None))
-    if module:
-        return Path(os.path.realpath(module))
+    if implied_root:
+        return Path(os.path.realpath(Path(implied_root, test_file)))
+    for root in above:
+        is_likely = (root / test_file).parent.is_dir() and ("/" in test_file or root == project.root)
+        if is_likely and root.is_relative_to(project.root):
+            return Path(os.path.realpath(root / test_file))
     return None
 
 
 def presence(owned: Owner, project: Project) -> Presence:
     """What the source says."""
-    if owned.cassette is None:
-        layout = "by id"
-    else:
-        layout = "flat"
-        if owned.cassette.module:
-            layout = "by module"
-    return _presence(owned.modules, replace(owned.test, parameters=""), layout, project)
+    return _presence(project, owned.modules, replace(owned.test, parameters=""), by_cassette=bool(owned.cassette))
 
 
 @cache
-def _presence(modules: tuple[Path, ...], test: NodeId, layout: str, project: Project) -> Presence:
-    is_cassette = layout != "by id"
+def _presence(project: Project, modules: tuple[Path, ...], test: NodeId, *, by_cassette: bool) -> Presence:
     if not test.file.endswith(".py"):
-        return Presence("unsure", "its test is not a pytest test")
-    if not modules and not is_cassette:
-        return Presence("unsure", f"{test.file} is not under any folder above it; the root may be another")
-    missing = Presence("gone", f"{test.file} is gone")
-    found = [
-        source.presence(module, test.names, nested=is_cassette) if os.path.lexists(module) else missing
-        for module in modules
-    ]
-    if standing := [each for each in found if each.state != "gone"]:
-        return min(standing, key=lambda each: each.state != "there")
+        return source.unsure("its test is not a pytest test")
+    if not modules and not by_cassette:
+        return source.unsure(f"{test.file} is not under any folder above it; the root may be another")
+    found = []
+    for module in filter(project.exists, modules):
+        found.append(source.presence(project, module, test.names, by_cassette=by_cassette))
+    if not all(each.is_gone for each in found):
+        return source.liveliest(found)
     for module in modules:
-        if not module.is_relative_to(project.root):
-            return Presence("unsure", "its test would be outside this project")
-        if conftest := project.custom_collector(module):
-            return Presence("unsure", f"{conftest.name} collects tests in its own way")
-        if not is_cassette and (other := project.namesake(test.file, module)):
-            return Presence(
-                "unsure",
-                f"its test id may start at another root, and mean {other.relative_to(project.root).as_posix()}",
-            )
-    if layout == "flat":
-        return Presence("gone", f"no module beside it has {'.'.join(test.names)}")
-    return found[0]
+        if doubt := _doubt(project, module, test, by_cassette=by_cassette):
+            return source.unsure(doubt)
+    if test.file.endswith("*.py"):
+        return Presence(State.GONE, f"no module beside it has {'.'.join(test.names)}")
+    return next(iter(found), Presence(State.GONE, f"{test.file} is gone"))
 
 
-def borrowed(owned: Owner, project: Project, *, by_rule: bool) -> str | None:
-    """Why some other test might read the recording. `by_rule` also counts overridden folders and computed names."""
-    if owned.cassette is None:
-        file = project.quoting_test(owned.test)
-        if file:
-            return f"{file.name} quotes its test id"
-        return None
-    if file := project.naming(owned.cassette):
-        return f"{file.name} names it"
-    file = None
-    if by_rule:
-        file = project.overriding(owned.cassette)
-    if file:
-        return f"{file.name} chooses cassettes by its own rule"
+def _doubt(project: Project, module: Path, test: NodeId, *, by_cassette: bool) -> str | None:
+    if not module.is_relative_to(project.root):
+        return "its test would be outside this project"
+    if conftest := overrides.custom_collector(project, module):
+        return f"{conftest.name} collects tests in its own way"
+    for other in () if by_cassette else project.modules_named(test.file.removesuffix(".py").replace("/", ".")):
+        if other != module:
+            return f"its test id may start at another root, and mean {project.name(other)}"
     return None
+
+
+def possible_homes(owned: Owner, project: Project) -> list[Path]:
+    """The modules that a test of this name could be in."""
+    if len(owned.modules) == 1:
+        return list(owned.modules)
+    homes = []
+    for module in filter(is_test_module, owned.modules):
+        if not source.presence(project, module, owned.test.names, by_cassette=True).is_gone:
+            homes.append(module)
+    return homes

@@ -1,120 +1,155 @@
-"""The project around the recordings: its root, and what its other files say about them."""
+"""The files of the project around the recordings, also those that a sparse checkout leaves off the disk."""
 
 import ast
 import os
-import re
+import warnings
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from reccli.containers import pytest_names
-from reccli.containers.pytest_names import Cassette
-from reccli.evidence import source
-from reccli.files import find
-from reccli.files.settings import Settings
-from reccli.model.node_ids import NodeId
+from reccli.files import find, git, roots
 
-_CODE = (".py", ".ts", ".tsx", ".js", ".mjs")
-_OVERRIDES = re.compile(
-    r"vcr_cassette_dir|cassette_library_dir|default_cassette_name|vcr_cassette_name|func_path_generator|path_transformer"
-    r"|register_persister|_get_cassette_name"
-)
-_NAMING_CALLS = ("use_cassette", "default_cassette", "mark.vcr")
-_CUSTOM_COLLECTION = re.compile(r"pytest_pycollect_make|pytest_collect_file|\._nodeid\b")
+_OFF_THE_DISK = "S"  # git's mark for a file outside a sparse checkout
 
 
-def find_root(start: Path, configured: Settings) -> Path:
-    """The top of the git repository; else the folder of the settings, or of the nearest pytest configuration."""
-    folders = [start, *start.parents]
-    marks = ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
-    top = next((folder for folder in folders if (folder / ".git").exists()), None)
-    return top or configured.folder or next((f for f in folders if any((f / mark).exists() for mark in marks)), start)
+@dataclass(frozen=True)
+class _Tracked:
+    blob: str
+    is_off_the_disk: bool
 
 
 class Project:
-    """Its code is read only once some recording is about to be called unused."""
+    """Nothing is read before it is asked for, since most runs call no recording unused."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._mentions: dict[str, Path | None] = {}
+        self._trees: dict[Path, ast.Module | None] = {}
+        self._modules: dict[Path, list[Path]] = {}
+
+    def name(self, path: str | Path) -> str | None:
+        return roots.name_in(self.root, path)
+
+    @cached_property
+    def _tracked(self) -> dict[Path, _Tracked] | None:
+        try:
+            entries = git.fields("ls-files", "-z", "--stage", "-t", folder=str(self.root))
+        except git.GitError:
+            return None
+        tracked = {}
+        for entry in entries:
+            facts, name = entry.split("\t", 1)
+            mark, _, blob, _ = facts.split()
+            tracked[self.root / name] = _Tracked(blob, mark == _OFF_THE_DISK)
+        return tracked
+
+    def is_tracked(self, path: Path) -> bool:
+        return path in (self._tracked or ())
+
+    def is_off_the_disk(self, path: Path) -> bool:
+        if os.path.lexists(path) or not self._tracked:
+            return False
+        return path in self._tracked and self._tracked[path].is_off_the_disk
+
+    def exists(self, path: Path | str) -> bool:
+        return os.path.lexists(path) or self.is_off_the_disk(Path(path))
 
     @cached_property
     def files(self) -> list[Path]:
-        return [Path(path) for path in find.walk(str(self.root)) if isinstance(path, str) and path.endswith(_CODE)]
+        """All that git does not ignore, links included."""
+        if self._tracked is None:
+            return list(map(Path, find.files_in(str(self.root), all_links=True)))
+        untracked = git.fields("ls-files", "-z", "--others", "--exclude-standard", folder=str(self.root))
+        found: list[Path] = []
+        for path in (*self._tracked, *(self.root / name for name in untracked if not find.is_never_entered(name))):
+            if os.path.isdir(path) and not os.path.islink(path):  # another repository within this one
+                found += map(Path, find.files_in(str(path), all_links=True))
+            elif self.exists(path):
+                found.append(path)
+        return found
 
     @cached_property
-    def _texts(self) -> dict[Path, str]:
-        return {file: file.read_text("utf-8", "replace") for file in self.files if os.access(file, os.R_OK)}
+    def python_files(self) -> list[Path]:
+        return [file for file in self.files if file.suffix == ".py"]
 
     @cached_property
-    def _computing(self) -> list[Path]:
-        """The files that choose cassettes' folders or names by rules of their own."""
-        candidates = (
-            file for file, text in self._texts.items() if file.suffix == ".py" and ("cassette" in text or "vcr" in text)
-        )
-        return [file for file in candidates if _OVERRIDES.search(self._texts[file]) or _computes_a_name(file)]
+    def links(self) -> dict[Path, Path]:
+        """Where each link leads."""
+        return {file: Path(os.path.realpath(file)) for file in self.files if os.path.islink(file)}
 
-    def namesake(self, relative: str, module: Path) -> Path | None:
-        """Another file that has this path from some other root."""
-        parts = tuple(relative.split("/"))
-        return next((file for file in self.files if file.parts[-len(parts) :] == parts and file != module), None)
+    def read(self, path: Path) -> bytes | None:
+        try:
+            if self._tracked and self.is_off_the_disk(path):
+                return git.run("cat-file", "blob", self._tracked[path].blob, folder=str(self.root))
+            return path.read_bytes()
+        except (OSError, git.GitError):
+            return None
 
-    def quoting_test(self, test: NodeId) -> Path | None:
-        """Tests in other languages borrow a pytest id to find its recordings."""
-        quoted = f"{test.file}::{'::'.join(test.names)}"
-        if quoted not in self._mentions:
-            pattern = re.compile(re.escape(quoted) + r"(?!\w)")
-            found = (file for file, text in self._texts.items() if quoted in text and pattern.search(text))
-            self._mentions[quoted] = next(
-                (file for file in found if file.suffix != ".py" or _has_string(file, pattern)), None
-            )
-        return self._mentions[quoted]
+    def tree(self, path: Path) -> ast.Module | None:
+        """None if the file cannot be read or parsed. Files are never imported."""
+        if path not in self._trees:
+            self._trees[path] = parse(self.read(path))
+        return self._trees[path]
 
-    def naming(self, cassette: Cassette) -> Path | None:
-        """A file that names the cassette in a string."""
-        name = ".".join(cassette.names)
-        pattern = re.compile(rf"(?:^|[/\\]){re.escape(name)}(?:$|\[|\.(?:yaml|json))")
-        if name not in self._mentions:
-            found = (file for file, text in self._texts.items() if file.suffix == ".py" and name in text)
-            self._mentions[name] = next((file for file in found if _has_string(file, pattern)), None)
-        return self._mentions[name]
+    def committed_tree(self, path: Path) -> ast.Module | None:
+        try:
+            return parse(git.run("cat-file", "blob", f"HEAD:{self.name(path)}", folder=str(self.root)))
+        except git.GitError:
+            return None
 
-    def overriding(self, cassette: Cassette) -> Path | None:
-        """A file whose own rules may send some other test to this cassette."""
-        return next((file for file in self._computing if self._may_reach(file, cassette)), None)
+    def modules_in(self, folder: Path) -> list[Path]:
+        if folder not in self._modules:
+            off_the_disk = [path for path in self._modules_off_the_disk if path.parent == folder]
+            self._modules[folder] = sorted([*folder.glob("*.py"), *off_the_disk])
+        return self._modules[folder]
 
-    def _may_reach(self, file: Path, cassette: Cassette) -> bool:
-        text, is_above = self._texts[file], cassette.test_folder.is_relative_to(file.parent)
-        if not source.is_test_module(file):  # a conftest.py or a helper, whose rule many tests may follow
-            return is_above or pytest_names.FOLDER in text
-        if source.defines(file, cassette.names):
-            return True
-        if cassette.module is None:
-            return file.is_relative_to(cassette.test_folder)
-        return file == cassette.test_folder / f"{cassette.module}.py" or cassette.module in text
+    @cached_property
+    def _modules_off_the_disk(self) -> list[Path]:
+        left_out = [path for path, entry in (self._tracked or {}).items() if entry.is_off_the_disk]
+        return [path for path in left_out if path.suffix == ".py" and not os.path.lexists(path)]
 
-    def custom_collector(self, module: Path) -> Path | None:
-        """A conftest.py that may make up tests, or ids, of its own."""
-        conftests = (folder / "conftest.py" for folder in module.parents)
-        return next((file for file in conftests if _CUSTOM_COLLECTION.search(self._texts.get(file, ""))), None)
+    @cached_property
+    def _by_module_name(self) -> dict[str, list[Path]]:
+        found: dict[str, list[Path]] = {}
+        for file in self.python_files:
+            found.setdefault(file.parent.name if file.stem == "__init__" else file.stem, []).append(file)
+        return found
+
+    def modules_named(self, dotted: str) -> list[Path]:
+        """The project's files that an import could mean. `sys.path` is unknown, so there may be several."""
+        steps = tuple(dotted.strip(".").split("."))
+        found = []
+        for file in self._by_module_name.get(steps[-1], ()):
+            module = file.parent if file.stem == "__init__" else file.with_suffix("")
+            if module.parts[-len(steps) :] == steps:
+                found.append(file)
+        return found
+
+    def package_of(self, path: Path) -> Path:
+        """In a monorepo, the nearest folder that is a project of its own."""
+        for folder in path.parents:
+            if folder == self.root or any(self.exists(folder / name) for name in roots.PROJECT_FILES):
+                return folder
+        return self.root
+
+    @cached_property
+    def renamed(self) -> dict[Path, Path]:
+        """Files that have a new name since the last commit."""
+        try:
+            names = git.renamed_since_head(str(self.root))
+        except git.GitError:
+            return {}
+        return {self.root / old: self.root / new for old, new in names.items()}
 
 
-def _has_string(file: Path, pattern: re.Pattern[str]) -> bool:
-    tree = source.tree(file)
-    if tree is None:
-        return True  # the name is somewhere in a file that cannot be parsed
-    return any(
-        isinstance(node, ast.Constant) and isinstance(node.value, str) and pattern.search(node.value)
-        for node in ast.walk(tree)
-    )
+def parse(source: bytes | None) -> ast.Module | None:
+    if source is None:
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
-def _computes_a_name(file: Path) -> bool:
-    tree = source.tree(file)
-    for node in ast.walk(tree) if tree else ():
-        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(_NAMING_CALLS):
-            named = [*node.args, *(keyword.value for keyword in node.keywords if keyword.arg == "path")]
-            if not all(isinstance(argument, ast.Constant) for argument in named):
-                return True
-            if not named and ast.unparse(node.func).endswith("use_cassette"):
-                return True
-    return False
+def is_test_module(file: Path) -> bool:
+    return file.stem.startswith("test") or file.stem.endswith("_test")

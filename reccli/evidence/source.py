@@ -1,136 +1,154 @@
-"""Whether a test is still in its file. Files are parsed, never imported, and any doubt counts for the test."""
+"""Whether a test is still in its file. It is gone only if nothing in the module could still make it."""
 
 import ast
 import re
-import warnings
-from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
 from functools import cache
 from pathlib import Path
-from typing import Literal, NamedTuple
 
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_MAKES_NAMES = re.compile(rb"\b(?:globals|locals|vars|exec|__getattr__|__dict__|sys\.modules)\b|(?<![.\w])setattr\b")
+from reccli.evidence import generation, scopes
+from reccli.evidence.project import Project
+from reccli.evidence.scopes import Definition, Scope
+
 _HARMLESS_BASES = re.compile(r"object|(?:unittest\.)?(?:IsolatedAsyncio)?TestCase")
-_ABOUT_TESTS = re.compile("test|case|generat|__name__", re.IGNORECASE)
-_PYTESTS_OWN = re.compile(r"(?:pytest\.|mark\.)")
+_PYTESTS_OWN = ("pytest.", "mark.")
 
 
-class Presence(NamedTuple):
-    state: Literal["there", "gone", "unsure"]
+class State(IntEnum):
+    """The liveliest first."""
+
+    THERE = 0
+    UNSURE = 1
+    GONE = 2
+
+
+@dataclass(frozen=True)
+class Presence:
+    state: State
     reason: str = ""
 
-
-THERE = Presence("there")
-
-
-class _Module(NamedTuple):
-    tree: ast.Module
-    makes_names: bool
+    @property
+    def is_gone(self) -> bool:
+        return self.state is State.GONE
 
 
-@cache
-def _parse(file: Path) -> _Module | None:
-    try:
-        text = file.read_bytes()
-        with warnings.catch_warnings(action="ignore"):
-            return _Module(ast.parse(text), bool(_MAKES_NAMES.search(text)))
-    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+THERE = Presence(State.THERE)
 
 
-def tree(file: Path) -> ast.Module | None:
-    module = _parse(file)
-    if module:
-        return module.tree
-    return None
+def unsure(reason: str) -> Presence:
+    return Presence(State.UNSURE, reason)
+
+
+def liveliest(found: Sequence[Presence]) -> Presence:
+    return min(found, key=lambda each: each.state)
+
+
+def defines(project: Project, file: Path, names: tuple[str, ...]) -> bool:
+    return presence(project, file, names, by_cassette=True).state is State.THERE
 
 
 @cache
-def modules_in(folder: Path) -> list[Path]:
-    return sorted(folder.glob("*.py"))
-
-
-def is_test_module(file: Path) -> bool:
-    return file.stem.startswith("test") or file.stem.endswith("_test")
-
-
-def defines(file: Path, names: tuple[str, ...]) -> bool:
-    return presence(file, names, nested=True).state == "there"
-
-
-@cache
-def presence(file: Path, names: tuple[str, ...], *, nested: bool = False) -> Presence:
-    """With `nested`, the first name may be a class inside another, as a cassette's name leaves the outer ones out."""
-    module = _parse(file)
+def presence(project: Project, file: Path, names: tuple[str, ...], *, by_cassette: bool = False) -> Presence:
+    """A cassette's name gives only the innermost class, and that by its own name rather than the one in the module."""
+    module = project.tree(file)
     if module is None:
-        return Presence("unsure", f"{file.name} cannot be parsed")
+        return unsure(f"{file.name} cannot be parsed")
     if not names or not all(name.isidentifier() for name in names):
-        return Presence("unsure", "its id is not that of a Python function")
-    scopes: list[ast.Module | ast.ClassDef] = [module.tree]
-    if nested and len(names) > 1:
-        scopes += [
-            node
-            for node in ast.walk(module.tree)
-            if isinstance(node, ast.ClassDef) and any(isinstance(inner, ast.ClassDef) for inner in node.body)
-        ]
-    found = _best([_find(scope, names, module.tree, ()) for scope in scopes])
-    if found.state == "gone" and module.makes_names:
-        return Presence("unsure", f"{file.name} may generate tests")
-    if found.state == "gone":
-        return Presence("gone", f"{found.reason} is gone from {file.name}")
-    return found
+        return unsure("its id is not that of a Python function")
+    search = _Search(project, module)
+    found = search.in_scope(module, names, ())
+    if found.is_gone and by_cassette:
+        found = liveliest([found, *search.under_other_names(names)])
+    if not found.is_gone:
+        return found
+    if reason := generation.reason(project, file, module):
+        return unsure(reason)
+    return Presence(State.GONE, f"{found.reason} is gone from {file.name}")
 
 
-def _best(found: Sequence[Presence]) -> Presence:
-    return min(found, key=lambda each: ("there", "unsure", "gone").index(each.state))
+class _Search:
+    def __init__(self, project: Project, module: ast.Module) -> None:
+        self.project = project
+        self.module = module
 
+    def in_scope(self, scope: Scope, names: tuple[str, ...], seen: tuple[ast.AST, ...]) -> Presence:
+        name, inner = names[0], names[1:]
+        found = [Presence(State.GONE, name)]
+        for node in scopes.members(scope):
+            if isinstance(node, scopes.DEFINITIONS) and node.name == name:
+                if not inner:
+                    return THERE
+                if not isinstance(node, ast.ClassDef):
+                    return unsure(f"a plugin may collect it from inside {name}")
+                found.insert(0, self._in_class(node, inner, seen))
+            elif reason := _may_supply(node, name):
+                found.append(unsure(reason))
+        return liveliest(found)
 
-def _statements(scope: ast.AST) -> Iterator[ast.AST]:
-    """All that runs in a scope, under `if`, `try`, `with` and loops too, but not inside definitions."""
-    for node in ast.iter_child_nodes(scope):
-        yield node
-        if not isinstance(node, _DEFINITIONS):
-            yield from _statements(node)
+    def _in_class(self, cls: ast.ClassDef, names: tuple[str, ...], seen: tuple[ast.AST, ...]) -> Presence:
+        seen = (*seen, cls)
+        found = [self.in_scope(cls, names, seen)]
+        if found[0].state is State.THERE:
+            return THERE
+        if cls.keywords or _has_foreign_decorator(cls) or self._is_handed_around(cls.name):
+            found.append(unsure(f"tests may be added to {cls.name} as it is imported"))
+        if reason := generation.by_a_call(self.project, self.module, cls):
+            found.append(unsure(reason))
+        for base in map(ast.unparse, cls.bases):
+            parents = [parent for parent in self._classes() if parent.name == base and parent not in seen]
+            found += [self._in_class(parent, names, seen) for parent in parents]
+            if not parents and not _HARMLESS_BASES.fullmatch(base):
+                found.append(unsure(f"{cls.name} may inherit it from {base}"))
+        return liveliest(found)
 
+    def _classes(self) -> list[ast.ClassDef]:
+        return [node for node in scopes.members(self.module) if isinstance(node, ast.ClassDef)]
 
-@cache
-def _members(scope: ast.Module | ast.ClassDef) -> list[ast.AST]:
-    return list(_statements(ast.Module(scope.body, [])))
+    def _is_handed_around(self, name: str) -> bool:
+        """Whether code outside any function uses the class, as in `Suite.test_x = ...` or `add_tests(Suite)`."""
+        return any(isinstance(node, ast.Name) and node.id == name for node in scopes.members(self.module))
 
+    def under_other_names(self, names: tuple[str, ...]) -> list[Presence]:
+        if len(names) == 1:
+            return self._in_blocks(names[0])
+        found = []
+        for node in ast.walk(self.module):  # inside another class, or made by a function
+            if isinstance(node, ast.ClassDef) and node.name == names[0]:
+                found.append(self._in_class(node, names[1:], ()))
+        for node in scopes.members(self.module):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id.startswith("Test"):
+                found.append(unsure(f"{node.id} is assigned, so its class may have any name"))
+        for name, origin in scopes.imports(self.module).items():
+            if origin.rpartition(".")[2] == names[0] or (name.startswith("Test") and self._may_be_an_alias(origin)):
+                found.append(unsure(f"it may be imported as {name}"))
+        return found
 
-def _find(
-    scope: ast.Module | ast.ClassDef, names: tuple[str, ...], module: ast.Module, seen: tuple[ast.AST, ...]
-) -> Presence:
-    name, rest = names[0], names[1:]
-    found = [Presence("gone", name)]
-    for node in _members(scope):
-        if isinstance(node, _DEFINITIONS) and node.name == name:
-            if not rest:
-                return THERE
-            if not isinstance(node, ast.ClassDef):
-                return Presence("unsure", f"a plugin may collect it from inside {name}")
-            found.insert(0, _find_in_class(node, rest, module, seen))
-        elif reason := _may_supply(node, name):
-            found.append(Presence("unsure", reason))
-    return _best(found)
+    def _in_blocks(self, name: str) -> list[Presence]:
+        """Plugins such as pytest-describe collect functions from inside functions, and share them by decorators."""
+        found = []
+        for block in scopes.members(self.module):
+            if not isinstance(block, scopes.FUNCTIONS) or block.name.startswith("test"):
+                continue
+            inside = [node for node in ast.walk(block) if isinstance(node, scopes.FUNCTIONS)]
+            is_shared = block.name.startswith("describe") and any(map(_has_foreign_decorator, inside))
+            if is_shared or any(node.name == name for node in inside):
+                found.append(unsure(f"a plugin may collect it from inside {block.name}"))
+        return found
 
-
-def _find_in_class(
-    cls: ast.ClassDef, names: tuple[str, ...], module: ast.Module, seen: tuple[ast.AST, ...]
-) -> Presence:
-    found = [_find(cls, names, module, (*seen, cls))]
-    if found[0].state == "there":
-        return THERE
-    if cls.keywords or _has_foreign_decorator(cls) or _is_handed_around(cls.name, module):
-        found.append(Presence("unsure", f"tests may be added to {cls.name} as it is imported"))
-    for base in map(ast.unparse, cls.bases):
-        local = [node for node in _members(module) if isinstance(node, ast.ClassDef) and node.name == base]
-        parents = [node for node in local if node is not cls and node not in seen]
-        found += [_find_in_class(parent, names, module, (*seen, cls)) for parent in parents]
-        if not parents and not _HARMLESS_BASES.fullmatch(base):
-            found.append(Presence("unsure", f"{cls.name} may inherit it from {base}"))
-    return _best(found)
+    def _may_be_an_alias(self, origin: str) -> bool:
+        """Whether a name from another of the project's modules is anything but a class defined there."""
+        owner, _, name = origin.rpartition(".")
+        for file in self.project.modules_named(owner):
+            tree = self.project.tree(file)
+            if tree is None:
+                return True
+            for node in scopes.members(tree):
+                is_renamed = isinstance(node, ast.alias) and node.asname == name != node.name
+                if is_renamed or (isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)):
+                    return True
+        return False
 
 
 def _may_supply(node: ast.AST, name: str) -> str | None:
@@ -139,48 +157,10 @@ def _may_supply(node: ast.AST, name: str) -> str | None:
         return f"{name} may be imported"
     if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store):
         return f"{name} is assigned, not defined"
-    if isinstance(node, _DEFINITIONS) and name.startswith(node.name + "_") and _has_foreign_decorator(node):
+    if isinstance(node, scopes.DEFINITIONS) and name.startswith(node.name + "_") and _has_foreign_decorator(node):
         return f"a decorator may generate it from {node.name}"
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        called = ast.unparse(node.value.func)
-        is_harmless = called.startswith(("pytest.", "unittest.", "logging."))
-        if not is_harmless and _ABOUT_TESTS.search(called + _names_in(node)):
-            return f"{called}() may generate it"
     return None
 
 
-def _names_in(node: ast.AST) -> str:
-    return " ".join(inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name))
-
-
-def _has_foreign_decorator(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> bool:
-    return any(not _PYTESTS_OWN.match(ast.unparse(decorator)) for decorator in node.decorator_list)
-
-
-def _is_handed_around(name: str, module: ast.Module) -> bool:
-    """Whether code outside any function uses the class, as in `Suite.test_x = ...` or `add_tests(Suite)`."""
-    return any(isinstance(node, ast.Name) and node.id == name for node in _members(module))
-
-
-@cache
-def tests_in(file: Path) -> list[tuple[str, ...]]:
-    def below(scope: ast.Module | ast.ClassDef) -> Iterator[tuple[str, ...]]:
-        for node in _members(scope):
-            if isinstance(node, ast.ClassDef):
-                yield from ((node.name, *names) for names in below(node))
-            elif isinstance(node, _DEFINITIONS) and node.name.startswith("test"):
-                yield (node.name,)
-
-    module = tree(file)
-    if module:
-        return list(below(module))
-    return []
-
-
-def likeliest(old: tuple[str, ...], candidates: Sequence[tuple[str, ...]]) -> tuple[str, ...] | None:
-    """The test that an old one seems to have been renamed to."""
-    bare = {"::".join(names).replace("test_", ""): names for names in candidates}
-    close = get_close_matches("::".join(old).replace("test_", ""), bare, n=1, cutoff=0.55)
-    if close:
-        return bare[close[0]]
-    return None
+def _has_foreign_decorator(node: Definition) -> bool:
+    return any(not ast.unparse(decorator).startswith(_PYTESTS_OWN) for decorator in node.decorator_list)

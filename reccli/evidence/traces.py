@@ -3,32 +3,40 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from reccli.errors import Damaged, ReccliError, about
-from reccli.evidence import watch
-from reccli.files import find, load
+from reccli.evidence import scopes, watch
+from reccli.evidence.project import Project
+from reccli.files import load
 from reccli.model import Json
-from reccli.recording.reading import Recording
+from reccli.model.node_ids import NodeId
 from reccli.wire import json_text
 from reccli.wire.patches import lookup
 
 FORMAT = "reccli-trace"
-VERSION = 1
+VERSION = 2
+STALE = "stale"  # in place of how a test ended, once its module has changed
+
+_AGAIN = "Run `reccli trace` again."
 
 
-class Module(NamedTuple):
+@dataclass(frozen=True)
+class Module:
     digest: str
     tests: dict[str, str]
 
 
-class Trace(NamedTuple):
+@dataclass(frozen=True)
+class Trace:
     recordings: dict[str, str]  # digests, as the run began
     opened: set[str]
     modules: dict[str, Module]
     flaws: list[str]
+    code: dict[str, str] | None = None  # digests of the other files that the run depended on; version 1 has none
 
 
 def digest(data: bytes) -> str:
@@ -36,54 +44,15 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
-def name_in(root: Path, path: str | Path) -> str | None:
-    full = Path(os.path.abspath(path))
-    if full.is_relative_to(root):
-        return full.relative_to(root).as_posix()
-    return None
-
-
-def _digested(recording: Recording) -> tuple[str, str]:
-    return recording.file, digest(recording.data)
-
-
-def _recordings(root: Path, paths: Iterable[str]) -> dict[str, str]:
-    results = load.each([find.Target(path, named=False) for path in paths], _digested)
-    return {name: found[1] for found in results if isinstance(found, tuple) and (name := name_in(root, found[0]))}
-
-
-def record(command: list[str], root: Path) -> tuple[Trace, int]:
-    """Run the tests. Also returns their exit status."""
-    before = _recordings(
-        root, (path for path in find.walk(str(root)) if isinstance(path, str) and not path.endswith(".py"))
-    )
-    observed = watch.watch(command)
-    # A file opened through a link is in use under both names.
-    spellings = (
-        spelling for path in observed.opened for spelling in (path, os.path.realpath(path), _in_real_folder(path))
-    )
-    names = {name for spelling in spellings if (name := name_in(root, spelling))}
-    fresh = (str(root / name) for name in sorted(names - before.keys()) if "site-packages" not in name)
-    opened = (names & before.keys()) | _recordings(root, filter(os.path.isfile, fresh)).keys()
-    modules = {
-        name: Module(digest(path.read_bytes()), dict(sorted(tests.items())))
-        for path, tests in sorted(observed.tests.items())
-        if (name := name_in(root, path)) and path.is_file()
-    }
-    flaws = [*observed.flaws]
-    flaws += [] if observed.sessions else ["no pytest run was seen"]
-    flaws += [] if opened else ["it saw no recording at all"]
-    return Trace(before, opened, modules, flaws), observed.status
-
-
-def _in_real_folder(path: str) -> str:
-    return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+@cache
+def digest_of(project: Project, path: Path) -> str | None:
+    data = project.read(path)
+    return None if data is None else digest(data)
 
 
 def dump(trace: Trace) -> bytes:
-    modules = {name: module._asdict() for name, module in trace.modules.items()}
-    document = {"format": FORMAT, "version": VERSION, "flaws": trace.flaws, "opened": sorted(trace.opened)}
-    return json.dumps(document | {"modules": modules, "recordings": trace.recordings}, indent=1).encode() + b"\n"
+    document = {"format": FORMAT, "version": VERSION, **asdict(trace), "opened": sorted(trace.opened)}
+    return json.dumps(document, indent=1).encode() + b"\n"
 
 
 def read(file: str) -> Trace:
@@ -91,23 +60,116 @@ def read(file: str) -> Trace:
         try:
             document = json_text.parse(load.read_bytes(file))
         except Damaged as error:
-            raise ReccliError(
-                f"not a whole trace: {error.cause}", "Run `reccli trace` again.", line=error.line
-            ) from None
+            raise ReccliError(f"not a whole trace: {error.cause}", _AGAIN, line=error.line) from None
         if lookup(document, "format") != FORMAT:
             raise ReccliError("not a trace", "Make one with `reccli trace -o FILE -- pytest`.")
-        if document.get("version") != VERSION:
-            raise ReccliError(
-                f"the trace has format version {document.get('version')}, and this reccli reads {VERSION}",
-                "Upgrade reccli.",
-            )
+        if document.get("version") not in range(1, VERSION + 1):
+            cause = f"the trace has format version {document.get('version')}, and this reccli reads up to {VERSION}"
+            raise ReccliError(cause, "Upgrade reccli.")
         try:
             return _trace(document)
         except (TypeError, LookupError, ValueError, AttributeError):
-            raise ReccliError("the trace is damaged", "Run `reccli trace` again.") from None
+            raise ReccliError("the trace is damaged", _AGAIN) from None
 
 
 def _trace(document: Json) -> Trace:
-    modules = {name: Module(entry["digest"], dict(entry["tests"])) for name, entry in document["modules"].items()}
-    watch.worst(ending for module in modules.values() for ending in module.tests.values())  # rejects unknown endings
-    return Trace(dict(document["recordings"]), set(document["opened"]), modules, list(document["flaws"]))
+    modules = {}
+    for name, entry in document["modules"].items():
+        modules[name] = Module(entry["digest"], dict(entry["tests"]))
+        watch.worst(entry["tests"].values())  # rejects unknown endings
+    code = dict(document["code"]) if document["version"] > 1 else None
+    return Trace(dict(document["recordings"]), set(document["opened"]), modules, list(document["flaws"]), code)
+
+
+class Runs:
+    """Some traces, held against the project as it is now. Each may be of another configuration."""
+
+    def __init__(self, files: Sequence[str], project: Project) -> None:
+        self.project = project
+        self.by_file = {file: read(file) for file in files}
+        self.traces = list(self.by_file.values())
+
+    @cached_property
+    def holes(self) -> list[str]:
+        """With any, what one configuration reads is unknown, and no other can stand in for it."""
+        found = []
+        for file, trace in self.by_file.items():
+            found += [f"{file}: {flaw}" for flaw in trace.flaws]
+            if changed := self._changed_code(trace):
+                found.append(f"{file}: {changed} changed since it was made")
+        return found
+
+    def _changed_code(self, trace: Trace) -> str | None:
+        if trace.code is None:
+            return None
+        for name, known in trace.code.items():
+            if digest_of(self.project, self.project.root / name) != known:
+                return name
+        for file in self.project.python_files:
+            if file.name == "conftest.py" and self.project.name(file) not in trace.code:
+                return self.project.name(file)
+        return None
+
+    def opened(self, path: str) -> bool:
+        return any(self._name(path) in trace.opened for trace in self.traces)
+
+    def has_changed(self, path: str) -> bool:
+        """Whether a recording is not the one that every trace began with."""
+        now = digest_of(self.project, Path(os.path.abspath(path)))
+        return any(trace.recordings.get(self._name(path)) != now for trace in self.traces)
+
+    def endings(self, module: Path) -> dict[str, list[str]]:
+        """For each test of a module, how it ended in each trace that has it."""
+        return _endings(self, module)
+
+    def is_live(self, path: str, test_id: str | None) -> bool | None:
+        """Whether replay reads a file under its present name. None if the traces do not settle that."""
+        if not self.traces:
+            return None
+        if self.opened(path):
+            return True
+        if not test_id or self.holes or self.has_changed(path):
+            return None
+        test, endings = NodeId.parse(test_id), []
+        for name in self._module_names:
+            if f"/{name}".endswith(f"/{test.file}"):
+                endings += self.endings(self.project.root / name).get(test.local, [])
+        if STALE in endings or watch.worst(endings) != watch.PASSED:
+            return None
+        return False
+
+    @cached_property
+    def _module_names(self) -> set[str]:
+        return set().union(*(trace.modules for trace in self.traces))
+
+    def _name(self, path: str) -> str:
+        return self.project.name(os.path.realpath(path)) or ""
+
+
+@cache
+def _endings(runs: Runs, module: Path) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for trace in runs.traces:
+        traced = trace.modules.get(runs.project.name(module) or "")
+        if traced is None:
+            continue
+        is_current = all(
+            _is_unchanged(runs.project, trace, file) for file in _with_imported_tests(runs.project, trace, module)
+        )
+        for test, ending in traced.tests.items():
+            found.setdefault(test, []).append(ending if is_current else STALE)
+    return found
+
+
+def _with_imported_tests(project: Project, trace: Trace, module: Path) -> list[Path]:
+    """A test module may build on another."""
+    files, tree = [module], project.tree(module)
+    if trace.code is None or tree is None:
+        return files
+    for origin in scopes.imports(tree).values():
+        files += project.modules_named(origin) + project.modules_named(origin.rpartition(".")[0])
+    return [file for file in files if project.name(file) in trace.modules]
+
+
+def _is_unchanged(project: Project, trace: Trace, module: Path) -> bool:
+    return trace.modules[project.name(module) or ""].digest == digest_of(project, module)

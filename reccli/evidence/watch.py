@@ -8,8 +8,10 @@ import subprocess
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 from reccli import signals
 from reccli.errors import ReccliError, os_cause
@@ -20,15 +22,52 @@ PASSED, NOT_RUN, FAILED = "passed", "not run", "failed"
 _PROBE = Path(__file__).with_name("probe")
 _NORMAL_ENDS = (0, 1, 5)  # pytest's statuses for passed, failed, and nothing selected
 
+Log: TypeAlias = dict[str, list[tuple[Any, ...]]]  # one process's records, by kind
 
-class Observed(NamedTuple):
+
+class Flaw(Enum):
+    """Why a run proves nothing unused."""
+
+    CRASHED = "a pytest process or worker crashed"
+    COLLECTION_FAILED = "collection failed"
+    INTERRUPTED = "the run was interrupted"
+    STOPPED = "the run stopped early, after a failure"
+    NARROWED = "it ran only the tests that failed last time"
+    UNTRACED = "a subprocess that may be Python ran without the probe (with -I, or its own PYTHONPATH)"
+
+
+@dataclass(frozen=True)
+class Observed:
     status: int
     output: str
-    opened: set[str]
+    records: Log
     tests: dict[Path, dict[str, str]]  # by module, then by id within it: how the test ended
-    partial: set[Path]  # modules that were not collected whole
-    sessions: int
-    flaws: list[str]  # why the run proves nothing unused
+
+    @property
+    def opened(self) -> set[str]:
+        return {path for (path,) in self.records["open"]}
+
+    @property
+    def partial(self) -> set[Path]:
+        """The modules and folders that were not collected whole."""
+        return {Path(os.path.realpath(path)) for (path,) in self.records["partial"]}
+
+    @property
+    def sessions(self) -> int:
+        return len(self.records["start"])
+
+    @property
+    def flaws(self) -> list[Flaw]:
+        finishes = self.records["finish"]
+        signs = {
+            Flaw.CRASHED: self.records["crashed"] or self.sessions > len(finishes),
+            Flaw.COLLECTION_FAILED: self.records["collection-failed"],
+            Flaw.INTERRUPTED: any(status not in _NORMAL_ENDS for (status,) in finishes),
+            Flaw.STOPPED: self.records["stopped"],
+            Flaw.NARROWED: self.records["narrowed"],
+            Flaw.UNTRACED: self.records["untraced"],
+        }
+        return [flaw for flaw, sign in signs.items() if sign]
 
 
 def watch(
@@ -36,22 +75,28 @@ def watch(
 ) -> Observed:
     """A string is run by the shell."""
     with tempfile.TemporaryDirectory(prefix="reccli-trace-", ignore_cleanup_errors=True) as name:
-        logs = os.path.realpath(name)
-        for file in ("sitecustomize.py", "_reccli_probe.py"):
-            shutil.copy(_PROBE / file, logs)
+        probe = Path(os.path.realpath(name))
+        for file in _PROBE.glob("*.py"):
+            if file.stem != "__init__":
+                shutil.copy(file, probe)
         environment = {**os.environ, **extra}
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [logs, os.environ.get("PYTHONPATH")]))
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(probe), os.environ.get("PYTHONPATH")]))
         environment.pop("PYTEST_CURRENT_TEST", None)
         status, output = _run(command, environment, folder, capture=capture)
-        return _observed(status, output, [list(_records(log)) for log in sorted(Path(logs).glob("*.log"))])
+        logs = list(map(_read_log, sorted(probe.glob("*.log"))))
+    records: Log = defaultdict(list)
+    for log in logs:
+        for kind, found in log.items():
+            records[kind] += found
+    return Observed(status, output, records, _tests(logs, records["collected"]))
 
 
 def _run(
     command: list[str] | str, environment: dict[str, str], folder: Path | None, *, capture: bool
 ) -> tuple[int, str]:
-    streams: dict[str, Any] = (
-        {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} if capture else {}
-    )
+    streams: dict[str, Any] = {}
+    if capture:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     try:
         process = subprocess.Popen(command, shell=isinstance(command, str), env=environment, cwd=folder, **streams)
     except OSError as error:
@@ -60,45 +105,34 @@ def _run(
     handlers = {signal.SIGINT: signals.ignore, signal.SIGTERM: lambda *_: process.terminate()}
     with signals.handled({} if capture else handlers):
         output = process.communicate()[0] or b""
-    status = process.returncode if process.returncode >= 0 else 128 - process.returncode  # a signal, as shells tell it
+    status = process.returncode
+    if status < 0:
+        status = 128 - status  # a signal, as shells tell it
     return status, output.decode("utf-8", "replace")
 
 
-def _records(log: Path) -> Iterator[tuple[Any, ...]]:
-    for line in log.read_text("ascii", "replace").splitlines():
+def _read_log(file: Path) -> Log:
+    log: Log = defaultdict(list)
+    for line in file.read_text("ascii", "replace").splitlines():
         try:
-            yield ast.literal_eval(line)
+            kind, *fields = ast.literal_eval(line)
         except (SyntaxError, ValueError):
-            yield ("crashed",)
+            kind, fields = "crashed", []
+        log[kind].append(tuple(fields))
+    return log
 
 
-def _observed(status: int, output: str, logs: list[list[tuple[Any, ...]]]) -> Observed:
-    records: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
-    for kind, *fields in (record for log in logs for record in log):
-        records[kind].append(tuple(fields))
+def _tests(logs: list[Log], collected: list[tuple[Any, ...]]) -> dict[Path, dict[str, str]]:
     endings: dict[NodeId, list[str]] = defaultdict(list)
     for log in logs:
-        for test, ending in _endings(record[1:] for record in log if record[0] == "report"):
+        for test, ending in _endings(log["report"]):
             endings[test].append(ending)
-    homes = {(Path(os.path.realpath(path)), NodeId.parse(node_id)) for path, node_id in records["collected"]}
-    shared_ids = Counter(test for _, test in homes)  # two projects in one run may both have tests/test_a.py::test_x
-    tests: dict[Path, dict[str, str]] = defaultdict(dict)
+    homes = {(Path(os.path.realpath(path)), NodeId.parse(node_id)) for path, node_id in collected}
+    modules_with = Counter(test for _, test in homes)  # two projects in one run may both have tests/test_a.py::test_x
+    tests: dict[Path, dict[str, str]] = {}
     for module, test in homes:
-        if shared_ids[test] == 1:
-            tests[module][test.local] = worst(endings[test])
-        else:
-            tests[module][test.local] = NOT_RUN
-    flaws = {
-        "a pytest process or worker crashed": records["crashed"] or len(records["start"]) > len(records["finish"]),
-        "collection failed": records["collection-failed"],
-        "the run was interrupted": any(code not in _NORMAL_ENDS for (code,) in records["finish"]),
-        "a Python subprocess ran without the probe (with -I, or its own PYTHONPATH)": records["untraced"],
-    }
-    partial = {Path(os.path.realpath(path)) for (path,) in records["partial"]}
-    opened = {path for (path,) in records["open"]}
-    return Observed(
-        status, output, opened, dict(tests), partial, len(records["start"]), [flaw for flaw in flaws if flaws[flaw]]
-    )
+        tests.setdefault(module, {})[test.local] = worst(endings[test]) if modules_with[test] == 1 else NOT_RUN
+    return tests
 
 
 def _endings(reports: Iterable[tuple[Any, ...]]) -> Iterator[tuple[NodeId, str]]:
@@ -109,8 +143,10 @@ def _endings(reports: Iterable[tuple[Any, ...]]) -> Iterator[tuple[NodeId, str]]
         outcomes = {outcome for _, outcome in seen}
         if outcomes - {"passed", "skipped"} or ("teardown", "passed") not in seen:
             yield test, FAILED
+        elif outcomes == {"passed"} and ("call", "passed") in seen:
+            yield test, PASSED
         else:
-            yield test, PASSED if outcomes == {"passed"} and ("call", "passed") in seen else NOT_RUN
+            yield test, NOT_RUN
 
 
 def worst(endings: Iterable[str]) -> str:

@@ -42,3 +42,16 @@ def tracked(paths: Sequence[str], root: Path) -> list[str]:
     except git.GitError:
         return []
     return [path for path in paths if Path(os.path.realpath(path)) in known]
+
+
+def remember(paths: Sequence[str], root: Path) -> str | None:
+    """Write the paths where git's `--pathspec-from-file` can have them, so that a command about them stays short."""
+    lines = [f":(top,literal){Path(os.path.realpath(path)).relative_to(root).as_posix()}\n" for path in paths]
+    if any("\n" in line[:-1] for line in lines):
+        return None
+    try:
+        file = root / git.line("rev-parse", "--git-path", "reccli-pruned", folder=str(root))
+        file.write_bytes(os.fsencode("".join(lines)))
+    except (git.GitError, OSError):
+        return None
+    return os.path.relpath(file)

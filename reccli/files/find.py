@@ -39,31 +39,26 @@ def targets(paths: Sequence[str] | None, *, lenient: bool = False) -> list[Targe
         except ReccliError as error:
             found[path] = error
             continue
-        if not lenient or not is_excluded(file, settings.load()):
+        if not lenient or not settings.is_excluded(file):
             found[os.path.normpath(file)] = Target(file, not lenient)
     return list(found.values())
 
 
 def default_paths() -> list[str]:
     configured = settings.load()
-    return [settings.relative(os.path.join(configured.folder or "", path)) for path in configured.paths] or [os.curdir]
-
-
-def is_excluded(path: str, configured: settings.Settings) -> bool:
-    return bool(configured.exclude) and configured.matches(path, configured.exclude)
+    return [settings.relative(configured.absolute(path)) for path in configured.paths] or [os.curdir]
 
 
 def _in_folder(folder: str) -> Iterator[Target | ReccliError]:
-    configured = settings.load()
     for found in walk(folder):
         if isinstance(found, ReccliError):
             yield found
-        elif not is_excluded(found, configured):
+        elif not settings.is_excluded(found):
             yield Target(found, named=False)
 
 
-def walk(folder: str) -> Iterator[str | ReccliError]:
-    """Regular files in name order. Links to folders are not followed, so there are no loops."""
+def walk(folder: str, *, all_links: bool = False) -> Iterator[str | ReccliError]:
+    """Regular files in name order. Links to folders are not followed, so there are no loops; `all_links` lists them."""
     try:
         with about(folder), os.scandir(folder) as scan:
             entries = sorted(scan, key=lambda entry: entry.name)
@@ -74,8 +69,8 @@ def walk(folder: str) -> Iterator[str | ReccliError]:
         path = entry.name if folder == os.curdir else entry.path
         if entry.is_dir(follow_symlinks=False):
             if entry.name not in _NEVER_ENTERED | _CACHES and not os.path.exists(os.path.join(path, "pyvenv.cfg")):
-                yield from walk(path)
-        elif _is_file(entry) and not path.endswith(TEMPORARY_SUFFIX):
+                yield from walk(path, all_links=all_links)
+        elif (_is_file(entry) or (all_links and entry.is_symlink())) and not path.endswith(TEMPORARY_SUFFIX):
             yield path
 
 
@@ -112,9 +107,14 @@ def resolve(path: str) -> str:
     raise ReccliError(f"ambiguous: {len(matches)} recordings match", listed, file=path)
 
 
-def files_in(folder: str) -> list[str]:
+def files_in(folder: str, *, all_links: bool = False) -> list[str]:
     """Those that can be listed."""
-    return [file for file in walk(folder) if isinstance(file, str)]
+    return [file for file in walk(folder, all_links=all_links) if isinstance(file, str)]
+
+
+def is_never_entered(name: str) -> bool:
+    """Whether a path, with `/` between its steps, is in a folder of installed or cached files."""
+    return not (_NEVER_ENTERED | _CACHES).isdisjoint(name.split("/"))
 
 
 def _holds(file: str, text: bytes) -> bool:

@@ -142,3 +142,9 @@ def _if_regular(id_: str, mode: str) -> str | None:
     if mode.startswith(_REGULAR):
         return id_
     return None
+
+
+def renamed_since_head(folder: str) -> dict[str, str]:
+    """New paths by old, as git detects them among the files that it tracks."""
+    output = fields("diff", "--name-status", "-z", "--find-renames", "--diff-filter=R", "HEAD", folder=folder)
+    return dict(zip(output[1::3], output[2::3], strict=True))

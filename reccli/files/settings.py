@@ -1,9 +1,12 @@
-"""Settings from the nearest `reccli.toml`, or `pyproject.toml` with a `[tool.reccli]` table. None is required."""
+"""Settings from a `reccli.toml`, or a `pyproject.toml` with a `[tool.reccli]` table. None is required.
+
+Each file obeys the settings nearest to it.
+"""
 
 import os
+import re
 from dataclasses import dataclass, fields
-from functools import cache
-from pathlib import Path
+from functools import cache, cached_property
 
 from reccli.errors import ReccliError, about
 from reccli.files import globs
@@ -12,29 +15,41 @@ from reccli.model import Json
 
 @dataclass(frozen=True)
 class Settings:
-    folder: Path | None = None  # of the settings file; paths and globs are relative to it
+    folder: str | None = None  # of the settings file; paths and globs are relative to it
     paths: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    normalize: tuple[str, ...] = ()
     redact: tuple[str, ...] = ()
+    redact_headers: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
     check_select: tuple[str, ...] = ()
     check_ignore: tuple[str, ...] = ()
     shared_folders: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     collect: tuple[str, ...] = ()
 
-    def relative(self, path: str) -> str:
-        """A path as globs in the settings see it."""
-        return Path(relative(path, self.folder or Path.cwd())).as_posix()
+    def absolute(self, path: str) -> str:
+        return os.path.abspath(os.path.join(self.folder or "", path))
 
     def matches(self, path: str, patterns: tuple[str, ...]) -> bool:
-        return globs.match_path(self.relative(path), patterns)
+        if not patterns:
+            return False
+        return globs.match_path(relative(path, self.folder or os.curdir).replace(os.sep, "/"), patterns)
 
-    def keeps_test(self, test_id: str | None) -> bool:
-        patterns = tuple(pattern for pattern in self.keep if "::" in pattern)
-        return test_id is not None and globs.match_test(test_id, patterns)
+    @cached_property
+    def patterns(self) -> list[re.Pattern[str]]:
+        return [regex(pattern) for pattern in self.redact]
 
 
-def relative(path: str | Path, start: str | Path = os.curdir) -> str:
+def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern, flags)
+    except re.error as error:
+        cause = f"bad regular expression: {error.msg} at position {error.pos}"
+        raise ReccliError(cause, "Put a backslash before characters like ( and [.") from None
+
+
+def relative(path: str | os.PathLike[str], start: str = os.curdir) -> str:
     try:
         return os.path.relpath(path, start)
     except ValueError:  # on another drive
@@ -42,43 +57,109 @@ def relative(path: str | Path, start: str | Path = os.curdir) -> str:
 
 
 def load() -> Settings:
-    return nearest(Path.cwd())
+    """Those of the current folder."""
+    return nearest(os.getcwd())
+
+
+def for_file(path: str) -> Settings:
+    return nearest(os.path.dirname(os.path.abspath(path)))
 
 
 @cache
-def nearest(here: Path) -> Settings:
-    for folder in (here, *here.parents):
-        for name in ("reccli.toml", "pyproject.toml"):
-            with about(relative(folder / name)):
-                if (table := _table(folder / name)) is not None:
-                    return Settings(
-                        folder, **{key.replace("-", "_"): _checked(key, value) for key, value in table.items()}
-                    )
-        if (folder / ".git").exists():
-            break
+def nearest(folder: str) -> Settings:
+    for here in _upward(folder):
+        if found := _in_folder(here):
+            return found
     return Settings()
 
 
-def _table(file: Path) -> Json:
-    if not file.is_file():
-        return None
-    text, is_ours = file.read_text("utf-8-sig", "replace"), file.name == "reccli.toml"
-    if not is_ours and "reccli" not in text:
+def is_kept(path: str, test_id: str | None) -> bool:
+    """`keep` holds from any folder above the file, so that adding settings to a package never frees a recording."""
+    for found in _all_above(os.path.dirname(os.path.abspath(path))):
+        tests = tuple(pattern for pattern in found.keep if "::" in pattern)
+        if found.matches(path, found.keep) or (test_id and globs.match_test(test_id, tests)):
+            return True
+    return False
+
+
+def is_excluded(path: str) -> bool:
+    """Outer settings may exclude a whole package. Its own settings are then not even read."""
+    outer = Settings()
+    for folder in _with_settings_files(os.path.dirname(os.path.abspath(path))):
+        if outer.matches(folder, outer.exclude):
+            return True
+        outer = _in_folder(folder) or outer
+    return outer.matches(path, outer.exclude)
+
+
+@cache
+def _all_above(folder: str) -> list[Settings]:
+    return list(filter(None, map(_in_folder, _with_settings_files(folder))))
+
+
+@cache
+def _with_settings_files(folder: str) -> list[str]:
+    """The outermost first."""
+    return [here for here in reversed(_upward(folder)) if _files_in(here)]
+
+
+@cache
+def _upward(folder: str) -> list[str]:
+    parent = os.path.dirname(folder)
+    if parent == folder or os.path.exists(os.path.join(folder, ".git")):
+        return [folder]
+    return [folder, *_upward(parent)]
+
+
+@cache
+def _files_in(folder: str) -> list[str]:
+    candidates = [os.path.join(folder, "reccli.toml"), os.path.join(folder, "pyproject.toml")]
+    return list(filter(os.path.isfile, candidates))
+
+
+@cache
+def _in_folder(folder: str) -> Settings | None:
+    for file in _files_in(folder):
+        with about(relative(file)):
+            table = _table(file)
+            if table is not None:
+                found = Settings(
+                    folder, **{key.replace("-", "_"): _checked(key, value) for key, value in table.items()}
+                )
+                _ = found.patterns  # a bad one is this file's fault, not a recording's
+                return found
+    return None
+
+
+def _table(file: str) -> Json:
+    with open(file, "rb") as stream:
+        data = stream.read()
+    is_ours = os.path.basename(file) == "reccli.toml"
+    if not is_ours and b"reccli" not in data.replace(b"\0", b""):  # in whatever encoding
         return None
     import tomllib
 
     try:
-        document = tomllib.loads(text)
+        document = tomllib.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ReccliError("the settings are not UTF-8, as TOML must be", "Save the file as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise ReccliError(f"broken TOML: {error}") from None
-    return document.get("tool", {}).get("reccli", document if is_ours else None)
+    tools = document.pop("tool", {})
+    table = tools.get("reccli") if isinstance(tools, dict) else None
+    if table is not None and not isinstance(table, dict):
+        raise ReccliError("`tool.reccli` must be a table")
+    if is_ours:
+        return document | (table or {})
+    return table
 
 
 def _checked(key: str, value: Json) -> Json:
     known = [field.name.replace("_", "-") for field in fields(Settings)[1:]]
     if key.replace("_", "-") not in known:
         raise ReccliError(f"unknown setting `{key}`", f"The settings are: {', '.join(known)}.")
-    values = [value] if isinstance(value, str) else value
-    if not isinstance(values, list) or not all(isinstance(item, str) for item in values):
+    if isinstance(value, str):
+        return (value,)
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise ReccliError(f"the setting `{key}` must be a list of strings")
-    return tuple(values)
+    return tuple(value)

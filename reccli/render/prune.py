@@ -8,64 +8,93 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from reccli.model import Json
-from reccli.ops.prune import Verdict
+from reccli.ops.prune.verdicts import Verdict
 from reccli.plurals import counted
 from reccli.render.screen import Screen
+from reccli.render.words import size
 
-
-def size(count: float) -> str:
-    for unit in ("bytes", "kB", "MB"):
-        if count < 1000:
-            return f"{count:,.{0 if unit == 'bytes' else 1}f} {unit}"
-        count /= 1000
-    return f"{count:,.1f} GB"
+_STYLES = {"unused": "red", "unknown": "yellow", "used": "green"}
+_LONG_REPORT = 30
+_EXAMPLES = 3
 
 
 def amount(verdicts: Sequence[Verdict]) -> str:
     return f"{counted(len(verdicts), 'recording')} ({size(sum(verdict.candidate.size for verdict in verdicts))})"
 
 
-def by_test(screen: Screen, verdicts: Sequence[Verdict]) -> None:
+def by_test(screen: Screen, verdicts: Sequence[Verdict], *, full: bool) -> None:
+    if not full and len(verdicts) > _LONG_REPORT:
+        _by_cause(screen, verdicts)
+        return
     groups: dict[tuple[str, str, str], list[Verdict]] = {}
     for verdict in verdicts:
-        groups.setdefault((verdict.verdict, verdict.owner.label if verdict.owner else "", verdict.reason), []).append(
-            verdict
-        )
+        groups.setdefault((verdict.word, _test(verdict) or "(no one test)", verdict.reason), []).append(verdict)
     for (word, test, reason), group in sorted(groups.items()):
-        screen.line((test or "(no one test)", "bold"))
-        screen.paragraph([(word, {"unused": "red", "unknown": "yellow", "used": "green"}[word]), f": {reason}"])
+        screen.line((test, "bold"))
+        screen.paragraph([(word, _STYLES[word]), f": {reason}"])
         for verdict in group:
             screen.line("  ", verdict.candidate.path, (f"  {size(verdict.candidate.size)}", "dim"))
         screen.line()
 
 
-def summary(screen: Screen, verdicts: Sequence[Verdict]) -> None:
-    counts = Counter(verdict.verdict for verdict in verdicts)
-    freed = sum(verdict.candidate.size for verdict in verdicts if verdict.verdict == "unused")
-    unused = f"{counts['unused']:,} unused" + (f" ({size(freed)} to free)" if freed else "")
-    screen.line((unused, "bold red" if freed else "bold"), f", {counts['used']:,} used, {counts['unknown']:,} unknown")
-    needs = Counter(verdict.settled_by for verdict in verdicts if verdict.settled_by)
-    if needs:
+def _by_cause(screen: Screen, verdicts: Sequence[Verdict]) -> None:
+    groups: dict[str, list[Verdict]] = {}
+    for verdict in verdicts:
+        cause = re.sub(r".* is gone.*|no module beside it has .*", "their test is gone", verdict.reason)
+        groups.setdefault(cause, []).append(verdict)
+    for cause, group in groups.items():
+        screen.paragraph([(amount(group), "bold"), f": {cause}"], "")
+        tests = Counter(map(_test, group))
+        for test, count in tests.most_common(_EXAMPLES):
+            screen.line(f"  {test}", (f"  {counted(count, 'file')}", "dim"))
+        if len(tests) > _EXAMPLES:
+            screen.line((f"  … and {counted(len(tests) - _EXAMPLES, 'more test')} (--full lists every file)", "dim"))
         screen.line()
-        screen.line("What would settle the unknown ones:")
+
+
+def _test(verdict: Verdict) -> str | None:
+    if verdict.owner:
+        return verdict.owner.label
+    return verdict.candidate.ownership.test_id
+
+
+def summary(screen: Screen, verdicts: Sequence[Verdict]) -> None:
+    counts = Counter(verdict.word for verdict in verdicts)
+    unused = (f"{counts['unused']:,} unused", "bold")
+    if freed := sum(verdict.candidate.size for verdict in verdicts if verdict.proof):
+        unused = (f"{unused[0]} ({size(freed)} to free)", "bold red")
+    screen.line(unused, f", {counts['used']:,} used, {counts['unknown']:,} unknown")
+    needs = Counter(verdict.need for verdict in verdicts if verdict.need)
+    if not needs:
+        return
+    screen.line()
+    screen.line("What would settle the unknown ones:")
+    width = len(f"{max(needs.values()):,}")
     for need, count in needs.most_common():
-        screen.paragraph([need], f"  {count:>{len(f'{max(needs.values()):,}')},}  ")
+        screen.paragraph([need.value], f"  {count:>{width},}  ")
 
 
 def git_command(verb: str, paths: Sequence[str]) -> str:
+    return f"git {verb} -- " + " ".join(map(_pathspec, paths))
+
+
+def _pathspec(path: str) -> str:
     """Cassettes have brackets in their names, which git would take for a pattern."""
-    names = [PurePath(path).as_posix() for path in paths]
-    specs = [f":(literal){name}" if re.search(r"[\[*?]", name) else name for name in names]
-    return f"git {verb} -- " + " ".join(f'"{spec}"' if os.name == "nt" else shlex.quote(spec) for spec in specs)
+    name = PurePath(path).as_posix()
+    if re.search(r"[\[*?]", name):
+        name = f":(literal){name}"
+    if os.name == "nt":
+        return f'"{name}"'
+    return shlex.quote(name)
 
 
 def as_json(verdict: Verdict, *, deleted: bool) -> Json:
     return {
         "file": verdict.candidate.path,
-        "verdict": verdict.verdict,
+        "verdict": verdict.word,
         "reason": verdict.reason,
-        "test_id": verdict.owner.label if verdict.owner else verdict.candidate.ownership.test_id,
+        "test_id": _test(verdict),
         "size": verdict.candidate.size,
-        "settled_by": verdict.settled_by,
+        "settled_by": verdict.need.value if verdict.need else None,
         "deleted": deleted,
     }

@@ -65,7 +65,7 @@ def test_traces_merge_also_from_another_machine(tmp_path, monkeypatch):
     trace("one.json", "-k", "direct or skipped"), trace("two.json", "-k", "skipped", SERVER_MODE="1")
     assert judged("unused", "one.json") == {"direct-stale"}
     text = Path("two.json").read_text()
-    assert (json.loads(text)["version"], str(tmp_path) in text) == (1, False)
+    assert (json.loads(text)["version"], str(tmp_path) in text) == (2, False)
     shutil.copytree(tmp_path, tmp_path / "elsewhere")
     monkeypatch.chdir("elsewhere")
     assert judged("unused", "one.json", "two.json") == {"direct-stale", "skipped-stale"}
@@ -118,6 +118,6 @@ def test_the_tests_need_no_reccli_and_keep_their_sitecustomize(tmp_path_factory)
 
 
 def test_a_newer_or_broken_trace_is_refused():
-    for content in ({"format": "reccli-trace", "version": 2}, {"format": "reccli-trace", "version": 1}, "{", CAPITAL):
+    for content in ({"format": "reccli-trace", "version": 99}, {"format": "reccli-trace", "version": 1}, "{", CAPITAL):
         assert reccli("prune", "--trace", save("t.json", content)).status == 2
     assert (trace().status, Path("t.json").read_bytes()) == (2, CAPITAL.read_bytes())

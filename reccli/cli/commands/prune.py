@@ -4,11 +4,13 @@ from typer import Option
 
 from reccli.cli import options
 from reccli.cli.pruning import Pruning
-from reccli.cli.run import Run, running
+from reccli.cli.run import running
 from reccli.errors import Damaged
-from reccli.evidence import evidence, owners
-from reccli.evidence.evidence import Evidence
-from reccli.ops import prune
+from reccli.evidence import gathering, owners
+from reccli.evidence.gathering import Sources
+from reccli.evidence.project import Project
+from reccli.files import roots
+from reccli.ops.prune import advice, doubts
 from reccli.render import prune as view
 
 EXAMPLES = (
@@ -29,9 +31,7 @@ def command(
         Option("--tests-from", metavar="FILE", help="Test ids, as `pytest --collect-only -q` prints them."),
     ] = None,
     no_collect: Annotated[bool, Option("--no-collect", help="Skip the `collect` commands in the settings.")] = False,
-    trace: Annotated[
-        list[str] | None, Option("--trace", metavar="FILE", help="A file from `reccli trace`. Repeatable.")
-    ] = None,
+    trace: options.Traces = None,
     delete: Annotated[bool, Option("--delete", help="Remove the unused files that git can give back.")] = False,
     force: Annotated[
         bool, Option("--force", help="With --delete: also what git cannot give back, and without asking.")
@@ -41,36 +41,33 @@ def command(
     hook: Annotated[
         bool, Option("--hook", help="For pre-commit: delete tracked orphans and exit 1, or keep quiet.")
     ] = False,
+    full: options.Full = False,
     as_json: options.AsJson = False,
     color: options.Color = "auto",
 ) -> None:
     """List, or with --delete remove, recordings that no test uses."""
     options.at_most_one(hook=hook, force=force)
     with running(color) as run:
-        known = evidence.gather(paths or [], collect or [], tests_from or [], trace or [], configured=not no_collect)
-        _warn_of_flaws(run, known, trace or [])
-        candidates = run.each(paths, owners.candidate, lenient=hook, excused=(Damaged,) if hook else ())
-        pruning = Pruning(run, prune.judge(list(candidates), known), known.project.root)
+        project = Project(roots.of_paths(paths or []))
+        sources = Sources(collect or (), tests_from or (), trace or (), configured=not no_collect)
+        candidates = list(run.each(paths, owners.candidate, lenient=hook, excused=(Damaged,) if hook else ()))
+        evidence = gathering.gather(project, candidates, sources)
+        pruning = Pruning(run, doubts.judge(candidates, evidence), project)
+        for warning in advice.warnings(pruning.verdicts, evidence):
+            run.note(warning, "warning")
         if hook:
-            pruning.as_hook(dry_run=dry_run)
+            pruning.as_hook(dry_run=dry_run, full=full)
             return
+
         if not as_json:
-            view.by_test(run.screen(), pruning.verdicts if verbose else pruning.unused)
+            view.by_test(run.screen(), pruning.verdicts if verbose else pruning.unused, full=full or verbose)
             view.summary(run.screen(), pruning.verdicts)
+        deleted: set[str] = set()
         if delete:
-            deleted = pruning.delete(force=force, dry_run=dry_run)
-        else:
-            deleted = set()
+            deleted.update(pruning.delete(force=force, dry_run=dry_run))
+        pruning.suggest_moves()
         if as_json:
             run.write_json(view.as_json(each, deleted=each.candidate.path in deleted) for each in pruning.verdicts)
         pruning.suggest_renames(after_deleting=bool(deleted))
         if len(deleted) < len(pruning.unused):
             run.found()
-
-
-def _warn_of_flaws(run: Run, known: Evidence, trace_files: list[str]) -> None:
-    for flaw in known.collection.flaws if known.collection else ():
-        run.note(f"{flaw}, so collection proves nothing", "warning")
-    for file, trace in zip(trace_files, known.traces, strict=True):
-        for flaw in trace.flaws:
-            run.warn(file, f"{flaw}, so this trace proves nothing unused")

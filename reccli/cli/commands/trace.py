@@ -1,4 +1,3 @@
-import os
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -7,8 +6,9 @@ from typer import Argument, Option
 
 from reccli.cli.run import running
 from reccli.errors import about
-from reccli.evidence import project, traces, watch
-from reccli.files import outputs, settings
+from reccli.evidence import traces, tracing, watch
+from reccli.evidence.project import Project
+from reccli.files import outputs, roots
 from reccli.plurals import counted
 
 EXAMPLES = ("reccli trace -o trace.json -- pytest -n auto", "reccli prune --trace trace.json")
@@ -24,10 +24,12 @@ def command(
     """Run tests and note which recordings they read. The exit status is the command's."""
     outputs.claim(output, traces.FORMAT, "a trace")
     with running() as run:
-        trace, run.status = traces.record(words, project.find_root(Path(os.getcwd()), settings.load()))
+        trace, run.status = tracing.record(words, Project(roots.of_paths([])))
         with about(output):
             Path(output).write_bytes(traces.dump(trace))
-        endings = Counter(ending for module in trace.modules.values() for ending in module.tests.values())
+        endings: Counter[str] = Counter()
+        for module in trace.modules.values():
+            endings.update(module.tests.values())
         passed = f"{endings[watch.PASSED]:,} of {counted(endings.total(), 'test')} passed"
         run.note(f"wrote {output}: {counted(len(trace.opened), 'recording')} opened, {passed}")
         for flaw in trace.flaws:

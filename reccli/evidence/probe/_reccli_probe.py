@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import sys
 from typing import Any
@@ -23,6 +24,13 @@ class _Reporter:
         for argument in self.config.args:
             if "::" in argument:  # pytest collects only part of this file, and reports nothing as deselected
                 _log("partial", os.path.abspath(argument.partition("::")[0]))
+        for path in self.config.getoption("ignore", None) or ():
+            _log("partial", os.path.abspath(path))
+        for pattern in self.config.getoption("ignore_glob", None) or ():
+            for path in glob.glob(os.path.join("**", pattern), recursive=True):
+                _log("partial", os.path.abspath(path))
+        if self.config.getoption("lf", False) or self.config.getoption("stepwise", False):
+            _log("narrowed")
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
@@ -31,7 +39,11 @@ class _Reporter:
             _log("partial", os.path.join(str(self.config.rootdir), report.nodeid.partition("::")[0]))
 
     def pytest_itemcollected(self, item: Any) -> None:
-        _log("collected", str(getattr(item, "path", None) or item.fspath), item.nodeid)
+        path = str(getattr(item, "path", None) or item.fspath)
+        _log("collected", path, item.nodeid)
+        parameters = getattr(getattr(item, "callspec", None), "params", {})
+        if any(type(value).__name__ == "NotSetType" for value in parameters.values()):  # its list of them is empty here
+            _log("partial", path)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.when == "???":  # how xdist reports the test that a worker died in
@@ -39,8 +51,11 @@ class _Reporter:
         _log("report", report.nodeid, report.when, report.outcome)
 
     def pytest_sessionfinish(self, session: Any, exitstatus: int) -> None:
-        stopped_on_purpose = exitstatus == 2 and session.config.getoption("maxfail", 0) and session.testsfailed
-        _log("finish", 1 if stopped_on_purpose else int(exitstatus))
+        most_failures = session.config.getoption("maxfail", 0)
+        if session.shouldstop or session.shouldfail or 0 < (most_failures or 0) <= session.testsfailed:
+            _log("stopped")
+            exitstatus = 1
+        _log("finish", int(exitstatus))
 
 
 def pytest_configure(config: Any) -> None:

@@ -8,9 +8,15 @@ from __future__ import annotations
 import os
 import sys
 
+TYPE_CHECKING = False  # every process of the run would pay for importing `typing`
+if TYPE_CHECKING:
+    from typing import Any
+
 _HERE = os.path.dirname(os.path.abspath(__file__))
 _PLUGIN = "_reccli_probe"
 _CODE = (".py", ".pyc", ".so", ".pyd")
+# Libraries start these with an environment of their own.
+_NEVER_PYTHON = ("git", "uname", "ldconfig", "ld", "gcc", "cc", "objdump", "file", "which", "lscpu", "sysctl", "ps")
 
 _seen: set[str] = set()
 
@@ -32,15 +38,43 @@ def _opened(path: object) -> None:
             log("open", name)
 
 
-def _started(arguments: object, environment: object) -> None:
-    """Note a Python child that this file will not reach, since it could read recordings unseen."""
-    words = [os.fsdecode(word) for word in arguments] if isinstance(arguments, (list, tuple)) else []
-    if not words or not os.path.basename(words[0]).lower().startswith(("python", "pypy", "uvicorn", "gunicorn")):
+def _started(arguments: Any, environment: object) -> None:
+    """Note a child that this file will not reach, since it could be or start a Python that reads recordings unseen."""
+    if not isinstance(arguments, (list, tuple)):
+        arguments = [arguments]
+    words = " ".join(map(os.fsdecode, arguments)).split()
+    if not words or os.path.basename(words[0]) in _NEVER_PYTHON:
         return
-    variables = environment if isinstance(environment, dict) else os.environ
-    is_isolated = any(word in ("-I", "-E", "-S") for word in words[1:3])
-    if is_isolated or _HERE not in os.fsdecode(variables.get("PYTHONPATH", "")):
+    variables: Any = os.environ if environment is None else environment
+    path = os.fsdecode(variables.get("PYTHONPATH", ""))
+    if _HERE not in path or _drops_the_probe(words) or _drops_the_probe(_interpreter(words[0])):
         log("untraced", os.path.basename(words[0]))
+
+
+def _drops_the_probe(words: list[str]) -> bool:
+    for position, word in enumerate(words):
+        program, following = os.path.basename(word).lower(), words[position + 1 : position + 3]
+        if word.startswith("PYTHONPATH=") and "$PYTHONPATH" not in word.replace("{", "") and _HERE not in word:
+            return True
+        if program.startswith(("python", "pypy")) and {"-I", "-E", "-S"}.intersection(following):
+            return True
+        if program == "env" and (following[:1] == ["-i"] or following == ["-u", "PYTHONPATH"]):
+            return True
+    return False
+
+
+def _interpreter(program: str) -> list[str]:
+    """The words of a script's first line."""
+    import shutil
+
+    path = shutil.which(program)
+    if path is None:
+        return []
+    with open(path, "rb") as script:
+        line = script.readline(256)
+    if not line.startswith(b"#!"):
+        return []
+    return os.fsdecode(line[2:]).split()
 
 
 def _audit(event: str, arguments: tuple[object, ...]) -> None:
@@ -51,6 +85,10 @@ def _audit(event: str, arguments: tuple[object, ...]) -> None:
             _opened(arguments[1])
         elif event == "subprocess.Popen":
             _started(arguments[1], arguments[3])
+        elif event in ("os.exec", "os.posix_spawn"):
+            _started(arguments[1], arguments[2])
+        elif event == "os.system":
+            _started(arguments[0], None)
         elif event == "import" and arguments[0] == "_pytest.config":
             # Set only now, and unset by the plugin, or a child without our path would fail to import it.
             os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, [os.environ.get("PYTEST_PLUGINS"), _PLUGIN]))

@@ -1,0 +1,161 @@
+"""The files that belong to a test by their paths, whatever is in them, and where they go when it is renamed."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from reccli.containers import pytest_names
+from reccli.containers.pytest_names import FOLDER
+from reccli.evidence import quotes, source
+from reccli.evidence.project import Project
+from reccli.evidence.quotes import Quote
+from reccli.model.changes import Rename, fingerprint
+from reccli.model.moves import Move
+from reccli.model.node_ids import NodeId
+
+_SHORTENED = re.compile(r"\.\.\.[0-9a-f]{32}\.")  # pytest-recording cuts a long name, and adds the whole one's MD5
+
+
+@dataclass
+class Belongings:
+    renames: list[Rename] = field(default_factory=list)
+    obstacles: dict[str, str] = field(default_factory=dict)  # by path: why it cannot be carried along
+    quotes: set[Quote] = field(default_factory=set)  # how other files would name those that move
+
+
+def of(move: Move, project: Project, paths: Iterable[str]) -> Belongings:
+    finder = _Finder(move, project)
+    for file in dict.fromkeys([*map(Path, map(os.path.abspath, paths)), *project.files]):
+        if FOLDER in file.parts[:-1] and file.suffix not in (".py", ".pyc"):
+            finder.consider(file)
+    return finder.found
+
+
+class _Finder:
+    def __init__(self, move: Move, project: Project) -> None:
+        self.project = project
+        self.old, self.new = NodeId.parse(move.old), NodeId.parse(move.new)
+        self.old_file, self.new_file = PurePosixPath(self.old.file), PurePosixPath(self.new.file)
+        self.found = Belongings()
+
+    def consider(self, file: Path) -> None:
+        cut = len(file.parts) - file.parts[::-1].index(FOLDER) - 1
+        test_folder, inside = Path(*file.parts[:cut]), file.parts[cut + 1 :]
+        if self.old_file.suffix != ".py":
+            self._in_a_moved_folder(file, test_folder)
+            return
+        root = self._root(test_folder)
+        if root is None:
+            self._in_another_folder(file, test_folder, inside)
+        elif len(inside) > 1 and inside[0] == self.old_file.stem:
+            if name := self._new_name(file, inside[1], is_escaped=True):
+                self._move(file, root / self.new_file.parent / FOLDER / self.new_file.stem / Path(name, *inside[2:]))
+        elif len(inside) == 1:
+            self._without_a_module(file, root)
+        elif self.old_file.stem in inside[:-1] and self.old.names and self._old_stem_ends(inside[-1]):
+            self._refuse(file, "it is named after the test, but in a folder that the project chose")
+
+    def _root(self, test_folder: Path) -> Path | None:
+        """Where the test ids start, if this is the old module's folder."""
+        steps = self.old_file.parent.parts
+        cut = len(test_folder.parts) - len(steps)
+        if test_folder.parts[cut:] != steps:
+            return None
+        root = Path(*test_folder.parts[:cut])
+        if root == Path.cwd() or self.project.exists(root / self.old_file) or self.project.exists(root / self.new_file):
+            return root
+        return None
+
+    def _in_a_moved_folder(self, file: Path, test_folder: Path) -> None:
+        old_folder = Path(os.path.abspath(self.old_file))
+        if test_folder.is_relative_to(old_folder):
+            self._move(file, Path(os.path.abspath(self.new_file), file.relative_to(old_folder)))
+
+    def _in_another_folder(self, file: Path, test_folder: Path, inside: tuple[str, ...]) -> None:
+        """A folder that has the module's name, though no such module is beside it, may be one that a fixture chose."""
+        is_near = Path(os.path.abspath(self.old_file)).is_relative_to(self.project.package_of(file))
+        if (
+            not is_near
+            or self.old_file.stem not in inside[:-1]
+            or self.project.exists(test_folder / self.old_file.name)
+        ):
+            return
+        is_affected = self.old_file.stem != self.new_file.stem
+        if self.old.names:
+            is_affected = bool(self._old_stem_ends(inside[-1]))
+        if is_affected:
+            self._refuse(file, "it is named after the test, but in a folder that the project chose")
+
+    def _without_a_module(self, file: Path, root: Path) -> None:
+        """pytest-vcr's names leave the module out, so only the source tells whose a cassette is."""
+        cassette = pytest_names.parse(
+            str(file.with_name(file.name.partition("[")[0].removesuffix(file.suffix) + ".yaml"))
+        )
+        name = self._new_name(file, file.name, is_escaped=False)
+        if name is None or not (cassette or self.old.names):
+            return
+        names = cassette.names if cassette else self.old.names[-2:]
+        ours = {root / self.old_file, root / self.new_file}
+        defining = [
+            module
+            for module in self.project.modules_in(file.parent.parent)
+            if source.defines(self.project, module, names)
+        ]
+        if not self.old.names and not any(source.defines(self.project, module, names) for module in ours):
+            return
+        target = root / self.new_file.parent / FOLDER / name
+        if target != file and (others := [module for module in defining if module not in ours]):
+            self._refuse(file, f"{others[0].name} has a test of the same name, which reads it too")
+        else:
+            self._move(file, target)
+
+    def _old_stem_ends(self, name: str) -> int:
+        """Where the part of a name that stands for the old test ends. Zero if it is not that test's."""
+        stems = [".".join(self.old.names[-2:]), self.old.names[-1] + "."]  # a test, or any in a class
+        if self.old.parameters:
+            stems = [stems[0] + self.old.parameters, stems[0] + pytest_names.safe(self.old.parameters)]
+        for stem in stems:
+            is_class = stem.endswith(".")
+            if name.startswith(stem) and is_class and name[len(stem) :].startswith("test"):
+                return len(stem) - 1
+            if name.startswith(stem) and not is_class and name[len(stem) : len(stem) + 1] in ("", "[", ".", "-"):
+                return len(stem)
+        return 0
+
+    def _new_name(self, file: Path, name: str, *, is_escaped: bool) -> str | None:
+        if not self.old.names:
+            return name
+        end = self._old_stem_ends(name)
+        if not end:
+            return None
+        stem = ".".join(self.new.names[-2:])
+        if name[end:].startswith(".test"):
+            stem = self.new.names[-1]
+        stem += pytest_names.safe(self.new.parameters) if is_escaped else self.new.parameters
+        if _SHORTENED.search(name) and stem != name[:end]:
+            self._refuse(file, "its name was shortened with a checksum of the whole, which cannot be worked out again")
+            return None
+        if self.new.parameters and not self.old.parameters and name[end:].startswith("["):
+            end = name.rindex("]") + 1
+        return stem + name[end:]
+
+    def _move(self, file: Path, target: Path) -> None:
+        if target == file:
+            return
+        if self.project.is_off_the_disk(file):
+            self._refuse(file, "it is outside the sparse checkout")
+            return
+        for link, leads_to in self.project.links.items():
+            if file.is_relative_to(leads_to) and not target.is_relative_to(leads_to):
+                self._refuse(link, "it is a link to a cassette that would move, or to its folder")
+        data = self.project.read(file)
+        if data is None:
+            self._refuse(file, "it cannot be read")
+            return
+        self.found.renames.append(Rename(os.path.relpath(file), fingerprint(data), os.path.relpath(target)))
+        self.found.quotes.update(quotes.of_move(file, target))
+
+    def _refuse(self, file: Path, why: str) -> None:
+        self.found.obstacles[os.path.relpath(file)] = why

@@ -1,0 +1,54 @@
+"""All that is known about which recordings are in use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from reccli.evidence.collection import Collection
+from reccli.evidence.owners import Candidate
+from reccli.evidence.project import Project
+from reccli.evidence.traces import Runs
+from reccli.files import settings
+
+
+@dataclass(frozen=True)
+class Evidence:
+    project: Project
+    kept: frozenset[str]  # the paths that the settings keep
+    collection: Collection | None
+    runs: Runs
+
+
+@dataclass(frozen=True)
+class Sources:
+    commands: Sequence[str] = ()
+    lists: Sequence[str] = ()
+    traces: Sequence[str] = ()
+    configured: bool = True  # also run the settings' commands: leaving one out would condemn its recordings
+
+
+def gather(project: Project, candidates: Sequence[Candidate], sources: Sources) -> Evidence:
+    kept = frozenset(found.path for found in candidates if settings.is_kept(found.path, found.ownership.test_id))
+    runs = Runs(sources.traces, project)
+    return Evidence(project, kept, _collection(project, [found.path for found in candidates], sources), runs)
+
+
+def commands(paths: Sequence[str], sources: Sources) -> list[tuple[str, Path]]:
+    """Each with the folder to run it in."""
+    found = [(command, Path.cwd()) for command in sources.commands]
+    if sources.configured:
+        for nearest in dict.fromkeys(map(settings.for_file, paths)):
+            found += [(command, Path(nearest.absolute(""))) for command in nearest.collect]
+    return found
+
+
+def _collection(project: Project, paths: Sequence[str], sources: Sources) -> Collection | None:
+    to_run = commands(paths, sources)
+    if not to_run and not sources.lists:
+        return None
+    collection, roots = Collection(), [Path.cwd(), *Path.cwd().parents, project.root]
+    for command, folder in to_run:
+        collection.add_command(command, folder, roots)
+    for file in sources.lists:
+        collection.add_list(file, roots)
+    return collection

@@ -1,0 +1,152 @@
+"""Code that sends tests to cassettes by rules of its own, or that collects tests in its own way."""
+
+import ast
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from reccli.containers.pytest_names import FOLDER, Cassette
+from reccli.evidence import scopes, source
+from reccli.evidence.project import Project, is_test_module
+
+_FOLDER_SETTINGS = frozenset(("vcr_cassette_dir", "cassette_library_dir"))
+_NAME_SETTINGS = frozenset(
+    (
+        *("default_cassette_name", "vcr_cassette_name", "_get_cassette_name"),
+        *("func_path_generator", "path_transformer", "register_persister"),
+    )
+)
+_NAMING_CALLS = ("use_cassette", "default_cassette", "mark.vcr")
+_COLLECTION_HOOKS = frozenset(
+    ("pytest_pycollect_makeitem", "pytest_pycollect_makemodule", "pytest_collect_file", "_nodeid")
+)
+
+
+@dataclass(frozen=True)
+class Override:
+    file: Path
+    text: str
+    computes_names: bool  # or else it only chooses the folder
+    uses_imports: bool  # so that its own text does not show where it leads
+
+
+def computing(project: Project, cassette: Cassette) -> Path | None:
+    """A file whose own rules may send some other test to this cassette."""
+    for override in _overrides(project):
+        if _is_near(override, project, cassette):
+            return override.file
+        if override.computes_names and _may_reach(override, project, cassette):
+            return override.file
+    return None
+
+
+def namesakes(project: Project, cassette: Cassette) -> list[Path]:
+    """Modules that may have a test of the cassette's name, and that keep cassettes in a folder of their own choice."""
+    found: dict[Path, None] = {}
+    for override in _overrides(project):
+        if not _may_reach(override, project, cassette):
+            continue
+        for module in _followers(override, project):
+            mentions_it = cassette.names[-1].encode() in (project.read(module) or b"")
+            if mentions_it or module.stem == cassette.module:
+                found[module] = None
+    return [
+        module for module in found if not source.presence(project, module, cassette.names, by_cassette=True).is_gone
+    ]
+
+
+def custom_collector(project: Project, module: Path) -> Path | None:
+    """A conftest.py that may make up tests, or ids, of its own."""
+    for folder in module.parents:
+        conftest = folder / "conftest.py"
+        if not folder.is_relative_to(project.root) or not project.exists(conftest):
+            continue
+        tree = project.tree(conftest)
+        if tree is None or not _COLLECTION_HOOKS.isdisjoint(_identifiers(tree)):
+            return conftest
+    return None
+
+
+def _is_near(override: Override, project: Project, cassette: Cassette) -> bool:
+    file = override.file
+    if not is_test_module(file):  # a conftest.py or a helper, whose rule many tests may follow
+        return cassette.test_folder.is_relative_to(file.parent) or FOLDER in override.text
+    if source.defines(project, file, cassette.names):
+        return True
+    if cassette.module is None:
+        return file.is_relative_to(cassette.test_folder)
+    return file == cassette.test_folder / f"{cassette.module}.py" or cassette.module in override.text
+
+
+def _may_reach(override: Override, project: Project, cassette: Cassette) -> bool:
+    """The packages of a monorepo keep to their own cassettes, unless one names another or imports a path."""
+    if override.uses_imports:
+        return True
+    if is_test_module(override.file):
+        return not override.computes_names
+    is_inside = cassette.path.is_relative_to(project.package_of(override.file))
+    return is_inside or project.package_of(cassette.path).name in override.text
+
+
+def _followers(override: Override, project: Project) -> list[Path]:
+    """The test modules that an override may apply to."""
+    if is_test_module(override.file):
+        return [override.file]
+    folder = override.file.parent if override.file.name == "conftest.py" else project.package_of(override.file)
+    return [file for file in project.python_files if is_test_module(file) and file.is_relative_to(folder)]
+
+
+@cache
+def _overrides(project: Project) -> list[Override]:
+    found = []
+    for file in project.python_files:
+        text = (project.read(file) or b"").decode("utf-8", "replace")
+        if ("cassette" in text or "vcr" in text) and (override := _override(project, file, text)):
+            found.append(override)
+    return found
+
+
+def _override(project: Project, file: Path, text: str) -> Override | None:
+    tree = project.tree(file)
+    if tree is None:
+        is_suspect = any(word in text for word in (*_FOLDER_SETTINGS, *_NAME_SETTINGS, "use_cassette"))
+        return Override(file, text, computes_names=True, uses_imports=False) if is_suspect else None
+    identifiers = _identifiers(tree)
+    calls = list(filter(_computes_a_name, ast.walk(tree)))
+    computes_names = bool(calls) or not _NAME_SETTINGS.isdisjoint(identifiers)
+    if not computes_names and _FOLDER_SETTINGS.isdisjoint(identifiers):
+        return None
+    return Override(file, text, computes_names, _uses_the_projects_constants(project, tree))
+
+
+def _uses_the_projects_constants(project: Project, tree: ast.Module) -> bool:
+    """Whether it imports from a module that names a folder of cassettes."""
+    for origin in scopes.imports(tree).values():
+        for file in (*project.modules_named(origin), *project.modules_named(origin.rpartition(".")[0])):
+            imported = project.tree(file) if FOLDER.encode() in (project.read(file) or b"") else None
+            if imported and any(FOLDER in text for text in scopes.strings(imported)):
+                return True
+    return False
+
+
+@cache
+def _identifiers(tree: ast.Module) -> set[str]:
+    """Names of every kind, and strings, which may be keys. Comments are not among them."""
+    found = set(scopes.strings(tree))
+    for node in ast.walk(tree):
+        for field in ("id", "attr", "name", "arg"):
+            if isinstance(name := getattr(node, field, None), str):
+                found.add(name)
+    return found
+
+
+def _computes_a_name(node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Attribute | ast.Name):
+        return False
+    called = ast.unparse(node.func)
+    if not called.endswith(_NAMING_CALLS):
+        return False
+    named = [*node.args, *(keyword.value for keyword in node.keywords if keyword.arg == "path")]
+    if not named:
+        return called.endswith("use_cassette")
+    return not all(isinstance(argument, ast.Constant) for argument in named)

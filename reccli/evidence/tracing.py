@@ -1,0 +1,65 @@
+"""Make a trace: run the tests, and note what they read."""
+
+import os
+from collections.abc import Iterable
+
+from reccli.evidence import watch
+from reccli.evidence.project import Project
+from reccli.evidence.traces import Module, Trace, digest, digest_of
+from reccli.files import find, load, roots
+from reccli.recording.reading import Recording
+
+
+def record(command: list[str], project: Project) -> tuple[Trace, int]:
+    """Also returns the command's exit status."""
+    before = _recordings(project, [path for path in find.files_in(str(project.root)) if not path.endswith(".py")])
+    for file in project.python_files:  # as the run begins, in case one is edited meanwhile
+        digest_of(project, file)
+    observed = watch.watch(command)
+
+    names = _names(project, observed.opened)
+    fresh = [str(project.root / name) for name in sorted(names - before.keys()) if not find.is_never_entered(name)]
+    opened = (names & before.keys()) | _recordings(project, filter(os.path.isfile, fresh)).keys()
+    modules = {}
+    for path, tests in sorted(observed.tests.items()):
+        if (name := project.name(path)) and (known := digest_of(project, path)):
+            modules[name] = Module(known, dict(sorted(tests.items())))
+
+    flaws = [flaw.value for flaw in observed.flaws]
+    if not observed.sessions:
+        flaws.append("no pytest run was seen")
+    if not opened:
+        flaws.append("it saw no recording at all")
+    return Trace(before, opened, modules, flaws, _code(project, names - opened, modules)), observed.status
+
+
+def _digested(recording: Recording) -> tuple[str, str]:
+    return recording.file, digest(recording.data)
+
+
+def _recordings(project: Project, paths: Iterable[str]) -> dict[str, str]:
+    digests = {}
+    for found in load.each([find.Target(path, named=False) for path in paths], _digested):
+        if isinstance(found, tuple) and (name := project.name(found[0])):
+            digests[name] = found[1]
+    return digests
+
+
+def _names(project: Project, paths: Iterable[str]) -> set[str]:
+    """A file that was opened through a link is in use under both names."""
+    names: set[str | None] = set()
+    for path in paths:
+        in_real_folder = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+        names.update(map(project.name, (path, os.path.realpath(path), in_real_folder)))
+    return set(filter(None, names))
+
+
+def _code(project: Project, opened: set[str], modules: dict[str, Module]) -> dict[str, str]:
+    """What decides which recordings the tests read, beside their own modules: other code, and data that they opened."""
+    code = {}
+    for file in project.files:
+        name = project.name(file) or ""
+        is_data = name in opened and (project.is_tracked(file) or file.name in roots.PROJECT_FILES)
+        if (is_data or file.suffix == ".py") and name not in modules and (known := digest_of(project, file)):
+            code[name] = known
+    return code

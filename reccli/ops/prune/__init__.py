@@ -1,0 +1,1 @@
+"""`prune`: a verdict for each recording. Only complete evidence makes one unused; any doubt makes it unknown."""

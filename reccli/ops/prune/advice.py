@@ -1,0 +1,74 @@
+"""What to tell the user before anything is deleted."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from reccli.errors import ReccliError
+from reccli.evidence import renames
+from reccli.evidence.gathering import Evidence
+from reccli.evidence.project import Project, is_test_module
+from reccli.model.changes import Delete
+from reccli.ops.prune.verdicts import Proof, Verdict
+from reccli.plurals import counted
+
+
+def warnings(verdicts: Sequence[Verdict], evidence: Evidence) -> list[str]:
+    found = [f"{hole}, so the traces prove nothing unused" for hole in evidence.runs.holes]
+    if evidence.collection:
+        found += [f"{flaw}, so collection proves nothing" for flaw in evidence.collection.flaws]
+    for model, count in _vanishing_models(verdicts).items():
+        found.append(f"every recording of {model} would go ({counted(count, 'file')}); is its configuration missing?")
+    return found
+
+
+def _vanishing_models(verdicts: Sequence[Verdict]) -> dict[str, int]:
+    """Only runs can lack a configuration. A test that is gone from the source is gone in all of them."""
+    going: Counter[str] = Counter()
+    staying: set[str] = set()
+    for verdict in verdicts:
+        if verdict.proof in (Proof.COLLECTION, Proof.TRACES):
+            going.update(verdict.candidate.models)
+        elif not verdict.proof and not verdict.candidate.ownership.shared:
+            staying.update(verdict.candidate.models)
+    return {model: count for model, count in sorted(going.items()) if model not in staying}
+
+
+def moved_modules(verdicts: Sequence[Verdict]) -> list[tuple[str, str]]:
+    return list(dict.fromkeys(verdict.move for verdict in verdicts if verdict.move))
+
+
+def renamed_tests(verdicts: Sequence[Verdict], project: Project) -> list[tuple[str, str]]:
+    served: set[tuple[Path, str]] = set()
+    gone = {}
+    for verdict in verdicts:
+        if verdict.owner and verdict.proof is Proof.SOURCE:
+            gone[verdict.owner.test.function] = verdict.owner
+        elif verdict.owner and verdict.owner.test.names:
+            served.update((module, verdict.owner.test.names[-1]) for module in verdict.owner.modules)
+    return list(filter(None, (renames.successor(owner, project, served) for owner in gone.values())))
+
+
+def wrong_root(verdicts: Sequence[Verdict], project: Project) -> ReccliError | None:
+    """If every recording would go; or all but the shared ones, with no test to be found where theirs should be."""
+    if not all(verdict.proof for verdict in verdicts) and _has_any_test(verdicts, project):
+        return None
+    cause = f"every recording of every test would go, which usually means that {project.root} is the wrong root"
+    return ReccliError(cause, "Nothing was deleted. If it is right, run `reccli prune --delete --force`.")
+
+
+def _has_any_test(verdicts: Sequence[Verdict], project: Project) -> bool:
+    for verdict in verdicts:
+        if verdict.owner is None:
+            continue
+        if verdict.proof is not Proof.SOURCE:
+            return True
+        for module in verdict.owner.modules:
+            if any(map(is_test_module, project.modules_in(module.parent))):
+                return True
+    return False
+
+
+def deletions(verdicts: Sequence[Verdict], staying: dict[str, str]) -> list[Delete]:
+    going = [verdict.candidate for verdict in verdicts if verdict.proof and verdict.candidate.path not in staying]
+    return [Delete(found.path, found.fingerprint) for found in going]

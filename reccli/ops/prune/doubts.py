@@ -1,0 +1,74 @@
+"""A recording that its own test does not use may still be read by another. These are the ways."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from reccli.evidence import overrides, quotes, renames
+from reccli.evidence.gathering import Evidence
+from reccli.evidence.owners import Candidate, Owner
+from reccli.evidence.quotes import Quote
+from reccli.ops.prune import verdicts
+from reccli.ops.prune.verdicts import Need, Proof, Verdict
+
+
+def judge(candidates: Sequence[Candidate], evidence: Evidence) -> list[Verdict]:
+    first = [verdicts.of(found, evidence) for found in candidates]
+    wanted: set[Quote] = set()
+    for verdict in first:
+        wanted.update(_quotes_of(verdict))
+    if not wanted:
+        return first
+    doubts = _Doubts(evidence, quotes.search(evidence.project, wanted), candidates)
+    return list(map(doubts.weigh, first))
+
+
+def _quotes_of(verdict: Verdict) -> list[Quote]:
+    owner = verdict.owner
+    if not verdict.proof or owner is None:
+        return []
+    if owner.cassette is None:
+        return [quotes.of_test(owner.test), *quotes.of_file(verdict.candidate.path)]
+    found = quotes.of_cassette(owner.cassette)
+    if verdict.proof is Proof.SOURCE and owner.cassette.module:
+        found.append(quotes.of_test(owner.test))
+    return found
+
+
+class _Doubts:
+    def __init__(self, evidence: Evidence, quoted: dict[Quote, list[Path]], candidates: Sequence[Candidate]) -> None:
+        self.evidence = evidence
+        self.project = evidence.project
+        self.quoted = quoted
+        self.linked = {Path(found.real_path) for found in candidates if found.is_link}
+        self.linked.update(self.project.links.values())
+
+    def weigh(self, verdict: Verdict) -> Verdict:
+        if not verdict.proof or verdict.owner is None:
+            return verdict
+        if move := renames.moved_module(verdict.owner, self.project):
+            return replace(verdict.in_doubt(f"its module is now {move[1]}", Need.MOVE), move=move)
+        if self._is_linked(verdict.candidate):
+            return verdict.in_doubt("it is a link, or a link leads to it, so another test may read it")
+        for quote in _quotes_of(verdict):
+            if files := self.quoted.get(quote):
+                return verdict.in_doubt(f"{self.project.name(files[0])} names it or its test")
+        if doubt := self._by_another_rule(verdict.owner, verdict.proof):
+            return verdict.in_doubt(doubt)
+        return verdict
+
+    def _is_linked(self, found: Candidate) -> bool:
+        path = Path(found.real_path)
+        folders = [folder for folder in path.parents if folder != self.project.root]
+        return found.is_link or not self.linked.isdisjoint([path, *folders])
+
+    def _by_another_rule(self, owner: Owner, proof: Proof) -> str | None:
+        """A trace shows what computed names came to, but only for the tests that ran."""
+        if owner.cassette is None:
+            return None
+        if proof is not Proof.TRACES and (file := overrides.computing(self.project, owner.cassette)):
+            return f"{self.project.name(file)} chooses cassettes by its own rule"
+        for module in overrides.namesakes(self.project, owner.cassette):
+            if module not in owner.modules and not verdicts.passed_in([module], owner, self.evidence):
+                return f"{self.project.name(module)} may have a test of that name, with a cassette folder of its own"
+        return None

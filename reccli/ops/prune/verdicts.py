@@ -1,0 +1,155 @@
+"""What the source, the collection and the traces say of a recording's own test. Any sign of life wins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from pathlib import Path
+
+from reccli.evidence import owners, watch
+from reccli.evidence.gathering import Evidence
+from reccli.evidence.owners import Candidate, Owner
+from reccli.evidence.source import State
+from reccli.evidence.traces import STALE
+
+
+class Need(Enum):
+    """What would settle a recording that is unknown."""
+
+    TRACE = "a trace in which their tests pass: `reccli trace -o t.json -- pytest`, then `reccli prune --trace t.json`"
+    COLLECTION = "the collected tests: `reccli prune --collect 'pytest'`, once for each configuration"
+    FRESH_TRACE = "a new trace that runs to its end"
+    MOVE = "`reccli mv`, to carry them over to their module's new name"
+    A_PERSON = "nothing that reccli can gather, as no one test answers for them"
+
+
+class Proof(Enum):
+    """What shows that a recording is unused."""
+
+    SOURCE = "source"
+    COLLECTION = "collection"
+    TRACES = "traces"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    candidate: Candidate
+    reason: str
+    owner: Owner | None = None
+    proof: Proof | None = None
+    need: Need | None = None
+    move: tuple[str, str] | None = None  # the old and the new name of its test's module
+
+    @property
+    def word(self) -> str:
+        if self.proof:
+            return "unused"
+        if self.need:
+            return "unknown"
+        return "used"
+
+    def in_doubt(self, reason: str, need: Need = Need.A_PERSON) -> "Verdict":
+        return replace(self, reason=reason, proof=None, need=need)
+
+
+def of(found: Candidate, evidence: Evidence) -> Verdict:
+    if evidence.runs.traces and evidence.runs.opened(found.path):
+        return Verdict(found, "a traced run opened it")
+    if found.path in evidence.kept:
+        return Verdict(found, "it matches `keep` in the settings")
+    if found.ownership.shared:
+        return Verdict(found, found.ownership.shared, need=Need.A_PERSON)
+    return _Test(found, evidence).verdict()
+
+
+class _Test:
+    def __init__(self, found: Candidate, evidence: Evidence) -> None:
+        self.found = found
+        self.evidence = evidence
+        self.owner = owners.owner(found.path, found.ownership, evidence.project)
+        self.in_source = owners.presence(self.owner, evidence.project)
+        self.collected = self._collected_ids()
+        self.endings = self._endings()
+
+    def verdict(self) -> Verdict:
+        is_traced = any(ending != STALE for ending in self.endings)
+        if self.in_source.is_gone and not self.collected and not is_traced:
+            return self._unused(self.in_source.reason, Proof.SOURCE)
+        if self.endings:
+            return self._by_traces()
+        is_collected = any(map(self.owner.is_named_by, self.collected))
+        if not is_collected and (what := self._lacking_from_collection()):
+            return self._unused(f"no configuration collects {what}", Proof.COLLECTION)
+
+        if is_collected and self.evidence.runs.traces:
+            return self._unknown("its test is in no trace", Need.TRACE)
+        if self.evidence.runs.traces:
+            return self._unknown("its test is in no trace", Need.COLLECTION)
+        if not is_collected and self.in_source.state is State.UNSURE:
+            return self._unknown(self.in_source.reason, Need.COLLECTION)
+        if not is_collected and self.owner.test.parameters:
+            return self._unknown("its test exists, but may have lost these parameters", Need.COLLECTION)
+        return self._unknown("its test exists, but may not read it", Need.TRACE)
+
+    def _unused(self, reason: str, proof: Proof) -> Verdict:
+        return Verdict(self.found, reason, self.owner, proof=proof)
+
+    def _unknown(self, reason: str, need: Need) -> Verdict:
+        return Verdict(self.found, reason, self.owner, need=need)
+
+    def _ids_in(self, module: Path) -> set[str]:
+        if self.evidence.collection is None:
+            return set()
+        return self.evidence.collection.tests.get(module, set())
+
+    def _collected_ids(self) -> list[str]:
+        """Those of its function, with whatever parameters."""
+        ids = []
+        for module in self.owner.modules:
+            ids += [id_ for id_ in self._ids_in(module) if self.owner.is_named_by(id_, any_parameters=True)]
+        return ids
+
+    def _endings(self) -> list[str]:
+        found = []
+        for module in self.owner.modules if self.evidence.runs.traces else ():
+            for id_, endings in self.evidence.runs.endings(module).items():
+                if self.owner.is_named_by(id_):
+                    found += endings
+        return found
+
+    def _lacking_from_collection(self) -> str | None:
+        collection = self.evidence.collection
+        if collection is None:
+            return None
+        homes = owners.possible_homes(self.owner, self.evidence.project)
+        if not homes or not all(map(collection.is_whole, homes)):
+            return None
+        if self.collected:
+            return "these parameters"
+        has_a_namesake = any(any(map(self.owner.may_be_named_by, self._ids_in(home))) for home in homes)
+        if self.in_source.state is State.THERE or has_a_namesake:
+            return None
+        return "its test"
+
+    def _by_traces(self) -> Verdict:
+        runs = self.evidence.runs
+        if runs.holes:
+            return self._unknown(f"the traces have a hole: {runs.holes[0]}", Need.FRESH_TRACE)
+        if STALE in self.endings:
+            return self._unknown("its test's file changed since the trace", Need.FRESH_TRACE)
+        if watch.FAILED in self.endings:
+            return self._unknown("its test failed", Need.TRACE)
+        homes = owners.possible_homes(self.owner, self.evidence.project)
+        if watch.PASSED not in self.endings or not passed_in(homes, self.owner, self.evidence):
+            return self._unknown("its test was skipped, deselected or not reached", Need.TRACE)
+        if runs.has_changed(self.found.path):
+            return self._unknown("it is new or changed since the trace", Need.FRESH_TRACE)
+        return self._unused("its test passed without opening it", Proof.TRACES)
+
+
+def passed_in(modules: Sequence[Path], owner: Owner, evidence: Evidence) -> bool:
+    """Several tests can share a cassette's name: in two modules, or with parameters that differ in punctuation."""
+    for module in modules:
+        tests = [endings for id_, endings in evidence.runs.endings(module).items() if owner.is_named_by(id_)]
+        if not tests or any(STALE in endings or watch.worst(endings) != watch.PASSED for endings in tests):
+            return False
+    return True
