@@ -45,6 +45,8 @@ def _body(source: Source, message: Node) -> bodies.StoredBody:
     body = message.at("content" if message.has("content") else "body")
     if body.has("string"):
         body = body.at("string")
+    elif isinstance(body.get("state", 0), bytes):  # a file-like object, which PyYAML stores by its state
+        body = body.at("state", 0)
     return bodies.stored(body, source.budget)
 
 

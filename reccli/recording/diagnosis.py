@@ -1,6 +1,8 @@
 """Why a file could not be read, and whether it was meant to be a recording at all."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
 
 from reccli.containers.source import YAML_CASSETTE, Source
 from reccli.errors import Damaged, NotARecording, Unread
@@ -20,20 +22,41 @@ _KEY_NAME = re.compile(r"(?:\b|_)(?:[0-9a-f]{64}|[0-9a-f]{12})(?:-[0-9a-f]{8})?\
 
 _USUAL_SUFFIX = re.compile(r"\.(?:json|jsonl|ya?ml|har|http|sse|httprr|toml)(?:\.gz)?$")
 _FORMATS = "reccli reads Llama Stack files, cassettes, HAR, raw HTTP, SSE and LLM API bodies."
-_HEAD_KEYS = re.compile(
-    rb'"(?:embeddings?|choices|candidates|log|scope|model|status)"|^(?:< HTTP/|\|\r?$)', re.MULTILINE
+_OTHER_STARTS = re.compile(rb'^(?:< HTTP/|\|\r?$)|\A\s*\[\s*\{\s*"(?:scope|candidates)"', re.MULTILINE)
+_OBJECT_KEYS = re.compile(rb'"(?:embeddings?|candidates)"|\A\s*\{\s*"(?:log|request)"')
+# What any recorder writes, under the usual spellings: a method, where it went, and a status.
+_HTTP_FIELDS = (
+    re.compile(rb"""ethod["']?\s*[:=]\s*["':]?(?i:GET|POST|PUT|PATCH|DELETE)\b"""),
+    re.compile(rb"""(?:[uU]r[il]|[pP]ath|[pP]attern)["']?\s*[:=]"""),
+    re.compile(rb"""(?:[sS]tatus|[cC]ode)["']?\s*[:=]\s*["']?[1-5]\d\d\b"""),
 )
 
 
-def could_be_a_recording(head: bytes) -> bool:
-    """Judge a large file by its first bytes, to spare reading all of it."""
+def could_be_a_recording(blocks: Iterator[bytes]) -> bool:
+    """Judge a large file from its blocks, to spare holding all of it. Only a JSON object is read past its first."""
+    head = next(blocks, b"")
     try:
         plain = encoding.decode(head, packing.UnpackBudget()).data[: len(head)]
     except Damaged:
         return False
     if eventstream.matches(plain):
         return True
-    return packing.is_text(plain[:16]) and (_is_marked(plain) or sse.matches(plain) or bool(_HEAD_KEYS.search(plain)))
+    if not packing.is_text(plain[:16]):
+        return False
+    if _is_marked(plain) or sse.matches(plain) or _OTHER_STARTS.search(plain) or _has_http_fields(plain):
+        return True
+    if not plain.lstrip().startswith(b"{") or _is_json_lines(plain):
+        return False
+    missing = {b'"status"', b'"headers"', b'"body"'}  # which every recorder has, in whatever order it saves them
+    tail = b""
+    for block in chain([plain], blocks):
+        missing = {key for key in missing if key not in tail + block}
+        tail = block[-16:]
+    return not missing or bool(_OBJECT_KEYS.search(plain))
+
+
+def _has_http_fields(data: bytes) -> bool:
+    return all(field.search(data) for field in _HTTP_FIELDS)
 
 
 def _is_marked(data: bytes) -> bool:
@@ -57,7 +80,7 @@ def refuse_conflict(file: str, data: bytes, *, named: bool) -> None:
 
 def why_not(file: str, source: Source, *, whole: bool) -> Exception:
     data = source.data
-    is_meant = bool(_KEY_NAME.search(file)) and "recordings" in file  # to be a recording, going by its name
+    is_meant = is_named_by_key(file)  # to be a recording, going by its name
     if data.startswith(b"version https://git-lfs"):
         return _unavailable(file, "a Git LFS pointer, not the recording itself", "Run `git lfs pull`.", is_meant)
     if data.startswith(b"\0GITCRYPT"):
@@ -73,6 +96,10 @@ def why_not(file: str, source: Source, *, whole: bool) -> Exception:
         return kind(broken.cause, broken.hint, line=broken.line)
     if _STREAM_START.match(data) and b"data:" in data and RECORDING_KEYS.search(data):
         return Damaged("an event stream with no readable event", "Record it again.", line=1)
+    if (STARTS_AS_JSON.match(data) or _USUAL_SUFFIX.search(file)) and _has_http_fields(data):
+        unread = Unread("not read: it looks like a recording, but in a format that reccli does not know")
+        unread.text = data.decode("utf-8", "replace")
+        return unread
     return NotARecording(f"not a recording: {_what(data)} in no known format", _FORMATS)
 
 
@@ -95,3 +122,11 @@ def _what(data: bytes) -> str:
 def _is_json_lines(data: bytes) -> bool:
     first = data.lstrip().partition(b"\n")[0].decode("utf-8", "replace")
     return isinstance(json_text.parse_or_keep(first), dict)
+
+
+def is_named_by_key(file: str) -> bool:
+    return bool(_KEY_NAME.search(file)) and "recordings" in file
+
+
+def is_a_cassette(head: bytes) -> bool:
+    return bool(YAML_CASSETTE.match(head))

@@ -17,7 +17,8 @@ class Node(NamedTuple):
 
     def at(self, *keys: str | int) -> "Node":
         parent = lookup(self.value, *keys[:-1])
-        return Node(lookup(parent, keys[-1]), (*self.location, *keys), isinstance(parent, dict))
+        value = lookup(parent, keys[-1])
+        return Node(value, (*self.location, *keys), value is not None or isinstance(parent, dict))
 
     def get(self, *keys: str | int) -> Json:
         return lookup(self.value, *keys)

@@ -58,7 +58,7 @@ def test_vcrpy_replays_an_edited_and_redacted_cassette_through_the_openai_client
 
     path = save("a.yaml", CASSETTE if streamed else CASSETTE.with_name("two-turns.not-streamed.yaml"))
     text = 'Ça, c\'est "Lyon" 🐙\nSurely.'
-    for command in (["edit", "--exchange", 0, "--text", text], ["redact"], ["normalize", "--all"]):
+    for command in (["edit", "--exchange", 0, "--text", text], ["redact", "-p", "test-key"], ["normalize", "--all"]):
         assert reccli(*command, path).status == 0
     assert b"test-key" not in path.read_bytes()
     request = read(path).documents[0]["request"]

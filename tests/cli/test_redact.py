@@ -45,12 +45,12 @@ def test_authorization_goes_in_every_recorder(recorder):
 
 def test_headers_cookies_parameters_and_their_echoes():
     entry = interaction(
-        {"error": {"message": "Wrong key: hunter2-4567"}, "access_token": "opaque"},
+        {"error": {"message": "Wrong key: hunter2-4567"}, "access_token": "oq7Lm2Zt9"},
         url="https://user:pw9@example.com/v1?alt=sse&key=hunter2-4567",
-        request_headers={"x-api-key": ["letmein"], "Cookie": ["a=biscuit; b=crumb"]},
+        request_headers={"x-api-key": ["l3tM31n77"], "Cookie": ["a=biscuit; b=crumb"]},
         headers={"Set-Cookie": ["id=wafer; Path=/"], "x-ratelimit-remaining-tokens": ["99"]},
     )
-    path = redacted(cassette(entry), secrets=["hunter2", "opaque", "pw9", "letmein", "biscuit", "crumb", "wafer"])
+    path = redacted(cassette(entry), secrets=["hunter2", "oq7Lm2Zt9", "pw9", "l3tM31n77", "biscuit", "crumb", "wafer"])
     (document,) = read(path).documents
     assert document["request"]["url"] == "https://user:REDACTED@example.com/v1?alt=sse&key=REDACTED"
     assert (
@@ -108,4 +108,4 @@ def test_ordinary_text_is_left_alone():
     text = "Use the task-oriented-approach-2026 anything; see https://example.com/?key=value."
     headers = {"authorization": ["Bearer <API_KEY>"], "api-key": ["anything"], "x-ratelimit-key": ["demo-model-2026"]}
     path = save("a", cassette(interaction(completion(text + " demo-model-2026"), request_headers=headers)))
-    assert reccli("redact", path).out == "changed a: redacted request.headers.api-key\n"
+    assert reccli("redact", path) == (0, "", "nothing to change\n")

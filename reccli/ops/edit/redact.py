@@ -1,105 +1,164 @@
 """`redact`: remove credentials and private values."""
 
+import hashlib
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 
-from reccli.errors import Refused
+from reccli.errors import ReccliError, Refused, Unread
 from reccli.model import Json, Location
 from reccli.model.changes import FileChange
 from reccli.ops import jsonpath
-from reccli.ops.edit import changes, replace
-from reccli.ops.secrets import Secrets
+from reccli.ops.edit import changes
+from reccli.ops.edit import replace as replacing
+from reccli.ops.secrets.search import Kind, Policy, Search, Span, fields
+from reccli.ops.secrets.values import PLACEHOLDER
 from reccli.recording import writing
 from reccli.recording.reading import Recording
-from reccli.wire.patches import Edit, Patch, Put, strings
+from reccli.wire.patches import Edit, Patch, Put
 from reccli.wire.splices import Splice, splice
 
 _PLACES_NAMED = 4
+_OUTSIDE = "text outside the exchanges"
+_REQUEST_PARTS = {"url": "URL", "headers": "headers", "body": "body"}
 
 
-class Findings(NamedTuple):
-    places: list[str]
-    replacement: replace.Replacement
-    secrets: Secrets
+@dataclass
+class Found:
+    """The values of one kind in a file."""
+
+    places: dict[str, None] = field(default_factory=dict)
+    marks: set[str] = field(default_factory=set)  # tell one value from another, but are too short to give one away
+
+    def add(self, place: str, value: str) -> None:
+        self.places[place] = None
+        self.marks.add(hashlib.sha256(value.encode("utf-8", "replace")).hexdigest()[:6])
+
+    def describe(self) -> str:
+        named = ", ".join(place.removeprefix("$.") for place in list(self.places)[:_PLACES_NAMED])
+        if len(self.places) > _PLACES_NAMED:
+            return f"{named} and {len(self.places) - _PLACES_NAMED} more places"
+        return named
 
 
-class Outcome(NamedTuple):
+@dataclass(frozen=True)
+class Outcome:
     changes: list[FileChange]
     stuck: Refused | None = None  # some secret is where it cannot be reached
 
 
-def find(patterns: Sequence[re.Pattern[str]], recording: Recording) -> Findings:
-    secrets = Secrets(recording.documents, recording.stored.credentials, patterns, recording.container)
-    places: list[str] = []
+class Redaction:
+    """What there is to redact in a recording."""
 
-    def noting(text: str, location: Location = ()) -> list[Splice]:
-        if splices := secrets.find(text, location):
-            place = "the reply"
-            if location:
-                place = re.sub(r"\[\d+\]", "[*]", jsonpath.expression_for(location))
-            places.append(splice(place, secrets.find(place)))  # a key can be a secret too
+    def __init__(self, policy: Policy, recording: Recording) -> None:
+        self.recording = recording
+        self.search = Search(policy, recording.documents, recording.stored.credentials)
+        self.found: dict[Kind, Found] = {}
+        self.replacement = replacing.everywhere(recording, self._in_reply, self._in_strings)
+        if not self.found:
+            for text, span in self.beyond_the_documents(recording):
+                self.found.setdefault(span.kind, Found()).add(_OUTSIDE, text[span.start : span.end])
+
+    def beyond_the_documents(self, recording: Recording) -> Iterator[tuple[str, Span]]:
+        """In a recording whose documents are clean: comments, keys, and what the recorder keeps for itself.
+
+        Names are not trusted here, since raw text does not show what holds a field.
+        """
+        bodies = [stored.response.data for stored in recording.stored.exchanges if stored.response.packing]
+        for data in (recording.decoded.data, *bodies):
+            text = data.decode("latin-1")
+            for span in self.search.find_certain(text):
+                yield text, span
+
+    def _in_reply(self, text: str) -> list[Splice]:
+        return self._splices(text, self.search.find(text), ())
+
+    def _in_strings(self, document: Json) -> Iterator[Edit]:
+        for location, name, parent, text in fields(document):
+            spans = self.search.find(text, name, parent, in_request=location[0] == "request")
+            if spans and name != "__type__":
+                yield location, Put(splice(text, self._splices(text, spans, location)))
+
+    def _splices(self, text: str, spans: list[Span], location: Location) -> list[Splice]:
+        splices = []
+        for span in spans:
+            value = text[span.start : span.end]
+            self.found.setdefault(span.kind, Found()).add(self._place(location), value)
+            splices.append((span.start, span.end, self.recording.container.placeholder(value, location, PLACEHOLDER)))
         return splices
 
-    def in_strings(document: Json) -> Iterator[Edit]:
-        for location, text in strings(document):
-            if location[-1] != "__type__" and (splices := noting(text, location)):
-                yield location, Put(splice(text, splices))
-
-    replacement = replace.everywhere(recording, noting, in_strings)
-    if not replacement.patches and _strays(secrets, recording):
-        places.append("text outside the exchanges")
-    return Findings(list(dict.fromkeys(places)), replacement, secrets)
+    def _place(self, location: Location) -> str:
+        if not location:
+            return "the reply"
+        place = re.sub(r"\[\d+\]", "[*]", jsonpath.expression_for(location))
+        return splice(place, [(span.start, span.end, PLACEHOLDER) for span in self.search.find(place)])  # a key, too
 
 
-def describe(places: Sequence[str]) -> str:
-    if len(places) > _PLACES_NAMED:
-        more = f" and {len(places) - _PLACES_NAMED} more places"
-    else:
-        more = ""
-    return ", ".join(place.removeprefix("$.") for place in places[:_PLACES_NAMED]) + more
-
-
-def redact(patterns: Sequence[re.Pattern[str]], recording: Recording) -> Outcome:
-    places, replacement, secrets = find(patterns, recording)
-    rewritten = writing.rewrite(recording, replacement.patches)
-    if places:
+def redact(policy_for: Callable[[str], Policy], recording: Recording) -> Outcome:
+    policy = policy_for(recording.file)
+    redaction = Redaction(policy, recording)
+    patches = redaction.replacement.patches
+    rewritten = writing.rewrite(recording, patches)
+    if redaction.found:
         recording.check_writable()
-        rewritten = _strays(secrets, rewritten) or rewritten
-    notes = [f"redacted {describe(places)}", *replace.dropped_note(replacement.dropped_tokens)]
-    if _changes_query(recording, replacement.patches):
-        notes.append("a request's URL changed, so have the recorder filter or ignore that part when it matches")
-    return Outcome(changes.planned(recording, rewritten, notes), _stuck(secrets, rewritten))
+    rewritten = _masked(redaction.search, rewritten)
+
+    everything = Found()
+    for found in redaction.found.values():
+        everything.places |= found.places
+    notes = [f"redacted {everything.describe() or _OUTSIDE}"]
+    notes += replacing.dropped_note(redaction.replacement.dropped_tokens)
+    if parts := _matched_parts(recording, patches):
+        notes.append(
+            f"replay matches on the request's {' and '.join(parts)}, so have the recorder ignore or filter that"
+        )
+    stuck = None
+    if redaction.found and any(redaction.beyond_the_documents(rewritten)):
+        cause = "a credential remains where it cannot be rewritten, such as in a key or a packed comment"
+        stuck = Refused(cause, "Remove it by hand, or record again.", file=recording.file)
+    return Outcome(changes.planned(recording, rewritten, notes), stuck)
 
 
-def _changes_query(recording: Recording, patches: dict[int, Patch]) -> bool:
-    requests = (patch.get("request") for patch in patches.values() if isinstance(patch, dict))
-    return "url" in recording.container.matches and any(isinstance(part, dict) and "url" in part for part in requests)
+def _matched_parts(recording: Recording, patches: dict[int, Patch]) -> list[str]:
+    changed: set[str] = set()
+    for patch in patches.values():
+        if isinstance(patch, dict) and isinstance(request := patch.get("request"), dict):
+            changed.update(request)
+    return [word for part, word in _REQUEST_PARTS.items() if part in changed & recording.container.matches]
 
 
-def _strays(secrets: Secrets, recording: Recording) -> Recording | None:
-    """Mask what is outside the documents: comments, unreadable events, a HAR file's second copies.
+def _masked(search: Search, recording: Recording) -> Recording:
+    """Mask what is outside the documents: comments, and a HAR file's second copies.
 
     A mask is as long as what it hides, so every length stays right. If one would change a document, none is used.
     """
     data = recording.decoded.data
-    for finder in (secrets, secrets.without_patterns()):
-        masks = [(start, end, b"X" * (end - start)) for start, end, _ in finder.find(data.decode("latin-1"))]
-        if (masked := splice(data, masks)) == data:
-            return None
+    for with_patterns in (True, False):
+        spans = search.find_certain(data.decode("latin-1"), with_patterns=with_patterns)
+        if not spans or recording.stored.read_only:
+            break
         try:
-            candidate = writing.reread(recording, masked)
+            candidate = writing.reread(recording, splice(data, [(a, b, b"X" * (b - a)) for a, b, _ in spans]))
         except Refused:
             continue
         if writing.holds(candidate, recording.documents):
             return candidate
-    return None
+    return recording
 
 
-def _stuck(secrets: Secrets, recording: Recording) -> Refused | None:
-    certain = secrets.without_patterns()
-    texts = [recording.decoded.data, *(capture.response.data for capture in recording.stored.exchanges)]
-    if not any(certain.find(text.decode("latin-1")) for text in texts):
+def in_unread(policy: Policy, file: Unread) -> dict[Kind, Found]:
+    """Search the text of a file that cannot be read as a recording."""
+    found: dict[Kind, Found] = {}
+    line, position = 1, 0
+    for span in Search(policy).find(file.text):
+        line, position = line + file.text.count("\n", position, span.start), span.start
+        found.setdefault(span.kind, Found()).add(f"line {line}", file.text[span.start : span.end])
+    return found
+
+
+def refusal_for(policy: Policy, file: Unread) -> ReccliError | None:
+    found = in_unread(policy, file)
+    if not found:
         return None
-    cause = "a credential remains where it cannot be rewritten, such as in a key or an unreadable event"
-    return Refused(cause, "Remove it by hand, or record again.", file=recording.file)
+    cause = f"a credential is on {next(iter(found.values())).describe()}, in a format that reccli cannot rewrite"
+    return Refused(cause, "Remove it by hand.", file=file.file)

@@ -1,0 +1,110 @@
+"""What a field's name says of its value. Names are taken word by word, so any spelling or prefix will do."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+
+class Role(Enum):
+    NONE = auto()
+    CREDENTIAL = auto()
+    PASSWORD = auto()  # may well be an ordinary word
+    PERHAPS = auto()  # a credential in a header or a URL; in a body, only if its value looks random
+    SIGNATURE = auto()  # a credential in a header or a URL; in a body, replies are signed too
+    ACCOUNT = auto()
+    COOKIE = auto()
+    SET_COOKIE = auto()
+
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
+_SUFFIXES = ("value", "string", "header", "json", "base")  # as in `secret_value` or `key_base64`
+_PASSWORD = re.compile(r"pass(?:word|wd|phrase)$|^pwd$")
+_CREDENTIAL = re.compile(
+    r"(?:secret|credentials?|authorization|authentication|assertion|bearer|jwt"
+    r"|(?:api|access|secret|private|subscription|auth|account|admin|master|licen[cs]e|signing|encryption)keys?"
+    r"|(?:api|access|refresh|session|security|auth|authorization|bearer|id|identity|bot|secret|private)token)$"
+)
+# Words before `key` or `token` that make it something else: a place in a list, a lookup, or a model's token.
+_OTHER_MEANINGS = frozenset(
+    [
+        "page",
+        "pagination",
+        "next",
+        "prev",
+        "previous",
+        "continuation",
+        "cursor",
+        "sync",
+        "resume",
+        "progress",
+        "change",
+        "client",
+        "request",
+        "idempotency",
+        "cache",
+        "partition",
+        "routing",
+        "surrogate",
+        "sort",
+        "primary",
+        "foreign",
+        "object",
+        "public",
+        "websocket",
+        "ratelimit",
+        "limit",
+        "lookup",
+        "group",
+        "per",
+        "first",
+        "last",
+        "max",
+        "min",
+        "new",
+        "decoded",
+        "eos",
+        "bos",
+        "pad",
+        "unk",
+        "sep",
+        "cls",
+        "mask",
+        "start",
+        "end",
+        "stop",
+        "special",
+    ]
+)
+_ACCOUNT = re.compile(r"(?:organi[sz]ation|org|project|account|workspace|tenant)(?:id|uuid)?$")
+_AUTH_OBJECT = re.compile(r"(?i)auth|credential|secret")
+
+
+@lru_cache(4096)
+def role(name: str, parent: str = "") -> Role:
+    """`parent` is the name of the object that holds the field."""
+    words = [word.lower() for word in _WORD.findall(name)]
+    is_header = parent.lower().endswith("headers")
+    if words == ["value"] and parent:
+        return role(parent)
+    if len(words) > 1 and words[-1] in _SUFFIXES:
+        words.pop()
+    if not words:
+        return Role.NONE
+    joined = "".join(words)
+    if is_header and words[-1] == "cookie":
+        return Role.SET_COOKIE if "set" in words else Role.COOKIE
+    if is_header and _ACCOUNT.search(joined):
+        return Role.ACCOUNT
+    if _PASSWORD.search(joined) or words[-1] == "pwd":
+        return Role.PASSWORD
+    if _CREDENTIAL.search(joined):
+        return Role.CREDENTIAL
+    if not _OTHER_MEANINGS.isdisjoint(words[:-1]):
+        return Role.NONE
+    if words[-1] in ("key", "token") and _AUTH_OBJECT.search(parent):
+        return Role.CREDENTIAL
+    if words[-1] in ("signature", "sig") or words == ["key"]:
+        return Role.SIGNATURE
+    if words[-1] in ("key", "token", "auth"):
+        return Role.PERHAPS
+    return Role.NONE

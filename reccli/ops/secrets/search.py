@@ -1,0 +1,233 @@
+"""Finds the secrets of one recording: those that their place gives away, their echoes, key shapes, and patterns."""
+
+import base64
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, NamedTuple
+
+from reccli.model import Json, Location
+from reccli.ops.secrets import in_text, names, values
+from reccli.ops.secrets.names import Role
+from reccli.wire import json_text
+from reccli.wire.patches import children
+
+_SCHEME = re.compile(r"(?i)(?:Bearer|Basic|Token|Api-?Key|Key|AWS4-HMAC-SHA256|Digest|Signature) +")
+_COOKIES = {
+    Role.COOKIE: re.compile(r"(?:^|;)\s*[^=;]+=([^;]*)"),
+    Role.SET_COOKIE: re.compile(r"(?:^|\n|, (?=[\w.-]+=))[^=;]+=([^;]*)"),
+}
+_OURS = re.compile(rf"{values.PLACEHOLDER}(?:-[a-z]+)?")
+_SHORTEST_SECRET = 6
+_SHORTEST_ECHO = 8
+_SHORTEST_COOKIE_ECHO = 16
+_MOST_ESCAPINGS = 3
+
+
+class Kind(Enum):
+    """The gravest first."""
+
+    SECRET = "secret"
+    ACCOUNT = "account"
+    COOKIE = "cookie"
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    kind: Kind = Kind.SECRET
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What the user adds to the built-in rules, and takes from them."""
+
+    patterns: Sequence[re.Pattern[str]] = ()
+    headers: Sequence[str] = ()
+    allowed: Sequence[str] = ()
+
+
+def fields(
+    value: Json, location: Location = (), name: str = "", parent: str = ""
+) -> Iterator[tuple[Location, str, str, str]]:
+    """Every string with its location, its name, and the name of what holds it. A list's items have the list's name."""
+    is_object = type(value) is dict
+    is_a_token = is_object and "token" in value and any("prob" in key.lower() for key in value)
+    for key, child in children(value):
+        if not child:
+            continue
+        own, outer = name, parent
+        if is_object:
+            own, outer = key, name
+            if key == "value" and type(value.get("name")) is str:
+                own = value["name"]
+        if type(child) is str:
+            yield (*location, key), "" if is_a_token else own, outer, child
+        elif type(child) is dict or type(child) is list:
+            yield from fields(child, (*location, key), own, outer)
+
+
+class Search:
+    def __init__(self, policy: Policy, documents: Iterable[Json] = (), cookies: Iterable[str] = ()) -> None:
+        self.policy = policy
+        self._headers = {name.lower() for name in policy.headers}
+        self._known: dict[str, Kind] = {}
+        self._by_look: dict[str, list[Span]] = {}  # a stream has the same few strings in every chunk
+        for cookie in cookies:
+            self._learn(cookie, Kind.COOKIE)
+        for document in documents:
+            self._learn_from(document)
+        self._echoes = _automaton(self._known)
+
+    def find(self, text: str, name: str = "", parent: str = "", *, in_request: bool = False) -> list[Span]:
+        """In order, and not overlapping. An account's id stays in a request's URL or body, which replay may match."""
+        spans = [*self._by_name(text, name, parent), *self._looked_up(text)]
+        if self._echoes or self.policy.patterns:
+            spans += self._through_escapes(text, self._by_value, _MOST_ESCAPINGS)
+        if not spans:
+            return []
+        if in_request and not parent.lower().endswith("headers"):
+            spans = [span for span in spans if span.kind is not Kind.ACCOUNT]
+        return self._cleaned(text, spans)
+
+    def find_certain(self, text: str, *, with_patterns: bool = False) -> list[Span]:
+        """Only what needs no name to give it away. This is for a file's raw text, which may be large."""
+        spans = [Span(*span) for span in values.shaped(text, values.SHAPES)]
+        spans += [span for span in self._echoed(text) if span.kind is not Kind.ACCOUNT]
+        if with_patterns:
+            spans += self._matched(text)
+        return self._cleaned(text, spans)
+
+    def _learn_from(self, document: Json) -> None:
+        for _, name, parent, text in fields(document):
+            for span in (*self._by_name(text, name, parent), *self._looked_up(text)):
+                self._learn(text[span.start : span.end], span.kind)
+            if text.startswith(('{"', "[{", "{\n", "[\n")):  # only its tree tells what holds each field
+                self._learn_from(json_text.parse_or_keep(text))
+
+    def _learn(self, value: str, kind: Kind) -> None:
+        """A short value or a plain word must not be hunted down in the replies."""
+        shortest = _SHORTEST_ECHO if kind is Kind.SECRET else _SHORTEST_COOKIE_ECHO
+        for form in _forms(value):
+            if len(form) >= shortest and not values.is_words(form) and not values.is_placeholder(form):
+                self._known.setdefault(form, kind)
+
+    def _by_name(self, text: str, name: str, parent: str, *, is_parameter: bool = False) -> list[Span]:
+        role = names.role(name, parent)
+        is_header = parent.lower().endswith("headers")
+        if is_header and name.lower() in self._headers:
+            return _unless_placeholder(text, [Span(0, len(text))])
+        if role is Role.NONE:
+            return []
+        if role is Role.ACCOUNT:
+            return _unless_placeholder(text, [Span(0, len(text), Kind.ACCOUNT)])
+        if role in _COOKIES:
+            spans = [Span(*match.span(1), Kind.COOKIE) for match in _COOKIES[role].finditer(text)]
+            return _unless_placeholder(text, spans or [Span(0, len(text), Kind.COOKIE)])
+        scheme = _SCHEME.match(text)
+        start = scheme.end() if scheme else 0
+        value = text[start:]
+        if scheme and "=" in value:  # a signed request's list of parameters
+            value = value.replace(" ", "")
+        if not _is_a_credential(value, role, is_sent_as_one=is_header or is_parameter):
+            return []
+        return [Span(start, len(text))]
+
+    def _looked_up(self, text: str) -> list[Span]:
+        if len(text) < _SHORTEST_ECHO:
+            return []
+        if text not in self._by_look:
+            self._by_look[text] = self._through_escapes(text, self._by_content, _MOST_ESCAPINGS)
+        return self._by_look[text]
+
+    def _by_content(self, text: str) -> Iterator[Span]:
+        for start, end in values.shaped(text, values.SHAPES):
+            yield Span(start, end)
+        for start, end in values.shaped(text, values.ACCOUNT_SHAPES):
+            yield Span(start, end, Kind.ACCOUNT)
+        for found in in_text.named_values(text):
+            value = text[found.start : found.end]
+            for span in self._by_name(value, found.name, "", is_parameter=found.is_parameter):
+                yield Span(found.start + span.start, found.start + span.end, span.kind)
+
+    def _by_value(self, text: str) -> list[Span]:
+        return [*self._echoed(text), *self._matched(text)]
+
+    def _echoed(self, text: str) -> Iterator[Span]:
+        if self._echoes and len(text) >= _SHORTEST_ECHO:
+            for last, (length, kind) in self._echoes.iter(text):
+                yield Span(last + 1 - length, last + 1, kind)
+
+    def _matched(self, text: str) -> Iterator[Span]:
+        for pattern in self.policy.patterns:
+            for match in pattern.finditer(text):
+                yield Span(*match.span())
+
+    def _through_escapes(self, text: str, search: Callable[[str], Iterable[Span]], depth: int) -> list[Span]:
+        spans = list(search(text))
+        if depth == 0:
+            return spans
+        for inner in in_text.unescaped(text):
+            for span in self._through_escapes(inner.text, search, depth - 1):
+                spans.append(Span(inner.in_source(span.start), inner.in_source(span.end), span.kind))
+        return spans
+
+    def _cleaned(self, text: str, spans: list[Span]) -> list[Span]:
+        merged: list[Span] = []
+        for span in sorted(spans, key=lambda span: span.start):
+            if span.start == span.end or text[span.start : span.end] in self.policy.allowed:
+                continue
+            if text in self.policy.allowed or _is_in_our_placeholder(text, span):
+                continue
+            if merged and span.start < merged[-1].end:
+                last = merged.pop()
+                span = Span(last.start, max(last.end, span.end), min(last.kind, span.kind, key=list(Kind).index))
+            merged.append(span)
+        return merged
+
+
+def _is_a_credential(value: str, role: Role, *, is_sent_as_one: bool) -> bool:
+    if values.is_placeholder(value):
+        return False
+    if role is Role.PASSWORD:
+        return not values.is_stock_password(value)
+    if len(value) < _SHORTEST_SECRET or values.is_words(value) or value[0] in "{[" or "://" in value:
+        return False
+    if role is Role.CREDENTIAL:
+        return True
+    if is_sent_as_one:
+        return not value.replace(".", "").isdigit()
+    return role is Role.PERHAPS and values.looks_random(value)
+
+
+def _unless_placeholder(text: str, spans: list[Span]) -> list[Span]:
+    return [span for span in spans if not values.is_placeholder(text[span.start : span.end])]
+
+
+def _is_in_our_placeholder(text: str, span: Span) -> bool:
+    """So that a pattern which matches the placeholder does not make every run change the file."""
+    nearby = _OURS.finditer(text, max(0, span.start - 32), span.end + 32)
+    return any(ours.start() <= span.start and span.end <= ours.end() for ours in nearby)
+
+
+def _forms(value: str) -> list[str]:
+    """A value, and the user and password inside it if it is HTTP Basic."""
+    with suppress(ValueError):
+        if ":" in (decoded := base64.b64decode(value, validate=True).decode("ascii")):
+            return [value, *decoded.split(":", 1)]
+    return [value]
+
+
+def _automaton(known: dict[str, Kind]) -> Any:
+    """Finds any number of values in one pass over a text."""
+    if not known:
+        return None
+    import ahocorasick
+
+    automaton = ahocorasick.Automaton()
+    for value, kind in known.items():
+        automaton.add_word(value, (len(value), kind))
+    automaton.make_automaton()
+    return automaton

@@ -1,0 +1,95 @@
+"""What a value's look says of it: a well-known key, a placeholder, or an ordinary word."""
+
+import re
+from collections.abc import Iterator
+
+PLACEHOLDER = "REDACTED"
+
+_SCRUBBED = re.compile(
+    r"(?i).*(?:redacted|filtered|scrubbed|censored|sanitized|\*\*\*|xxxxx|…|\.\.\.).*"
+    r"|x+|\*+|0+|[0-]{36}|<.*>|%3C.*%3E|\[.*\]|\$?\{.*\}|\$[A-Z_]+|null|none|true|false|",
+    re.DOTALL,
+)
+_MARKER = re.compile(r"(?i)test|dummy|fake|mock|example|sample|placeholder|your|change_?me|invalid|unused|replace")
+_PIECE = re.compile(r"[A-Za-z]+|\d+")
+_PLAIN_PIECE = re.compile(r"[A-Z]?[a-z]{1,20}|[A-Z]{1,20}|(?:[A-Z]?[a-z]{3,12}){1,4}")
+_COUNTING = ("01234567890123456789", "abcdefghijklmnopqrstuvwxyz")
+_STOCK_PASSWORDS = ("password", "passwd", "pass", "pwd", "secret", "postgres", "root", "admin", "string", "guest")
+_SHORTEST_RANDOM = 20
+
+# Each starts with a literal, which is quick to search for.
+_LETTERS_AND_DIGITS = r"[A-Za-z0-9]{30,}"
+SHAPES = {
+    "sk-": r"(?=[\w-]*[\dA-Z])[\w-]{20,}",
+    "AIza": r"[\w-]{35}(?![\w+/])",
+    "AKIA": r"[A-Z0-9]{16}(?![\w+])",
+    "ASIA": r"[A-Z0-9]{16}(?![\w+])",
+    "ABSK": r"[A-Za-z0-9+/]{60,200}={0,2}(?![\w+/])",
+    "AQ.Ab": r"[\w-]{40,}",
+    "ya29.": r"[\w.-]{20,}",
+    "1//0": r"[\w-]{40,}",
+    "eyJ": r"[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}",
+    "-----BEGIN ": r"[A-Z ]*PRIVATE KEY-----[^-]+-----END [A-Z ]*PRIVATE KEY-----",
+    "bedrock-api-key-": r"[A-Za-z0-9+/]{60,}={0,2}",
+    "github_pat_": r"\w{22,}",
+    "dapi": r"[0-9a-f]{32}(?:-\d)?(?!\w)",
+    "fc-": r"[0-9a-f]{32}(?![\w-])",
+    **dict.fromkeys(("hf_", "gsk_", "r8_", "xai-", "pplx-", "csk-", "ek_", "npm_"), _LETTERS_AND_DIGITS),
+    **dict.fromkeys(("ghp_", "gho_", "ghs_", "ghu_", "ghr_"), _LETTERS_AND_DIGITS),
+    **dict.fromkeys(("fw_", "sk_live_", "rk_live_", "whsec_"), r"[A-Za-z0-9]{22,}"),
+    **dict.fromkeys(("nvapi-", "tvly-", "xoxb-", "xoxp-", "xapp-", "tgp_v1_", "GOCSPX-"), r"[\w-]{24,}"),
+    **dict.fromkeys(("pcsk_", "lsv2_", "jina_", "pylf_v", "pypi-AgE"), r"(?=[\w-]*\d)[\w-]{40,}"),
+    "glpat-": r"[\w.-]{20,}",
+    "sk_": r"[0-9a-f]{48}(?!\w)",
+    "pa-": r"(?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{43}(?![\w-])",
+}
+ACCOUNT_SHAPES = {"org-": r"(?=[a-z]*[A-Z\d])[A-Za-z0-9]{24}(?![\w-])", "org_01": r"[a-z0-9]{24}(?!\w)"}
+_SHORTEST_SHAPE = 20
+
+
+def shaped(text: str, shapes: dict[str, str]) -> Iterator[tuple[int, int]]:
+    if len(text) < _SHORTEST_SHAPE:
+        return
+    for start, rest in shapes.items():
+        if start not in text:
+            continue
+        # A key starts a word, though in raw text the `n` of an escaped line break may stand before it.
+        at_a_words_start = rf"(?:(?<![\w+-].{{{len(start)}}})|(?<=\\[nt].{{{len(start)}}}))"
+        for match in re.finditer(re.escape(start) + at_a_words_start + rest, text, re.ASCII):
+            if not is_placeholder(match[0]):
+                yield match.span()
+
+
+def is_placeholder(value: str) -> bool:
+    """A value that was scrubbed, or that says it is made up and has nothing random in it."""
+    if _SCRUBBED.fullmatch(value) or value.endswith("EXAMPLE"):
+        return True
+    if not _MARKER.search(value):
+        return False
+    pieces = _PIECE.findall(value)
+    numbers = [piece for piece in pieces if piece.isdigit()]
+    return len(numbers) <= 2 and all(map(_is_made_up, pieces))
+
+
+def _is_made_up(piece: str) -> bool:
+    if any(piece.lower() in run for run in _COUNTING):
+        return True
+    if piece.isdigit():
+        return len(piece) <= 4
+    return bool(_PLAIN_PIECE.fullmatch(piece))
+
+
+def is_words(value: str) -> bool:
+    """Such as `anything`, `not-needed`, a sentence, or the name of a variable."""
+    if " " in value.strip():
+        return True
+    return all(_PLAIN_PIECE.fullmatch(piece) for piece in _PIECE.findall(value))
+
+
+def is_stock_password(value: str) -> bool:
+    return value.lower() in _STOCK_PASSWORDS or value.count(" ") > 1
+
+
+def looks_random(value: str) -> bool:
+    is_one_token = len(value) >= _SHORTEST_RANDOM and re.fullmatch(r"[\w.~+/=:-]+", value, re.ASCII)
+    return bool(is_one_token and re.search(r"\d", value) and re.search(r"[A-Za-z0-9]{12}", value))
