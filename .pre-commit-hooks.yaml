@@ -3,6 +3,7 @@
   description: Delete tracked recordings whose test is gone.
   entry: reccli prune --hook
   language: python
+  minimum_pre_commit_version: "3.2.0"
   # pre-commit passes no deleted files, and deleting a test is what orphans its recordings.
   always_run: true
   pass_filenames: false
@@ -13,6 +14,7 @@
   description: Make ids and times stable.
   entry: reccli normalize --hook
   language: python
+  minimum_pre_commit_version: "3.2.0"
   exclude_types: [python, markdown, image]
   require_serial: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
@@ -22,6 +24,7 @@
   description: Remove credentials and private values.
   entry: reccli redact --hook
   language: python
+  minimum_pre_commit_version: "3.2.0"
   exclude_types: [python, markdown, image]
   require_serial: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
@@ -31,6 +34,7 @@
   description: Report recordings that are broken, cut short, misnamed, misplaced or secret.
   entry: reccli check --hook
   language: python
+  minimum_pre_commit_version: "3.2.0"
   exclude_types: [python, markdown, image]
   require_serial: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]

@@ -7,16 +7,16 @@ _reccli() {
         ls) flags="--model --test --kind --logprobs --grep --ignore-case --totals --paths --null --json --color --no-pager --help" words="" ;;
         get) flags="--raw --no-filename --json --help" words="" ;;
         diff) flags="--models --git --raw --ignore --tolerance --exchange --stat --markdown --html --json --full --color --no-pager --help" words="" ;;
-        check) flags="--select --ignore --hook --json --color --help" words="" ;;
+        check) flags="--select --ignore --trace --write-baseline --no-baseline --dry-run --hook --full --json --color --help" words="" ;;
         edit) flags="--text --exchange --choice --dry-run --json --help" words="" ;;
         set) flags="--create --dry-run --json --help" words="" ;;
         unset) flags="--dry-run --json --help" words="" ;;
-        normalize) flags="--all --tool-ids --check --dry-run --hook --json --help" words="" ;;
-        redact) flags="--pattern --check --dry-run --hook --json --help" words="" ;;
-        prune) flags="--collect --tests-from --no-collect --trace --delete --force --dry-run --verbose --hook --json --color --help" words="" ;;
+        normalize) flags="--all --tool-ids --force --check --dry-run --hook --full --json --help" words="" ;;
+        redact) flags="--pattern --check --dry-run --hook --full --json --help" words="" ;;
+        prune) flags="--collect --tests-from --no-collect --trace --delete --force --dry-run --verbose --hook --full --json --color --help" words="" ;;
         trace) flags="--output --help" words="" ;;
-        mv) flags="--dry-run --json --help" words="" ;;
-        rekey) flags="--check --dry-run --json --help" words="" ;;
+        mv) flags="--trace --force --dry-run --json --help" words="" ;;
+        rekey) flags="--trace --force --check --dry-run --json --help" words="" ;;
         completions) flags="--help" words="bash zsh fish" ;;
     esac
     case "${COMP_WORDS[COMP_CWORD-1]}" in

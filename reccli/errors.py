@@ -32,6 +32,8 @@ class NotARecording(ReccliError):
 class Unread(NotARecording):
     """It looks like a recording, but in a form that reccli cannot read. It is never called clean, or the same."""
 
+    text = ""  # to search for secrets
+
 
 class Damaged(ReccliError):
     """Meant to be a recording, but unreadable. Always reported."""

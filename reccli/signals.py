@@ -9,6 +9,11 @@ def ignore(*_: object) -> None:
     """Unlike `SIG_IGN`, a handler is not inherited by a child process."""
 
 
+def interrupt(number: int, _: object) -> None:
+    """Unwind as for Ctrl-C, so that temporary files are cleaned up."""
+    raise KeyboardInterrupt(number)
+
+
 @contextmanager
 def handled(handlers: Mapping[signal.Signals, Callable[..., object]]) -> Iterator[None]:
     """Use these handlers within the block, and the earlier ones after it."""

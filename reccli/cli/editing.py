@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from reccli.cli.run import Run, running
 from reccli.errors import ReccliError
-from reccli.files import plan
+from reccli.files import baseline, plan
 from reccli.model.changes import Create, Delete, FileChange, Rename, Replace, destination
 from reccli.ops import jsonpath
 from reccli.ops.edit.values import Outcome
@@ -20,6 +20,8 @@ _VERBS = {
     Delete: ("would delete", "deleted"),
 }
 
+_MOST_IN_A_HOOK = 10
+
 
 def carry_out(
     run: Run,
@@ -27,26 +29,31 @@ def carry_out(
     *,
     dry_run: bool,
     check: bool = False,
-    quiet: bool = False,
+    hook: bool = False,
     as_json: bool = False,
 ) -> list[FileChange]:
-    """Returns the changes that were made, or would be."""
-    pretend, done = dry_run or check, []
+    """Returns the changes that were made, or would be. A `hook` lists only the first few."""
+    pretend, done = dry_run or check, list[FileChange]()
     try:
         for result in plan.carry_out(groups, pretend=pretend):
             if isinstance(result, ReccliError):
                 run.fail(result)
                 continue
             done.append(plan.without_content(result))
-            _report(run, result, pretend=pretend, as_json=as_json)
+            if as_json or not hook or len(done) <= _MOST_IN_A_HOOK:
+                _report(run, result, pretend=pretend, as_json=as_json)
     except KeyboardInterrupt:
         run.note("every file is whole: either as it was, or fully changed")
         raise
+    finally:
+        if not pretend:
+            for file in baseline.follow(done):
+                run.note(f"carried their entries along in {file}")
     if done and check:
         run.found()
     if len(done) > 1:
         run.note(f"{counted(len(done), 'file')} {_verb(Replace, pretend=pretend)}")
-    elif not (done or quiet or run.status):
+    elif not (done or hook or run.status):
         run.note("nothing to change")
     return done
 

@@ -2,13 +2,13 @@
 
 import gc
 import os
+import signal
 import sys
 
-from reccli import limits
+from reccli import limits, signals
 from reccli.errors import ReccliError
 
 TROUBLE = 2
-INTERRUPTED = 130
 
 
 def main() -> None:
@@ -17,14 +17,15 @@ def main() -> None:
     from reccli.cli import app, streams
 
     streams.prepare()
+    signal.signal(signal.SIGTERM, signals.interrupt)
     try:
         app.build(sys.argv[1:])(prog_name="reccli")
     except (BrokenPipeError, streams.ReaderLeft) as left:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
         sys.exit(left.args[0] if isinstance(left, streams.ReaderLeft) else 0)
-    except (KeyboardInterrupt, streams.Interrupted):
+    except (KeyboardInterrupt, streams.Interrupted) as interrupt:
         streams.tell("interrupted")
-        sys.exit(INTERRUPTED)
+        sys.exit(128 + next(iter(interrupt.args), signal.SIGINT))  # as shells tell a signal
     except Exception as error:
         if os.environ.get("RECCLI_DEBUG"):
             raise

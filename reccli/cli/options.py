@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from reccli.errors import ReccliError
-from reccli.files import settings
 
 Paths = Annotated[
     list[str] | None,
@@ -27,6 +26,8 @@ DryRun = Annotated[bool, Option("--dry-run", "-n", help="Say what would change, 
 Check = Annotated[bool, Option("--check", help="Write nothing, and exit 1 if anything would change.")]
 Hook = Annotated[bool, Option("--hook", help="For pre-commit: pass over other files, and keep quiet if all is well.")]
 Expression = Annotated[str, Argument(metavar="JSONPATH", help="For example $.request.body.model.", show_default=False)]
+Traces = Annotated[list[str] | None, Option("--trace", metavar="FILE", help="A file from `reccli trace`. Repeatable.")]
+Full = Annotated[bool, Option("--full", help="List everything, however long.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON Lines.")]
 Color = Annotated[Literal["auto", "always", "never"], Option("--color", metavar="WHEN", help="auto, always or never.")]
 NoPager = Annotated[bool, Option("--no-pager", help="Never page the output.")]
@@ -47,21 +48,6 @@ def no_stray_options(*arguments: str) -> None:
     for argument in arguments:
         if re.fullmatch(r"--?[a-z][a-z-]*", argument):
             raise ReccliError(f"no such option: {argument}", "If it is a value, quote it as JSON.")
-
-
-def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    try:
-        return re.compile(pattern, flags)
-    except re.error as error:
-        raise ReccliError(
-            f"bad regular expression: {error.msg} at position {error.pos}",
-            "Put a backslash before characters like ( and [.",
-        ) from None
-
-
-def patterns(given: list[str] | None) -> list[re.Pattern[str]]:
-    """What to redact beyond credentials: from the command line and the settings."""
-    return [regex(pattern) for pattern in (*(given or ()), *settings.load().redact)]
 
 
 def examples(*lines: str) -> str:

@@ -11,7 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from reccli.cli import streams
-from reccli.errors import ReccliError
+from reccli.errors import ReccliError, Unread
 from reccli.files import find, load
 from reccli.model import Json
 from reccli.recording.reading import Recording
@@ -26,6 +26,8 @@ Item = TypeVar("Item")
 FINE, FINDINGS, TROUBLE = range(3)
 
 _PROGRESS_AFTER_SECONDS = 0.5
+
+_MOST_WARNINGS = 5
 _ACTIVE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
@@ -91,6 +93,14 @@ class Run:
     def warn(self, place: str, message: str) -> None:
         self.note(f"{place}: {message}", "warning")
 
+    def warn_of_many(self, messages: Sequence[str], *, full: bool = False) -> None:
+        """Warnings that have one cause."""
+        shown = messages if full or len(messages) <= _MOST_WARNINGS + 1 else messages[:_MOST_WARNINGS]
+        for message in shown:
+            self.note(message, "warning")
+        if len(shown) < len(messages):
+            self.note(f"and {len(messages) - len(shown):,} more such files (--full lists them)", "warning")
+
     def fail(self, error: ReccliError) -> None:
         self.status = TROUBLE
         self.note(str(error), "error")
@@ -107,15 +117,20 @@ class Run:
         parallel: bool = True,
         lenient: bool = False,
         excused: tuple[type[ReccliError], ...] = (),
+        unread: list[Unread] | None = None,
     ) -> Iterator[Item]:
         """What `work` makes of each recording. One bad file never stops the others.
 
-        An `excused` error is only a warning, unless the user named the file.
+        An `excused` error is only a warning, unless the user named the file. Files in an unknown format go to `unread`.
         """
         targets = find.targets(paths, lenient=lenient)
         results = self.track(load.each(targets, work, parallel=parallel), len(targets))
         for target, result in zip(targets, results, strict=True):
             is_named = isinstance(target, find.Target) and target.named
+            if isinstance(result, Unread) and unread is not None:
+                unread.append(result)
+            if isinstance(result, Unread) and not is_named:
+                continue
             if isinstance(result, excused) and not is_named:
                 self.note(str(result), "warning")
             elif isinstance(result, ReccliError):
@@ -130,12 +145,14 @@ class Run:
         *,
         lenient: bool = False,
         excused: tuple[type[ReccliError], ...] = (),
+        apart: bool = False,
     ) -> Iterator[Item]:
-        """The same for each test's turns together, in however many files they are."""
+        """The same for each test's turns together, in all their files, unless files can be taken `apart`."""
         from reccli.files import test_groups
 
         members = []
-        for result in self.each(paths, partial(test_groups.alone_or_member, work), lenient=lenient, excused=excused):
+        first_pass = partial(test_groups.alone_or_member, work, apart)
+        for result in self.each(paths, first_pass, lenient=lenient, excused=excused):
             if isinstance(result, test_groups.Member):
                 members.append(result)
             else:
@@ -183,6 +200,6 @@ def running(color: str = "auto", *, paged: bool = False, only_prints: bool = Fal
             sys.stdout.flush()
     except BrokenPipeError:
         raise streams.ReaderLeft(run.status) from None
-    except KeyboardInterrupt:
-        raise streams.Interrupted from None
+    except KeyboardInterrupt as interrupt:
+        raise streams.Interrupted(*interrupt.args) from None
     sys.exit(run.status)

@@ -1,5 +1,6 @@
 """Read recordings from disk, one in memory at a time, on several cores when there are many."""
 
+import io
 import os
 import select
 import stat
@@ -16,7 +17,7 @@ from reccli.recording.reading import Recording
 
 Result = TypeVar("Result")
 
-_HEAD_BYTES = 1 << 16
+_BLOCK_BYTES = 1 << 16
 _LARGE_BYTES = 4 * limits.MIB
 _FILES_PER_BATCH = 48
 _FILES_WORTH_WORKERS = 400
@@ -29,7 +30,7 @@ def load(path: str, *, named: bool = True) -> Recording:
     try:
         return reading.read(path, data, named=named)
     except OverLimit:
-        if named or diagnosis.could_be_a_recording(data[:_HEAD_BYTES]):
+        if named or _could_be_a_recording(io.BytesIO(data)):
             raise
         raise NotARecording("not a recording", file=path) from None
 
@@ -46,12 +47,16 @@ def read_bytes(path: str, *, named: bool = True) -> bytes:
             if not stat.S_ISREG(status.st_mode):
                 return _read_pipe(file)
             if status.st_size > _LARGE_BYTES and not named:
-                if not diagnosis.could_be_a_recording(file.read(_HEAD_BYTES)):
+                if not _could_be_a_recording(file):
                     raise NotARecording("not a recording")
                 file.seek(0)
             if status.st_size > limits.FILE_BYTES:
                 raise too_large()
             return file.readall()
+
+
+def _could_be_a_recording(stream: BinaryIO) -> bool:
+    return diagnosis.could_be_a_recording(iter(lambda: stream.read(_BLOCK_BYTES), b""))
 
 
 def _read_pipe(pipe: BinaryIO) -> bytes:
@@ -96,7 +101,7 @@ def _attempt(target: Target | ReccliError, work: Callable[[Recording], Result]) 
         with about(target.path):
             return work(load(target.path, named=target.named))
     except ReccliError as error:
-        if isinstance(error, NotARecording) and not target.named:
+        if type(error) is NotARecording and not target.named:
             return None
         return error.with_traceback(None)
 
@@ -136,4 +141,5 @@ def _start_worker(recursion_limit: int) -> None:
 
     sys.setrecursionlimit(recursion_limit)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=leave_with_parent, daemon=True).start()

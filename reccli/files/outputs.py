@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from reccli.errors import ReccliError, about
+from reccli.files.find import TEMPORARY_SUFFIX
 
 _HEAD_BYTES = 100
 
@@ -13,6 +14,17 @@ def write_page(file: str, page: str) -> None:
         if path.suffix not in (".html", ".htm") and _is_something_else(path, b"<!doctype"):
             raise ReccliError("it exists and is not an HTML page", "Give --html the name of the page to write.")
         path.write_bytes(page.encode())
+
+
+def write(file: str, data: bytes) -> None:
+    """Replace a file of reccli's own, so that it is never half written."""
+    temporary = Path(file + TEMPORARY_SUFFIX)
+    with about(file):
+        try:
+            temporary.write_bytes(data)
+            temporary.replace(file)
+        finally:
+            temporary.unlink(missing_ok=True)
 
 
 def claim(file: str, mark: str, what: str) -> None:

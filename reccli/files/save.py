@@ -17,6 +17,8 @@ from reccli.errors import Refused, about, os_cause
 from reccli.files.find import STDIN, TEMPORARY_SUFFIX
 from reccli.model.changes import Create, Delete, FileChange, Rename, content_of, destination, fingerprint
 
+_LONGEST_NAME = 255
+
 
 def check_editable(path: str) -> None:
     if path == STDIN or not os.path.isfile(path):
@@ -30,6 +32,12 @@ def check(change: FileChange) -> None:
     if changes_folder and os.path.islink(change.path):
         hint = "Move the file that it points to instead."
         raise Refused("it is a link, which moving could break", hint, file=change.path)
+
+    new_path = destination(change)
+    if new_path and len(os.fsencode(os.path.basename(new_path))) > _LONGEST_NAME:
+        raise Refused(
+            f"its new name would be longer than the {_LONGEST_NAME} bytes that a file's can be", file=change.path
+        )
 
 
 def taken(change: FileChange) -> Refused:
@@ -46,9 +54,14 @@ def commit(changes: Sequence[FileChange]) -> None:
         for change in changes:
             _verify(change)
         with _uninterrupted():
-            for change, temporary in zip(changes, staged, strict=True):
-                with about(change.path):
+            for done, (change, temporary) in enumerate(zip(changes, staged, strict=True)):
+                try:
                     _swap(change, temporary)
+                except OSError as error:
+                    hint = f"The {done:,} files before it in this group were changed; git can restore them." * bool(
+                        done
+                    )
+                    raise Refused(os_cause(error), hint, file=change.path) from None
 
 
 def _folders(changes: Sequence[FileChange]) -> set[str]:
@@ -63,6 +76,9 @@ def _verify(change: FileChange) -> None:
     new_path = destination(change)
     if new_path and os.path.lexists(new_path):
         raise taken(change)
+    for folder in _folders([change]):
+        if not os.access(folder, os.W_OK):
+            raise Refused(f"cannot write in {os.path.relpath(folder)}", "Nothing was changed.", file=change.path)
     with about(change.path), open(change.path, "rb") as file:
         if fingerprint(file.read()) != change.fingerprint:
             raise Refused("something else changed it meanwhile, so it was left alone", "Run the command again.")

@@ -36,9 +36,11 @@ def member(recording: Recording) -> Member | None:
     return Member(recording.file, recording.test_id)
 
 
-def alone_or_member(work: Callable[[Conversation], Result], recording: Recording) -> Result | Member:
+def alone_or_member(work: Callable[[Conversation], Result], apart: bool, recording: Recording) -> Result | Member:
     """A file that holds all of its test's turns is done at once. Any other waits for its group."""
-    return member(recording) or work(Conversation.of(recording))
+    if not apart and (found := member(recording)):
+        return found
+    return work(Conversation.of(recording))
 
 
 def gather(members: Sequence[Member]) -> list[Group]:

@@ -1,11 +1,16 @@
-"""`check`: what is broken, cut short, misnamed, misplaced or secret."""
+"""`check`: what is broken, cut short, misnamed, misplaced or secret. Advice is given only where it would work."""
 
-import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from reccli.containers.protocol import NameState
-from reccli.ops.edit import normalize, redact
+from reccli.errors import Damaged, ReccliError, Unread
+from reccli.model.findings import Finding
+from reccli.ops.edit import changes, normalize, redact
+from reccli.ops.secrets.search import Kind, Policy
+from reccli.recording import replay
 from reccli.recording.reading import Recording
 
 CODES = ("unreadable", "cut-short", "inconsistent", "key-mismatch", "unreachable", "not-normalized", "credential")
@@ -16,72 +21,154 @@ _PROBLEM_CODES = {
     "bad-framing": "unreadable",
     "disagrees": "inconsistent",
 }
+_NOUNS = {Kind.SECRET: "a secret", Kind.ACCOUNT: "an account id", Kind.COOKIE: "a cookie"}
+_GRAVITY = ("secret", "unreadable", "cut-short", "inconsistent", "unreachable", "key-mismatch", "account", "cookie")
 
 
-class Finding(NamedTuple):
-    file: str
-    code: str
-    message: str
-    exchange: int | None = None
-    line: int | None = None
+@dataclass(frozen=True)
+class Checks:
+    """What to look for in one file."""
 
-
-class Checks(NamedTuple):
     codes: frozenset[str]
-    patterns: Sequence[re.Pattern[str]] = ()
+    policy: Policy = field(default_factory=Policy)
     shared_folders: Sequence[str] = ()
+    normalizes_cassettes: bool = True
 
 
-def findings(checks: Checks, recording: Recording) -> list[Finding]:
-    if checks.codes & set(_PROBLEM_CODES.values()):
-        found = list(_problems(recording))
-    else:
-        found = []
-    for code, check in _CHECKS.items():
-        if code in checks.codes and (message := check(checks, recording)):
-            found.append(Finding(recording.file, code, message))
-    return [finding for finding in found if finding.code in checks.codes]
+@dataclass(frozen=True)
+class Report:
+    file: str
+    findings: list[Finding]
+    test_id: str | None = None
+    unstable: Sequence[str] = ()  # the values that `normalize` would change, where the project's code may quote them
+
+
+def codes(given: Sequence[str]) -> frozenset[str]:
+    found: set[str] = set()
+    for listed in given:
+        found.update(map(str.strip, listed.split(",")))
+    if unknown := sorted(found - set(CODES)):
+        raise ReccliError(f"there is no code `{unknown[0]}`", f"The codes are: {', '.join(CODES)}.")
+    return frozenset(found)
+
+
+def examine(checks: Checks, recording: Recording) -> Report:
+    found: list[Finding] = []
+    unstable: Sequence[str] = ()
+    if not checks.codes.isdisjoint(_PROBLEM_CODES.values()):
+        found += _problems(recording)
+    if "key-mismatch" in checks.codes:
+        found += _key_mismatch(recording)
+    if "unreachable" in checks.codes:
+        found += _unreachable(checks, recording)
+    if "not-normalized" in checks.codes and _may_be_normalized(checks, recording):
+        is_normal, unstable = normalize.survey(recording)
+        if not is_normal:
+            found.append(
+                Finding(recording.file, "not-normalized", "ids or times are not stable; run `reccli normalize`")
+            )
+    if "credential" in checks.codes:
+        advice = "remove it by hand" if recording.stored.read_only else "run `reccli redact`"
+        found += _credentials(recording.file, redact.Redaction(checks.policy, recording).found, advice)
+    found = [finding for finding in found if finding.code in checks.codes]
+    return Report(recording.file, found, recording.test_id, unstable)
+
+
+def examine_damaged(checks: Checks, error: Damaged) -> Report:
+    finding = Finding(error.file or "", "unreadable", error.explanation, line=error.line)
+    return Report(finding.file, [finding] if finding.code in checks.codes else [])
+
+
+def examine_unread(checks: Checks, file: Unread) -> Report:
+    path, found = file.file or "", []
+    if "credential" in checks.codes:
+        found = list(_credentials(path, redact.in_unread(checks.policy, file), "remove it by hand"))
+    return Report(path, found)
 
 
 def _problems(recording: Recording) -> Iterator[Finding]:
-    for exchange in recording.exchanges:
-        if len(recording.located) > 1:
-            number = exchange.number
-        else:
-            number = None
-        firsts = {_PROBLEM_CODES.get(problem.code): problem.message for problem in reversed(exchange.problems)}
-        yield from (Finding(exchange.file, code, message, number) for code, message in firsts.items() if code)
+    for located in recording.located:
+        number = located.exchange.number if len(recording.located) > 1 else None
+        firsts: dict[str, str] = {}
+        for problem in located.exchange.problems:
+            if problem.code in _PROBLEM_CODES:
+                firsts.setdefault(_PROBLEM_CODES[problem.code], problem.message)
+        if trouble := replay.trouble(recording, located):
+            firsts.setdefault("inconsistent", trouble)
+        for code, message in firsts.items():
+            yield Finding(recording.file, code, message, number)
 
 
-def _key_mismatch(_: Checks, recording: Recording) -> str | None:
+def _unreachable(checks: Checks, recording: Recording) -> Iterator[Finding]:
+    if why := recording.container.why_unreachable(recording.file, recording.stored, checks.shared_folders):
+        yield Finding(recording.file, "unreachable", why)
+
+
+def _may_be_normalized(checks: Checks, recording: Recording) -> bool:
+    return not recording.stored.read_only and (recording.container.normalizes_itself or checks.normalizes_cassettes)
+
+
+def _key_mismatch(recording: Recording) -> Iterator[Finding]:
     naming = recording.naming
-    if naming is None or naming.state is NameState.RIGHT:
-        return None
-    if naming.state is NameState.UNCONFIRMED:
-        return f"the name cannot be confirmed: {naming.explanation}"
-    return f"{naming.explanation}; `reccli rekey` renames it"
+    if naming and naming.state is not NameState.RIGHT:
+        right_name = changes.beside(recording.file, naming.right_name)
+        yield Finding(
+            recording.file, "key-mismatch", naming.explanation, cause=naming.state.name, right_name=right_name
+        )
 
 
-def _unreachable(checks: Checks, recording: Recording) -> str | None:
-    return recording.container.why_unreachable(recording.file, recording.stored, checks.shared_folders)
+def _credentials(file: str, found: dict[Kind, redact.Found], advice: str) -> Iterator[Finding]:
+    for kind in filter(found.__contains__, Kind):
+        message = f"{_NOUNS[kind]} is in {found[kind].describe()}; {advice}"
+        yield Finding(
+            file, "credential", message, kind=kind.value, cause=kind.value, marks=frozenset(found[kind].marks)
+        )
 
 
-def _not_normalized(_: Checks, recording: Recording) -> str | None:
-    if normalize.is_normal(recording):
-        return None
-    return "ids or times are not stable; run `reccli normalize`"
+def conclude(
+    reports: Sequence[Report],
+    *,
+    exists: Callable[[str], bool],
+    is_quoted: Callable[[Sequence[str]], object],
+    is_live: Callable[[str, str | None], bool | None],
+) -> list[Finding]:
+    """The findings that stand once the rest of the project is known, the gravest first."""
+    found, liveness = [], {}
+    for report in reports:
+        for finding in report.findings:
+            if finding.code == "not-normalized" and is_quoted(report.unstable):
+                continue
+            if finding.code == "key-mismatch":
+                liveness[finding.file] = is_live(report.file, report.test_id)
+            if not liveness.get(finding.file) or finding.code != "key-mismatch":  # replay finds it by its present name
+                found.append(finding)
+
+    wanted = Counter(finding.right_name for finding in found if finding.cause in _RENAMED_UNASKED)
+    for position, finding in enumerate(found):
+        if finding.right_name:
+            rivals = wanted[finding.right_name] - (finding.cause in _RENAMED_UNASKED)
+            is_free = not rivals and not exists(finding.right_name)
+            found[position] = _with_advice(finding, is_free=is_free, is_dead=liveness[finding.file] is False)
+    return sorted(found, key=_gravity)
 
 
-def _credential(checks: Checks, recording: Recording) -> str | None:
-    places = redact.find(checks.patterns, recording).places
-    if places:
-        return f"a secret is in {redact.describe(places)}; run `reccli redact`"
-    return None
+_RENAMED_UNASKED = (NameState.OUTDATED.name, NameState.NOT_A_KEY.name)
 
 
-_CHECKS = {
-    "key-mismatch": _key_mismatch,
-    "unreachable": _unreachable,
-    "not-normalized": _not_normalized,
-    "credential": _credential,
-}
+def _with_advice(finding: Finding, *, is_free: bool, is_dead: bool) -> Finding:
+    if finding.cause == NameState.UNCONFIRMED.name:
+        return replace(finding, message=f"the name cannot be confirmed: {finding.message}")
+    if not is_free:
+        other = os.path.basename(finding.right_name or "").removeprefix("models-")[:12]
+        advice = f"another file records the same request ({other}), so keep one of them"
+        return replace(finding, message=f"{finding.message}; {advice}", cause="DUPLICATE")
+    if is_dead:
+        return replace(finding, message=f"{finding.message}; its test passed without it, so `reccli prune` can take it")
+    if finding.cause == NameState.UNEXPLAINED.name:
+        return replace(finding, message=f"{finding.message}; replay may still ask for this name, which --trace settles")
+    return replace(finding, message=f"{finding.message}; `reccli rekey` renames it")
+
+
+def _gravity(finding: Finding) -> int:
+    word = finding.kind or finding.code
+    return _GRAVITY.index(word) if word in _GRAVITY else len(_GRAVITY)

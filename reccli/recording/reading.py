@@ -16,8 +16,11 @@ from reccli.wire.body import STARTS_AS_JSON
 
 
 class Recording:
-    def __init__(self, file: str, data: bytes, decoded: encoding.Decoded, stored: StoredFile) -> None:
+    def __init__(
+        self, file: str, data: bytes, decoded: encoding.Decoded, stored: StoredFile, *, is_named: bool
+    ) -> None:
         self.file = file
+        self.is_named = is_named  # by the user, rather than found in a folder
         self.data = data  # the file as it is
         self.decoded = decoded
         self.stored = stored
@@ -96,7 +99,7 @@ def read(file: str, data: bytes, *, named: bool = True) -> Recording:
         if not decoded.whole:
             stored = stored.warned(Problem("cut-short", "the file's gzip data is cut short or damaged"))
             stored = stored._replace(read_only="a damaged file")
-        return Recording(file, data, decoded, stored)
+        return Recording(file, data, decoded, stored, is_named=named)
 
 
 def _recognise(source: Source, *, named: bool) -> StoredFile | None:

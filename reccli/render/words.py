@@ -66,3 +66,13 @@ def label(file: str, number: int, of: int) -> str:
     if of > 1:
         return f"{file} #{number}"
     return file
+
+
+def size(count: float) -> str:
+    if count < 1000:
+        return f"{count:.0f} bytes"
+    for unit in ("kB", "MB"):
+        count /= 1000
+        if count < 1000:
+            return f"{count:.1f} {unit}"
+    return f"{count / 1000:,.1f} GB"

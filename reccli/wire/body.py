@@ -39,7 +39,7 @@ def read(stored: bytes, budget: packing.UnpackBudget) -> Body:
             problem = Problem("cut-short", f"the {layer.name} data is cut short or damaged")
             frames = frames._replace(problems=[problem, *frames.problems])
             break
-    return Body(stored, layers, frames._replace(data=data))
+    return Body(stored, layers, frames._replace(data=data, packing=[layer.name for layer in layers]))
 
 
 def _json(data: bytes) -> Frames | None:

@@ -20,6 +20,9 @@ _PLAIN = re.compile(f"({_FOLD})")
 _SINGLE = re.compile(f"(''|{_FOLD})")
 _DOUBLE = re.compile(r"(\\\r?\n[ \t]*|\\x\w\w|\\u\w{4}|\\U\w{8}|\\.|[ \t]*\r?\n[ \t\r\n]*)")
 
+# reccli reads these as strings, but some recorder's loader would make a date, a number or a symbol of them, or fail.
+_TYPED_ELSEWHERE = re.compile(r"[-+.]?\d[\d_.,:eEoObBxXTtZ+\- \t]*|:\S.*|=|<<|(?i:y|n|yes|no|on|off|true|false|null)")
+
 
 def inline(value: Json) -> str:
     """Any value on one line, valid wherever a scalar is."""
@@ -67,7 +70,8 @@ def _spellings(source: str, style: str | None, new: str | bytes, margin: str) ->
     elif style == "'":
         yield "'" + respell(source[1:-1], new, _SINGLE, _unfold, partial(_single_quoted, margin)) + "'"
     else:
-        yield respell(source, new, _PLAIN, _unfold, str)
+        if not _TYPED_ELSEWHERE.fullmatch(new):
+            yield respell(source, new, _PLAIN, _unfold, str)
         yield "'" + _single_quoted(margin, new) + "'"
 
 

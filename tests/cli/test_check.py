@@ -18,13 +18,13 @@ def test_each_fault_has_its_code():
     save(f"tests/recordings/{'0' * 64}.json", llama_stack(None))
     save("torn.json", CAPITAL.read_bytes()[:300])
     save("half.sse", sse(chat("Half", id="rec-000000000000")[:1], done=False).replace(b"1700000000", b"0"))
-    save("open.yaml", CASSETTE)
+    save("open.yaml", CASSETTE.read_bytes().replace(b"test-key", b"8fQz31xL"))
     expected = {("0000", "key-mismatch"), (stray, "unreachable"), ("torn", "unreadable"), ("half", "cut-short")}
     assert codes() == expected | {("open", "credential"), ("open", "not-normalized")}
     assert codes("--ignore", "credential,not-normalized") == expected
     assert codes("--select", "credential") == {("open", "credential")}
     assert (reccli("check").status, reccli("check", "--select", "typo").status) == (1, 2)
-    assert "test-key" not in reccli("check").out
+    assert "8fQz31xL" not in reccli("check").out
     save("reccli.toml", 'check-select = ["unreachable"]\nshared-folders = ["elsewhere"]')
     assert codes() == set()
 

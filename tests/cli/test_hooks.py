@@ -64,13 +64,13 @@ def test_other_files_and_untracked_recordings_pass_in_silence():
 
 
 def test_a_fresh_cassette_is_normalised_and_redacted_before_it_gets_in():
-    path = save("tests/cassettes/test_a/test_x.yaml", CASSETTE)
-    git("add", path)
+    path = save("tests/cassettes/test_a/test_x.yaml", CASSETTE.read_bytes().replace(b"test-key", b"8fQz31xL"))
+    git("add", path, save("reccli.toml", 'normalize = ["tests/cassettes"]'))
     assert commit()[0] == 1
     git("add", path)
     assert commit()[0] == 0
     committed = git("show", f"HEAD:{path.as_posix()}")
-    assert ("test-key" in committed, "chatcmpl-rec-" in committed) == (False, True)
+    assert ("8fQz31xL" in committed, "chatcmpl-rec-" in committed) == (False, True)
 
 
 def test_a_damaged_recording_stops_the_commit():

@@ -85,3 +85,36 @@ def test_mv_renames_cassettes(module):
 def test_mv_refuses_a_pytest_vcr_cassette_that_two_modules_share():
     save("tests/test_other.py", "def test_old(): ..."), save("tests/cassettes/test_old.yaml", CASSETTE)
     assert "test_other.py" in reccli("mv", "tests/test_a.py::test_old", "tests/test_a.py::test_new").err
+
+
+def cassettes(*names):
+    save("tests/test_a.py", "def test_new(): ...")
+    for name in names:
+        save(f"tests/cassettes/test_a/{name}", CASSETTE)
+
+
+def move(*options):
+    return reccli("mv", "tests/test_a.py::test_old", "tests/test_a.py::test_new", *options)
+
+
+def test_mv_accounts_for_every_file_of_the_test():
+    cassettes("test_old.yaml", "test_old[a].yaml", "test_old.second.yaml")
+    save("tests/cassettes/test_a/test_old[b].bin", b"\0")
+    assert move().status == 0
+    assert [name for name in snapshot() if "test_old" in name] == []
+
+
+@pytest.mark.parametrize("quote", ["tests/test_a.py::test_old", "cassettes/test_a/test_old.yaml"])
+def test_mv_refuses_while_code_quotes_what_would_change(quote):
+    cassettes("test_old.yaml"), save("tests/helper.py", f"NAME = '{quote}'")
+    before = snapshot()
+    assert (move().status, "helper.py" in move().err, snapshot()) == (2, True, before)
+    assert move("--force").status == 0
+
+
+def test_mv_refuses_a_file_whose_new_name_is_unknown():
+    record(llama_stack(None, test_id=TEST))
+    save(f"tests/recordings/{'0' * 64}.json", llama_stack(None, prompt("Other"), TEST))
+    before = snapshot()
+    result = reccli("mv", TEST, TEST + "er")
+    assert (result.status, "0" * 64 in result.err, snapshot()) == (2, True, before)

@@ -127,3 +127,26 @@ def test_tool_ids_in_a_cassette_stay_linked():
 def test_a_read_only_file_fails_only_when_it_is_named():
     path = save("a.txt", FIXTURES / "http/chat-logprobs.curl-v.txt")
     assert (reccli("normalize").status, reccli("normalize", path).status) == (0, 2)
+
+
+def test_a_cassette_whose_values_the_code_quotes_is_left_alone():
+    path = save("tests/cassettes/a.yaml", cassette(interaction(completion("Six") | {"id": "chatcmpl-9xQ4rT7wLm2"})))
+    save("tests/test_a.py", "assert reply.id == 'chatcmpl-9xQ4rT7wLm2'")
+    before = path.read_bytes()
+    assert ("test_a.py" in reccli("normalize").err, path.read_bytes()) == (True, before)
+    reccli("normalize", "--force")
+    assert path.read_bytes() != before
+
+
+def test_the_hook_normalises_cassettes_only_by_a_setting():
+    path = save("tests/a.yaml", cassette(interaction(completion("Six"))))
+    assert reccli("normalize", "--hook", path) == (0, "", "")
+    save("reccli.toml", 'normalize = ["tests"]')
+    assert "changed" in reccli("normalize", "--hook", path).out
+
+
+def test_a_rate_limit_never_looks_exhausted():
+    headers = {"x-ratelimit-limit-requests": ["500"], "x-ratelimit-remaining-requests": ["498"]}
+    path = save("a.yaml", cassette(interaction(completion("Six"), headers=headers)))
+    reccli("normalize", "--all")
+    assert int(only(path).headers["x-ratelimit-remaining-requests"]) > 0

@@ -1,3 +1,5 @@
+import hashlib
+import json
 from pathlib import Path
 
 from reccli.containers.llama_stack import keys
@@ -13,8 +15,8 @@ def test_rekey_renames_in_an_order_that_frees_names_and_overwrites_nothing():
     save(f"{'0' * 64}.json", first), save(keys.right_name("", first), second)
     record(third, "."), save("copy.json", third)
     contents = sorted(snapshot().values())
-    assert reccli("rekey", "--check").status == 2
-    result = reccli("rekey")
+    assert reccli("rekey", "--force", "--check").status == 2
+    result = reccli("rekey", "--force")
     assert (result.status, sorted(snapshot().values())) == (2, contents)
     assert "copy.json: its new name is taken" in result.err
     assert codes("--select", "key-mismatch") == {("copy", "key-mismatch")}
@@ -25,3 +27,18 @@ def test_rekey_leaves_a_file_whose_key_cannot_be_worked_out():
     del document["test_id"]
     path = save(f"{'0' * 64}.json", document)
     assert (reccli("rekey").status, path.exists()) == (2, True)
+
+
+def test_a_hash_that_no_scheme_explains_is_renamed_only_by_force():
+    path = save(f"tests/recordings/{'0' * 64}.json", llama_stack(None))
+    assert ("--force" in reccli("rekey").err, path.exists()) == (True, True)
+    assert (reccli("rekey", "--force").status, path.exists()) == (0, False)
+
+
+def test_a_model_list_of_current_ogx_is_named_right():
+    models = llama_stack([{"id": "m"}], {}, url="http://localhost:11434/v1/models", is_streaming=False)
+    models["request"]["endpoint"] = "/v1/models"
+    hashed = {"method": "POST", "endpoint": "/v1/models", "body": {}, "test_id": None}
+    key = hashlib.sha256(json.dumps(hashed, sort_keys=True).encode()).hexdigest()
+    save(f"tests/recordings/models-{key}-00000000.json", models)
+    assert (reccli("rekey", "--force", "--check").status, codes("--select", "key-mismatch")) == (0, set())

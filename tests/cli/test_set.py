@@ -3,10 +3,14 @@
 import json
 
 import pytest
+import yaml
 
 from tests.support import (
     CAPITAL,
+    cassette,
     chat,
+    completion,
+    interaction,
     llama_stack,
     prompt,
     reccli,
@@ -58,3 +62,10 @@ def test_a_changed_request_renames_its_file_but_never_over_another():
     assert snapshot() == before
     assert "renamed" in reccli("set", "$.request.body.seed", "3", old).out
     assert (old.exists(), len(snapshot()), reccli("check", "--select", "key-mismatch").status) == (False, 2, 0)
+
+
+@pytest.mark.parametrize("text", ["2026-01-02", "2026-01-02 03:04:05", "1:30", "0o17", "=", "<<", "off"])
+def test_a_string_stays_a_string_for_the_recorders_own_loader(text):
+    path = save("a.yaml", cassette(interaction(completion("Six"), headers={"x-note": ["plain"]})))
+    reccli("set", "$.response.headers.x-note", json.dumps(text), path)
+    assert yaml.safe_load(path.read_bytes())["interactions"][0]["response"]["headers"]["x-note"] == [text]

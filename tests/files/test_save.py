@@ -37,7 +37,7 @@ def test_a_full_disk_leaves_the_old_file_and_no_litter():
     assert "a.json: cannot write" in result.err
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize(
     "command",
     [

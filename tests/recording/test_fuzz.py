@@ -15,6 +15,7 @@ from reccli.ops import check, listing
 from reccli.ops.diff import compare
 from reccli.ops.diff.operands import Rules, operand
 from reccli.ops.edit import normalize, redact, reply, values
+from reccli.ops.secrets.search import Policy
 from reccli.render import json_lines, plain, views
 from reccli.render.diff import json_lines as diff_json
 from reccli.render.diff import markdown, terminal
@@ -85,7 +86,7 @@ def exercise(data, original):
     with contextlib.suppress(ReccliError):
         recording, screen, rules = read(data), Screen(len, width=80, color=True, fit=True), Rules()
         listing.rows(listing.Filter(), recording), plain.text(recording)
-        check.findings(check.Checks(frozenset(check.CODES)), recording), owners.candidate(recording)
+        check.examine(check.Checks(frozenset(check.CODES)), recording), owners.candidate(recording)
         for number, reading in enumerate(recording.located):
             json.loads(json_lines.lines([json_lines.exchange(reading.exchange)]), parse_constant=pytest.fail)
             for detailed in (False, True):
@@ -95,8 +96,8 @@ def exercise(data, original):
             json_lines.lines([diff_json.comparison(comparison)])
             sections.exchange(reading.exchange, ""), sections.side_by_side(comparison.sides, [comparison])
         for write in (
-            lambda: normalize.alone(normalize.Level(True, True), recording),
-            lambda: redact.redact([re.compile("w t")], recording),
+            lambda: normalize.alone(normalize.Level(True, True), recording).changes,
+            lambda: redact.redact(lambda _: Policy(patterns=[re.compile("w t")]), recording),
             lambda: values.unset_values("$.response.*.*", recording),
             lambda: values.set_values("$.request.headers.a", "b", True, recording),
             lambda: reply.with_text(recording, *reply.choose(recording, 0, 0), "High tide"),

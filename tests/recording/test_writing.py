@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from reccli.errors import ReadOnly, Refused
 from reccli.ops.edit import normalize, redact, reply, values
+from reccli.ops.secrets.search import Policy
 from reccli.recording import writing
 from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS, RECORDERS, SECRET, aws_frame
 from tests.support import FIXTURES, as_bytes, cassette, chat, http, interaction, jsonl, llama_stack, only, read, sse
@@ -29,8 +30,10 @@ WRITERS = {
     "edit": lambda data: edited(data, "High water."),
     "set": lambda data: after(values.set_values("$.response.body[0].note", "é", True, read(data)).changes, data),
     "unset": lambda data: after(values.unset_values("$.response.body[*].created", read(data)).changes, data),
-    "normalize": lambda data: after(normalize.alone(normalize.Level(everything=True), read(data)), data),
-    "redact": lambda data: after(redact.redact([re.compile("tide")], read(data)).changes, data),
+    "normalize": lambda data: after(normalize.alone(normalize.Level(everything=True), read(data)).changes, data),
+    "redact": lambda data: after(
+        redact.redact(lambda _: Policy(patterns=[re.compile("tide")]), read(data)).changes, data
+    ),
 }
 
 pieces = st.lists(st.text("ab '\"\\\né🐙", max_size=8), min_size=1, max_size=6)
@@ -77,7 +80,9 @@ REPLACEMENTS = {
         b"1800000000",
     ),
     "redact": (
-        lambda data: after(redact.redact([re.compile("Lowwater")], read(data)).changes, data),
+        lambda data: after(
+            redact.redact(lambda _: Policy(patterns=[re.compile("Lowwater")]), read(data)).changes, data
+        ),
         b"Lowwater",
         b"REDACTED",
     ),
@@ -99,7 +104,7 @@ def test_normalize_and_unset_give_what_the_recorder_would_have_written(pieces, i
     def spelled(events):
         return json.dumps(llama_stack(events), indent=indent).encode()
 
-    normal = after(normalize.alone(normalize.Level(), read(spelled(chat(*pieces)))), None)
+    normal = after(normalize.alone(normalize.Level(), read(spelled(chat(*pieces)))).changes, None)
     id_ = json.loads(normal)["response"]["body"][0]["__data__"]["id"]
     assert normal == spelled([event | {"created": 0} for event in chat(*pieces, id=id_)])
     without = [{key: value for key, value in event.items() if key != "created"} for event in chat(*pieces)]
@@ -196,7 +201,7 @@ def test_a_value_shared_through_a_yaml_alias_is_not_changed_for_one_place_alone(
     )
     with pytest.raises(Refused, match="read back differently"):
         values.set_values("$[?(@.url == 'https://a.example')].headers.authorization", "x", False, read(data))
-    assert SECRET.encode() not in after(redact.redact([], read(data)).changes, data)
+    assert SECRET.encode() not in after(redact.redact(lambda _: Policy(patterns=[]), read(data)).changes, data)
 
 
 def test_an_edit_that_would_ruin_the_file_is_refused():

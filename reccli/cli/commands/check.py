@@ -1,22 +1,27 @@
 import os
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Annotated
 
 from typer import Option
 
-from reccli.cli import options
+from reccli.cli import options, policies
 from reccli.cli.run import Run, running
-from reccli.errors import Damaged, ReccliError
-from reccli.files import find, load, settings
+from reccli.errors import Damaged, ReccliError, Unread
+from reccli.evidence import quotes, traces
+from reccli.evidence.project import Project
+from reccli.files import baseline, find, load, roots, settings
+from reccli.model.findings import Finding
 from reccli.ops import check
-from reccli.ops.check import CODES, Finding
+from reccli.ops.check import CODES, Checks, Report
 from reccli.plurals import counted
+from reccli.recording.reading import Recording
+from reccli.render import check as view
 
 EXAMPLES = (
     "reccli check",
     "reccli check tests --select credential,cut-short",
+    "reccli check --write-baseline",
     "reccli check --ignore key-mismatch --json",
 )
 
@@ -27,56 +32,89 @@ def command(
         list[str] | None, Option("--select", metavar="CODES", help=f"Only these codes: {', '.join(CODES)}.")
     ] = None,
     ignore: Annotated[list[str] | None, Option("--ignore", metavar="CODES", help="All but these codes.")] = None,
+    trace: options.Traces = None,
+    write_baseline: Annotated[
+        bool, Option("--write-baseline", help="Accept today's findings, so that only new ones are reported.")
+    ] = False,
+    no_baseline: Annotated[bool, Option("--no-baseline", help="Report the accepted findings too.")] = False,
+    dry_run: options.DryRun = False,
     hook: options.Hook = False,
+    full: options.Full = False,
     as_json: options.AsJson = False,
     color: options.Color = "auto",
 ) -> None:
     """Report what is broken, cut short, misnamed, misplaced or secret."""
-    configured = settings.load()
-    ignored = [*(ignore or ()), *(() if select else configured.check_ignore)]
-    codes = _codes(select or configured.check_select or CODES) - _codes(ignored)
-    shared = [os.path.abspath(os.path.join(configured.folder or "", folder)) for folder in configured.shared_folders]
-    work = partial(check.findings, check.Checks(codes, options.patterns(None), shared))
+    options.at_most_one(write_baseline=write_baseline, no_baseline=no_baseline)
+    check.codes([*(select or ()), *(ignore or ())])
+    checks_for = partial(_checks, select or (), ignore or (), hook)
     with running(color) as run:
-        targets, counts, read = find.targets(paths, lenient=hook), Counter[str](), 0
-        for result in run.track(load.each(targets, work), len(targets)):
-            if isinstance(result, Damaged):
-                damage = Finding(result.file or "", "unreadable", result.explanation, line=result.line)
-                result = [damage] if damage.code in codes else []
-            if isinstance(result, ReccliError):
-                run.fail(result)
-            elif result is not None:
-                read += 1
-                counts.update(finding.code for finding in result)
-                _print(run, result, as_json=as_json)
-        if counts:
-            run.found()
-            run.note(
-                f"{counted(counts.total(), 'finding')}: "
-                + ", ".join(f"{n:,} {code}" for code, n in counts.most_common())
-            )
-        elif not hook and not run.status:
-            run.note(f"no findings in {counted(read, 'recording')}")
+        project = Project(roots.of_paths(paths or []))
+        runs = traces.Runs(trace or (), project)
+        accepted = baseline.Baseline(project.root) if no_baseline else baseline.load(project.root)
+        reports = _reports(run, find.targets(paths, lenient=hook), checks_for, full=full)
+        is_quoted = quotes.QuotedValues(project).find
+        found = check.conclude(reports, exists=os.path.lexists, is_quoted=is_quoted, is_live=runs.is_live)
 
-
-def _codes(given: Sequence[str]) -> frozenset[str]:
-    codes = frozenset(code.strip() for listed in given for code in listed.split(","))
-    if unknown := sorted(codes - set(CODES)):
-        raise ReccliError(f"there is no code `{unknown[0]}`", f"The codes are: {', '.join(CODES)}.")
-    return codes
-
-
-def _print(run: Run, findings: list[Finding], *, as_json: bool) -> None:
-    for finding in findings:
+        if write_baseline:
+            checked = {os.path.abspath(report.file) for report in reports}
+            accepted.update(found, lambda path, code: path in checked and code in checks_for(path).codes)
+            _write(run, accepted, found, dry_run=dry_run)
+            return
+        new = [finding for finding in found if not accepted.accepts(finding)]
         if as_json:
-            run.write_json([finding._asdict()])
-        else:
-            run.screen().line((_place(finding), "bold"), ": ", (finding.code, "red"), ": ", finding.message)
+            run.write_json(map(view.as_json, new))
+        elif new:
+            view.findings(run.screen(), new, full=full)
+        if new:
+            run.found()
+            run.note(view.tally(new))
+        elif not hook and not run.status:
+            run.note(f"no {'new ' * bool(found)}findings in {counted(len(reports), 'recording')}")
+        if len(new) < len(found) and not hook:
+            run.note(f"{len(found) - len(new):,} more are accepted in {accepted.path}")
 
 
-def _place(finding: Finding) -> str:
-    if finding.line:
-        return f"{finding.file}:{finding.line}"
-    if finding.exchange is None:
-        return finding.file
-    return f"{finding.file} #{finding.exchange}"
+def _checks(select: Sequence[str], ignore: Sequence[str], hook: bool, path: str) -> Checks:
+    nearest = settings.for_file(path)
+    if not select:
+        select, ignore = nearest.check_select or CODES, [*ignore, *nearest.check_ignore]
+    return Checks(
+        codes=check.codes(select) - check.codes(ignore),
+        policy=policies.secrets((), path),
+        shared_folders=list(map(nearest.absolute, nearest.shared_folders)),
+        normalizes_cassettes=not hook or policies.hook_normalizes(path),
+    )
+
+
+def _examine(checks_for: Callable[[str], Checks], recording: Recording) -> Report:
+    return check.examine(checks_for(recording.file), recording)
+
+
+def _reports(
+    run: Run, targets: list[find.Target | ReccliError], checks_for: Callable[[str], Checks], *, full: bool
+) -> list[Report]:
+    reports, unread = [], []
+    for result in run.track(load.each(targets, partial(_examine, checks_for)), len(targets)):
+        if isinstance(result, Damaged):
+            reports.append(check.examine_damaged(checks_for(result.file or ""), result))
+        elif isinstance(result, Unread):
+            reports.append(check.examine_unread(checks_for(result.file or ""), result))
+            unread.append(str(result))
+        elif isinstance(result, ReccliError):
+            run.fail(result)
+        elif result is not None:
+            reports.append(result)
+    run.warn_of_many(unread, full=full)
+    return reports
+
+
+def _write(run: Run, accepted: baseline.Baseline, found: list[Finding], *, dry_run: bool) -> None:
+    if dry_run:
+        run.note(f"would write {accepted.path}, with {counted(len(found), 'finding')}")
+        return
+    accepted.save()
+    run.note(f"wrote {accepted.path}, with {counted(len(found), 'finding')}; commit it")
+    if secrets := [finding for finding in found if finding.kind == "secret"]:
+        run.note(
+            f"{len(secrets):,} of them are secrets, which accepting does not make safe; see --no-baseline", "warning"
+        )

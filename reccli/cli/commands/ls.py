@@ -8,6 +8,7 @@ from typer import Option
 
 from reccli.cli import options
 from reccli.cli.run import Run, running
+from reccli.files import settings
 from reccli.ops import listing
 from reccli.plurals import counted
 from reccli.render import listing as view
@@ -80,8 +81,8 @@ def _pattern(grep: str | None, *, ignore_case: bool) -> re.Pattern[str] | None:
     if not grep:
         return None
     if ignore_case:
-        return options.regex(grep, re.MULTILINE | re.IGNORECASE)
-    return options.regex(grep, re.MULTILINE)
+        return settings.regex(grep, re.MULTILINE | re.IGNORECASE)
+    return settings.regex(grep, re.MULTILINE)
 
 
 def _print_paths(run: Run, files: list[str], end: bytes) -> None:

@@ -1,11 +1,15 @@
 from functools import partial
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from reccli.cli import editing, options
 from reccli.cli.run import running
 from reccli.errors import ReccliError
+from reccli.evidence import belongings, traces
+from reccli.evidence.project import Project
+from reccli.files import find, roots
+from reccli.model.moves import Move
 from reccli.ops.edit import move
 
 EXAMPLES = (
@@ -20,19 +24,30 @@ def command(
     ],
     new: Annotated[str, Argument(metavar="NEW_TEST", help="Its new id.", show_default=False)],
     paths: options.Paths = None,
+    trace: options.Traces = None,
+    force: Annotated[bool, Option("--force", help="Move what can be moved, and only warn of the rest.")] = False,
     dry_run: options.DryRun = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Carry recordings over to a renamed test, without recording again."""
-    renaming = move.Move.between(old, new)
+    renaming = Move.between(old, new)
     with running() as run:
-        changes = [change for found in run.each(paths, partial(move.carry, renaming)) for change in found]
+        project = Project(roots.of_paths(paths or []))
+        by_id = list(filter(None, run.each(paths, partial(move.carry, renaming))))
+        walked = [target.path for target in find.targets(paths) if isinstance(target, find.Target)]
+        by_path = belongings.of(renaming, project, walked)
+        outcome = move.plan(renaming, by_id, by_path, traces.Runs(trace or (), project), force=force)
+        for refusal in outcome.refusals:
+            run.fail(refusal)
+        if outcome.refusals:
+            raise ReccliError("nothing was moved", "Mend these first, or pass --force to move the rest regardless.")
         if run.status:
             raise ReccliError("nothing was moved", "A test's recordings move together or not at all.")
-        if not changes:
+        for warning in outcome.warnings:
+            run.note(warning, "warning")
+        if not outcome.changes:
             run.note(f"no recording belongs to {old}; `reccli ls --json` shows the test ids")
             run.found()
             return
-        editing.carry_out(run, [changes], dry_run=dry_run, as_json=as_json)
-        if run.status:
+        if not editing.carry_out(run, [outcome.changes], dry_run=dry_run, as_json=as_json):
             run.note("the move was not made")

@@ -89,7 +89,7 @@ def _warnings(recording: Recording, number: int | None, *, errors: bool) -> list
         found += [(place, problem.message) for problem in exchange.problems]
         if exchange.error and errors:
             found.append((place, f"the call failed: {exchange.error}"))
-        elif exchange.error and not exchange.choices:
+        elif exchange.error and not exchange.choices and recording.is_named:
             found.append((place, "the recorded call failed"))
     return found
 

@@ -1,4 +1,4 @@
-"""The hash of a request that names its recording, under today's scheme and the five before it."""
+"""The hash of a request that names its recording, under each scheme that the recorder has had."""
 
 import hashlib
 import json
@@ -11,7 +11,8 @@ from reccli.model import Json
 from reccli.wire.patches import walk
 
 # What each scheme added to the one before it.
-FIRST, TEST_ID, ROUNDING, BEDROCK, PROJECT_ID, SEARCH_RESULTS = SCHEMES = range(6)
+FIRST, TEST_ID, ROUNDING, BEDROCK, PROJECT_ID, SEARCH_RESULTS, NULL_TEST_ID = SCHEMES = range(7)
+# The last came with OGX 1.2, and changes only model lists. Projects on either side of it exist, so both are right.
 CURRENT = SEARCH_RESULTS
 SINCE = ("2025-07-29", "2025-10-04", "2025-10-09", "2026-01-21", "2026-03-18", "2026-04-09")
 
@@ -48,7 +49,7 @@ def parse_name(path: str) -> Name | None:
 
 def is_model_list(document: Json) -> bool:
     request = document["request"]
-    return str(request.get("endpoint") or request.get("url")).endswith(_SHARED_PATHS)
+    return str(request.get("endpoint") or request.get("url")).endswith((*_SHARED_PATHS, "/models", "/info"))
 
 
 def is_tool_call(document: Json) -> bool:
@@ -67,7 +68,7 @@ def scheme_of(path: str, document: Json) -> int | None:
     name = parse_name(path)
     if name is None:
         return None
-    for scheme in reversed(SCHEMES):
+    for scheme in (CURRENT, NULL_TEST_ID, *reversed(SCHEMES[:CURRENT])):
         if (scheme == FIRST) == (len(name.key) == SHORT) and key(document, scheme) == name.key:
             return scheme
     return None
@@ -83,7 +84,11 @@ def scheme_for(path: str) -> int:
 
 def is_named_right(path: str, document: Json) -> bool:
     name = parse_name(path)
-    return name is not None and name.key == key(document, scheme_for(path))
+    if name is None:
+        return False
+    if name.key == key(document, scheme_for(path)):
+        return True
+    return is_model_list(document) and name.key == key(document, NULL_TEST_ID)
 
 
 def right_name(path: str, document: Json, scheme: int | None = None) -> str:
@@ -111,6 +116,8 @@ def _digest(document: Json) -> str:
     field, depth = "id", 3
     if str(document["request"].get("endpoint")).endswith("/api/tags"):
         field, depth = "model", 4
+    if str(document["request"].get("endpoint")).endswith("/info"):
+        field, depth = "model_id", 1
     ids = set()
     for location, value in walk(document["response"].get("body")):
         if len(location) == depth and location[-1] == field:
@@ -135,9 +142,18 @@ def _hashed(document: Json, scheme: int) -> Json:
     if scheme >= BEDROCK and "bedrock" in url.netloc and isinstance(body, dict):
         body.pop("stream_options", None)
     hashed = {"method": method, "endpoint": url.path, "body": body}
-    if scheme >= TEST_ID and url.path not in _SHARED_PATHS:
+    if scheme >= NULL_TEST_ID:
+        hashed["body"] = body or {}
+        hashed["test_id"] = None if _is_shared(url) else test_id
+    elif scheme >= TEST_ID and url.path not in _SHARED_PATHS:
         hashed["test_id"] = test_id
     return hashed
+
+
+def _is_shared(url: SplitResult) -> bool:
+    """Whether every test gets the same list of models there."""
+    is_remote = url.hostname not in ("0.0.0.0", "127.0.0.1", "localhost")
+    return url.path in ("/v1/models", "/info") or (is_remote and url.path.endswith("/models"))
 
 
 def _split(url: Json) -> SplitResult:

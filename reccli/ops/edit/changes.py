@@ -1,30 +1,32 @@
 """From an edited recording to a change on disk. Where a file is named after its request, the name follows the edit."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import replace
 
 from reccli.containers.protocol import NameState
-from reccli.errors import Refused
 from reccli.model.changes import FileChange, Rename, Replace, fingerprint
 from reccli.recording.reading import Recording
 from reccli.wire.patches import identical
 
 
-def planned(old: Recording, new: Recording, notes: Iterable[str] = ()) -> list[FileChange]:
+def planned(old: Recording, new: Recording, notes: Sequence[str] = ()) -> list[FileChange]:
     """No change means no write."""
     if new.data == old.data:
         return []
-    notes = tuple(notes)
-    if not _has_another_request(old, new) or not old.naming or not new.naming:
-        return [Replace(old.file, fingerprint(old.data), new.data, notes)]
-    is_key_kept = new.naming.right_name == old.naming.right_name or new.naming.state is NameState.RIGHT
-    if is_key_kept or old.naming.state is NameState.NOT_A_KEY:
-        return [Replace(old.file, fingerprint(old.data), new.data, notes)]
+    in_place = Replace(old.file, fingerprint(old.data), new.data, tuple(notes))
+    if not _has_another_request(old, new) or not old.naming or old.naming.state is NameState.NOT_A_KEY:
+        return [in_place]
     if old.naming.state is not NameState.RIGHT:
-        notes = (*notes, "not renamed, as its name did not match its request before")
-        return [Replace(old.file, fingerprint(old.data), new.data, notes)]
-    new_path = beside(old.file, new.naming.right_name)
-    return [Rename(old.file, fingerprint(old.data), new_path, new.data, (*notes, "its request's key changed"))]
+        if new.naming and new.naming.state is not NameState.RIGHT and new.naming.right_name != old.naming.right_name:
+            return [replace(in_place, notes=(*notes, "not renamed, as its name did not match its request before"))]
+        return [in_place]
+    name = old.container.name_after(old.file, old.documents[0], new.documents[0])
+    if name is None or name == os.path.basename(old.file):
+        return [in_place]
+    return [
+        Rename(old.file, in_place.fingerprint, beside(old.file, name), new.data, (*notes, "its request's key changed"))
+    ]
 
 
 def _has_another_request(old: Recording, new: Recording) -> bool:
@@ -35,12 +37,3 @@ def _has_another_request(old: Recording, new: Recording) -> bool:
 
 def beside(path: str, name: str) -> str:
     return os.path.join(os.path.dirname(path), name)
-
-
-def rekeyed(recording: Recording) -> list[FileChange]:
-    naming = recording.naming
-    if naming is None or naming.state is NameState.RIGHT:
-        return []
-    if naming.state is NameState.UNCONFIRMED:
-        raise Refused(naming.explanation, "Its name may be right, so it stays.")
-    return [Rename(recording.file, fingerprint(recording.data), beside(recording.file, naming.right_name))]

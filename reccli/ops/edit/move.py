@@ -1,17 +1,18 @@
-"""`mv`: carry the recordings of a test, a class or a module over to its new name."""
+"""`mv`: carry all that belongs to a test, a class or a module to its new name, or refuse and name what cannot go."""
 
-import dataclasses
 import os
-from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 
-from reccli.containers import pytest_names
-from reccli.containers.protocol import NameState
-from reccli.errors import ReccliError, Refused
-from reccli.evidence import source
+from reccli.containers.protocol import NameState, Relocation
+from reccli.errors import Refused
+from reccli.evidence import quotes
+from reccli.evidence.belongings import Belongings
+from reccli.evidence.project import Project
+from reccli.evidence.traces import Runs
 from reccli.model import Json
-from reccli.model.changes import Create, FileChange, Rename, Replace, fingerprint
+from reccli.model.changes import Create, FileChange, Rename, Replace, destination, fingerprint
+from reccli.model.moves import Move
 from reccli.model.node_ids import NodeId
 from reccli.ops.edit import replace
 from reccli.recording import writing
@@ -20,102 +21,136 @@ from reccli.wire.patches import Edit, Put, gather, strings
 from reccli.wire.splices import splice
 
 
-class Move(NamedTuple):
-    old: str
-    new: str
+@dataclass(frozen=True)
+class Carried:
+    """A file that stores its test's id."""
 
-    @classmethod
-    def between(cls, old: str, new: str) -> "Move":
-        old, new = (name.removeprefix("./").rstrip("/") for name in (old, new))
-        first, second = NodeId.parse(old), NodeId.parse(new)
-        if old == new:
-            raise ReccliError("the old and the new name are the same")
-        if bool(first.names) != bool(second.names) or first.file.endswith(".py") != second.file.endswith(".py"):
-            hint = "Give both as pytest does, as in tests/test_a.py::test_old tests/test_a.py::test_new."
-            raise ReccliError(f"{old} and {new} are not the same kind of name", hint)
-        return cls(old, new)
+    change: FileChange
+    test_id: str
+    keeps_a_wrong_name: bool
 
-    def applied_to(self, test_id: str) -> str | None:
-        rest = test_id.removeprefix(self.old)
-        is_within = test_id.startswith(self.old) and (not rest or rest.startswith(("::", "[", "/")))
-        if is_within:
-            return self.new + rest
+
+@dataclass(frozen=True)
+class SharedCall:
+    """Another test's tool call. Nothing says whether the moved test makes it too."""
+
+    folder: str
+
+
+@dataclass
+class Outcome:
+    changes: list[FileChange] = field(default_factory=list)
+    refusals: list[Refused] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def carry(move: Move, recording: Recording) -> Carried | SharedCall | None:
+    if not recording.test_id:
         return None
+    if new := move.applied_to(recording.test_id):
+        relocation = recording.container.relocation(recording.file, recording.documents[0], recording.test_id, new)
+        return _relocated(recording, relocation) if relocation else None
+    if recording.ownership().shared and recording.exchanges[0].kind == "tool-result":
+        return SharedCall(os.path.dirname(recording.file))
+    return None
 
 
-def carry(move: Move, recording: Recording) -> list[FileChange]:
-    if recording.test_id:
-        new = move.applied_to(recording.test_id)
-        if new:
-            return _relocated(recording, recording.test_id, new)
-        return []
-    cassette = recording.ownership().cassette
-    target = None
-    if cassette:
-        target = _cassette_path(move, cassette)
-    if not target or target == Path(os.path.abspath(recording.file)):
-        return []
-    return [Rename(recording.file, fingerprint(recording.data), os.path.relpath(target))]
-
-
-def _relocated(recording: Recording, old: str, new: str) -> list[FileChange]:
-    path, document, container = recording.file, recording.documents[0], recording.container
-    relocation = container.relocation(path, document, old, new)
-    if relocation is None:
-        return []
-
+def _relocated(recording: Recording, relocation: Relocation) -> Carried:
     def in_strings(document: Json) -> Iterator[Edit]:
         for location, text in strings(document):
             if splices := relocation.shift_ids(text):
                 yield location, Put(splice(text, splices))
         yield from relocation.edits
 
+    path, container = recording.file, recording.container
     replacement = replace.everywhere(recording, relocation.shift_ids, in_strings)
     moved = writing.rewrite(recording, replacement.patches)
-    notes = replace.dropped_note(replacement.dropped_tokens)
-    name = container.name_after(path, document, moved.documents[0])
+    name = container.name_after(path, recording.documents[0], moved.documents[0])
     if name:
         moved = writing.rewrite(moved, {0: gather(container.normalize(name, moved.documents[0], ids_only=True))})
-    elif recording.naming and recording.naming.state is not NameState.NOT_A_KEY:
-        notes.append("it keeps its name, which did not match its request; if the test still read it, record it again")
+    is_wrong = not name and recording.naming is not None and recording.naming.state is not NameState.NOT_A_KEY
     new_path = os.path.join(relocation.folder, name or os.path.basename(path))
+    before, notes = fingerprint(recording.data), tuple(replace.dropped_note(replacement.dropped_tokens))
+
+    change: FileChange = Rename(path, before, new_path, moved.data, notes)
     if os.path.normpath(new_path) == os.path.normpath(path):
-        return [Replace(path, fingerprint(recording.data), moved.data, tuple(notes))]
-    if recording.ownership().shared and name == os.path.basename(path):  # other tests will go on looking for it here
-        if os.path.lexists(new_path):
-            return []
-        return [Create(path, fingerprint(recording.data), new_path, moved.data)]
-    return [Rename(path, fingerprint(recording.data), new_path, moved.data, tuple(notes))]
+        change = Replace(path, before, moved.data, notes)
+    elif recording.ownership().shared and name == os.path.basename(path):  # other tests go on looking for it here
+        change = Create(path, before, new_path, moved.data, notes)
+    return Carried(change, recording.test_id or "", is_wrong)
 
 
-def _cassette_path(move: Move, cassette: pytest_names.Cassette) -> Path | None:
-    old, new = NodeId.parse(move.old), NodeId.parse(move.new)
-    old_file, new_file = PurePosixPath(old.file), PurePosixPath(new.file)
-    depth = len(old_file.parent.parts)
-    folder = cassette.test_folder
-    if old_file.suffix != ".py":  # a whole folder of tests
-        inside = Path(os.path.abspath(old_file))
-        if folder.is_relative_to(inside):
-            return Path(os.path.abspath(new_file), cassette.path.relative_to(inside))
-        return None
-    if folder.parts[len(folder.parts) - depth :] != old_file.parent.parts:
-        return None
-    root = Path(*folder.parts[: len(folder.parts) - depth])
-    is_root = root == Path.cwd() or (root / old_file).exists() or (root / new_file).exists()
-    renamed = pytest_names.renamed(cassette, old, new)
-    if not is_root or cassette.module not in (None, old_file.stem) or renamed is None:
-        return None
-    if cassette.module is None:  # pytest-vcr's names leave the module out
-        ours = {root / old_file, root / new_file}
-        if not old.names and not any(source.defines(module, cassette.names) for module in ours):
-            return None
-        others = [
-            module
-            for module in source.modules_in(folder)
-            if module not in ours and source.defines(module, cassette.names)
-        ]
-        if others and (renamed.stem != cassette.stem or old_file.parent != new_file.parent):
-            raise Refused(f"{others[0].name} has a test of the same name, which reads it too", "Copy it by hand.")
-    return dataclasses.replace(
-        renamed, test_folder=root / new_file.parent, module=cassette.module and new_file.stem
-    ).path
+def plan(
+    move: Move,
+    found: Sequence[Carried | SharedCall],
+    by_path: Belongings,
+    runs: Runs,
+    *,
+    force: bool,
+) -> Outcome:
+    """With `force`, what would have been refused is only a warning."""
+    project = runs.project
+    carried = [each for each in found if isinstance(each, Carried)]
+    outcome = Outcome([*_changes(carried, project), *by_path.renames])
+    obstacles = dict(by_path.obstacles)
+    obstacles |= _stranded(carried, runs.is_live)
+    if outcome.changes:
+        obstacles |= _quoting(move, carried, by_path, project)
+    for path, why in obstacles.items():
+        if force:
+            outcome.warnings.append(f"{path}: {why}")
+        else:
+            outcome.refusals.append(Refused(why, file=path))
+    for folder in sorted({each.folder for each in found if isinstance(each, SharedCall)} & _folders_left(carried)):
+        outcome.warnings.append(f"{folder}: other tests' tool calls stay behind; copy any that this test makes too")
+    return outcome
+
+
+def _changes(carried: Sequence[Carried], project: Project) -> Iterator[FileChange]:
+    for each in carried:
+        if not (isinstance(each.change, Create) and project.exists(each.change.new_path)):  # it is there already
+            yield each.change
+
+
+def _stranded(carried: Sequence[Carried], is_live: Callable[[str, str | None], bool | None]) -> dict[str, str]:
+    found = {}
+    for each in filter(lambda each: each.keeps_a_wrong_name, carried):
+        live = is_live(each.change.path, each.test_id)
+        if live:
+            found[each.change.path] = (
+                "its test reads it, but its name is not its request's key, so it must be recorded again"
+            )
+        elif live is None:
+            found[each.change.path] = (
+                "its name is not its request's key, so its new one is unknown; --trace shows if it is read"
+            )
+    return found
+
+
+def _quoting(move: Move, carried: Sequence[Carried], by_path: Belongings, project: Project) -> dict[str, str]:
+    old = NodeId.parse(move.old)
+    by_id = {quotes.of_test(old, whole=True)} if old.file.endswith(".py") else set()
+    by_name = set(by_path.quotes)
+    for each in carried:
+        if not old.file.endswith(".py"):
+            by_id.add(quotes.of_test(NodeId.parse(each.test_id), whole=True))
+        if isinstance(each.change, Rename):
+            by_name.update(quotes.of_file(each.change.path))
+    moving = {os.path.abspath(each.change.path) for each in carried}
+    found = {}
+    for quote, files in quotes.search(project, by_id | by_name, in_recordings=bool(carried)).items():
+        for file in files:
+            if str(file) not in moving:
+                found[os.path.relpath(file)] = (
+                    "it quotes the old test id" if quote in by_id else "it names a file that would move"
+                )
+    return found
+
+
+def _folders_left(carried: Sequence[Carried]) -> set[str]:
+    left = set()
+    for each in carried:
+        folder = os.path.dirname(each.change.path)
+        if os.path.dirname(destination(each.change) or each.change.path) != folder:
+            left.add(folder)
+    return left

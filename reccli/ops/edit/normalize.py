@@ -1,7 +1,7 @@
 """`normalize`: make ids and times stable, without breaking the requests that repeat them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from reccli.containers.protocol import NameState
@@ -16,8 +16,7 @@ from reccli.recording import writing
 from reccli.recording.conversations import Conversation
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
-from reccli.wire.json_patch import refine
-from reccli.wire.patches import Edit, Patch, Put, apply, gather, lookup
+from reccli.wire.patches import Edit, Patch, Put, apply, gather, identical, lookup
 
 _BY_DEFAULT = (Noise.ID, Noise.TIME, Noise.DURATION)
 _WITH_ALL = (*_BY_DEFAULT, Noise.MINOR_ID, Noise.MINOR_TIME, Noise.FINGERPRINT, Noise.PADDING, Noise.TIMINGS)
@@ -34,27 +33,66 @@ class Level:
         return not self.everything and not self.tool_ids
 
 
-def alone(level: Level, recording: Recording) -> list[FileChange]:
+@dataclass(frozen=True)
+class Outcome:
+    changes: list[FileChange]
+    replaced: list[str]  # the old values, where the project's tests may assert them
+
+    def guarded(self, quoting: Callable[[Sequence[str]], str | None]) -> "tuple[list[FileChange], str | None]":
+        """The changes; or none, and why, if the project's code quotes a value that would go."""
+        if self.changes and (quote := quoting(self.replaced)):
+            return [], f"{self.changes[0].path}: left alone, as {quote}"
+        return self.changes, None
+
+
+def alone(level: Level, recording: Recording) -> Outcome:
     return together(level, Conversation.of(recording))
 
 
-def together(level: Level, conversation: Conversation) -> list[FileChange]:
+def as_hook(level: Level, is_asked_for: Callable[[str], bool], conversation: Conversation) -> Outcome:
+    """Tests assert a cassette's ids and times in more ways than can be seen, so the hook needs a setting for those."""
+    first = conversation.recordings[0]
+    if not first.container.normalizes_itself and not is_asked_for(first.file):
+        return Outcome([], [])
+    return together(level, conversation)
+
+
+def together(level: Level, conversation: Conversation) -> Outcome:
     normalizer = _Normalizer(level, conversation)
-    planned = []
+    outcome = Outcome([], [])
     for recording in conversation.recordings:
         renumbered = tool_ids.edits(recording, normalizer.new_tool_ids)
         if renumbered and conversation.damaged:
             cause = f"its tool-call ids may be repeated in {conversation.damaged.file}, which cannot be read"
             raise Refused(cause, "Mend that file first.", file=recording.file)
-        normalized = writing.rewrite(recording, normalizer.patches(recording, renumbered))
+        patches = normalizer.patches(recording, renumbered)
+        normalized = writing.rewrite(recording, patches)
         _check_replies(recording, normalized)
-        planned += changes.planned(recording, normalized, ["tool-call ids renumbered"] if renumbered else [])
-    return planned
+        outcome.changes.extend(changes.planned(recording, normalized, ["tool-call ids renumbered"] * bool(renumbered)))
+        if not (level.is_default and recording.container.normalizes_itself):  # its tests never saw other values
+            outcome.replaced.extend(_replaced(recording, patches))
+    return outcome
 
 
-def is_normal(recording: Recording) -> bool:
+def survey(recording: Recording) -> tuple[bool, list[str]]:
+    """Whether it is normal already, and the values that tests may assert, of those that would be replaced."""
     patches = _Normalizer(Level(), Conversation.of(recording)).patches(recording, {})
-    return not any(refine(recording.stored.exchanges[position].document, patch) for position, patch in patches.items())
+    replaced = _replaced(recording, patches)
+    if recording.container.normalizes_itself:
+        return not replaced, []
+    return not replaced, replaced
+
+
+def _replaced(recording: Recording, patches: dict[int, Patch]) -> list[str]:
+    found: dict[str, None] = {}
+    pending = [(recording.stored.exchanges[position].document, patch) for position, patch in patches.items()]
+    while pending:
+        value, patch = pending.pop()
+        if isinstance(patch, dict):
+            pending += [(lookup(value, key), inner) for key, inner in patch.items()]
+        elif not identical(value, apply(value, patch)):
+            found[str(value)] = None
+    return list(found)
 
 
 class _Normalizer:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from reccli.dialects.volatile import Noise
 from reccli.model import Exchange, Json, Location
-from reccli.ops.secrets import PLACEHOLDER
+from reccli.ops.secrets.values import PLACEHOLDER
 from reccli.wire import json_text
 from reccli.wire.patches import Edit, Put, children, walk
 
@@ -26,13 +26,16 @@ _HEADERS = (
     (
         re.compile(
             r".*(?:(?:request|req|trace|correlation|invocation|generation|inference)[-_]?id|-latency|-processing-ms"
-            r"|-service-time|ratelimit-(?:.*-)?(?:remaining|reset).*|idempotency-key)"
+            r"|-service-time|ratelimit-(?:.*-)?reset.*|idempotency-key)"
             r"|cf-ray|age|etag|server-timing|x-timer|traceparent|traceresponse|x-cloud-trace-context|x-amz-cf-id"
             r"|x-vercel-id|report-to|x-process-time"
         ),
         "0",
     ),
 )
+
+_REMAINING = re.compile(r".*rate-?limit-(?:.*-)?remaining.*")
+_PLENTY = "1000000"
 _COOKIE_VALUE = re.compile(r"(^[^=;]+=)[^;]*")
 _COOKIE_EXPIRY = re.compile(r"(?i)(expires=)[^;]*")
 
@@ -100,4 +103,9 @@ def _header(name: str, value: str) -> str | None:
         return ";".join(_COOKIE_VALUE.sub(rf"\g<1>{PLACEHOLDER}", cookie) for cookie in value.split(";"))
     if name == "set-cookie":
         return _COOKIE_EXPIRY.sub(rf"\g<1>{_HTTP_EPOCH}", _COOKIE_VALUE.sub(rf"\g<1>{PLACEHOLDER}", value))
-    return next((stable for pattern, stable in _HEADERS if pattern.fullmatch(name)), None)
+    if _REMAINING.fullmatch(name):  # a client waits or gives up at zero, so zero stays, and nothing else becomes it
+        return value if value.strip() in ("0", "0.0") else _PLENTY
+    for pattern, stable in _HEADERS:
+        if pattern.fullmatch(name):
+            return stable
+    return None

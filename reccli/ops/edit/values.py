@@ -7,7 +7,7 @@ from reccli.model.changes import FileChange
 from reccli.ops import jsonpath
 from reccli.ops.edit import changes
 from reccli.plurals import counted
-from reccli.recording import writing
+from reccli.recording import replay, writing
 from reccli.recording.reading import Recording
 from reccli.wire.patches import REMOVE, Edit, Put, gather
 
@@ -58,7 +58,9 @@ def _outcome(recording: Recording, edits: list[list[Edit]]) -> Outcome:
 def _problems(recording: Recording) -> dict[str, str]:
     """The first of each kind."""
     found: dict[str, str] = {}
-    for exchange in recording.exchanges:
-        for problem in exchange.problems:
+    for located in recording.located:
+        for problem in located.exchange.problems:
             found.setdefault(problem.code, problem.message)
+        if trouble := replay.trouble(recording, located):
+            found.setdefault("replay", trouble)
     return found

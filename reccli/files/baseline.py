@@ -1,0 +1,108 @@
+"""The findings that a project has accepted, in a file to commit. It holds no message and no secret."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reccli.errors import Damaged, ReccliError, about
+from reccli.files import outputs, roots, settings
+from reccli.model import Json
+from reccli.model.changes import Create, FileChange, Rename
+from reccli.model.findings import Finding
+from reccli.wire import encoding, json_text, packing
+from reccli.wire.patches import lookup
+
+NAME = ".reccli-baseline.json"
+FORMAT = "reccli-baseline"
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Entry:
+    file: str
+    code: str
+    kind: str | None
+    exchange: int | None
+
+
+class Baseline:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.path = settings.relative(root / NAME)
+        self.marks: dict[Entry, frozenset[str]] = {}
+
+    def accepts(self, finding: Finding) -> bool:
+        entry = self._entry(finding)
+        return entry in self.marks and finding.marks <= self.marks[entry]
+
+    def update(self, findings: Iterable[Finding], was_checked: Callable[[str, str], bool]) -> None:
+        """Entries stay where their file still exists, but was not checked for their code."""
+        for entry in list(self.marks):
+            path = str(self.root / entry.file)
+            if was_checked(path, entry.code) or not os.path.exists(path):
+                del self.marks[entry]
+        for finding in findings:
+            self.marks[self._entry(finding)] = finding.marks
+
+    def save(self) -> None:
+        """An entry a line, in order, so that git merges it well."""
+        lines = []
+        for entry, marks in self.marks.items():
+            fields = {key: value for key, value in vars(entry).items() if value is not None}
+            if marks:
+                fields["marks"] = sorted(marks)
+            lines.append(json.dumps(fields))
+        listed = ",\n".join(sorted(lines))
+        outputs.write(
+            self.path, f'{{"format": "{FORMAT}", "version": {VERSION}, "findings": [\n{listed}\n]}}\n'.encode()
+        )
+
+    def name(self, path: str) -> str:
+        return settings.relative(path, str(self.root)).replace(os.sep, "/")
+
+    def _entry(self, finding: Finding) -> Entry:
+        return Entry(self.name(finding.file), finding.code, finding.kind, finding.exchange)
+
+
+def load(root: Path) -> Baseline:
+    found = Baseline(root)
+    if not os.path.exists(found.path):
+        return found
+    with about(found.path):
+        try:
+            document = json_text.parse(encoding.decode(Path(found.path).read_bytes(), packing.UnpackBudget()).data)
+            _read(document, found)
+        except (Damaged, TypeError, LookupError, AttributeError):
+            raise ReccliError("the baseline is damaged", "Mend it, or remove it and write it again.") from None
+    return found
+
+
+def _read(document: Json, into: Baseline) -> None:
+    if document["format"] == FORMAT and lookup(document, "version") != VERSION:
+        cause = f"the baseline has format version {document['version']}, and this reccli reads {VERSION}"
+        raise ReccliError(cause, "Upgrade reccli.")
+    for item in document["findings"]:
+        entry = Entry(item["file"], item["code"], item.get("kind"), item.get("exchange"))
+        into.marks[entry] = frozenset(item.get("marks", ()))
+
+
+def follow(changes: Sequence[FileChange]) -> list[str]:
+    """Carry the entries of renamed files along. Returns the baselines that changed."""
+    moves = [change for change in changes if isinstance(change, Rename | Create)]
+    if not moves:
+        return []
+    found = load(roots.of_paths([move.path for move in moves]))
+    by_name = {found.name(move.path): move for move in moves}
+    carried = {}
+    for entry, marks in list(found.marks.items()):
+        if move := by_name.get(entry.file):
+            carried[replace(entry, file=found.name(move.new_path))] = marks
+            if isinstance(move, Rename):
+                del found.marks[entry]
+    if not carried:
+        return []
+    found.marks |= carried
+    found.save()
+    return [found.path]

@@ -1,0 +1,16 @@
+"""What `check` reports."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Finding:
+    file: str
+    code: str
+    message: str
+    exchange: int | None = None
+    line: int | None = None
+    kind: str | None = None  # of a credential: secret, account or cookie
+    cause: str = ""  # what it has in common with others of its code, to group them by
+    marks: frozenset[str] = frozenset()  # of a credential's values, so that a new one in an old place is new
+    right_name: str | None = None  # the path that `rekey` would give it

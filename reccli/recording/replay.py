@@ -1,0 +1,16 @@
+"""What reccli reads without trouble, but a client would trip over on replay."""
+
+from reccli.recording.exchanges import LocatedExchange
+from reccli.recording.reading import Recording
+
+_COMPRESSIONS = ("gzip", "deflate", "brotli", "zstd")
+
+
+def trouble(recording: Recording, located: LocatedExchange) -> str | None:
+    """A recorder hands the client the body as stored, and only a header tells the client to unpack it."""
+    compressions = [layer for layer in located.stored.response.packing if layer in _COMPRESSIONS]
+    if not compressions or not recording.container.matches or located.exchange.kind == "unknown":
+        return None
+    if any(name.lower() == "content-encoding" for name in located.exchange.headers):
+        return None
+    return f"the body is packed with {compressions[0]}, but no Content-Encoding header tells the client so"

@@ -1,0 +1,47 @@
+"""`check`'s report."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from reccli.model import Json
+from reccli.model.findings import Finding
+from reccli.plurals import counted
+from reccli.render.screen import Screen
+
+_LONG_REPORT = 20
+_EXAMPLES = 3
+
+
+def findings(screen: Screen, found: Sequence[Finding], *, full: bool) -> None:
+    """A long report gives a few of each cause. Secrets are always listed."""
+    if full or len(found) <= _LONG_REPORT:
+        for finding in found:
+            _line(screen, finding)
+        return
+    by_cause: dict[tuple[str, str], list[Finding]] = {}
+    for finding in found:
+        by_cause.setdefault((finding.code, finding.cause), []).append(finding)
+    for group in by_cause.values():
+        most = _LONG_REPORT if group[0].kind == "secret" else _EXAMPLES
+        for finding in group[:most]:
+            _line(screen, finding)
+        if len(group) > most:
+            screen.line((f"  … and {len(group) - most:,} more like these (--full lists them)", "dim"))
+
+
+def _line(screen: Screen, finding: Finding) -> None:
+    place = finding.file
+    if finding.line:
+        place += f":{finding.line}"
+    elif finding.exchange is not None:
+        place += f" #{finding.exchange}"
+    screen.line((place, "bold"), ": ", (finding.code, "red"), ": ", finding.message)
+
+
+def tally(found: Sequence[Finding]) -> str:
+    counts = Counter(finding.kind or finding.code for finding in found)
+    return f"{counted(len(found), 'finding')}: " + ", ".join(f"{count:,} {word}" for word, count in counts.items())
+
+
+def as_json(finding: Finding) -> Json:
+    return {key: getattr(finding, key) for key in ("file", "code", "message", "exchange", "line", "kind")}
