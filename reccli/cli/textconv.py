@@ -1,10 +1,8 @@
 """`reccli-textconv FILE`, for git. Git starts it twice per file, so it imports neither Typer nor rich."""
 
+import gc
 import os
 import sys
-
-from reccli.recording import reading
-from reccli.render import plain
 
 USAGE = """\
 usage: reccli-textconv FILE
@@ -17,6 +15,9 @@ Prints a recording as stable plain text, and any other file as it is. To use it 
 
 
 def convert(data: bytes) -> bytes:
+    from reccli.recording import reading
+    from reccli.render import plain
+
     try:
         return plain.text(reading.read("", data, named=False)).encode() or data
     except Exception:  # any failure here would be fatal to `git diff`, and the raw file is always true
@@ -24,6 +25,7 @@ def convert(data: bytes) -> bytes:
 
 
 def main() -> None:
+    gc.disable()  # the process lives for one file
     if len(sys.argv) != 2 or sys.argv[1] in ("-h", "--help"):
         asked = len(sys.argv) == 2
         (sys.stdout if asked else sys.stderr).write(USAGE)
@@ -32,6 +34,7 @@ def main() -> None:
         with open(sys.stdin.fileno() if sys.argv[1] == "-" else sys.argv[1], "rb") as file:
             sys.stdout.buffer.write(convert(file.read()))
         sys.stdout.flush()
+        gc.freeze()  # or all that was imported is collected on the way out
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (OSError, MemoryError) as error:

@@ -58,6 +58,8 @@ class _Doubts:
         return verdict
 
     def _is_linked(self, found: Candidate) -> bool:
+        if not self.linked:
+            return False
         path = Path(found.real_path)
         folders = [folder for folder in path.parents if folder != self.project.root]
         return found.is_link or not self.linked.isdisjoint([path, *folders])
