@@ -171,3 +171,15 @@ def possible_homes(owned: Owner, project: Project) -> list[Path]:
         if not source.presence(project, module, owned.test.names, by_cassette=True).is_gone:
             homes.append(module)
     return homes
+
+
+def belongs_to(found: Candidate, test: NodeId, project: Project) -> bool:
+    if found.ownership.test_id:
+        own = NodeId.parse(found.ownership.test_id)
+        is_named = own.local == test.local or (not test.parameters and own.names == test.names)
+        return is_named and f"/{own.file}".endswith(f"/{test.file}")
+    if not found.ownership.cassette:
+        return False
+    its = owner(found.path, found.ownership, project)
+    in_module = any(module.as_posix().endswith(f"/{test.file}") for module in its.modules)
+    return in_module and its.is_named_by(test.local, any_parameters=not test.parameters)

@@ -4,16 +4,18 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 
 from reccli.errors import Damaged, ReccliError, about
 from reccli.evidence import scopes, watch
+from reccli.evidence.plays import Plays
 from reccli.evidence.project import Project
 from reccli.files import load
 from reccli.model import Json
 from reccli.model.node_ids import NodeId
+from reccli.model.sent import SentRequest
 from reccli.wire import json_text
 from reccli.wire.patches import lookup
 
@@ -37,6 +39,9 @@ class Trace:
     modules: dict[str, Module]
     flaws: list[str]
     code: dict[str, str] | None = None  # digests of the other files that the run depended on; version 1 has none
+    requests: list[SentRequest] = field(default_factory=list)
+    cassettes: dict[str, Plays] = field(default_factory=dict)
+    unfollowed: list[str] = field(default_factory=list)  # recorders whose requests could not be seen
 
 
 def digest(data: bytes) -> str:
@@ -52,6 +57,8 @@ def digest_of(project: Project, path: Path) -> str | None:
 
 def dump(trace: Trace) -> bytes:
     document = {"format": FORMAT, "version": VERSION, **asdict(trace), "opened": sorted(trace.opened)}
+    for request in document["requests"]:
+        del request["headers"]
     return json.dumps(document, indent=1).encode() + b"\n"
 
 
@@ -77,8 +84,16 @@ def _trace(document: Json) -> Trace:
     for name, entry in document["modules"].items():
         modules[name] = Module(entry["digest"], dict(entry["tests"]))
         watch.worst(entry["tests"].values())  # rejects unknown endings
-    code = dict(document["code"]) if document["version"] > 1 else None
-    return Trace(dict(document["recordings"]), set(document["opened"]), modules, list(document["flaws"]), code)
+    first = Trace(dict(document["recordings"]), set(document["opened"]), modules, list(document["flaws"]))
+    if document["version"] == 1:
+        return first
+    return replace(
+        first,
+        code=dict(document["code"]),
+        requests=[SentRequest(**fields) for fields in document["requests"]],
+        cassettes={name: Plays(**fields) for name, fields in document["cassettes"].items()},
+        unfollowed=list(document["unfollowed"]),
+    )
 
 
 class Runs:
@@ -111,12 +126,49 @@ class Runs:
         return None
 
     def opened(self, path: str) -> bool:
-        return any(self._name(path) in trace.opened for trace in self.traces)
+        return any(self.name(path) in trace.opened for trace in self.traces)
 
     def has_changed(self, path: str) -> bool:
         """Whether a recording is not the one that every trace began with."""
         now = digest_of(self.project, Path(os.path.abspath(path)))
-        return any(trace.recordings.get(self._name(path)) != now for trace in self.traces)
+        return any(trace.recordings.get(self.name(path)) != now for trace in self.traces)
+
+    @cached_property
+    def requests(self) -> list[SentRequest]:
+        """Those that no recording held, each once."""
+        distinct: dict[str, SentRequest] = {}
+        for trace in self.traces:
+            distinct |= {repr(sent): sent for sent in trace.requests}
+        return list(distinct.values())
+
+    @property
+    def blind_spots(self) -> list[str]:
+        """Why a request that no recording holds could have gone unseen."""
+        found = []
+        for file, trace in self.by_file.items():
+            if trace.code is None:
+                found.append(f"{file}: a version 1 trace holds no requests; make a new one")
+            for recorder in trace.unfollowed:
+                found.append(f"{file}: this version of {recorder} could not be followed")
+        return found
+
+    def plays(self, path: str) -> list[Plays]:
+        return [trace.cassettes[self.name(path)] for trace in self.traces if self.name(path) in trace.cassettes]
+
+    def is_only_replayed(self, path: str) -> bool:
+        """Whether every run that opened a file did so to replay it, and nothing else."""
+        readers = [trace for trace in self.traces if self.name(path) in trace.opened]
+        plays = self.plays(path)
+        return len(plays) == len(readers) > 0 and not any(each.is_inspected for each in plays)
+
+    def has_passed(self, test_id: str | None) -> bool:
+        if not test_id:
+            return False
+        test, endings = NodeId.parse(test_id), []
+        for name in self._module_names:
+            if f"/{name}".endswith(f"/{test.file}"):
+                endings += self.endings(self.project.root / name).get(test.local, [])
+        return STALE not in endings and watch.worst(endings) == watch.PASSED
 
     def endings(self, module: Path) -> dict[str, list[str]]:
         """For each test of a module, how it ended in each trace that has it."""
@@ -128,13 +180,7 @@ class Runs:
             return None
         if self.opened(path):
             return True
-        if not test_id or self.holes or self.has_changed(path):
-            return None
-        test, endings = NodeId.parse(test_id), []
-        for name in self._module_names:
-            if f"/{name}".endswith(f"/{test.file}"):
-                endings += self.endings(self.project.root / name).get(test.local, [])
-        if STALE in endings or watch.worst(endings) != watch.PASSED:
+        if self.holes or self.has_changed(path) or not self.has_passed(test_id):
             return None
         return False
 
@@ -142,7 +188,8 @@ class Runs:
     def _module_names(self) -> set[str]:
         return set().union(*(trace.modules for trace in self.traces))
 
-    def _name(self, path: str) -> str:
+    def name(self, path: str) -> str:
+        """As a trace spells it."""
         return self.project.name(os.path.realpath(path)) or ""
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from reccli.evidence import watch
+from reccli.evidence import plays, watch
 from reccli.evidence.project import Project
 from reccli.evidence.traces import Module, Trace, digest, digest_of
 from reccli.files import find, load, roots
@@ -30,7 +30,17 @@ def record(command: list[str], project: Project) -> tuple[Trace, int]:
         flaws.append("no pytest run was seen")
     if not opened:
         flaws.append("it saw no recording at all")
-    return Trace(before, opened, modules, flaws, _code(project, names - opened, modules)), observed.status
+    trace = Trace(
+        before,
+        opened,
+        modules,
+        flaws,
+        _code(project, names - opened, modules),
+        plays.requests(observed, project),
+        plays.by_cassette(observed, project),
+        plays.unfollowed(observed),
+    )
+    return trace, observed.status
 
 
 def _digested(recording: Recording) -> tuple[str, str]:

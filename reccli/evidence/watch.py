@@ -33,6 +33,7 @@ class Flaw(Enum):
     INTERRUPTED = "the run was interrupted"
     STOPPED = "the run stopped early, after a failure"
     NARROWED = "it ran only the tests that failed last time"
+    MISSED = "the probe failed to note something that a test did"
     UNTRACED = "a subprocess that may be Python ran without the probe (with -I, or its own PYTHONPATH)"
 
 
@@ -45,7 +46,7 @@ class Observed:
 
     @property
     def opened(self) -> set[str]:
-        return {path for (path,) in self.records["open"]}
+        return {path for (path,) in self.records["open"] + self.records["loaded"]}
 
     @property
     def partial(self) -> set[Path]:
@@ -65,6 +66,7 @@ class Observed:
             Flaw.INTERRUPTED: any(status not in _NORMAL_ENDS for (status,) in finishes),
             Flaw.STOPPED: self.records["stopped"],
             Flaw.NARROWED: self.records["narrowed"],
+            Flaw.MISSED: self.records["missed"],
             Flaw.UNTRACED: self.records["untraced"],
         }
         return [flaw for flaw, sign in signs.items() if sign]

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import suppress
 
 TYPE_CHECKING = False  # every process of the run would pay for importing `typing`
 if TYPE_CHECKING:
@@ -18,24 +19,43 @@ _CODE = (".py", ".pyc", ".so", ".pyd")
 # Libraries start these with an environment of their own.
 _NEVER_PYTHON = ("git", "uname", "ldconfig", "ld", "gcc", "cc", "objdump", "file", "which", "lscpu", "sysctl", "ps")
 
+_RECORDERS = ("vcr.cassette", "ogx.testing.api_recorder", "llama_stack.testing.api_recorder")
+
+# Tests may patch these, to fake a file system or to forbid blocking calls.
+_os_open, _write, _close, _getcwd, _getpid = os.open, os.write, os.close, os.getcwd, os.getpid
+
 _seen: set[str] = set()
+loading: list[list[str]] = []  # while a recorder loads a cassette, the files that are opened go here
 
 
 def log(*fields: object) -> None:
     """Append one record to this process's log. The log is opened anew each time, as servers close what they inherit."""
-    handle = os.open(os.path.join(_HERE, f"{os.getpid()}.log"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
-    try:
-        os.write(handle, ascii(fields).encode() + b"\n")
-    finally:
-        os.close(handle)
+    with suppress(OSError):  # the run is over, and its folder gone
+        handle = _os_open(os.path.join(_HERE, f"{_getpid()}.log"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
+        try:
+            _write(handle, ascii(fields).encode() + b"\n")
+        finally:
+            _close(handle)
+
+
+def absolute(path: Any) -> str:
+    name = os.fsdecode(path)
+    if not os.path.isabs(name):
+        name = os.path.join(_getcwd(), name)
+    return os.path.normpath(name)
 
 
 def _opened(path: object) -> None:
-    if isinstance(path, (str, bytes, os.PathLike)):
-        name = os.path.abspath(os.fsdecode(path))
-        if name not in _seen and not name.endswith(_CODE) and not name.startswith(_HERE):
-            _seen.add(name)
-            log("open", name)
+    if not isinstance(path, (str, bytes, os.PathLike)):
+        return
+    name = absolute(path)
+    if name.endswith(_CODE) or name.startswith(_HERE):
+        return
+    if loading:
+        loading[-1].append(name)
+    elif name not in _seen:
+        _seen.add(name)
+        log("open", name)
 
 
 def _started(arguments: Any, environment: object) -> None:
@@ -93,7 +113,39 @@ def _audit(event: str, arguments: tuple[object, ...]) -> None:
             # Set only now, and unset by the plugin, or a child without our path would fail to import it.
             os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, [os.environ.get("PYTEST_PLUGINS"), _PLUGIN]))
     except Exception:
-        pass
+        log("missed", event)
+
+
+class _RecorderFinder:
+    """Has each recorder followed as soon as its module has run."""
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
+        if name not in _RECORDERS:
+            return None
+        from importlib.machinery import PathFinder
+
+        spec: Any = PathFinder.find_spec(name, path)
+        if spec is None:
+            return None
+        run = spec.loader.exec_module
+
+        def exec_module(module: Any) -> None:
+            run(module)
+            if module.__name__ == name:
+                _recorders().follow(module)
+
+        spec.loader.exec_module = exec_module
+        return spec
+
+
+def _recorders() -> Any:
+    """By its path, since tests may have replaced `sys.path`."""
+    from importlib.util import module_from_spec, spec_from_file_location
+
+    spec: Any = spec_from_file_location("_reccli_recorders", os.path.join(_HERE, "_reccli_recorders.py"))
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def _run_the_original() -> None:
@@ -110,4 +162,5 @@ def _run_the_original() -> None:
 
 sys.modules["_reccli_log"] = sys.modules[__name__]
 sys.addaudithook(_audit)
+sys.meta_path.insert(0, _RecorderFinder())
 _run_the_original()

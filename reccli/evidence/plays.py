@@ -1,0 +1,80 @@
+"""What the probe saw of the recorders: the requests that no recording held, and the exchanges that were played."""
+
+import json
+import os
+from dataclasses import dataclass, field
+
+from reccli.evidence.project import Project
+from reccli.evidence.watch import Observed
+from reccli.model import Json
+from reccli.model.sent import DRIFT, MISS, SentRequest
+from reccli.wire import body, packing
+
+
+@dataclass
+class Plays:
+    """How one run used a cassette."""
+
+    count: int  # of the exchanges that the recorder loaded; positions fit the file only if it has as many
+    tests: list[str | None] = field(default_factory=list)
+    played: list[int] = field(default_factory=list)
+    exact: list[int] = field(default_factory=list)  # played for the very request that they hold
+    is_inspected: bool = False  # something other than replay read it, and may need any of its exchanges
+
+
+def by_cassette(observed: Observed, project: Project) -> dict[str, Plays]:
+    records, found = observed.records, dict[str, Plays]()
+    for path, count, test in records["cassette"]:
+        plays = found.setdefault(_name(project, path), Plays(count))
+        plays.is_inspected |= count != plays.count
+        _add(plays.tests, test)
+    for path, position, _, is_exact in records["played"]:
+        if known := found.get(_name(project, path)):
+            _add(known.played, position)
+            if is_exact:
+                _add(known.exact, position)
+    read_otherwise = {_name(project, path) for (path,) in records["open"] + records["inspected"]}
+    for name, plays in found.items():
+        plays.is_inspected |= name in read_otherwise or bool(records["unfollowed"])
+    return {name: plays for name, plays in found.items() if name and plays.count}
+
+
+def _add(items: list[Json], item: Json) -> None:
+    if item not in items:
+        items.append(item)
+
+
+def _name(project: Project, path: str) -> str:
+    return project.name(os.path.realpath(path)) or ""
+
+
+def requests(observed: Observed, project: Project) -> list[SentRequest]:
+    """Each once, though clients try again after a miss."""
+    found = [*_by_key(observed), *_by_cassette(observed, project)]
+    distinct = {}
+    for sent in found:
+        distinct[repr((sent.test_id, sent.url, sent.body, sent.file, sent.position))] = sent
+    return list(distinct.values())
+
+
+def _by_key(observed: Observed) -> list[SentRequest]:
+    """A request that was recorded in this very run is held by now."""
+    written = {os.path.basename(path).partition(".")[0] for path in observed.opened}
+    misses = [SentRequest(MISS, **json.loads(text)) for (text,) in observed.records["keyed-miss"]]
+    return [sent for sent in misses if sent.key not in written and sent.body]  # a list of models asks nothing
+
+
+def _by_cassette(observed: Observed, project: Project) -> list[SentRequest]:
+    found = []
+    for path, position, test, method, url, headers, data, is_whole in observed.records["sent"]:
+        if isinstance(data, str):
+            data = data.encode("utf-8", "surrogatepass")
+        value = body.read(data or b"", packing.UnpackBudget()).frames.value
+        status = MISS if position is None else DRIFT
+        file = _name(project, path) or None
+        found.append(SentRequest(status, test, method, url, value, file, position, None, is_whole, headers))
+    return found
+
+
+def unfollowed(observed: Observed) -> list[str]:
+    return sorted({recorder for recorder, _ in observed.records["unfollowed"]})

@@ -1,0 +1,1 @@
+"""`why` and `adopt`: requests that tests sent, and that no recording holds."""

@@ -1,0 +1,43 @@
+"""Take the credentials out of a request that leaves the machine: in a trace, or as a command to copy."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from reccli.errors import ReccliError
+from reccli.model import Exchange, Json
+from reccli.model.sent import SentRequest
+from reccli.ops.secrets.search import Policy, Search, fields
+from reccli.ops.secrets.values import PLACEHOLDER
+from reccli.wire import json_text
+from reccli.wire.patches import Put, apply, gather, identical
+from reccli.wire.splices import splice
+
+
+def scrubbed(sent: SentRequest, policy: Policy, environment: Mapping[str, str]) -> SentRequest:
+    """The headers and the environment show which values are credentials, wherever else they turn up."""
+    request = {"url": sent.url, "body": sent.body}
+    search = Search(policy, [{"request": request | {"headers": sent.headers}}, dict(environment)])
+    clean = without_secrets(search, request)
+    if search.find_certain(json_text.readable(clean["body"]), with_patterns=True):  # in a key, say
+        clean["body"] = None
+    is_whole = sent.is_whole and identical(clean, request)
+    return replace(sent, url=clean["url"], body=clean["body"], headers={}, is_whole=is_whole)
+
+
+def without_secrets(search: Search, request: dict[str, Json]) -> dict[str, Json]:
+    edits = []
+    for location, name, parent, text in fields(request):
+        if spans := search.find(text, name, parent, in_request=True):
+            edits.append((location, Put(splice(text, [(span.start, span.end, PLACEHOLDER) for span in spans]))))
+    return dict(apply(request, gather(edits)))
+
+
+def resendable(policy: Policy, exchange: Exchange) -> dict[str, Json]:
+    """A recorded request, with a placeholder wherever it had a credential."""
+    request = exchange.request
+    if not request.url or not request.url.startswith(("http://", "https://")):
+        raise ReccliError("it has no URL to send the request to", "--request prints the body.", file=exchange.file)
+    if isinstance(request.body, str) and not request.body.isprintable():
+        raise ReccliError("its body is an upload, which a command cannot spell", file=exchange.file)
+    fields_ = {"method": request.method, "url": request.url, "headers": dict(request.headers), "body": request.body}
+    return without_secrets(Search(policy, [fields_]), fields_)
