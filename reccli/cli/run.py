@@ -112,7 +112,7 @@ class Run:
     def each(
         self,
         paths: Sequence[str] | None,
-        work: Callable[[Recording], Item],
+        work: Callable[[Recording], Item | None],
         *,
         parallel: bool = True,
         lenient: bool = False,

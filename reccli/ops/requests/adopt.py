@@ -1,0 +1,202 @@
+"""`adopt`: store a live request in the nearest recording, and keep the reply."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+
+from reccli.containers.protocol import NameState
+from reccli.errors import ReccliError
+from reccli.evidence.traces import Runs
+from reccli.model import Json
+from reccli.model.changes import Create, FileChange, Rename, Replace, fingerprint
+from reccli.model.sent import MISS
+from reccli.ops.edit.changes import beside
+from reccli.ops.requests import changes, fit
+from reccli.ops.requests.changes import Asked
+from reccli.ops.requests.why import Candidate, Explanation
+from reccli.recording import writing
+from reccli.recording.reading import Recording
+from reccli.wire import merging
+from reccli.wire.patches import Put, gather, identical
+
+
+class Remedy(Enum):
+    ADOPT = "adopt"
+    ADOPT_PROMPTS = "adopt --prompts"
+    RECORD = "record"
+
+
+@dataclass(frozen=True)
+class Adoption:
+    turn: Candidate
+    body: Json
+    note: str
+    key: str | None = None  # that the recorder will look for
+
+
+@dataclass
+class Outcome:
+    groups: list[list[FileChange]] = field(default_factory=list)  # one for each test
+
+    left: list[tuple[Explanation, str]] = field(default_factory=list)
+
+
+def remedy(explained: Explanation) -> tuple[Remedy, str]:
+    """What mends a request, and why nothing less does."""
+    if reason := _obstacle(explained):
+        return Remedy.RECORD, reason
+    if fit.changes_the_prompt(explained.changes, explained.live):
+        return Remedy.ADOPT_PROMPTS, "the prompt changed, which takes --prompts"
+    return Remedy.ADOPT, ""
+
+
+def _obstacle(explained: Explanation) -> str | None:
+    nearest = explained.nearest
+    if nearest is None or not explained.turns:
+        return explained.cause
+    if explained.rivals:
+        return "several recordings are equally near"
+    if not explained.sent.is_whole:
+        return "the trace has it only in part, since credentials are left out"
+    if not nearest.recording.naming:
+        if not nearest.has_true_position:
+            return "the recorder did not load the cassette as it is stored"
+        if nearest.is_needed or (nearest.is_played and explained.sent.status == MISS):
+            return "its nearest exchange is played for another request"
+        if not isinstance(explained.sent.body, dict):
+            return "its body is not JSON"
+    return fit.obstacle(explained.changes, explained.live, nearest.located.exchange)
+
+
+def select(explained: Sequence[Explanation], test: str, cause: str) -> list[Explanation]:
+    """A whole cause selects just itself. Any other text selects those that have it in them."""
+    chosen = [each for each in explained if test in (each.sent.test_id or "")]
+    wanted = cause.replace("`", "")
+    exact = [each for each in chosen if each.cause.replace("`", "") == wanted]
+    return exact or [each for each in chosen if wanted in each.cause.replace("`", "")]
+
+
+def plan(chosen: Sequence[Explanation], everything: Sequence[Explanation], runs: Runs, *, prompts: bool) -> Outcome:
+    """`everything` are all of the run's requests, which may have a claim on a recording that the `chosen` want."""
+    outcome = Outcome()
+    claims = _claims(everything)
+    by_test: dict[str | None, list[Explanation]] = {}
+    for explained in chosen:
+        needed, reason = remedy(explained)
+        if explained.nearest and (conflict := _conflict(explained.nearest, claims, runs)):
+            outcome.left.append((explained, conflict))
+        elif needed is Remedy.ADOPT or (prompts and needed is Remedy.ADOPT_PROMPTS):
+            by_test.setdefault(explained.sent.file or explained.sent.test_id, []).append(explained)
+        else:
+            outcome.left.append((explained, reason))
+    for group in by_test.values():
+        try:
+            outcome.groups.append(_changes(_adoptions(group, claims), claims))
+
+        except ReccliError as error:
+            outcome.left += [(explained, error.cause) for explained in group]
+    return outcome
+
+
+def _conflict(nearest: Candidate, claims: Counter[Candidate], runs: Runs) -> str | None:
+    if runs.has_changed(nearest.recording.file):
+        return "its recording has changed since the trace; make a new one"
+    if claims[nearest] > 1 and not nearest.recording.naming:
+        return "several different requests want one exchange"
+    return None
+
+
+def _claims(everything: Sequence[Explanation]) -> Counter[Candidate]:
+    distinct = {(each.nearest, repr(each.sent.body), each.sent.key) for each in everything if each.nearest}
+    return Counter(nearest for nearest, _, _ in distinct)
+
+
+def _adoptions(group: Sequence[Explanation], claims: Counter[Candidate]) -> list[Adoption]:
+    found, later = [], {}
+    held = [turn.asked.body for turn in group[0].turns if turn.recording.naming]
+    for explained in group:
+        assert explained.nearest
+        found.append(Adoption(explained.nearest, explained.sent.body, explained.cause, explained.sent.key))
+        if explained.sent.status == MISS:
+            for adoption in _later_turns(explained, explained.nearest):
+                if not claims[adoption.turn] and adoption.body not in held:
+                    later[adoption.turn] = adoption
+    return [*found, *later.values()]
+
+
+def _later_turns(explained: Explanation, first: Candidate) -> Iterator[Adoption]:
+    """A test stops at its first miss. What it would have sent next needs the same change."""
+    for turn in explained.turns:
+        if turn.is_played or not _follows(turn, first):
+            continue
+        try:
+            body = merging.merged(first.asked.body, explained.sent.body, turn.asked.body)
+        except merging.Conflict:
+            continue
+        expected = Asked(turn.asked.method, turn.asked.url, body)
+        found = changes.between(turn.asked, expected)
+        if not identical(body, turn.asked.body) and not fit.obstacle(found, expected, turn.located.exchange):
+            yield Adoption(turn, body, f"{explained.cause} (a later turn)")
+
+
+def _follows(turn: Candidate, first: Candidate) -> bool:
+    """It goes on with the first one's messages, or is another call with just the same settings."""
+    later, earlier = turn.asked, first.asked
+    if (later.endpoint, later.model, turn.recording.test_id) != (
+        earlier.endpoint,
+        earlier.model,
+        first.recording.test_id,
+    ):
+        return False
+    if turn.recording is first.recording and turn.located.position <= first.located.position:
+        return False
+    if turn.recording.naming and turn.recording.naming.state is not NameState.RIGHT:
+        return False
+    count = len(earlier.messages)
+    goes_on = len(later.messages) > count > 0 and later.messages[:count] == earlier.messages
+    refers_back = any(name.startswith("previous_") for name in later.parameters)
+    return goes_on or refers_back or later.parameters == earlier.parameters
+
+
+def _changes(adoptions: Sequence[Adoption], claims: Counter[Candidate]) -> list[FileChange]:
+    found: list[FileChange] = []
+    by_cassette: dict[Recording, list[Adoption]] = {}
+    taken = set()
+    for adoption in adoptions:
+        recording = adoption.turn.recording
+        if not recording.naming:
+            by_cassette.setdefault(recording, []).append(adoption)
+            continue
+        change = _keyed(adoption, is_shared=claims[adoption.turn] > 1)
+        if change.new_path not in taken:
+            found.append(change)
+            taken.add(change.new_path)
+    for recording, its_own in by_cassette.items():
+        notes = tuple(dict.fromkeys(adoption.note for adoption in its_own))
+        found.append(Replace(recording.file, fingerprint(recording.data), _rewritten(recording, its_own).data, notes))
+    return found
+
+
+def _rewritten(recording: Recording, adoptions: Sequence[Adoption]) -> Recording:
+    patches = {}
+    for adoption in adoptions:
+        located = adoption.turn.located
+        patches[located.position] = gather([(located.stored.request_at, Put(adoption.body))])
+    return writing.rewrite(recording, patches)
+
+
+def _keyed(adoption: Adoption, *, is_shared: bool) -> Create | Rename:
+    old = adoption.turn.recording
+    new = _rewritten(old, [adoption])
+    assert new.naming
+    name = new.naming.right_name
+    if adoption.key and adoption.key not in name:
+        raise ReccliError("the recorder looks for another name than reccli works out for it")
+    if name == os.path.basename(old.file):
+        raise ReccliError("its recording is there, but not where the recorder looks; see `reccli check`")
+    if adoption.turn.is_needed or is_shared or not old.test_id:
+        notes = (adoption.note, "the old one is still read")
+        return Create(old.file, fingerprint(old.data), beside(old.file, name), new.data, notes)
+    return Rename(old.file, fingerprint(old.data), beside(old.file, name), new.data, (adoption.note,))

@@ -1,0 +1,141 @@
+"""`why` and `adopt`, on traces that are written here."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from reccli.containers.llama_stack import keys
+from reccli.evidence import traces
+from reccli.evidence.plays import Plays
+from reccli.model.sent import SentRequest
+from tests.support import (
+    FIXTURES,
+    URL,
+    cassette,
+    completion,
+    interaction,
+    llama_stack,
+    only,
+    prompt,
+    read,
+    reccli,
+    record,
+    save,
+    snapshot,
+)
+
+TEST = "tests/test_tides.py::test_low"
+TOOLS = [{"type": "function", "function": {"name": "tides"}}]
+CALL = {"id": "call_1", "type": "function", "function": {"name": "tides", "arguments": "{}"}}
+
+
+def miss(body):
+    return SentRequest("miss", TEST, "POST", URL, body, key=keys.key(llama_stack(None, body)))
+
+
+def traced(*requests, opened=(), cassettes=None):
+    digests = {name: traces.digest(data) for name, data in snapshot().items()}
+    names = {Path(path).as_posix() for path in opened}
+    save("t.json", traces.dump(traces.Trace(digests, names, {}, [], {}, list(requests), cassettes or {})))
+
+
+def why():
+    return reccli("why", "--trace", "t.json", "--json").rows
+
+
+def adopt(*options):
+    return reccli("adopt", "--trace", "t.json", *options)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"model": "other"}, "another model"),
+        ({"stream": True}, "streaming"),
+        ({"logprobs": True}, "lacks what `logprobs`"),
+        ({"n": 2}, "lacks what `n`"),
+        ({"stream_options": {"include_usage": True}}, "lacks what `stream_options`"),
+        ({"tool_choice": "none"}, "lacks what `tool_choice`"),
+        ({"tools": [{"type": "function", "function": {"name": "almanac"}}]}, "no longer offered"),
+    ],
+)
+def test_what_the_reply_cannot_answer_is_never_adopted(change, reason):
+    record(llama_stack(completion(None, tool_calls=[CALL]), prompt(tools=TOOLS)))
+    traced(miss(prompt(tools=TOOLS) | change))
+    before = snapshot()
+    result = adopt("--prompts")
+    assert (result.status, reason in result.err, snapshot()) == (1, True, before)
+    assert "Only a new recording" in reccli("why", "--trace", "t.json").out
+
+
+def test_the_nearest_is_chosen_and_a_tie_is_never_adopted():
+    far, near = (record(llama_stack(completion("Six"), prompt(**more))) for more in ({"top_p": 1}, {"seed": 1}))
+    traced(miss(prompt(seed=1, user="a")))
+    (row,) = why()
+    assert (row["nearest"]["file"], row["changes"]) == (str(near), [{"path": "parameters.user", "a": None, "b": "a"}])
+    traced(miss(prompt()))
+    assert (len(why()[0]["equally_near"]), "equally near" in adopt().err, far.exists()) == (1, True, True)
+
+
+def test_it_says_when_nothing_is_near():
+    record(llama_stack(completion("Six"))), record(llama_stack(completion("Noon"), prompt("And high tide?")))
+    traced(miss(prompt("Name three fish of the North Sea")))
+    assert [(row["nearest"], row["cause"]) for row in why()] == [(None, "no recording is near")]
+
+
+def test_a_recording_that_is_still_read_is_copied():
+    old = record(llama_stack(completion("Six")))
+    traced(miss(prompt(seed=1)), opened=[old])
+    assert ("copied" in adopt().out, old.exists(), why()) == (True, True, [])
+
+
+def test_a_recording_that_changed_since_the_trace_is_left():
+    old = record(llama_stack(completion("Six")))
+    traced(miss(prompt(seed=1)))
+    save(old, old.read_bytes() + b"\n")
+    assert ("changed since the trace" in adopt().err, old.exists()) == (True, True)
+
+
+def test_a_run_is_grouped_by_cause_and_adopted_by_cause_or_test():
+    requests = []
+    for name, more in (("a", {"seed": 1}), ("b", {"seed": 2}), ("c", {"user": "x"})):
+        record(llama_stack(completion("Six"), test_id=TEST + name))
+        key = keys.key(llama_stack(None, prompt(**more), TEST + name))
+        requests.append(replace(miss(prompt(**more)), test_id=TEST + name, key=key))
+    traced(*requests)
+    result = reccli("why", "--trace", "t.json")
+    assert (result.status, "2 misses in 2 tests: `seed` added" in result.out) == (1, True)
+    assert "--cause 'user added'" in result.out
+    adopt("--cause", "user added"), adopt("--test", "test_lowa")
+    assert [row["test_id"] for row in why()] == [TEST + "b"]
+
+
+def test_an_exchange_that_another_test_needs_is_left():
+    path = save("a.yaml", cassette(interaction(completion("Six"))))
+    drift = SentRequest("drift", TEST, "POST", URL, prompt(seed=1), "a.yaml", 0)
+    traced(drift, cassettes={"a.yaml": Plays(1, [TEST], [0], [0])})
+    assert ("played for another request" in adopt().err, only(path).request.body) == (True, prompt())
+    traced(drift, cassettes={"a.yaml": Plays(1, [TEST], [0])})
+    assert (adopt().status, read(path).documents[0]["request"]["body"]) == (0, prompt(seed=1))
+
+
+def test_drift_in_noise_alone_stays_out():
+    save("a.yaml", cassette(interaction(completion("Six"))))
+    traced(SentRequest("drift", TEST, "POST", URL, prompt(stream_options={"include_usage": True}), "a.yaml", 0))
+    assert reccli("why", "--trace", "t.json") == (0, "", "every request is recorded\n")
+
+
+@pytest.mark.parametrize("head", ["", "POST /v1/chat/completions HTTP/1.1\r\nHost: a.example\r\n\r\n"])
+def test_one_request_from_any_language(head):
+    record(llama_stack(completion("Six"), prompt("Name three fish of the North Sea")))
+    path = record(llama_stack(completion("Six")))
+    save("body.txt", head + json.dumps(prompt(seed=1)))
+    (row,) = reccli("why", "--request", "body.txt", "tests", "--json").rows
+    assert (row["nearest"]["file"], row["cause"]) == (str(path), "`seed` added")
+
+
+def test_a_trace_that_cannot_know_is_not_called_clean():
+    result = reccli("why", "--trace", FIXTURES / "released/trace-1.json")
+    assert (result.status, "holds no requests" in result.err) == (1, True)
