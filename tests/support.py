@@ -14,7 +14,10 @@ import pytest
 import yaml
 
 from reccli.containers.llama_stack import keys
+from reccli.ops.edit import carry, reply
 from reccli.recording import reading
+from reccli.recording.conversations import Conversation
+from reccli.recording.turns import Turn
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "fixtures"
@@ -217,3 +220,9 @@ def record(document, folder="tests/recordings"):
 def snapshot(folder="."):
     files = (path for path in Path(folder).rglob("*") if path.is_file() and ".git" not in path.parts)
     return {path.as_posix(): path.read_bytes() for path in files}
+
+
+def with_text(recording, located, position, text):
+    """The changes that `edit --text` plans."""
+    revision = reply.with_text(Turn(recording, located), position, text)
+    return carry.carried(revision, Conversation.of(recording)).changes

@@ -14,6 +14,7 @@ from reccli.files import settings
 from reccli.model import Choice
 from reccli.ops import check
 from reccli.ops.edit import reply
+from reccli.recording.turns import Turn
 from tests.regenerate import GENERATED
 from tests.support import FIXTURES, ROOT, URL, commit_all, needs, only, read, run, save, sse
 
@@ -75,5 +76,5 @@ def test_one_module_and_one_row_add_a_container_and_a_dialect(monkeypatch):
     monkeypatch.setattr(containers, "CONTAINERS", ("tape", *containers.CONTAINERS))
     monkeypatch.setattr(dialects, "DIALECTS", (*dialects.DIALECTS, SimpleNamespace(**dialect)))
     recording = read({"tape": [{"url": URL, "reply": sse([{"say": "Low "}, {"say": "tide", "why": "done"}]).decode()}]})
-    (change,) = reply.with_text(recording, recording.located[0], 0, "High tide")
-    assert only(change.content).choices == (Choice(0, "High tide", finish_reason="done", tokens=[]),)
+    revision = reply.with_text(Turn(recording, recording.located[0]), 0, "High tide")
+    assert only(revision.rewritten.data).choices == (Choice(0, "High tide", finish_reason="done", tokens=[]),)

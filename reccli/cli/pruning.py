@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from reccli.cli.run import Run
 from reccli.errors import ReccliError
@@ -10,6 +10,7 @@ from reccli.evidence.project import Project
 from reccli.files import delete, plan
 from reccli.model.changes import Delete
 from reccli.ops.prune import advice
+from reccli.ops.prune.exchanges import Unplayed
 from reccli.ops.prune.verdicts import Verdict
 from reccli.render import prune as view
 
@@ -37,6 +38,23 @@ class Pruning:
         gone = self._remove(going)
         self._tell("to undo", "restore", delete.tracked(gone, self.project.root))
         return gone
+
+    def drop(self, unplayed: Sequence[Unplayed], *, force: bool, dry_run: bool) -> list[str]:
+        """Returns the files that have lost their unplayed exchanges."""
+        staying = delete.obstacles([each.change.path for each in unplayed], self.project.root, force=force)
+        for path, why in staying.items():
+            self.run.warn(path, f"not changed: {why}")
+        groups = [[each.change] for each in unplayed if each.change.path not in staying]
+        changed = []
+        for result in plan.carry_out(groups, pretend=dry_run):
+            if isinstance(result, ReccliError):
+                self.run.fail(result)
+            elif not dry_run:
+                self.run.note(f"{result.path}: {result.notes[0]}")
+                changed.append(result.path)
+        if tracked := delete.tracked(changed, self.project.root):
+            self.run.note(f"to undo:\n  {view.git_command('restore', tracked)}")
+        return changed
 
     def as_hook(self, *, dry_run: bool, full: bool) -> None:
         """An untracked orphan passes in silence: its test may only be unstaged, and so set aside."""

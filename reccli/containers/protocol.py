@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from reccli.containers.source import Source
 from reccli.model import Failure, Json, Location, Problem, Summary
+from reccli.wire import json_text
 from reccli.wire.frames import Frames
-from reccli.wire.patches import Edit, Patch
+from reccli.wire.patches import Edit, Patch, Put
 from reccli.wire.splices import Splice
 
 if TYPE_CHECKING:
@@ -120,6 +121,14 @@ class Container(Protocol):
     def normalize(self, name: str, document: Json, *, ids_only: bool = False) -> Iterable[Edit]:
         """What the recorder itself does to a file of this name as it records. `ids_only` renews just its own ids."""
         return ()
+
+    def failing(self, document: Json, status: int, body: Json) -> Iterable[Edit]:
+        """The edits that put an API's error in place of an exchange's response."""
+        yield ("response", "status"), Put(status)
+        yield ("response", "body"), Put(body, json_text.readable(body).encode())
+        for name in document["response"].get("headers") or ():
+            if name.lower() == "content-type":
+                yield ("response", "headers", name), Put("application/json")
 
     def placeholder(self, secret: str, location: Location, usual: str) -> str:
         """What may stand in for a secret without changing what the recorder matches."""

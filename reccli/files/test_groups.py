@@ -70,3 +70,13 @@ def _in_folder(folder: str, wanted: list[Member]) -> list[Group]:
         if isinstance(found, Member) and found.test_id in by_test:
             by_test[found.test_id].others.append(found.path)
     return list(by_test.values())
+
+
+def around(recording: Recording) -> Conversation:
+    """All turns of a recording's test, with this very object among them."""
+    found = member(recording)
+    if found is None or not found.test_id:
+        return Conversation.of(recording)
+    (group,) = gather([found])
+    others = [load.load(path) for path in group.others]
+    return Conversation([recording, *others], frozenset(group.wanted), group.damaged)

@@ -69,6 +69,13 @@ class Recording:
             hint = "Edit the recording that it came from, or capture it with `curl -i`."
             raise ReadOnly(f"{self.stored.read_only} is read-only", hint, file=self.file)
 
+    def documents_of(self, number: int | None) -> dict[int, Json]:
+        """By position: one exchange's, or all."""
+        documents = self.documents
+        if number is None:
+            return dict(enumerate(documents))
+        return {located.position: documents[located.position] for located in self.pick(number)}
+
     def pick(self, number: int | None) -> list[LocatedExchange]:
         """One exchange by its number, or all of them."""
         count = len(self.located)

@@ -133,7 +133,7 @@ def choice(screen: Screen, shown: Choice, suffix: str, *, full: bool) -> None:
     if shown.provider_tools:
         section(screen, f"run by the provider{suffix}", "bold cyan")
     for tool in shown.provider_tools:
-        _provider_tool(screen, tool, full=full)
+        provider_tool(screen, tool, full=full)
     if shown.commentary:
         section(screen, f"commentary{suffix}", "bold magenta")
         screen.paragraph([shown.commentary.strip("\n")])
@@ -172,7 +172,7 @@ def call(screen: Screen, shown: ToolCall, *, full: bool) -> None:
     screen.paragraph([(shown.name, "cyan"), *shortened(arguments, full=full)], ("  → ", "cyan"))
 
 
-def _provider_tool(screen: Screen, tool: ProviderTool, *, full: bool) -> None:
+def provider_tool(screen: Screen, tool: ProviderTool, *, full: bool) -> None:
     call(screen, ToolCall(None, tool.name, tool.input), full=full)
     if tool.output is not None:
         screen.paragraph(shortened(labels.data(tool.output), "dim", full=full), ("  ← ", "cyan"))

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from reccli.model import Json
+from reccli.ops.prune.exchanges import Unplayed
 from reccli.ops.prune.verdicts import Verdict
 from reccli.plurals import counted
 from reccli.render.screen import Screen
@@ -98,3 +99,16 @@ def as_json(verdict: Verdict, *, deleted: bool) -> Json:
         "settled_by": verdict.need.value if verdict.need else None,
         "deleted": deleted,
     }
+
+
+def exchanges(screen: Screen, unplayed: Sequence[Unplayed]) -> None:
+    for each in unplayed:
+        screen.line((each.change.path, "bold"))
+        for number, gist in each.gists.items():
+            screen.paragraph([("unplayed", "red"), f": exchange {number}  ", (gist, "dim")])
+        screen.line()
+
+
+def exchanges_as_json(unplayed: Unplayed, *, deleted: bool) -> list[Json]:
+    row = as_json(unplayed.verdict, deleted=deleted) | {"size": None}
+    return [row | {"exchange": number} for number in unplayed.gists]

@@ -9,7 +9,7 @@ from reccli.model import Problem
 from reccli.wire import eventstream, json_stream, json_text, packing, sse
 from reccli.wire.frames import Frames
 from reccli.wire.json_patch import patch_bytes
-from reccli.wire.patches import Patch, apply
+from reccli.wire.patches import Patch, Put, apply
 
 STARTS_AS_JSON = re.compile(rb'\s*+(?:\{\s*(?:["}]|$)|\[\s*[{\["\]])')
 
@@ -21,7 +21,8 @@ class Body(NamedTuple):
 
     def repack(self, patch: Patch) -> tuple[bytes, dict[int, int]]:
         """The new stored bytes, and what the body's length becomes at each layer."""
-        data, lengths = self.frames.write(patch), {}
+        lengths = {}
+        data = patch.data if isinstance(patch, Put) and patch.data is not None else self.frames.write(patch)
         for layer in reversed(self.layers):
             if not layer.whole:
                 raise Refused(f"the {layer.name} body is damaged, so it cannot be repacked", "Record it again.")

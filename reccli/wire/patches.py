@@ -14,6 +14,7 @@ from reccli.model import Json, Location
 
 class Put(NamedTuple):
     value: Json
+    data: bytes | None = None  # for a whole body: the bytes that are to hold the value
 
 
 class Removal(Enum):

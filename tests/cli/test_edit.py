@@ -4,14 +4,22 @@ from pathlib import Path
 
 import pytest
 
+from tests.samples import DIALECTS, RECORDERS
 from tests.support import (
     CAPITAL,
     CASSETTE,
     FIXTURES,
+    cassette,
+    chat,
+    completion,
+    interaction,
+    llama_stack,
     only,
+    prompt,
     read,
     reccli,
     save,
+    sse,
 )
 
 
@@ -71,3 +79,64 @@ def test_vcrpy_replays_an_edited_and_redacted_cassette_through_the_openai_client
             else answer.choices[0].message.content
         )
     assert replayed == text
+
+
+@pytest.mark.parametrize("recorder", [*RECORDERS, "llama-stack"])
+def test_a_stream_is_cut_short_in_a_variant(recorder):
+    events = chat("One", " two", " three")
+    path = save("a", llama_stack(events) if recorder == "llama-stack" else RECORDERS[recorder](sse(events)))
+    before = path.read_bytes()
+    assert reccli("edit", path, "--cut-after", 2, "--output", "b").status == 0
+    cut = only(Path("b"))
+    assert (cut.choices[0].text, [problem.code for problem in cut.problems]) == ("One two", ["cut-short"])
+    assert (path.read_bytes(), reccli("edit", path, "--cut-after", 1, "--output", "b").status) == (before, 2)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "kind"),
+    [("openai-chat", "rate_limit_error"), ("anthropic-messages", "rate_limit_error"), ("gemini", "RESOURCE_EXHAUSTED")],
+)
+def test_an_error_takes_the_providers_shape(dialect, kind):
+    path = save("a.yaml", cassette(interaction(sse(DIALECTS[dialect](["Six"])))))
+    assert reccli("edit", path, "--error", 429).status == 0
+    assert (only(path).status, only(path).error.type, only(path).choices) == (429, kind, ())
+
+
+def test_a_reply_inside_another_message_is_named():
+    judged = prompt("Is this right? Low tide is at six.")
+    path = save(
+        "a.yaml", cassette(interaction(completion("Low tide is at six.")), interaction(completion("Yes"), judged))
+    )
+    assert "exchange 1 has the old reply" in reccli("edit", path, "-e", 0, "--text", "At noon.").err
+
+
+def test_one_of_two_calls_of_a_tool_is_edited_in_every_repeat():
+    calls = [
+        {
+            "type": "function_call",
+            "id": f"fc_{n}",
+            "call_id": f"call_{n}",
+            "name": "tides",
+            "arguments": f'{{"n": {n}}}',
+        }
+        for n in (0, 1)
+    ]
+    events = []
+    for index, call in enumerate(calls):
+        place = {"output_index": index, "item_id": call["id"]}
+        events += [
+            {"type": "response.output_item.added", "output_index": index, "item": call | {"arguments": ""}},
+            {"type": "response.function_call_arguments.delta", **place, "delta": call["arguments"]},
+            {"type": "response.output_item.done", "output_index": index, "item": call},
+        ]
+    events.append(
+        {"type": "response.completed", "response": {"object": "response", "status": "completed", "output": calls}}
+    )
+    path = save("a.sse", sse(events))
+    assert reccli("edit", path, "--name", "almanac").status == 2
+    assert reccli("edit", path, "--call", 1, "--name", "almanac", "--arguments", '{"n": 7}').status == 0
+    assert [(call.name, call.arguments) for call in only(path).choices[0].tool_calls] == [
+        ("tides", {"n": 0}),
+        ("almanac", {"n": 7}),
+    ]
+    assert (path.read_text().count("almanac"), path.read_text().count("7}")) == (3, 3)

@@ -69,3 +69,12 @@ def test_a_string_stays_a_string_for_the_recorders_own_loader(text):
     path = save("a.yaml", cassette(interaction(completion("Six"), headers={"x-note": ["plain"]})))
     reccli("set", "$.response.headers.x-note", json.dumps(text), path)
     assert yaml.safe_load(path.read_bytes())["interactions"][0]["response"]["headers"]["x-note"] == [text]
+
+
+def test_one_exchange_is_addressed_and_a_string_of_json_stays_one():
+    call = {"id": "c", "function": {"name": "tides", "arguments": "{}"}}
+    path = save("a.yaml", cassette(*(interaction(completion(None, tool_calls=[call])) for _ in range(2))))
+    assert "kept as a string" in reccli("set", "$..arguments", '{"day": 2}', path, "-e", 1).out
+    assert [row["value"] for row in reccli("get", "$..arguments", path, "--json").rows] == ["{}", '{"day": 2}']
+    reccli("unset", "$..created", path, "-e", 0)
+    assert [reccli("get", "$..created", path, "-e", number).status for number in (0, 1)] == [1, 0]

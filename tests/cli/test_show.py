@@ -1,4 +1,5 @@
 import base64
+import json
 import re
 import subprocess
 import sys
@@ -13,14 +14,20 @@ from tests.support import (
     CASSETTE,
     FIXTURES,
     SKY,
+    cassette,
     chat,
     chunk,
+    completion,
     http,
     in_terminal,
+    interaction,
     llama_stack,
+    needs,
     posix_only,
     prompt,
     reccli,
+    record,
+    run,
     save,
     sse,
     token,
@@ -192,3 +199,41 @@ def test_the_prompt_citations_and_the_providers_tools_are_shown():
     ]
     assert (row["usage"]["cached"], row["choices"][0]["citations"][0]["title"]) == (900, "Oban")
     assert row["choices"][0]["notes"] == ["the provider ran web_search"]
+
+
+def test_a_tests_turns_are_shown_once_and_in_order():
+    def call(id_):
+        return {"id": id_, "type": "function", "function": {"name": "tides", "arguments": f'{{"try": "{id_}"}}'}}
+
+    result = {"role": "tool", "tool_call_id": "kept", "content": "06:10"}
+    messages = [*prompt()["messages"], {"role": "assistant", "tool_calls": [call("kept")]}, result]
+    record(llama_stack(completion(None, tool_calls=[call("kept")])))
+    record(llama_stack(completion(None, tool_calls=[call("dead")]), prompt(seed=1)))
+    record(llama_stack(completion("At ten past six."), {"model": "demo", "messages": messages}))
+    out = reccli("show", "--test", "tests/test_tides.py::test_low").out
+    wanted = ["abandoned", '"dead"', '→ tides({"try": "kept"})\n  ← 06:10', "At ten past six."]
+    assert sorted(wanted, key=out.index) == wanted
+    assert (out.count("06:10"), out.count("abandoned"), out.count("When is low tide?")) == (1, 1, 1)
+
+
+def test_a_cassette_is_found_by_its_test_and_mcp_traffic_is_brief():
+    mcp = interaction(
+        {"jsonrpc": "2.0", "result": {"tools": []}},
+        {"jsonrpc": "2.0", "method": "tools/list"},
+        url="https://a.example/mcp",
+    )
+    save("tests/cassettes/test_a/test_low[1].yaml", cassette(mcp, interaction(completion("Six"))))
+    save("tests/test_a.py", "def test_low(): ...")
+    assert "· exchange 0: MCP tools/list\n" in reccli("show", "--test", "tests/test_a.py::test_low").out
+    assert reccli("show", "--test", "tests/test_a.py::test_high").status == 2
+
+
+@needs("bash")
+def test_curl_is_quoted_and_has_no_credential():
+    body = prompt("It's $(touch pwned) `x` \x1b[2J\u202e")
+    headers = {"authorization": ["Bearer 8fQz31xLr0Tm"], "content-length": ["9"]}
+    path = save("a.yaml", cassette(interaction(completion("Six"), body, request_headers=headers)))
+    command = reccli("show", "--curl", path).out
+    sent = run("bash", "-c", 'curl() { printf "%s\\n" "$@"; }; ' + command).out.splitlines()
+    assert (json.loads(sent[-1]), "authorization: Bearer REDACTED" in sent, "\x1b" in command) == (body, True, False)
+    assert json.loads(reccli("show", "--request", path).out) == body

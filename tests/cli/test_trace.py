@@ -121,3 +121,36 @@ def test_a_newer_or_broken_trace_is_refused():
     for content in ({"format": "reccli-trace", "version": 99}, {"format": "reccli-trace", "version": 1}, "{", CAPITAL):
         assert reccli("prune", "--trace", save("t.json", content)).status == 2
     assert (trace().status, Path("t.json").read_bytes()) == (2, CAPITAL.read_bytes())
+
+
+def test_a_recorder_that_cannot_be_followed_is_named_and_the_tests_end_as_ever():
+    save("ogx/testing/api_recorder.py", "def another_design(): ...")
+    result = trace(MENDED="1", LAST_WORDS="import ogx.testing.api_recorder")
+    assert (result.status, "this version of Llama Stack could not be followed" in result.err) == (0, True)
+
+
+PLAYS_ONE = """
+import urllib.request, pytest
+@pytest.mark.vcr
+def test_one(vcr):
+    urllib.request.urlopen(vcr.data[0][0].uri, b"{{}}")
+    {more}
+"""
+
+
+@pytest.mark.parametrize(
+    ("more", "unplayed"),
+    [("pass", [1]), ("assert vcr.requests", []), ("open(vcr._path).close()", []), ("assert False", [])],
+)
+def test_an_exchange_is_unused_only_if_its_test_passed_and_only_replayed(more, unplayed):
+    save("tests/test_y.py", PLAYS_ONE.format(more=more)), save("tests/cassettes/test_y/test_one.yaml", CASSETTE)
+    trace("t.json", "tests/test_y.py")
+    rows = reccli("prune", "--trace", "t.json", "--exchanges", "--json").rows
+    assert [row["exchange"] for row in rows if "exchange" in row] == unplayed
+
+
+def test_tests_that_forbid_blocking_calls_are_traced_and_end_as_ever():
+    forbidding = "mock.patch.multiple(os, write=None, getcwd=None)"
+    script = f"from unittest import mock\nwith {forbidding}: open('tests/recordings/failed-stale.json')"
+    assert trace(MENDED="1", LAST_WORDS=script).status == 0
+    assert "failed-stale" in judged("used")

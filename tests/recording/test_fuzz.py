@@ -23,7 +23,7 @@ from reccli.render.html import sections
 from reccli.render.screen import Screen
 from reccli.wire.patches import REMOVE, Put, apply, gather, walk
 from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS, WHOLE
-from tests.support import as_bytes, chat, chunk, llama_stack, read, save, sse, token
+from tests.support import as_bytes, chat, chunk, llama_stack, read, save, sse, token, with_text
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 40))
 WRONG = [
@@ -98,9 +98,9 @@ def exercise(data, original):
         for write in (
             lambda: normalize.alone(normalize.Level(True, True), recording).changes,
             lambda: redact.redact(lambda _: Policy(patterns=[re.compile("w t")]), recording),
-            lambda: values.unset_values("$.response.*.*", recording),
-            lambda: values.set_values("$.request.headers.a", "b", True, recording),
-            lambda: reply.with_text(recording, *reply.choose(recording, 0, 0), "High tide"),
+            lambda: values.unset_values("$.response.*.*", None, recording),
+            lambda: values.set_values("$.request.headers.a", "b", True, None, recording),
+            lambda: with_text(recording, *reply.choose(recording, 0, 0), "High tide"),
         ):
             with contextlib.suppress(ReccliError):
                 write()

@@ -10,11 +10,24 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from reccli.errors import ReadOnly, Refused
-from reccli.ops.edit import normalize, redact, reply, values
+from reccli.ops.edit import normalize, redact, values
 from reccli.ops.secrets.search import Policy
 from reccli.recording import writing
 from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS, RECORDERS, SECRET, aws_frame
-from tests.support import FIXTURES, as_bytes, cassette, chat, http, interaction, jsonl, llama_stack, only, read, sse
+from tests.support import (
+    FIXTURES,
+    as_bytes,
+    cassette,
+    chat,
+    http,
+    interaction,
+    jsonl,
+    llama_stack,
+    only,
+    read,
+    sse,
+    with_text,
+)
 
 
 def after(changes, data):
@@ -23,13 +36,13 @@ def after(changes, data):
 
 def edited(data, text, position=0):
     recording = read(data)
-    return after(reply.with_text(recording, recording.located[0], position, text), data)
+    return after(with_text(recording, recording.located[0], position, text), data)
 
 
 WRITERS = {
     "edit": lambda data: edited(data, "High water."),
-    "set": lambda data: after(values.set_values("$.response.body[0].note", "é", True, read(data)).changes, data),
-    "unset": lambda data: after(values.unset_values("$.response.body[*].created", read(data)).changes, data),
+    "set": lambda data: after(values.set_values("$.response.body[0].note", "é", True, None, read(data)).changes, data),
+    "unset": lambda data: after(values.unset_values("$.response.body[*].created", None, read(data)).changes, data),
     "normalize": lambda data: after(normalize.alone(normalize.Level(everything=True), read(data)).changes, data),
     "redact": lambda data: after(
         redact.redact(lambda _: Policy(patterns=[re.compile("tide")]), read(data)).changes, data
@@ -74,7 +87,7 @@ REPLACEMENTS = {
     ),
     "set": (
         lambda data: after(
-            values.set_values("$.response.body[*].created", 1800000000, False, read(data)).changes, data
+            values.set_values("$.response.body[*].created", "1800000000", False, None, read(data)).changes, data
         ),
         b"1700000000",
         b"1800000000",
@@ -108,7 +121,9 @@ def test_normalize_and_unset_give_what_the_recorder_would_have_written(pieces, i
     id_ = json.loads(normal)["response"]["body"][0]["__data__"]["id"]
     assert normal == spelled([event | {"created": 0} for event in chat(*pieces, id=id_)])
     without = [{key: value for key, value in event.items() if key != "created"} for event in chat(*pieces)]
-    assert after(values.unset_values("$..created", read(spelled(chat(*pieces)))).changes, None) == spelled(without)
+    assert after(values.unset_values("$..created", None, read(spelled(chat(*pieces)))).changes, None) == spelled(
+        without
+    )
 
 
 @pytest.mark.parametrize(
@@ -136,10 +151,10 @@ def test_chunk_sizes_and_checksums_are_corrected():
 @pytest.mark.parametrize("recorder", RECORDERS)
 def test_headers_can_be_added_changed_and_removed(recorder):
     data = RECORDERS[recorder](sse(chat("Six.")))
-    added = after(values.set_values("$.request.headers.x-note", "a: b", True, read(data)).changes, None)
-    changed = after(values.set_values("$.request.headers.x-note", ["1", "2"], False, read(added)).changes, None)
+    added = after(values.set_values("$.request.headers.x-note", "a: b", True, None, read(data)).changes, None)
+    changed = after(values.set_values("$.request.headers.x-note", '["1", "2"]', False, None, read(added)).changes, None)
     assert read(changed).documents[0]["request"]["headers"]["x-note"] == ["1", "2"]
-    assert after(values.unset_values("$.request.headers.x-note", read(changed)).changes, None) == data
+    assert after(values.unset_values("$.request.headers.x-note", None, read(changed)).changes, None) == data
 
 
 @pytest.mark.parametrize(
@@ -200,13 +215,13 @@ def test_a_value_shared_through_a_yaml_alias_is_not_changed_for_one_place_alone(
         interaction(b"{}", url="https://a.example", request_headers=shared), interaction(b"{}", request_headers=shared)
     )
     with pytest.raises(Refused, match="read back differently"):
-        values.set_values("$[?(@.url == 'https://a.example')].headers.authorization", "x", False, read(data))
+        values.set_values("$[?(@.url == 'https://a.example')].headers.authorization", "x", False, None, read(data))
     assert SECRET.encode() not in after(redact.redact(lambda _: Policy(patterns=[]), read(data)).changes, data)
 
 
 def test_an_edit_that_would_ruin_the_file_is_refused():
     with pytest.raises(Refused, match="would not be readable"):
-        values.unset_values("$.response", read(llama_stack(chat("Six"))))
+        values.unset_values("$.response", None, read(llama_stack(chat("Six"))))
 
 
 @pytest.mark.parametrize("recorder", ["vcrpy", "httprr", "http exchange"])
@@ -227,7 +242,7 @@ def test_text_that_would_read_back_differently_is_refused():
     # Without its text, the second reply would pass for the end of the first.
     data = jsonl([{"model": "m", "message": {"content": text}, "done": True} for text in ("One", "Two")])
     with pytest.raises(Refused, match="would not read back as written"):
-        reply.with_text(read(data), read(data).located[1], 0, "")
+        with_text(read(data), read(data).located[1], 0, "")
 
 
 def test_normalising_must_not_change_how_replies_read():

@@ -3,13 +3,17 @@ from typing import Annotated
 from typer import Argument, Option
 
 from reccli.cli import editing, editor, options
-from reccli.cli.run import running
-from reccli.files import find, load, save
-from reccli.ops.edit import reply
+from reccli.cli.run import Run, running
+from reccli.files import find, load, save, test_groups
+from reccli.ops.edit import carry, changes, failures, reply, tool_call
+from reccli.recording.conversations import Conversation
+from reccli.recording.turns import Turn
 
 EXAMPLES = (
     "reccli edit recording.json",
     "reccli edit cassette.yaml --exchange 1 --text 'The capital is Paris.'",
+    """reccli edit cassette.yaml --exchange 0 --arguments '{"city": "Lyon"}'""",
+    "reccli edit cassette.yaml --error 429 --output rate-limited.yaml",
 )
 
 
@@ -18,28 +22,57 @@ def command(
     text: Annotated[
         str | None, Option("--text", metavar="TEXT", help="The new reply, instead of opening an editor.")
     ] = None,
+    name: Annotated[str | None, Option("--name", metavar="NAME", help="The tool that the reply calls.")] = None,
+    arguments: Annotated[str | None, Option("--arguments", metavar="JSON", help="That call's arguments.")] = None,
+    cut_after: Annotated[int | None, Option("--cut-after", metavar="N", help="End the stream after N chunks.")] = None,
+    error: Annotated[
+        int | None, Option("--error", metavar="STATUS", help="Put the provider's error in place of the reply.")
+    ] = None,
     exchange: options.ExchangeNumber = None,
     choice: Annotated[int | None, Option("--choice", metavar="N", help="Which of several choices.")] = None,
+    call: Annotated[int | None, Option("--call", metavar="N", help="Which of several tool calls.")] = None,
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="FILE", help="Write a variant, and leave the original.")
+    ] = None,
     dry_run: options.DryRun = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Change a reply's text, in $VISUAL or $EDITOR. The stream stays valid."""
+    """Change a reply, in $VISUAL or $EDITOR, and the later requests that quote it."""
+    is_a_call = name is not None or arguments is not None
+    options.at_most_one(text=text is not None, arguments=is_a_call, cut_after=cut_after is not None, error=error)
     with running() as run:
         recording = load.load(find.resolve(file))
-        located, position = reply.choose(recording, exchange, choice)
-        save.check_editable(recording.file)
+        if not output:
+            save.check_editable(recording.file)
         recording.check_writable()
-        draft = None
-        if text is None:
+        if cut_after is not None or error is not None:
+            failed = failures.failed(recording, exchange, cut_after=cut_after, status=error)
+            planned = changes.variant(recording, failed, output) if output else changes.planned(recording, failed)
+            editing.carry_out(run, [planned], dry_run=dry_run, as_json=as_json)
+            return
+
+        located, position = reply.choose(recording, exchange, choice)
+        turn, draft, is_saved = Turn(recording, located), None, False
+        if text is None and not is_a_call:
             text, draft = editor.edit(located.exchange.choices[position].text)
-        saved = False
         try:
-            editing.carry_out(
-                run, [reply.with_text(recording, located, position, text)], dry_run=dry_run, as_json=as_json
-            )
-            saved = not run.status
+            if text is None:
+                revision = tool_call.with_call(turn, position, call, name, arguments)
+            else:
+                revision = reply.with_text(turn, position, text)
+            _save(run, revision, output, dry_run=dry_run, as_json=as_json)
+            is_saved = not run.status
         finally:
-            if draft and saved:
+            if draft and is_saved:
                 draft.unlink()
             elif draft:
                 run.note(f"your text is kept in {draft}")
+
+
+def _save(run: Run, revision: carry.Revision, output: str | None, *, dry_run: bool, as_json: bool) -> None:
+    recording = revision.turn.recording
+    conversation = Conversation.of(recording) if output else test_groups.around(recording)
+    outcome = carry.carried(revision, conversation, output)
+    for warning in outcome.warnings:
+        run.note(warning, "warning")
+    editing.carry_out(run, [outcome.changes], dry_run=dry_run, as_json=as_json)

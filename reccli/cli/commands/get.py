@@ -23,6 +23,7 @@ def command(
     paths: options.RequiredPaths,
     raw: Annotated[bool, Option("--raw", "-r", help="Print strings without quotes or escapes.")] = False,
     no_names: Annotated[bool, Option("--no-filename", help="Never put the file's name before a value.")] = False,
+    exchange: options.ExchangeNumber = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Print the values that a JSONPath selects."""
@@ -31,7 +32,7 @@ def command(
     with_names = not no_names and (len(paths) > 1 or os.path.isdir(paths[0]))
     with running(only_prints=True) as run:
         count = 0
-        for rows in run.each(paths, partial(_matches, expression)):
+        for rows in run.each(paths, partial(_matches, expression, exchange)):
             count += len(rows)
             if as_json:
                 run.write_json(rows)
@@ -43,9 +44,9 @@ def command(
             run.found()
 
 
-def _matches(expression: str, recording: Recording) -> list[Json]:
+def _matches(expression: str, exchange: int | None, recording: Recording) -> list[Json]:
     rows = []
-    for number, document in enumerate(recording.documents):
+    for number, document in recording.documents_of(exchange).items():
         for match in jsonpath.find(expression, document):
             if match.location is None:
                 path = None

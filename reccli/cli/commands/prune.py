@@ -5,12 +5,12 @@ from typer import Option
 from reccli.cli import options
 from reccli.cli.pruning import Pruning
 from reccli.cli.run import running
-from reccli.errors import Damaged
+from reccli.errors import Damaged, ReccliError
 from reccli.evidence import gathering, owners
 from reccli.evidence.gathering import Sources
 from reccli.evidence.project import Project
-from reccli.files import roots
-from reccli.ops.prune import advice, doubts
+from reccli.files import load, roots
+from reccli.ops.prune import advice, doubts, exchanges
 from reccli.render import prune as view
 
 EXAMPLES = (
@@ -32,6 +32,9 @@ def command(
     ] = None,
     no_collect: Annotated[bool, Option("--no-collect", help="Skip the `collect` commands in the settings.")] = False,
     trace: options.Traces = None,
+    with_exchanges: Annotated[
+        bool, Option("--exchanges", help="With --trace: also the exchanges that no test played.")
+    ] = False,
     delete: Annotated[bool, Option("--delete", help="Remove the unused files that git can give back.")] = False,
     force: Annotated[
         bool, Option("--force", help="With --delete: also what git cannot give back, and without asking.")
@@ -47,6 +50,9 @@ def command(
 ) -> None:
     """List, or with --delete remove, recordings that no test uses."""
     options.at_most_one(hook=hook, force=force)
+    options.at_most_one(hook=hook, exchanges=with_exchanges)
+    if with_exchanges and not trace:
+        raise ReccliError("--exchanges needs a trace", "Make one with `reccli trace -o FILE -- pytest`.")
     with running(color) as run:
         project = Project(roots.of_paths(paths or []))
         sources = Sources(collect or (), tests_from or (), trace or (), configured=not no_collect)
@@ -59,15 +65,31 @@ def command(
             pruning.as_hook(dry_run=dry_run, full=full)
             return
 
+        unplayed = _unplayed(pruning, evidence) if with_exchanges else []
         if not as_json:
+            view.exchanges(run.screen(), unplayed)
             view.by_test(run.screen(), pruning.verdicts if verbose else pruning.unused, full=full or verbose)
             view.summary(run.screen(), pruning.verdicts)
         deleted: set[str] = set()
+        dropped: list[str] = []
         if delete:
+            dropped = pruning.drop(unplayed, force=force, dry_run=dry_run)
             deleted.update(pruning.delete(force=force, dry_run=dry_run))
         pruning.suggest_moves()
         if as_json:
             run.write_json(view.as_json(each, deleted=each.candidate.path in deleted) for each in pruning.verdicts)
+            for each in unplayed:
+                run.write_json(view.exchanges_as_json(each, deleted=each.change.path in dropped))
         pruning.suggest_renames(after_deleting=bool(deleted))
-        if len(deleted) < len(pruning.unused):
+        if len(deleted) < len(pruning.unused) or len(dropped) < len(unplayed):
             run.found()
+
+
+def _unplayed(pruning: Pruning, evidence: gathering.Evidence) -> list[exchanges.Unplayed]:
+    found = []
+    for verdict in exchanges.suspects(pruning.verdicts, evidence):
+        try:
+            found.append(exchanges.unplayed(verdict, load.load(verdict.candidate.path), evidence))
+        except ReccliError as error:
+            pruning.run.fail(error)
+    return list(filter(None, found))

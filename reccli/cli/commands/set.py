@@ -5,7 +5,6 @@ from typer import Argument, Option
 
 from reccli.cli import editing, options
 from reccli.ops.edit import values
-from reccli.wire import json_text
 
 EXAMPLES = (
     "reccli set '$.request.body.temperature' 0.2 a.json",
@@ -20,13 +19,13 @@ def command(
     value: Annotated[str, Argument(metavar="VALUE", help="JSON, or else a string.", show_default=False)],
     paths: options.FilesToEdit,
     create: Annotated[bool, Option("--create", help="Add the key where it is missing.")] = False,
+    exchange: options.ExchangeNumber = None,
     dry_run: options.DryRun = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Change the values that a JSONPath selects."""
     options.no_stray_options(value, *paths)
-    parsed = json_text.parse_or_keep(value)
-    work = partial(values.set_values, expression, parsed, create)
+    work = partial(values.set_values, expression, value, create, exchange)
     editing.by_jsonpath(
         expression, paths, work, hint="" if create else "; --create adds a key", dry_run=dry_run, as_json=as_json
     )

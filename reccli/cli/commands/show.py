@@ -1,10 +1,11 @@
 from functools import partial
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from reccli.cli import options
 from reccli.cli.run import Run, running
+from reccli.errors import ReccliError
 from reccli.model import Exchange
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
@@ -13,17 +14,25 @@ from reccli.render import json_lines, words
 EXAMPLES = (
     "reccli show recording.json",
     "reccli show 3f2a9c --tokens",
+    "reccli show --test tests/test_agent.py::test_weather",
     "reccli show cassette.yaml --exchange 1 --text",
     "curl -si $URL -d @request.json | reccli show -",
 )
 
 
 def command(
-    paths: options.RequiredPaths,
+    paths: Annotated[
+        list[str] | None,
+        Argument(metavar="PATH", help="Files, folders or hash prefixes; - reads standard input.", show_default=False),
+    ] = None,
+    test: Annotated[str | None, Option("--test", metavar="ID", help="The conversation of this pytest id.")] = None,
+    transcript: Annotated[bool, Option("--transcript", help="Each test's turns as one conversation.")] = False,
     full: Annotated[bool, Option("--full", help="Shorten no message or table cell.")] = False,
     tokens: Annotated[bool, Option("--tokens", help="A table of tokens, logprobs and alternatives.")] = False,
     chunks: Annotated[bool, Option("--chunks", help="One line per chunk.")] = False,
     text: Annotated[bool, Option("--text", help="The exact reply and nothing else.")] = False,
+    request: Annotated[bool, Option("--request", help="The request's body and nothing else.")] = False,
+    curl: Annotated[bool, Option("--curl", help="A command that sends it again, without credentials.")] = False,
     as_json: options.AsJson = False,
     html: options.Html = None,
     exchange: options.ExchangeNumber = None,
@@ -31,8 +40,23 @@ def command(
     no_pager: options.NoPager = False,
 ) -> None:
     """Show the conversation and the reassembled reply, with logprobs."""
-    options.at_most_one(tokens=tokens or chunks, text=text, json=as_json, html=html)
-    with running(color, paged=not (no_pager or as_json or text or html), only_prints=True) as run:
+    for_programs = {"text": text, "json": as_json, "html": html, "request": request, "curl": curl}
+    options.at_most_one(tokens=tokens or chunks, transcript=transcript, **for_programs)
+    options.at_most_one(transcript=transcript, exchange=exchange is not None)
+    with running(color, paged=not (no_pager or any(for_programs.values())), only_prints=True) as run:
+        if test or transcript or request or curl:
+            from reccli.cli import showing  # showing one file needs none of it
+        if test:
+            paths = showing.files_of_test(run, paths, test)
+            transcript = exchange is None and not (tokens or chunks or any(for_programs.values()))
+        if not paths:
+            raise ReccliError("there is nothing to show", "Give a PATH, or --test ID.")
+        if transcript:
+            showing.transcripts(run, paths, full=full)
+            return
+        if request or curl:
+            showing.requests(run, paths, exchange, as_curl=curl)
+            return
         if as_json:
             for lines, warnings in run.each(paths, partial(_as_json, exchange)):
                 run.write_json(lines)

@@ -12,8 +12,11 @@ EXAMPLES = (
 def command(
     expression: options.Expression,
     paths: options.FilesToEdit,
+    exchange: options.ExchangeNumber = None,
     dry_run: options.DryRun = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Remove the values that a JSONPath selects."""
-    editing.by_jsonpath(expression, paths, partial(values.unset_values, expression), dry_run=dry_run, as_json=as_json)
+    editing.by_jsonpath(
+        expression, paths, partial(values.unset_values, expression, exchange), dry_run=dry_run, as_json=as_json
+    )

@@ -79,6 +79,9 @@ class LlamaStack(Container):
         key = parsed.key if parsed else keys.key(document)
         return ids.normalize(document, key, ids_only=ids_only)
 
+    def failing(self, document: Json, status: int, body: Json) -> Iterable[Edit]:
+        return [(("response",), Put(envelope.failed_response(document, status, body)))]
+
     def placeholder(self, secret: str, location: Location, usual: str) -> str:
         if location == ("request", "url") and "bedrock" in secret:  # a host with this word is hashed differently
             return f"{usual}-bedrock"

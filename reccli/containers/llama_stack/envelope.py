@@ -143,3 +143,25 @@ def _exception(response: Json) -> Failure | None:
     if not isinstance(status, int):
         status = None
     return Failure(str(message or "an exception"), _string(lookup(data, "type")), status)
+
+
+def failed_response(document: Json, status: int, body: Json) -> Json:
+    """The recorder keeps a plain HTTP call's status, and an SDK call's exception."""
+    if "status" in document["response"]:
+        return {"status": status, "body": body, "is_streaming": False}
+    message = f"Error code: {status} - {body}"
+    exception = {
+        "category": "provider_sdk",
+        "provider": "ollama" if str(document["request"].get("endpoint")).startswith("/api/") else "openai",
+        "type": "APIStatusError",
+        "message": message,
+        "status_code": status,
+        "body": body.get("error", body),
+    }
+    return {
+        "body": None,
+        "is_streaming": False,
+        "is_exception": True,
+        "exception_data": exception,
+        "exception_message": message,
+    }

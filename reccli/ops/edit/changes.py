@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reccli.containers.protocol import NameState
-from reccli.model.changes import FileChange, Rename, Replace, fingerprint
+from reccli.model.changes import Create, FileChange, Rename, Replace, fingerprint
 from reccli.recording.reading import Recording
 from reccli.wire.patches import identical
 
@@ -37,3 +37,8 @@ def _has_another_request(old: Recording, new: Recording) -> bool:
 
 def beside(path: str, name: str) -> str:
     return os.path.join(os.path.dirname(path), name)
+
+
+def variant(old: Recording, new: Recording, path: str, notes: Sequence[str] = ()) -> list[FileChange]:
+    """The edited recording as another file."""
+    return [Create(old.file, fingerprint(old.data), path, new.data, tuple(notes))]

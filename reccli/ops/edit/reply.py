@@ -2,12 +2,13 @@
 
 from reccli.errors import ReccliError, Refused, about
 from reccli.model import Exchange
-from reccli.model.changes import FileChange
-from reccli.ops.edit import changes, replace
+from reccli.ops.edit import replace
+from reccli.ops.edit.carry import Revision
 from reccli.ops.edit.split_text import Rewriter
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
+from reccli.recording.turns import Turn
 from reccli.wire.patches import gather
 from reccli.wire.splices import differences
 
@@ -29,10 +30,11 @@ def choose(recording: Recording, exchange: int | None, choice: int | None) -> tu
         return answered[0], indices.index(choice)
 
 
-def with_text(recording: Recording, located: LocatedExchange, position: int, text: str) -> list[FileChange]:
+def with_text(turn: Turn, position: int, text: str) -> Revision:
+    recording, located = turn.recording, turn.located
     choice, before = located.builders[position], located.exchange
     if text == choice.text():
-        return []
+        return Revision(turn, recording, before.choices[position], before.choices[position])
     with about(recording.file):
         streamed = choice.texts.get("text")
         if streamed is None or not (streamed.parts or streamed.null_field):
@@ -44,9 +46,9 @@ def with_text(recording: Recording, located: LocatedExchange, position: int, tex
         rewritten = writing.rewrite(recording, {located.position: gather(rewriter.edits)})
         if len(rewritten.located) != len(recording.located) or not _says(rewritten, before, position, text):
             raise Refused("the new text would not read back as written", writing.UNTOUCHED)
-    after = rewritten.exchanges[before.number]
-    lost = len(before.choices[position].tokens) - len(after.choices[position].tokens)
-    return changes.planned(recording, rewritten, replace.dropped_note(lost or rewriter.dropped_tokens))
+    old, new = before.choices[position], rewritten.exchanges[before.number].choices[position]
+    lost = len(old.tokens) - len(new.tokens)
+    return Revision(turn, rewritten, old, new, notes=replace.dropped_note(lost or rewriter.dropped_tokens))
 
 
 def _says(rewritten: Recording, before: Exchange, position: int, text: str) -> bool:

@@ -9,7 +9,8 @@ from reccli.ops.edit import changes
 from reccli.plurals import counted
 from reccli.recording import replay, writing
 from reccli.recording.reading import Recording
-from reccli.wire.patches import REMOVE, Edit, Put, gather
+from reccli.wire import json_text
+from reccli.wire.patches import REMOVE, Edit, Put, gather, lookup
 
 
 @dataclass(frozen=True)
@@ -18,15 +19,26 @@ class Outcome:
     changes: list[FileChange]
 
 
-def set_values(expression: str, value: Json, create: bool, recording: Recording) -> Outcome:
-    edits = []
-    for document in recording.documents:
-        found: list[Edit] = [(location, Put(value)) for location in jsonpath.locations(expression, document)]
+def set_values(expression: str, text: str, create: bool, number: int | None, recording: Recording) -> Outcome:
+    value = json_text.parse_or_keep(text)
+    edits: dict[int, list[Edit]] = {}
+    notes = []
+    for position, document in recording.documents_of(number).items():
+        edits[position] = []
+        for location in jsonpath.locations(expression, document):
+            is_json_text = isinstance(value, dict | list) and _holds_json(lookup(document, *location))
+            edits[position].append((location, Put(text if is_json_text else value)))
+            if is_json_text:
+                notes = ["kept as a string of JSON"]
         if create:
             for location, keys in jsonpath.missing_keys(expression, document):
-                found.append((location, Put(_nested(keys, value))))
-        edits.append(found)
-    return _outcome(recording, edits)
+                edits[position].append((location, Put(_nested(keys, value))))
+    return _outcome(recording, edits, notes)
+
+
+def _holds_json(value: Json) -> bool:
+    """As a tool call's arguments do, which a client parses for itself."""
+    return isinstance(value, str) and isinstance(json_text.parse_or_keep(value), dict | list)
 
 
 def _nested(keys: list[str], value: Json) -> Json:
@@ -35,19 +47,19 @@ def _nested(keys: list[str], value: Json) -> Json:
     return value
 
 
-def unset_values(expression: str, recording: Recording) -> Outcome:
-    edits: list[list[Edit]] = []
-    for document in recording.documents:
-        edits.append([(location, REMOVE) for location in jsonpath.locations(expression, document)])
-    return _outcome(recording, edits)
+def unset_values(expression: str, number: int | None, recording: Recording) -> Outcome:
+    edits: dict[int, list[Edit]] = {}
+    for position, document in recording.documents_of(number).items():
+        edits[position] = [(location, REMOVE) for location in jsonpath.locations(expression, document)]
+    return _outcome(recording, edits, [])
 
 
-def _outcome(recording: Recording, edits: list[list[Edit]]) -> Outcome:
-    rewritten = writing.rewrite(recording, dict(enumerate(map(gather, edits))))
-    count = sum(map(len, edits))
+def _outcome(recording: Recording, edits: dict[int, list[Edit]], remarks: list[str]) -> Outcome:
+    rewritten = writing.rewrite(recording, {position: gather(found) for position, found in edits.items()})
+    count = sum(map(len, edits.values()))
     if rewritten is recording:
         return Outcome(count, [])
-    notes = [counted(count, "match", "matches")]
+    notes = [counted(count, "match", "matches"), *remarks]
     old_problems = _problems(recording)
     for code, message in _problems(rewritten).items():
         if code not in old_problems:

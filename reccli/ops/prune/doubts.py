@@ -13,7 +13,10 @@ from reccli.ops.prune.verdicts import Need, Proof, Verdict
 
 
 def judge(candidates: Sequence[Candidate], evidence: Evidence) -> list[Verdict]:
-    first = [verdicts.of(found, evidence) for found in candidates]
+    return weighed([verdicts.of(found, evidence) for found in candidates], candidates, evidence)
+
+
+def weighed(first: list[Verdict], candidates: Sequence[Candidate], evidence: Evidence) -> list[Verdict]:
     wanted: set[Quote] = set()
     for verdict in first:
         wanted.update(_quotes_of(verdict))

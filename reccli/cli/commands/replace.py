@@ -1,0 +1,31 @@
+from functools import partial
+from typing import Annotated
+
+from typer import Argument
+
+from reccli.cli import editing, options
+from reccli.cli.run import running
+from reccli.errors import ReadOnly, ReccliError
+from reccli.ops.edit import substitute
+
+EXAMPLES = (
+    "reccli replace 'Get the wether' 'Get the weather' tests",
+    "reccli replace get_weather fetch_weather --dry-run",
+)
+
+
+def command(
+    old: Annotated[str, Argument(metavar="OLD", help="The exact text to find.", show_default=False)],
+    new: Annotated[str, Argument(metavar="NEW", help="What to put in its place.", show_default=False)],
+    paths: options.Paths = None,
+    dry_run: options.DryRun = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Replace text in prompts, replies and tool calls, across chunks and turns."""
+    if not old:
+        raise ReccliError("the text to find is empty")
+    work = partial(substitute.in_conversation, substitute.Substitution(old, new))
+    with running() as run:
+        groups = run.each_conversation(paths, work, excused=(ReadOnly,))
+        if not editing.carry_out(run, groups, dry_run=dry_run, as_json=as_json):
+            run.found()

@@ -1,0 +1,14 @@
+"""`drop` and `prune --exchanges`: take exchanges out of a file."""
+
+from collections.abc import Collection
+
+from reccli.model.changes import FileChange, Replace, fingerprint
+from reccli.recording import writing
+from reccli.recording.reading import Recording
+
+
+def drop(recording: Recording, numbers: Collection[int]) -> FileChange:
+    positions = {recording.pick(number)[0].position for number in numbers}
+    listed = ", ".join(map(str, sorted(set(numbers))))
+    notes = (f"dropped exchange{'s' * (len(positions) > 1)} {listed}",)
+    return Replace(recording.file, fingerprint(recording.data), writing.remove(recording, positions).data, notes)

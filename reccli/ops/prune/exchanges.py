@@ -1,0 +1,63 @@
+"""`prune --exchanges`: the exchanges of a cassette that its tests pass without playing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reccli.evidence import owners
+from reccli.evidence.gathering import Evidence
+from reccli.model.changes import FileChange
+from reccli.ops import listing
+from reccli.ops.edit import drop
+from reccli.ops.prune import doubts, verdicts
+from reccli.ops.prune.verdicts import Proof, Verdict
+from reccli.recording.reading import Recording
+
+REASON = "its test passed without playing it"
+
+
+@dataclass(frozen=True)
+class Unplayed:
+    verdict: Verdict  # of the file, as it would be if no run had opened it
+    gists: dict[int, str]  # by exchange
+    change: FileChange
+
+
+def suspects(found: Sequence[Verdict], evidence: Evidence) -> list[Verdict]:
+    """The cassettes whose unplayed exchanges nothing else can need. Every doubt that keeps a file keeps them too."""
+    first = []
+    for verdict in found:
+        candidate = verdict.candidate
+        if (
+            candidate.ownership.cassette
+            and candidate.path not in evidence.kept
+            and _is_settled(candidate.path, evidence)
+        ):
+            owner = owners.owner(candidate.path, candidate.ownership, evidence.project)
+            if verdicts.passed_in(owners.possible_homes(owner, evidence.project), owner, evidence):
+                first.append(Verdict(candidate, REASON, owner, Proof.TRACES))
+    candidates = [verdict.candidate for verdict in found]
+    return [verdict for verdict in doubts.weighed(first, candidates, evidence) if verdict.proof]
+
+
+def _is_settled(path: str, evidence: Evidence) -> bool:
+    runs = evidence.runs
+    if runs.holes or not runs.is_only_replayed(path) or runs.has_changed(path):
+        return False
+    if any(sent.file == runs.name(path) and sent.position is None for sent in runs.requests):
+        return False  # a request that missed may be meant for one of them
+    played, count = set(), 0
+    for plays in runs.plays(path):
+        if not all(map(runs.has_passed, plays.tests)):
+            return False
+        played.update(plays.played)
+        count = max(count, plays.count)
+    return 0 < len(played) < count
+
+
+def unplayed(verdict: Verdict, recording: Recording, evidence: Evidence) -> Unplayed | None:
+    plays = evidence.runs.plays(recording.file)
+    if any(each.count != len(recording.located) for each in plays):
+        return None
+    played = set().union(*(each.played for each in plays))
+    gists = {each.number: listing.gist(each) for each in recording.exchanges if each.number not in played}
+    return Unplayed(verdict, gists, drop.drop(recording, gists))

@@ -1,0 +1,95 @@
+"""`show --transcript`."""
+
+import os
+from collections.abc import Sequence
+
+from reccli.model import Exchange, Message, ToolResult
+from reccli.ops import listing
+from reccli.ops.transcript import Step
+from reccli.plurals import counted
+from reccli.recording.turns import Turn
+from reccli.render import exchange as view
+from reccli.render import labels, words
+from reccli.render.screen import Screen
+from reccli.wire.patches import lookup
+
+_LONGEST_NAME = 12
+
+
+def show(screen: Screen, title: str, steps: Sequence[Step], *, full: bool) -> None:
+    screen.heading(title)
+    models = dict.fromkeys(step.turn.exchange.model for step in steps if step.turn.exchange.choices)
+    screen.fields([("model", ", ".join(filter(None, models))), ("turns", counted(len(steps), "exchange"))])
+    shown_results: set[int] = set()
+    last = None
+    for step in steps:
+        exchange = step.turn.exchange
+        if not exchange.choices and not exchange.prompt.messages:
+            screen.line()
+            screen.paragraph([(f"{_name(step.turn)}: {_briefly(exchange)}", "dim")], ("· ", "dim"))
+            continue
+        if last and step.follows is not last:
+            screen.line()
+            screen.line((_restart(step), "dim"))
+        for message in step.messages:
+            if id(message) not in shown_results:
+                view.section(screen, message.role, "bold blue")
+                view.message(screen, message, full=full)
+        shown_results.update(map(id, _reply(screen, step, _results(step, steps), full=full)))
+        last = step.turn
+
+
+def _name(turn: Turn) -> str:
+    if turn.recording.container.keeps_turns_apart:
+        return os.path.basename(turn.recording.file)[:_LONGEST_NAME]
+    return f"exchange {turn.exchange.number}"
+
+
+def _restart(step: Step) -> str:
+    if not step.messages:
+        return "── asked again"
+    if step.follows:
+        return f"── going on from {_name(step.follows)}"
+    return "── from the start"
+
+
+def _briefly(exchange: Exchange) -> str:
+    body = exchange.request.body
+    if lookup(body, "jsonrpc"):
+        return f"MCP {lookup(body, 'method') or 'response'} {lookup(body, 'params', 'name') or ''}".rstrip()
+    return " ".join(filter(None, [exchange.request.method, words.endpoint(exchange), f"→ {listing.gist(exchange)}"]))
+
+
+def _results(step: Step, steps: Sequence[Step]) -> dict[str | None, Message]:
+    """By the id of the call that each answers, from the turn that goes on from this one."""
+    found: dict[str | None, Message] = {}
+    for later in steps:
+        if later.follows is step.turn and not later.is_abandoned and not found:
+            for message in later.messages:
+                if message.parts and isinstance(message.parts[0], ToolResult) and message.parts[0].call_id:
+                    found[message.parts[0].call_id] = message
+    return found
+
+
+def _reply(screen: Screen, step: Step, results: dict[str | None, Message], *, full: bool) -> list[Message]:
+    """Returns the results that were shown beside their calls."""
+    shown = []
+    exchange = step.turn.exchange
+    for choice in exchange.choices:
+        screen.line()
+        status = (" abandoned", "yellow") if step.is_abandoned else ""
+        screen.line((f"reply{view.suffix(exchange, choice)}", "bold green"), (f" ({_name(step.turn)})", "dim"), status)
+        for aside in filter(str.strip, (choice.reasoning, choice.commentary)):
+            screen.paragraph(view.shortened(aside, "dim", full=full))
+        for tool in choice.provider_tools:
+            view.provider_tool(screen, tool, full=full)
+        for text in filter(str.strip, (choice.refusal, labels.answer(choice), *choice.notes)):
+            screen.paragraph([text.strip("\n")])
+        for call in choice.tool_calls:
+            view.call(screen, call, full=full)
+            if result := results.get(call.id):
+                text = "\n".join(filter(None, map(labels.part, result.flattened())))
+                screen.paragraph(view.shortened(text, full=full), ("  ← ", "cyan"))
+                shown.append(result)
+    view.outcome(screen, exchange, full=full)
+    return shown

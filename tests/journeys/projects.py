@@ -1,0 +1,142 @@
+"""A project with one two-turn test, recorded by a real recorder against a stand-in server on the loopback."""
+
+import json
+import os
+import sys
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+
+from tests.support import chat, chunk, reccli, run, save, sse
+
+OGX_PYTHON = os.environ.get("OGX_PYTHON")
+KEY = "sk-proj-" + "a1B2" * 8
+TEST = "tests/integration/tides/test_tides.py::test_low"
+
+AGENT = """
+import json, os
+import openai
+
+async def converse():
+    plan = json.load(open("plan.json"))
+    client = openai.AsyncOpenAI(base_url=plan["url"], api_key=os.environ["OPENAI_API_KEY"], max_retries=0)
+    tools = [{"type": "function", "function": {"name": plan["tool"], "description": "Tide times"}}]
+    messages = [{"role": "user", "content": plan["question"]}]
+    for _ in range(plan["turns"]):
+        text, call = "", {"name": "", "arguments": ""}
+        stream = await client.chat.completions.create(
+            model=plan["model"], messages=list(messages), tools=tools, stream=True, **plan["parameters"]
+        )
+        async for event in stream:
+            delta = event.choices[0].delta
+            text += delta.content or ""
+            for fragment in delta.tool_calls or ():
+                call["name"] += fragment.function.name or ""
+                call["arguments"] += fragment.function.arguments or ""
+        calls = [{"id": "call_1", "type": "function", "function": call}]
+        messages.append({"role": "assistant", "content": text, "tool_calls": calls})
+        messages.append({"role": "tool", "tool_call_id": "call_1", "content": "06:10"})
+    json.dump(messages, open("heard.json", "w"))
+"""
+WITH_VCR = """
+import asyncio, pytest
+from agent import converse
+
+@pytest.fixture
+def vcr_config():
+    return {{"filter_headers": ["authorization"], {matching}}}
+
+@pytest.mark.vcr
+def test_low():
+    asyncio.run(converse())
+"""
+WITH_OGX = """
+import asyncio, os
+from agent import converse
+from ogx.core.testing_context import set_test_context
+from ogx.testing.api_recorder import api_recording
+
+def test_low(request):
+    set_test_context(request.node.nodeid)
+    with api_recording(os.environ["MODE"], os.path.abspath("tests/integration/common")):
+        asyncio.run(converse())
+"""
+SOURCES = {
+    "vcr-body": WITH_VCR.format(matching='"match_on": ["method", "uri", "body"]'),
+    "vcr-default": WITH_VCR.format(matching=""),
+    "ogx": WITH_OGX,
+}
+RECORDERS = [
+    "vcr-body",
+    "vcr-default",
+    pytest.param("ogx", marks=pytest.mark.skipif(not OGX_PYTHON, reason="needs OGX_PYTHON: Python 3.12 with ogx")),
+]
+
+
+class Model(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        events = chat("Low tide in Br", "est is at 06:10.")
+        if len(request["messages"]) == 1:
+            fragments = [{"name": "tides", "arguments": '{"port": "Br'}, {"arguments": 'est"}'}]
+            calls = [chunk(tool_calls=[{"index": 0, "id": "call_1", "function": each}]) for each in fragments]
+            events = [chunk("Let me "), chunk("look."), *calls, chunk(finish="tool_calls")]
+        body = sse(events)
+        self.send_response(200)
+        self.send_header("content-type", "text/event-stream")
+        self.send_header("content-length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_): ...
+
+
+@contextmanager
+def serving():
+    with HTTPServer(("127.0.0.1", 0), Model) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/v1"
+        server.shutdown()
+
+
+class Project:
+    def __init__(self, recorder):
+        self.recorder = recorder
+        self.plan = {"question": "When is low tide in Brest?", "model": "demo", "tool": "tides", "turns": 2}
+        save("pytest.ini", "[pytest]\npythonpath = ."), save("agent.py", AGENT)
+        save(TEST.partition("::")[0], SOURCES[recorder])
+        with serving() as url:
+            self.change(url=url, parameters={})
+            recorded = run(*self._pytest(recording=True), env=self._environment("record"))
+        assert recorded.status == 0, recorded.out
+
+    def change(self, **plan):
+        self.plan |= plan
+        save("plan.json", self.plan)
+
+    def trace(self):
+        return reccli("trace", "-o", "t.json", "--", *self._pytest(), env=self._environment("replay"))
+
+    def replays_exactly(self):
+        return (self.trace().status, reccli("why", "--trace", "t.json").status) == (0, 0)
+
+    @property
+    def heard(self):
+        return json.loads(Path("heard.json").read_text())
+
+    @property
+    def first_turn(self):
+        rows = reccli("show", "--json", "tests").rows
+        return next([row["file"], "--exchange", row["exchange"]] for row in rows if len(row["messages"]) == 1)
+
+    def _pytest(self, *, recording=False):
+        options = ["-m", "pytest", "-q", "-p", "no:cacheprovider"]
+        if self.recorder == "ogx":
+            return [OGX_PYTHON, *options]
+        return [sys.executable, *options, f"--record-mode={'once' if recording else 'none'}"]
+
+    def _environment(self, mode):
+        return {"MODE": mode, "OPENAI_API_KEY": KEY, "NO_PROXY": "*", "PYTHONDONTWRITEBYTECODE": "1"}

@@ -1,0 +1,69 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.journeys.projects import KEY, RECORDERS, TEST, Project
+from tests.support import commit_all, reccli, snapshot
+
+
+@pytest.fixture(params=RECORDERS)
+def project(request, isolated):
+    return Project(request.param)
+
+
+def why():
+    return reccli("why", "--trace", "t.json", "--json").rows
+
+
+def adopt(*options):
+    return reccli("adopt", "--trace", "t.json", *options)
+
+
+def test_a_new_parameter_and_then_a_new_prompt_are_each_adopted_in_one_run(project):
+    project.change(parameters={"service_tier": "flex"})
+    is_lax = project.recorder == "vcr-default"
+    assert (project.trace().status == 0) == is_lax
+    assert {(row["test_id"], row["status"], row["cause"]) for row in why()} == {
+        (TEST, "drift" if is_lax else "miss", "`service_tier` added")
+    }
+    assert "reccli adopt --trace t.json" in reccli("why", "--trace", "t.json").out
+    assert (adopt().status, project.replays_exactly()) == (0, True)
+
+    project.change(question="When is the next low tide in Brest?")
+    project.trace()
+    before = snapshot()
+    assert ({row["cause"] for row in why()}, adopt().status, snapshot()) == ({"the prompt changed"}, 1, before)
+    assert (adopt("--prompts").status, project.replays_exactly()) == (0, True)
+    assert len(reccli("ls", "--json", "tests").rows) == 2
+
+
+def test_replace_and_edit_keep_the_turns_in_step(project):
+    assert reccli("replace", "Brest", "Roscoff", "tests").status == 0
+    assert reccli("edit", *project.first_turn, "--text", "One moment.").status == 0
+    assert reccli("edit", *project.first_turn, "--name", "almanac", "--arguments", '{"day": 2}').status == 0
+    project.change(question="When is low tide in Roscoff?")
+    assert project.replays_exactly()
+    _, first, _, second, _ = project.heard
+    assert (first["content"], second["content"]) == ("One moment.", "Low tide in Roscoff is at 06:10.")
+    assert first["tool_calls"][0]["function"] == {"name": "almanac", "arguments": '{"day": 2}'}
+
+
+def test_an_unplayed_turn_is_pruned(project):
+    project.change(turns=1), commit_all(), project.trace()
+    assert reccli("prune", "--trace", "t.json", "--exchanges").status == 1
+    assert reccli("prune", "--trace", "t.json", "--exchanges", "--delete").status == 0
+    assert (len(reccli("ls", "--json", "tests").rows), project.replays_exactly()) == (1, True)
+
+
+def test_an_error_is_raised_by_the_client(project):
+    assert reccli("edit", *project.first_turn, "--error", 429).status == 0
+    assert "RateLimitError" in project.trace().out
+
+
+def test_no_credential_reaches_a_trace_and_what_was_redacted_is_not_adopted(project):
+    project.change(parameters={"user": f"holder of {KEY}"}), project.trace()
+    assert KEY not in Path("t.json").read_text()
+    assert json.loads(Path("t.json").read_text())["requests"]
+    before = snapshot()
+    assert ("only in part" in adopt("--prompts").err, snapshot()) == (True, before)
