@@ -95,3 +95,23 @@ def revisions(spec: str, paths: list[str]) -> tuple[FileSet, FileSet]:
         elif file.new and os.path.isfile(on_disk):
             new[file.path] = Item(on_disk)
     return old, new
+
+
+def untouched_beside(spec: str, old: FileSet, new: FileSet, label: str) -> list[Item]:
+    """The files in a new file's folder that were there before, and are still the same."""
+    path = next(path for path, item in new.items() if item.label == label)
+    folder = posixpath.dirname(path)
+    try:
+        found = _in_git(f"{git.older_end(spec)}:{folder}")
+    except ReccliError:  # the folder is new too
+        return []
+    assert isinstance(found, dict)
+    return [item for name, item in found.items() if "/" not in name and posixpath.join(folder, name) not in old]
+
+
+def with_their_folders(paths: list[str]) -> list[str]:
+    """A file's neighbours may be other turns of its test."""
+    for path in paths:
+        if not os.path.exists(path):
+            raise ReccliError("no such file or folder", file=path)
+    return [path if os.path.isdir(path) else os.path.dirname(path) or os.curdir for path in paths]

@@ -148,3 +148,10 @@ def renamed_since_head(folder: str) -> dict[str, str]:
     """New paths by old, as git detects them among the files that it tracks."""
     output = fields("diff", "--name-status", "-z", "--find-renames", "--diff-filter=R", "HEAD", folder=folder)
     return dict(zip(output[1::3], output[2::3], strict=True))
+
+
+def older_end(revisions: str) -> str:
+    old, dots, new = revisions.partition("...")
+    if dots:
+        return line("merge-base", "--end-of-options", old or "HEAD", new or "HEAD")
+    return revisions.partition("..")[0] or "HEAD"

@@ -1,11 +1,17 @@
 """Ids that a response hands out. They change with every recording, but which one a later request names does not."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from reccli.dialects import volatile
 from reccli.recording.exchanges import LocatedExchange
+from reccli.wire.patches import strings
 
+if TYPE_CHECKING:
+    from reccli.recording.reading import Recording
+
+_WORD = re.compile(r"[\w-]+")
 _SHORTEST = 6  # anything shorter could be in a request by chance
 
 
@@ -32,3 +38,20 @@ def _own_ids(located: LocatedExchange) -> Iterator[str]:
         for _, noise, value in volatile.find(event, located.volatile):
             if noise.word == "ids" and isinstance(value, str) and len(value) >= _SHORTEST:
                 yield value
+
+
+def handed_out(recording: "Recording") -> list[str]:
+    """In order, so that those of a re-recording line up with them."""
+    return [id_ for id_ in issued_ids(recording.located) if len(id_) >= _SHORTEST]
+
+
+def words_in_requests(recording: "Recording") -> set[str]:
+    words: set[str] = set()
+    for document in recording.documents:
+        for _, text in strings(document["request"]):
+            words.update(_WORD.findall(text))
+    return words
+
+
+def with_ids(text: str, replacements: Mapping[str, str]) -> str:
+    return _WORD.sub(lambda word: replacements.get(word[0], word[0]), text)

@@ -1,0 +1,198 @@
+"""`restore`: put back the files of a re-recording that changed only noise."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+from reccli.errors import NotARecording, ReccliError
+from reccli.model.changes import Delete, FileChange, Rename, Replace, fingerprint
+from reccli.ops.diff.compare import compare
+from reccli.ops.diff.operands import Rules, Source, operand
+from reccli.ops.diff.superseded import Elders
+from reccli.ops.edit.redact import Redaction
+from reccli.ops.secrets.search import Policy
+from reccli.recording import ids
+from reccli.recording.reading import Recording
+from reccli.wire import json_text
+from reccli.wire.splices import changed_ranges
+
+
+@dataclass(eq=False)
+class Rerecorded:
+    """A file as it is now, and the one from git that says the same, if there is one."""
+
+    new: Recording
+    old: Recording | None = None
+    old_path: str | None = None  # where that one goes back to; None if it never left
+    kinds: Sequence[str] = ()  # of noise
+    lines: int = 0  # that it adds to the diff
+
+    @property
+    def new_ids(self) -> set[str]:
+        return set(ids.handed_out(self.new)) - set(ids.handed_out(self.old) if self.old else ())
+
+
+@dataclass
+class Outcome:
+    groups: list[list[FileChange]] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)  # why files that changed only in noise stay
+    lines: int = 0
+    lines_saved: int = 0
+
+
+@dataclass(frozen=True)
+class Checkout:
+    old: Mapping[str, Source]
+    new: Mapping[str, Source]
+    elders: Elders
+    on_disk: Callable[[str], str]  # from a name in `old`
+    policy_for: Callable[[str], Policy]
+    quoting: Callable[[Sequence[str]], str | None]
+
+
+def plan(checkout: Checkout, wanted: Sequence[str]) -> Outcome:
+    """With no `wanted` paths, all. A file that shares ids with a wanted one goes with it."""
+    gone = {name: found for name in checkout.old.keys() - checkout.new.keys() if (found := _load(checkout.old[name]))}
+    files = []
+    for name, source in checkout.new.items():
+        if new := _load(source):
+            files.append(_against_git(name, new, gone, checkout))
+    outcome = Outcome(lines=sum(each.lines for each in files) + sum(_lines(each.data, b"") for each in gone.values()))
+    for group in _linked(files):
+        if wanted and not any(_is_within(each.new.file, wanted) for each in group):
+            continue
+        if reason := _why_kept(group, checkout):
+            outcome.kept += [
+                f"{each.new.file} stays: {reason}" for each in group if each.old and each.old_path == each.new.file
+            ]
+        else:
+            outcome.groups.append(list(map(_change, group)))
+            outcome.lines_saved += sum(each.lines for each in group)
+    return outcome
+
+
+def _is_within(file: str, paths: Sequence[str]) -> bool:
+    return any(PurePath(os.path.abspath(file)).is_relative_to(os.path.abspath(path)) for path in paths)
+
+
+def _load(source: Source) -> Recording | None:
+    """A damaged file is an error, since it could quote an id that would be taken back."""
+    try:
+        return source.load()
+    except NotARecording:
+        return None
+
+
+def _against_git(name: str, new: Recording, gone: dict[str, Recording], checkout: Checkout) -> Rerecorded:
+    if name in checkout.old:
+        try:
+            old = checkout.old[name].load()
+        except ReccliError:
+            return Rerecorded(new)
+        kinds, lines = _noise(old, new), _lines(old.data, new.data)
+        if kinds is None:
+            return Rerecorded(new, lines=lines)
+        return Rerecorded(new, old, new.file, kinds, lines)
+
+    # A later turn quotes a new id, and so has a new name.
+    lines = _lines(b"", new.data)
+    for old_name, old in gone.items():
+        if new.test_id and (kinds := _noise(old, new)) is not None:
+            del gone[old_name]
+            return Rerecorded(new, old, checkout.on_disk(old_name), kinds, lines + _lines(old.data, b""))
+    for old in checkout.elders.of(new):
+        if (kinds := _noise(old, new)) is not None:
+            return Rerecorded(new, old, None, kinds, lines)
+    return Rerecorded(new, lines=lines)
+
+
+def _noise(old: Recording, new: Recording) -> list[str] | None:
+    """The kinds in which two recordings differ, if that is all."""
+    if (old.test_id, old.container, len(old.located)) != (new.test_id, new.container, len(new.located)):
+        return None
+    kinds: dict[str, None] = {}
+    for number in range(len(new.located)):
+        comparison = compare(operand(old, number, Rules()), operand(new, number, Rules()), Rules())
+        if (
+            not comparison.same
+            or comparison.left_out
+            or old.exchanges[number].streamed != new.exchanges[number].streamed
+        ):
+            return None
+        kinds |= dict.fromkeys(comparison.set_aside)
+    return list(kinds)
+
+
+def _lines(old: bytes, new: bytes) -> int:
+    ranges = changed_ranges(old.decode("latin-1").split("\n"), new.decode("latin-1").split("\n"))
+    return sum(end - start + other_end - other_start for start, end, other_start, other_end in ranges)
+
+
+def _linked(files: Sequence[Rerecorded]) -> Iterator[list[Rerecorded]]:
+    """Files whose requests quote another's new ids are one group."""
+    issuers: dict[str, Rerecorded] = {}
+    for each in files:
+        issuers |= dict.fromkeys(each.new_ids, each)
+    groups = {each: [each] for each in files}
+    for each in files:
+        for id_ in ids.words_in_requests(each.new) & issuers.keys():
+            own, other = groups[each], groups[issuers[id_]]
+            if own is not other:
+                own += other
+                groups |= dict.fromkeys(other, own)
+    yield from {id(group): group for group in groups.values()}.values()
+
+
+def _why_kept(group: Sequence[Rerecorded], checkout: Checkout) -> str | None:
+    old_ids: dict[str, str] = {}
+    for each in group:
+        if each.old is None:
+            return f"{each.new.file} has really changed, and shares its ids"
+        old_ids |= dict(zip(ids.handed_out(each.new), ids.handed_out(each.old), strict=False))
+    for each in group:
+        assert each.old
+        if _requests(each.new, old_ids) != _requests(each.old, {}):
+            return "a request changed in a way that replay may match on"
+        if _credentials(each.old, checkout) - _credentials(each.new, checkout):
+            return "that would bring back a credential"
+        if quote := checkout.quoting(sorted(_volatile(each.new) - _volatile(each.old))):
+            return quote
+    return None
+
+
+def _requests(recording: Recording, old_ids: Mapping[str, str]) -> list[str]:
+    """As replay sees them, once the ids are put back. An upload goes by its parts."""
+    found = []
+    for exchange in recording.exchanges:
+        body = exchange.request.body
+        if isinstance(body, str):
+            body = exchange.prompt.parameters
+        found.append(ids.with_ids(json_text.readable([exchange.request.url, body], sort_keys=True), old_ids))
+    return found
+
+
+def _credentials(recording: Recording, checkout: Checkout) -> set[tuple[str, str]]:
+    """By kind and place, since a new cookie in place of an old one changes nothing."""
+    found = set()
+    for kind, where in Redaction(checkout.policy_for(recording.file), recording).found.items():
+        found |= {(kind.value, place) for place in where.places}
+    return found
+
+
+def _volatile(recording: Recording) -> set[str]:
+    values: Iterable[object] = ids.handed_out(recording)
+    for exchange in recording.exchanges:
+        for of_a_kind in exchange.rest.volatile.values():
+            values = [*values, *of_a_kind]
+    return {str(value) for value in values if isinstance(value, str | int)}
+
+
+def _change(each: Rerecorded) -> FileChange:
+    assert each.old
+    before, notes = fingerprint(each.new.data), (f"discards new {', '.join(each.kinds) or 'layout'}",)
+    if each.old_path is None:
+        return Delete(each.new.file, before, ("an older file says the same",))
+    if each.old_path == each.new.file:
+        return Replace(each.new.file, before, each.old.data, notes)
+    return Rename(each.new.file, before, each.old_path, each.old.data, notes)
