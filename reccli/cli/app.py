@@ -28,6 +28,7 @@ COMMANDS = {
     "why": "Mend a miss",
     "adopt": "Mend a miss",
     "prune": "Maintain",
+    "restore": "Maintain",
     "mv": "Maintain",
     "rekey": "Maintain",
     "completions": "Set up",

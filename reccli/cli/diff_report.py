@@ -1,4 +1,4 @@
-"""Sends comparisons to the view that was asked for, one at a time, keeping only a line of each."""
+"""Sends comparisons to the view that was asked for. Only the views that sort them keep more than a line of each."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,7 +6,7 @@ from enum import Enum
 
 from reccli.cli.run import Run
 from reccli.errors import ReccliError
-from reccli.ops.diff import models
+from reccli.ops.diff import models, review
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.operands import DiffOperand
 from reccli.render import html
@@ -34,27 +34,28 @@ class View(Enum):
 
 
 class Report:
-    def __init__(self, run: Run, view: View, html_file: str | None, *, full: bool) -> None:
+    def __init__(self, run: Run, view: View, html_file: str | None, *, full: bool, tokens: bool) -> None:
         self.run = run
         self.view = view
         self.html_file = html_file
         self.full = full
+        self.tokens = tokens
         self.counts: Counter[str] = Counter()
         self.set_aside: Counter[str] = Counter()
         self.left_out: Counter[str] = Counter()
         self.lines: list[tables.Line] = []
         self.headlines: list[str] = []
-        self.markdown_blocks: list[str] = []
+        self.kept: list[Comparison] = []
         self.html_sections: list[str] = []
 
     def many(self, results: Iterable[Comparison | ReccliError]) -> None:
         for comparison in self._counted(results):
             if self.view is View.JSON:
                 self.run.write_json([json_lines.comparison(comparison)])
-            elif self.view is View.FULL and not comparison.same:
-                if len(self.lines) > 1:
-                    self.run.screen().line()
-                terminal.comparison(self.run.screen(), comparison, full=self.full)
+            elif self.view is View.FULL and (self.tokens or not comparison.same):
+                self.kept.append(comparison)
+        if self.view is View.FULL:
+            self._review()
         if self.view is View.STAT:
             tables.stat(self.run.screen(), self.lines)
         speaks_for_itself = self.counts.total() == 1 and self.lines
@@ -63,6 +64,17 @@ class Report:
             if self.lines:
                 self.run.screen().line()
             terminal.verdict(self.run.screen(), self.counts, self.set_aside, self.left_out)
+
+    def _review(self) -> None:
+        found, screen = review.of(self.kept, fold=not (self.full or self.tokens)), self.run.screen()
+        if found.shared:
+            terminal.shared(screen, found)
+        for number, comparison in enumerate(found.rest):
+            if number or found.shared:
+                screen.line()
+            terminal.comparison(screen, comparison, full=self.full)
+            if self.tokens:
+                terminal.positions(screen, comparison)
 
     def lineup(self, sides: Sequence[DiffOperand], comparisons: Sequence[Comparison]) -> None:
         if self.view is View.FULL and len(sides) > 2:
@@ -85,7 +97,7 @@ class Report:
         if self.view.is_on_screen:
             if self.headlines:
                 self.run.screen().line()
-            tables.models(self.run.screen(), a, b, lines)
+            tables.models(self.run.screen(), a, b, lines, full=self.full)
         summary = " ".join(tables.agreement_summary(lines))
         self.headlines.append(f"{markdown.code(a)} against {markdown.code(b)}: {summary}")
 
@@ -108,14 +120,15 @@ class Report:
         else:
             self.run.found()
             self.lines.append(tables.line(comparison))
-        if self.view is View.MARKDOWN and comparison.changes:
-            self.markdown_blocks.append(markdown.details(comparison))
+        if self.view is View.MARKDOWN and not comparison.same:
+            self.kept.append(comparison)
         if self.html_file and (not comparison.same or self.counts.total() == 1):
             self.html_sections.append(sections.pair(comparison))
 
     def close(self) -> None:
         if self.view is View.MARKDOWN:
             headline = "\n\n".join(self.headlines) or phrases.tally(self.counts).capitalize() + "."
-            self.run.write(markdown.page(headline, self.lines, self.markdown_blocks).encode())
+            lines = list(map(tables.line, review.of(self.kept, fold=False).rest))
+            self.run.write(markdown.page(headline, review.of(self.kept), lines).encode())
         if self.html_file:
             self.run.save_page(self.html_file, html.page("reccli diff", self.html_sections))

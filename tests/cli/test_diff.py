@@ -16,6 +16,7 @@ from tests.support import (
     llama_stack,
     prompt,
     reccli,
+    record,
     save,
 )
 
@@ -125,7 +126,7 @@ def test_git_revisions_and_the_working_tree(monkeypatch):
 def test_markdown_keeps_recorded_text_inert():
     before("old"), after("new")
     out = reccli("diff", "--markdown", "old", "new").out
-    assert "| changed | `old/c.json → new/e.json` | `test_asked` | `prompt, text` |" in out
+    assert "| changed | `old/c.json → new/e.json` | `test_asked` | `demo` | `prompt, text` |" in out
     assert "```diff\n@@ prompt[0].text @@\n- Q3\n+ Q3?\n@@ text @@\n- A\n+ B `|`\n```" in out
 
 
@@ -140,7 +141,7 @@ def test_models_pair_by_test_and_turn_and_never_guess():
     rows = reccli("diff", "--json", "--models", "m-1", "host/m-1:b").rows
     assert [row.get("agree", {}).get("text", row["status"]) for row in rows] == [True, False, *["ambiguous"] * 3]
     out = reccli("diff", "--models", "m-1", "m-1:b").out
-    assert "2 pairs. The same text in 1 (50%)" in out
+    assert "2 pairs. Where either side has any, they agree on text in 1 of 2 (50%), outcome" in out
     assert "test_tie[case], turn 1: 5.json 6.json 7.json" in out
     assert "host/m-1:b" in reccli("diff", "--models", "m-1", "other").err
 
@@ -175,3 +176,34 @@ def test_many_minor_changes_are_folded():
     a, b = (save(name, completion("Six") | {"scores": {f"k{i}": name for i in range(30)}}) for name in "ab")
     assert "… 26 more in rest (--full)" in reccli("diff", a, b).out
     assert reccli("diff", "--full", a, b).out.count("rest.scores") == 30
+
+
+def test_models_pair_by_reruns_right_names_and_earlier_turns():
+    def call(model, answer, *said, name=None):
+        messages = [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(said)]
+        document = llama_stack(chat(answer), {"model": model, "messages": messages}, f"t.py::test_a[{model}]")
+        return save(f"r/{name}.json", document) if name else record(document, "r")
+
+    call("m1", "Red", "Colour?"), call("m1", "Red", "Colour?", name="rerun"), call("m1", "Green", "Colour?", name="old")
+    call("m2", "Blue", "Colour?")
+    following = call("m1", "Warm", "Colour?", "Red", "Why?")
+    call("m1", "Calm", "Colour?", "Green", "Why?"), call("m2", "Cool", "Colour?", "Blue", "Why?")
+    rows = reccli("diff", "--json", "--models", "m1", "m2").rows
+    assert [row["status"] for row in rows] == ["changed", "changed", "removed", "removed"]
+    assert (rows[0]["changes"][-1]["a"], rows[1]["a"]["file"]) == ("Red", str(following))
+
+
+def test_a_new_file_is_set_against_the_one_it_supersedes_and_a_shared_change_is_told_once():
+    for tool in ("search", "lookup"):
+        for number in range(4):
+            answer = "Ten" if (tool, number) == ("lookup", 3) else "Six"
+            record(llama_stack(chat(answer), prompt(f"Use {tool} for port {number}"), f"tests/t.py::test_{number}"))
+        commit_all()
+    out = reccli("diff", "--git", "HEAD~1..HEAD").out
+    assert (out.count("lookup"), "4 pairs: prompt[*].text" in out, "test_3" in out, "test_2" in out) == (
+        1,
+        True,
+        True,
+        False,
+    )
+    assert out.endswith("4 changed\n")

@@ -1,17 +1,18 @@
-from functools import partial
+from collections.abc import Iterable
+from itertools import chain
 from typing import Annotated
 
 from typer import Argument, Option
 
-from reccli.cli import options
+from reccli.cli import diff_operands, options
+from reccli.cli.diff_operands import Batch
 from reccli.cli.diff_report import Report, View
-from reccli.cli.run import Run, running
+from reccli.cli.diff_verdicts import Summaries, gate
+from reccli.cli.run import running
 from reccli.errors import ReccliError
-from reccli.files import file_sets, find
-from reccli.files.file_sets import Item
 from reccli.ops import jsonpath
-from reccli.ops.diff import compare, models, pairing
-from reccli.ops.diff.operands import DEFAULT_TOLERANCE, Rules, one_from_each
+from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.operands import DEFAULT_TOLERANCE, Rules
 
 EXAMPLES = (
     "reccli diff llama.json qwen.json",
@@ -19,6 +20,7 @@ EXAMPLES = (
     "reccli diff HEAD~1:cassette.yaml cassette.yaml",
     "reccli diff --git main..HEAD tests --markdown",
     "reccli diff --models openai/gpt-4o azure/gpt-4o tests",
+    "reccli diff --summary f16/ q4/ --html report.html",
 )
 
 
@@ -45,7 +47,16 @@ def command(
     tolerance: Annotated[
         float, Option("--tolerance", metavar="NUMBER", min=0, help="How far numbers may differ and count as equal.")
     ] = DEFAULT_TOLERANCE,
+    logprob_tolerance: Annotated[
+        float, Option("--logprob-tolerance", metavar="NUMBER", min=0, help="The same, for logprobs alone.")
+    ] = 0.0,
+    close: Annotated[
+        bool, Option("--close", help="Exit 0 if replies part only where each chose one of the other's alternatives.")
+    ] = False,
+    trace: options.Traces = None,
     exchange: options.ExchangeNumber = None,
+    summary: Annotated[bool, Option("--summary", help="One verdict over all pairs.")] = False,
+    tokens: Annotated[bool, Option("--tokens", help="Also the positions with the same context, side by side.")] = False,
     stat: Annotated[bool, Option("--stat", help="One line per pair that differs.")] = False,
     markdown: Annotated[bool, Option("--markdown", help="A summary for a pull request.")] = False,
     html: options.Html = None,
@@ -57,44 +68,41 @@ def command(
     """Show what differs in meaning between files, folders, git revisions or models."""
     options.at_most_one(stat=stat, markdown=markdown, json=as_json)
     options.at_most_one(models=two_models, git=revisions)
-    rules = Rules(raw, tuple(ignore or ()), tolerance)
+    options.at_most_one(summary=summary, tokens=tokens, stat=stat)
+    if close and not summary:
+        options.at_most_one(close=close, tokens=tokens, stat=stat, markdown=markdown, html=html)
+    rules = Rules(raw, tuple(ignore or ()), tolerance, logprob_tolerance)
     for expression in rules.ignore:
         jsonpath.parse(expression)
     view = View.chosen(json=as_json, markdown=markdown, stat=stat, html=bool(html))
     with running(color, paged=view.is_on_screen and not no_pager, only_prints=True) as run:
-        report = Report(run, view, html, full=full)
+        batches: Iterable[Batch]
         if two_models:
-            _models(run, report, two_models, operands, rules)
+            batches = diff_operands.of_models(run, two_models, operands, trace or (), rules)
         elif revisions:
-            report.many(pairing.compare_sets(*file_sets.revisions(revisions, operands or find.default_paths()), rules))
+            batches = [diff_operands.of_revisions(revisions, operands, rules)]
         else:
-            _operands(report, operands or [], exchange, rules)
-        report.close()
+            batches = [diff_operands.of_paths(operands or [], exchange, rules)]
+
+        if summary:
+            summaries = Summaries(run, view, html, full=full, gate=close)
+            for batch in batches:
+                summaries.add(batch.names, batch.results, batch.reruns)
+            summaries.close()
+        elif close:
+            gate(run, chain.from_iterable(batch.results for batch in batches), as_json=as_json)
+        else:
+            _list(Report(run, view, html, full=full, tokens=tokens), batches, two_models)
 
 
-def _models(run: Run, report: Report, wanted: tuple[str, str], paths: list[str] | None, rules: Rules) -> None:
-    calls = []
-    for found in run.each(paths, partial(models.calls, Item), parallel=False):
-        calls += found
-    groups = models.by_model(calls)
-    for a, b in models.couples(wanted, groups):
-        report.models(a, b, models.compare(groups[a], groups[b], rules))
-    if not report.counts:
-        raise ReccliError(f"no test was recorded under both {wanted[0]} and {wanted[1]}")
-
-
-def _operands(report: Report, names: list[str], exchange: int | None, rules: Rules) -> None:
-    if len(names) < 2:
-        raise ReccliError("diff needs two things to compare", "Name two files or folders, or use --git or --models.")
-    found = list(map(file_sets.operand, names))
-    files = [each for each in found if isinstance(each, Item)]
-    folders = [each for each in found if isinstance(each, dict)]
-    if len(folders) == len(found) == 2:
-        report.many(pairing.compare_sets(folders[0], folders[1], rules))
-    elif folders:
-        raise ReccliError("a folder can only be compared with one other folder", "Name two folders, or only files.")
-    elif len(files) == 2 and exchange is None:
-        report.many(pairing.compare_sets({"": files[0]}, {"": files[1]}, rules))
-    else:
-        sides = one_from_each(files, exchange, rules)
-        report.lineup(sides, [compare.compare(sides[0], other, rules) for other in sides[1:]])
+def _list(report: Report, batches: Iterable[Batch], two_models: tuple[str, str] | None) -> None:
+    for batch in batches:
+        if two_models and not report.tokens:
+            report.models(*batch.names, batch.results)
+        elif batch.lineup:
+            report.lineup(batch.lineup, [each for each in batch.results if isinstance(each, Comparison)])
+        else:
+            report.many(batch.results)
+    if two_models and not report.counts:
+        raise ReccliError(f"no test was recorded under both {two_models[0]} and {two_models[1]}")
+    report.close()

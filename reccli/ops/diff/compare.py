@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from reccli.model import Json
-from reccli.ops.diff import http_fields, noise, prompt_meaning, replies, rests, tokens, values
+from reccli.ops.diff import divergence, http_fields, noise, prompt_meaning, replies, rests, tokens, values
 from reccli.ops.diff.links import Links
 from reccli.ops.diff.meaning import meaning
 from reccli.ops.diff.operands import DiffOperand, Rules
@@ -31,6 +32,19 @@ class Comparison:
     @property
     def same(self) -> bool:
         return bool(self.a and self.b and not self.changes)
+
+    @cached_property
+    def prompts_differ(self) -> bool:
+        """Where both were recorded. It does not go by `changes`, which may leave some out."""
+        if not (self.a and self.b) or None in (self.a.exchange.request.body, self.b.exchange.request.body):
+            return False
+        return not identical(_read_by_the_model(self.a), _read_by_the_model(self.b))
+
+    @cached_property
+    def positions(self) -> list[divergence.Position]:
+        if not (self.a and self.b) or self.prompts_differ:
+            return []
+        return divergence.positions(self.a.exchange, self.b.exchange)
 
     @property
     def status(self) -> str:
@@ -75,9 +89,16 @@ def _meaning(operand: DiffOperand) -> dict[str, Json]:
     return meaning(operand.exchange, operand.recording.issued_ids)
 
 
+def _read_by_the_model(operand: DiffOperand) -> Json:
+    prompt = operand.exchange.prompt
+    messages = prompt_meaning.messages(prompt, Links({}, 0))
+    return [messages, [tool.definition for tool in prompt.tools]]
+
+
 class _Comparer:
     def __init__(self, a: DiffOperand, b: DiffOperand, rules: Rules) -> None:
         self.a, self.b = a.exchange, b.exchange
+        self.rules = rules
         self.tolerance = rules.tolerance
         x, y = _meaning(a), _meaning(b)
         self.x: dict[str, Json] = apply(x, rules.ignoring(x)) or {}
@@ -134,11 +155,9 @@ class _Comparer:
 
     def _reply(self) -> Iterator[Difference]:
         if self._both_have("choices"):
-            yield from replies.of_choices(self.a, self.b, self.x["choices"], self.y["choices"], self.tolerance)
+            yield from replies.of_choices(self.a, self.b, self.x["choices"], self.y["choices"], self.rules)
         if self.a.prompt_tokens or self.b.prompt_tokens:
-            yield from replies.of_tokens(
-                ("prompt_logprobs",), self.a.prompt_tokens, self.b.prompt_tokens, self.tolerance
-            )
+            yield from replies.of_tokens(("prompt_logprobs",), self.a.prompt_tokens, self.b.prompt_tokens, self.rules)
         if self._both_have("embeddings"):
             yield from replies.of_embeddings(self.x["embeddings"], self.y["embeddings"], self.tolerance)
         if self._both_have("models"):
@@ -169,6 +188,6 @@ class _Comparer:
             if not rests.follows_the_request(found, self.a, self.b):
                 yield found
         if says_the_same and self._both_have("rest"):
-            yield from rests.of_fine_print(self.a, self.b, self.tolerance)
+            yield from rests.of_fine_print(self.a, self.b, self.rules)
         if self.a.container == self.b.container:
             yield from self._plain("recorder", "response_headers")

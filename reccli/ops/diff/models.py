@@ -1,23 +1,35 @@
 """Find the same test and turn under two models."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
+from reccli.containers.protocol import NameState
 from reccli.errors import ReccliError
 from reccli.model import Exchange
 from reccli.ops.diff import pairing
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.meaning import outcome
 from reccli.ops.diff.operands import Rules, Source
-from reccli.ops.diff.pairing import Ref, Stage
+from reccli.ops.diff.pairing import Matching, Ref, Stage
 from reccli.recording.reading import Recording
 
 _MASK = "{model}"
 
-_STAGES = (
+_EXACT_STAGES = (
+    Stage(lambda each: (each.test, each.conversation, each.parameters, each.delivery)),
     Stage(lambda each: (each.test, each.conversation, each.parameters)),
     Stage(lambda each: (each.test, each.conversation)),
+)
+# Of the turns that go on from one pair, the most alike pair up first.
+_LIKENESSES: tuple[Callable[[Ref], Hashable], ...] = (
+    lambda each: (each.latest, each.parameters, each.delivery),
+    lambda each: each.latest,
+    lambda each: (each.parameters, each.delivery),
+    lambda _: True,
+)
+_LOOSE_STAGES = (
     Stage(lambda each: each.test and (each.test, each.turns, each.questions, each.parameters)),
     Stage(lambda each: each.test and (each.test, each.turns, each.questions)),
     Stage(lambda each: each.test and (each.test, each.turns)),
@@ -38,11 +50,13 @@ class Agreement:
     outcome: bool
 
 
-def calls(source_of: Callable[[str], Source], recording: Recording) -> list[Call]:
+def calls(source_of: Callable[[str], Source], was_opened: Callable[[str], bool], recording: Recording) -> list[Call]:
+    is_named_right = not recording.naming or recording.naming.state is NameState.RIGHT
+    standing = (was_opened(recording.file), is_named_right)
     source, found = source_of(recording.file), []
     for exchange in recording.exchanges:
         if exchange.model and exchange.kind in ("completion", "error"):
-            ref = pairing.ref(source, recording.file, exchange)
+            ref = replace(pairing.ref(source, recording.file, exchange), standing=standing)
             found.append(Call(ref, exchange.request.model or exchange.model, exchange.model))
     return found
 
@@ -95,13 +109,47 @@ def _resolve(wanted: str, groups: dict[str, list[Call]]) -> list[str]:
 def compare(a: list[Call], b: list[Call], rules: Rules) -> Iterator[Comparison | ReccliError]:
     """Only tests that both models ran take part."""
     shared = {call.ref.test for call in a} & {call.ref.test for call in b}
-    left = [call.ref for call in a if call.ref.test in shared]
-    right = [call.ref for call in b if call.ref.test in shared]
-    matching = pairing.match(left, right, _STAGES)
+    left = _each_once([call.ref for call in a if call.ref.test in shared])
+    right = _each_once([call.ref for call in b if call.ref.test in shared])
+    matching = Matching(left, right)
+    for stage in _EXACT_STAGES:
+        matching.advance(stage)
+    for stage in _LOOSE_STAGES:
+        _follow(matching)
+        matching.advance(stage)
+    matching.finish()
     matching.pairs.sort(key=lambda pair: _by_test_and_turn(pair[0]))
     matching.left.sort(key=_by_test_and_turn)
     matching.right.sort(key=_by_test_and_turn)
     return pairing.compare_matched(matching, rules)
+
+
+def _each_once(refs: Sequence[Ref]) -> list[Ref]:
+    """Reruns that gave the same answer to the same request count as one."""
+    best: dict[object, Ref] = {}
+    for each in sorted(refs, key=lambda each: each.standing, reverse=True):
+        best.setdefault((each.test, each.request, each.answer), each)
+    return list(best.values())
+
+
+def _follow(matching: Matching) -> None:
+    """The turns that go on from a pair are partners, however their conversations have parted."""
+    count = None
+    while count != len(matching.pairs):
+        count = len(matching.pairs)
+        numbers: dict[object, int] = {}
+        for number, (x, y) in enumerate(matching.pairs):
+            numbers["a", x.test, x.answer] = numbers["b", y.test, y.answer] = number
+        following = {each: numbers.get(("a", each.test, each.parent)) for each in matching.left}
+        following |= {each: numbers.get(("b", each.test, each.parent)) for each in matching.right}
+        for likeness in _LIKENESSES:
+            matching.advance(Stage(partial(_going_on, following, likeness)))
+
+
+def _going_on(following: dict[Ref, int | None], likeness: Callable[[Ref], Hashable], each: Ref) -> Hashable:
+    if following[each] is None:
+        return None
+    return following[each], likeness(each)
 
 
 def _by_test_and_turn(ref: Ref) -> tuple[str, int]:
@@ -117,6 +165,18 @@ def agreement(comparison: Comparison) -> Agreement | None:
         return None
     a, b = comparison.a.exchange, comparison.b.exchange
     return Agreement(_texts(a) == _texts(b), _calls(a) == _calls(b), _outcomes(a) == _outcomes(b))
+
+
+def agreement_where_any(a: Exchange, b: Exchange) -> dict[str, bool]:
+    """Two replies that call no tool do not thereby agree on tool calls."""
+    found = {}
+    if any(map(any, _texts(a) + _texts(b))):
+        found["text"] = _texts(a) == _texts(b)
+    if _calls(a) or _calls(b):
+        found["tool_calls"] = _calls(a) == _calls(b)
+    if any(map(outcome, a.choices + b.choices)) or a.error or b.error:
+        found["outcome"] = _outcomes(a) == _outcomes(b)
+    return found
 
 
 def _texts(exchange: Exchange) -> list[tuple[str, str]]:

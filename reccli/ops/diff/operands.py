@@ -35,6 +35,11 @@ class Rules:
     raw: bool = False
     ignore: tuple[str, ...] = ()
     tolerance: float = DEFAULT_TOLERANCE
+    logprob_tolerance: float = 0.0
+
+    @property
+    def logprob_slack(self) -> float:
+        return max(self.tolerance, self.logprob_tolerance)
 
     def ignoring(self, value: Json) -> Patch:
         removals = []

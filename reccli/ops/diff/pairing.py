@@ -1,7 +1,9 @@
 """Which exchange to compare with which, between two sets of files. Only small keys are kept while files are read."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from reccli.errors import NotARecording, ReccliError, Unread
 from reccli.model import Exchange, Json
@@ -27,6 +29,12 @@ class Ref:
     conversation: int  # of all the messages,
     parameters: int  # of the parameters,
     request: int | None  # and of all that with the model
+    answer: int  # of the messages with their reply
+    parent: int | None  # the `answer` of the turn that it goes on from
+    latest: int  # of what was said since that turn
+    delivery: int  # of how the reply was asked to come
+    has_logprobs: bool
+    standing: tuple[bool, ...] = ()  # of several that fit one place, the highest is the one that tests use
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,38 @@ class Matching:
     right: list[Ref]
     pairs: list[tuple[Ref, Ref]] = field(default_factory=list)
     contested: set[Ref] = field(default_factory=set)  # had more than one possible partner
+    outranked: tuple[list[Ref], list[Ref]] = field(default_factory=lambda: ([], []))
+
+    def advance(self, stage: Stage) -> None:
+        partners = _by_key(self.right, stage)
+        taken: set[Ref] = set()
+        for key, all_xs in _by_key(self.left, stage).items():
+            all_ys = partners.get(key)
+            if not all_ys:
+                continue
+            xs, ys = _highest(all_xs), _highest(all_ys)
+            for lower, among, best in zip(self.outranked, (all_xs, all_ys), (xs, ys), strict=True):
+                lower += [each for each in among if each not in best]
+            if stage.in_order or len(xs) == len(ys) == 1:
+                for pair in zip(xs, ys, strict=False):
+                    self.pairs.append(pair)
+                    taken.update(pair)
+            else:
+                self.contested.update(xs, ys)
+        taken.update(*self.outranked)
+        self.left = [each for each in self.left if each not in taken]
+        self.right = [each for each in self.right if each not in taken]
+
+    def finish(self) -> None:
+        """The outranked have no partner, but nothing is in doubt about them."""
+        self.contested.difference_update(*self.outranked)
+        self.left += self.outranked[0]
+        self.right += self.outranked[1]
+
+
+def _highest(refs: list[Ref]) -> list[Ref]:
+    best = max(each.standing for each in refs)
+    return [each for each in refs if each.standing == best]
 
 
 def ref(source: Source, name: str, exchange: Exchange) -> Ref:
@@ -64,7 +104,27 @@ def ref(source: Source, name: str, exchange: Exchange) -> Ref:
         conversation=_hash(messages),
         parameters=_hash(parameters),
         request=request,
+        answer=_hash([messages, _said(exchange)]),
+        parent=_parent(messages),
+        latest=_hash(list(takewhile(lambda message: message[0] != "assistant", reversed(messages)))),
+        delivery=_hash([exchange.prompt.parameters.get(name) for name in prompt_meaning.DELIVERY]),
+        has_logprobs=any(choice.tokens for choice in exchange.choices),
     )
+
+
+def _said(exchange: Exchange) -> Json:
+    if not exchange.choices:
+        return str(exchange.error)
+    first = exchange.choices[0]
+    return [first.text.strip(), [[call.name, call.arguments] for call in first.tool_calls]]
+
+
+def _parent(messages: list[Json]) -> int | None:
+    for position in reversed(range(len(messages))):
+        role, text, calls = messages[position]
+        if role == "assistant":
+            return _hash([messages[:position], [text.strip(), [[call["name"], call["arguments"]] for call in calls]]])
+    return None
 
 
 def _hash(value: Json) -> int:
@@ -74,18 +134,8 @@ def _hash(value: Json) -> int:
 def match(left: Sequence[Ref], right: Sequence[Ref], stages: Iterable[Stage]) -> Matching:
     matching = Matching(list(left), list(right))
     for stage in stages:
-        partners = _by_key(matching.right, stage)
-        taken: set[Ref] = set()
-        for key, xs in _by_key(matching.left, stage).items():
-            ys = partners.get(key, [])
-            if stage.in_order or len(xs) == len(ys) == 1:
-                for pair in zip(xs, ys, strict=False):
-                    matching.pairs.append(pair)
-                    taken.update(pair)
-            elif ys:
-                matching.contested.update(xs, ys)
-        matching.left = [each for each in matching.left if each not in taken]
-        matching.right = [each for each in matching.right if each not in taken]
+        matching.advance(stage)
+    matching.finish()
     return matching
 
 
@@ -187,3 +237,21 @@ def compare_matched(matching: Matching, rules: Rules) -> Iterator[Comparison | R
             yield Comparison(None, right.operand(y), ambiguous=y in matching.contested)
     except ReccliError as error:
         yield error
+
+
+def refs_of(sources: Mapping[str, Source]) -> list[Ref]:
+    """What cannot be read is left out; comparing has reported it."""
+    found = []
+    for name, source in sources.items():
+        with suppress(ReccliError):
+            found += _refs(sources, name, source.load())
+    return found
+
+
+def reruns(refs: Iterable[Ref], rules: Rules) -> Iterator[Comparison]:
+    """Each repeat of a request that has logprobs, against its first recording."""
+    firsts: dict[int | None, Ref] = {}
+    left, right = _Loader(rules), _Loader(rules)
+    for each in refs:
+        if each.has_logprobs and each.request and firsts.setdefault(each.request, each) is not each:
+            yield compare(left.operand(firsts[each.request]), right.operand(each), rules)

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from reccli.model import Choice, Exchange, Json, Location, Token
 from reccli.ops.diff import tokens, values
 from reccli.ops.diff.meaning import outcome
+from reccli.ops.diff.operands import DEFAULT_TOLERANCE, Rules
 from reccli.ops.diff.values import Difference
 from reccli.plurals import counted
 from reccli.wire.patches import identical
@@ -15,7 +16,7 @@ from reccli.wire.patches import identical
 _LISTS = ("tool_calls", "provider_tools", "citations", "notes")
 
 
-def of_choices(a: Exchange, b: Exchange, xs: list[Json], ys: list[Json], tolerance: float) -> Iterator[Difference]:
+def of_choices(a: Exchange, b: Exchange, xs: list[Json], ys: list[Json], rules: Rules) -> Iterator[Difference]:
     """`xs` and `ys` are the meanings of their choices."""
     for position, (x, y) in enumerate(zip_longest(xs, ys)):
         location = ("choices", position)
@@ -29,7 +30,7 @@ def of_choices(a: Exchange, b: Exchange, xs: list[Json], ys: list[Json], toleran
                 first, second = _without_silent_end(first), _without_silent_end(second)
             if a.dialect != b.dialect:
                 x, y = _in_shared_words(x, first, second), _in_shared_words(y, second, first)
-            yield from _of_choice(location, first, second, x, y, tolerance)
+            yield from _of_choice(location, first, second, x, y, rules)
 
 
 def _without_silent_end(choice: Choice) -> Choice:
@@ -53,7 +54,8 @@ def _in_shared_words(tree: Json, own: Choice, other: Choice) -> Json:
     return shared
 
 
-def _of_choice(location: Location, a: Choice, b: Choice, x: Json, y: Json, tolerance: float) -> Iterator[Difference]:
+def _of_choice(location: Location, a: Choice, b: Choice, x: Json, y: Json, rules: Rules) -> Iterator[Difference]:
+    tolerance = rules.tolerance
     has_same_words = (a.text, a.reasoning, a.refusal) == (b.text, b.reasoning, b.refusal)
     has_same_words &= identical(x.get("tool_calls"), y.get("tool_calls"))
     for key in x:
@@ -62,16 +64,16 @@ def _of_choice(location: Location, a: Choice, b: Choice, x: Json, y: Json, toler
         if key in _LISTS:
             yield from values.aligned((*location, key), x[key], y[key], tolerance)
         elif key == "logprobs":
-            yield from of_tokens((*location, key), a.tokens, b.tokens, tolerance, same_text=has_same_words)
+            yield from of_tokens((*location, key), a.tokens, b.tokens, rules, same_text=has_same_words)
         else:
             yield from values.differences((*location, key), x[key], y[key], tolerance)
 
 
 def of_tokens(
-    location: Location, a: Sequence[Token], b: Sequence[Token], tolerance: float, *, same_text: bool = True
+    location: Location, a: Sequence[Token], b: Sequence[Token], rules: Rules, *, same_text: bool = True
 ) -> Iterator[Difference]:
     """Only the shared tokens have the same context. Each kind of difference is told once, at its first or worst."""
-    found = tokens.compare(a, b)
+    found, tolerance = tokens.compare(a, b), rules.logprob_slack
     if found is None:
         if a or b:
             yield Difference(location, counted(len(a), "token"), counted(len(b), "token"))
@@ -110,11 +112,23 @@ def _same_alternatives(a: Token, b: Token, tolerance: float) -> bool:
         return True
     if len(a.top) != len(b.top):
         return False
-    for (text, logprob), (other_text, other_logprob) in zip(sorted(a.top), sorted(b.top), strict=True):
-        is_close = identical(logprob, other_logprob) or values.is_close(logprob, other_logprob, tolerance)
-        if text != other_text or not is_close:
-            return False
-    return True
+    first, second = sorted(a.top), sorted(b.top)
+    if tolerance > DEFAULT_TOLERANCE:  # with slack, a near tie may swap which tokens make the list
+        first, second = (
+            _without_ties_for_last(first, second, tolerance),
+            _without_ties_for_last(second, first, tolerance),
+        )
+    if [text for text, _ in first] != [text for text, _ in second]:
+        return False
+    pairs = zip(first, second, strict=True)
+    return all(identical(x, y) or values.is_close(x, y, tolerance) for (_, x), (_, y) in pairs)
+
+
+def _without_ties_for_last(
+    own: list[tuple[str, float]], other: list[tuple[str, float]], tolerance: float
+) -> list[tuple[str, float]]:
+    last, listed = min(logprob for _, logprob in other), dict(other)
+    return [(text, logprob) for text, logprob in own if text in listed or not logprob <= last + tolerance]
 
 
 def of_embeddings(a: list[list[float]], b: list[list[float]], tolerance: float) -> Iterator[Difference]:

@@ -6,7 +6,7 @@ from itertools import islice
 from reccli.dialects import media
 from reccli.model import Exchange
 from reccli.ops.diff import values
-from reccli.ops.diff.operands import DiffOperand
+from reccli.ops.diff.operands import DiffOperand, Rules
 from reccli.ops.diff.values import Difference
 from reccli.wire.patches import identical, lookup, walk
 
@@ -50,13 +50,15 @@ def follows_the_request(echo: Difference, a: Exchange, b: Exchange) -> bool:
     return not identical(lookup(a.request.body, name), lookup(b.request.body, name))
 
 
-def of_fine_print(a: Exchange, b: Exchange, tolerance: float) -> Iterator[Difference]:
+def of_fine_print(a: Exchange, b: Exchange, rules: Rules) -> Iterator[Difference]:
     """What would only repeat a difference in the replies, and so is looked at when they are the same."""
     yield from values.differences(("rest",), a.rest.layout, b.rest.layout, 0)
+    if rules.logprob_tolerance:  # the details follow the order of the alternatives, which slack may change
+        return
     first, second = a.rest.token_details, b.rest.token_details
     for name in first | second:
         location = ("rest", "logprobs", name)
-        yield from islice(values.differences(location, first.get(name), second.get(name), tolerance), 1)
+        yield from islice(values.differences(location, first.get(name), second.get(name), rules.tolerance), 1)
 
 
 def of_framing(a: DiffOperand, b: DiffOperand) -> Iterator[Difference]:

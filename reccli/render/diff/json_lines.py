@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from reccli.model import Json
 from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.divergence import Divergence, pooled
 from reccli.ops.diff.models import Agreement
 from reccli.ops.diff.operands import DiffOperand
 from reccli.ops.diff.tokens import TokenComparison
@@ -24,6 +25,8 @@ def comparison(shown: Comparison, agreement: Agreement | None = None) -> Json:
         "shared_tokens": shown.tokens and shown.tokens.shared,
         "logprobs": shown.tokens and _logprobs(shown.tokens),
     }
+    same_context = pooled(shown.positions)
+    row["divergence"] = same_context and divergence(same_context)
     if agreement:
         row["agree"] = asdict(agreement)
     return finite(row)
@@ -48,4 +51,17 @@ def _logprobs(tokens: TokenComparison) -> Json:
         "mean_gap": tokens.mean_gap,
         "largest_gap": tokens.largest_gap,
         "perplexity": dict(zip("ab", tokens.perplexities, strict=True)),
+    }
+
+
+def divergence(found: Divergence) -> Json:
+    return {
+        "positions": found.positions,
+        "ranked": found.ranked,
+        "same_top": found.same_top,
+        "kl_lower_bound": found.kl_lower_bound,
+        "coverage": found.coverage,
+        "mean_change": found.mean_change,
+        "rms_change": found.rms_change,
+        "shared_perplexity": dict(zip("ab", found.perplexities, strict=True)),
     }

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.review import Review
 from reccli.ops.diff.values import Difference
 from reccli.render import words
 from reccli.render.diff import phrases
@@ -35,9 +36,37 @@ def details(comparison: Comparison) -> str:
         lines += _quoted(change)
     if len(comparison.changes) > len(shown):
         lines.append(f"  … and {len(comparison.changes) - len(shown):,} more")
+    side = phrases.present(comparison)
+    names = filter(None, [_test(side.exchange.test_id or ""), _shortened(phrases.name(side))])
+    return f"{' '.join(map(code, names))}\n\n{_fenced(lines)}"
+
+
+def _shared(found: Review) -> str:
+    lines = []
+    for change, count in found.shared[:_MOST_CHANGES]:
+        lines += [
+            f"@@ {words.one_line(phrases.any_index(change))} @@ in {count:,} pairs",
+            *_quoted(change)[:_MOST_CHANGES],
+        ]
+    if len(found.shared) > _MOST_CHANGES:
+        lines.append(f"  … and {len(found.shared) - _MOST_CHANGES:,} more")
+    return f"In many pairs:\n\n{_fenced(lines)}"
+
+
+def _fenced(lines: Sequence[str]) -> str:
     body = "\n".join(lines)
     fence = _backticks(body, 3)
-    return f"{code(phrases.name(phrases.present(comparison)))}\n\n{fence}diff\n{body}\n{fence}\n"
+    return f"{fence}diff\n{body}\n{fence}\n"
+
+
+def _test(test_id: str) -> str:
+    path, bracket, parameters = test_id.partition("[")
+    return path.rpartition("::")[2] + bracket + parameters
+
+
+def _shortened(names: str) -> str:
+    """A file that is named by a hash goes by the start of it, as reccli's commands take it."""
+    return re.sub(r"\S*?([0-9a-f]{12})[0-9a-f]{52}\S*", r"\1", names)
 
 
 def _quoted(change: Difference) -> list[str]:
@@ -53,10 +82,13 @@ def _quoted(change: Difference) -> list[str]:
     return lines
 
 
-def page(headline: str, lines: Sequence[Line], blocks: Sequence[str]) -> str:
+def page(headline: str, found: Review, lines: Sequence[Line]) -> str:
     parts = [f"### Recordings\n\n{headline}\n"]
+    if found.shared:
+        parts.append(_shared(found))
     if lines:
         parts.append(_table(lines))
+    blocks = [details(comparison) for comparison in found.rest if comparison.changes]
     if blocks:
         kept = _fitting(blocks, _MOST_CHARACTERS - sum(map(len, parts)))
         if len(kept) < len(blocks):
@@ -66,14 +98,14 @@ def page(headline: str, lines: Sequence[Line], blocks: Sequence[str]) -> str:
 
 
 def _table(lines: Sequence[Line]) -> str:
-    rows = ["| Status | Recording | Test | What |", "|---|---|---|---|"]
+    rows = []
     for line in lines[:_MOST_ROWS]:
-        rows.append(
-            f"| {line.status} | {code(line.names())} | {code(words.short_test(line.test))} | {code(line.brief)} |"
-        )
-    if len(lines) > _MOST_ROWS:
-        rows.append(f"| | and {len(lines) - _MOST_ROWS:,} more | | |")
-    return "\n".join(rows) + "\n"
+        cells = map(code, (_shortened(line.names()), _test(line.test), line.model, line.brief))
+        rows.append(f"| {line.status} | {' | '.join(cells)} |")
+    rows = _fitting(rows, _MOST_CHARACTERS // 2)
+    if len(lines) > len(rows):
+        rows.append(f"| | and {len(lines) - len(rows):,} more | | | |")
+    return "\n".join(["| Status | Recording | Test | Model | What |", "|---|---|---|---|---|", *rows]) + "\n"
 
 
 def _fitting(blocks: Sequence[str], room: int) -> list[str]:

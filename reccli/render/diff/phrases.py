@@ -1,6 +1,7 @@
 """What the terminal, Markdown and HTML views all say about a comparison."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -35,6 +36,10 @@ def present(comparison: Comparison) -> DiffOperand:
 
 def path(change: Difference) -> str:
     return jsonpath.expression_for(change.location).removeprefix("$.")
+
+
+def any_index(change: Difference) -> str:
+    return re.sub(r"\[\d+\]", "[*]", path(change).removeprefix("choices[0]."))
 
 
 def title(change: Difference, comparison: Comparison) -> str:
@@ -157,10 +162,11 @@ def parting(comparison: Comparison, tokens: TokenComparison) -> list[str]:
         lines = [f"The replies part at token {tokens.shared + 1:,}, after {shared} in common."]
     else:
         lines = ["The replies part at the first token."]
+    if comparison.prompts_differ:
+        return [*lines, "The prompts differ, so the contexts do from the start, and the logprobs do not compare."]
     if tokens.forks and (verdict := _verdict(tokens.forks, cut_differently=tokens.tokenizers_differ)):
         lines.append(verdict)
-    if any(change.location[:1] == ("prompt",) for change in comparison.changes):
-        lines.append("The prompts differ, so the contexts differ from the start.")
+
     if tokens.mean_gap is not None and tokens.largest_gap_at is not None:
         largest = f"largest {decimal(tokens.largest_gap)} at token {tokens.largest_gap_at + 1:,}"
         lines.append(f"Logprob gap over the shared tokens: mean {decimal(tokens.mean_gap)}, {largest}.")

@@ -1,7 +1,7 @@
 """Many comparisons at a glance."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from reccli.model import perplexity
 from reccli.ops import listing
@@ -9,15 +9,18 @@ from reccli.ops.diff import models as model_pairs
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.models import Agreement
 from reccli.ops.diff.operands import DiffOperand
+from reccli.ops.diff.summary import Share
 from reccli.plurals import counted
 from reccli.render import words
-from reccli.render.diff import phrases
+from reccli.render.diff import figures, phrases
 from reccli.render.listing import file_namer
 from reccli.render.screen import Column, Screen, Span, Spans
 from reccli.render.words import decimal
 
 _STYLES = {"changed": "yellow", "added": "green", "removed": "red", "ambiguous": "magenta"}
-_AGREES: dict[bool, Span] = {True: ("same", "green"), False: ("differs", "yellow")}
+_AGREES: dict[bool | None, Span] = {True: ("same", "green"), False: ("differs", "yellow"), None: ("–", "dim")}
+_PARTS = {"text": "text", "tool_calls": "tool calls", "outcome": "outcome"}
+_MOST_AMBIGUOUS = 3
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Line:
     brief: str
     turn: int
     agreement: Agreement | None
+    model: str = ""
+    where_any: dict[str, bool] | None = None  # the agreement again, on what either side has
 
     def names(self, shorten: Callable[[str], str] = str) -> str:
         """One name if both sides have the same, whichever folder or revision they are in."""
@@ -41,10 +46,12 @@ class Line:
 
 
 def line(comparison: Comparison, agreement: Agreement | None = None) -> Line:
-    first = comparison.sides[0].exchange
+    exchanges = [side.exchange for side in comparison.sides]
     files = [(side.exchange.file, side.exchange.number, side.of) for side in comparison.sides]
-    turn = model_pairs.turn(phrases.present(comparison).exchange)
-    return Line(comparison.status, files, first.test_id or "", phrases.brief(comparison), turn, agreement)
+    model = " → ".join(dict.fromkeys(filter(None, (each.request.model or each.model for each in exchanges))))
+    where_any = model_pairs.agreement_where_any(*exchanges) if agreement else None
+    test, turn = exchanges[0].test_id or "", model_pairs.turn(exchanges[-1])
+    return Line(comparison.status, files, test, phrases.brief(comparison), turn, agreement, model, where_any)
 
 
 def _namer(screen: Screen, lines: Sequence[Line]) -> Callable[[str], str]:
@@ -70,7 +77,7 @@ def lineup(screen: Screen, sides: Sequence[DiffOperand]) -> None:
     name = file_namer([side.exchange.file for side in sides])
     models_tell_apart = len({side.exchange.model for side in sides} - {None}) == len(sides)
     columns = [Column("file", least=16, keep_end=True), Column("model", least=24, style="cyan"), Column("finish")]
-    columns += [Column("tokens", right=True), Column("perplexity", right=True), Column("reply", least=30)]
+    columns += [Column("tokens", right=True), Column("self-perplexity", right=True), Column("reply", least=30)]
     rows: list[Spans] = []
     for side in sides:
         exchange, file, finish, score = side.exchange, "", side.exchange.kind, ""
@@ -86,7 +93,7 @@ def lineup(screen: Screen, sides: Sequence[DiffOperand]) -> None:
     screen.table(columns, rows)
 
 
-def models(screen: Screen, a: str, b: str, lines: Sequence[Line]) -> None:
+def models(screen: Screen, a: str, b: str, lines: Sequence[Line], *, full: bool) -> None:
     screen.heading(f"{a} against {b}")
     name = _namer(screen, lines)
     columns = [Column("test", least=30), Column("turn", right=True), Column("text"), Column("tools"), Column("outcome")]
@@ -94,8 +101,9 @@ def models(screen: Screen, a: str, b: str, lines: Sequence[Line]) -> None:
     ambiguous: dict[tuple[str, int], list[str]] = {}
     for each in lines:
         test = words.short_test(each.test, without=(a, b))
-        if each.agreement:
-            rows.append([test, str(each.turn), *map(_AGREES.__getitem__, astuple(each.agreement)), each.names(name)])
+        if each.where_any is not None:
+            verdicts = [_AGREES[each.where_any.get(part)] for part in _PARTS]
+            rows.append([test, str(each.turn), *verdicts, each.names(name)])
         elif each.status == "ambiguous":
             ambiguous.setdefault((test, each.turn), []).append(each.names(name))
     screen.table([*columns, Column("files", least=20, style="dim")], rows, "  ")
@@ -106,21 +114,28 @@ def models(screen: Screen, a: str, b: str, lines: Sequence[Line]) -> None:
             ": several recordings fit one test and turn, so none was paired",
         ]
         screen.paragraph(heading, "")
-    for (test, turn), files in ambiguous.items():
+    shown = list(ambiguous.items())[: None if full else _MOST_AMBIGUOUS]
+    for (test, turn), files in shown:
         screen.paragraph([f"{test}, turn {turn}: ", (" ".join(files), "dim")], "  ", "    ")
+    if len(shown) < len(ambiguous):
+        screen.paragraph(
+            [(f"… and {len(ambiguous) - len(shown):,} more (--full lists them; --trace may settle them)", "dim")]
+        )
     screen.line()
     for sentence in agreement_summary(lines):
         screen.paragraph([sentence], "")
 
 
 def agreement_summary(lines: Sequence[Line]) -> list[str]:
-    agreements = [astuple(each.agreement) for each in lines if each.agreement]
-    sentences = [f"{counted(len(agreements), 'pair')}."]
-    if agreements:
-        shares = (f"{sum(column):,} ({sum(column) / len(column):.0%})" for column in zip(*agreements, strict=True))
-        sentences[0] += " The same text in {}, the same tool calls in {}, the same outcome in {}.".format(*shares)
+    pairs = [each.where_any for each in lines if each.where_any is not None]
+    shares = []
+    for part, noun in _PARTS.items():
+        if verdicts := [pair[part] for pair in pairs if part in pair]:
+            shares.append(f"{noun} in {figures.share(Share(sum(verdicts), len(verdicts)))}")
+    sentences = [f"{counted(len(pairs), 'pair')}."]
+    if shares:
+        sentences[0] += f" Where either side has any, they agree on {', '.join(shares)}."
     ambiguous = sum(each.status == "ambiguous" for each in lines)
-    if alone := len(lines) - len(agreements):
-        lone = f"{alone - ambiguous:,} with no such turn under the other model"
-        sentences.append(f"Not paired: {ambiguous:,} ambiguous, {lone}.")
+    if alone := len(lines) - len(pairs):
+        sentences.append(f"Not paired: {ambiguous:,} ambiguous, {alone - ambiguous:,} superseded or with no such turn.")
     return sentences

@@ -4,12 +4,14 @@ from collections import Counter
 
 from rich.cells import cell_len
 
+from reccli.ops.diff import divergence
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.operands import DiffOperand
+from reccli.ops.diff.review import Review
 from reccli.ops.diff.tokens import TokenComparison
 from reccli.ops.diff.values import Difference
 from reccli.plurals import counted
-from reccli.render.diff import phrases, word_diff
+from reccli.render.diff import figures, phrases, word_diff
 from reccli.render.diff.word_diff import MINUS, PLUS
 from reccli.render.screen import Column, Screen, Span, Spans
 from reccli.render.words import decimal, percent, quoted
@@ -56,6 +58,7 @@ def comparison(screen: Screen, shown: Comparison, *, full: bool) -> None:
         _more(screen, listed)
     if shown.tokens and (shown.tokens.forks or len(listed) < len(shown.changes)):
         _logprobs(screen, shown, shown.tokens)
+    _divergence(screen, shown)
 
 
 def _unpaired(screen: Screen, shown: Comparison) -> None:
@@ -96,8 +99,8 @@ def changes(screen: Screen, titled: list[tuple[str, Difference]], *, full: bool)
 
 def _as_line(screen: Screen, title: str, change: Difference) -> list[Span] | None:
     head = [(title, "bold"), ("  ", "")]
-    if figures := phrases.measures(change):
-        return [*head, (figures, "")]
+    if measures := phrases.measures(change):
+        return [*head, (measures, "")]
     if phrases.is_text(change):
         return None
     old, new = phrases.value(change.a), phrases.value(change.b)
@@ -135,12 +138,54 @@ def _logprobs(screen: Screen, shown: Comparison, tokens: TokenComparison) -> Non
     screen.line(("logprobs", "bold"))
     for sentence in phrases.parting(shown, tokens):
         screen.paragraph([sentence])
+    if shown.prompts_differ:
+        return
     rows: list[Spans] = []
     for index, label in enumerate((("- A", "red"), ("+ B", "green"))):
         rows.append([label, *_fork(shown.sides[index], tokens, index), decimal(tokens.perplexities[index], 2)])
     columns = [Column(""), Column("chose", least=12), Column("prob", right=True), Column("the other's token", least=20)]
     screen.line()
-    screen.table([*columns, Column("perplexity", right=True)], rows, "  ")
+    screen.table([*columns, Column("self-perplexity", right=True)], rows, "  ")
+    screen.paragraph([("Self-perplexity is a model's confidence in its own text, not its quality.", "dim")])
+
+
+def _divergence(screen: Screen, shown: Comparison) -> None:
+    found = divergence.pooled(shown.positions)
+    if found is None or not (found.kl_lower_bound or found.rms_change):
+        return
+    screen.line()
+    screen.line((f"{counted(found.positions, 'position')} with the same context", "bold"))
+    screen.fields(figures.divergence(found))
+
+
+def positions(screen: Screen, shown: Comparison) -> None:
+    screen.line()
+    if not shown.positions:
+        screen.paragraph([("No position has logprobs and the same context on both sides.", "dim")], "")
+        return
+    rows: list[Spans] = []
+    for number, each in enumerate(shown.positions, 1):
+        change = "" if each.change is None else f"{each.change:+.1%}"
+        top = ("differs", "yellow") if each.same_top is False else ""
+        a, b = [quoted(each.a.text), percent(each.a.logprob)], [quoted(each.b.text), percent(each.b.logprob)]
+        rows.append([str(number), *a, *b, change, "" if each.kl is None else decimal(each.kl), top])
+    columns = [Column("#", right=True), Column("A", least=12), Column("prob", right=True), Column("B", least=12)]
+    columns += [Column("prob", right=True), Column("change", right=True), Column("KL", right=True), Column("top")]
+    screen.table(columns, rows, "  ")
+
+
+def shared(screen: Screen, found: Review) -> None:
+    screen.heading("in many pairs")
+    titled = [(f"{counted(count, 'pair')}: {phrases.any_index(change)}", change) for change, count in found.shared]
+    changes(screen, titled, full=False)
+    if found.only_shared:
+        screen.line()
+        screen.line(
+            (f"{counted(found.only_shared, 'pair has', 'pairs have')} no other change (--full lists them)", "dim")
+        )
+    if found.rest:
+        screen.line()
+        screen.heading("the rest, weightiest first")
 
 
 def _fork(side: DiffOperand, tokens: TokenComparison, index: int) -> list[str]:

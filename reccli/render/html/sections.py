@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reccli.dialects import media
 from reccli.model import Choice, Exchange, Summary, Token, mean_logprob, perplexity
-from reccli.ops.diff import texts
+from reccli.ops.diff import divergence, texts
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.operands import DiffOperand
 from reccli.ops.diff.tokens import TokenComparison
@@ -12,7 +12,7 @@ from reccli.ops.diff.values import Difference
 from reccli.plurals import counted
 from reccli.render import exchange as exchange_view
 from reccli.render import labels
-from reccli.render.diff import phrases
+from reccli.render.diff import figures, phrases
 from reccli.render.html import parts
 from reccli.render.html.parts import escape, tag
 from reccli.render.words import decimal, percent, quoted
@@ -71,7 +71,7 @@ def _facts(choice: Choice) -> list[str]:
         facts.insert(0, f"finish: {choice.finish_reason}")
     if choice.tokens:
         facts += [counted(len(choice.tokens), "token"), f"mean logprob {decimal(mean_logprob(choice.tokens))}"]
-        facts.append(f"perplexity {decimal(perplexity(choice.tokens), 2)}")
+        facts.append(f"self-perplexity {decimal(perplexity(choice.tokens), 2)}")
     return facts
 
 
@@ -139,8 +139,13 @@ def _column(index: int, side: DiffOperand, parting: int | None) -> str:
 def _differences(comparison: Comparison) -> str:
     blocks = []
     if comparison.tokens:
-        sentences = [*phrases.parting(comparison, comparison.tokens), *_forks(comparison.tokens)]
+        sentences = phrases.parting(comparison, comparison.tokens)
+        if not comparison.prompts_differ:
+            sentences += _forks(comparison.tokens)
         blocks += [tag("h3", "where they part"), tag("div", "\n".join(sentences), "text")]
+    if found := divergence.pooled(comparison.positions):
+        facts = "".join(tag("dt", name) + tag("dd", value) for name, value in figures.divergence(found))
+        blocks += [tag("h3", f"{counted(found.positions, 'position')} with the same context"), f"<dl>{facts}</dl>"]
     rows = ""
     for change in phrases.listed(comparison):
         rows += f"<tr>{tag('th', phrases.title(change, comparison))}<td>{_change(change)}</td></tr>"
@@ -164,8 +169,8 @@ def _forks(tokens: TokenComparison) -> list[str]:
 
 
 def _change(change: Difference) -> str:
-    if figures := phrases.measures(change):
-        return escape(figures)
+    if measures := phrases.measures(change):
+        return escape(measures)
     if phrases.is_text(change):
         stretches = texts.stretches(change.a, change.b)
         return "".join(escape(each.common) + _marked(each.removed, each.added) for each in stretches)

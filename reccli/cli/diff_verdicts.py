@@ -1,0 +1,93 @@
+"""The two reports of `diff` that judge rather than list: `--summary` and `--close`."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from reccli.cli.diff_report import View
+from reccli.cli.run import Run
+from reccli.errors import ReccliError
+from reccli.ops.diff import closeness
+from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.summary import Summary
+from reccli.plurals import counted
+from reccli.render import html
+from reccli.render.diff import json_lines, phrases, tables
+from reccli.render.diff import summary as summary_view
+from reccli.render.html import sections
+
+Results = Iterable[Comparison | ReccliError]
+
+
+def _readable(run: Run, results: Results) -> Iterator[Comparison]:
+    for result in results:
+        if isinstance(result, ReccliError):
+            run.fail(result)
+            continue
+        for side in result.sides:
+            for problem in side.exchange.problems:
+                run.warn(phrases.name(side), problem.message)
+        yield result
+
+
+class Summaries:
+    """With `gate`, the exit status is that of `--close`."""
+
+    def __init__(self, run: Run, view: View, html_file: str | None, *, full: bool, gate: bool) -> None:
+        self.run = run
+        self.view = view
+        self.html_file = html_file
+        self.full = full
+        self.gate = gate
+        self.count = 0
+        self.html_sections: list[str] = []
+
+    def add(self, names: tuple[str, str], results: Results, reruns: Callable[[], Iterable[Comparison]]) -> None:
+        summary, pairs = Summary(*names), []
+        for comparison in _readable(self.run, results):
+            summary.add(comparison)
+            if closeness.objection(comparison) if self.gate else not comparison.same:
+                self.run.found()
+            if self.html_file and comparison.a and comparison.b:
+                line = tables.line(comparison)
+                pairs.append((f"{line.test or line.names()}, turn {line.turn}", sections.pair(comparison)))
+        if not summary.pairs and not summary.alone:
+            return
+        if summary.prompts:
+            summary.add_reruns(reruns())
+        self.count += 1
+        self.html_sections.append(summary_view.as_html(summary, pairs, self.count))
+        self._print(summary)
+
+    def _print(self, summary: Summary) -> None:
+        if self.view is View.JSON:
+            self.run.write_json([summary_view.as_json(summary)])
+        elif self.view is View.MARKDOWN:
+            self.run.write(summary_view.as_markdown(summary).encode() + b"\n")
+        elif self.view.is_on_screen:
+            if self.count > 1:
+                self.run.screen().line()
+            summary_view.on_screen(self.run.screen(), summary, full=self.full)
+
+    def close(self) -> None:
+        if not self.count and not self.run.status:
+            raise ReccliError("there are no recordings to compare")
+        if self.html_file:
+            self.run.save_page(self.html_file, html.page("reccli diff", self.html_sections))
+
+
+def gate(run: Run, results: Results, *, as_json: bool) -> None:
+    count = failed = 0
+    for comparison in _readable(run, results):
+        objection = closeness.objection(comparison)
+        count, failed = count + 1, failed + bool(objection)
+        if as_json:
+            run.write_json([json_lines.comparison(comparison) | {"close": not objection, "objection": objection}])
+        elif objection:
+            run.screen().paragraph(
+                [("not close ", "bold red"), f"{tables.line(comparison).names()}: {objection}"], "", "  "
+            )
+    if not count and not run.status:
+        raise ReccliError("there are no recordings to compare")
+    if failed:
+        run.found()
+    if not as_json:
+        run.screen().line((f"{count - failed:,} of {counted(count, 'pair')} close", "bold"))

@@ -1,0 +1,43 @@
+"""`diff --close`, vLLM's test: replies may part only where each side's choice is among the other's alternatives."""
+
+from reccli.model import Choice
+from reccli.ops.diff import tokens
+from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.meaning import outcome
+
+
+def objection(comparison: Comparison) -> str | None:
+    """None if the pair is close. What cannot be judged is not."""
+    if not (comparison.a and comparison.b):
+        return "it has no partner"
+    a, b = comparison.a.exchange, comparison.b.exchange
+    if comparison.prompts_differ:
+        return "the prompts differ"
+    if not a.choices or not b.choices:
+        return "there are no replies to compare" if comparison.changes else None
+    if len(a.choices) != len(b.choices):
+        return "they have different numbers of choices"
+    if a.problems or b.problems or a.error or b.error:
+        return "a reply is damaged"
+    return next(filter(None, map(_of_choices, a.choices, b.choices)), None)
+
+
+def _of_choices(a: Choice, b: Choice) -> str | None:
+    if _said(a) == _said(b):
+        return None
+    parting = tokens.compare(a.tokens, b.tokens)
+    if parting is None:
+        return "the replies differ, and have no logprobs"
+    if parting.forks is None:
+        shorter = min(a, b, key=lambda choice: len(choice.tokens))
+        if len(a.tokens) != len(b.tokens) and outcome(shorter) == "length":
+            return None
+        return "the replies differ past the tokens that both have"
+    for own, other, others_fork in (("A", "B", parting.forks[1]), ("B", "A", parting.forks[0])):
+        if others_fork.other is None:
+            return f"at token {parting.shared + 1:,}, {own}'s choice is not among {other}'s alternatives"
+    return None
+
+
+def _said(choice: Choice) -> object:
+    return choice.text, choice.refusal, [(call.name, call.arguments) for call in choice.tool_calls]

@@ -1,0 +1,107 @@
+"""How far two models' distributions are apart, at the positions where both had the same context."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from reccli.model import Choice, Exchange, Token, perplexity, probability
+from reccli.ops.diff import tokens
+
+
+@dataclass(frozen=True)
+class Position:
+    a: Token
+    b: Token
+    same_top: bool | None  # these are None where alternatives were not recorded
+    kl: float | None
+    coverage: float | None
+    change: float | None  # B's probability for A's token, less A's own
+
+    @property
+    def is_shared(self) -> bool:
+        return self.a.text == self.b.text
+
+
+@dataclass(frozen=True)
+class Divergence:
+    positions: int
+    ranked: int  # the positions at which both sides recorded alternatives
+    same_top: int
+    kl_lower_bound: float | None
+    coverage: float | None
+    mean_change: float | None
+    rms_change: float | None
+    perplexities: tuple[float | None, float | None]  # on the shared tokens
+
+
+def positions(a: Exchange, b: Exchange) -> list[Position]:
+    """The prompts must be the same. Where both servers scored the prompt, its tokens count too."""
+    found = [each for each in _aligned(a.prompt_tokens, b.prompt_tokens) if each.is_shared and each.a.is_measured]
+    if a.choices and b.choices and _start_alike(a.choices[0], b.choices[0]):
+        found += _aligned(a.choices[0].tokens, b.choices[0].tokens)
+    return found
+
+
+def _start_alike(a: Choice, b: Choice) -> bool:
+    """Reasoning that has no logprobs is still context."""
+    spelled = "".join(token.text for token in a.tokens)
+    return a.reasoning == b.reasoning or (bool(a.reasoning) and a.reasoning.strip() in spelled)
+
+
+def _aligned(a: Sequence[Token], b: Sequence[Token]) -> list[Position]:
+    parting = tokens.compare(a, b)
+    if parting is None:
+        return []
+    count = parting.shared
+    if parting.forks and not parting.tokenizers_differ:
+        count += 1
+    return list(map(_position, a[:count], b[:count]))
+
+
+def _position(a: Token, b: Token) -> Position:
+    p, q = _alternatives(a), _alternatives(b)
+    own, others = probability(a.logprob), q.get(a.text)
+    if a.text == b.text:
+        others = probability(b.logprob)
+    change = None if own is None or others is None else others - own
+    if not p or not q:
+        return Position(a, b, None, None, None, change)
+    common = [text for text in p if q.get(text)]
+    coverage = min(1.0, sum(p[text] for text in common))
+    buckets = [(p[text], q[text]) for text in common]
+    buckets.append((1 - coverage, 1 - sum(q[text] for text in common)))
+    # A bucket is empty only by rounding. Merging tokens never raises a KL divergence, hence the lower bound.
+    kl = sum(x * math.log(x / y) for x, y in buckets if x > 0 and y > 0)
+    return Position(a, b, max(p, key=p.__getitem__) == max(q, key=q.__getitem__), max(kl, 0.0), coverage, change)
+
+
+def _alternatives(token: Token) -> dict[str, float]:
+    found: dict[str, float] = {}
+    for text, logprob in token.top:
+        if (chance := probability(logprob)) is not None:
+            found.setdefault(text, chance)
+    return found
+
+
+def pooled(found: Sequence[Position]) -> Divergence | None:
+    if not found:
+        return None
+    ranked = [each for each in found if each.kl is not None]
+    changes = [each.change for each in found if each.change is not None]
+    shared = [each for each in found if each.is_shared and each.a.is_measured and each.b.is_measured]
+    mean_square = _mean([change**2 for change in changes])
+    return Divergence(
+        positions=len(found),
+        ranked=len(ranked),
+        same_top=sum(bool(each.same_top) for each in ranked),
+        kl_lower_bound=_mean([each.kl or 0.0 for each in ranked]),
+        coverage=_mean([each.coverage or 0.0 for each in ranked]),
+        mean_change=_mean(changes),
+        rms_change=mean_square and math.sqrt(mean_square),
+        perplexities=(perplexity([each.a for each in shared]), perplexity([each.b for each in shared])),
+    )
+
+
+def _mean(numbers: Sequence[float]) -> float | None:
+    return fmean(numbers) if numbers else None

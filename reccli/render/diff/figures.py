@@ -1,0 +1,76 @@
+"""Divergences and summaries in words, for the terminal, Markdown and HTML alike."""
+
+from reccli.ops.diff.divergence import Divergence
+from reccli.ops.diff.summary import ENOUGH_PROMPTS, Share, Summary
+from reccli.plurals import counted
+from reccli.render.words import decimal
+
+Row = tuple[str, str]
+
+_AGREEMENTS = {"text": "same text", "tool_calls": "same tool calls", "outcome": "same outcome"}
+
+
+def divergence(found: Divergence, interval: tuple[float, float] | None = None) -> list[Row]:
+    rows = []
+    if found.ranked:
+        kl = f"at least {decimal(found.kl_lower_bound)} nats"
+        if interval:
+            kl += f" (95%: {decimal(interval[0])} to {decimal(interval[1])})"
+        rows.append(("KL divergence", f"{kl}, covering {found.coverage:.0%} of A's probability"))
+        rows.append(("same top token", share(Share(found.same_top, found.ranked))))
+    if found.mean_change is not None and found.rms_change is not None:
+        rows.append(("change in probability", f"mean {found.mean_change:+.1%}, RMS {found.rms_change:.1%}"))
+    if None not in found.perplexities:
+        a, b = (decimal(each, 2) for each in found.perplexities)
+        rows.append(("perplexity", f"{a} → {b}, on the tokens that both have"))
+    return rows
+
+
+def share(found: Share) -> str:
+    return f"{found.same:,} of {found.of:,} ({found.same / found.of:.0%})"
+
+
+def replies(summary: Summary) -> list[Row]:
+    pairs = f"{summary.pairs:,}"
+    if summary.alone:
+        pairs += f"; left out: {summary.alone['ambiguous']:,} ambiguous, {summary.alone['unpaired']:,} with no partner"
+    rows = [("pairs", pairs)]
+    for name, found in summary.agree.items():
+        if found.of:
+            rows.append((_AGREEMENTS[name], share(found)))
+    a, b = summary.totals
+    if a.input or b.input:
+        rows.append(("tokens in", f"{a.input:,} → {b.input:,}"))
+    if a.output or b.output:
+        rows.append(("tokens out", f"{a.output:,} → {b.output:,}"))
+    if a.speed and b.speed:
+        rows.append(("median speed", f"{a.speed:,.1f} → {b.speed:,.1f} tokens/s"))
+    return rows
+
+
+def logprobs(summary: Summary) -> list[Row]:
+    found = summary.divergence
+    if found is None:
+        return []
+    rows = [("same context", f"{counted(found.positions, 'position')} of {counted(len(summary.prompts), 'prompt')}")]
+    rows += divergence(found, summary.interval)
+    if summary.noise_floor and summary.noise_floor.ranked:
+        floor = summary.noise_floor
+        rows.append(
+            (
+                "noise floor",
+                f"{decimal(floor.kl_lower_bound)} nats between reruns, at {counted(floor.ranked, 'position')}",
+            )
+        )
+    return rows
+
+
+def caveats(summary: Summary) -> list[str]:
+    found = []
+    if 0 < len(summary.prompts) < ENOUGH_PROMPTS:
+        found.append(f"With fewer than {ENOUGH_PROMPTS} prompts, these are too few to conclude anything.")
+    elif not summary.prompts and not summary.other_prompts:
+        found.append("No pair has logprobs on both sides.")
+    if summary.other_prompts:
+        found.append(f"The logprobs of {counted(summary.other_prompts, 'pair')} are left out, as the prompts differ.")
+    return found

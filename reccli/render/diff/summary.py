@@ -1,0 +1,113 @@
+"""`diff --summary` on a terminal, in Markdown, in JSON and on a page."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from reccli.model import Json
+from reccli.ops.diff.summary import ENOUGH_PROMPTS, PromptFigures, Summary
+from reccli.render import words
+from reccli.render.diff import figures, json_lines
+from reccli.render.diff.figures import Row
+from reccli.render.diff.markdown import code
+from reccli.render.html.parts import escape, tag
+from reccli.render.screen import Column, Screen, cut
+from reccli.render.words import decimal
+from reccli.wire.json_text import finite
+
+_WORST = 5
+_MOST_BARS = 40
+_LONGEST_LABEL = 80
+
+
+def _ranked(summary: Summary) -> list[PromptFigures]:
+    return [prompt for prompt in summary.prompts if prompt.kls]
+
+
+def _label(prompt: PromptFigures) -> str:
+    return cut(words.one_line(" ".join(prompt.label.split())), _LONGEST_LABEL)
+
+
+def on_screen(screen: Screen, summary: Summary, *, full: bool) -> None:
+    screen.heading(" against ".join(summary.names))
+    screen.fields([*figures.replies(summary), *figures.logprobs(summary)])
+    if worst := _ranked(summary):
+        screen.line()
+        columns = [Column("KL", right=True), Column("positions", right=True), Column("prompt, worst first", least=20)]
+        rows = [[decimal(each.kl), f"{len(each.kls):,}", _label(each)] for each in (worst if full else worst[:_WORST])]
+        screen.table(columns, rows, "  ")
+    for caveat in figures.caveats(summary):
+        screen.line()
+        screen.paragraph([(caveat, "yellow")], "")
+
+
+def as_markdown(summary: Summary) -> str:
+    a, b = map(code, summary.names)
+    lines = [f"### {a} against {b}", "", "| | |", "|---|---|"]
+    lines += [f"| {name} | {value} |" for name, value in [*figures.replies(summary), *figures.logprobs(summary)]]
+    if worst := _ranked(summary)[:_WORST]:
+        lines += ["", "| KL | Positions | Prompt, worst first |", "|--:|--:|---|"]
+        lines += [f"| {decimal(each.kl)} | {len(each.kls):,} | {code(_label(each))} |" for each in worst]
+    for caveat in figures.caveats(summary):
+        lines += ["", caveat]
+    return "\n".join(lines) + "\n"
+
+
+def as_json(summary: Summary) -> Json:
+    logprobs = None
+    if found := summary.divergence:
+        floor = summary.noise_floor
+        logprobs = json_lines.divergence(found) | {
+            "prompts": len(summary.prompts),
+            "too_few": len(summary.prompts) < ENOUGH_PROMPTS,
+            "kl_interval": summary.interval,
+            "noise_floor": floor and json_lines.divergence(floor),
+            "worst": [{"prompt": each.label, "kl_lower_bound": each.kl} for each in _ranked(summary)[:_WORST]],
+        }
+    row = {
+        "pairs": summary.pairs,
+        "ambiguous": summary.alone["ambiguous"],
+        "unpaired": summary.alone["unpaired"],
+        "agree": {name: asdict(share) for name, share in summary.agree.items()},
+        "logprobs": logprobs,
+    }
+    for side, name, totals in zip("ab", summary.names, summary.totals, strict=True):
+        row[side] = {"name": name, "input_tokens": totals.input, "output_tokens": totals.output, "speed": totals.speed}
+    return finite(row)
+
+
+def as_html(summary: Summary, pairs: Sequence[tuple[str, str]], number: int) -> str:
+    """`pairs` are the title and the section of each, in order. `number` tells this summary's links from another's."""
+    body = [tag("h1", " against ".join(summary.names)), _list([*figures.replies(summary), *figures.logprobs(summary)])]
+    body += [tag("p", caveat, "warning") for caveat in figures.caveats(summary)]
+    agreement = [
+        (escape(name.replace("_", " ")), each.same / each.of, figures.share(each))
+        for name, each in summary.agree.items()
+        if each.of
+    ]
+    body += [tag("h3", "agreement"), _bars(agreement)]
+    if worst := _ranked(summary)[:_MOST_BARS]:
+        bars = []
+        for each in worst:
+            link = f'<a href="#pair-{number}-{each.pair}">{escape(_label(each))}</a>'
+            bars.append((link, each.kl / (worst[0].kl or 1), decimal(each.kl)))
+        body += [tag("h3", "KL divergence by prompt, worst first"), _bars(bars)]
+    body.append(tag("h3", "pairs"))
+    for count, (title, section) in enumerate(pairs, 1):
+        body.append(
+            f'<details class="pair">{tag("summary", title)}<div id="pair-{number}-{count}">{section}</div></details>'
+        )
+    return f"<section>{''.join(body)}</section>\n"
+
+
+def _list(rows: Sequence[Row]) -> str:
+    return f"<dl>{''.join(tag('dt', name) + tag('dd', value) for name, value in rows)}</dl>"
+
+
+def _bars(rows: Sequence[tuple[str, float, str]]) -> str:
+    """Each has a label that is markup already, a length up to 1, and a figure."""
+    cells = ""
+    for label, length, figure in rows:
+        cells += (
+            f'<div>{label}</div><div class="bar"><i style="width:{length:.1%}"></i></div>{tag("div", figure, "dim")}'
+        )
+    return f'<div class="bars">{cells}</div>'
