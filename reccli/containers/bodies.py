@@ -1,16 +1,20 @@
 """A body decoded, however a recorder stores it: as text, as bytes, or as structure in the file's own tree."""
 
+import base64
 import json
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from reccli.errors import Refused
-from reccli.model import Json
+from reccli.containers.protocol import ATTACHED
+from reccli.containers.source import Source
+from reccli.errors import Damaged, Refused
+from reccli.model import Json, Problem
 from reccli.wire import body, json_text
-from reccli.wire.frames import Frames
+from reccli.wire.frames import DONE, Frames
 from reccli.wire.nodes import Node
 from reccli.wire.packing import UnpackBudget
 from reccli.wire.patches import REMOVE, Edit, Patch, Put, apply
+from reccli.wire.splices import differences, recut
 
 
 class StoredBody(NamedTuple):
@@ -56,6 +60,8 @@ def structured(node: Node) -> StoredBody:
         lengths = dict(zip(_lengths(node.value), _lengths(apply(node.value, patch)), strict=True))
         return node.write(Put(None) if patch is REMOVE else patch), lengths
 
+    if isinstance(node.value, list) and node.value[-1:] == [DONE]:
+        return StoredBody(Frames("json", node.value, is_stream=True, stops=[len(node.value)]), write)
     return StoredBody(Frames("json", node.value), write)
 
 
@@ -65,3 +71,53 @@ def _lengths(value: Json) -> list[int]:
         for escaped in (False, True):
             lengths.append(len(_encode(json.dumps(value, separators=separators, ensure_ascii=escaped, default=repr))))
     return lengths
+
+
+def encoded(
+    node: Node, budget: UnpackBudget, decode: Callable[[Json], bytes], encode: Callable[[bytes], Json]
+) -> StoredBody:
+    """A body in a spelling that the recorder declares."""
+    try:
+        return _packed(node, decode(node.value), encode, budget)
+    except (ValueError, TypeError, AttributeError):
+        raise Damaged("a body is not stored as its recorder says it is", "Record it again.") from None
+
+
+def in_base64(node: Node, budget: UnpackBudget, prefix: str = "") -> StoredBody:
+    def decode(text: str) -> bytes:
+        return base64.b64decode(text.removeprefix(prefix))
+
+    return encoded(node, budget, decode, lambda data: prefix + base64.b64encode(data).decode())
+
+
+def in_pieces(node: Node, budget: UnpackBudget, gap: str) -> StoredBody:
+    """A list of texts, each of which the recorder sends with a `gap` after it."""
+
+    def encode(data: bytes) -> list[str]:
+        text = data.decode("utf-8", "surrogatepass")
+        if gap:
+            return text.removesuffix(gap).split(gap)
+        old: list[str] = node.value
+        return recut(old, differences("".join(old), text))
+
+    return encoded(node, budget, lambda pieces: _encode("".join(piece + gap for piece in pieces)), encode)
+
+
+def attached(source: Source, name: str, rename: Callable[[bytes], tuple[str, list[Edit]]] | None = None) -> StoredBody:
+    """A body in a file of its own. `rename` gives the name for new content, with the edits that say so."""
+    data = source.attach(name)
+    if data is None:
+        problem = Problem("unreadable-event", f"its body is in {name}, which is missing or out of reach")
+        return StoredBody(Frames("text", None, problems=[problem]), _unreachable)
+    decoded = body.read(data, source.budget)
+
+    def write(patch: Patch) -> tuple[Iterable[Edit], dict[int, int]]:
+        new, lengths = decoded.repack(patch)
+        new_name, edits = rename(new) if rename else (name, [])
+        return [((ATTACHED, new_name), Put(new)), *edits], lengths
+
+    return StoredBody(decoded.frames, write)
+
+
+def _unreachable(_: Patch) -> tuple[Iterable[Edit], dict[int, int]]:
+    raise Refused("the file that holds its body cannot be read")

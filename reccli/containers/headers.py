@@ -98,6 +98,26 @@ def pairs(node: Node) -> Headers:
     return _sequence(node, slots, lambda name, value: [{"name": name, "value": value}])
 
 
+def matchers(node: Node) -> Headers:
+    """`{name: {"equalTo": value}}`."""
+    slots = []
+    for entry in node.items():
+        if entry.has() and entry.value:
+            slots.append(_Slot(str(entry.location[-1]), next(entry.items()), [entry]))
+
+    def store(changes: dict[str, list[Json]]) -> Iterator[Edit]:
+        known = {slot.name: slot for slot in slots}
+        for name, values in changes.items():
+            if not values:
+                yield known[name].items[0].location, REMOVE
+            elif name in known:
+                yield from known[name].value.write(Put(values[0]))
+            else:
+                yield from node.write({name: Put({"equalTo": values[0]})})
+
+    return Headers(_grouped((slot.name, slot.value.value) for slot in slots), store)
+
+
 def flat(node: Node) -> Headers:
     """`[name, value, name, value]`."""
     items, slots = list(node.items()), []

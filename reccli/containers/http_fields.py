@@ -86,6 +86,22 @@ def exchange(request: HttpFields, response: HttpFields, *entries: Node) -> Store
     )
 
 
+def with_own(stored: StoredExchange, name: str, node: Node) -> StoredExchange:
+    """Add to the request a part that only this recorder has, so that it is searched, compared and edited too."""
+    if not node.value:
+        return stored
+
+    def write(patch: Patch) -> Iterator[Edit]:
+        request = patch.get("request") if isinstance(patch, dict) else None
+        if isinstance(patch, dict) and isinstance(request, dict) and name in request:
+            yield from node.write(request[name])
+            patch = patch | {"request": {key: change for key, change in request.items() if key != name}}
+        yield from stored.write(patch)
+
+    document = stored.document | {"request": stored.document["request"] | {name: node.value}}
+    return stored._replace(document=document, write=write)
+
+
 def _locate(frames: Frames, event: int) -> Location:
     if isinstance(frames.value, list):
         return ("response", "body", event)

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from reccli.containers.pytest_names import Cassette
 
 
+ATTACHED = "\0attached"  # in a patch of a file's tree, the key for new content of the files that hold its bodies
+
+
 class StoredExchange(NamedTuple):
     """One exchange, before any dialect has read it."""
 
@@ -88,6 +91,7 @@ class Relocation(NamedTuple):
 class Container(Protocol):
     name: str
     matches: frozenset[str] = frozenset()  # what the recorder compares on replay, of url, headers and body
+    body_folder: str | None = None  # a pattern for the name of a folder in which it keeps bodies
     is_bare: bool = False  # nothing but its bodies shows that a file is a recording
     normalizes_itself: bool = False
     keeps_turns_apart: bool = False  # a test's turns are the files that have its id, in one folder
@@ -102,6 +106,10 @@ class Container(Protocol):
 
     def owner(self, path: str, stored: StoredFile) -> Ownership:
         return Ownership(shared=f"there is no rule for which test a {self.name} file belongs to")
+
+    def likely_owner(self, path: str, head: bytes) -> Ownership | None:
+        """The only test that could own a file, where its path and its first bytes settle that."""
+        return None
 
     def naming(self, path: str, document: Json) -> Naming | None:
         """None if names do not depend on requests."""

@@ -12,7 +12,7 @@ from reccli.model.node_ids import NodeId
 
 FOLDER = "cassettes"
 
-_NAME = re.compile(r"(?:(\w+)\.)?(test\w*)(\[.*\])?(\.yaml|\.json)", re.DOTALL)
+_NAME = re.compile(r"(?:(\w+)\.)?(test\w*)(\[.*\])?(\.yaml\.gz|\.yaml|\.json|\.toml)", re.DOTALL)
 _FORBIDDEN = re.compile(r"""[<>?%*:|"'/\\]""")
 
 

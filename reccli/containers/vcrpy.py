@@ -16,7 +16,14 @@ class VcrPy(Container):
         is_empty = entries.value == [] and source.root.has("version")
         if not is_empty and not any(entry.at("request").has("uri") for entry in entries.items()):
             return None
-        return StoredFile(self, exchanges_in(entries, source, _fields), source.store)
+        return StoredFile(self, exchanges_in(entries, source, fields), source.store)
+
+    def likely_owner(self, path: str, head: bytes) -> Ownership | None:
+        from reccli.containers import pytest_names
+
+        if head[:1].isalpha() and (cassette := pytest_names.parse(path)):  # JSON could name another test inside
+            return Ownership(cassette=cassette)
+        return None
 
     def owner(self, path: str, stored: StoredFile) -> Ownership:
         from reccli.containers import pytest_names
@@ -26,7 +33,7 @@ class VcrPy(Container):
         return Ownership(shared="its path names no test by pytest-recording's or pytest-vcr's rule")
 
 
-def _fields(source: Source, message: Node) -> HttpFields:
+def fields(source: Source, message: Node) -> HttpFields:
     status = message.at("status", "code")
     if message.has("status_code"):
         status = message.at("status_code")
@@ -43,6 +50,8 @@ def _body(source: Source, message: Node) -> bodies.StoredBody:
     if message.has("parsed_body"):
         return bodies.structured(message.at("parsed_body"))
     body = message.at("content" if message.has("content") else "body")
+    if body.has("parsed_body"):  # NeMo Guardrails', in which a stream is the list of its events
+        return bodies.structured(body.at("parsed_body"))
     if body.has("string"):
         body = body.at("string")
     elif isinstance(body.get("state", 0), bytes):  # a file-like object, which PyYAML stores by its state

@@ -34,6 +34,7 @@ class Flaw(Enum):
     STOPPED = "the run stopped early, after a failure"
     NARROWED = "it ran only the tests that failed last time"
     MISSED = "the probe failed to note something that a test did"
+    UNFOLLOWED = "cassetter, which opens its files unseen, could not be followed"
     UNTRACED = "a subprocess that may be Python ran without the probe (with -I, or its own PYTHONPATH)"
 
 
@@ -67,6 +68,7 @@ class Observed:
             Flaw.STOPPED: self.records["stopped"],
             Flaw.NARROWED: self.records["narrowed"],
             Flaw.MISSED: self.records["missed"],
+            Flaw.UNFOLLOWED: any(recorder == "cassetter" for recorder, _ in self.records["unfollowed"]),
             Flaw.UNTRACED: self.records["untraced"],
         }
         return [flaw for flaw, sign in signs.items() if sign]

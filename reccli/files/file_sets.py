@@ -39,7 +39,17 @@ class Item:
     def load(self) -> Recording:
         if self.content is None and self.blob is None:
             return load.load(self.label, named=self.named)
-        return reading.read(self.label, self.data(), named=self.named)
+        return reading.read(self.label, self.data(), named=self.named, beside=self._beside)
+
+    def _beside(self, name: str) -> bytes | None:
+        if self.blob is None:
+            return None
+        revision, _, path = self.label.partition(":")
+        try:
+            found = _in_git(f"{revision}:{posixpath.normpath(posixpath.join(posixpath.dirname(path), name))}")
+        except ReccliError:
+            return None
+        return found.data() if isinstance(found, Item) else None
 
 
 FileSet = dict[str, Item]

@@ -7,9 +7,11 @@ import stat
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from reccli import limits
+from reccli import containers, limits
 from reccli.errors import NotARecording, OverLimit, ReccliError, about
 from reccli.files.find import STDIN, Target
 from reccli.recording import diagnosis, reading
@@ -28,11 +30,23 @@ _SECONDS_FOR_A_WRITER = 1.0  # to open a named pipe
 def load(path: str, *, named: bool = True) -> Recording:
     data = read_bytes(path, named=named)
     try:
-        return reading.read(path, data, named=named)
+        return reading.read(path, data, named=named, beside=partial(read_beside, path))
     except OverLimit:
         if named or _could_be_a_recording(io.BytesIO(data)):
             raise
         raise NotARecording("not a recording", file=path) from None
+
+
+def read_beside(recording: str, name: str) -> bytes | None:
+    """A body's file. It must be in its recorder's folder for them, whatever the recording or a link says."""
+    path = os.path.join(os.path.dirname(recording), name)
+    if recording == STDIN or "\0" in name or not os.path.isfile(path):
+        return None
+    folder = os.path.dirname(os.path.dirname(os.path.realpath(recording)))
+    real = Path(os.path.realpath(path))
+    if not real.is_relative_to(folder) or not any(map(containers.holds_bodies, real.relative_to(folder).parts[:-1])):
+        return None
+    return read_bytes(path)
 
 
 def read_bytes(path: str, *, named: bool = True) -> bytes:

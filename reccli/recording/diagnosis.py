@@ -13,7 +13,7 @@ from reccli.wire.http import START_LINE
 _CONFLICT = re.compile(rb"^<{7}(?: [^\n]*)?\r?\n", re.MULTILINE)
 # What marks unreadable JSON as a recording, rather than as somebody's broken settings.
 RECORDING_KEYS = re.compile(
-    rb'"(?:test_id|is_streaming|__data__|(?:http_)?interactions|rawHeaders|startedDateTime|custom_id|finish_?[rR]eason'
+    rb'"(?:test_id|is_streaming|__data__|(?:http_)?interactions|rawHeaders|startedDateTime|RequestUri|matchKey|custom_id|finish_?[rR]eason'
     rb'|stop_?[rR]eason|usageMetadata|chat\.completion(?:\.chunk)?|text_completion)"'
     rb'|"request": *\{\s*"method"|"choices": *\[\s*\{\s*"(?:index|delta|message)"'
 )

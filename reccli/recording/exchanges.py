@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from reccli import dialects
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
-from reccli.dialects import Dialect, failures, media, prompts, summaries
+from reccli.dialects import Dialect, doubts, failures, media, prompts, summaries, text_streams
 from reccli.dialects.builders import ChoiceBuilder, ReplyBuilder
 from reccli.dialects.volatile import Noise
 from reccli.model import Choice, Exchange, Failure, Json, Problem, Request, Summary
@@ -54,7 +54,7 @@ def interpret(file: str, stored_file: StoredFile) -> Iterator[LocatedExchange]:
         if stored.summary:
             dialect = None
         else:
-            dialect = dialects.recognise(stored.response.events)
+            dialect = dialects.recognise(stored.response.events) or text_streams.recognise(stored.response)
         if dialect is None:
             exchange = _other(_envelope(file, number, container, stored), container, stored)
             yield LocatedExchange(exchange, position, stored)
@@ -68,7 +68,7 @@ def interpret(file: str, stored_file: StoredFile) -> Iterator[LocatedExchange]:
 
 def _grouped(replies: list[ReplyBuilder], container: Container) -> list[list[ReplyBuilder]]:
     """Responses that run together in a bare file were separate exchanges. In one HTTP body, they are one."""
-    if container.is_bare:
+    if container.is_bare and all(reply.events for reply in replies):
         return [[reply] for reply in replies]
     return [replies]
 
@@ -110,12 +110,18 @@ def _completion(
         problems += [*stored.problems, *stored.response.problems]
     for reply in replies:
         problems += reply.problems
+        for builder in reply.choices.values() if streamed else ():
+            problems += doubts.of_stream(builder)
         if streamed and not reply.complete and not error:
             problems.append(Problem("cut-short", f"the stream is cut short: it stops after event {reply.events.stop}"))
     if streamed and len(replies) > 1:
         problems.append(Problem("run-together", f"the body holds {len(replies)} responses, shown as choices"))
     if streamed and error and choices:
         problems.append(Problem("api-error", f"an error interrupts the stream, which stops after event {len(events)}"))
+
+    read_rest = partial(rests.of_completion, container, stored, dialect, replies, error, streamed=streamed)
+    if not error and all(map(doubts.is_blank, choices)):
+        problems += doubts.of_unread(read_rest().fields)
 
     return replace(
         envelope,
@@ -130,11 +136,13 @@ def _completion(
         timings=last.timings,
         error=error,
         problems=_capped(problems),
-        read_rest=partial(rests.of_completion, container, stored, dialect, replies, error, streamed=streamed),
+        read_rest=read_rest,
     )
 
 
 def _is_stream(frames: Frames, events: range, replies: list[ReplyBuilder]) -> bool:
+    if replies[-1].is_whole:
+        return False
     if len(events) > len(replies) or any(reply.chunked for reply in replies):
         return True
     # In some dialects a chunk looks like a whole response, and then only the framing tells a stream of one chunk.

@@ -1,10 +1,11 @@
 """From a file's bytes to its exchanges, or to the reason why it has none."""
 
+import os
 from functools import cached_property
 
 from reccli import containers, dialects
 from reccli.containers.protocol import Container, Naming, Ownership, StoredFile
-from reccli.containers.source import Source
+from reccli.containers.source import Beside, Source, nothing_beside
 from reccli.dialects import failures
 from reccli.errors import Damaged, ReadOnly, ReccliError, about
 from reccli.model import Exchange, Json, Problem
@@ -17,8 +18,16 @@ from reccli.wire.body import STARTS_AS_JSON
 
 class Recording:
     def __init__(
-        self, file: str, data: bytes, decoded: encoding.Decoded, stored: StoredFile, *, is_named: bool
+        self,
+        file: str,
+        data: bytes,
+        decoded: encoding.Decoded,
+        stored: StoredFile,
+        attached: dict[str, bytes],
+        *,
+        is_named: bool,
     ) -> None:
+        self.attached = attached  # the files that hold its bodies, by their paths from its folder
         self.file = file
         self.is_named = is_named  # by the user, rather than found in a folder
         self.data = data  # the file as it is
@@ -87,12 +96,12 @@ class Recording:
         return [self.located[number]]
 
 
-def read(file: str, data: bytes, *, named: bool = True) -> Recording:
+def read(file: str, data: bytes, *, named: bool = True, beside: Beside = nothing_beside) -> Recording:
     """Read a recording. A file that the user `named` is searched harder, and never passed over."""
     with about(file):
         budget = packing.UnpackBudget()
         decoded = encoding.decode(data, budget)
-        source = Source(decoded.data, budget)
+        source = Source(decoded.data, budget, beside)
         is_json = STARTS_AS_JSON.match(source.data) and source.root.value is not None
         if not is_json and b"\n>>>>>>>" in source.data:
             from reccli.recording import diagnosis  # only a file in trouble pays for importing it
@@ -106,7 +115,9 @@ def read(file: str, data: bytes, *, named: bool = True) -> Recording:
         if not decoded.whole:
             stored = stored.warned(Problem("cut-short", "the file's gzip data is cut short or damaged"))
             stored = stored._replace(read_only="a damaged file")
-        return Recording(file, data, decoded, stored, is_named=named)
+        if stored.container.is_bare and containers.holds_bodies(os.path.basename(os.path.dirname(file))):
+            stored = stored._replace(read_only="a body that is edited through its own recording")
+        return Recording(file, data, decoded, stored, source.attached, is_named=named)
 
 
 def _recognise(source: Source, *, named: bool) -> StoredFile | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
+from reccli.containers.protocol import ATTACHED
 from reccli.errors import Damaged, NotARecording, Refused, about
 from reccli.model import Json
 from reccli.recording import reading
@@ -49,16 +50,21 @@ def _stored(recording: Recording, patch: Patch, intended: list[Json]) -> Recordi
     if not patch:
         return recording
     recording.check_writable()
-    rewritten = reread(recording, recording.stored.store(patch))
+    bodies = {}
+    if isinstance(patch, dict):
+        bodies = apply({}, patch.pop(ATTACHED, {}))
+    rewritten = reread(recording, recording.stored.store(patch) if patch else recording.decoded.data, bodies)
     if rewritten.container.name != recording.container.name or not holds(rewritten, intended):
         raise Refused("this edit cannot be stored exactly: the file would read back differently", UNTOUCHED)
     return rewritten
 
 
-def reread(recording: Recording, plain: bytes) -> Recording:
+def reread(recording: Recording, plain: bytes, bodies: Mapping[str, bytes] = {}) -> Recording:
     """The recording that new content would make, in the old one's encoding."""
     try:
-        return reading.read(recording.file, recording.decoded.restore(plain))
+        return reading.read(
+            recording.file, recording.decoded.restore(plain), beside={**recording.attached, **bodies}.get
+        )
     except (Damaged, NotARecording) as error:
         raise Refused(f"after this edit the file would not be readable ({error.cause})", UNTOUCHED) from None
     except UnicodeError:

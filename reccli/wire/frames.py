@@ -8,6 +8,8 @@ from reccli.model import Json, Problem
 from reccli.wire.json_patch import patch_bytes
 from reccli.wire.patches import Patch, Put
 
+DONE = "[DONE]"  # how OpenAI's streams end
+
 
 def _unwritable(_: Patch) -> bytes:
     raise Refused("this body has no bytes of its own to change")

@@ -58,6 +58,7 @@ class _Reader:
         # Of the block of lines being read:
         self.name = ""
         self.opened: int | None = None
+        self.first_of_block = 0
 
         self.pending: list[_Line] = []
 
@@ -89,16 +90,21 @@ class _Reader:
             if self.data.startswith(b" ", start):
                 start += 1
             self._take(_Line(number, position, start, end))
+        elif content.startswith(b"error:"):  # llama.cpp's, in place of `data:`
+            self.name = "error"
+            self._take(_Line(number, position, position + line.index(b":") + 1, end))
         elif content.startswith((b"event:", b"id:")):
             if self.opened is None:
                 self.opened = position
             if content.startswith(b"event:"):
                 self.name = content[6:].strip().decode("utf-8", "replace")
+                if self.first_of_block < len(self.events) and self.first_of_block not in self.names:
+                    self.names[self.first_of_block] = self.name  # a field may follow the data
         elif not _OTHER_FIELD.match(content):  # a bare JSON error, or debris to warn about
             self._take(_Line(number, position, position, end, is_labelled=False))
 
     def _take(self, line: _Line) -> None:
-        if self.pending or self._add_json([line]):
+        if self.pending or self._is_output([line]) or self._add_json([line]):
             self.pending.append(line)
 
     def _payload(self, lines: list[_Line]) -> bytes:
@@ -132,9 +138,16 @@ class _Reader:
         self.opened = None
 
     def _end_block(self) -> None:
-        if self.pending and self._add_json(self.pending):
+        if self.pending and self._is_output(self.pending):
+            self._add(self._payload(self.pending).decode("utf-8", "surrogateescape"), self.pending, is_text=True)
+        elif self.pending and self._add_json(self.pending):
             self._add_other(self.pending)
+        self.first_of_block = len(self.events)
         self.pending, self.name, self.opened = [], "", None
+
+    def _is_output(self, lines: list[_Line]) -> bool:
+        """In such an event, a blank or a number is text like any other."""
+        return self.name == "output" and not self._payload(lines).startswith(b'{"')
 
     def _add_other(self, lines: list[_Line]) -> None:
         if all(map(self._is_plain_text, lines)):

@@ -39,13 +39,19 @@ class _Member:
 
 
 def patch_text(text: str, tree: Json, patch: Patch) -> str:
-    writer = _Writer(text)
-    root = _compose(text)
-    writer.visit(_Member("", 0, 0, root), tree, patch, in_flow=False)
+    return patch_documents(text, [tree], {0: patch})
+
+
+def patch_documents(text: str, trees: list[Json], patches: Any) -> str:
+    writer, roots = _Writer(text), _compose(text)
+    for number, patch in patches.items():
+        if patch is REMOVE:
+            raise Refused("each exchange is a YAML document here, which reccli does not remove", "Cut it out by hand.")
+        writer.visit(_Member("", 0, 0, roots[number]), trees[number], patch, in_flow=False)
     return splice(text, dict.fromkeys(writer.splices))  # an anchor and its alias give the same splice twice
 
 
-def _compose(text: str) -> _Node:
+def _compose(text: str) -> list[_Node]:
     stack, anchors = [_Node(None, 0, 0)], dict[str, _Node]()
     for event in yaml_text.events(text):
         if isinstance(event, yaml.CollectionEndEvent):
@@ -62,7 +68,7 @@ def _compose(text: str) -> _Node:
                 stack.append(node)
             elif getattr(event, "style", None) in ("|", ">"):  # leave its last line break to the layout
                 node.end = node.start + len(re.sub(r"\r?\n[ ]*\Z", "", text[node.start : node.end]))
-    return stack[0].children[0]
+    return stack[0].children
 
 
 class _Writer:

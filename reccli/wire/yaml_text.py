@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -16,6 +17,7 @@ BINARY_TAGS = ("tag:yaml.org,2002:binary", "!binary")  # the second is Ruby's
 _scalars = yaml.SafeLoader("")
 _TYPED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}  # dates stay strings
 
+_LONGEST_CACHED = 100
 _MEND = "Mend that line, or restore the file from version control."
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89abAB]")
 
@@ -27,6 +29,13 @@ def events(text: str) -> Iterator[Any]:
 
 
 def parse(text: str) -> Json:
+    documents = parse_all(text)
+    if len(documents) > 1:
+        raise Damaged("broken YAML: it holds several documents", _MEND)
+    return next(iter(documents), None)
+
+
+def parse_all(text: str) -> list[Json]:
     try:
         return _build(events(text))
     except yaml.MarkedYAMLError as error:
@@ -48,10 +57,24 @@ def _open_brackets(text: str) -> int:
 def scalar(event: Any) -> Json:
     if event.tag in BINARY_TAGS:
         return base64.b64decode(event.value)
-    tag = event.tag or _scalars.resolve(yaml.ScalarNode, event.value, event.implicit)  # type: ignore[no-untyped-call]
-    if tag in _TYPED and (event.value or tag.endswith("null")):
-        return _scalars.yaml_constructors[tag](_scalars, yaml.ScalarNode(tag, event.value))
+    if event.tag:
+        return _typed(event.tag, event.value)
+    if event.implicit[0] and len(event.value) < _LONGEST_CACHED:
+        return _plain(event.value)
+    if event.implicit[0]:
+        return _plain.__wrapped__(event.value)
     return event.value
+
+
+@lru_cache(maxsize=1 << 14)  # keys and header values come again and again
+def _plain(text: str) -> Json:
+    return _typed(_scalars.resolve(yaml.ScalarNode, text, (True, False)), text)  # type: ignore[no-untyped-call]
+
+
+def _typed(tag: str, text: str) -> Json:
+    if tag in _TYPED and (text or tag.endswith("null")):
+        return _scalars.yaml_constructors[tag](_scalars, yaml.ScalarNode(tag, text))
+    return text
 
 
 def key_name(key: Json) -> str:
@@ -88,7 +111,7 @@ class _OpenCollection:
         return True
 
 
-def _build(stream: Iterator[Any]) -> Json:
+def _build(stream: Iterator[Any]) -> list[Json]:
     documents: list[Json] = []
     stack = [_OpenCollection(documents, None, 0)]
     anchors: dict[str, tuple[Json, int]] = {}  # each value, and roughly its size as JSON
@@ -122,8 +145,4 @@ def _build(stream: Iterator[Any]) -> Json:
         if anchor:
             anchors[anchor] = (value, size - size_before)
         stack[-1].attach(value)
-    if len(documents) > 1:
-        raise ValueError("it holds several documents")
-    if documents:
-        return documents[0]
-    return None
+    return documents

@@ -12,7 +12,7 @@ import pytest
 
 from tests.support import chat, chunk, reccli, run, save, sse
 
-OGX_PYTHON = os.environ.get("OGX_PYTHON")
+RECORDERS_PYTHON = os.environ.get("RECORDERS_PYTHON")
 KEY = "sk-proj-" + "a1B2" * 8
 TEST = "tests/integration/tides/test_tides.py::test_low"
 
@@ -68,11 +68,15 @@ SOURCES = {
     "vcr-body": WITH_VCR.format(matching='"match_on": ["method", "uri", "body"]'),
     "vcr-default": WITH_VCR.format(matching=""),
     "ogx": WITH_OGX,
+    "cassetter": WITH_VCR.format(matching='"match_on": ["method", "uri", "json_body"]'),
 }
+# cassetter's plugin cannot be installed beside pytest-recording, and ogx needs Python 3.12.
+elsewhere = pytest.mark.skipif(not RECORDERS_PYTHON, reason="needs RECORDERS_PYTHON, with ogx and cassetter")
 RECORDERS = [
+    pytest.param("cassetter", marks=elsewhere),
     "vcr-body",
     "vcr-default",
-    pytest.param("ogx", marks=pytest.mark.skipif(not OGX_PYTHON, reason="needs OGX_PYTHON: Python 3.12 with ogx")),
+    pytest.param("ogx", marks=elsewhere),
 ]
 
 
@@ -135,8 +139,9 @@ class Project:
     def _pytest(self, *, recording=False):
         options = ["-m", "pytest", "-q", "-p", "no:cacheprovider"]
         if self.recorder == "ogx":
-            return [OGX_PYTHON, *options]
-        return [sys.executable, *options, f"--record-mode={'once' if recording else 'none'}"]
+            return [RECORDERS_PYTHON, *options]
+        python = RECORDERS_PYTHON if self.recorder == "cassetter" else sys.executable
+        return [python, *options, f"--record-mode={'once' if recording else 'none'}"]
 
     def _environment(self, mode):
         return {"MODE": mode, "OPENAI_API_KEY": KEY, "NO_PROXY": "*", "PYTHONDONTWRITEBYTECODE": "1"}

@@ -1,6 +1,7 @@
 """Llama Stack / OGX recordings: one JSON file per exchange, named after the hash of its request."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 
 from reccli.containers.llama_stack import envelope, folders, ids, keys
@@ -9,6 +10,7 @@ from reccli.containers.source import Source
 from reccli.model import Json, Location
 from reccli.wire.patches import Edit, Put, lookup
 
+_OPENING = re.compile(rb'\{\s*"test_id": "([ !#-\[\]-~]+)",')
 _TEST_ID_PLACES: tuple[Location, ...] = (("test_id",), ("request", "test_id"))
 
 
@@ -33,6 +35,13 @@ class LlamaStack(Container):
             return Ownership(shared="shared: model lists are merged across tests")
         if not test_id:
             return Ownership(shared="shared: it names no test")
+        return Ownership(test_id, folders.implied_root(path, test_id))
+
+    def likely_owner(self, path: str, head: bytes) -> Ownership | None:
+        found = _OPENING.match(head)
+        if not found:
+            return None
+        test_id = found[1].decode()
         return Ownership(test_id, folders.implied_root(path, test_id))
 
     def naming(self, path: str, document: Json) -> Naming:

@@ -44,6 +44,9 @@ def follow(module: Any) -> None:
     if module.__name__ == "vcr.cassette":
         with _following("VCR.py"):
             _follow_vcr(module.Cassette)
+    elif module.__name__ == "cassetter.cassette":
+        with _following("cassetter"):
+            _follow_cassetter(module)
     else:
         with _following("Llama Stack"):
             _follow_llama_stack(module)
@@ -75,6 +78,43 @@ def _follow_llama_stack(module: Any) -> None:
     for name, note in (("normalize_http_request", http), ("normalize_tool_request", tool)):
         if hasattr(module, name):  # they came later
             _after(module, name, "Llama Stack", note)
+
+
+def _follow_cassetter(module: Any) -> None:
+    """It reads its files in Rust, so nothing but this shows that one is in use."""
+    match = module.Cassette.match
+
+    def loaded(_: Any, cassette: Any) -> None:
+        _log("loaded", _file(cassette))
+        _log("cassette", _file(cassette), len(cassette.interactions), _current_test())
+
+    def note(cassette: Any, position: int | None, method: str, uri: str, headers: Any, body: Any) -> None:
+        flat = {name.lower(): values[0] for name, values in headers.items() if values}
+        processed = module.process_body(body or b"", flat.get("content-type"), flat.get("content-encoding"))
+        raw = module.HttpInteraction(module.HttpRequest(method, uri, headers, processed), module.HttpResponse(0), "")
+        live = module.scrub_interaction(raw, cassette._security_config).request  # as it would be stored
+        is_same = position is not None and live.body == cassette.interactions[position].request.body
+        if position is not None:
+            _log("played", _file(cassette), position, _current_test(), is_same)
+        if not is_same and (position is not None or not cassette.can_record):
+            content = json.dumps(live.body.content) if live.body.body_type == "json" else live.body.content
+            _log("sent", _file(cassette), position, _current_test(), method, live.uri, flat, content, True)
+
+    @functools.wraps(match)
+    def matching(cassette: Any, *arguments: Any, **keywords: Any) -> Any:
+        position = None
+        try:
+            found = match(cassette, *arguments, **keywords)
+            position = found[0]
+            return found
+        finally:
+            with _following("cassetter"):
+                note(cassette, position, *arguments, **keywords)
+
+    _after(module.Cassette, "load", "cassetter", loaded)
+    module.Cassette.match = matching
+    for name in ("requests", "interactions"):
+        setattr(module.Cassette, name, _inspecting(getattr(module.Cassette, name).fget))
 
 
 def _follow_vcr(cassette_class: Any) -> None:
@@ -110,7 +150,7 @@ def _follow_vcr(cassette_class: Any) -> None:
 def _inspecting(getter: Callable[[Any], Any]) -> property:
     def get(cassette: Any) -> Any:
         with _following("VCR.py"):
-            if sys._getframe(1).f_globals.get("__name__") != "vcr.cassette":  # which reads them to save them
+            if not sys._getframe(1).f_globals.get("__name__", "").startswith(("vcr.", "cassetter.", __name__)):
                 _note_inspection(cassette)
         return getter(cassette)
 

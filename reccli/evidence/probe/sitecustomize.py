@@ -19,7 +19,7 @@ _CODE = (".py", ".pyc", ".so", ".pyd")
 # Libraries start these with an environment of their own.
 _NEVER_PYTHON = ("git", "uname", "ldconfig", "ld", "gcc", "cc", "objdump", "file", "which", "lscpu", "sysctl", "ps")
 
-_RECORDERS = ("vcr.cassette", "ogx.testing.api_recorder", "llama_stack.testing.api_recorder")
+_RECORDERS = ("vcr.cassette", "cassetter.cassette", "ogx.testing.api_recorder", "llama_stack.testing.api_recorder")
 
 # Tests may patch these, to fake a file system or to forbid blocking calls.
 _os_open, _write, _close, _getcwd, _getpid = os.open, os.write, os.close, os.getcwd, os.getpid

@@ -1,10 +1,11 @@
 """From an edited recording to a change on disk. Where a file is named after its request, the name follows the edit."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reccli.containers.protocol import NameState
+from reccli.containers.protocol import NameState, Naming
+from reccli.errors import Refused
 from reccli.model.changes import Create, FileChange, Rename, Replace, fingerprint
 from reccli.recording.reading import Recording
 from reccli.wire.patches import identical
@@ -12,21 +13,45 @@ from reccli.wire.patches import identical
 
 def planned(old: Recording, new: Recording, notes: Sequence[str] = ()) -> list[FileChange]:
     """No change means no write."""
+    return [*_of_the_file(old, new, notes), *_of_its_bodies(old, new, notes)]
+
+
+def _of_the_file(old: Recording, new: Recording, notes: Sequence[str]) -> list[FileChange]:
     if new.data == old.data:
         return []
     in_place = Replace(old.file, fingerprint(old.data), new.data, tuple(notes))
     if not _has_another_request(old, new) or not old.naming or old.naming.state is NameState.NOT_A_KEY:
         return [in_place]
     if old.naming.state is not NameState.RIGHT:
-        if new.naming and new.naming.state is not NameState.RIGHT and new.naming.right_name != old.naming.right_name:
+        if _is_still_misnamed(old.naming, new.naming):
             return [replace(in_place, notes=(*notes, "not renamed, as its name did not match its request before"))]
         return [in_place]
     name = old.container.name_after(old.file, old.documents[0], new.documents[0])
     if name is None or name == os.path.basename(old.file):
         return [in_place]
-    return [
-        Rename(old.file, in_place.fingerprint, beside(old.file, name), new.data, (*notes, "its request's key changed"))
-    ]
+    notes = (*notes, "its request's key changed")
+    return [Rename(old.file, in_place.fingerprint, beside(old.file, name), new.data, notes)]
+
+
+def _is_still_misnamed(old: Naming, new: Naming | None) -> bool:
+    if new is None or new.state is NameState.RIGHT:
+        return False
+    return new.right_name != old.right_name or new.state is NameState.UNCONFIRMED
+
+
+def _of_its_bodies(old: Recording, new: Recording, notes: Sequence[str]) -> Iterator[FileChange]:
+    """A body's file that is named by its content takes the place of the one that it no longer needs."""
+    unneeded = [name for name in old.attached if name not in new.attached]
+    for name, data in new.attached.items():
+        path = os.path.normpath(beside(old.file, name))
+        if name in old.attached:
+            if data != old.attached[name]:
+                yield Replace(path, fingerprint(old.attached[name]), data, tuple(notes))
+        elif unneeded:
+            before = unneeded.pop(0)
+            yield Rename(os.path.normpath(beside(old.file, before)), fingerprint(old.attached[before]), path, data)
+        else:
+            yield Create(old.file, fingerprint(old.data), path, data)
 
 
 def _has_another_request(old: Recording, new: Recording) -> bool:
@@ -41,4 +66,6 @@ def beside(path: str, name: str) -> str:
 
 def variant(old: Recording, new: Recording, path: str, notes: Sequence[str] = ()) -> list[FileChange]:
     """The edited recording as another file."""
+    if new.attached != old.attached:
+        raise Refused("its body is in a second file, which a variant would share", "Copy both first.", file=old.file)
     return [Create(old.file, fingerprint(old.data), path, new.data, tuple(notes))]

@@ -65,7 +65,7 @@ class Redaction:
         Names are not trusted here, since raw text does not show what holds a field.
         """
         bodies = [stored.response.data for stored in recording.stored.exchanges if stored.response.packing]
-        for data in (recording.decoded.data, *bodies):
+        for data in (recording.decoded.data, *recording.attached.values(), *bodies):
             text = data.decode("latin-1")
             for span in self.search.find_certain(text):
                 yield text, span

@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 
 from reccli.dialects.builders import ChoiceBuilder, Logprobs
 from reccli.dialects.streamed_text import Field, StreamedText, join
+from reccli.errors import Refused
 from reccli.model import Json, Location
 from reccli.ops import confidence
 from reccli.recording.exchanges import LocatedExchange
@@ -66,9 +67,13 @@ class Rewriter:
         self.edits.append((self.locate(field), Put(value)))
 
     def locate(self, field: Field) -> Location:
+        if isinstance(self._stored.response.events[field.event], str):
+            return self._stored.locate(field.event)
         if field.event not in self._holders:
             inside = walk(self._stored.response.events[field.event], self._stored.locate(field.event))
             self._holders[field.event] = {id(item): location for location, item in inside if isinstance(item, dict)}
+        if id(field.holder) not in self._holders[field.event]:
+            raise Refused("part of this text is stored as a number or as data", "Use `reccli set` on it.")
         return (*self._holders[field.event][id(field.holder)], field.key)
 
     def _follow(self, streamed: StreamedText, old: list[str], new: list[str]) -> set[int]:

@@ -1,0 +1,51 @@
+"""Session records of the Azure SDK's test proxy."""
+
+import re
+
+from reccli.containers import bodies, headers
+from reccli.containers.http_fields import HttpFields, exchange, with_own
+from reccli.containers.protocol import Container, StoredExchange, StoredFile
+from reccli.containers.source import Source
+from reccli.wire import packing
+from reccli.wire.nodes import Node
+
+_TEXT_TYPE = re.compile(r"text|json|xml|urlencoded|javascript")
+
+
+class AzureProxy(Container):
+    name = "test-proxy"
+    matches = frozenset(("url", "headers", "body"))
+
+    def read(self, source: Source) -> StoredFile | None:
+        entries = source.root.at("Entries")
+        if not entries.at(0).has("RequestUri") and not (entries.value == [] and source.root.has("Variables")):
+            return None
+        found = [_exchange(source, entry) for entry in entries.items()]
+        if found:  # they are the whole session's, and may hold keys
+            found[0] = with_own(found[0], "variables", source.root.at("Variables"))
+        return StoredFile(self, found, source.store)
+
+
+def _exchange(source: Source, entry: Node) -> StoredExchange:
+    request = _message(source, entry, "Request")._replace(method=entry.at("RequestMethod"), url=entry.at("RequestUri"))
+    return exchange(request, _message(source, entry, "Response")._replace(status=entry.at("StatusCode")), entry)
+
+
+def _message(source: Source, entry: Node, side: str) -> HttpFields:
+    stored_headers, node = headers.mapping(entry.at(f"{side}Headers"), lists=False), entry.at(f"{side}Body")
+    kind = stored_headers.value.get("Content-Type")
+    if isinstance(node.value, list) and node.value and all(isinstance(line, str) for line in node.value):
+        body = bodies.in_pieces(node, source.budget, "")
+    elif (
+        isinstance(node.value, str)
+        and kind
+        and not _TEXT_TYPE.search(str(kind))
+        and packing.decode_text(node.value.encode())
+    ):
+        body = bodies.in_base64(node, source.budget)
+    else:
+        body = bodies.stored(node, source.budget)
+    return HttpFields(headers=stored_headers, body=body)
+
+
+CONTAINER = AzureProxy()

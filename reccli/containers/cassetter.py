@@ -1,0 +1,47 @@
+"""cassetter's cassettes, in YAML or TOML. They are named as pytest-recording's are."""
+
+from reccli.containers import bodies, headers
+from reccli.containers.http_fields import HttpFields, exchanges_in
+from reccli.containers.protocol import StoredFile
+from reccli.containers.source import Source
+from reccli.containers.vcrpy import VcrPy
+from reccli.model import Problem
+from reccli.wire.nodes import Node
+
+
+class Cassetter(VcrPy):
+    name = "cassetter"
+
+    def read(self, source: Source) -> StoredFile | None:
+        entries = source.root.at("interactions")
+        first = entries.at(0)
+        if not first.at("request").has("uri") or type(first.get("response", "status")) is not int:
+            return None
+        stored = StoredFile(self, exchanges_in(entries, source, _fields), source.store)
+        if source.root.get("grpc_interactions") or source.root.get("ws_interactions"):
+            return stored.warned(Problem("unknown-dialect", "the file's gRPC and WebSocket traffic is not read"))
+        return stored
+
+
+def _fields(source: Source, message: Node) -> HttpFields:
+    return HttpFields(
+        method=message.at("method"),
+        url=message.at("uri"),
+        status=message.at("status"),
+        headers=headers.mapping(message.at("headers")),
+        body=_body(source, message),
+    )
+
+
+def _body(source: Source, message: Node) -> bodies.StoredBody:
+    kind, content = message.get("body", "type"), message.at("body", "content")
+    if message.has("body_type"):
+        kind, content = message.get("body_type"), message.at("body_content")
+    if kind == "binary":
+        return bodies.encoded(content, source.budget, bytes.fromhex, bytes.hex)
+    if kind == "json" and source.syntax != "toml":
+        return bodies.structured(content)
+    return bodies.stored(content, source.budget)
+
+
+CONTAINER = Cassetter()

@@ -1,0 +1,48 @@
+"""Cassettes of Elixir's ExVCR."""
+
+import base64
+
+from reccli.containers import bodies, headers
+from reccli.containers.http_fields import HttpFields, exchanges_in
+from reccli.containers.protocol import Container, StoredFile
+from reccli.containers.source import Source
+from reccli.wire.nodes import Node
+
+_ERLANG_BINARY = b"\x83m"  # then four bytes of length
+
+
+class ExVcr(Container):
+    name = "exvcr"
+    matches = frozenset(("url",))
+
+    def read(self, source: Source) -> StoredFile | None:
+        first = source.root.at(0)
+        if not first.at("request").has("url", "method") or not first.at("response").has("status_code"):
+            return None
+        return StoredFile(self, exchanges_in(source.root, source, _fields), source.store)
+
+
+def _fields(source: Source, message: Node) -> HttpFields:
+    node = message.at("body")
+    if not node.value and message.get("request_body"):
+        node = message.at("request_body")
+    return HttpFields(
+        method=message.at("method"),
+        url=message.at("url"),
+        status=message.at("status_code"),
+        headers=headers.mapping(message.at("headers"), lists=False),
+        body=bodies.encoded(node, source.budget, _from_term, _as_term)
+        if message.get("binary")
+        else bodies.stored(node, source.budget),
+    )
+
+
+def _from_term(text: str) -> bytes:
+    return base64.b64decode(text)[len(_ERLANG_BINARY) + 4 :]
+
+
+def _as_term(data: bytes) -> str:
+    return base64.b64encode(_ERLANG_BINARY + len(data).to_bytes(4) + data).decode()
+
+
+CONTAINER = ExVcr()

@@ -1,0 +1,41 @@
+"""Recordings of Rust's httpmock: a YAML document for each exchange."""
+
+from reccli.containers import bodies, headers
+from reccli.containers.http_fields import HttpFields, exchange, with_own
+from reccli.containers.protocol import Container, StoredFile
+from reccli.containers.source import Source
+from reccli.model import Json
+from reccli.wire.nodes import Node
+
+
+class HttpMock(Container):
+    name = "httpmock"
+    matches = frozenset(("url", "headers", "body"))
+
+    def read(self, source: Source) -> StoredFile | None:
+        if not source.root.at(0).has("when", "then"):
+            return None
+        found = []
+        for entry in source.root.items():
+            if entry.value is not None:
+                stored = exchange(_fields(source, entry.at("when")), _fields(source, entry.at("then")), entry)
+                found.append(with_own(stored, "query_param", entry.at("when", "query_param")))
+        return StoredFile(self, found, source.store)
+
+    def own_fields(self, document: Json) -> dict[str, Json]:
+        return {"query_param": document["request"].get("query_param")}
+
+
+def _fields(source: Source, message: Node) -> HttpFields:
+    body = message.first("body", "json_body")
+    is_binary = message.get("body_encoding") == "base64"
+    return HttpFields(
+        method=message.at("method"),
+        url=message.at("path"),
+        status=message.at("status"),
+        headers=headers.pairs(message.at("header")),
+        body=bodies.in_base64(body, source.budget) if is_binary else bodies.stored(body, source.budget),
+    )
+
+
+CONTAINER = HttpMock()
