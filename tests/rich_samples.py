@@ -1,6 +1,6 @@
 """For every dialect, a request with its reply, whole and streamed, using as many kinds of field as the API has."""
 
-from tests.samples import DIALECTS, WHOLE
+from tests.samples import DIALECTS, INLINE_BATCH, PLAIN_DIALECTS, WHOLE
 from tests.support import chunk, completion, token
 
 TIDE = '{"port": "Oban"}'
@@ -240,6 +240,9 @@ _REQUESTS = {
 _BATCH_LINE = {"id": "batch_req_1", "custom_id": "first", "response": {"status_code": 200, "body": CHAT_WHOLE}}
 
 EXCHANGES = {"batch-results whole": ({"purpose": "batch"}, _BATCH_LINE)}
+EXCHANGES["inline-batch whole"] = ({"purpose": "batch"}, INLINE_BATCH)
+for _name, _stream in PLAIN_DIALECTS.items():
+    EXCHANGES[f"{_name} streamed"] = (PLAIN_REQUEST, _stream(["Low ", "tide"]))
 for _name, _stream in DIALECTS.items():
     _whole, _events = TWINS.get(_name) or (_OTHER_WHOLE[_name], _stream(["Low ", "tide"]))
     EXCHANGES[f"{_name} whole"] = (_REQUESTS.get(_name, PLAIN_REQUEST), _whole)

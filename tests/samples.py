@@ -10,7 +10,8 @@ import brotli
 import yaml
 import zstandard
 
-from tests.support import URL, cassette, chat, http, interaction, jsonl, prompt, sse
+from tests import more_recorders
+from tests.support import URL, cassette, chat, completion, http, interaction, jsonl, prompt, sse
 
 
 def _responses(pieces):
@@ -209,6 +210,7 @@ RECORDERS = {
     "nock": _nock,
     "httprr": _httprr,
     "http exchange": lambda body: _raw_request() + http(body),
+    **more_recorders.RECORDERS,
 }
 
 CONTAINERS = RECORDERS | {
@@ -218,6 +220,32 @@ CONTAINERS = RECORDERS | {
     ).encode(),
     "bare": bytes,
 }
+
+# Streams of the dialects that have text and little else.
+PLAIN_DIALECTS = {
+    "bedrock-titan": _stream(
+        lambda text: {"outputText": text, "completionReason": None}, {"outputText": "", "completionReason": "FINISH"}
+    ),
+    "bedrock-llama": _stream(
+        lambda text: {"generation": text, "stop_reason": None}, {"generation": "", "stop_reason": "stop"}
+    ),
+    "bedrock-mistral": _stream(
+        lambda text: {"outputs": [{"text": text, "stop_reason": None}]},
+        {"outputs": [{"text": "", "stop_reason": "stop"}]},
+    ),
+    "cloudflare-workers-ai": _stream(
+        lambda text: {"response": text, "p": "abc"}, {"response": "", "usage": {"completion_tokens": 2}}
+    ),
+    "watsonx": _stream(
+        lambda text: {"model_id": "demo", "results": [{"generated_text": text, "stop_reason": "not_finished"}]},
+        {"model_id": "demo", "results": [{"generated_text": "", "stop_reason": "eos_token"}]},
+    ),
+    "hf-tgi": _stream(
+        lambda text: {"token": {"text": text, "logprob": -0.5}, "generated_text": None},
+        lambda text: {"token": {"text": "</s>", "special": True, "logprob": -0.1}, "generated_text": text},
+    ),
+}
+INLINE_BATCH = {"results": [{"batch_result": {"response": {"chat_get_completion": completion("Six")}}}]}
 
 ARGUMENTS = {"port": "Oban"}
 

@@ -9,11 +9,13 @@ from reccli.dialects import (
     anthropic_text,
     batch_results,
     bedrock_converse,
+    bedrock_invoke,
     cohere_v1,
     cohere_v2,
     failures,
     gemini,
     gemini_interactions,
+    inline_batches,
     llama_cpp,
     llm_engine,
     ollama,
@@ -21,12 +23,16 @@ from reccli.dialects import (
     openai_completions,
     openai_responses,
     prompts,
+    tgi,
+    watsonx,
+    workers_ai,
 )
 from reccli.dialects.assembler import Assembler
 from reccli.dialects.builders import ReplyBuilder
+from reccli.dialects.text_streams import TextStream
 from reccli.dialects.volatile import Noise
 from reccli.model import Json, Prompt
-from reccli.wire.frames import Frames
+from reccli.wire.frames import DONE, Frames
 from reccli.wire.nodes import Node
 
 
@@ -68,6 +74,13 @@ DIALECTS: tuple[Dialect, ...] = (
     cohere_v2,
     cohere_v1,
     batch_results,
+    inline_batches,
+    bedrock_invoke.TITAN,
+    bedrock_invoke.LLAMA,
+    bedrock_invoke.MISTRAL,
+    workers_ai,
+    watsonx,
+    tgi,
 )
 
 WRONG_SHAPE = (TypeError, AttributeError, LookupError, ValueError, ArithmeticError)
@@ -78,8 +91,10 @@ def read_prompt(body: Node, url: str | None) -> Prompt:
     if isinstance(body.value, dict):
         path = (url or "").partition("?")[0]
         for dialect in reversed(DIALECTS):
-            if prompt := dialect.read_prompt(body, path):
+            if dialect.read_prompt is not prompts.read_plain and (prompt := dialect.read_prompt(body, path)):
                 return replace(prompt, dialect=dialect.NAME)
+        if prompt := prompts.read_plain(body, path):  # many APIs take just a text
+            return replace(prompt, dialect=openai_completions.NAME)
     return prompts.read_other(body)
 
 
@@ -108,8 +123,10 @@ def assemble(dialect: Dialect, frames: Frames) -> list[ReplyBuilder]:
         try:
             if number in frames.failures:
                 out.reply.error = failures.describe(event)
+            elif type(event) is str and isinstance(dialect, TextStream):
+                dialect.read_text(event, frames.names.get(number), out)
             elif type(event) is str:
-                if not frames.problems:  # which tell of broken JSON already
+                if not frames.problems and event != DONE:  # which tell of broken JSON already
                     out.warn("unreadable-event", f"event {number + 1} is text, not JSON")
             elif event.keys() == plain_keys and event.get("object") != "error":
                 dialect.read(event, out)
@@ -121,6 +138,8 @@ def assemble(dialect: Dialect, frames: Frames) -> list[ReplyBuilder]:
             out.warn("unreadable-event", f"event {number + 1} was not read whole: a field has the wrong type")
         if number + 1 in stops:
             out.reply.ended = True
+    if isinstance(dialect, TextStream):
+        out.reply.ended = dialect.is_complete(frames)
     end = len(events)
     for reply in reversed(out.replies):
         reply.events = range(reply.events.start, end)

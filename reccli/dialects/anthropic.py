@@ -5,6 +5,7 @@ from reccli.dialects.assembler import Assembler
 from reccli.dialects.volatile import BEDROCK_TIMINGS, Noise, under
 from reccli.model import Json, Part, Prompt
 from reccli.wire.nodes import Node
+from reccli.wire.patches import lookup
 
 NAME = "anthropic-messages"
 VOLATILE = {
@@ -28,6 +29,11 @@ _OWN_BLOCKS = ("tool_use", "tool_result", "redacted_thinking")
 
 
 def claims(event: Json) -> bool:
+    if event.get("type") == "message_start":  # agents' logs have such events too, for every role
+        return (
+            lookup(event, "message", "type") == "message"
+            or lookup(event, "message", "usage", "input_tokens") is not None
+        )
     return event.get("type") in _EVENTS or _is_message(event)
 
 
@@ -46,6 +52,8 @@ def read(event: Json, out: Assembler) -> None:
         _read_block(event["content_block"], event.get("index"), out)
     elif kind == "content_block_delta":
         _read_delta(event["delta"], event.get("index"), out)
+    elif kind == "content_block_stop" and event.get("incomplete"):
+        _abandon(event.get("index"), out)
     elif kind == "message_delta":
         out.finish(event["delta"].get("stop_reason"))
         out.usage(event.get("usage"), _USAGE)
@@ -79,8 +87,20 @@ def _read_block(block: Json, index: Json, out: Assembler) -> None:
         out.arguments(call, block, "input")
     elif kind.endswith("tool_result"):
         out.tool_output(block.get("tool_use_id"), block, "content")
+    elif kind == "fallback":
+        out.model(lookup(block, "to", "model"))
+        out.note("another model took over")
     else:
         out.note(f"a block of type {kind}")
+
+
+def _abandon(index: Json, out: Assembler) -> None:
+    """The block is no part of the reply. What it held stays in the rest."""
+    choice = out.choice()
+    if call := choice.open_calls.pop(index, None):
+        choice.calls.remove(call)
+    for streamed in choice.texts.values():
+        streamed.parts.pop(index, None)
 
 
 def _read_delta(delta: Json, index: Json, out: Assembler) -> None:

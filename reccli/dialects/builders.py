@@ -117,6 +117,7 @@ class ReplyBuilder:
         self.problems: list[Problem] = []
         self.fields_read: list[Field] = []  # those that are in the model whole, and that no builder holds
         self.chunked = False  # an event was of a kind that only streams have
+        self.is_whole = False  # it is no chunk, though it stands in a list
         self.needs_end = False  # finish reasons alone do not complete it
         self.ended = False
 

@@ -105,6 +105,8 @@ def _read_choice(choice: Json, index: int, out: Assembler) -> None:
     delta, message = choice.get("delta"), choice.get("message")
     if delta is not None and not (message and _is_whole_reply(choice, out)):
         _read_delta(choice, index, out)
+    elif message is not None and out.reply.chunked:
+        _read_restatement(message, index, out)
     elif message is not None:
         _read_message(message, index, out, streamed=False)
         out.reply.ended = not out.reply.chunked
@@ -124,6 +126,20 @@ def _is_whole_reply(choice: Json, out: Assembler) -> bool:
     """Perplexity's have an empty delta beside the message."""
     is_empty = not any(map(choice["delta"].get, _DELTA_KEYS))
     return is_empty and not out.reply.chunked and bool(choice.get("finish_reason"))
+
+
+def _read_restatement(message: Json, index: int, out: Assembler) -> None:
+    """Some servers close a stream with the whole message. It counts only where the stream left something out."""
+    out.whole(out.channel(index, "text"), message, "content")
+    for key in _REASONING_KEYS:
+        if message.get(key) and isinstance(message[key], str):
+            out.whole(out.channel(index, "reasoning"), message, key)
+    streamed = list(out.choice(index).calls)
+    for position, call in enumerate(message.get("tool_calls") or ()):
+        if position < len(streamed):
+            out.whole(streamed[position].arguments, call.get("function") or {}, "arguments")
+        else:
+            openai_chat_calls.read({"tool_calls": [call]}, index, out, streamed=False)
 
 
 def _read_delta(choice: Json, index: int, out: Assembler) -> None:

@@ -66,7 +66,7 @@ _CLIENT_CALLS = (
     *("function_call", "custom_tool_call", "computer_call"),
     *("local_shell_call", "shell_call", "apply_patch_call"),
 )
-_INPUT_KEYS = ("arguments", "input", "code", "action", "operation", "queries", "revised_prompt")
+_INPUT_KEYS = ("arguments", "input", "code", "action", "actions", "operation", "queries", "revised_prompt")
 _OUTPUT_KEYS = ("output", "outputs", "results")
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed", "response.cancelled", "response.done")
 
@@ -193,15 +193,23 @@ def _call(item: Json, index: Hashable, out: Assembler) -> CallBuilder:
     call = open_calls.get(index)
     if call is None and id_ and out.reply.chunked:
         call = open_calls.get(id_)
+    if call is None and isinstance(index, tuple):  # a gateway may give the final item an id of its own
+        call = _at_the_same_place(item, open_calls.get(index[1]))
     if call is None:
         is_hosted = str(lookup(item, "environment", "type")).startswith("container")
-        by_client = item["type"] in _CLIENT_CALLS and not is_hosted
+        by_client = (item["type"] in _CLIENT_CALLS and not is_hosted) or item.get("execution") == "client"
         call = out.open_call(index, id_, item["type"].removesuffix("_call"), by_client=by_client)
         for alias in filter(None, (id_, item.get("id"))):
             open_calls[alias] = call
     if item.get("name"):
         call.name = str(item["name"])
     return call
+
+
+def _at_the_same_place(item: Json, streamed: CallBuilder | None) -> CallBuilder | None:
+    if streamed is None or item.get("call_id"):
+        return None
+    return streamed if streamed.name == (item.get("name") or item["type"].removesuffix("_call")) else None
 
 
 def _read_response(response: Json, out: Assembler, *, final: bool) -> None:

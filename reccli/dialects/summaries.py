@@ -3,9 +3,9 @@
 import base64
 import re
 import struct
-from typing import NamedTuple
 
-from reccli.dialects import WRONG_SHAPE
+from reccli.dialects import WRONG_SHAPE, media_summaries
+from reccli.dialects.media_summaries import Call
 from reccli.dialects.volatile import Noise, under
 from reccli.model import Json, Summary, Usage
 from reccli.plurals import counted
@@ -24,6 +24,8 @@ _JOB = under(
     },
 )
 
+_PLAUSIBLE = (1e-20, 1e6)  # the size of any number in an embedding
+
 # By kind. In a body of any other kind, nothing is known to be noise.
 VOLATILE = {
     "embeddings": {"id": Noise.ID, "total_duration": Noise.DURATION, "load_duration": Noise.DURATION},
@@ -34,22 +36,18 @@ VOLATILE = {
         **under(("", "data.*.", "models.*."), {"created": Noise.DEADLINE, "modified_at": Noise.DEADLINE}),
     },
     "error": {"request_id": Noise.HANDLE},
+    "images": {"created": Noise.TIME},
+    "moderation": {"id": Noise.ID},
     "file": _JOB,
     "batch": _JOB,
     "fine-tune": _JOB,
 }
 
 
-class _Call(NamedTuple):
-    method: str
-    path: str
-    request: Json
-    body: Json
-
-
 def summarise(method: str | None, url: str | None, request: Json, body: Json) -> Summary | None:
-    call = _Call(method or "", (url or "").partition("?")[0], request, body)
-    for summariser in (_tool_result, _embeddings, _models, _rerank, _processed_file, _token_count, _pull, _managed):
+    call = Call(method or "", (url or "").partition("?")[0], request, body)
+    own = (_tool_result, _embeddings, _models, _rerank, _processed_file, _token_count, _pull)
+    for summariser in (*own, *media_summaries.SUMMARISERS, _managed):
         try:
             if summary := summariser(call):
                 return summary
@@ -65,11 +63,11 @@ def usage(body: Json) -> Usage | None:
     return None
 
 
-def _embeddings(call: _Call) -> Summary | None:
+def _embeddings(call: Call) -> Summary | None:
     stored = _stored_vectors(call.body)
     if not stored:
         return None
-    vectors = [_vector(item) for item in stored]
+    vectors = [_vector(item, _number_format(call)) for item in stored]
     sizes = " or ".join(f"{size:,}" for size in sorted(set(map(len, vectors))))
     headline = f"{counted(len(vectors), 'embedding')} of {sizes} dimensions"
     return Summary("embeddings", headline, tuple(map(_vector_start, vectors)), vectors, stored)
@@ -83,20 +81,31 @@ def _stored_vectors(body: Json) -> list[Json]:
         stored = next((value for value in stored.values() if isinstance(value, list)), [])
     if isinstance(stored[0], int | float):
         return [stored]
-    return [lookup(item, "values") or item for item in stored]
+    return [lookup(item, "values") or lookup(item, "embedding") or item for item in stored]
 
 
-def _vector(stored: Json) -> list[float]:
-    if isinstance(stored, str):
-        return [number for (number,) in struct.iter_unpack("<f", base64.b64decode(stored, validate=True))]
-    return list(map(float, stored))
+def _number_format(call: Call) -> str:
+    """How base64 spells a number. Perplexity's are signed bytes, even where the request does not say so."""
+    encoding = str(lookup(call.request, "encoding_format"))
+    if "int8" in encoding or str(lookup(call.body, "model")).startswith("pplx-embed"):
+        return "B" if "uint8" in encoding or "binary" in encoding else "b"
+    return "<f"
+
+
+def _vector(stored: Json, number_format: str) -> list[float]:
+    if not isinstance(stored, str):
+        return list(map(float, stored))
+    vector = [float(number) for (number,) in struct.iter_unpack(number_format, base64.b64decode(stored, validate=True))]
+    if not all(number == 0 or _PLAUSIBLE[0] < abs(number) < _PLAUSIBLE[1] for number in vector):
+        raise ValueError("these bytes are not floats")
+    return vector
 
 
 def _vector_start(vector: list[float]) -> str:
     return f"[{', '.join(f'{number:.4f}' for number in vector[:4])}, …]"
 
 
-def _models(call: _Call) -> Summary | None:
+def _models(call: Call) -> Summary | None:
     entries = call.body
     if isinstance(entries, dict):
         entries = entries["data" if "data" in entries else "models"]
@@ -111,7 +120,7 @@ def _models(call: _Call) -> Summary | None:
     return Summary("models", counted(len(names), noun), tuple(names), by_name, list(by_name.values()))
 
 
-def _tool_result(call: _Call) -> Summary | None:
+def _tool_result(call: Call) -> Summary | None:
     name, value = call.request["tool_name"], call.body.get("content")
     if isinstance(value, str):
         value = json_text.parse_or_keep(value)
@@ -128,7 +137,7 @@ def _tool_result(call: _Call) -> Summary | None:
     return Summary("tool-result", headline, tuple(details), call.body | {"content": value})
 
 
-def _rerank(call: _Call) -> Summary | None:
+def _rerank(call: Call) -> Summary | None:
     ranked = call.body.get("rankings") or call.body.get("results") or call.body["data"]
     if not ranked:
         return None
@@ -137,7 +146,7 @@ def _rerank(call: _Call) -> Summary | None:
     return Summary("rerank", f"{counted(len(scores), 'document')} ranked", details, call.body)
 
 
-def _processed_file(call: _Call) -> Summary | None:
+def _processed_file(call: Call) -> Summary | None:
     if call.request["api"] != "file_processors":
         return None
     texts = tuple(str(chunk["content"]) for chunk in call.body["chunks"])
@@ -145,14 +154,14 @@ def _processed_file(call: _Call) -> Summary | None:
     return Summary("file-processing", headline, texts, call.body)
 
 
-def _token_count(call: _Call) -> Summary | None:
-    if not re.search("count[-_]?tokens", call.path, re.IGNORECASE):
+def _token_count(call: Call) -> Summary | None:
+    if not re.search("count[-_]?tokens|/input_tokens$", call.path, re.IGNORECASE):
         return None
     count = call.body.get("input_tokens") or call.body.get("inputTokens") or call.body["totalTokens"]
     return Summary("token-count", counted(count, "token"), value=call.body)
 
 
-def _pull(call: _Call) -> Summary | None:
+def _pull(call: Call) -> Summary | None:
     if not call.path.endswith("/api/pull"):
         return None
     if isinstance(call.body, list):
@@ -174,8 +183,10 @@ _ACTIONS = {"DELETE": "deleted", "POST": "created"}
 _TELLING = ("id", "job_id", "name", "filename", "size", "bytes", "model_name", "fine_tuned_model", "status")
 
 
-def _managed(call: _Call) -> Summary | None:
+def _managed(call: Call) -> Summary | None:
     body = call.body
+    if not isinstance(body, dict):
+        return None
     listed = None
     if "id" not in body:
         listed = next((value for value in body.values() if isinstance(value, list)), None)
@@ -200,7 +211,7 @@ def _managed_kind(path: str, keys: set[str]) -> str | None:
     return None
 
 
-def _action(call: _Call) -> str:
+def _action(call: Call) -> str:
     action = _ACTIONS.get(call.method, "")
     if call.path.endswith("/cancel"):
         action = "cancelled"

@@ -1,0 +1,50 @@
+"""The bodies of Bedrock's InvokeModel for Titan, Llama and Mistral. Each is whole, or a chunk of the same shape."""
+
+from reccli.dialects.assembler import Assembler
+from reccli.dialects.volatile import BEDROCK_TIMINGS
+from reccli.model import Json
+from reccli.wire.nodes import Node
+from reccli.wire.patches import lookup
+
+_USAGE = {
+    "inputTextTokenCount": "input",
+    "prompt_token_count": "input",
+    "tokenCount": "output",
+    "totalOutputTextTokenCount": "output",
+    "generation_token_count": "output",
+    "amazon-bedrock-invocationMetrics.inputTokenCount": "input",
+    "amazon-bedrock-invocationMetrics.outputTokenCount": "output",
+}
+
+
+class _Body:
+    VOLATILE = BEDROCK_TIMINGS
+    ECHOED = ()
+
+    def __init__(self, name: str, results: str, text: str, reason: str) -> None:
+        self.NAME = name
+        self._results, self._text, self._reason = results, text, reason
+
+    def claims(self, event: Json) -> bool:
+        result = lookup(event, self._results, 0) or event
+        return (
+            isinstance(lookup(result, self._text), str)
+            and self._reason in result
+            and (result is not event or self._text != "text")
+        )
+
+    def read(self, event: Json, out: Assembler) -> None:
+        for number, result in enumerate(event.get(self._results) or [event]):
+            out.text(result, self._text, choice=number)
+            out.finish(result.get(self._reason), number)
+            if result is not event:
+                out.usage(result, _USAGE)
+        out.usage(event, _USAGE)
+
+    def read_prompt(self, body: Node, url: str) -> None:
+        """It is just a text."""
+
+
+TITAN = _Body("bedrock-titan", "results", "outputText", "completionReason")
+LLAMA = _Body("bedrock-llama", "results", "generation", "stop_reason")
+MISTRAL = _Body("bedrock-mistral", "outputs", "text", "stop_reason")

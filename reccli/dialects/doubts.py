@@ -1,0 +1,54 @@
+"""Signs that a reply was not read as its server meant it. Each becomes a warning."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from reccli.dialects.builders import ChoiceBuilder
+from reccli.dialects.streamed_text import StreamedText
+from reccli.model import Choice, Json, Problem
+from reccli.wire.patches import strings
+
+_FEWEST_GROWING = 4
+_CUT_OFF = ("length", "max_tokens", "incomplete", None)
+_OUTPUT_KEYS = frozenset(
+    ("text", "content", "transcript", "image", "bytes", "data", "url", "message", "explanation", "output")
+)
+
+
+def of_stream(choice: ChoiceBuilder) -> Iterator[Problem]:
+    if any(map(_is_cumulative, choice.texts.values())):
+        yield Problem("restated", "each chunk repeats all the text before it; they are shown joined, as a client would")
+    for call in choice.calls:
+        is_joined = call.by_client and sum(bool(piece.value) for piece in call.arguments.pieces) > 1
+        is_broken = is_joined and call.arguments.text.startswith("{") and isinstance(call.parsed_arguments(), str)
+        if is_broken and choice.finish_reason not in _CUT_OFF:
+            yield Problem(
+                "restated", f"the pieces of {call.name}'s arguments do not join into JSON; some may be resent"
+            )
+
+
+def _is_cumulative(streamed: StreamedText) -> bool:
+    growing = 0
+    for part in streamed.parts.values():
+        for before, after in pairwise(piece.value for piece in part if piece.value):
+            if not after.startswith(before):
+                return False
+            growing += len(after) > len(before)
+    return growing >= _FEWEST_GROWING - 1
+
+
+def is_blank(choice: Choice) -> bool:
+    return not (
+        choice.text or choice.refusal or choice.tool_calls or choice.notes or choice.provider_tools or choice.reasoning
+    )
+
+
+def of_unread(rest: dict[str, Json]) -> Iterator[Problem]:
+    """For a reply that seems to say nothing."""
+    for location, _ in strings(rest):
+        keys = [key for key in location if isinstance(key, str)]
+        if keys[-1].rpartition(".")[2] in _OUTPUT_KEYS:
+            yield Problem(
+                "unread-output", f"the reply seems empty, but {'.'.join(keys)} was not read; `reccli get` shows it"
+            )
+            return

@@ -1,0 +1,50 @@
+"""A batch whose answers are inside one JSON body, as Gemini and xAI return them."""
+
+from collections.abc import Iterator
+from types import ModuleType
+
+from reccli.dialects import failures, gemini, openai_chat
+from reccli.dialects.assembler import Assembler
+from reccli.dialects.volatile import Noise, under
+from reccli.model import Json
+from reccli.wire.nodes import Node
+from reccli.wire.patches import lookup
+
+NAME = "inline-batch"
+VOLATILE = {
+    "name": Noise.HANDLE,
+    **under(["results.*.batch_result.response.chat_get_completion."], openai_chat.VOLATILE),
+    **under(["response.inlinedResponses.inlinedResponses.*.response."], gemini.VOLATILE),
+}
+ECHOED = ()
+
+
+def _answers(event: Json) -> Iterator[tuple[ModuleType, Json, Json]]:
+    """Each entry with its dialect and its answer, which a failed one lacks."""
+    for entry in Node(event).at("response", "inlinedResponses", "inlinedResponses").items():
+        yield gemini, entry.value, entry.get("response")
+    for entry in Node(event).at("results").items():
+        if entry.has("batch_result"):
+            yield (
+                openai_chat,
+                entry.get("batch_result"),
+                lookup(entry.value, "batch_result", "response", "chat_get_completion"),
+            )
+
+
+def claims(event: Json) -> bool:
+    return any(isinstance(answer, dict) and dialect.claims(answer) for dialect, _, answer in _answers(event))
+
+
+def read(event: Json, out: Assembler) -> None:
+    for dialect, entry, answer in _answers(event):
+        out.begin()
+        if answer is None:
+            out.reply.error = failures.describe(entry)
+        else:
+            dialect.read(answer, out)
+        out.reply.is_whole = True
+
+
+def read_prompt(body: Node, url: str) -> None:
+    """Fetching results asks nothing."""

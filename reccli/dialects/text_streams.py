@@ -1,0 +1,65 @@
+"""Streams whose events are plain text: Replicate's, and the answers of Bedrock agents. Only the framing tells them."""
+
+from collections.abc import Mapping
+
+from reccli.dialects import prompts
+from reccli.dialects.assembler import Assembler
+from reccli.dialects.volatile import Noise
+from reccli.model import Json, Prompt
+from reccli.wire.frames import Frames
+from reccli.wire.nodes import Node
+
+_AGENT_EVENTS = {"trace", "returnControl", "files"}
+
+
+class TextStream:
+    VOLATILE: Mapping[str, Noise] = {}
+    ECHOED = ()
+
+    def __init__(self, name: str) -> None:
+        self.NAME = name
+
+    def claims(self, event: Json) -> bool:
+        return False
+
+    def read(self, event: Json, out: Assembler) -> None:
+        out.choice()
+        if "returnControl" in event:
+            _read_calls(event["returnControl"], out)
+
+    def read_text(self, text: str, name: str | None, out: Assembler) -> None:
+        out.reply.chunked = True
+        if name in (None, "output"):
+            out.text({"": text}, "")
+
+    def is_complete(self, frames: Frames) -> bool:
+        """An agent's stream has no closing event."""
+        return frames.framing != "sse" or "done" in frames.names.values()
+
+    def read_prompt(self, body: Node, url: str) -> Prompt | None:
+        return prompts.read_plain(body, url)
+
+
+def _read_calls(control: Json, out: Assembler) -> None:
+    for invocation in control.get("invocationInputs") or ():
+        for wanted in invocation.values():
+            call = out.open_call(None, control.get("invocationId"), wanted.get("function") or wanted.get("apiPath"))
+            out.arguments(call, wanted, "parameters")
+
+
+REPLICATE = TextStream("replicate")
+BEDROCK_AGENTS = TextStream("bedrock-agents")
+
+
+def recognise(frames: Frames) -> TextStream | None:
+    if frames.framing == "sse" and any(
+        name == "output" and isinstance(frames.events[number], str) for number, name in frames.names.items()
+    ):
+        return REPLICATE
+    if frames.framing == "aws-event-stream" and any(map(_is_an_agents, frames.events)):
+        return BEDROCK_AGENTS
+    return None
+
+
+def _is_an_agents(event: Json) -> bool:
+    return isinstance(event, str) or (isinstance(event, dict) and not _AGENT_EVENTS.isdisjoint(event))

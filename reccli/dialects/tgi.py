@@ -1,0 +1,58 @@
+"""The native API of Hugging Face's Text Generation Inference."""
+
+from reccli.dialects import prompts
+from reccli.dialects.assembler import Assembler, expect
+from reccli.dialects.builders import Logprobs
+from reccli.dialects.volatile import Noise
+from reccli.model import Json, Token
+from reccli.wire.patches import lookup
+
+NAME = "hf-tgi"
+VOLATILE = {"index": Noise.EVENT_NUMBER}
+ECHOED = ()
+
+read_prompt = prompts.read_plain
+
+
+def claims(event: Json) -> bool:
+    if "generated_text" not in event:
+        return False
+    return "details" in event or "token" in event or (len(event) == 1 and isinstance(event["generated_text"], str))
+
+
+def read(event: Json, out: Assembler) -> None:
+    if event.get("token"):
+        _read_chunk(event, out)
+    else:
+        _read_whole(event, out)
+    details = event.get("details") or {}
+    out.finish(details.get("finish_reason"))
+    out.usage(details, {"generated_tokens": "output", "input_length": "input"})
+    out.reply.ended = event.get("generated_text") is not None
+
+
+def _read_chunk(event: Json, out: Assembler) -> None:
+    out.reply.chunked = True
+    if not event["token"].get("special"):
+        out.text(event["token"], "text")
+    out.tokens([_token(event["token"], event.get("top_tokens"))], event["token"], "logprob")
+    out.repeat(out.channel(0, "text"), event, "generated_text")
+
+
+def _read_whole(event: Json, out: Assembler) -> None:
+    out.begin()
+    out.reply.is_whole = True
+    out.text(event, "generated_text")
+    details = event.get("details") or {}
+    tokens = [_token(each, lookup(details, "top_tokens", n)) for n, each in enumerate(details.get("tokens") or ())]
+    out.tokens(tokens, details, "tokens")
+    if details.get("prefill"):
+        out.reply.prompt_logprobs = Logprobs(
+            [_token(each, ()) for each in details["prefill"]], out.field(details, "prefill")
+        )
+
+
+def _token(stored: Json, alternatives: Json) -> Token:
+    top = tuple((expect(each["text"], str), float(each["logprob"])) for each in alternatives or ())
+    logprob = stored.get("logprob")
+    return Token(expect(stored["text"], str), None if logprob is None else float(logprob), top)
