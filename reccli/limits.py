@@ -7,3 +7,6 @@ UNPACKED_BYTES = 256 * MIB  # all that one file decompresses to, its bodies incl
 NESTING = 1024  # of JSON; orjson's own bound
 YAML_NESTING = 1000  # libyaml's own bound
 ALIAS_EXPANSION = 64 * MIB  # what YAML aliases may add to a file, in bytes as JSON, roughly
+
+
+PATTERN_SECONDS = 5

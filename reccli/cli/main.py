@@ -34,8 +34,12 @@ def main() -> None:
 
 
 def _describe(error: Exception) -> str:
+    from concurrent.futures import BrokenExecutor
+
     if isinstance(error, ReccliError | OSError):
         return str(error)
     if isinstance(error, MemoryError):
         return "out of memory"
+    if isinstance(error, BrokenExecutor):
+        return "a worker process was killed, perhaps for lack of memory"
     return f"a bug in reccli: {error!r}. Run again with RECCLI_DEBUG=1 for a traceback to report."

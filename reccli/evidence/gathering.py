@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from reccli.errors import ReccliError, Unread
+from reccli.evidence import glance, owners
 from reccli.evidence.collection import Collection
 from reccli.evidence.owners import Candidate
 from reccli.evidence.project import Project
 from reccli.evidence.traces import Runs
-from reccli.files import settings
+from reccli.files import find, load, settings
 
 
 @dataclass(frozen=True)
@@ -52,3 +54,24 @@ def _collection(project: Project, paths: Sequence[str], sources: Sources) -> Col
     for file in sources.lists:
         collection.add_list(file, roots)
     return collection
+
+
+def needs_a_closer_look(paths: Sequence[str] | None, project: Project, sources: Sources) -> bool:
+    """Whether anything could be unused. With only the source to go by, that takes a test that is gone from it."""
+    targets = find.targets(paths, lenient=True)
+    files = [target.path for target in targets if isinstance(target, find.Target)]
+    if len(files) < len(targets) or sources.traces or sources.lists or commands(files, sources):
+        return True
+    unsettled = [find.Target(file, named=False) for file in files if not glance.has_a_live_test(file, project)]
+    for found in load.each(unsettled, owners.candidate):
+        if isinstance(found, ReccliError) and not isinstance(found, Unread):
+            return True
+        if isinstance(found, Candidate) and _has_lost_its_test(found, project):
+            return True
+    return False
+
+
+def _has_lost_its_test(found: Candidate, project: Project) -> bool:
+    if found.ownership.shared:
+        return False
+    return owners.presence(owners.owner(found.path, found.ownership, project), project).is_gone

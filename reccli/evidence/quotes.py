@@ -29,8 +29,9 @@ _BLOCK_BYTES = 1 << 22
 _OVERLAP = 4096
 
 _VALUE = re.compile(r"[\w-]{5,}", re.ASCII)
+_VALUE_SEPARATORS = bytes(byte if re.match(rb"[\w-]", bytes([byte])) else 32 for byte in range(256))
 _MOMENT = re.compile(
-    r"(\d{4})(?:-|,\s*)(\d\d?)(?:-|,\s*)(\d\d?)(?:[T ]|,\s*)(\d\d?)(?::|,\s*)(\d\d?)(?:(?::|,\s*)(\d\d?))?"
+    r"(20\d\d)(?:-|,\s*)(\d\d?)(?:-|,\s*)(\d\d?)(?:[T ]|,\s*)(\d\d?)(?::|,\s*)(\d\d?)(?:(?::|,\s*)(\d\d?))?"
 )
 _LONGEST_PLAIN_WORD = 20
 _LARGEST_CODE = 1 << 23
@@ -159,33 +160,39 @@ class QuotedValues:
     def find(self, values: Sequence[str]) -> str | None:
         """Says which file quotes which of the values, if any does."""
         for value in values:
-            for spelling in _spellings(value):
-                for file in self._index.get(spelling, ()):
-                    if file not in self._recordings:
-                        self._recordings[file] = _is_a_recording(file)
-                    if not self._recordings[file]:
+            for spelling in self._everything.intersection(map(os.fsencode, _spellings(value))):
+                for file, words in self._by_file.items():
+                    if spelling in words and not self._is_a_recording(file):
                         return f"{self.project.name(file)} quotes {value[:40]}"
         return None
 
+    def _is_a_recording(self, file: Path) -> bool:
+        if file not in self._recordings:
+            self._recordings[file] = _is_a_recording(file)
+        return self._recordings[file]
+
     @cached_property
-    def _index(self) -> dict[str, list[Path]]:
-        index: dict[str, list[Path]] = {}
+    def _by_file(self) -> dict[Path, set[bytes]]:
+        found: dict[Path, set[bytes]] = {}
         for file in _searched_files(self.project):
-            if file.suffix == ".lock" or _size(file) > _LARGEST_CODE:
-                continue
-            for block in _blocks(self.project, file):
-                for word in _values_in(block.decode("utf-8", "replace")):
-                    index.setdefault(word, []).append(file)
-        return index
+            if file.suffix != ".lock" and _size(file) <= _LARGEST_CODE:
+                for block in _blocks(self.project, file):
+                    found.setdefault(file, set()).update(_values_in(block))
+        return found
+
+    @cached_property
+    def _everything(self) -> set[bytes]:
+        return set().union(*self._by_file.values())
 
 
 def _size(file: Path) -> int:
     return file.stat().st_size if file.exists() else 0
 
 
-def _values_in(text: str) -> set[str]:
-    found = set(filter(_could_be_an_id, set(_VALUE.findall(text))))
-    return found.union(filter(None, map(_moment, _MOMENT.finditer(text))))
+def _values_in(block: bytes) -> set[bytes]:
+    found = set(block.translate(_VALUE_SEPARATORS).split())
+    moments = map(_moment, _MOMENT.finditer(block.decode("latin-1")))
+    return found.union(moment.encode() for moment in moments if moment)
 
 
 def _could_be_an_id(word: str) -> bool:
@@ -210,6 +217,6 @@ def _spellings(value: str) -> list[str]:
     if match := _MOMENT.match(value):
         whole = (_moment(match) or "").removeprefix("@")
     if not (whole.isdigit() and len(whole) in (10, 13)):
-        return [max(_VALUE.findall(value), key=len, default=value)]
+        return list(filter(_could_be_an_id, sorted(_VALUE.findall(value), key=len)[-1:]))
     seconds = int(whole[:10])
     return [whole, *(f"@{seconds + step * _HALF_AN_HOUR}" for step in range(-24, 29))]

@@ -111,6 +111,8 @@ def _noise(old: Recording, new: Recording) -> list[str] | None:
     """The kinds in which two recordings differ, if that is all."""
     if (old.test_id, old.container, len(old.located)) != (new.test_id, new.container, len(new.located)):
         return None
+    if old.attached or new.attached or new.stored.read_only:  # its files could only go back together
+        return None
     kinds: dict[str, None] = {}
     for number in range(len(new.located)):
         comparison = compare(operand(old, number, Rules()), operand(new, number, Rules()), Rules())

@@ -109,3 +109,8 @@ def test_ordinary_text_is_left_alone():
     headers = {"authorization": ["Bearer <API_KEY>"], "api-key": ["anything"], "x-ratelimit-key": ["demo-model-2026"]}
     path = save("a", cassette(interaction(completion(text + " demo-model-2026"), request_headers=headers)))
     assert reccli("redact", path) == (0, "", "nothing to change\n")
+
+
+def test_a_pattern_that_backtracks_ends_with_a_message():
+    result = reccli("redact", "-p", "(a|aa)+$", save("a.json", completion("a" * 90 + "!")))
+    assert (result.status, "a pattern took more than" in result.err) == (2, True)

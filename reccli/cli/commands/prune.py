@@ -56,6 +56,8 @@ def command(
     with running(color) as run:
         project = Project(roots.of_paths(paths or []))
         sources = Sources(collect or (), tests_from or (), trace or (), configured=not no_collect)
+        if hook and not gathering.needs_a_closer_look(paths, project, sources):
+            return
         candidates = list(run.each(paths, owners.candidate, lenient=hook, excused=(Damaged,) if hook else ()))
         evidence = gathering.gather(project, candidates, sources)
         pruning = Pruning(run, doubts.judge(candidates, evidence), project)

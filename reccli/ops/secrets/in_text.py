@@ -93,6 +93,8 @@ class Unescaped:
 
 
 def unescaped(text: str) -> Iterator[Unescaped]:
+    if "\0" in text:  # binary data, in which anything looks like an escape
+        return
     for mark, (escapes, decode) in _ESCAPES.items():
         if mark in text and escapes.search(text):
             yield Unescaped(text, escapes, decode)

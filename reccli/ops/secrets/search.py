@@ -9,6 +9,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from reccli.model import Json, Location
+from reccli.ops import user_patterns
 from reccli.ops.secrets import in_text, names, values
 from reccli.ops.secrets.names import Role
 from reccli.wire import json_text
@@ -20,6 +21,8 @@ _COOKIES = {
     Role.SET_COOKIE: re.compile(r"(?:^|\n|, (?=[\w.-]+=))[^=;]+=([^;]*)"),
 }
 _OURS = re.compile(rf"{values.PLACEHOLDER}(?:-[a-z]+)?")
+_BLOB = re.compile(r"(?:data:[\w/+.-]+;base64,)?[A-Za-z0-9+/]*+={0,2}")
+
 _SHORTEST_SECRET = 6
 _SHORTEST_ECHO = 8
 _SHORTEST_COOKIE_ECHO = 16
@@ -94,7 +97,7 @@ class Search:
 
     def find_certain(self, text: str, *, with_patterns: bool = False) -> list[Span]:
         """Only what needs no name to give it away. This is for a file's raw text, which may be large."""
-        spans = [Span(*span) for span in values.shaped(text, values.SHAPES)]
+        spans = [Span(start, end) for start, end, is_account in values.shaped(text) if not is_account]
         spans += [span for span in self._echoed(text) if span.kind is not Kind.ACCOUNT]
         if with_patterns:
             spans += self._matched(text)
@@ -138,15 +141,15 @@ class Search:
     def _looked_up(self, text: str) -> list[Span]:
         if len(text) < _SHORTEST_ECHO:
             return []
+        if len(text) > values.LONGEST_KEY and _BLOB.fullmatch(text):  # an image or a sound, which has no words
+            return []
         if text not in self._by_look:
             self._by_look[text] = self._through_escapes(text, self._by_content, _MOST_ESCAPINGS)
         return self._by_look[text]
 
     def _by_content(self, text: str) -> Iterator[Span]:
-        for start, end in values.shaped(text, values.SHAPES):
-            yield Span(start, end)
-        for start, end in values.shaped(text, values.ACCOUNT_SHAPES):
-            yield Span(start, end, Kind.ACCOUNT)
+        for start, end, is_account in values.shaped(text):
+            yield Span(start, end, Kind.ACCOUNT if is_account else Kind.SECRET)
         for found in in_text.named_values(text):
             value = text[found.start : found.end]
             for span in self._by_name(value, found.name, "", is_parameter=found.is_parameter):
@@ -162,8 +165,8 @@ class Search:
 
     def _matched(self, text: str) -> Iterator[Span]:
         for pattern in self.policy.patterns:
-            for match in pattern.finditer(text):
-                yield Span(*match.span())
+            for start, end in user_patterns.spans(pattern, text):
+                yield Span(start, end)
 
     def _through_escapes(self, text: str, search: Callable[[str], Iterable[Span]], depth: int) -> list[Span]:
         spans = list(search(text))
@@ -189,7 +192,7 @@ class Search:
 
 
 def _is_a_credential(value: str, role: Role, *, is_sent_as_one: bool) -> bool:
-    if values.is_placeholder(value):
+    if values.is_placeholder(value) or (len(value) > values.LONGEST_KEY and role is not Role.CREDENTIAL):
         return False
     if role is Role.PASSWORD:
         return not values.is_stock_password(value)

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from typing import Any
 
 PLACEHOLDER = "REDACTED"
+LONGEST_KEY = 4096
 
 _SCRUBBED = re.compile(
     r"(?i).*(?:redacted|filtered|scrubbed|censored|sanitized|\*\*\*|xxxxx|…|\.\.\.).*"
@@ -47,21 +50,40 @@ ACCOUNT_SHAPES = {"org-": r"(?=[a-z]*[A-Z\d])[A-Za-z0-9]{24}(?![\w-])", "org_01"
 _SHORTEST_SHAPE = 20
 
 
-def shaped(text: str, shapes: dict[str, str]) -> Iterator[tuple[int, int]]:
+def shaped(text: str) -> Iterator[tuple[int, int, bool]]:
+    """Where each well-known shape is, and whether it is an account's id."""
     if len(text) < _SHORTEST_SHAPE:
         return
-    for start, rest in shapes.items():
-        if start not in text:
-            continue
-        # A key starts a word, though in raw text the `n` of an escaped line break may stand before it.
-        at_a_words_start = rf"(?:(?<![\w+-].{{{len(start)}}})|(?<=\\[nt].{{{len(start)}}}))"
-        for match in re.finditer(re.escape(start) + at_a_words_start + rest, text, re.ASCII):
-            if not is_placeholder(match[0]):
-                yield match.span()
+    end = 0
+    for last, start in _starts().iter(text):
+        position = last + 1 - len(start)
+        if position >= end and (match := _pattern(start).match(text, position)) and not is_placeholder(match[0]):
+            end = match.end()
+            yield position, end, start in ACCOUNT_SHAPES
+
+
+@cache
+def _starts() -> Any:
+    """Finds the start of any shape in one pass."""
+    import ahocorasick
+
+    automaton = ahocorasick.Automaton()
+    for start in SHAPES | ACCOUNT_SHAPES:
+        automaton.add_word(start, start)
+    automaton.make_automaton()
+    return automaton
+
+
+@cache
+def _pattern(start: str) -> re.Pattern[str]:
+    """A key starts a word, though in raw text the `n` of an escaped line break may stand before it."""
+    return re.compile(r"(?:(?<![\w+-])|(?<=\\[nt]))" + re.escape(start) + (SHAPES | ACCOUNT_SHAPES)[start], re.ASCII)
 
 
 def is_placeholder(value: str) -> bool:
     """A value that was scrubbed, or that says it is made up and has nothing random in it."""
+    if len(value) > LONGEST_KEY:
+        return False
     if _SCRUBBED.fullmatch(value) or value.endswith("EXAMPLE"):
         return True
     if not _MARKER.search(value):
