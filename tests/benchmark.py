@@ -2,6 +2,7 @@
 
     python -m tests.benchmark FOLDER            ratios, side by side, best of five
     python -m tests.benchmark FOLDER --scaling  growth at ten times the files and ten times the chunks, best of three
+    python -m tests.benchmark FOLDER --hooks CASSETTES  two projects' tests, with their source, best of three
 
 FOLDER holds Llama Stack recordings. It is only read. Needs jq, and a POSIX system for the memory figures.
 """
@@ -27,6 +28,10 @@ NORMALIZER = (
     "import json\n"
     + EACH_FILE
     + "d = json.loads(path.read_text()); json.dumps(d, sort_keys=True) == json.dumps(d, sort_keys=True)"
+)
+YAML_FLOOR = (
+    "import pathlib, yaml\nfor path in pathlib.Path().rglob('*.yaml'):\n"
+    "    yaml.compose(path.read_bytes(), Loader=yaml.CSafeLoader)"
 )
 EMPTY_TYPER = "import typer\napp = typer.Typer()\napp.command('a')(lambda: None)\napp.command('b')(lambda: None)\napp()"
 JQ_TEXT = """[.response.body | if type == "array" then .[] else . end
@@ -81,6 +86,23 @@ def ratios(folder):
             f"{name:<20}{a:8.3f}  {other:<18}{b:8.3f}{a / b:7.2f}{target:8.1f}{'  MISSED' * (a / b > target)}",
             flush=True,
         )
+
+
+def hooks(cassettes, llama_stack_tests):
+    """Each is a project's `tests` folder, in which there is nothing to delete."""
+    yaml_floor, json_floor = [sys.executable, "-c", YAML_FLOOR], [sys.executable, "-c", FLOOR, "."]
+    cases = [
+        ("prune --hook --dry-run", cassettes, yaml_floor, 0.3),
+        ("check", cassettes, yaml_floor, 1.8),
+        ("ls", cassettes, yaml_floor, 1.0),
+        ("prune --hook --dry-run", llama_stack_tests, json_floor, 1.5),
+        ("ls", llama_stack_tests, json_floor, 2.5),
+    ]
+    print(f"{'command':<24}{'folder':<12}{'seconds':>8}{'floor':>8}{'ratio':>7}{'target':>8}")
+    for command, folder, floor, target in cases:
+        (a, _), (b, _) = side_by_side(([RECCLI, *command.split()], folder), (floor, folder), rounds=3)
+        figures = f"{a:8.2f}{b:8.2f}{a / b:7.2f}{target:8.1f}{'  MISSED' * (a / b > target)}"
+        print(f"{command:<24}{folder.parent.name:<12}{figures}", flush=True)
 
 
 def growth(label, commands, small, large):
@@ -151,9 +173,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--scaling", nargs="?", const="both", choices=["both", "files", "chunks"])
+    parser.add_argument("--hooks", type=Path, metavar="CASSETTES")
     options = parser.parse_args()
     compileall.compile_dir(ROOT / "reccli", quiet=1)  # as an installation would have
-    if options.scaling:
+    if options.hooks:
+        hooks(options.hooks.resolve(), options.folder.resolve())
+    elif options.scaling:
         scaling(options.folder.resolve(), options.scaling)
     else:
         ratios(options.folder.resolve())

@@ -62,7 +62,10 @@ def needs_a_closer_look(paths: Sequence[str] | None, project: Project, sources: 
     files = [target.path for target in targets if isinstance(target, find.Target)]
     if len(files) < len(targets) or sources.traces or sources.lists or commands(files, sources):
         return True
-    unsettled = [find.Target(file, named=False) for file in files if not glance.has_a_live_test(file, project)]
+    unsettled = []
+    for file in files:
+        if not file.endswith(".py") and not glance.has_a_live_test(file, project):
+            unsettled.append(find.Target(file, named=False))
     for found in load.each(unsettled, owners.candidate):
         if isinstance(found, ReccliError) and not isinstance(found, Unread):
             return True

@@ -1,5 +1,6 @@
 """The hook runs on every commit. Where a test is plainly in its module, neither that nor its recordings are parsed."""
 
+import os
 import re
 from contextlib import suppress
 from functools import cache
@@ -21,7 +22,18 @@ def has_a_live_test(path: str, project: Project) -> bool:
     ownership = _likely_owner(path)
     if ownership is None:
         return False
-    owner = owners.owner(path, ownership, project)
+    if ownership.test_id:
+        return _is_defined(os.path.dirname(path), ownership.test_id.partition("[")[0], ownership.root, project)
+    return _has_its_test(owners.owner(path, ownership, project), project)
+
+
+@cache
+def _is_defined(folder: str, function: str, root: str | None, project: Project) -> bool:
+    """One answer does for all of a test's files and parameters."""
+    return _has_its_test(owners.owner(os.path.join(folder, "any"), Ownership(function, root), project), project)
+
+
+def _has_its_test(owner: owners.Owner, project: Project) -> bool:
     return any(owner.test.names in _plain_tests(project, module) for module in owner.modules)
 
 

@@ -21,7 +21,8 @@ Result = TypeVar("Result")
 
 _BLOCK_BYTES = 1 << 16
 _LARGE_BYTES = 4 * limits.MIB
-_FILES_PER_BATCH = 48
+_FILES_PER_BATCH = 32
+_BATCHES_AHEAD = 8  # for each worker, so that one large file does not leave the others idle
 _FILES_WORTH_WORKERS = 400
 _MOST_WORKERS = 8
 _SECONDS_FOR_A_WRITER = 1.0  # to open a named pipe
@@ -137,7 +138,7 @@ def _in_workers(
     with ProcessPoolExecutor(workers, context, _start_worker, (sys.getrecursionlimit(),)) as pool:
         for start in range(0, len(targets), _FILES_PER_BATCH):
             running.append(pool.submit(_attempt_all, targets[start : start + _FILES_PER_BATCH], work))
-            if len(running) > 2 * workers:  # a slow reader must not make results pile up
+            if len(running) > _BATCHES_AHEAD * workers:  # a slow reader must not make results pile up
                 yield from running.popleft().result()
         while running:
             yield from running.popleft().result()

@@ -183,3 +183,14 @@ def test_no_move_is_suggested_to_an_unrelated_test():
     commit_all()
     save("other/test_plain.py", "def test_alive(): ...\ndef test_billing_rounds_up(): ...")
     assert "reccli mv" not in reccli("prune").err
+
+
+@pytest.mark.parametrize(
+    "source",
+    ['"""\ndef test_orphan(): ...\n"""', "class TestA:\n    def test_orphan(self): ...", "# def test_orphan(): ..."],
+)
+def test_the_hooks_glance_takes_no_namesake_for_the_test(source):
+    save("other/test_plain.py", f"def test_alive(): ...\n{source}\n"), commit_all()
+    assert reccli("prune", "--hook", "--dry-run").status == 1
+    os.remove("other/cassettes/test_plain/test_orphan.yaml")
+    assert reccli("prune", "--hook") == (0, "", "")
