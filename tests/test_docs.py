@@ -64,7 +64,7 @@ def test_every_setting_code_and_dialect_is_documented():
     save("pyproject.toml", blocks("docs/settings.md", "toml")[0])
     assert all(vars(settings.load()).values())
     assert settings.load().folder == str(Path.cwd())
-    assert [code for code in check.CODES if f"`{code}`" not in PAGES["docs/editing.md"]] == []
+    assert [code for code in check.CODES if f"`{code}`" not in PAGES["docs/hooks.md"]] == []
     assert [dialect.NAME for dialect in dialects.DIALECTS if f"`{dialect.NAME}`" not in PAGES["docs/formats.md"]] == []
 
 

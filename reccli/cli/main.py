@@ -16,9 +16,9 @@ def main() -> None:
     sys.setrecursionlimit(8 * limits.NESTING)
     from reccli.cli import app, streams
 
-    streams.prepare()
     signal.signal(signal.SIGTERM, signals.interrupt)
     try:
+        streams.prepare()
         app.build(sys.argv[1:])(prog_name="reccli")
     except (BrokenPipeError, streams.ReaderLeft) as left:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from reccli.errors import ReccliError
 from reccli.render.words import safe
 
 _PLAIN_GLYPHS = str.maketrans("─│…·→■█▏–", "-|~->##|-") | str.maketrans({"≥": ">=", "±": "+-"})
@@ -22,6 +23,10 @@ class Interrupted(Exception):
 
 
 def prepare() -> None:
+    if sys.stdout is None:
+        raise ReccliError("standard output is closed", "Send it to /dev/null instead.")
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", write_through=False)

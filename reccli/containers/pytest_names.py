@@ -29,6 +29,11 @@ class Cassette:
         return ".".join(self.names) + self.parameters
 
     @property
+    def serves_subfolders(self) -> bool:
+        """LangChain's kit has one folder of cassettes for all the tests below."""
+        return self.module is None and self.suffix == ".yaml.gz"
+
+    @property
     def path(self) -> Path:
         return self.test_folder / FOLDER / (self.module or "") / (self.stem + self.suffix)
 

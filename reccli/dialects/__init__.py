@@ -91,10 +91,9 @@ def read_prompt(body: Node, url: str | None) -> Prompt:
     if isinstance(body.value, dict):
         path = (url or "").partition("?")[0]
         for dialect in reversed(DIALECTS):
-            if dialect.read_prompt is not prompts.read_plain and (prompt := dialect.read_prompt(body, path)):
+            if prompt := dialect.read_prompt(body, path):
                 return replace(prompt, dialect=dialect.NAME)
-        if prompt := prompts.read_plain(body, path):  # many APIs take just a text
-            return replace(prompt, dialect=openai_completions.NAME)
+
     return prompts.read_other(body)
 
 

@@ -1,17 +1,15 @@
 """The native API of Hugging Face's Text Generation Inference."""
 
-from reccli.dialects import prompts
 from reccli.dialects.assembler import Assembler, expect
 from reccli.dialects.builders import Logprobs
 from reccli.dialects.volatile import Noise
 from reccli.model import Json, Token
+from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
 NAME = "hf-tgi"
 VOLATILE = {"index": Noise.EVENT_NUMBER}
 ECHOED = ()
-
-read_prompt = prompts.read_plain
 
 
 def claims(event: Json) -> bool:
@@ -56,3 +54,7 @@ def _token(stored: Json, alternatives: Json) -> Token:
     top = tuple((expect(each["text"], str), float(each["logprob"])) for each in alternatives or ())
     logprob = stored.get("logprob")
     return Token(expect(stored["text"], str), None if logprob is None else float(logprob), top)
+
+
+def read_prompt(body: Node, url: str) -> None:
+    """It is just a text, which other dialects read too."""

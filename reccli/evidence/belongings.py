@@ -46,8 +46,10 @@ class _Finder:
         if self.old_file.suffix != ".py":
             self._in_a_moved_folder(file, test_folder)
             return
-        root = self._root(test_folder)
-        if root is None:
+        root, cassette = self._root(test_folder), pytest_names.parse(str(file))
+        if cassette and cassette.serves_subfolders:
+            self._in_a_shared_folder(file, cassette)
+        elif root is None:
             self._in_another_folder(file, test_folder, inside)
         elif len(inside) > 1 and inside[0] == self.old_file.stem:
             if name := self._new_name(file, inside[1], is_escaped=True):
@@ -72,6 +74,22 @@ class _Finder:
         old_folder = Path(os.path.abspath(self.old_file))
         if test_folder.is_relative_to(old_folder):
             self._move(file, Path(os.path.abspath(self.new_file), file.relative_to(old_folder)))
+
+    def _in_a_shared_folder(self, file: Path, cassette: pytest_names.Cassette) -> None:
+        ours = [Path(os.path.abspath(module)) for module in (self.old_file, self.new_file)]
+        if not ours[0].is_relative_to(cassette.test_folder):
+            return
+        name = self._new_name(file, file.name, is_escaped=True)
+        if name is None:
+            return
+        if not ours[1].is_relative_to(cassette.test_folder):
+            self._refuse(file, "the test would leave the folder that its cassettes serve")
+            return
+        for module in self.project.modules_below(cassette.test_folder) if name != file.name else ():
+            if module not in ours and source.defines(self.project, module, cassette.names):
+                self._refuse(file, f"{module.name} has a test of the same name, which reads it too")
+                return
+        self._move(file, file.with_name(name))
 
     def _in_another_folder(self, file: Path, test_folder: Path, inside: tuple[str, ...]) -> None:
         """A folder that has the module's name, though no such module is beside it, may be one that a fixture chose."""

@@ -102,7 +102,7 @@ def _of_cassette(cassette: Cassette, project: Project) -> Owner:
     place = folder / f"{cassette.module or '*'}.py"
     modules = [place]
     if cassette.module is None:
-        beside = project.modules_in(folder)
+        beside = project.modules_below(folder) if cassette.serves_subfolders else project.modules_in(folder)
         modules = [
             module for module in beside if is_test_module(module) or source.defines(project, module, cassette.names)
         ]

@@ -25,6 +25,7 @@ class Project:
         self.root = root
         self._trees: dict[Path, ast.Module | None] = {}
         self._modules: dict[Path, list[Path]] = {}
+        self._modules_below: dict[Path, list[Path]] = {}
 
     def name(self, path: str | Path) -> str | None:
         return roots.name_in(self.root, path)
@@ -101,6 +102,11 @@ class Project:
             off_the_disk = [path for path in self._modules_off_the_disk if path.parent == folder]
             self._modules[folder] = sorted([*folder.glob("*.py"), *off_the_disk])
         return self._modules[folder]
+
+    def modules_below(self, folder: Path) -> list[Path]:
+        if folder not in self._modules_below:
+            self._modules_below[folder] = [file for file in self.python_files if file.is_relative_to(folder)]
+        return self._modules_below[folder]
 
     @cached_property
     def _modules_off_the_disk(self) -> list[Path]:

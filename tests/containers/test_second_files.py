@@ -66,3 +66,11 @@ def test_pytests_names_are_pruned_and_moved(path, data):
     assert [row["verdict"] for row in reccli("prune", "--json").rows] == ["unused"]
     assert reccli("mv", "tests/test_a.py::test_old", "tests/test_a.py::test_new").status == 0
     assert Path("tests/cassettes", path.replace("old", "new")).exists()
+
+
+def test_langchains_folder_serves_the_tests_below_it():
+    save("tests/cassettes/test_old.yaml.gz", gzip.compress(RECORDERS["langchain"](BODY)))
+    save("tests/test_other.py", "def test_other(): ..."), save("tests/chat/test_a.py", "def test_old(): ...")
+    assert [row["verdict"] for row in reccli("prune", "--json").rows] == ["unknown"]
+    assert reccli("mv", "tests/chat/test_a.py::test_old", "tests/chat/test_a.py::test_new").status == 0
+    assert os.listdir("tests/cassettes") == ["test_new.yaml.gz"]

@@ -1,6 +1,7 @@
 """Limits, and files that are odd as files."""
 
 import os
+import shlex
 import sys
 import zlib
 
@@ -124,3 +125,20 @@ def test_a_terminal_that_is_not_utf8_gets_stand_ins_and_data_stays_exact():
     assert (shown.status, shown.out.isascii(), "\\u6f6e" in shown.out, ">=90%" in shown.out) == (0, True, True, True)
     assert reccli("show", "--text", path, env=ascii_only).out == "潮"
     assert reccli("--help", env=ascii_only).status == 0
+
+
+@posix_only
+def test_a_closed_output_is_named():
+    result = run(f"reccli show {shlex.quote(str(CAPITAL))} >&-", shell=True)
+    assert (result.status, result.err.startswith("error: standard output is closed")) == (2, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs forked workers")
+def test_a_killed_worker_is_no_bug():
+    for number in range(400):
+        save(f"{number}.json", "{}")
+    script = (
+        "import os; from reccli.cli.main import main; os.register_at_fork(after_in_child=lambda: os._exit(9)); main()"
+    )
+    result = run(sys.executable, "-c", script, "ls")
+    assert (result.status, result.err.startswith("error: a worker process was killed")) == (2, True)
