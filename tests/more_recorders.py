@@ -32,7 +32,7 @@ def _cassetter(body):
     request = {"method": "POST", "uri": URL, "headers": {"authorization": [SECRET]}}
     request["body"] = {"type": "json", "content": prompt()}
     entry = {"request": request, "response": {"status": 200, "headers": {}, "body": stored}}
-    return yaml.safe_dump({"version": 1, "interactions": [entry]}, sort_keys=False).encode()
+    return yaml.safe_dump({"version": 1, "interactions": [entry]}, sort_keys=False, width=1 << 30).encode()
 
 
 def _cassetter_toml(body):

@@ -11,6 +11,7 @@ from reccli.wire.nodes import Node
 
 class Cassetter(VcrPy):
     name = "cassetter"
+    keeps_order = False  # where it matches on the body, it sorts them
 
     def read(self, source: Source) -> StoredFile | None:
         entries = source.root.at("interactions")

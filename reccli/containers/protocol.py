@@ -93,6 +93,7 @@ class Container(Protocol):
     matches: frozenset[str] = frozenset()  # what the recorder compares on replay, of url, headers and body
     body_folder: str | None = None  # a pattern for the name of a folder in which it keeps bodies
     is_bare: bool = False  # nothing but its bodies shows that a file is a recording
+    keeps_order: bool = True  # a file's exchanges stand in the order in which they were made
     normalizes_itself: bool = False
     keeps_turns_apart: bool = False  # a test's turns are the files that have its id, in one folder
 

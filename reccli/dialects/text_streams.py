@@ -29,8 +29,11 @@ class TextStream:
 
     def read_text(self, text: str, name: str | None, out: Assembler) -> None:
         out.reply.chunked = True
-        if name in (None, "output"):
+        if self.is_reply(text, name):
             out.text({"": text}, "")
+
+    def is_reply(self, event: Json, name: str | None) -> bool:
+        return isinstance(event, str) and name in (None, "output")
 
     def is_complete(self, frames: Frames) -> bool:
         """An agent's stream has no closing event."""

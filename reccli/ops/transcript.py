@@ -19,7 +19,7 @@ class Step:
 def steps(found: Sequence[Turn], *, in_order: bool) -> list[Step]:
     """Unless the turns are `in_order` already, each follows the one that it quotes."""
     parents = {turn: _parent(turn, found) for turn in found}
-    if not in_order:
+    if not in_order or any(parent and found.index(parent) > found.index(turn) for turn, parent in parents.items()):
         found = _depth_first(found, parents)
     continued = set(parents.values())
     result: list[Step] = []

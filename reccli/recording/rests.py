@@ -6,6 +6,7 @@ from reccli.containers.protocol import Container, StoredExchange
 from reccli.dialects import Dialect, media, rest, summaries
 from reccli.dialects.builders import ReplyBuilder
 from reccli.dialects.fields_read import FieldsRead
+from reccli.dialects.text_streams import TextStream
 from reccli.model import Failure, Rest, Summary
 from reccli.wire.patches import lookup
 
@@ -20,6 +21,9 @@ def of_completion(
     streamed: bool,
 ) -> Rest:
     events = stored.response.events[replies[0].events.start : replies[-1].events.stop]
+    if isinstance(dialect, TextStream):
+        names = stored.response.names
+        events = [event for number, event in enumerate(events) if not dialect.is_reply(event, names.get(number))]
     read = FieldsRead(replies, _words_of(error))
     found = rest.gather(events, dialect.VOLATILE, dialect.ECHOED, read, streamed=streamed)
     return _with_surroundings(found, container, stored)

@@ -47,6 +47,8 @@ def may_follow(later: Turn, earlier: Turn) -> bool:
     """Files of their own have no order."""
     if later.recording is not earlier.recording:
         return True
+    if not later.recording.container.keeps_order and len(later.said) > len(earlier.said):
+        return True
     return later.exchange.number > earlier.exchange.number
 
 

@@ -172,8 +172,8 @@ def test_plain_text_events_and_their_names_count():
     def stream(name, word):
         return cassette(interaction(f"event: {name}\ndata: {word}\n\n"))
 
-    assert paths(stream("output", "Yes"), stream("output", " Yes")) == ["result[0]"]
-    assert paths(stream("output", "Yes"), stream("logs", "Yes")) == ['rest["event names"][0]']
+    assert paths(stream("output", "Yes"), stream("output", " Yes")) == ["choices[0].text"]
+    assert paths(stream("notes", "Yes"), stream("logs", "Yes")) == ['rest["event names"][0]']
 
 
 def test_usage_that_only_stream_options_brought_is_set_aside():

@@ -55,6 +55,7 @@ class _Reporter:
         if session.shouldstop or session.shouldfail or 0 < (most_failures or 0) <= session.testsfailed:
             _log("stopped")
             exitstatus = 1
+        sys.modules["_reccli_log"].note_unfollowed()
         _log("finish", int(exitstatus))
 
 

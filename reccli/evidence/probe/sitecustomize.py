@@ -25,6 +25,7 @@ _RECORDERS = ("vcr.cassette", "cassetter.cassette", "ogx.testing.api_recorder", 
 _os_open, _write, _close, _getcwd, _getpid = os.open, os.write, os.close, os.getcwd, os.getpid
 
 _seen: set[str] = set()
+_followed: set[str] = set()
 loading: list[list[str]] = []  # while a recorder loads a cassette, the files that are opened go here
 
 
@@ -109,6 +110,8 @@ def _audit(event: str, arguments: tuple[object, ...]) -> None:
             _started(arguments[1], arguments[2])
         elif event == "os.system":
             _started(arguments[0], None)
+        elif event == "import" and arguments[0] in _RECORDERS:
+            sys.meta_path.sort(key=lambda finder: not isinstance(finder, _RecorderFinder))  # pytest puts its own first
         elif event == "import" and arguments[0] == "_pytest.config":
             # Set only now, and unset by the plugin, or a child without our path would fail to import it.
             os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, [os.environ.get("PYTEST_PLUGINS"), _PLUGIN]))
@@ -122,16 +125,16 @@ class _RecorderFinder:
     def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
         if name not in _RECORDERS:
             return None
-        from importlib.machinery import PathFinder
-
-        spec: Any = PathFinder.find_spec(name, path)
-        if spec is None:
+        others = [finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec")]
+        spec: Any = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
+        if spec is None or spec.loader is None:
             return None
         run = spec.loader.exec_module
 
         def exec_module(module: Any) -> None:
             run(module)
             if module.__name__ == name:
+                _followed.add(name)
                 _recorders().follow(module)
 
         spec.loader.exec_module = exec_module
@@ -146,6 +149,12 @@ def _recorders() -> Any:
     module = module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def note_unfollowed() -> None:
+    for name in _RECORDERS:
+        if name in sys.modules and name not in _followed:
+            log("unfollowed", name.partition(".")[0], "it was imported unseen")
 
 
 def _run_the_original() -> None:

@@ -150,7 +150,8 @@ def _follows(turn: Candidate, first: Candidate) -> bool:
         first.recording.test_id,
     ):
         return False
-    if turn.recording is first.recording and turn.located.position <= first.located.position:
+    is_before = turn.recording is first.recording and turn.located.position < first.located.position
+    if turn is first or (is_before and turn.recording.container.keeps_order):
         return False
     if turn.recording.naming and turn.recording.naming.state is not NameState.RIGHT:
         return False
