@@ -16,7 +16,7 @@ def isolated(tmp_path, monkeypatch):
     """Each test runs in an empty folder, free of the developer's terminal and git settings."""
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
-        if name.startswith(("GIT_", "PYTEST_XDIST", "RECCLI_")) or name in (
+        if name.startswith(("GIT_", "PYTEST_XDIST", "PYTEST_ADDOPTS", "RECCLI_")) or name in (
             "COLUMNS",
             "FORCE_COLOR",
             "NO_COLOR",
