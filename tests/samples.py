@@ -334,3 +334,18 @@ WHOLE = {
         "usage": {"billed_units": {"input_tokens": 1}, "tokens": {"input_tokens": 3, "output_tokens": 2}},
     },
 }
+
+OPENAI_BATCH = [
+    {"custom_id": "a", "response": {"status_code": 200, "body": completion("Six.")}, "error": None},
+    {"custom_id": "b", "response": None, "error": {"code": "batch_expired", "message": "Too late"}},
+]
+ANTHROPIC_BATCH = [
+    {
+        "custom_id": "a",
+        "result": {
+            "type": "succeeded",
+            "message": {"content": [{"type": "text", "text": "Six."}], "stop_reason": "end_turn"},
+        },
+    },
+    {"custom_id": "b", "result": {"type": "errored", "error": {"type": "error", "error": {"message": "Too late"}}}},
+]

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from reccli.model import Failure
-from tests.samples import RECORDERS, SECRET, aws_frame
+from tests.samples import ANTHROPIC_BATCH, OPENAI_BATCH, RECORDERS, SECRET, aws_frame
 from tests.support import URL, cassette, chat, completion, interaction, jsonl, only, prompt, read, sse
 
 
@@ -71,22 +71,6 @@ def test_an_aws_exception_is_an_error():
         "throttled", {"message": "Wait"}, "exception"
     )
     assert only(body).error == Failure("Wait", "throttled", None)
-
-
-OPENAI_BATCH = [
-    {"custom_id": "a", "response": {"status_code": 200, "body": completion("Six.")}, "error": None},
-    {"custom_id": "b", "response": None, "error": {"code": "batch_expired", "message": "Too late"}},
-]
-ANTHROPIC_BATCH = [
-    {
-        "custom_id": "a",
-        "result": {
-            "type": "succeeded",
-            "message": {"content": [{"type": "text", "text": "Six."}], "stop_reason": "end_turn"},
-        },
-    },
-    {"custom_id": "b", "result": {"type": "errored", "error": {"type": "error", "error": {"message": "Too late"}}}},
-]
 
 
 @pytest.mark.parametrize("results", [OPENAI_BATCH, ANTHROPIC_BATCH])

@@ -1,23 +1,7 @@
 import pytest
 
-from tests.support import cassette, completion, interaction, jsonl, only
-
-OPENAI_BATCH = [
-    {"custom_id": "a", "response": {"status_code": 200, "body": completion("Six.")}, "error": None},
-    {"custom_id": "b", "response": None, "error": {"code": "batch_expired", "message": "Too late"}},
-]
-
-
-ANTHROPIC_BATCH = [
-    {
-        "custom_id": "a",
-        "result": {
-            "type": "succeeded",
-            "message": {"content": [{"type": "text", "text": "Six."}], "stop_reason": "end_turn"},
-        },
-    },
-    {"custom_id": "b", "result": {"type": "errored", "error": {"type": "error", "error": {"message": "Too late"}}}},
-]
+from tests.samples import ANTHROPIC_BATCH, OPENAI_BATCH
+from tests.support import cassette, interaction, jsonl, only
 
 
 @pytest.mark.parametrize("results", [OPENAI_BATCH, ANTHROPIC_BATCH])
