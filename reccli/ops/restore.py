@@ -138,7 +138,7 @@ def _linked(files: Sequence[Rerecorded]) -> Iterator[list[Rerecorded]]:
         issuers |= dict.fromkeys(each.new_ids, each)
     groups = {each: [each] for each in files}
     for each in files:
-        for id_ in ids.words_in_requests(each.new) & issuers.keys():
+        for id_ in ids.words_in_requests([each.new]) & issuers.keys():
             own, other = groups[each], groups[issuers[id_]]
             if own is not other:
                 own += other

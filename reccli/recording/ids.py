@@ -1,7 +1,7 @@
 """Ids that a response hands out. They change with every recording, but which one a later request names does not."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from reccli.dialects import volatile
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from reccli.recording.reading import Recording
 
 _WORD = re.compile(r"[\w-]+")
+_LONGEST_ID = 256
 _SHORTEST = 6  # anything shorter could be in a request by chance
 
 
@@ -45,11 +46,14 @@ def handed_out(recording: "Recording") -> list[str]:
     return [id_ for id_ in issued_ids(recording.located) if len(id_) >= _SHORTEST]
 
 
-def words_in_requests(recording: "Recording") -> set[str]:
+def words_in_requests(recordings: Iterable["Recording"]) -> set[str]:
+    """All that could be an id: each word, and each whole value."""
     words: set[str] = set()
-    for document in recording.documents:
-        for _, text in strings(document["request"]):
-            words.update(_WORD.findall(text))
+    for recording in recordings:
+        for document in recording.documents:
+            for _, text in strings(document["request"]):
+                words.update(_WORD.findall(text))
+                words.add(text[:_LONGEST_ID])
     return words
 
 

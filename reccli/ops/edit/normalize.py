@@ -15,6 +15,7 @@ from reccli.ops.edit.stable_values import Ids
 from reccli.recording import writing
 from reccli.recording.conversations import Conversation
 from reccli.recording.exchanges import LocatedExchange
+from reccli.recording.ids import words_in_requests
 from reccli.recording.reading import Recording
 from reccli.wire.patches import Edit, Patch, Put, apply, gather, identical, lookup
 
@@ -104,7 +105,7 @@ class _Normalizer:
         self.new_tool_ids: dict[str, str] = {}
         if level.is_default and conversation.recordings[0].container.normalizes_itself:
             return
-        repeated = tool_ids.words_in_requests(conversation.recordings)
+        repeated = words_in_requests(conversation.recordings)
         if level.tool_ids:
             self.new_tool_ids = tool_ids.renumber(conversation, self.ids, keep=tool_ids.out_of_reach(conversation))
         elif level.everything:

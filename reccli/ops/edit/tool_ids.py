@@ -1,29 +1,19 @@
 """Give tool calls stable ids, in the replies that make the calls and in the requests that repeat them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from reccli.containers.protocol import NameState, StoredExchange
 from reccli.model import Location
 from reccli.ops.edit.stable_values import Ids
 from reccli.recording.conversations import Conversation
+from reccli.recording.ids import words_in_requests
 from reccli.recording.reading import Recording
 from reccli.wire.patches import Edit, Put, strings
 
 _WORD = re.compile(r"[\w-]+")
 _ID_KEY = re.compile(r"(?:^|_)id$|Id$")
 _DISTINCTIVE = 12  # an id this long can be told from other text wherever it stands
-_LONGEST_ID = 256
-
-
-def words_in_requests(recordings: Iterable[Recording]) -> set[str]:
-    words: set[str] = set()
-    for recording in recordings:
-        for document in recording.documents:
-            for _, text in strings(document["request"]):
-                words.update(_WORD.findall(text))
-                words.add(text[:_LONGEST_ID])
-    return words
 
 
 def out_of_reach(conversation: Conversation) -> set[str]:
