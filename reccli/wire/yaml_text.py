@@ -18,6 +18,7 @@ _scalars = yaml.SafeLoader("")
 _TYPED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}  # dates stay strings
 
 _LONGEST_CACHED = 100
+_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
 _MEND = "Mend that line, or restore the file from version control."
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89abAB]")
 
@@ -25,7 +26,8 @@ _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89abAB]")
 def events(text: str) -> Iterator[Any]:
     # libyaml is ten times as fast, but rejects escaped surrogates.
     fast = yaml.__with_libyaml__ and not _ESCAPED_SURROGATE.search(text)
-    return yaml.parse(text, Loader=yaml.CSafeLoader if fast else yaml.SafeLoader)
+    loader = yaml.CSafeLoader(text) if fast else yaml.SafeLoader(text)
+    return iter(loader.get_event, None)
 
 
 def parse(text: str) -> Json:
@@ -41,9 +43,8 @@ def parse_all(text: str) -> list[Json]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = mark.line + 1 if mark else None
-        if (
-            mark and _open_brackets(text[: mark.index + 1]) >= limits.YAML_NESTING
-        ):  # libyaml looks ahead, so it stops first
+        # libyaml looks ahead, so it meets its own limit before `_build` does.
+        if mark and _open_brackets(text[: mark.index + 1]) >= limits.YAML_NESTING:
             raise too_deep(line, limits.YAML_NESTING) from None
         raise Damaged(f"broken YAML: {error.problem}", _MEND, line=line) from None
     except (yaml.YAMLError, ValueError, KeyError) as error:
@@ -66,8 +67,10 @@ def scalar(event: Any) -> Json:
     return event.value
 
 
-@lru_cache(maxsize=1 << 14)  # keys and header values come again and again
+@lru_cache(maxsize=1 << 12)  # keys and header values come again and again
 def _plain(text: str) -> Json:
+    if _DECIMAL.fullmatch(text):  # an embedding has thousands, and PyYAML's way takes ten times as long
+        return float(text)
     return _typed(_scalars.resolve(yaml.ScalarNode, text, (True, False)), text)  # type: ignore[no-untyped-call]
 
 
@@ -85,56 +88,48 @@ def key_name(key: Json) -> str:
     return str(key)
 
 
-class _OpenCollection:
-    def __init__(self, value: Json, anchor: str | None, size_before: int) -> None:
-        self.value = value
-        self.anchor = anchor
-        self.size_before = size_before
-        self.key: str | None = None  # in a mapping, the key whose value comes next
+def _mapping(items: list[Json]) -> dict[str, Json]:
+    """From keys and values by turns."""
+    mapping: dict[str, Json] = {}
+    for key, value in zip(items[::2], items[1::2], strict=True):
+        if type(key) is not str:
+            key = key_name(key)
+        if key != "<<" or not _merge(mapping, value):
+            mapping[key] = value
+    return mapping
 
-    def attach(self, item: Json) -> None:
-        if isinstance(self.value, list):
-            self.value.append(item)
-        elif self.key is None:
-            self.key = key_name(item)
-        else:
-            key, self.key = self.key, None
-            if key != "<<" or not self._merge(item):
-                self.value[key] = item
 
-    def _merge(self, item: Json) -> bool:
-        mappings = item if isinstance(item, list) else [item]
-        if not all(isinstance(mapping, dict) for mapping in mappings):
-            return False
-        for mapping in mappings:
-            self.value.update(mapping | self.value)
-        return True
+def _merge(into: dict[str, Json], item: Json) -> bool:
+    mappings = item if isinstance(item, list) else [item]
+    if not all(isinstance(mapping, dict) for mapping in mappings):
+        return False
+    for mapping in mappings:
+        into.update(mapping | into)
+    return True
 
 
 def _build(stream: Iterator[Any]) -> list[Json]:
-    documents: list[Json] = []
-    stack = [_OpenCollection(documents, None, 0)]
+    items: list[Json] = []  # of the innermost open collection, or else the documents
+    stack: list[tuple[str | None, int, list[Json]]] = []  # for each open one: its anchor, the size before, its siblings
     anchors: dict[str, tuple[Json, int]] = {}  # each value, and roughly its size as JSON
     size = expansion = 0
     for event in stream:
-        size_before = size
-        if isinstance(event, yaml.ScalarEvent):
+        kind, size_before = type(event), size
+        if kind is yaml.ScalarEvent:
             value, anchor = scalar(event), event.anchor
             size += len(event.value) + 16
-        elif isinstance(event, yaml.CollectionStartEvent):
-            if len(stack) > limits.YAML_NESTING:
-                raise too_deep(event.start_mark.line + 1, limits.YAML_NESTING)  # type: ignore[union-attr]
-            empty: Json = {} if isinstance(event, yaml.MappingStartEvent) else []
-            stack.append(_OpenCollection(empty, event.anchor, size))
-            size += 16
+        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+            if len(stack) >= limits.YAML_NESTING:
+                raise too_deep(event.start_mark.line + 1, limits.YAML_NESTING)
+            stack.append((event.anchor, size, items))
+            items, size = [], size + 16
             continue
-        elif isinstance(event, yaml.CollectionEndEvent):
-            closed = stack.pop()
-            value, anchor, size_before = closed.value, closed.anchor, closed.size_before
-        elif isinstance(event, yaml.AliasEvent):
+        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+            value = _mapping(items) if kind is yaml.MappingEndEvent else items
+            anchor, size_before, items = stack.pop()
+        elif kind is yaml.AliasEvent:
             if event.anchor not in anchors:
-                line = event.start_mark.line + 1  # type: ignore[union-attr]
-                raise Damaged(f"broken YAML: *{event.anchor} has no finished anchor", line=line)
+                raise Damaged(f"broken YAML: *{event.anchor} has no finished anchor", line=event.start_mark.line + 1)
             (value, weight), anchor = anchors[event.anchor], None
             size += weight
             expansion += weight
@@ -144,5 +139,5 @@ def _build(stream: Iterator[Any]) -> list[Json]:
             continue
         if anchor:
             anchors[anchor] = (value, size - size_before)
-        stack[-1].attach(value)
-    return documents
+        items.append(value)
+    return items
