@@ -8,8 +8,27 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from reccli.wire import json_text
+from reccli.wire.literals import Literals
 
-_HINT = re.compile(r"key|token|secret|pass|pwd|sig|credential|auth|assertion|bearer|jwt|cookie|organi|project|account")
+_HINTS = Literals(
+    [
+        "key",
+        "token",
+        "secret",
+        "pass",
+        "pwd",
+        "sig",
+        "credential",
+        "auth",
+        "assertion",
+        "bearer",
+        "jwt",
+        "cookie",
+        "organi",
+        "project",
+        "account",
+    ]
+)
 _NAME_START = re.compile(r"[\w.-]{0,60}\Z", re.ASCII)
 _NAME_END = re.compile(r"[\w.-]{0,40}", re.ASCII)
 _QUOTED = r"""(?:"(?P<a>[^"\n]{1,8192})"|'(?P<b>[^'\n]{1,8192})')"""
@@ -52,11 +71,12 @@ def named_values(text: str) -> Iterator[NamedValue]:
             yield NamedValue("password", *match.span(1))
     end = 0
     lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
-    for hint in _HINT.finditer(lowered):
-        if hint.start() < end:
+    for start, hint in _HINTS.find(lowered):
+        if start < end:
             continue
-        end = _length(_NAME_END.match(text, hint.end())) + hint.end()
-        if found := _value_after(text, hint.start(), end):
+        end = start + len(hint)
+        end += _length(_NAME_END.match(text, end))
+        if found := _value_after(text, start, end):
             yield found
 
 

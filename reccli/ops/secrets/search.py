@@ -2,17 +2,19 @@
 
 import base64
 import re
+import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from reccli.model import Json, Location
 from reccli.ops import user_patterns
 from reccli.ops.secrets import in_text, names, values
 from reccli.ops.secrets.names import Role
 from reccli.wire import json_text
+from reccli.wire.literals import Literals
 from reccli.wire.patches import children
 
 _SCHEME = re.compile(r"(?i)(?:Bearer|Basic|Token|Api-?Key|Key|AWS4-HMAC-SHA256|Digest|Signature) +")
@@ -21,7 +23,8 @@ _COOKIES = {
     Role.SET_COOKIE: re.compile(r"(?:^|\n|, (?=[\w.-]+=))[^=;]+=([^;]*)"),
 }
 _OURS = re.compile(rf"{values.PLACEHOLDER}(?:-[a-z]+)?")
-_BLOB = re.compile(r"(?:data:[\w/+.-]+;base64,)?[A-Za-z0-9+/]*+={0,2}")
+_DATA_URL_START = re.compile(r"\Adata:[\w/+.-]+;base64,")
+_BASE64_ALPHABET = f"{string.ascii_letters}{string.digits}+/".encode()
 
 _SHORTEST_SECRET = 6
 _SHORTEST_ECHO = 8
@@ -77,18 +80,20 @@ class Search:
         self.policy = policy
         self._headers = {name.lower() for name in policy.headers}
         self._known: dict[str, Kind] = {}
-        self._by_look: dict[str, list[Span]] = {}  # a stream has the same few strings in every chunk
+        # A stream has the same few strings in every chunk, and a request repeats the one before it.
+        self._evident: dict[tuple[str, str, str], list[Span]] = {}
+        self._by_value: dict[str, list[Span]] = {}
         for cookie in cookies:
             self._learn(cookie, Kind.COOKIE)
         for document in documents:
             self._learn_from(document)
-        self._echoes = _automaton(self._known)
+        self._echoes = Literals(self._known, overlapping=True)
 
     def find(self, text: str, name: str = "", parent: str = "", *, in_request: bool = False) -> list[Span]:
         """In order, and not overlapping. An account's id stays in a request's URL or body, which replay may match."""
-        spans = [*self._by_name(text, name, parent), *self._looked_up(text)]
-        if self._echoes or self.policy.patterns:
-            spans += self._through_escapes(text, self._by_value, _MOST_ESCAPINGS)
+        spans = self._by_name_or_content(text, name, parent)
+        if self._known or self.policy.patterns:
+            spans = spans + self._by_echo_or_pattern(text)
         if not spans:
             return []
         if in_request and not parent.lower().endswith("headers"):
@@ -105,7 +110,9 @@ class Search:
 
     def _learn_from(self, document: Json) -> None:
         for _, name, parent, text in fields(document):
-            for span in (*self._by_name(text, name, parent), *self._looked_up(text)):
+            if (text, name, parent) in self._evident:
+                continue
+            for span in self._by_name_or_content(text, name, parent):
                 self._learn(text[span.start : span.end], span.kind)
             if text.startswith(('{"', "[{", "{\n", "[\n")):  # only its tree tells what holds each field
                 self._learn_from(json_text.parse_or_keep(text))
@@ -138,14 +145,13 @@ class Search:
             return []
         return [Span(start, len(text))]
 
-    def _looked_up(self, text: str) -> list[Span]:
-        if len(text) < _SHORTEST_ECHO:
-            return []
-        if len(text) > values.LONGEST_KEY and _BLOB.fullmatch(text):  # an image or a sound, which has no words
-            return []
-        if text not in self._by_look:
-            self._by_look[text] = self._through_escapes(text, self._by_content, _MOST_ESCAPINGS)
-        return self._by_look[text]
+    def _by_name_or_content(self, text: str, name: str, parent: str) -> list[Span]:
+        spans = self._evident.get((text, name, parent))
+        if spans is None:
+            spans = self._evident[text, name, parent] = self._by_name(text, name, parent)
+            if len(text) >= _SHORTEST_ECHO and not _is_a_blob(text):
+                spans += _through_escapes(text, self._by_content)
+        return spans
 
     def _by_content(self, text: str) -> Iterator[Span]:
         for start, end, is_account in values.shaped(text):
@@ -155,27 +161,20 @@ class Search:
             for span in self._by_name(value, found.name, "", is_parameter=found.is_parameter):
                 yield Span(found.start + span.start, found.start + span.end, span.kind)
 
-    def _by_value(self, text: str) -> list[Span]:
-        return [*self._echoed(text), *self._matched(text)]
+    def _by_echo_or_pattern(self, text: str) -> list[Span]:
+        if text not in self._by_value:
+            self._by_value[text] = _through_escapes(text, lambda plain: [*self._echoed(plain), *self._matched(plain)])
+        return self._by_value[text]
 
     def _echoed(self, text: str) -> Iterator[Span]:
-        if self._echoes and len(text) >= _SHORTEST_ECHO:
-            for last, (length, kind) in self._echoes.iter(text):
-                yield Span(last + 1 - length, last + 1, kind)
+        if self._known and len(text) >= _SHORTEST_ECHO:
+            for start, value in self._echoes.find(text):
+                yield Span(start, start + len(value), self._known[value])
 
     def _matched(self, text: str) -> Iterator[Span]:
         for pattern in self.policy.patterns:
             for start, end in user_patterns.spans(pattern, text):
                 yield Span(start, end)
-
-    def _through_escapes(self, text: str, search: Callable[[str], Iterable[Span]], depth: int) -> list[Span]:
-        spans = list(search(text))
-        if depth == 0:
-            return spans
-        for inner in in_text.unescaped(text):
-            for span in self._through_escapes(inner.text, search, depth - 1):
-                spans.append(Span(inner.in_source(span.start), inner.in_source(span.end), span.kind))
-        return spans
 
     def _cleaned(self, text: str, spans: list[Span]) -> list[Span]:
         merged: list[Span] = []
@@ -191,8 +190,32 @@ class Search:
         return merged
 
 
+def _through_escapes(text: str, search: Callable[[str], Iterable[Span]], depth: int = _MOST_ESCAPINGS) -> list[Span]:
+    spans = list(search(text))
+    if depth == 0:
+        return spans
+    for inner in in_text.unescaped(text):
+        for span in _through_escapes(inner.text, search, depth - 1):
+            spans.append(Span(inner.in_source(span.start), inner.in_source(span.end), span.kind))
+    return spans
+
+
+def _is_a_blob(text: str) -> bool:
+    """An image or a sound, which has no words."""
+    if len(text) <= values.LONGEST_KEY or not text.isascii():
+        return False
+    data = _DATA_URL_START.sub("", text[:100]) + text[100:]
+    return not data.removesuffix("=").removesuffix("=").encode().translate(None, _BASE64_ALPHABET)
+
+
 def _is_a_credential(value: str, role: Role, *, is_sent_as_one: bool) -> bool:
-    if values.is_placeholder(value) or (len(value) > values.LONGEST_KEY and role is not Role.CREDENTIAL):
+    return _suits(value, role, is_sent_as_one=is_sent_as_one) and not values.is_placeholder(value)
+
+
+def _suits(value: str, role: Role, *, is_sent_as_one: bool) -> bool:
+    if len(value) > values.LONGEST_KEY and role is not Role.CREDENTIAL:
+        return False
+    if role is Role.SIGNATURE and not is_sent_as_one:
         return False
     if role is Role.PASSWORD:
         return not values.is_stock_password(value)
@@ -202,7 +225,7 @@ def _is_a_credential(value: str, role: Role, *, is_sent_as_one: bool) -> bool:
         return True
     if is_sent_as_one:
         return not value.replace(".", "").isdigit()
-    return role is Role.PERHAPS and values.looks_random(value)
+    return values.looks_random(value)
 
 
 def _unless_placeholder(text: str, spans: list[Span]) -> list[Span]:
@@ -221,16 +244,3 @@ def _forms(value: str) -> list[str]:
         if ":" in (decoded := base64.b64decode(value, validate=True).decode("ascii")):
             return [value, *decoded.split(":", 1)]
     return [value]
-
-
-def _automaton(known: dict[str, Kind]) -> Any:
-    """Finds any number of values in one pass over a text."""
-    if not known:
-        return None
-    import ahocorasick
-
-    automaton = ahocorasick.Automaton()
-    for value, kind in known.items():
-        automaton.add_word(value, (len(value), kind))
-    automaton.make_automaton()
-    return automaton

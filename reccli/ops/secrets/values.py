@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
+
+from reccli.wire.literals import Literals
 
 PLACEHOLDER = "REDACTED"
 LONGEST_KEY = 4096
@@ -47,6 +48,7 @@ SHAPES = {
     "pa-": r"(?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{43}(?![\w-])",
 }
 ACCOUNT_SHAPES = {"org-": r"(?=[a-z]*[A-Z\d])[A-Za-z0-9]{24}(?![\w-])", "org_01": r"[a-z0-9]{24}(?!\w)"}
+_STARTS = Literals(SHAPES | ACCOUNT_SHAPES)
 _SHORTEST_SHAPE = 20
 
 
@@ -55,23 +57,10 @@ def shaped(text: str) -> Iterator[tuple[int, int, bool]]:
     if len(text) < _SHORTEST_SHAPE:
         return
     end = 0
-    for last, start in _starts().iter(text):
-        position = last + 1 - len(start)
+    for position, start in _STARTS.find(text):
         if position >= end and (match := _pattern(start).match(text, position)) and not is_placeholder(match[0]):
             end = match.end()
             yield position, end, start in ACCOUNT_SHAPES
-
-
-@cache
-def _starts() -> Any:
-    """Finds the start of any shape in one pass."""
-    import ahocorasick
-
-    automaton = ahocorasick.Automaton()
-    for start in SHAPES | ACCOUNT_SHAPES:
-        automaton.add_word(start, start)
-    automaton.make_automaton()
-    return automaton
 
 
 @cache
