@@ -59,8 +59,8 @@ def listed_as_volatile(recording, exchange):
     events = enumerate(response) if isinstance(response, list) else [(None, response)]
     for number, event in events:
         start = ("response",) if number is None else ("response", number)
-        for location, _, value in volatile.find(event, recording.located[0].volatile, start):
-            found.update(place for place, _ in walk(value, location))
+        for location, _, value in volatile.find(event, recording.located[0].volatile):
+            found.update(place for place, _ in walk(value, (*start, *location)))
     return found
 
 

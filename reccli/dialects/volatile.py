@@ -3,11 +3,11 @@
 A dialect lists its own in `VOLATILE`, as dotted paths from an event, in which `*` is any item. Nothing else is noise.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 
 from reccli.model import Json, Location
-from reccli.wire.patches import children, lookup
+from reccli.wire.patches import children
 
 
 class Noise(Enum):
@@ -63,23 +63,32 @@ def under(prefixes: Iterable[str], table: Mapping[str, Noise]) -> dict[str, Nois
     return found
 
 
-def find(event: Json, table: Mapping[str, Noise], location: Location = ()) -> Iterator[tuple[Location, Noise, Json]]:
-    """The fields of an event that a table names."""
-    if not isinstance(event, dict):
-        return
-    for path, noise in table.items():
-        if path.partition(".")[0] in event:
-            for place, value in _follow(event, path.split("."), location):
-                yield place, noise, value
+def find(body: Json, table: Mapping[str, Noise]) -> Iterator[tuple[Location, Noise, Json]]:
+    """The fields that a table names."""
+    return find_in_events([body], table, lambda _: ())
 
 
-def _follow(value: Json, steps: list[str], location: Location) -> Iterator[tuple[Location, Json]]:
-    if value is None:
-        return
-    if not steps:
-        yield location, value
-    elif steps[0] == "*":
-        for key, child in children(value):
-            yield from _follow(child, steps[1:], (*location, key))
-    else:
-        yield from _follow(lookup(value, steps[0]), steps[1:], (*location, steps[0]))
+def find_in_events(
+    events: Sequence[Json], table: Mapping[str, Noise], locate: Callable[[int], Location]
+) -> Iterator[tuple[Location, Noise, Json]]:
+    present = set().union(*(event for event in events if isinstance(event, dict)))
+    paths = [(path.split("."), noise) for path, noise in table.items() if path.partition(".")[0] in present]
+    for number, event in enumerate(events):
+        if not isinstance(event, dict):
+            continue
+        start = locate(number)
+        for steps, noise in paths:
+            for location, value in _follow(event, steps):
+                yield (*start, *location), noise, value
+
+
+def _follow(event: Json, steps: list[str]) -> list[tuple[Location, Json]]:
+    found: list[tuple[Location, Json]] = [((), event)]
+    for step in steps:
+        parents, found = found, []
+        for location, parent in parents:
+            if step == "*":
+                found += [((*location, key), child) for key, child in children(parent) if child is not None]
+            elif isinstance(parent, dict) and parent.get(step) is not None:
+                found.append(((*location, step), parent[step]))
+    return found

@@ -125,23 +125,26 @@ def _credentials(file: str, found: dict[Kind, redact.Found], advice: str) -> Ite
         )
 
 
+def excusing_quoted(report: Report, is_quoted: Callable[[Sequence[str]], object]) -> Report:
+    """`normalize` leaves a file alone if the project's code quotes a value that would go."""
+    findings = report.findings
+    if report.unstable and is_quoted(report.unstable):
+        findings = [finding for finding in findings if finding.code != "not-normalized"]
+    return Report(report.file, findings, report.test_id)
+
+
 def conclude(
-    reports: Sequence[Report],
-    *,
-    exists: Callable[[str], bool],
-    is_quoted: Callable[[Sequence[str]], object],
-    is_live: Callable[[str, str | None], bool | None],
+    reports: Sequence[Report], *, exists: Callable[[str], bool], is_live: Callable[[str, str | None], bool | None]
 ) -> list[Finding]:
     """The findings that stand once the rest of the project is known, the gravest first."""
     found, liveness = [], {}
     for report in reports:
         for finding in report.findings:
-            if finding.code == "not-normalized" and is_quoted(report.unstable):
-                continue
             if finding.code == "key-mismatch":
                 liveness[finding.file] = is_live(report.file, report.test_id)
-            if not liveness.get(finding.file) or finding.code != "key-mismatch":  # replay finds it by its present name
-                found.append(finding)
+                if liveness[finding.file]:  # replay finds it by its present name
+                    continue
+            found.append(finding)
 
     wanted = Counter(finding.right_name for finding in found if finding.cause in _RENAMED_UNASKED)
     for position, finding in enumerate(found):

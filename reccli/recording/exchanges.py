@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from reccli import dialects
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
-from reccli.dialects import Dialect, doubts, failures, media, prompts, summaries, text_streams
+from reccli.dialects import Dialect, doubts, failures, media, prompts, summaries, text_streams, volatile
 from reccli.dialects.builders import ChoiceBuilder, ReplyBuilder
 from reccli.dialects.volatile import Noise
-from reccli.model import Choice, Exchange, Failure, Json, Problem, Request, Summary
+from reccli.model import Choice, Exchange, Failure, Json, Location, Problem, Request, Summary
 from reccli.recording import rests
 from reccli.wire.frames import Frames
 from reccli.wire.nodes import Node
@@ -46,6 +46,10 @@ class LocatedExchange(NamedTuple):
         if self.dialect:
             return self.dialect.VOLATILE
         return summaries.VOLATILE.get(self.exchange.kind, {})
+
+    def volatile_fields(self) -> Iterator[tuple[Location, Noise, Json]]:
+        """Those of its whole response, with their locations in the document."""
+        return volatile.find_in_events(self.stored.response.events, self.volatile, self.stored.locate)
 
 
 def interpret(file: str, stored_file: StoredFile) -> Iterator[LocatedExchange]:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from reccli.dialects import volatile
 from reccli.recording.exchanges import LocatedExchange
+from reccli.wire.literals import Literals
 from reccli.wire.patches import strings
 
 if TYPE_CHECKING:
     from reccli.recording.reading import Recording
 
-_WORD = re.compile(r"[\w-]+")
+WORD = re.compile(r"[\w-]+")
 _LONGEST_ID = 256
 _SHORTEST = 6  # anything shorter could be in a request by chance
 
@@ -35,10 +35,9 @@ def issued_ids(exchanges: Sequence[LocatedExchange]) -> dict[str, list[IssuedId]
 
 
 def _own_ids(located: LocatedExchange) -> Iterator[str]:
-    for event in located.stored.response.events:
-        for _, noise, value in volatile.find(event, located.volatile):
-            if noise.word == "ids" and isinstance(value, str) and len(value) >= _SHORTEST:
-                yield value
+    for _, noise, value in located.volatile_fields():
+        if noise.word == "ids" and isinstance(value, str) and len(value) >= _SHORTEST:
+            yield value
 
 
 def handed_out(recording: "Recording") -> list[str]:
@@ -47,15 +46,36 @@ def handed_out(recording: "Recording") -> list[str]:
 
 
 def words_in_requests(recordings: Iterable["Recording"]) -> set[str]:
-    """All that could be an id: each word, and each whole value."""
+    """All that could be an id."""
     words: set[str] = set()
-    for recording in recordings:
-        for document in recording.documents:
-            for _, text in strings(document["request"]):
-                words.update(_WORD.findall(text))
-                words.add(text[:_LONGEST_ID])
+    for text in _request_texts(recordings):
+        words.update(_words(text))
     return words
 
 
+def repeated_in_requests(ids: set[str], recordings: Iterable["Recording"]) -> set[str]:
+    """Those of `words_in_requests` that are among some ids. It spares cutting every image into words."""
+    if not ids:
+        return set()
+    literals, found = Literals(ids, overlapping=True), set[str]()
+    for text in _request_texts(recordings):
+        if any(id_ not in found for _, id_ in literals.find(text)):
+            found.update(ids.intersection(_words(text)))
+    return found
+
+
+def _request_texts(recordings: Iterable["Recording"]) -> set[str]:
+    texts: set[str] = set()
+    for recording in recordings:
+        for document in recording.documents:
+            texts.update(text for _, text in strings(document["request"]))
+    return texts
+
+
+def _words(text: str) -> list[str]:
+    """An id may have other characters too, so the whole value counts as one."""
+    return [*WORD.findall(text), text[:_LONGEST_ID]]
+
+
 def with_ids(text: str, replacements: Mapping[str, str]) -> str:
-    return _WORD.sub(lambda word: replacements.get(word[0], word[0]), text)
+    return WORD.sub(lambda word: replacements.get(word[0], word[0]), text)

@@ -1,5 +1,5 @@
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Annotated
 
@@ -51,9 +51,10 @@ def command(
         project = Project(roots.of_paths(paths or []))
         runs = traces.Runs(trace or (), project)
         accepted = baseline.Baseline(project.root) if no_baseline else baseline.load(project.root)
-        reports = _reports(run, find.targets(paths, lenient=hook), checks_for, full=full)
-        is_quoted = quotes.QuotedValues(project).find
-        found = check.conclude(reports, exists=os.path.lexists, is_quoted=is_quoted, is_live=runs.is_live)
+        quoted = quotes.QuotedValues(project)
+        examined = _reports(run, find.targets(paths, lenient=hook), checks_for, full=full)
+        reports = [check.excusing_quoted(report, quoted.find) for report in examined]
+        found = check.conclude(reports, exists=os.path.lexists, is_live=runs.is_live)
 
         if write_baseline:
             checked = {os.path.abspath(report.file) for report in reports}
@@ -92,20 +93,19 @@ def _examine(checks_for: Callable[[str], Checks], recording: Recording) -> Repor
 
 def _reports(
     run: Run, targets: list[find.Target | ReccliError], checks_for: Callable[[str], Checks], *, full: bool
-) -> list[Report]:
-    reports, unread = [], []
+) -> Iterator[Report]:
+    unread = []
     for result in run.track(load.each(targets, partial(_examine, checks_for)), len(targets)):
         if isinstance(result, Damaged):
-            reports.append(check.examine_damaged(checks_for(result.file or ""), result))
+            yield check.examine_damaged(checks_for(result.file or ""), result)
         elif isinstance(result, Unread):
-            reports.append(check.examine_unread(checks_for(result.file or ""), result))
+            yield check.examine_unread(checks_for(result.file or ""), result)
             unread.append(str(result))
         elif isinstance(result, ReccliError):
             run.fail(result)
         elif result is not None:
-            reports.append(result)
+            yield result
     run.warn_of_many(unread, full=full)
-    return reports
 
 
 def _write(run: Run, accepted: baseline.Baseline, found: list[Finding], *, dry_run: bool) -> None:

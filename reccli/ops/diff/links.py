@@ -1,12 +1,9 @@
 """Ids are compared by what they link, since their values change with every recording."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from reccli.model import Json, Message
-from reccli.recording.ids import IssuedId
-
-_WORD = re.compile(r"[\w-]+")
+from reccli.recording.ids import WORD, IssuedId
 
 
 class Links:
@@ -55,7 +52,7 @@ class Links:
         return value
 
     def in_url(self, url: str) -> str:
-        return _WORD.sub(lambda word: self._issuer(word[0]) or word[0], url)
+        return WORD.sub(lambda word: self._issuer(word[0]) or word[0], url)
 
     def _issuer(self, id_: str) -> str | None:
         """The first to hand it out counts, since polling repeats an id any number of times."""

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from reccli.containers.protocol import NameState
-from reccli.dialects import volatile
 from reccli.dialects.volatile import Noise
 from reccli.errors import Refused
 from reccli.model import Json, Location
@@ -15,7 +15,7 @@ from reccli.ops.edit.stable_values import Ids
 from reccli.recording import writing
 from reccli.recording.conversations import Conversation
 from reccli.recording.exchanges import LocatedExchange
-from reccli.recording.ids import words_in_requests
+from reccli.recording.ids import repeated_in_requests, words_in_requests
 from reccli.recording.reading import Recording
 from reccli.wire.patches import Edit, Patch, Put, apply, gather, identical, lookup
 
@@ -77,11 +77,32 @@ def together(level: Level, conversation: Conversation) -> Outcome:
 
 def survey(recording: Recording) -> tuple[bool, list[str]]:
     """Whether it is normal already, and the values that tests may assert, of those that would be replaced."""
-    patches = _Normalizer(Level(), Conversation.of(recording)).patches(recording, {})
-    replaced = _replaced(recording, patches)
     if recording.container.normalizes_itself:
-        return not replaced, []
-    return not replaced, replaced
+        edits = recording.container.normalize(os.path.basename(recording.file), recording.documents[0])
+        return not any(edits), []
+    ids, others = set(), set()
+    for _, noise, value in _volatile_fields(recording):
+        if noise is Noise.ID and _is_an_id(value):
+            ids.add(value)
+        elif noise is not Noise.ID and noise in _BY_DEFAULT and not stable_values.is_stable(noise, value):
+            others.add(str(value))
+    unstable_ids = set(filterfalse(stable_values.is_stable_id, ids))
+    replaced = others | (unstable_ids - repeated_in_requests(unstable_ids, [recording]))
+    return not replaced, sorted(replaced)
+
+
+def _one_of_each(recording: Recording) -> list[LocatedExchange]:
+    """A bare file's exchanges all have the same document."""
+    return list({located.position: located for located in recording.located}.values())
+
+
+def _volatile_fields(recording: Recording) -> Iterator[tuple[Location, Noise, Json]]:
+    for located in _one_of_each(recording):
+        yield from located.volatile_fields()
+
+
+def _is_an_id(value: Json) -> bool:
+    return bool(value) and isinstance(value, str)
 
 
 def _replaced(recording: Recording, patches: dict[int, Patch]) -> list[str]:
@@ -116,9 +137,8 @@ class _Normalizer:
         edits = {position: list(found) for position, found in renumbered.items()}
         is_wanted, by_recorder = recording.file in self.wanted, recording.container.normalizes_itself
         if is_wanted and (self.level.everything or not by_recorder):
-            one_of_each = {located.position: located for located in recording.located}
-            for position, located in one_of_each.items():
-                edits.setdefault(position, []).extend(self._by_dialect(located))
+            for located in _one_of_each(recording):
+                edits.setdefault(located.position, []).extend(self._by_dialect(located))
         if by_recorder and (is_wanted or renumbered):
             name = _name_to_be(recording, renumbered)
             so_far = apply(recording.documents[0], gather(edits.setdefault(0, [])))
@@ -128,23 +148,18 @@ class _Normalizer:
     def _by_dialect(self, located: LocatedExchange) -> Iterator[Edit]:
         stored, seed = located.stored, Ids.seed(located.exchange)
         kinds = _WITH_ALL if self.level.everything else _BY_DEFAULT
-        for number, event in enumerate(stored.response.events):
-            place = stored.locate(number)
-            for location, noise, value in volatile.find(event, located.volatile, place):
-                if noise not in kinds:
-                    continue
-                if noise not in (Noise.ID, Noise.MINOR_ID):
-                    yield from stable_values.edits(location, noise, value)
-                elif self._may_change(value):
-                    yield location, Put(self.ids.stable(value, seed, keep_prefix=noise is Noise.ID))
-            if self.level.everything:
-                yield from _headers(event, place, "sdk_http_response")
+        for location, noise, value in located.volatile_fields():
+            if noise not in kinds:
+                continue
+            if noise not in (Noise.ID, Noise.MINOR_ID):
+                yield from stable_values.edits(location, noise, value)
+            elif _is_an_id(value) and value not in self.kept_ids:
+                yield location, Put(self.ids.stable(value, seed, keep_prefix=noise is Noise.ID))
         if self.level.everything:
+            for number, event in enumerate(stored.response.events):
+                yield from _headers(event, stored.locate(number), "sdk_http_response")
             yield from _headers(stored.document, (), "request")
             yield from _headers(stored.document, (), "response")
-
-    def _may_change(self, id_: Json) -> bool:
-        return bool(id_) and isinstance(id_, str) and id_ not in self.kept_ids
 
 
 def _name_to_be(recording: Recording, renumbered: dict[int, list[Edit]]) -> str:

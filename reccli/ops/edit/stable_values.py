@@ -8,7 +8,7 @@ from reccli.dialects.volatile import Noise
 from reccli.model import Exchange, Json, Location
 from reccli.ops.secrets.values import PLACEHOLDER
 from reccli.wire import json_text
-from reccli.wire.patches import Edit, Put, children, walk
+from reccli.wire.patches import Edit, Put, apply, children, identical, lookup, walk
 
 EPOCH = "1970-01-01T00:00:00.000000Z"
 
@@ -57,7 +57,7 @@ class Ids:
         return json_text.readable([messages, exchange.request.model, exchange.test_id])
 
     def stable(self, old: str, seed: str, *, keep_prefix: bool = True) -> str:
-        if _STABLE_ID.search(old):
+        if is_stable_id(old):
             self._used.add(old[-12:])
             return old
         if old not in self.new:
@@ -89,6 +89,15 @@ def edits(location: Location, noise: Noise, value: Json) -> Iterator[Edit]:
     for place, number in walk(value, location):
         if type(number) in (int, float):
             yield place, Put(0)
+
+
+def is_stable_id(id_: str) -> bool:
+    return bool(_STABLE_ID.search(id_))
+
+
+def is_stable(noise: Noise, value: Json) -> bool:
+    """For any kind of noise but an id."""
+    return all(identical(lookup(value, *place), apply(None, patch)) for place, patch in edits((), noise, value))
 
 
 def header_edits(stored: Json, location: Location) -> Iterator[Edit]:

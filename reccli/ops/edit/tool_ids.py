@@ -7,11 +7,10 @@ from reccli.containers.protocol import NameState, StoredExchange
 from reccli.model import Location
 from reccli.ops.edit.stable_values import Ids
 from reccli.recording.conversations import Conversation
-from reccli.recording.ids import words_in_requests
+from reccli.recording.ids import WORD, words_in_requests
 from reccli.recording.reading import Recording
 from reccli.wire.patches import Edit, Put, strings
 
-_WORD = re.compile(r"[\w-]+")
 _ID_KEY = re.compile(r"(?:^|_)id$|Id$")
 _DISTINCTIVE = 12  # an id this long can be told from other text wherever it stands
 
@@ -65,7 +64,7 @@ def _edits(stored: StoredExchange, new_ids: dict[str, str]) -> Iterator[Edit]:
     for location, text in strings(stored.document["request"], ("request",)):
         if is_an_id_field(location, text):
             yield location, Put(new_ids[text])
-        elif (replaced := _WORD.sub(quoted, text)) != text:
+        elif (replaced := WORD.sub(quoted, text)) != text:
             yield location, Put(replaced)
     for number, event in enumerate(stored.response.events):
         for location, text in strings(event, stored.locate(number)):
