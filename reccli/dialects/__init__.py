@@ -105,7 +105,7 @@ def recognise(events: Sequence[Json]) -> Dialect | None:
         sample.append(events[step])
         step *= 2
     for event in (*sample, *events[-1:]):
-        if not isinstance(event, dict):
+        if not isinstance(event, dict) or event.get("object") == "model":  # a list of models is often long
             continue
         for dialect in DIALECTS:
             if dialect.claims(event):
@@ -115,48 +115,53 @@ def recognise(events: Sequence[Json]) -> Dialect | None:
 
 def assemble(dialect: Dialect, frames: Frames) -> list[ReplyBuilder]:
     """The responses in a body. Nearly always there is one."""
-    out, events, stops = Assembler(), frames.events, set(frames.stops)
-    plain_keys = None  # of the last ordinary event; most of a stream has the very same, and needs no second look
-    for number, event in enumerate(events):
-        out.event = number
-        try:
-            if number in frames.failures:
-                out.reply.error = failures.describe(event)
-            elif type(event) is str and isinstance(dialect, TextStream):
-                dialect.read_text(event, frames.names.get(number), out)
-            elif type(event) is str:
-                if not frames.problems and event != DONE:  # which tell of broken JSON already
-                    out.warn("unreadable-event", f"event {number + 1} is text, not JSON")
-            elif event.keys() == plain_keys and event.get("object") != "error":
-                dialect.read(event, out)
-            elif _read_unusual(dialect, event, out) and "type" not in event and "error" not in event:
-                plain_keys = event.keys()
-        except KeyError as key:
-            out.warn("unreadable-event", f"event {number + 1} was not read whole: it lacks {key}")
-        except WRONG_SHAPE:
-            out.warn("unreadable-event", f"event {number + 1} was not read whole: a field has the wrong type")
+    out, stops = Assembler(), set(frames.stops)
+    for number, event in enumerate(frames.events):
+        if not out.run or number in frames.failures or not out.run.takes(event, number):
+            out.event, out.run = number, None
+            _read_or_warn(dialect, event, frames, out)
         if number + 1 in stops:
-            out.reply.ended = True
+            out.reply.ended, out.run = True, None
     if isinstance(dialect, TextStream):
         out.reply.ended = dialect.is_complete(frames)
-    end = len(events)
+    end = len(frames.events)
     for reply in reversed(out.replies):
         reply.events = range(reply.events.start, end)
         end = reply.events.start
     return out.replies
 
 
-def _read_unusual(dialect: Dialect, event: Json, out: Assembler) -> bool:
-    """Read an event that may be an error, or another API's. Returns whether it was an ordinary one after all."""
+def _read_or_warn(dialect: Dialect, event: Json, frames: Frames, out: Assembler) -> None:
+    try:
+        if out.event in frames.failures:
+            out.reply.error = failures.describe(event)
+        elif type(event) is not str:
+            _read_object(dialect, event, out)
+        elif isinstance(dialect, TextStream):
+            dialect.read_text(event, frames.names.get(out.event), out)
+        elif not frames.problems and event != DONE:  # which tell of broken JSON already
+            out.warn("unreadable-event", f"event {out.event + 1} is text, not JSON")
+    except KeyError as key:
+        out.warn("unreadable-event", f"event {out.event + 1} was not read whole: it lacks {key}")
+    except WRONG_SHAPE:
+        out.warn("unreadable-event", f"event {out.event + 1} was not read whole: a field has the wrong type")
+
+
+def _read_object(dialect: Dialect, event: Json, out: Assembler) -> None:
+    """It may be an error, or another API's."""
+    if event.keys() == out.plain_keys and event.get("object") != "error":
+        dialect.read(event, out)
+        return
     is_claimed = dialect.claims(event)
     if error := failures.find(event):
         if is_claimed:
             dialect.read(event, out)
         out.reply.error = error
-        return False
+        return
     other = None if is_claimed else recognise([event])
     if other and other.read != dialect.read:
         out.warn("unreadable-event", f"event {out.event + 1} was left out: it is {other.NAME}, unlike those before it")
-        return False
+        return
     dialect.read(event, out)
-    return True
+    if "type" not in event and "error" not in event:
+        out.plain_keys = event.keys()

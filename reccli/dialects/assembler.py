@@ -4,10 +4,11 @@ A dialect hands over the object and key that hold a value, rather than the value
 back, and how whatever was not handed over becomes the exchange's rest.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Set
 
 from reccli.dialects.builders import CallBuilder, ChoiceBuilder, Logprobs, ReplyBuilder
 from reccli.dialects.streamed_text import Field, Repeat, StreamedText, text_of
+from reccli.dialects.text_runs import TextRun
 from reccli.model import Json, Problem, Token
 from reccli.wire import json_text
 
@@ -17,6 +18,8 @@ class Assembler:
         self.event = 0
         self.reply = ReplyBuilder(0)
         self.replies = [self.reply]
+        self.plain_keys: Set[str] | None = None  # of the last ordinary event; one with the very same is ordinary too
+        self.run: TextRun | None = None  # which this event begins
 
     def begin(self) -> None:
         """This event opens a response. If one came before it, the body holds several."""
@@ -155,8 +158,7 @@ class Assembler:
             outer, _, key = path.rpartition(".")
             holder = report.get(outer) if outer else report
             if holder and (count := holder.get(key)) is not None:
-                reported = Field(int(count), holder, key, self.event)
-                self.reply.counts.setdefault(name, []).append(reported)
+                self.reply.counts.setdefault(name, []).append(Field(int(count), holder, key, self.event))
 
     def warn(self, code: str, message: str) -> None:
         self.reply.problems.append(Problem(code, message))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from reccli.dialects.builders import ChoiceBuilder
+from reccli.dialects.builders import CallBuilder, ChoiceBuilder, ReplyBuilder
 from reccli.dialects.streamed_text import StreamedText
 from reccli.model import Choice, Json, Problem
 from reccli.wire.patches import strings
@@ -15,16 +15,25 @@ _OUTPUT_KEYS = frozenset(
 )
 
 
-def of_stream(choice: ChoiceBuilder) -> Iterator[Problem]:
+def of_stream(reply: ReplyBuilder, *, has_failed: bool) -> Iterator[Problem]:
+    for choice in reply.choices.values():
+        yield from _of_pieces(choice)
+    if not reply.complete and not has_failed:
+        yield Problem("cut-short", f"the stream is cut short: it stops after event {reply.events.stop}")
+
+
+def _of_pieces(choice: ChoiceBuilder) -> Iterator[Problem]:
     if any(map(_is_cumulative, choice.texts.values())):
         yield Problem("restated", "each chunk repeats all the text before it; they are shown joined, as a client would")
     for call in choice.calls:
-        is_joined = call.by_client and sum(bool(piece.value) for piece in call.arguments.pieces) > 1
-        is_broken = is_joined and call.arguments.text.startswith("{") and isinstance(call.parsed_arguments(), str)
-        if is_broken and choice.finish_reason not in _CUT_OFF:
-            yield Problem(
-                "restated", f"the pieces of {call.name}'s arguments do not join into JSON; some may be resent"
-            )
+        if choice.finish_reason not in _CUT_OFF and _does_not_join(call):
+            message = f"the pieces of {call.name}'s arguments do not join into JSON; some may be resent"
+            yield Problem("restated", message)
+
+
+def _does_not_join(call: CallBuilder) -> bool:
+    is_joined = call.by_client and sum(bool(piece.value) for piece in call.arguments.pieces) > 1
+    return is_joined and call.arguments.text.startswith("{") and isinstance(call.parsed_arguments(), str)
 
 
 def _is_cumulative(streamed: StreamedText) -> bool:

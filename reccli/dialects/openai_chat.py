@@ -1,6 +1,6 @@
 """OpenAI chat completions, and the many servers that imitate them."""
 
-from reccli.dialects import failures, llama_cpp, logprobs, openai_chat_calls, openai_chat_prompt
+from reccli.dialects import failures, llama_cpp, logprobs, openai_chat_calls, openai_chat_prompt, text_runs
 from reccli.dialects.assembler import Assembler, expect
 from reccli.dialects.builders import Logprobs
 from reccli.dialects.volatile import BEDROCK_TIMINGS, LLAMA_CPP_TIMINGS, Noise, under
@@ -53,18 +53,26 @@ def claims(event: Json) -> bool:
 
 
 def read(event: Json, out: Assembler) -> None:
-    choices = event.get("choices") or ()
+    choices: Json = event.get("choices") or ()
     if event.get("id") != out.reply.id or out.reply.ended:
         _follow_id(event.get("id"), choices, out)
     for position, choice in enumerate(choices):
         index = choice.get("index")
         _read_choice(choice, position if index is None else index, out)
-    if event.get("model") != out.reply.model:
-        out.model(event.get("model"))
-    if not _EVENT_EXTRAS.isdisjoint(event):
+    out.model(event.get("model"))
+    has_extras = not _EVENT_EXTRAS.isdisjoint(event)
+    if has_extras:
         _read_event_extras(event, out)
     if usage := event.get("usage"):
         out.usage(usage, _USAGE)
+    elif not has_extras and _begins_a_run(event, out):
+        out.run = text_runs.TextRun(event, out.channel(choices[0].get("index") or 0, "text"))
+
+
+def _begins_a_run(event: Json, out: Assembler) -> bool:
+    choices: Json = event.get("choices") or ()
+    goes_on = event.get("id") == out.reply.id and not out.reply.ended
+    return goes_on and len(choices) == 1 and text_runs.is_only_text(choices[0])
 
 
 def _read_event_extras(event: Json, out: Assembler) -> None:

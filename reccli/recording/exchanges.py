@@ -60,12 +60,12 @@ def interpret(file: str, stored_file: StoredFile) -> Iterator[LocatedExchange]:
         else:
             dialect = dialects.recognise(stored.response.events) or text_streams.recognise(stored.response)
         if dialect is None:
-            exchange = _other(_envelope(file, number, container, stored), container, stored)
+            exchange = _other(file, number, container, stored)
             yield LocatedExchange(exchange, position, stored)
             number += 1
             continue
         for replies in _grouped(dialects.assemble(dialect, stored.response), container):
-            exchange = _completion(_envelope(file, number, container, stored), container, stored, dialect, replies)
+            exchange = _completion(file, number, container, stored, dialect, replies)
             yield LocatedExchange(exchange, position, stored, dialect, replies)
             number += 1
 
@@ -77,19 +77,22 @@ def _grouped(replies: list[ReplyBuilder], container: Container) -> list[list[Rep
     return [replies]
 
 
-def _envelope(file: str, number: int, container: Container, stored: StoredExchange) -> Exchange:
-    """All of an exchange that its response's body has no say in."""
-    model = prompts.requested_model(stored.request, stored.url)
+def _exchange(
+    file: str, number: int, container: Container, stored: StoredExchange, model: str | None, **of_the_body: Json
+) -> Exchange:
+    """Adds all that the response's body has no say in."""
+    requested = prompts.requested_model(stored.request, stored.url)
     return Exchange(
         file=file,
         container=container.name,
         number=number,
         test_id=stored.test_id,
-        request=Request(stored.method, stored.url, _headers(stored, "request"), stored.request, model),
+        request=Request(stored.method, stored.url, _headers(stored, "request"), stored.request, requested),
         status=stored.status,
         headers=_headers(stored, "response"),
-        model=model,
+        model=model or requested,
         read_prompt=partial(dialects.read_prompt, Node(stored.request, stored.request_at), stored.url),
+        **of_the_body,
     )
 
 
@@ -101,7 +104,7 @@ def _headers(stored: StoredExchange, side: str) -> Mapping[str, Json]:
 
 
 def _completion(
-    envelope: Exchange, container: Container, stored: StoredExchange, dialect: Dialect, replies: list[ReplyBuilder]
+    file: str, number: int, container: Container, stored: StoredExchange, dialect: Dialect, replies: list[ReplyBuilder]
 ) -> Exchange:
     last = replies[-1]
     events = range(replies[0].events.start, last.events.stop)
@@ -114,10 +117,8 @@ def _completion(
         problems += [*stored.problems, *stored.response.problems]
     for reply in replies:
         problems += reply.problems
-        for builder in reply.choices.values() if streamed else ():
-            problems += doubts.of_stream(builder)
-        if streamed and not reply.complete and not error:
-            problems.append(Problem("cut-short", f"the stream is cut short: it stops after event {reply.events.stop}"))
+        if streamed:
+            problems += doubts.of_stream(reply, has_failed=bool(error))
     if streamed and len(replies) > 1:
         problems.append(Problem("run-together", f"the body holds {len(replies)} responses, shown as choices"))
     if streamed and error and choices:
@@ -127,11 +128,14 @@ def _completion(
     if not error and all(map(doubts.is_blank, choices)):
         problems += doubts.of_unread(read_rest().fields)
 
-    return replace(
-        envelope,
+    return _exchange(
+        file,
+        number,
+        container,
+        stored,
         dialect=dialect.NAME,
         kind="error" if error and not choices else "completion",
-        model=last.model or envelope.model,
+        model=last.model,
         streamed=streamed,
         chunks=len(events) if streamed else None,
         choices=choices,
@@ -171,7 +175,7 @@ def _error(stored: StoredExchange, replies: list[ReplyBuilder]) -> Failure | Non
     return _http_error(stored)
 
 
-def _other(envelope: Exchange, container: Container, stored: StoredExchange) -> Exchange:
+def _other(file: str, number: int, container: Container, stored: StoredExchange) -> Exchange:
     frames = stored.response
     problems = [*stored.problems, *frames.problems]
     error, summary = stored.error or _http_error(stored), stored.summary
@@ -186,15 +190,17 @@ def _other(envelope: Exchange, container: Container, stored: StoredExchange) -> 
 
     model = lookup(frames.value, "model")
     if not model or not isinstance(model, str):
-        model = envelope.model
-    usage = summaries.usage(frames.value)
-    return replace(
-        envelope,
+        model = prompts.requested_model(stored.request, stored.url)
+    return _exchange(
+        file,
+        number,
+        container,
+        stored,
         kind=summary.kind if summary else "error",
         model=model,
         streamed=frames.is_stream,
         chunks=len(frames.events) if frames.is_stream else None,
-        usage=usage,
+        usage=summaries.usage(frames.value),
         summary=summary,
         error=error,
         problems=_capped(problems),

@@ -116,3 +116,30 @@ def test_an_event_that_is_not_json_is_kept_as_text():
     recording = read(sse(chat("Low"), done=False) + b"data: upstream hiccup\n\n")
     assert recording.documents[0]["response"]["body"][-1] == "upstream hiccup"
     assert [problem.message for problem in recording.exchanges[0].problems] == ["event 3 is text, not JSON"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"usage": {"completion_tokens": 3}},
+        {"model": "other"},
+        {"choices": [chunk("c", logprobs=[token("c")])["choices"][0]]},
+        {"choices": [chunk("c", finish="length")["choices"][0]]},
+        {"choices": [chunk("c", index=1)["choices"][0]]},
+        {"choices": [chunk("c", reasoning="hm")["choices"][0]]},
+        {"choices": [chunk(7)["choices"][0]]},
+        {"error": {"message": "overloaded"}},
+    ],
+)
+def test_a_chunk_that_stands_out_from_a_run_of_text_is_read_whole(change):
+    def reading(*before):
+        exchange = only(sse([*before, chunk("c") | change], done=False))
+        return exchange.choices, exchange.usage, exchange.model, exchange.error, [p.code for p in exchange.problems]
+
+    in_a_run = reading(chunk("a"), chunk("b"))
+    assert in_a_run == reading(chunk("a"), chunk("b", refusal=""))
+    assert in_a_run != reading(chunk("a"), chunk("b"), chunk("x"))
+
+
+def test_repeated_chunks_with_logprobs_each_count():
+    assert len(only(sse(chat("la", "la", "la", logprobs=True))).choices[0].tokens) == 3
