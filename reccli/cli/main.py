@@ -31,6 +31,8 @@ def main() -> None:
             raise
         streams.tell(_describe(error), "error")
         sys.exit(TROUBLE)
+    finally:
+        gc.freeze()  # or all that was imported is collected on the way out
 
 
 def _describe(error: Exception) -> str:

@@ -64,7 +64,7 @@ def needs_a_closer_look(paths: Sequence[str] | None, project: Project, sources: 
         return True
     unsettled = []
     for file in files:
-        if not file.endswith(".py") and not glance.has_a_live_test(file, project):
+        if not glance.has_a_live_test(file, project):
             unsettled.append(find.Target(file, named=False))
     for found in load.each(unsettled, owners.candidate):
         if isinstance(found, ReccliError) and not isinstance(found, Unread):

@@ -141,8 +141,6 @@ def _is_quoted(project: Project, file: Path, block: bytes, quote: Quote) -> bool
 
 
 def _is_a_recording(file: Path) -> bool:
-    if file.suffix == ".py":
-        return False
     try:
         load.load(str(file), named=False)
     except ReccliError:

@@ -12,7 +12,7 @@ from reccli.recording.reading import Recording
 
 def record(command: list[str], project: Project) -> tuple[Trace, int]:
     """Also returns the command's exit status."""
-    before = _recordings(project, [path for path in find.files_in(str(project.root)) if not path.endswith(".py")])
+    before = _recordings(project, find.files_in(str(project.root)))
     for file in project.python_files:  # as the run begins, in case one is edited meanwhile
         digest_of(project, file)
     observed = watch.watch(command)

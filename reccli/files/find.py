@@ -11,8 +11,8 @@ from reccli.files import settings
 STDIN = "-"
 TEMPORARY_SUFFIX = ".reccli-tmp"
 
-_NEVER_ENTERED = {".git", ".hg", ".svn", "node_modules", "__pycache__", "site-packages", ".tox", ".nox"}
-_CACHES = {".mypy_cache", ".ruff_cache", ".pytest_cache", ".hypothesis"}
+_CACHES = {"__pycache__", ".mypy_cache", ".ruff_cache", ".pytest_cache", ".hypothesis"}
+_NEVER_ENTERED = {".git", ".hg", ".svn", "node_modules", "site-packages", ".tox", ".nox", *_CACHES}
 _ABBREVIATION = re.compile(r"(rec-|models-)?([0-9a-f]{4,64})")
 
 _MOST_LISTED = 10
@@ -68,7 +68,7 @@ def walk(folder: str, *, all_links: bool = False) -> Iterator[str | ReccliError]
     for entry in entries:
         path = entry.name if folder == os.curdir else entry.path
         if entry.is_dir(follow_symlinks=False):
-            if entry.name not in _NEVER_ENTERED | _CACHES and not os.path.exists(os.path.join(path, "pyvenv.cfg")):
+            if entry.name not in _NEVER_ENTERED and not os.path.exists(os.path.join(path, "pyvenv.cfg")):
                 yield from walk(path, all_links=all_links)
         elif (_is_file(entry) or (all_links and entry.is_symlink())) and not path.endswith(TEMPORARY_SUFFIX):
             yield path
@@ -114,7 +114,7 @@ def files_in(folder: str, *, all_links: bool = False) -> list[str]:
 
 def is_never_entered(name: str) -> bool:
     """Whether a path, with `/` between its steps, is in a folder of installed or cached files."""
-    return not (_NEVER_ENTERED | _CACHES).isdisjoint(name.split("/"))
+    return not _NEVER_ENTERED.isdisjoint(name.split("/"))
 
 
 def _holds(file: str, text: bytes) -> bool:

@@ -29,6 +29,8 @@ _SECONDS_FOR_A_WRITER = 1.0  # to open a named pipe
 
 
 def load(path: str, *, named: bool = True) -> Recording:
+    if not named and path.endswith(".py"):
+        raise NotARecording("not a recording", file=path)
     data = read_bytes(path, named=named)
     try:
         return reading.read(path, data, named=named, beside=partial(read_beside, path))
@@ -54,10 +56,7 @@ def read_bytes(path: str, *, named: bool = True) -> bytes:
     with about(path):
         if path == STDIN:
             return _within_limit(sys.stdin.buffer)
-        # Opened without blocking, or a named pipe with no writer would hang.
-        with open(
-            path, "rb", buffering=0, opener=lambda name, flags: os.open(name, flags | getattr(os, "O_NONBLOCK", 0))
-        ) as file:
+        with open(path, "rb", buffering=0, opener=_open_without_blocking) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 return _read_pipe(file)
@@ -68,6 +67,11 @@ def read_bytes(path: str, *, named: bool = True) -> bytes:
             if status.st_size > limits.FILE_BYTES:
                 raise too_large()
             return file.readall()
+
+
+def _open_without_blocking(path: str, flags: int) -> int:
+    """Or a named pipe with no writer would hang."""
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
 
 
 def _could_be_a_recording(stream: BinaryIO) -> bool:
@@ -101,12 +105,16 @@ def each(
 
     With `parallel`, `work` and its results must survive pickling.
     """
-    workers = min(
-        _MOST_WORKERS, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
+    workers = min(_MOST_WORKERS, _cores())
     if not parallel or workers == 1 or len(targets) < _FILES_WORTH_WORKERS or Target(STDIN, True) in targets:
         return (_attempt(target, work) for target in targets)
     return _in_workers(targets, work, workers)
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def _attempt(target: Target | ReccliError, work: Callable[[Recording], Result]) -> Result | ReccliError | None:

@@ -83,13 +83,19 @@ def is_kept(path: str, test_id: str | None) -> bool:
 
 
 def is_excluded(path: str) -> bool:
-    """Outer settings may exclude a whole package. Its own settings are then not even read."""
+    governing = _unless_excluded(os.getcwd(), os.path.dirname(path))
+    return governing is None or governing.matches(path, governing.exclude)
+
+
+@cache
+def _unless_excluded(here: str, folder: str) -> Settings | None:
+    """A folder's settings. Outer ones may exclude a whole package, whose own are then not even read."""
     outer = Settings()
-    for folder in _with_settings_files(os.path.dirname(os.path.abspath(path))):
-        if outer.matches(folder, outer.exclude):
-            return True
-        outer = _in_folder(folder) or outer
-    return outer.matches(path, outer.exclude)
+    for inner in _with_settings_files(os.path.normpath(os.path.join(here, folder))):
+        if outer.matches(inner, outer.exclude):
+            return None
+        outer = _in_folder(inner) or outer
+    return outer
 
 
 @cache

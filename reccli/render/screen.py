@@ -43,12 +43,12 @@ class Screen:
 
     def put(self, spans: Iterable[Span]) -> None:
         """Write spans that are already safe."""
-        line = ""
-        for text, style in spans:
-            if style and self.color:
-                text = Style.parse(style).render(text, color_system=ColorSystem.EIGHT_BIT)
-            line += text
-        self.write(line.rstrip(" ") + "\n")
+        self.write("".join([self._painted(*span) for span in spans]).rstrip(" ") + "\n")
+
+    def _painted(self, text: str, style: str) -> str:
+        if style and self.color:
+            return Style.parse(style).render(text, color_system=ColorSystem.EIGHT_BIT)
+        return text
 
     def heading(self, title: str) -> None:
         title = one_line(title)
@@ -87,18 +87,17 @@ class Screen:
         if any(column.title for column in columns):
             cells.insert(0, [(column.title, "dim") for column in columns])
         for row in cells:
-            spans = [(indent, "")]
-            for i, width in widths.items():
-                spans += _cell(row[i], columns[i], width)
-            self.put(spans)
+            line = _GAP.join([self._cell(row[i], columns[i], width) for i, width in widths.items()])
+            self.write((indent + line).rstrip(" ") + "\n")
 
-
-def _cell(span: Span, column: Column, width: int) -> list[Span]:
-    text = cut(span[0], width, keep_end=column.keep_end)
-    padding, styled = " " * (width - _width(text)), (text, span[1] or column.style)
-    if column.right:
-        return [(padding, ""), styled, (_GAP, "")]
-    return [styled, (padding + _GAP, "")]
+    def _cell(self, span: Span, column: Column, width: int) -> str:
+        text, style = span
+        if _width(text) > width:
+            text = cut(text, width, keep_end=column.keep_end)
+        padding = " " * (width - _width(text))
+        if column.right:
+            return padding + self._painted(text, style or column.style)
+        return self._painted(text, style or column.style) + padding
 
 
 def _width(text: str) -> int:

@@ -17,12 +17,13 @@ _HUGE_INTEGER = b" " + b"0" * 19
 
 def parse(data: bytes) -> Json:
     """Raises Damaged, with the line, if the data is not one JSON value."""
-
+    if bytearray(data).translate(_FOLD).rfind(_HUGE_INTEGER) >= 0:  # twice as fast as `bytes` and `in` are
+        return _parse_leniently(data)
     try:
         value = orjson.loads(data)
     except orjson.JSONDecodeError:
         return _parse_leniently(data)  # NaN, Infinity and lone surrogates
-    if type(value) is float or _HUGE_INTEGER in data.translate(_FOLD):
+    if type(value) is float:  # it may have been a huge integer with nothing before it
         return _parse_leniently(data)
     return value
 

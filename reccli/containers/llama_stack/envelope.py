@@ -80,10 +80,10 @@ def _frames(response: Json) -> tuple[Frames, list[int] | None]:
     """Also where each event is in the stored list, if they are not one to one."""
     body = response.get("body")
     if not isinstance(body, list):
-        return Frames("json", _unwrap(body)), None
+        return Frames("json", _unwrap([body])[0]), None
     if body and all(isinstance(line, str) for line in body):
         return _sse_lines(body)
-    return Frames("json", list(map(_unwrap, body)), is_stream=bool(response.get("is_streaming"))), None
+    return Frames("json", _unwrap(body), is_stream=bool(response.get("is_streaming"))), None
 
 
 def _locate(document: Json, places: list[int] | None, event: int) -> Location:
@@ -103,10 +103,8 @@ def _string(value: Json) -> str | None:
     return None
 
 
-def _unwrap(value: Json) -> Json:
-    if type(value) is dict:
-        return value.get("__data__", value)
-    return value
+def _unwrap(values: list[Json]) -> list[Json]:
+    return [value.get("__data__", value) if type(value) is dict else value for value in values]
 
 
 def _with_ids_mapped(document: Json) -> Json:
