@@ -1,46 +1,68 @@
 """Let the user change a text in their editor, as git does for a commit message."""
 
+import codecs
 import os
 import shlex
 import signal
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from reccli import signals
+from reccli.cli.run import Run
 from reccli.errors import ReccliError
 
 
-def edit(text: str) -> tuple[str, Path]:
-    """The new text, and the file that has it. Remove the file once the text is safe elsewhere."""
-    command = os.environ.get("VISUAL") or os.environ.get("EDITOR")
-    if not command and not os.isatty(0):
-        raise ReccliError("no editor is set", "Set $VISUAL or $EDITOR, or pass --text.")
-    command = command or ("notepad" if os.name == "nt" else "vi")
-    handle, name = tempfile.mkstemp(".md", "reccli-reply-")
-    path = Path(name)
+@contextmanager
+def drafting(run: Run, text: str) -> Iterator[str]:
+    """The edited text. Unless the block saves it without trouble, its file is kept."""
+    command = _command()
     # Editors end a file with a line break, so one is lent here and taken back below.
-    lent = b"\n"
-    if text.endswith("\n"):
-        lent = b""
-    before = text.encode("utf-8", "surrogatepass") + lent
+    lent = "" if text.endswith("\n") else "\n"
+    handle, name = tempfile.mkstemp(".md", "reccli-reply-")
     with open(handle, "wb") as file:
-        file.write(before)
-    if os.name == "nt":
-        quoted = subprocess.list2cmdline([name])
-    else:
-        quoted = shlex.quote(name)
+        file.write((text + lent).encode("utf-8", "surrogatepass"))
+    draft = Path(name)
+    _run_editor(command, draft)
+    edited = _read_back(draft, like=text).removesuffix(lent)
+    is_saved = False
+    try:
+        yield edited
+        is_saved = not run.status
+    finally:
+        if is_saved:
+            draft.unlink()
+        else:
+            run.note(f"your text is kept in {draft}")
+
+
+def _command() -> str:
+    if command := os.environ.get("VISUAL") or os.environ.get("EDITOR"):
+        return command
+    if not os.isatty(0):
+        raise ReccliError("no editor is set", "Set $VISUAL or $EDITOR, or pass --text.")
+    return "notepad" if os.name == "nt" else "vi"
+
+
+def _run_editor(command: str, draft: Path) -> None:
+    quoted = subprocess.list2cmdline([draft]) if os.name == "nt" else shlex.quote(str(draft))
     with signals.handled({signal.SIGINT: signals.ignore}):  # Ctrl-C is the editor's
         status = subprocess.run(f"{command} {quoted}", shell=True, check=False).returncode
     if status:
-        path.unlink()
+        draft.unlink()
         raise ReccliError(f"the editor `{command}` exited with status {status}", "Nothing was changed.")
-    after = path.read_bytes().removeprefix(b"\xef\xbb\xbf" if not text.startswith("\ufeff") else b"")
-    if b"\r" in before:
-        after = after
-    else:
-        after = after.replace(b"\r\n", b"\n")
+
+
+def _read_back(draft: Path, like: str) -> str:
+    """Without the byte order mark and the CRLF that an editor may add."""
+    data = draft.read_bytes()
+    if not like.startswith("\ufeff"):
+        data = data.removeprefix(codecs.BOM_UTF8)
+    if "\r" not in like:
+        data = data.replace(b"\r\n", b"\n")
     try:
-        return after.removesuffix(lent).decode("utf-8", "surrogatepass"), path
+        return data.decode("utf-8", "surrogatepass")
     except UnicodeDecodeError:
-        raise ReccliError("the edited text is not UTF-8", f"It is kept in {path}.") from None
+        raise ReccliError("the edited text is not UTF-8", f"It is kept in {draft}.") from None

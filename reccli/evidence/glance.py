@@ -2,16 +2,14 @@
 
 import os
 import re
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from reccli import containers
 from reccli.containers.protocol import Ownership
 from reccli.evidence import owners
 from reccli.evidence.project import Project
+from reccli.files import load
 
-_HEAD_BYTES = 1024
 _LONG_STRING_OR_DEFINITION = re.compile(
     r"""\"\"\"[^"]*+(?:"(?!"")[^"]*+)*+\"\"\"|'''.*?'''|\n(    )?(?:async )?(def|class) (\w+)""", re.DOTALL
 )
@@ -19,7 +17,7 @@ _LONG_STRING_OR_DEFINITION = re.compile(
 
 def has_a_live_test(path: str, project: Project) -> bool:
     """False means only that it takes a closer look."""
-    ownership = _likely_owner(path)
+    ownership = load.likely_owner(path)
     if ownership is None:
         return False
     if ownership.test_id:
@@ -35,12 +33,6 @@ def _is_defined(folder: str, function: str, root: str | None, project: Project) 
 
 def _has_its_test(owner: owners.Owner, project: Project) -> bool:
     return any(owner.test.names in _plain_tests(project, module) for module in owner.modules)
-
-
-def _likely_owner(path: str) -> Ownership | None:
-    with suppress(OSError), open(path, "rb", buffering=0) as file:
-        return containers.likely_owner(path, file.read(_HEAD_BYTES))
-    return None
 
 
 @cache

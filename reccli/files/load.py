@@ -7,11 +7,13 @@ import stat
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from reccli import containers, limits
+from reccli.containers.protocol import Ownership
 from reccli.errors import NotARecording, OverLimit, ReccliError, about
 from reccli.files.find import STDIN, Target
 from reccli.recording import diagnosis, reading
@@ -19,6 +21,7 @@ from reccli.recording.reading import Recording
 
 Result = TypeVar("Result")
 
+_HEAD_BYTES = 1024
 _BLOCK_BYTES = 1 << 16
 _LARGE_BYTES = 4 * limits.MIB
 _FILES_PER_BATCH = 32
@@ -50,6 +53,13 @@ def read_beside(recording: str, name: str) -> bytes | None:
     if not real.is_relative_to(folder) or not any(map(containers.holds_bodies, real.relative_to(folder).parts[:-1])):
         return None
     return read_bytes(path)
+
+
+def likely_owner(path: str) -> Ownership | None:
+    """The only test that could own a file, where its path and its first bytes settle that."""
+    with suppress(OSError), open(path, "rb", buffering=0) as file:
+        return containers.likely_owner(path, file.read(_HEAD_BYTES))
+    return None
 
 
 def read_bytes(path: str, *, named: bool = True) -> bytes:

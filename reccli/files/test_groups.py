@@ -54,16 +54,9 @@ def gather(members: Sequence[Member]) -> list[Group]:
 
 
 def _in_folder(folder: str, wanted: list[Member]) -> list[Group]:
-    asked = {os.path.basename(each.path) for each in wanted}
-    targets = []
-    for name in sorted(os.listdir(folder or os.curdir)):
-        path = os.path.join(folder, name)
-        if name.endswith(".json") and name not in asked and os.path.isfile(path):
-            targets.append(find.Target(path, named=False))
-    neighbours = list(load.each(targets, member))
-    damaged = next((found for found in neighbours if isinstance(found, Damaged)), None)
-
+    neighbours = list(load.each(_neighbours(folder, wanted), member))
     by_test: dict[str | None, Group] = {}
+    damaged = _first_damaged(neighbours)
     for each in wanted:
         by_test.setdefault(each.test_id, Group(damaged)).wanted.append(each.path)
     for found in neighbours:
@@ -72,11 +65,34 @@ def _in_folder(folder: str, wanted: list[Member]) -> list[Group]:
     return list(by_test.values())
 
 
-def around(recording: Recording) -> Conversation:
-    """All turns of a recording's test, with this very object among them."""
+def _neighbours(folder: str, wanted: list[Member]) -> list[find.Target]:
+    """The folder's other files, but for those that plainly name another test."""
+    asked = {os.path.basename(each.path) for each in wanted}
+    tests = {each.test_id for each in wanted}
+    targets = []
+    for name in sorted(os.listdir(folder or os.curdir)):
+        path = os.path.join(folder, name)
+        if name.endswith(".json") and name not in asked and os.path.isfile(path):
+            owner = load.likely_owner(path)
+            if owner is None or owner.test_id in tests:
+                targets.append(find.Target(path, named=False))
+    return targets
+
+
+def _first_damaged(results: Sequence[object]) -> Damaged | None:
+    return next((result for result in results if isinstance(result, Damaged)), None)
+
+
+def around(recording: Recording, matters: Callable[[Recording], bool]) -> Conversation:
+    """This very object, and those other turns of its test that matter."""
     found = member(recording)
     if found is None or not found.test_id:
         return Conversation.of(recording)
-    (group,) = gather([found])
-    others = [load.load(path) for path in group.others]
-    return Conversation([recording, *others], frozenset(group.wanted), group.damaged)
+
+    def if_it_matters(other: Recording) -> Recording | None:
+        return other if member(other) and other.test_id == recording.test_id and matters(other) else None
+
+    neighbours = _neighbours(os.path.dirname(os.path.normpath(found.path)), [found])
+    results = list(load.each(neighbours, if_it_matters, parallel=False))
+    others = [result for result in results if isinstance(result, Recording)]
+    return Conversation([recording, *others], frozenset([found.path]), _first_damaged(results))

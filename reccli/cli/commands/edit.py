@@ -1,9 +1,10 @@
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
 
 from reccli.cli import editing, editor, options
-from reccli.cli.run import Run, running
+from reccli.cli.run import running
 from reccli.files import find, load, save, test_groups
 from reccli.ops.edit import carry, changes, failures, reply, tool_call
 from reccli.recording.conversations import Conversation
@@ -52,27 +53,21 @@ def command(
             return
 
         located, position = reply.choose(recording, exchange, choice)
-        turn, draft, is_saved = Turn(recording, located), None, False
-        if text is None and not is_a_call:
-            text, draft = editor.edit(located.exchange.choices[position].text)
-        try:
-            if text is None:
-                revision = tool_call.with_call(turn, position, call, name, arguments)
-            else:
-                revision = reply.with_text(turn, position, text)
-            _save(run, revision, output, dry_run=dry_run, as_json=as_json)
-            is_saved = not run.status
-        finally:
-            if draft and is_saved:
-                draft.unlink()
-            elif draft:
-                run.note(f"your text is kept in {draft}")
+        turn, old = Turn(recording, located), located.exchange.choices[position]
+        conversation = Conversation.of(recording)
+        if not output:
+            conversation = test_groups.around(recording, partial(carry.may_quote, old))
 
+        def save_revision(revision: carry.Revision) -> None:
+            outcome = carry.carried(revision, conversation, output)
+            for warning in outcome.warnings:
+                run.note(warning, "warning")
+            editing.carry_out(run, [outcome.changes], dry_run=dry_run, as_json=as_json)
 
-def _save(run: Run, revision: carry.Revision, output: str | None, *, dry_run: bool, as_json: bool) -> None:
-    recording = revision.turn.recording
-    conversation = Conversation.of(recording) if output else test_groups.around(recording)
-    outcome = carry.carried(revision, conversation, output)
-    for warning in outcome.warnings:
-        run.note(warning, "warning")
-    editing.carry_out(run, [outcome.changes], dry_run=dry_run, as_json=as_json)
+        if is_a_call:
+            save_revision(tool_call.with_call(turn, position, call, name, arguments))
+        elif text is not None:
+            save_revision(reply.with_text(turn, position, text))
+        else:
+            with editor.drafting(run, old.text) as drafted:
+                save_revision(reply.with_text(turn, position, drafted))

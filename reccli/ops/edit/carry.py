@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from reccli import dialects
 from reccli.model import Choice, Json, Location, Message, ToolCall, ToolResult
 from reccli.model.changes import FileChange
 from reccli.ops.edit import changes
@@ -11,6 +12,7 @@ from reccli.recording.conversations import Conversation
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Turn
 from reccli.wire import json_text
+from reccli.wire.nodes import Node
 from reccli.wire.patches import Edit, Put, gather, lookup, strings
 from reccli.wire.splices import differences, recut
 
@@ -33,6 +35,20 @@ class Revision:
 class Outcome:
     changes: list[FileChange] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+
+def may_quote(choice: Choice, recording: Recording) -> bool:
+    """Going by its requests alone, so that a long reply is not read for nothing."""
+    for stored in recording.stored.exchanges:
+        messages = dialects.read_prompt(Node(stored.request), stored.url).messages
+        if any(message.role == "assistant" for message in messages) or _has_the_text(stored.request, choice):
+            return True
+    return False
+
+
+def _has_the_text(request: Json, choice: Choice) -> bool:
+    said = choice.text.strip()
+    return len(said) >= _DISTINCTIVE and any(said in text for _, text in strings(request))
 
 
 def carried(revision: Revision, conversation: Conversation, output: str | None = None) -> Outcome:
@@ -63,12 +79,9 @@ def carried(revision: Revision, conversation: Conversation, output: str | None =
 
 
 def _mentions(revision: Revision, later: Turn) -> bool:
-    old = revision.old.text.strip()
-    if old == revision.new.text.strip() or len(old) < _DISTINCTIVE or later.located is revision.turn.located:
+    if revision.old.text.strip() == revision.new.text.strip() or later.located is revision.turn.located:
         return False
-    if not turns.may_follow(later, revision.turn):
-        return False
-    return any(old in text for _, text in strings(later.exchange.request.body))
+    return turns.may_follow(later, revision.turn) and _has_the_text(later.exchange.request.body, revision.old)
 
 
 def _in_request(revision: Revision, later: Turn) -> Iterator[Edit]:
