@@ -158,7 +158,8 @@ class Assembler:
             outer, _, key = path.rpartition(".")
             holder = report.get(outer) if outer else report
             if holder and (count := holder.get(key)) is not None:
-                self.reply.counts.setdefault(name, []).append(Field(int(count), holder, key, self.event))
+                reported = Field(int(count), holder, key, self.event)  # first, since it may raise
+                self.reply.counts.setdefault(name, []).append(reported)
 
     def warn(self, code: str, message: str) -> None:
         self.reply.problems.append(Problem(code, message))
