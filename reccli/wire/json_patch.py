@@ -6,8 +6,9 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from reccli.model import Json
+from reccli.wire.escapes import respell
 from reccli.wire.patches import REMOVE, Patch, Put, additions, identical
-from reccli.wire.splices import Splice, respell, splice
+from reccli.wire.splices import Splice, splice
 
 _scan = json.JSONDecoder().raw_decode
 _GAP = re.compile(r"[ \t\r\n,:]*")
@@ -52,6 +53,8 @@ def refine(value: Json, patch: Patch) -> Patch:
                 refined[key] = change
         elif child is not REMOVE:
             refined[key] = child
+    if all(refined.get(key) is child for key, child in patch.items()):  # a copy of a long stream's would be large
+        return patch
     return refined
 
 
@@ -123,7 +126,8 @@ class _Writer:
             end = self.visit(_skip_gap(text, after_key), patch.get(key, {}))
             members.append(_Member(key, position, end))
             position = _skip_gap(text, end)
-        self._add_and_remove(start, position + 1, members, patch)
+        if REMOVE in patch.values() or not patch.keys() <= {member.key for member in members}:
+            self._add_and_remove(start, position + 1, members, patch)
         return position + 1
 
     def _add_and_remove(self, start: int, end: int, members: list[_Member], patch: dict[Any, Patch]) -> None:
@@ -157,6 +161,8 @@ class _Writer:
         return respell(source, new, _ESCAPE, lambda escape: json.loads(f'"{escape}"'), self._escape)
 
     def _dump(self, value: Json, position: int) -> str:
+        if not value or not isinstance(value, dict | list):  # an indent would only make `json` take its slow way
+            return json.dumps(value, ensure_ascii=self.ascii)
         separators = ("," if self.newline else self.comma, self.colon)
         dumped = json.dumps(value, ensure_ascii=self.ascii, indent=self.indent, separators=separators)
         if "\n" not in dumped:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import AnyStr, TypeAlias
 
@@ -12,15 +12,18 @@ WORDS = re.compile(r"\w+|\W")
 LINES = re.compile(r"[^\n]*\n|[^\n]+")
 WINDOW = 8192
 
+_IN_A_WORD = re.compile(r"(?<=\w)\w")
+
 
 def splice(text: AnyStr, splices: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
     """Apply replacements that do not overlap."""
     parts: list[AnyStr] = []
     position = 0
     for start, end, replacement in sorted(splices, key=lambda item: item[:2]):
-        parts.append(text[position:start] + replacement)
+        parts += (text[position:start], replacement)
         position = end
-    return text[:0].join(parts) + text[position:]
+    parts.append(text[position:])
+    return text[:0].join(parts)
 
 
 def changed_ranges(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int, int]]:
@@ -73,12 +76,31 @@ def differences(old: str, new: str) -> list[Splice]:
 
 
 def word_differences(old: str, new: str, offset: int = 0) -> list[Splice]:
+    head, tail = _common_ends(old, new)
+    old, new, offset = old[head : len(old) - tail], new[head : len(new) - tail], offset + head
+    if old == new:
+        return []
+    if not old or not new:
+        return [(offset, offset + len(old), new)]
     old_words, new_words = WORDS.findall(old), WORDS.findall(new)
     starts = list(accumulate(map(len, old_words), initial=offset))
-    return [
-        (starts[i], starts[i_end], "".join(new_words[j:j_end]))
-        for i, i_end, j, j_end in changed_ranges(old_words, new_words)
-    ]
+    found = []
+    for i, i_end, j, j_end in changed_ranges(old_words, new_words):
+        found.append((starts[i], starts[i_end], "".join(new_words[j:j_end])))
+    return found
+
+
+def _common_ends(old: str, new: str) -> tuple[int, int]:
+    """The lengths of the whole words that both texts start with, and of those that both end with."""
+    from rapidfuzz.distance import Postfix, Prefix
+
+    head = Prefix.similarity(old, new)
+    while head and (_IN_A_WORD.match(old, head) or _IN_A_WORD.match(new, head)):
+        head -= 1
+    tail = min(Postfix.similarity(old, new), len(old) - head, len(new) - head)
+    while tail and (_IN_A_WORD.match(old, len(old) - tail) or _IN_A_WORD.match(new, len(new) - tail)):
+        tail -= 1
+    return head, tail
 
 
 def recut(pieces: Sequence[str], splices: Iterable[Splice]) -> list[str]:
@@ -107,25 +129,3 @@ def recut(pieces: Sequence[str], splices: Iterable[Splice]) -> list[str]:
     for i, inside in local.items():
         new[i] = splice(pieces[i], inside)
     return new
-
-
-def respell(
-    source: str, new: str, escapes: re.Pattern[str], decode: Callable[[str], str], encode: Callable[[str], str]
-) -> str:
-    """Make escaped `source` spell `new`, keeping its own spelling wherever the text is unchanged.
-
-    `escapes` has one group, and matches each run of the source that does not stand for itself.
-    """
-    units = escapes.split(source)  # literal and escaped runs, by turns
-    values = list(units)
-    values[1::2] = map(decode, units[1::2])
-    new_values = recut(values, differences("".join(values), new))
-    rewritten = []
-    for i, (unit, old, value) in enumerate(zip(units, values, new_values, strict=True)):
-        if value == old:
-            rewritten.append(unit)
-        elif i % 2 and value.startswith(old):
-            rewritten.append(unit + encode(value[len(old) :]))
-        else:
-            rewritten.append(encode(value))
-    return "".join(rewritten)

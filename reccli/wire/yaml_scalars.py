@@ -11,11 +11,13 @@ import yaml
 from reccli.errors import Damaged
 from reccli.model import Json
 from reccli.wire import packing, yaml_text
+from reccli.wire.escapes import respell
 from reccli.wire.patches import identical, lookup
-from reccli.wire.splices import respell
 
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")  # the anchor and the tag
-_FOLD = r"(?<![ \t])[ \t]*\r?\n[ \t\r\n]*"
+# Each way for a fold to start has a branch that opens with a literal, which lets `re` skip ahead in a long body.
+_BREAK = r"\r?\n[ \t\r\n]*"
+_FOLD = rf"\n[ \t\r\n]*|\r\n[ \t\r\n]*| (?<![ \t].)[ \t]*{_BREAK}|\t(?<![ \t].)[ \t]*{_BREAK}"
 _PLAIN = re.compile(f"({_FOLD})")
 _SINGLE = re.compile(f"(''|{_FOLD})")
 _DOUBLE = re.compile(r"(\\\r?\n[ \t]*|\\x\w\w|\\u\w{4}|\\U\w{8}|\\.|[ \t]*\r?\n[ \t\r\n]*)")

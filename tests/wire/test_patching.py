@@ -1,13 +1,16 @@
 """Each syntax writes exactly the patch, and keeps every other byte."""
 
 import json
+import sys
+from contextlib import suppress
 
 import pytest
 import yaml
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from reccli.wire import json_patch, json_text, yaml_patch, yaml_text
+from reccli.errors import OverLimit
+from reccli.wire import escapes, json_patch, json_text, yaml_patch, yaml_text
 from reccli.wire.json_patch import refine
 from reccli.wire.patches import REMOVE, Put, apply, gather, identical, walk
 from reccli.wire.splices import differences, recut
@@ -85,3 +88,38 @@ def test_a_yaml_scalar_keeps_its_style_and_its_folds(scalar):
 @given(st.lists(texts, min_size=1, max_size=8), texts)
 def test_recut_pieces_join_to_the_new_text(pieces, new):
     assert "".join(recut(pieces, differences("".join(pieces), new))) == new
+
+
+@given(st.lists(texts, min_size=2, max_size=6), texts, st.sampled_from("'\"|"), st.data())
+def test_a_scalar_is_respelled_alike_whole_or_in_blocks(pieces, word, style, data):
+    position = data.draw(st.integers(0, len(pieces) - 1))
+    old, new = (" unmistakably ".join(each) for each in (pieces, [*pieces[:position], word, *pieces[position + 1 :]]))
+    assume(old != new)
+    text = yaml.safe_dump({"body": old}, default_style=style, width=30)
+    with pytest.MonkeyPatch.context() as patched:
+        patched.setattr(escapes, "BLOCK", 1)
+        in_blocks = yaml_patch.patch_text(text, {"body": old}, {"body": Put(new)})
+    assert yaml.safe_load(in_blocks) == {"body": new}
+
+
+def test_a_word_in_a_long_escaped_scalar_changes_alone():
+    body = "".join(f'data: {{"text": "é word{number}"}}\n\n' for number in range(8000))
+    text = yaml.safe_dump({"body": body})
+    assert len(text) > 3 * escapes.BLOCK
+    patch = {"body": Put(body.replace("word4321", "tide"))}
+    assert yaml_patch.patch_text(text, {"body": body}, patch) == text.replace("word4321", "tide")
+
+
+@pytest.mark.parametrize("depth", [1024, 1025])
+def test_large_json_has_the_same_nesting_limit_as_small(depth):
+    def is_read(padding):
+        with suppress(OverLimit):
+            return bool(json_text.parse(b"[" * depth + b"1" + b"]" * depth + b" " * padding))
+        return False
+
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(8000)
+    try:
+        assert is_read(0) == is_read(9 << 20) == (depth == 1024)
+    finally:
+        sys.setrecursionlimit(limit)
