@@ -1,5 +1,6 @@
 """JSON that loses nothing: orjson for speed, and the standard library for what orjson refuses or rounds."""
 
+import gc
 import json
 import math
 
@@ -8,15 +9,18 @@ import orjson
 from reccli import limits
 from reccli.errors import Damaged, too_deep
 from reccli.model import Json
-from reccli.wire.patches import children
 
 # orjson turns an integer beyond 64 bits into a float. Folding the bytes finds one far faster than a regex does.
 _FOLD = bytes.maketrans(b"123456789:,[-\t\r\n", b"000000000       ")
 _HUGE_INTEGER = b" " + b"0" * 19
+# orjson reserves twelve times its input, and crashes the process if memory then runs out.
+_LARGEST_FOR_ORJSON = 8 * limits.MIB
 
 
 def parse(data: bytes) -> Json:
     """Raises Damaged, with the line, if the data is not one JSON value."""
+    if len(data) > _LARGEST_FOR_ORJSON:
+        return _parse_leniently(data)
     if bytearray(data).translate(_FOLD).rfind(_HUGE_INTEGER) >= 0:  # twice as fast as `bytes` and `in` are
         return _parse_leniently(data)
     try:
@@ -39,8 +43,7 @@ def _parse_leniently(data: bytes) -> Json:
         raise Damaged("broken JSON: a number has too many digits") from None
     except RecursionError:
         raise too_deep() from None
-    if data.count(b"[") + data.count(b"{") > limits.NESTING:
-        _check_nesting(value)
+    _check_nesting(value)
     return value
 
 
@@ -56,15 +59,11 @@ def _broken(error: json.JSONDecodeError) -> Damaged:
 def _check_nesting(value: Json) -> None:
     level = [value]
     for _ in range(limits.NESTING):
-        deeper = []
-        for parent in level:
-            for _, child in children(parent):
-                if isinstance(child, dict | list):
-                    deeper.append(child)
-        if not deeper:
+        level = gc.get_referents(*level)  # all their items, at the speed of C
+        if not level:
             return
-        level = deeper
-    raise too_deep()
+    if any(isinstance(item, dict | list) for item in level):
+        raise too_deep()
 
 
 def not_utf8(data: bytes, error: UnicodeDecodeError) -> Damaged:
