@@ -120,7 +120,7 @@ def write_streams(folder, count):
     for name, every in (("a", count), ("b", 100)):
         words = [f" other{i}" if i % every == 50 else f" word{i * 7919 % 1000}" for i in range(count)]
         events = chat(*words, logprobs=True, id=f"chatcmpl-{name}")
-        save(folder / f"{name}.json", llama_stack(events))
+        save(folder / f"{name}.json", llama_stack(events, test_id=f"tests/test_long.py::test_{name}"))
     body = sse(events)
     save(folder / "c.yaml", cassette(interaction(body)))
     save(folder / "d.http", http(body, cuts=range(0, len(body), 300)))

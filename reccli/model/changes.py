@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 def fingerprint(data: bytes) -> str:
     """Of the bytes that a change was worked out from. It is made only while the file still has them."""
-    return hashlib.sha256(data).hexdigest()
+    return hashlib.blake2b(data, digest_size=32).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The one write path: edits of documents become new bytes, which are read back and compared with the intent."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from reccli.containers.protocol import ATTACHED
 from reccli.errors import Damaged, NotARecording, Refused, about
@@ -8,7 +8,7 @@ from reccli.model import Json
 from reccli.recording import reading
 from reccli.recording.reading import Recording
 from reccli.wire.json_patch import refine
-from reccli.wire.patches import REMOVE, Edit, Patch, apply, gather, identical
+from reccli.wire.patches import REMOVE, Edit, Patch, apply, gather, identical, nested
 
 UNTOUCHED = "The file was left as it is."
 
@@ -17,16 +17,16 @@ def rewrite(recording: Recording, patches: Mapping[int, Patch]) -> Recording:
     """The recording with its documents patched, by position. If nothing changes, the very same object."""
     with about(recording.file):
         edits: list[Edit] = []
-        intended = recording.documents
+        changes = {}
         for position, patch in patches.items():
             stored = recording.stored.exchanges[position]
-            change = refine(stored.document, patch)
-            if change is REMOVE:
+            changes[position] = refine(stored.document, patch)
+            if changes[position] is REMOVE:
                 raise Refused("a whole exchange cannot be removed", "Address something inside it.")
-            if change:
-                edits += stored.write(change)
-                intended[position] = apply(stored.document, change)
-        return _stored(recording, gather(edits), intended)
+            if changes[position]:
+                edits += stored.write(changes[position])
+        intended = (apply(document, changes.get(position, {})) for position, document in enumerate(recording.documents))
+        return _stored(recording, edits, intended)
 
 
 def remove(recording: Recording, positions: Collection[int]) -> Recording:
@@ -43,28 +43,39 @@ def remove(recording: Recording, positions: Collection[int]) -> Recording:
                 edits += [(location, REMOVE) for location in stored.entries]
         if not intended:
             raise Refused("no exchange would be left", "Delete the file instead.")
-        return _stored(recording, gather(edits), intended)
+        return _stored(recording, edits, intended)
 
 
-def _stored(recording: Recording, patch: Patch, intended: list[Json]) -> Recording:
-    if not patch:
+def _stored(recording: Recording, edits: Sequence[Edit], intended: Iterable[Json]) -> Recording:
+    """What is `intended` is worked out last, since reading a large file back takes the most memory."""
+    edits = [(location, patch) for location, patch in edits if patch]
+    if not edits:
         return recording
     recording.check_writable()
-    bodies = {}
-    if isinstance(patch, dict):
-        bodies = apply({}, patch.pop(ATTACHED, {}))
-    rewritten = reread(recording, recording.stored.store(patch) if patch else recording.decoded.data, bodies)
-    if rewritten.container.name != recording.container.name or not holds(rewritten, intended):
+    in_the_file, bodies = [], {}
+    for location, patch in edits:
+        if location[:1] == (ATTACHED,):
+            bodies[str(location[1])] = apply(None, patch)
+        else:
+            in_the_file.append((location, patch))
+    rewritten = reread(recording, _patched(recording, in_the_file), bodies)
+    if rewritten.container.name != recording.container.name or not holds(rewritten, list(intended)):
         raise Refused("this edit cannot be stored exactly: the file would read back differently", UNTOUCHED)
     return rewritten
 
 
+def _patched(recording: Recording, edits: Sequence[Edit]) -> bytes:
+    patch = nested(*edits[0]) if len(edits) == 1 else gather(edits)  # which would copy it
+    if not patch:
+        return recording.decoded.data
+    return recording.stored.store(patch)
+
+
 def reread(recording: Recording, plain: bytes, bodies: Mapping[str, bytes] = {}) -> Recording:
     """The recording that new content would make, in the old one's encoding."""
+    beside = {**recording.attached, **bodies}.get
     try:
-        return reading.read(
-            recording.file, recording.decoded.restore(plain), beside={**recording.attached, **bodies}.get
-        )
+        return reading.read(recording.file, recording.decoded.restore(plain), beside=beside)
     except (Damaged, NotARecording) as error:
         raise Refused(f"after this edit the file would not be readable ({error.cause})", UNTOUCHED) from None
     except UnicodeError:

@@ -32,10 +32,15 @@ def gather(edits: Iterable[Edit]) -> Patch:
     root: dict[Any, Patch] = {}
     for location, patch in edits:
         if patch:
-            for key in reversed(location):
-                patch = {key: patch}
-            _merge(root, {None: patch})
+            _merge(root, nested((None, *location), patch))
     return root.get(None, {})
+
+
+def nested(location: Iterable[Any], patch: Patch) -> Any:
+    """The patch of a whole tree, from that of one place in it."""
+    for key in reversed(tuple(location)):
+        patch = {key: patch}
+    return patch
 
 
 def _merge(into: dict[Any, Patch], other: dict[Any, Patch]) -> None:
@@ -81,7 +86,7 @@ def identical(a: Json, b: Json) -> bool:
     if type(a) is not type(b):
         return False
     if isinstance(a, dict):
-        if a == b and marshal.dumps(a, 2) == marshal.dumps(b, 2):  # settles the usual case at the speed of C
+        if a == b and marshal.dumps(a, 2) == marshal.dumps(b, 2):  # the usual case, at the speed of C
             return True
         return a.keys() == b.keys() and all(identical(item, b[key]) for key, item in a.items())
     if isinstance(a, list):

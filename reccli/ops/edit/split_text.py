@@ -4,7 +4,7 @@ Chunks that no splice touches stay as they are, repeats of the text follow, and 
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from reccli.dialects.builders import ChoiceBuilder, Logprobs
@@ -13,7 +13,7 @@ from reccli.errors import Refused
 from reccli.model import Json, Location
 from reccli.ops import confidence
 from reccli.recording.exchanges import LocatedExchange
-from reccli.wire.patches import Edit, Put, walk
+from reccli.wire.patches import Edit, Put, children, walk
 from reccli.wire.splices import Splice, recut
 
 Finder = Callable[[str], list[Splice]]
@@ -27,7 +27,7 @@ class Rewriter:
         self.dropped_tokens = 0
         self.stranded_repeats = 0  # that match no stretch of the streamed text, and so could not follow
         self._stored = located.stored
-        self._holders: dict[int, dict[int, Location]] = {}
+        self._holders: dict[int, Location] = {}  # by identity, those of the event that was last looked into
         self._dropped: set[int] = set()
 
     def rewrite(self, choice: ChoiceBuilder, streamed: StreamedText, splices: list[Splice]) -> None:
@@ -41,7 +41,7 @@ class Rewriter:
             if changed & pair:
                 changed |= pair
         events = self._follow(streamed, old, new)
-        for i in changed:
+        for i in sorted(changed):
             self.put(pieces[i], new[i])
             events.add(pieces[i].event)
         for groups in (choice.logprobs, choice.repeated_logprobs):
@@ -67,14 +67,14 @@ class Rewriter:
         self.edits.append((self.locate(field), Put(value)))
 
     def locate(self, field: Field) -> Location:
-        if isinstance(self._stored.response.events[field.event], str):
+        event = self._stored.response.events[field.event]
+        if isinstance(event, str):
             return self._stored.locate(field.event)
-        if field.event not in self._holders:
-            inside = walk(self._stored.response.events[field.event], self._stored.locate(field.event))
-            self._holders[field.event] = {id(item): location for location, item in inside if isinstance(item, dict)}
-        if id(field.holder) not in self._holders[field.event]:
+        if id(field.holder) not in self._holders:
+            self._holders = dict(_objects(event, self._stored.locate(field.event)))
+        if id(field.holder) not in self._holders:
             raise Refused("part of this text is stored as a number or as data", "Use `reccli set` on it.")
-        return (*self._holders[field.event][id(field.holder)], field.key)
+        return (*self._holders[id(field.holder)], field.key)
 
     def _follow(self, streamed: StreamedText, old: list[str], new: list[str]) -> set[int]:
         """Rewrite the repeats, and return the events that they are in."""
@@ -108,6 +108,14 @@ class Rewriter:
             self._dropped.add(id(group))
             self.dropped_tokens += len(group.tokens)
             self.put(group.field, [] if isinstance(group.field.value, list) else None)
+
+
+def _objects(value: Json, location: Location) -> Iterator[tuple[int, Location]]:
+    if type(value) is dict:
+        yield id(value), location
+    for key, child in children(value):
+        if child and type(child) in (dict, list):
+            yield from _objects(child, (*location, key))
 
 
 def _with_whole_characters(texts: list[str]) -> tuple[list[str], list[set[int]]]:

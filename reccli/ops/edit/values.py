@@ -60,9 +60,8 @@ def _outcome(recording: Recording, edits: dict[int, list[Edit]], remarks: list[s
     if rewritten is recording:
         return Outcome(count, [])
     notes = [counted(count, "match", "matches"), *remarks]
-    old_problems = _problems(recording)
     for code, message in _problems(rewritten).items():
-        if code not in old_problems:
+        if code not in _problems(recording):
             notes.append(f"now {message}")
     return Outcome(count, changes.planned(recording, rewritten, notes))
 
