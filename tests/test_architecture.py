@@ -19,7 +19,7 @@ LAYERS = [
     "wire",
     "model",
     "errors",
-    "limits plurals signals",
+    "limits memory plurals signals",
 ]
 HOMES = {
     "typer": {"cli"},

@@ -3,23 +3,23 @@
 import gc
 import json
 import math
+from contextlib import suppress
 
 import orjson
 
-from reccli import limits
+from reccli import limits, memory
 from reccli.errors import Damaged, too_deep
 from reccli.model import Json
 
 # orjson turns an integer beyond 64 bits into a float. Folding the bytes finds one far faster than a regex does.
 _FOLD = bytes.maketrans(b"123456789:,[-\t\r\n", b"000000000       ")
 _HUGE_INTEGER = b" " + b"0" * 19
-# orjson reserves twelve times its input, and crashes the process if memory then runs out.
-_LARGEST_FOR_ORJSON = 8 * limits.MIB
+_LARGEST_FOR_ORJSON = 8 * limits.MIB  # it reserves twelve times as much
 
 
 def parse(data: bytes) -> Json:
     """Raises Damaged, with the line, if the data is not one JSON value."""
-    if len(data) > _LARGEST_FOR_ORJSON:
+    if len(data) > _LARGEST_FOR_ORJSON or memory.is_tight():
         return _parse_leniently(data)
     if bytearray(data).translate(_FOLD).rfind(_HUGE_INTEGER) >= 0:  # twice as fast as `bytes` and `in` are
         return _parse_leniently(data)
@@ -96,11 +96,10 @@ def finite(value: Json) -> Json:
 
 def dump(value: Json) -> bytes:
     """One line of strict JSON. Pass anything that may hold NaN or infinity through `finite` first."""
-
-    try:
-        return orjson.dumps(value)
-    except TypeError:  # huge integers, lone surrogates, deep nesting
-        return json.dumps(value, separators=(",", ":"), allow_nan=False).encode()
+    if not memory.is_tight():
+        with suppress(TypeError):  # huge integers, lone surrogates, deep nesting
+            return orjson.dumps(value)
+    return json.dumps(value, separators=(",", ":"), allow_nan=False).encode()
 
 
 def readable(value: Json, *, indent: int | None = None, sort_keys: bool = False) -> str:

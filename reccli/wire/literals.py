@@ -1,6 +1,8 @@
 """Find any number of fixed strings in one pass over a text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
+BLOCK = 1 << 20  # the library holds all of a block's hits at once, and aborts if memory runs out
 
 
 class Literals:
@@ -9,17 +11,18 @@ class Literals:
         from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
         self._literals = list(filter(None, literals))
+        self._longest = max(map(len, self._literals), default=0)
         self._overlapping = overlapping
         kind = MatchKind.Standard if overlapping else MatchKind.LeftmostLongest
         self._automaton = BytesAhoCorasick(map(_byte_for_character, self._literals), kind)
 
-    def find(self, text: str) -> list[tuple[int, str]]:
+    def find(self, text: str) -> Iterator[tuple[int, str]]:
         """Each with where it starts."""
-        found = []
-        for index, start, _ in self._automaton.find_matches_as_indexes(_byte_for_character(text), self._overlapping):
-            if text.startswith(self._literals[index], start):
-                found.append((start, self._literals[index]))
-        return found
+        for offset in range(0, len(text), BLOCK):
+            block = _byte_for_character(text[offset : offset + BLOCK + self._longest])
+            for index, start, _ in self._automaton.find_matches_as_indexes(block, self._overlapping):
+                if start < BLOCK and text.startswith(self._literals[index], offset + start):
+                    yield offset + start, self._literals[index]
 
 
 def _byte_for_character(text: str) -> bytes:

@@ -13,10 +13,10 @@ from reccli import limits
 from tests.support import CAPITAL, as_bytes, chat, http, llama_stack, posix_only, prompt, reccli, run, save, sse
 
 
-def capped(*arguments):
+def capped(*arguments, megabytes=2048):
     import resource
 
-    return reccli(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30)))
+    return reccli(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20,) * 2))
 
 
 def bomb(compress, finish):
@@ -58,6 +58,13 @@ ALIASES = "interactions: []\na0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1
 def test_past_a_limit_the_file_and_the_limit_are_named(content, limit):
     result = capped("show", save("hostile", content()))
     assert (result.status, result.err.startswith("error: hostile"), limit in result.err) == (2, True, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
+def test_a_file_that_outgrows_a_memory_cap_is_refused_by_name():
+    event = b'data: {"choices": [{"delta": {"content": "a"}}], "x": [%s[]]}\n\n' % (b"[]," * 100_000)
+    result = capped("show", save("wide.sse", event * 100), megabytes=400)
+    assert result == (2, "", "error: wide.sse: too large for the memory limit of this process\n")
 
 
 def test_a_huge_file_is_refused_unread_and_passed_over_if_it_is_no_recording():
