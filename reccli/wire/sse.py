@@ -16,6 +16,7 @@ from reccli.wire.patches import REMOVE, Patch
 from reccli.wire.splices import splice
 
 _START = re.compile(rb"(?:\s++|(?::|(?:event|id|retry):)[^\r\n]*[\r\n])*+data:")
+_LINE_AND_BLANKS = re.compile(rb"([^\r\n]*)(?:\r\n|\r|\n)?([\r\n]*)")
 _OTHER_FIELD = re.compile(rb":|retry:|(?:data|event|id)\s*$")
 _BLANK_LINE = re.compile(rb"(?:\r\n|\r|\n){0,2}")
 _KEEP_ALIVES = ("ping", "keepalive", "keep-alive", "heartbeat")
@@ -59,14 +60,15 @@ class _Reader:
         self.name = ""
         self.opened: int | None = None
         self.first_of_block = 0
-
         self.pending: list[_Line] = []
 
     def read(self) -> Frames:
-        position = 0
-        for number, line in enumerate(self.data.splitlines(keepends=True), 1):
-            self._read_line(number, position, line)
-            position += len(line)
+        number = 1
+        for found in _LINE_AND_BLANKS.finditer(self.data):
+            self._read_line(number, found.start(), found[1])
+            if found[2]:
+                self._end_block()
+            number += found[0].count(b"\n") or found[0].count(b"\r")
         self._end_block()
         return Frames(
             "sse",
@@ -82,7 +84,7 @@ class _Reader:
 
     def _read_line(self, number: int, position: int, line: bytes) -> None:
         content = line.strip()
-        end = position + len(line.rstrip(b"\r\n"))
+        end = position + len(line)
         if not content:
             self._end_block()
         elif content.startswith(b"data:"):
