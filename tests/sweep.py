@@ -8,7 +8,7 @@ import re
 import sys
 from pathlib import Path
 
-from reccli.dialects import volatile
+from reccli.dialects.common import volatile
 from reccli.errors import ReccliError
 from reccli.ops.diff import compare
 from reccli.ops.diff.operands import Rules, operand

@@ -61,7 +61,7 @@ def names_used(module):
 
 
 def test_operations_views_and_commands_name_no_recorder():
-    recorders = {*containers.CONTAINERS, "pytest_names"}
+    recorders = {*containers.CONTAINERS, "common"}
     for module in modules_of("ops", "render", "cli"):
         assert not re.search(
             r"(?i)llama.?stack|vcr|\bogx\b|httprr|\bnock\b", (ROOT / "reccli" / module).read_text("utf-8")

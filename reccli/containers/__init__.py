@@ -4,8 +4,8 @@ import re
 from functools import cache
 from importlib import import_module
 
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, Ownership, StoredFile
-from reccli.containers.source import Source
 
 # The first to take a file has it. Each is imported only when its turn comes, since git's driver starts for every file.
 CONTAINERS = (

@@ -2,10 +2,10 @@
 
 import re
 
-from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, exchange, with_own
+from reccli.containers.common import bodies, headers
+from reccli.containers.common.http_fields import HttpFields, exchange, with_own
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
-from reccli.containers.source import Source
 from reccli.wire import packing
 from reccli.wire.nodes import Node
 

@@ -1,9 +1,9 @@
 """A response body with nothing around it. Any file could be one, so it counts only if a dialect knows it."""
 
-from reccli.containers import bodies
-from reccli.containers.http_fields import HttpFields, exchange
+from reccli.containers.common import bodies
+from reccli.containers.common.http_fields import HttpFields, exchange
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, StoredFile
-from reccli.containers.source import Source
 from reccli.wire.nodes import Node
 from reccli.wire.patches import apply
 

@@ -1,9 +1,9 @@
 """Output files of batch jobs: OpenAI's, Anthropic's and LLM Engine's. Each result is one exchange."""
 
-from reccli.containers import bodies
-from reccli.containers.http_fields import HttpFields, exchange
+from reccli.containers.common import bodies
+from reccli.containers.common.http_fields import HttpFields, exchange
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
-from reccli.containers.source import Source
 from reccli.model import Failure
 from reccli.wire import json_stream
 from reccli.wire.nodes import Node

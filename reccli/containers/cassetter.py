@@ -1,9 +1,9 @@
 """cassetter's cassettes, in YAML or TOML. They are named as pytest-recording's are."""
 
-from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, exchanges_in
+from reccli.containers.common import bodies, headers
+from reccli.containers.common.http_fields import HttpFields, exchanges_in
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import StoredFile
-from reccli.containers.source import Source
 from reccli.containers.vcrpy import VcrPy
 from reccli.model import Problem
 from reccli.wire.nodes import Node

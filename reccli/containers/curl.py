@@ -3,8 +3,8 @@
 import re
 
 from reccli.containers import bare, raw_http
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, StoredFile
-from reccli.containers.source import Source
 
 _START = re.compile(rb"\s*+(?:% Total +% Received|Note: |\* +\S|> [A-Z]+ \S+ HTTP/|< HTTP/)")
 _VERBOSE = re.compile(rb"^< HTTP/", re.MULTILINE)

@@ -5,10 +5,10 @@ import json
 import os
 import re
 
-from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, exchange
+from reccli.containers.common import bodies, headers
+from reccli.containers.common.http_fields import HttpFields, exchange
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, NameState, Naming, StoredFile
-from reccli.containers.source import Source
 from reccli.model import Json
 from reccli.wire.nodes import Node
 

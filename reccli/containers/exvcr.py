@@ -2,10 +2,10 @@
 
 import base64
 
-from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, exchanges_in
+from reccli.containers.common import bodies, headers
+from reccli.containers.common.http_fields import HttpFields, exchanges_in
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, StoredFile
-from reccli.containers.source import Source
 from reccli.wire.nodes import Node
 
 _ERLANG_BINARY = b"\x83m"  # then four bytes of length

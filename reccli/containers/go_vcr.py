@@ -1,9 +1,9 @@
 """go-vcr cassettes."""
 
-from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, exchanges_in
+from reccli.containers.common import bodies, headers
+from reccli.containers.common.http_fields import HttpFields, exchanges_in
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, StoredFile
-from reccli.containers.source import Source
 from reccli.wire.nodes import Node
 
 

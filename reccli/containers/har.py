@@ -1,9 +1,9 @@
 """HAR files, from Polly.js or a browser's network panel."""
 
-from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, exchange
+from reccli.containers.common import bodies, headers
+from reccli.containers.common.http_fields import HttpFields, exchange
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
-from reccli.containers.source import Source
 from reccli.model import Summary
 from reccli.wire.nodes import Node
 

@@ -1,9 +1,9 @@
 """Recordings of Rust's httpmock: a YAML document for each exchange."""
 
-from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, exchange, with_own
+from reccli.containers.common import bodies, headers
+from reccli.containers.common.http_fields import HttpFields, exchange, with_own
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, StoredFile
-from reccli.containers.source import Source
 from reccli.model import Json
 from reccli.wire.nodes import Node
 

@@ -5,8 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from reccli.containers import raw_http
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, StoredFile
-from reccli.containers.source import Source
 from reccli.model import Problem
 from reccli.wire import http
 from reccli.wire.patches import REMOVE, Patch, children

@@ -1,9 +1,9 @@
 """The cassettes of LangChain's test kit: VCR.py's requests and responses in two lists, usually gzipped."""
 
 from reccli.containers import vcrpy
-from reccli.containers.http_fields import exchange
+from reccli.containers.common.http_fields import exchange
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import StoredFile
-from reccli.containers.source import Source
 from reccli.errors import Damaged
 
 

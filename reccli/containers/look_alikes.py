@@ -1,9 +1,9 @@
 """Cassettes of WebSocket frames or gRPC calls. They are named, and their messages kept as data, but not reassembled."""
 
-from reccli.containers import bodies
-from reccli.containers.http_fields import HttpFields, exchange
+from reccli.containers.common import bodies
+from reccli.containers.common.http_fields import HttpFields, exchange
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, StoredFile
-from reccli.containers.source import Source
 from reccli.model import Problem, Summary
 
 

@@ -1,9 +1,9 @@
 """A home-made recording: one object with `status`, `headers` and `body`."""
 
-from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, exchange
+from reccli.containers.common import bodies, headers
+from reccli.containers.common.http_fields import HttpFields, exchange
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, StoredFile
-from reccli.containers.source import Source
 
 
 class PlainResponse(Container):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from reccli.containers.source import Source
+from reccli.containers.common.source import Source
 from reccli.model import Failure, Json, Location, Problem, Summary
 from reccli.wire import json_text
 from reccli.wire.frames import Frames
@@ -17,7 +17,7 @@ from reccli.wire.patches import Edit, Patch, Put
 from reccli.wire.splices import Splice
 
 if TYPE_CHECKING:
-    from reccli.containers.pytest_names import Cassette
+    from reccli.containers.common.pytest_names import Cassette
 
 
 ATTACHED = "\0attached"  # in a patch of a file's tree, the key for new content of the files that hold its bodies

@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Sequence
 from functools import partial
 
-from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, exchange
+from reccli.containers.common import bodies, headers
+from reccli.containers.common.http_fields import HttpFields, exchange
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
-from reccli.containers.source import Source
 from reccli.model import Problem
 from reccli.wire import http
 from reccli.wire.nodes import Node

@@ -1,9 +1,9 @@
 """VCR.py cassettes, in YAML or JSON, with the layouts of its httpx stub and of pydantic-ai's serializer."""
 
-from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, exchanges_in
+from reccli.containers.common import bodies, headers
+from reccli.containers.common.http_fields import HttpFields, exchanges_in
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, Ownership, StoredFile
-from reccli.containers.source import Source
 from reccli.wire.nodes import Node
 
 
@@ -19,14 +19,14 @@ class VcrPy(Container):
         return StoredFile(self, exchanges_in(entries, source, fields), source.store)
 
     def likely_owner(self, path: str, head: bytes) -> Ownership | None:
-        from reccli.containers import pytest_names
+        from reccli.containers.common import pytest_names
 
         if head[:1].isalpha() and (cassette := pytest_names.parse(path)):  # JSON could name another test inside
             return Ownership(cassette=cassette)
         return None
 
     def owner(self, path: str, stored: StoredFile) -> Ownership:
-        from reccli.containers import pytest_names
+        from reccli.containers.common import pytest_names
 
         if cassette := pytest_names.parse(path):
             return Ownership(cassette=cassette)

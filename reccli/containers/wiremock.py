@@ -1,9 +1,9 @@
 """WireMock stubs: one in a JSON file, or several as YAML documents. A body may be in `__files`, beside `mappings`."""
 
-from reccli.containers import bodies, headers
-from reccli.containers.http_fields import HttpFields, exchange
+from reccli.containers.common import bodies, headers
+from reccli.containers.common.http_fields import HttpFields, exchange
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
-from reccli.containers.source import Source
 from reccli.wire.nodes import Node
 
 _URL_KEYS = ("url", "urlPath", "urlPattern", "urlPathPattern", "urlPathTemplate")

@@ -12,7 +12,6 @@ from reccli.dialects import (
     bedrock_invoke,
     cohere_v1,
     cohere_v2,
-    failures,
     gemini,
     gemini_interactions,
     inline_batches,
@@ -22,15 +21,15 @@ from reccli.dialects import (
     openai_chat,
     openai_completions,
     openai_responses,
-    prompts,
     tgi,
     watsonx,
     workers_ai,
 )
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.builders import ReplyBuilder
+from reccli.dialects.common import failures, prompts
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.builders import ReplyBuilder
+from reccli.dialects.common.volatile import Noise
 from reccli.dialects.text_streams import TextStream
-from reccli.dialects.volatile import Noise
 from reccli.model import Json, Prompt
 from reccli.wire.frames import DONE, Frames
 from reccli.wire.nodes import Node

@@ -1,8 +1,8 @@
 """Anthropic Messages: numbered content blocks, filled by deltas."""
 
-from reccli.dialects import prompts
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.volatile import BEDROCK_TIMINGS, Noise, under
+from reccli.dialects.common import prompts
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.volatile import BEDROCK_TIMINGS, Noise, under
 from reccli.model import Json, Part, Prompt
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup

@@ -1,8 +1,8 @@
 """Anthropic's retired Text Completions, which Bedrock recordings of Claude 2 still hold."""
 
-from reccli.dialects import prompts
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.volatile import BEDROCK_TIMINGS, Noise
+from reccli.dialects.common import prompts
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.volatile import BEDROCK_TIMINGS, Noise
 from reccli.model import Json
 
 NAME = "anthropic-text"

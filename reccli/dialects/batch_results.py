@@ -2,9 +2,10 @@
 
 from types import ModuleType
 
-from reccli.dialects import anthropic, failures, openai_chat, openai_completions, openai_responses
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.volatile import Noise, under
+from reccli.dialects import anthropic, openai_chat, openai_completions, openai_responses
+from reccli.dialects.common import failures
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.volatile import Noise, under
 from reccli.model import Json
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup

@@ -1,8 +1,8 @@
 """Amazon Bedrock's Converse: blocks like Anthropic's, in events named by their one key."""
 
-from reccli.dialects import prompts
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.volatile import BEDROCK_TIMINGS, Noise
+from reccli.dialects.common import prompts
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.volatile import BEDROCK_TIMINGS, Noise
 from reccli.model import Json, Part, Prompt
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup

@@ -1,7 +1,7 @@
 """The bodies of Bedrock's InvokeModel for Titan, Llama and Mistral. Each is whole, or a chunk of the same shape."""
 
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.volatile import BEDROCK_TIMINGS
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.volatile import BEDROCK_TIMINGS
 from reccli.model import Json
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup

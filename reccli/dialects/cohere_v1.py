@@ -1,8 +1,8 @@
 """Cohere's v1 chat and generate. A stream's last event holds the whole response again."""
 
-from reccli.dialects import prompts
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.volatile import Noise, under
+from reccli.dialects.common import prompts
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.volatile import Noise, under
 from reccli.model import Json, Prompt
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup

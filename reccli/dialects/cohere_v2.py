@@ -1,8 +1,9 @@
 """Cohere's v2 chat. Its tool plan counts as reasoning."""
 
-from reccli.dialects import cohere_v1, failures, openai_chat_prompt
-from reccli.dialects.assembler import Assembler, expect, listed
-from reccli.dialects.volatile import Noise
+from reccli.dialects import cohere_v1, openai_chat_prompt
+from reccli.dialects.common import failures
+from reccli.dialects.common.assembler import Assembler, expect, listed
+from reccli.dialects.common.volatile import Noise
 from reccli.model import Json, Prompt, Token
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup

@@ -3,10 +3,10 @@
 import re
 from functools import cache
 
-from reccli.dialects import logprobs, prompts
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.builders import CallBuilder
-from reccli.dialects.volatile import Noise
+from reccli.dialects.common import logprobs, prompts
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.builders import CallBuilder
+from reccli.dialects.common.volatile import Noise
 from reccli.model import Failure, Json, Message, Part, Prompt, Token
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup

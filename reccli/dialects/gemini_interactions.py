@@ -1,8 +1,8 @@
 """Gemini Interactions, with content blocks under `outputs` or, in later revisions, under `steps`."""
 
-from reccli.dialects import prompts
-from reccli.dialects.assembler import Assembler, listed
-from reccli.dialects.volatile import Noise, under
+from reccli.dialects.common import prompts
+from reccli.dialects.common.assembler import Assembler, listed
+from reccli.dialects.common.volatile import Noise, under
 from reccli.model import Json, Message, Part, Prompt
 from reccli.wire.nodes import Node
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from types import ModuleType
 
-from reccli.dialects import failures, gemini, openai_chat
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.volatile import Noise, under
+from reccli.dialects import gemini, openai_chat
+from reccli.dialects.common import failures
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.volatile import Noise, under
 from reccli.model import Json
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup

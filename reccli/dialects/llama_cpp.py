@@ -1,8 +1,8 @@
 """llama.cpp's own /completion, and the timings that it adds to its OpenAI-style replies too."""
 
-from reccli.dialects import logprobs, prompts
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.volatile import LLAMA_CPP_TIMINGS, Noise
+from reccli.dialects.common import logprobs, prompts
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.volatile import LLAMA_CPP_TIMINGS, Noise
 from reccli.model import Json, Timings
 
 NAME = "llamacpp-native"

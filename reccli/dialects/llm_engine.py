@@ -1,8 +1,8 @@
 """Scale LLM Engine's v1 completions. They have no finish reason, and name their model only in the URL."""
 
-from reccli.dialects import logprobs, prompts
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.volatile import Noise
+from reccli.dialects.common import logprobs, prompts
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.volatile import Noise
 from reccli.model import Json
 from reccli.wire.patches import lookup
 

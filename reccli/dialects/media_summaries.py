@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from reccli.dialects import media
+from reccli.dialects.common import media
 from reccli.model import Json, Summary
 from reccli.plurals import counted
 from reccli.wire import json_text

@@ -1,8 +1,9 @@
 """Ollama's own /api/chat and /api/generate."""
 
-from reccli.dialects import logprobs, openai_chat_prompt, prompts
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.volatile import Noise
+from reccli.dialects import openai_chat_prompt
+from reccli.dialects.common import logprobs, prompts
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.volatile import Noise
 from reccli.model import Json, Prompt, Timings
 from reccli.wire.nodes import Node
 

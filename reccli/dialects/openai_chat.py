@@ -1,9 +1,10 @@
 """OpenAI chat completions, and the many servers that imitate them."""
 
-from reccli.dialects import failures, llama_cpp, logprobs, openai_chat_calls, openai_chat_prompt, text_runs
-from reccli.dialects.assembler import Assembler, expect
-from reccli.dialects.builders import Logprobs
-from reccli.dialects.volatile import BEDROCK_TIMINGS, LLAMA_CPP_TIMINGS, Noise, under
+from reccli.dialects import llama_cpp, openai_chat_calls, openai_chat_prompt
+from reccli.dialects.common import failures, logprobs, text_runs
+from reccli.dialects.common.assembler import Assembler, expect
+from reccli.dialects.common.builders import Logprobs
+from reccli.dialects.common.volatile import BEDROCK_TIMINGS, LLAMA_CPP_TIMINGS, Noise, under
 from reccli.model import Json, Token
 from reccli.wire.patches import lookup
 

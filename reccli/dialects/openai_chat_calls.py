@@ -1,7 +1,7 @@
 """Tool calls in OpenAI chat replies. Imitators number, repeat and cut their fragments in every possible way."""
 
-from reccli.dialects.assembler import Assembler, expect
-from reccli.dialects.builders import CallBuilder, ChoiceBuilder
+from reccli.dialects.common.assembler import Assembler, expect
+from reccli.dialects.common.builders import CallBuilder, ChoiceBuilder
 from reccli.model import Json
 
 

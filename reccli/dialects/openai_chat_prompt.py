@@ -1,6 +1,6 @@
 """The `messages` of an OpenAI chat request, with the fields that its imitators add."""
 
-from reccli.dialects import prompts
+from reccli.dialects.common import prompts
 from reccli.model import Media, Message, Part, Prompt, Reasoning, ToolResult
 from reccli.wire.nodes import Node
 

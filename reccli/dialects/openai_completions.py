@@ -1,6 +1,7 @@
 """OpenAI's legacy completions. They differ from chat only in where a choice keeps its text."""
 
-from reccli.dialects import openai_chat, prompts
+from reccli.dialects import openai_chat
+from reccli.dialects.common import prompts
 from reccli.model import Json
 from reccli.wire.patches import lookup
 

@@ -3,11 +3,12 @@
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from reccli.dialects import failures, logprobs, openai_responses_prompt
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.builders import CallBuilder
-from reccli.dialects.streamed_text import join, text_of
-from reccli.dialects.volatile import Noise, under
+from reccli.dialects import openai_responses_prompt
+from reccli.dialects.common import failures, logprobs
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.builders import CallBuilder
+from reccli.dialects.common.streamed_text import join, text_of
+from reccli.dialects.common.volatile import Noise, under
 from reccli.model import Json
 from reccli.wire.patches import lookup
 

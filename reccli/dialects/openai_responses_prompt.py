@@ -1,6 +1,6 @@
 """The `input` of an OpenAI Responses request. Embeddings and speech take theirs in the same way."""
 
-from reccli.dialects import prompts
+from reccli.dialects.common import prompts
 from reccli.model import Json, Message, Part, Prompt, Reasoning
 from reccli.wire.nodes import Node
 

@@ -5,8 +5,8 @@ import re
 import struct
 
 from reccli.dialects import WRONG_SHAPE, media_summaries
+from reccli.dialects.common.volatile import Noise, under
 from reccli.dialects.media_summaries import Call
-from reccli.dialects.volatile import Noise, under
 from reccli.model import Json, Summary, Usage
 from reccli.plurals import counted
 from reccli.wire import json_text

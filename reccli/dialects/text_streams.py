@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from reccli.dialects import prompts
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.volatile import Noise
+from reccli.dialects.common import prompts
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.volatile import Noise
 from reccli.model import Json, Prompt
 from reccli.wire.frames import Frames
 from reccli.wire.nodes import Node

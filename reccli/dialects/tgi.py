@@ -1,8 +1,8 @@
 """The native API of Hugging Face's Text Generation Inference."""
 
-from reccli.dialects.assembler import Assembler, expect
-from reccli.dialects.builders import Logprobs
-from reccli.dialects.volatile import Noise
+from reccli.dialects.common.assembler import Assembler, expect
+from reccli.dialects.common.builders import Logprobs
+from reccli.dialects.common.volatile import Noise
 from reccli.model import Json, Token
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup

@@ -1,8 +1,8 @@
 """IBM watsonx.ai's text generation."""
 
-from reccli.dialects import prompts
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.volatile import Noise
+from reccli.dialects.common import prompts
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.volatile import Noise
 from reccli.model import Json, Prompt
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup

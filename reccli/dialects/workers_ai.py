@@ -1,8 +1,8 @@
 """Cloudflare Workers AI."""
 
 from reccli.dialects import openai_chat_calls
-from reccli.dialects.assembler import Assembler
-from reccli.dialects.volatile import Noise
+from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.volatile import Noise
 from reccli.model import Json
 from reccli.wire import json_text
 from reccli.wire.nodes import Node

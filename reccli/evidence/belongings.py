@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from reccli.containers import pytest_names
-from reccli.containers.pytest_names import FOLDER
+from reccli.containers.common import pytest_names
+from reccli.containers.common.pytest_names import FOLDER
 from reccli.evidence import quotes, source
 from reccli.evidence.project import Project
 from reccli.evidence.quotes import Quote

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from reccli.containers.pytest_names import FOLDER, Cassette
+from reccli.containers.common.pytest_names import FOLDER, Cassette
 from reccli.evidence import scopes, source
 from reccli.evidence.project import Project, is_test_module
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from reccli.containers import pytest_names
+from reccli.containers.common import pytest_names
+from reccli.containers.common.pytest_names import Cassette
 from reccli.containers.protocol import Ownership
-from reccli.containers.pytest_names import Cassette
-from reccli.dialects import prompts
+from reccli.dialects.common import prompts
 from reccli.evidence import overrides, source
 from reccli.evidence.project import Project, is_test_module
 from reccli.evidence.source import Presence, State

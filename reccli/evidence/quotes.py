@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from reccli.containers.pytest_names import FOLDER, Cassette
+from reccli.containers.common.pytest_names import FOLDER, Cassette
 from reccli.errors import ReccliError
 from reccli.evidence import scopes
 from reccli.evidence.project import Project

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from reccli.dialects.builders import ChoiceBuilder
+from reccli.dialects.common.builders import ChoiceBuilder
 from reccli.model import Json
 from reccli.recording.exchanges import LocatedExchange
 

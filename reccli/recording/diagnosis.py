@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from reccli.containers.source import YAML_CASSETTE, Source
+from reccli.containers.common.source import YAML_CASSETTE, Source
 from reccli.errors import Damaged, NotARecording, Unread
 from reccli.wire import encoding, eventstream, json_text, packing, sse
 from reccli.wire.body import STARTS_AS_JSON

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from reccli import dialects
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
-from reccli.dialects import Dialect, doubts, failures, media, prompts, summaries, text_streams, volatile
-from reccli.dialects.builders import ChoiceBuilder, ReplyBuilder
-from reccli.dialects.volatile import Noise
+from reccli.dialects import Dialect, summaries, text_streams
+from reccli.dialects.common import doubts, failures, media, prompts, volatile
+from reccli.dialects.common.builders import ChoiceBuilder, ReplyBuilder
+from reccli.dialects.common.volatile import Noise
 from reccli.model import Choice, Exchange, Failure, Json, Location, Problem, Request, Summary
 from reccli.recording import rests
 from reccli.wire.frames import Frames

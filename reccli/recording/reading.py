@@ -4,9 +4,9 @@ import os
 from functools import cached_property
 
 from reccli import containers, dialects
+from reccli.containers.common.source import Beside, Source, nothing_beside
 from reccli.containers.protocol import Container, Naming, Ownership, StoredFile
-from reccli.containers.source import Beside, Source, nothing_beside
-from reccli.dialects import failures
+from reccli.dialects.common import failures
 from reccli.errors import Damaged, ReadOnly, ReccliError, about
 from reccli.model import Exchange, Json, Problem
 from reccli.plurals import counted

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from reccli.containers.protocol import Container, StoredExchange
-from reccli.dialects import Dialect, media, rest, summaries
-from reccli.dialects.builders import ReplyBuilder
-from reccli.dialects.fields_read import FieldsRead
+from reccli.dialects import Dialect, summaries
+from reccli.dialects.common import media, rest
+from reccli.dialects.common.builders import ReplyBuilder
+from reccli.dialects.common.fields_read import FieldsRead
 from reccli.dialects.text_streams import TextStream
 from reccli.model import Failure, Rest, Summary
 from reccli.wire.patches import lookup

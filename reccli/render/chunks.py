@@ -1,6 +1,6 @@
 """`show --chunks`: one line per chunk."""
 
-from reccli.dialects import media
+from reccli.dialects.common import media
 from reccli.model import Json
 from reccli.ops.chunks import Chunk, Contribution, chunks
 from reccli.recording.exchanges import LocatedExchange

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import astuple
 
-from reccli.dialects import media
+from reccli.dialects.common import media
 from reccli.model import Choice, Exchange, Message, ProviderTool, Summary, Timings, Token, ToolCall, Usage
 from reccli.ops.listing import call_text
 from reccli.plurals import counted

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from reccli.dialects import media
+from reccli.dialects.common import media
 from reccli.model import (
     Choice,
     Exchange,

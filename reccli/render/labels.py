@@ -1,6 +1,6 @@
 """Parts, citations and answers as plain text, for every view alike."""
 
-from reccli.dialects import media
+from reccli.dialects.common import media
 from reccli.model import Choice, Json, Media, Part, Reasoning, Text, ToolCall
 from reccli.ops.listing import call_text
 from reccli.wire import json_text

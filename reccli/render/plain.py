@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from zlib import crc32
 
-from reccli.dialects.media import abridged
+from reccli.dialects.common.media import abridged
 from reccli.model import Choice, Exchange, Json, Location, Token, mean_logprob
 from reccli.ops.diff import http_fields, prompt_meaning
 from reccli.ops.diff.links import Links

@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 
+from reccli.containers.common.source import Source
 from reccli.containers.llama_stack import envelope, folders, ids, keys
 from reccli.containers.protocol import Container, NameState, Naming, Ownership, Relocation, StoredFile
-from reccli.containers.source import Source
 from reccli.model import Json, Location
 from reccli.wire.patches import Edit, Put, lookup
 

@@ -6,8 +6,9 @@ The git driver uses this too, so it imports nothing heavy.
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
-from reccli.dialects import summaries, volatile
-from reccli.dialects.media import abridged
+from reccli.dialects import summaries
+from reccli.dialects.common import volatile
+from reccli.dialects.common.media import abridged
 from reccli.model import Choice, Exchange, Json, Summary
 from reccli.ops.diff import http_fields, prompt_meaning
 from reccli.ops.diff.links import Links

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from reccli.dialects import summaries, volatile
+from reccli.dialects import summaries
+from reccli.dialects.common import volatile
 from reccli.model import Exchange, Json, ToolCall, ToolResult
 from reccli.ops.diff.operands import DiffOperand
 from reccli.ops.diff.prompt_meaning import DELIVERY

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reccli.dialects.media import abridged
+from reccli.dialects.common.media import abridged
 from reccli.model import Json, Media, Message, Prompt, Reasoning, Text, ToolCall, ToolResult
 from reccli.ops.diff.links import Links
 

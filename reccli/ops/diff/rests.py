@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from reccli.dialects import media
+from reccli.dialects.common import media
 from reccli.model import Exchange
 from reccli.ops.diff import values
 from reccli.ops.diff.operands import DiffOperand, Rules

@@ -2,7 +2,7 @@
 
 import re
 
-from reccli.dialects import errors
+from reccli.dialects.common import error_bodies
 from reccli.errors import ReccliError, Refused, about
 from reccli.plurals import counted
 from reccli.recording import writing
@@ -47,7 +47,7 @@ def _with_error(recording: Recording, located: LocatedExchange, status: int) -> 
     with about(recording.file):
         if not 400 <= status <= 599:
             raise ReccliError(f"{status} is no error", "Give a status from 400 to 599.")
-        body = errors.body(located.exchange.dialect, status)
+        body = error_bodies.body(located.exchange.dialect, status)
         edits = recording.container.failing(located.stored.document, status, body)
         rewritten = writing.rewrite(recording, {located.position: gather(edits)})
         if not rewritten.exchanges[located.exchange.number].error:

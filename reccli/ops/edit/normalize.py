@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import filterfalse
 
 from reccli.containers.protocol import NameState
-from reccli.dialects.volatile import Noise
+from reccli.dialects.common.volatile import Noise
 from reccli.errors import Refused
 from reccli.model import Json, Location
 from reccli.model.changes import FileChange

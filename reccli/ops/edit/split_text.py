@@ -7,8 +7,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from reccli.dialects.builders import ChoiceBuilder, Logprobs
-from reccli.dialects.streamed_text import Field, StreamedText, join
+from reccli.dialects.common.builders import ChoiceBuilder, Logprobs
+from reccli.dialects.common.streamed_text import Field, StreamedText, join
 from reccli.errors import Refused
 from reccli.model import Json, Location
 from reccli.ops import confidence

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 
-from reccli.dialects.volatile import Noise
+from reccli.dialects.common.volatile import Noise
 from reccli.model import Exchange, Json, Location
 from reccli.ops.secrets.values import PLACEHOLDER
 from reccli.wire import json_text

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from reccli.dialects.builders import CallBuilder, ChoiceBuilder
+from reccli.dialects.common.builders import CallBuilder, ChoiceBuilder
 from reccli.errors import ReccliError, Refused, about
 from reccli.model import Location
 from reccli.ops.edit.carry import Revision

@@ -5,8 +5,8 @@ from functools import cached_property
 from urllib.parse import parse_qsl
 
 from reccli import dialects
-from reccli.dialects import prompts
-from reccli.dialects.media import abridged
+from reccli.dialects.common import prompts
+from reccli.dialects.common.media import abridged
 from reccli.model import Json
 from reccli.ops.diff import http_fields, prompt_meaning, values
 from reccli.ops.diff.links import Links

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from reccli.dialects import media
+from reccli.dialects.common import media
 from reccli.model import Json
 from reccli.ops import jsonpath, listing
 from reccli.ops.diff.compare import Comparison

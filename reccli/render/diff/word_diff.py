@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from rich.cells import cell_len
 
-from reccli.dialects import media
+from reccli.dialects.common import media
 from reccli.ops.diff import texts
 from reccli.ops.diff.texts import Stretch
 from reccli.render.screen import Screen, Span, wrap

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reccli.dialects import media
+from reccli.dialects.common import media
 from reccli.model import Choice, Exchange, Summary, Token, mean_logprob, perplexity
 from reccli.ops.diff import divergence, texts
 from reccli.ops.diff.compare import Comparison

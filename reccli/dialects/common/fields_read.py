@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from reccli.dialects.builders import ChoiceBuilder, Logprobs, ReplyBuilder
-from reccli.dialects.streamed_text import Field, StreamedText
+from reccli.dialects.common.builders import ChoiceBuilder, Logprobs, ReplyBuilder
+from reccli.dialects.common.streamed_text import Field, StreamedText
 from reccli.model import Json
 from reccli.wire import json_text
 from reccli.wire.patches import identical

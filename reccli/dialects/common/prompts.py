@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import groupby
 
-from reccli.dialects import media
+from reccli.dialects.common import media
 from reccli.model import Json, Media, Message, Part, Prompt, Reasoning, Text, Tool, ToolCall, ToolResult
 from reccli.wire import json_text, multipart, packing
 from reccli.wire.nodes import Node

@@ -1,6 +1,6 @@
 """Most of a chat stream is chunks that differ from the one before only in their text. They need no second reading."""
 
-from reccli.dialects.streamed_text import Field, StreamedText
+from reccli.dialects.common.streamed_text import Field, StreamedText
 from reccli.model import Json
 
 _PADDING = "obfuscation"

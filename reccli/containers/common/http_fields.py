@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from reccli.containers import bodies, headers
-from reccli.containers.headers import Headers
+from reccli.containers.common import bodies, headers
+from reccli.containers.common.headers import Headers
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import StoredExchange
-from reccli.containers.source import Source
 from reccli.errors import Refused
 from reccli.model import Json, Location
 from reccli.wire.frames import Frames

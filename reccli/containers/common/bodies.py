@@ -5,8 +5,8 @@ import json
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from reccli.containers.common.source import Source
 from reccli.containers.protocol import ATTACHED
-from reccli.containers.source import Source
 from reccli.errors import Damaged, Refused
 from reccli.model import Json, Problem
 from reccli.wire import body, json_text

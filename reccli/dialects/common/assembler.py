@@ -6,9 +6,9 @@ back, and how whatever was not handed over becomes the exchange's rest.
 
 from collections.abc import Hashable, Mapping, Set
 
-from reccli.dialects.builders import CallBuilder, ChoiceBuilder, Logprobs, ReplyBuilder
-from reccli.dialects.streamed_text import Field, Repeat, StreamedText, text_of
-from reccli.dialects.text_runs import TextRun
+from reccli.dialects.common.builders import CallBuilder, ChoiceBuilder, Logprobs, ReplyBuilder
+from reccli.dialects.common.streamed_text import Field, Repeat, StreamedText, text_of
+from reccli.dialects.common.text_runs import TextRun
 from reccli.model import Json, Problem, Token
 from reccli.wire import json_text
 

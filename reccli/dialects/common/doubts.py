@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from reccli.dialects.builders import CallBuilder, ChoiceBuilder, ReplyBuilder
-from reccli.dialects.streamed_text import StreamedText
+from reccli.dialects.common.builders import CallBuilder, ChoiceBuilder, ReplyBuilder
+from reccli.dialects.common.streamed_text import StreamedText
 from reccli.model import Choice, Json, Problem
 from reccli.wire.patches import strings
 

@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from reccli.dialects import citations, media
-from reccli.dialects.streamed_text import Field, StreamedText, text_of
+from reccli.dialects.common import citations, media
+from reccli.dialects.common.streamed_text import Field, StreamedText, text_of
 from reccli.model import Choice, Failure, Json, Passage, Problem, ProviderTool, Timings, Token, ToolCall, Usage
 from reccli.wire import json_text
 

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from reccli.dialects import logprobs
-from reccli.dialects.builders import Logprobs
-from reccli.dialects.fields_read import FieldsRead
-from reccli.dialects.volatile import Noise
+from reccli.dialects.common import logprobs
+from reccli.dialects.common.builders import Logprobs
+from reccli.dialects.common.fields_read import FieldsRead
+from reccli.dialects.common.volatile import Noise
 from reccli.model import Json, Location, Rest
 from reccli.wire.patches import children
 

@@ -2,7 +2,7 @@
 
 import math
 
-from reccli.dialects.assembler import expect
+from reccli.dialects.common.assembler import expect
 from reccli.model import Json, Token
 
 # The keys whose values a `Token` holds, in any of those shapes.

@@ -1,0 +1,1 @@
+"""What the dialects are built with. Nothing here knows one API from another, but for the shapes of errors."""
