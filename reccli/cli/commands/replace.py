@@ -6,7 +6,7 @@ from typer import Argument
 from reccli.cli import editing, options
 from reccli.cli.run import running
 from reccli.errors import ReadOnly, ReccliError
-from reccli.ops.edit import substitute
+from reccli.ops.edit import replace
 
 EXAMPLES = (
     "reccli replace 'Get the wether' 'Get the weather' tests",
@@ -24,7 +24,7 @@ def command(
     """Replace text in prompts, replies and tool calls, across chunks and turns."""
     if not old:
         raise ReccliError("the text to find is empty")
-    work = partial(substitute.in_conversation, substitute.Substitution(old, new))
+    work = partial(replace.in_conversation, replace.Substitution(old, new))
     with running() as run:
         groups = run.each_conversation(paths, work, excused=(ReadOnly,))
         if not editing.carry_out(run, groups, dry_run=dry_run, as_json=as_json):

@@ -14,7 +14,8 @@ from reccli.model import Json
 from reccli.model.changes import Create, FileChange, Rename, Replace, destination, fingerprint
 from reccli.model.moves import Move
 from reccli.model.node_ids import NodeId
-from reccli.ops.edit import replace
+from reccli.ops.edit import everywhere
+from reccli.ops.edit.split_text import dropped_note
 from reccli.recording import writing
 from reccli.recording.reading import Recording
 from reccli.wire.patches import Edit, Put, gather, strings
@@ -63,14 +64,14 @@ def _relocated(recording: Recording, relocation: Relocation) -> Carried:
         yield from relocation.edits
 
     path, container = recording.file, recording.container
-    replacement = replace.everywhere(recording, relocation.shift_ids, in_strings)
+    replacement = everywhere.replacement(recording, relocation.shift_ids, in_strings)
     moved = writing.rewrite(recording, replacement.patches)
     name = container.name_after(path, recording.documents[0], moved.documents[0])
     if name:
         moved = writing.rewrite(moved, {0: gather(container.normalize(name, moved.documents[0], ids_only=True))})
     is_wrong = not name and recording.naming is not None and recording.naming.state is not NameState.NOT_A_KEY
     new_path = os.path.join(relocation.folder, name or os.path.basename(path))
-    before, notes = fingerprint(recording.data), tuple(replace.dropped_note(replacement.dropped_tokens))
+    before, notes = fingerprint(recording.data), tuple(dropped_note(replacement.dropped_tokens))
 
     change: FileChange = Rename(path, before, new_path, moved.data, notes)
     if os.path.normpath(new_path) == os.path.normpath(path):

@@ -9,8 +9,8 @@ from reccli.errors import ReccliError, Refused, Unread
 from reccli.model import Json, Location
 from reccli.model.changes import FileChange
 from reccli.ops import jsonpath
-from reccli.ops.edit import changes
-from reccli.ops.edit import replace as replacing
+from reccli.ops.edit import changes, everywhere
+from reccli.ops.edit.split_text import dropped_note
 from reccli.ops.secrets.search import Kind, Policy, Search, Span, fields
 from reccli.ops.secrets.values import PLACEHOLDER
 from reccli.recording import writing
@@ -54,7 +54,7 @@ class Redaction:
         self.recording = recording
         self.search = Search(policy, recording.documents, recording.stored.credentials)
         self.found: dict[Kind, Found] = {}
-        self.replacement = replacing.everywhere(recording, self._in_reply, self._in_strings)
+        self.replacement = everywhere.replacement(recording, self._in_reply, self._in_strings)
         if not self.found:
             for text, span in self.beyond_the_documents(recording):
                 self.found.setdefault(span.kind, Found()).add(_OUTSIDE, text[span.start : span.end])
@@ -107,7 +107,7 @@ def redact(policy_for: Callable[[str], Policy], recording: Recording) -> Outcome
     for found in redaction.found.values():
         everything.places |= found.places
     notes = [f"redacted {everything.describe() or _OUTSIDE}"]
-    notes += replacing.dropped_note(redaction.replacement.dropped_tokens)
+    notes += dropped_note(redaction.replacement.dropped_tokens)
     if parts := _matched_parts(recording, patches):
         notes.append(
             f"replay matches on the request's {' and '.join(parts)}, so have the recorder ignore or filter that"

@@ -1,44 +1,109 @@
-"""Replace a piece of text wherever it is in a recording: in any string, or split over chunks and tokens."""
+"""`replace`: change a text in prompts, replies and tool calls. Ids, roles, URLs and other fields are not text."""
 
-from collections.abc import Callable, Iterable
+import json
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from reccli.model import Json
-from reccli.ops.edit.split_text import Finder, Rewriter
-from reccli.plurals import counted
+from reccli.errors import Refused
+from reccli.model import Location, Text, ToolCall, ToolResult
+from reccli.model.changes import FileChange
+from reccli.ops.edit import changes
+from reccli.ops.edit.split_text import Rewriter, dropped_note
+from reccli.recording import writing
+from reccli.recording.conversations import Conversation
+from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
-from reccli.wire.json_patch import refine
-from reccli.wire.patches import Edit, Patch, apply, gather
+from reccli.wire import json_text
+from reccli.wire.patches import Edit, Put, gather, lookup, walk
+from reccli.wire.splices import Splice, differences, splice
+
+_JSON_STRING = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?')
+_NO_TEXT = ("type", "model", "encoding_format", "provider", "test_id", "__type__")
 
 
 @dataclass(frozen=True)
-class Replacement:
-    patches: dict[int, Patch]
-    dropped_tokens: int
+class Substitution:
+    old: str
+    new: str
+
+    def find(self, text: str) -> list[Splice]:
+        """A text that is JSON, as arguments and results are, stays JSON."""
+        if text.lstrip().startswith(("{", "[")) and isinstance(json_text.parse_or_keep(text), dict | list):
+            return differences(text, _JSON_STRING.sub(self._in_literal, text))
+        return [(*found.span(), self.new) for found in re.finditer(re.escape(self.old), text)]
+
+    def _in_literal(self, literal: re.Match[str]) -> str:
+        value, is_a_key = json.loads(literal[1], strict=False), bool(literal[2])
+        if is_a_key or self.old not in value:
+            return literal[0]
+        return json.dumps(value.replace(self.old, self.new), ensure_ascii="\\u" in literal[1])
 
 
-def everywhere(recording: Recording, find: Finder, in_strings: Callable[[Json], Iterable[Edit]]) -> Replacement:
-    """`find` is given each reassembled text; `in_strings` is then given each document, to edit single strings."""
-    split: dict[int, list[Edit]] = {}
+def in_conversation(substitution: Substitution, conversation: Conversation) -> list[FileChange]:
+    """Once a file that was asked for changes, its test's other turns must keep in step."""
+    planned = []
+    for recording in conversation.recordings:
+        planned += _in_recording(substitution, recording)
+    if not any(change.path in conversation.wanted for change in planned):
+        return []
+    if conversation.damaged:
+        cause = f"{conversation.damaged.file} cannot be read, and may be a turn of the same test"
+        raise Refused(cause, "Mend or remove it first.", file=planned[0].path)
+    return planned
+
+
+def _in_recording(substitution: Substitution, recording: Recording) -> list[FileChange]:
+    edits: dict[int, list[Edit]] = {}
     dropped = 0
     for located in recording.located:
         rewriter = Rewriter(located)
         for choice in located.builders:
-            rewriter.replace_everywhere(choice, find)
-        for reply in located.replies:
-            if reply.prompt_logprobs:
-                rewriter.drop_spelling([reply.prompt_logprobs], find)
-        split.setdefault(located.position, []).extend(rewriter.edits)
+            for streamed in choice.all_texts():
+                if splices := substitution.find(streamed.text):
+                    rewriter.rewrite(choice, streamed, splices)
+        if rewriter.stranded_repeats:
+            raise Refused("the stream's closing events disagree with its chunks", file=recording.file)
         dropped += rewriter.dropped_tokens
-    patches = {}
-    for position, document in enumerate(recording.documents):
-        first = refine(document, gather(split.get(position, ())))
-        if patch := gather([((), first), *in_strings(apply(document, first))]):
-            patches[position] = patch
-    return Replacement(patches, dropped)
+        places = [*_in_the_prompt(located), *_in_the_reply(located, rewriter)]
+        edits.setdefault(located.position, []).extend([*rewriter.edits, *_in_strings(substitution, located, places)])
+    rewritten = writing.rewrite(recording, {position: gather(found) for position, found in edits.items()})
+    return changes.planned(recording, rewritten, dropped_note(dropped))
 
 
-def dropped_note(count: int) -> list[str]:
-    if not count:
-        return []
-    return [f"dropped {counted(count, 'logprob')} that no longer described the text"]
+def _in_strings(substitution: Substitution, located: LocatedExchange, places: list[Location]) -> Iterator[Edit]:
+    for place in places:
+        for location, text in walk(lookup(located.stored.document, *place), place):
+            if isinstance(text, str) and location[-1] not in _NO_TEXT and (splices := substitution.find(text)):
+                yield location, Put(splice(text, splices))
+
+
+def _in_the_prompt(located: LocatedExchange) -> Iterator[Location]:
+    prompt, body = located.exchange.prompt, located.stored.request_at
+    if not prompt.messages:  # such as the input of embeddings, or the arguments of a recorded tool
+        yield body
+    for message in prompt.messages:
+        for part in message.flattened():
+            if isinstance(part, Text | ToolCall):
+                yield part.location
+            if isinstance(part, ToolCall | ToolResult):
+                yield (*part.location[:-1], "name")
+    yield from (tool.location for tool in prompt.tools)
+    yield (*body, "tool_choice", "name")
+    yield (*body, "tool_choice", "function", "name")
+
+
+def _in_the_reply(located: LocatedExchange, rewriter: Rewriter) -> Iterator[Location]:
+    """What is not streamed text: the names of tools, arguments that came as objects, and a tool's recorded result."""
+    stored, names = located.stored, set()
+    if located.exchange.kind == "tool-result":
+        yield ("response", "body")
+    for choice in located.builders:
+        for call in choice.calls:
+            names.add(call.name)
+            if call.object:
+                yield rewriter.locate(call.object)
+    for number, event in enumerate(stored.response.events if names else ()):
+        for location, value in walk(event, stored.locate(number)):
+            if location[-1] == "name" and isinstance(value, str) and value in names:
+                yield location

@@ -2,9 +2,8 @@
 
 from reccli.errors import ReccliError, Refused, about
 from reccli.model import Exchange
-from reccli.ops.edit import replace
 from reccli.ops.edit.carry import Revision
-from reccli.ops.edit.split_text import Rewriter
+from reccli.ops.edit.split_text import Rewriter, dropped_note
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
@@ -48,7 +47,7 @@ def with_text(turn: Turn, position: int, text: str) -> Revision:
             raise Refused("the new text would not read back as written", writing.UNTOUCHED)
     old, new = before.choices[position], rewritten.exchanges[before.number].choices[position]
     lost = len(old.tokens) - len(new.tokens)
-    return Revision(turn, rewritten, old, new, notes=replace.dropped_note(lost or rewriter.dropped_tokens))
+    return Revision(turn, rewritten, old, new, notes=dropped_note(lost or rewriter.dropped_tokens))
 
 
 def _says(rewritten: Recording, before: Exchange, position: int, text: str) -> bool:

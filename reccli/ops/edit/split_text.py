@@ -1,4 +1,4 @@
-"""Rewrite text that is split over chunks. `edit`, `redact` and `mv` all come through here.
+"""Rewrite text that is split over chunks. `edit`, `replace`, `redact` and `mv` all come through here.
 
 Chunks that no splice touches stay as they are, repeats of the text follow, and logprobs of changed text are dropped.
 """
@@ -12,6 +12,7 @@ from reccli.dialects.common.streamed_text import Field, StreamedText, join
 from reccli.errors import Refused
 from reccli.model import Json, Location
 from reccli.ops import confidence
+from reccli.plurals import counted
 from reccli.recording.exchanges import LocatedExchange
 from reccli.wire.patches import Edit, Put, children, walk
 from reccli.wire.splices import Splice, recut
@@ -148,3 +149,9 @@ def _token_bytes(group: Logprobs) -> str:
         if location[-1:] == ("bytes",) and isinstance(value, list) and is_own_token:
             characters += [chr(byte) for byte in value if type(byte) is int and 0 <= byte < 256]
     return "".join(characters)
+
+
+def dropped_note(count: int) -> list[str]:
+    if not count:
+        return []
+    return [f"dropped {counted(count, 'logprob')} that no longer described the text"]

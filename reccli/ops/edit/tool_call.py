@@ -7,8 +7,7 @@ from reccli.dialects.common.builders import CallBuilder, ChoiceBuilder
 from reccli.errors import ReccliError, Refused, about
 from reccli.model import Location
 from reccli.ops.edit.carry import Revision
-from reccli.ops.edit.replace import dropped_note
-from reccli.ops.edit.split_text import Rewriter
+from reccli.ops.edit.split_text import Rewriter, dropped_note
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.turns import Turn
