@@ -6,7 +6,7 @@ from enum import Enum
 
 from reccli.cli.run import Run
 from reccli.errors import ReccliError
-from reccli.ops.diff import models, review
+from reccli.ops.diff import agreements, review
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.operands import DiffOperand
 from reccli.render import html
@@ -88,7 +88,7 @@ class Report:
     def models(self, a: str, b: str, results: Iterable[Comparison | ReccliError]) -> None:
         lines = []
         for comparison in self._counted(results):
-            agreement = models.agreement(comparison)
+            agreement = agreements.of(comparison)
             lines.append(tables.line(comparison, agreement))
             if self.view is View.JSON:
                 self.run.write_json([json_lines.comparison(comparison, agreement)])

@@ -8,11 +8,11 @@ from functools import partial
 from reccli.containers.protocol import NameState
 from reccli.errors import ReccliError
 from reccli.model import Exchange
-from reccli.ops.diff import pairing
+from reccli.ops.diff import pairing, refs
 from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.meaning import outcome
+from reccli.ops.diff.matching import Matching, Stage
 from reccli.ops.diff.operands import Rules, Source
-from reccli.ops.diff.pairing import Matching, Ref, Stage
+from reccli.ops.diff.refs import Ref
 from reccli.recording.reading import Recording
 
 _MASK = "{model}"
@@ -43,20 +43,13 @@ class Call:
     answered: str
 
 
-@dataclass(frozen=True)
-class Agreement:
-    text: bool
-    tool_calls: bool
-    outcome: bool
-
-
 def calls(source_of: Callable[[str], Source], was_opened: Callable[[str], bool], recording: Recording) -> list[Call]:
     is_named_right = not recording.naming or recording.naming.state is NameState.RIGHT
     standing = (was_opened(recording.file), is_named_right)
     source, found = source_of(recording.file), []
     for exchange in recording.exchanges:
         if exchange.model and exchange.kind in ("completion", "error"):
-            ref = replace(pairing.ref(source, recording.file, exchange), standing=standing)
+            ref = replace(refs.ref(source, recording.file, exchange), standing=standing)
             found.append(Call(ref, exchange.request.model or exchange.model, exchange.model))
     return found
 
@@ -158,37 +151,3 @@ def _by_test_and_turn(ref: Ref) -> tuple[str, int]:
 
 def turn(exchange: Exchange) -> int:
     return 1 + sum(message.role == "assistant" for message in exchange.prompt.messages)
-
-
-def agreement(comparison: Comparison) -> Agreement | None:
-    if not (comparison.a and comparison.b):
-        return None
-    a, b = comparison.a.exchange, comparison.b.exchange
-    return Agreement(_texts(a) == _texts(b), _calls(a) == _calls(b), _outcomes(a) == _outcomes(b))
-
-
-def agreement_where_any(a: Exchange, b: Exchange) -> dict[str, bool]:
-    """Two replies that call no tool do not thereby agree on tool calls."""
-    found = {}
-    if any(map(any, _texts(a) + _texts(b))):
-        found["text"] = _texts(a) == _texts(b)
-    if _calls(a) or _calls(b):
-        found["tool_calls"] = _calls(a) == _calls(b)
-    if any(map(outcome, a.choices + b.choices)) or a.error or b.error:
-        found["outcome"] = _outcomes(a) == _outcomes(b)
-    return found
-
-
-def _texts(exchange: Exchange) -> list[tuple[str, str]]:
-    return [(choice.text, choice.refusal) for choice in exchange.choices]
-
-
-def _calls(exchange: Exchange) -> list[object]:
-    found: list[object] = []
-    for choice in exchange.choices:
-        found += [(call.name, call.arguments) for call in choice.tool_calls]
-    return found
-
-
-def _outcomes(exchange: Exchange) -> tuple[list[str | None], bool]:
-    return list(map(outcome, exchange.choices)), bool(exchange.error)

@@ -8,7 +8,7 @@ from statistics import median
 
 from reccli.model import Exchange
 from reccli.ops import listing
-from reccli.ops.diff import divergence, models
+from reccli.ops.diff import agreements, divergence
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.divergence import Divergence, Position
 from reccli.wire import json_text
@@ -76,7 +76,7 @@ class Summary:
             return
         self.pairs += 1
         a, b = comparison.a.exchange, comparison.b.exchange
-        for name, is_same in models.agreement_where_any(a, b).items():
+        for name, is_same in agreements.where_any(a, b).items():
             self.agree[name].same += is_same
             self.agree[name].of += 1
         self.totals[0].add(a)

@@ -3,9 +3,9 @@
 from dataclasses import asdict
 
 from reccli.model import Json
+from reccli.ops.diff.agreements import Agreement
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.divergence import Divergence, pooled
-from reccli.ops.diff.models import Agreement
 from reccli.ops.diff.operands import DiffOperand
 from reccli.ops.diff.tokens import TokenComparison
 from reccli.ops.diff.values import Difference

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from reccli.model import perplexity
 from reccli.ops import listing
+from reccli.ops.diff import agreements
 from reccli.ops.diff import models as model_pairs
+from reccli.ops.diff.agreements import Agreement
 from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.models import Agreement
 from reccli.ops.diff.operands import DiffOperand
 from reccli.ops.diff.summary import Share
 from reccli.plurals import counted
@@ -49,7 +50,7 @@ def line(comparison: Comparison, agreement: Agreement | None = None) -> Line:
     exchanges = [side.exchange for side in comparison.sides]
     files = [(side.exchange.file, side.exchange.number, side.of) for side in comparison.sides]
     model = " → ".join(dict.fromkeys(filter(None, (each.request.model or each.model for each in exchanges))))
-    where_any = model_pairs.agreement_where_any(*exchanges) if agreement else None
+    where_any = agreements.where_any(*exchanges) if agreement else None
     test, turn = exchanges[0].test_id or "", model_pairs.turn(exchanges[-1])
     return Line(comparison.status, files, test, phrases.brief(comparison), turn, agreement, model, where_any)
 

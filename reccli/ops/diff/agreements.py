@@ -1,0 +1,48 @@
+"""Whether two replies agree in text, in tool calls and in how they end."""
+
+from dataclasses import dataclass
+
+from reccli.model import Exchange
+from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.meaning import outcome
+
+
+@dataclass(frozen=True)
+class Agreement:
+    text: bool
+    tool_calls: bool
+    outcome: bool
+
+
+def of(comparison: Comparison) -> Agreement | None:
+    if not (comparison.a and comparison.b):
+        return None
+    a, b = comparison.a.exchange, comparison.b.exchange
+    return Agreement(_texts(a) == _texts(b), _calls(a) == _calls(b), _outcomes(a) == _outcomes(b))
+
+
+def where_any(a: Exchange, b: Exchange) -> dict[str, bool]:
+    """Two replies that call no tool do not thereby agree on tool calls."""
+    found = {}
+    if any(map(any, _texts(a) + _texts(b))):
+        found["text"] = _texts(a) == _texts(b)
+    if _calls(a) or _calls(b):
+        found["tool_calls"] = _calls(a) == _calls(b)
+    if any(map(outcome, a.choices + b.choices)) or a.error or b.error:
+        found["outcome"] = _outcomes(a) == _outcomes(b)
+    return found
+
+
+def _texts(exchange: Exchange) -> list[tuple[str, str]]:
+    return [(choice.text, choice.refusal) for choice in exchange.choices]
+
+
+def _calls(exchange: Exchange) -> list[object]:
+    found: list[object] = []
+    for choice in exchange.choices:
+        found += [(call.name, call.arguments) for call in choice.tool_calls]
+    return found
+
+
+def _outcomes(exchange: Exchange) -> tuple[list[str | None], bool]:
+    return list(map(outcome, exchange.choices)), bool(exchange.error)
