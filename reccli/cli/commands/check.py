@@ -8,7 +8,7 @@ from typer import Option
 from reccli.cli import options, policies
 from reccli.cli.run import Run, running
 from reccli.errors import Damaged, ReccliError, Unread
-from reccli.evidence import quotes, traces
+from reccli.evidence import quoted_values, traces
 from reccli.evidence.project import Project
 from reccli.files import baseline, find, load, roots, settings
 from reccli.model.findings import Finding
@@ -51,7 +51,7 @@ def command(
         project = Project(roots.of_paths(paths or []))
         runs = traces.Runs(trace or (), project)
         accepted = baseline.Baseline(project.root) if no_baseline else baseline.load(project.root)
-        quoted = quotes.QuotedValues(project)
+        quoted = quoted_values.QuotedValues(project)
         examined = _reports(run, find.targets(paths, lenient=hook), checks_for, full=full)
         reports = [check.excusing_quoted(report, quoted.find) for report in examined]
         found = check.conclude(reports, exists=os.path.lexists, is_live=runs.is_live)

@@ -8,7 +8,7 @@ from reccli.cli import editing, options, policies
 from reccli.cli.run import running
 from reccli.errors import ReadOnly
 from reccli.evidence.project import Project
-from reccli.evidence.quotes import QuotedValues
+from reccli.evidence.quoted_values import QuotedValues
 from reccli.files import roots
 from reccli.model.changes import FileChange
 from reccli.ops.edit import normalize

@@ -4,7 +4,7 @@ from functools import partial
 from reccli.cli import editing, options, policies
 from reccli.cli.run import running
 from reccli.evidence.project import Project
-from reccli.evidence.quotes import QuotedValues
+from reccli.evidence.quoted_values import QuotedValues
 from reccli.files import file_sets, find, git, roots, settings
 from reccli.ops import restore
 from reccli.ops.diff.superseded import Elders

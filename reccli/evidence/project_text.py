@@ -1,0 +1,53 @@
+"""The text of the project's files that could quote something: not its recordings, binaries or tools' output."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from reccli.errors import ReccliError
+from reccli.evidence.project import Project
+from reccli.files import load
+from reccli.recording import diagnosis
+
+# An untracked file of these kinds is more likely a tool's output, such as a report that lists every test.
+_OUTPUT_SUFFIXES = ("", ".json", ".jsonl", ".txt", ".log", ".out", ".xml", ".html", ".md", ".csv", ".trace")
+_OUR_FILES = re.compile(rb'\s*\{\s*"format": "reccli-')
+_BLOCK_BYTES = 1 << 22
+_OVERLAP = 4096
+LARGEST_CODE = 1 << 23
+
+
+def files(project: Project) -> Iterator[Path]:
+    for file in project.files:
+        if file not in project.links and (project.is_tracked(file) or file.suffix not in _OUTPUT_SUFFIXES):
+            yield file
+
+
+def blocks(project: Project, file: Path, *, in_recordings: bool = False) -> Iterator[bytes]:
+    """None of a binary file, or of one that is plainly a recording or reccli's own."""
+    if not in_recordings and diagnosis.is_named_by_key(str(file)):
+        return
+    if project.is_off_the_disk(file):
+        yield project.read(file) or b""
+        return
+    with suppress(OSError), file.open("rb") as stream:
+        block = stream.read(_OVERLAP)
+        if block.startswith((b"\xff\xfe", b"\xfe\xff")):
+            yield (block + stream.read(LARGEST_CODE)).decode("utf-16", "replace").encode()
+            return
+        if b"\0" in block or _OUR_FILES.match(block) or (not in_recordings and diagnosis.is_a_cassette(block)):
+            return
+        block += stream.read(_BLOCK_BYTES)
+        yield block
+        while more := stream.read(_BLOCK_BYTES):
+            block = block[-_OVERLAP:] + more
+            yield block
+
+
+def is_a_recording(file: Path) -> bool:
+    try:
+        load.load(str(file), named=False)
+    except ReccliError:
+        return False
+    return True

@@ -1,0 +1,91 @@
+"""The ids and times that the project's code and snapshots quote, and so may assert."""
+
+import calendar
+import os
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from reccli.evidence import project_text
+from reccli.evidence.project import Project
+
+_VALUE = re.compile(r"[\w-]{5,}", re.ASCII)
+_VALUE_SEPARATORS = bytes(byte if re.match(rb"[\w-]", bytes([byte])) else 32 for byte in range(256))
+_MOMENT = re.compile(
+    r"(20\d\d)(?:-|,\s*)(\d\d?)(?:-|,\s*)(\d\d?)(?:[T ]|,\s*)(\d\d?)(?::|,\s*)(\d\d?)(?:(?::|,\s*)(\d\d?))?"
+)
+_LONGEST_PLAIN_WORD = 20
+_HALF_AN_HOUR = 1800
+
+
+class QuotedValues:
+    """The ids and times in the project's code and snapshots. They are indexed when the first is asked for."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._recordings: dict[Path, bool] = {}
+
+    def find(self, values: Sequence[str]) -> str | None:
+        """Says which file quotes which of the values, if any does."""
+        for value in values:
+            for spelling in self._everything.intersection(map(os.fsencode, _spellings(value))):
+                for file, words in self._by_file.items():
+                    if spelling in words and not self._is_a_recording(file):
+                        return f"{self.project.name(file)} quotes {value[:40]}"
+        return None
+
+    def _is_a_recording(self, file: Path) -> bool:
+        if file not in self._recordings:
+            self._recordings[file] = project_text.is_a_recording(file)
+        return self._recordings[file]
+
+    @cached_property
+    def _by_file(self) -> dict[Path, set[bytes]]:
+        found: dict[Path, set[bytes]] = {}
+        for file in project_text.files(self.project):
+            if file.suffix != ".lock" and _size(file) <= project_text.LARGEST_CODE:
+                for block in project_text.blocks(self.project, file):
+                    found.setdefault(file, set()).update(_values_in(block))
+        return found
+
+    @cached_property
+    def _everything(self) -> set[bytes]:
+        return set().union(*self._by_file.values())
+
+
+def _size(file: Path) -> int:
+    return file.stat().st_size if file.exists() else 0
+
+
+def _values_in(block: bytes) -> set[bytes]:
+    found = set(block.translate(_VALUE_SEPARATORS).split())
+    moments = map(_moment, _MOMENT.finditer(block.decode("latin-1")))
+    return found.union(moment.encode() for moment in moments if moment)
+
+
+def _could_be_an_id(word: str) -> bool:
+    if word.isdigit():
+        return len(word) >= 9
+    return not word.replace("_", "").replace("-", "").isalpha() or (
+        len(word) > _LONGEST_PLAIN_WORD and not word.islower()
+    )
+
+
+def _moment(match: re.Match[str]) -> str | None:
+    """A date and time, as ISO 8601 or as arguments, in seconds."""
+    try:
+        return f"@{calendar.timegm(tuple(int(part or 0) for part in match.groups()))}"
+    except ValueError:
+        return None
+
+
+def _spellings(value: str) -> list[str]:
+    """A time may be asserted as a number, or as a date in any time zone."""
+    whole = value.partition(".")[0]
+    if match := _MOMENT.match(value):
+        whole = (_moment(match) or "").removeprefix("@")
+    if not (whole.isdigit() and len(whole) in (10, 13)):
+        return list(filter(_could_be_an_id, sorted(_VALUE.findall(value), key=len)[-1:]))
+    seconds = int(whole[:10])
+    return [whole, *(f"@{seconds + step * _HALF_AN_HOUR}" for step in range(-24, 29))]
