@@ -1,12 +1,12 @@
 """Exchanges that are no completion, each summed up in a line or a short list."""
 
-import base64
 import re
 import struct
 
-from reccli.dialects import WRONG_SHAPE, media_summaries
+from reccli.dialects import WRONG_SHAPE
 from reccli.dialects.common.volatile import Noise, under
-from reccli.dialects.media_summaries import Call
+from reccli.dialects.summaries import embeddings, generated, management, threads
+from reccli.dialects.summaries.call import Call
 from reccli.model import Json, Summary, Usage
 from reccli.plurals import counted
 from reccli.wire import json_text
@@ -24,7 +24,6 @@ _JOB = under(
     },
 )
 
-_PLAUSIBLE = (1e-20, 1e6)  # the size of any number in an embedding
 
 # By kind. In a body of any other kind, nothing is known to be noise.
 VOLATILE = {
@@ -46,8 +45,7 @@ VOLATILE = {
 
 def summarise(method: str | None, url: str | None, request: Json, body: Json) -> Summary | None:
     call = Call(method or "", (url or "").partition("?")[0], request, body)
-    own = (_tool_result, _embeddings, _models, _rerank, _processed_file, _token_count, _pull)
-    for summariser in (*own, *media_summaries.SUMMARISERS, _managed):
+    for summariser in _SUMMARISERS:
         try:
             if summary := summariser(call):
                 return summary
@@ -61,48 +59,6 @@ def usage(body: Json) -> Usage | None:
         if type(count := lookup(body, *place)) is int:
             return Usage(count)
     return None
-
-
-def _embeddings(call: Call) -> Summary | None:
-    stored = _stored_vectors(call.body)
-    if not stored:
-        return None
-    vectors = [_vector(item, _number_format(call)) for item in stored]
-    sizes = " or ".join(f"{size:,}" for size in sorted(set(map(len, vectors))))
-    headline = f"{counted(len(vectors), 'embedding')} of {sizes} dimensions"
-    return Summary("embeddings", headline, tuple(map(_vector_start, vectors)), vectors, stored)
-
-
-def _stored_vectors(body: Json) -> list[Json]:
-    stored = body.get("embeddings") or body.get("embedding")
-    if stored is None:
-        stored = [item.get("embedding") or item["embeddings"] for item in body.get("data") or body["predictions"]]
-    elif isinstance(stored, dict):  # by number type (Cohere), or one vector under `values` (Gemini)
-        stored = next((value for value in stored.values() if isinstance(value, list)), [])
-    if isinstance(stored[0], int | float):
-        return [stored]
-    return [lookup(item, "values") or lookup(item, "embedding") or item for item in stored]
-
-
-def _number_format(call: Call) -> str:
-    """How base64 spells a number. Perplexity's are signed bytes, even where the request does not say so."""
-    encoding = str(lookup(call.request, "encoding_format"))
-    if "int8" in encoding or str(lookup(call.body, "model")).startswith("pplx-embed"):
-        return "B" if "uint8" in encoding or "binary" in encoding else "b"
-    return "<f"
-
-
-def _vector(stored: Json, number_format: str) -> list[float]:
-    if not isinstance(stored, str):
-        return list(map(float, stored))
-    vector = [float(number) for (number,) in struct.iter_unpack(number_format, base64.b64decode(stored, validate=True))]
-    if not all(number == 0 or _PLAUSIBLE[0] < abs(number) < _PLAUSIBLE[1] for number in vector):
-        raise ValueError("these bytes are not floats")
-    return vector
-
-
-def _vector_start(vector: list[float]) -> str:
-    return f"[{', '.join(f'{number:.4f}' for number in vector[:4])}, …]"
 
 
 def _models(call: Call) -> Summary | None:
@@ -171,59 +127,9 @@ def _pull(call: Call) -> Summary | None:
     return Summary("model-pull", f"model download: {last['status']}", value=call.body)
 
 
-# Management calls, LLM Engine's and their namesakes elsewhere: kind, the URL's mark, and keys that give it away alone.
-_MANAGED = (
-    ("download", "/model-endpoints/download", ()),
-    ("endpoint", "/model-endpoints", ("model_endpoints", "inference_framework")),
-    ("fine-tune", "/fine[-_]tun", ("fine_tuned_model",)),
-    ("batch", "/batch(-completions|es)", ()),
-    ("file", "/v1[a-z]*/files", ()),
+# The first to know a call has it.
+_SUMMARISERS = (
+    *(_tool_result, embeddings.summarise, _models, _rerank, _processed_file, _token_count, _pull),
+    *generated.SUMMARISERS,
+    *(threads.of_messages, threads.of_run, management.summarise),
 )
-_ACTIONS = {"DELETE": "deleted", "POST": "created"}
-_TELLING = ("id", "job_id", "name", "filename", "size", "bytes", "model_name", "fine_tuned_model", "status")
-
-
-def _managed(call: Call) -> Summary | None:
-    body = call.body
-    if not isinstance(body, dict):
-        return None
-    listed = None
-    if "id" not in body:
-        listed = next((value for value in body.values() if isinstance(value, list)), None)
-    kind = _managed_kind(call.path, {*body, *(lookup(listed, 0) or ())})
-    if kind is None:
-        return None
-    if kind == "download":
-        return Summary(kind, f"links to {counted(len(body['urls']), 'file')}", tuple(map(str, body["urls"])), body)
-    if listed is not None:
-        return Summary(kind, counted(len(listed), kind), tuple(map(_describe, listed)), body)
-    subject = _describe(body) or call.path.removesuffix("/cancel").rpartition("/")[2]
-    details = lookup(call.request, "content", "prompts") or ()
-    if "content" in body:
-        details = str(body["content"]).split("\n")
-    return Summary(kind, f"{kind} {subject} {_action(call)}".strip(), tuple(map(str, details)), body)
-
-
-def _managed_kind(path: str, keys: set[str]) -> str | None:
-    for kind, mark, own_keys in _MANAGED:
-        if re.search(mark, path) or not keys.isdisjoint(own_keys):
-            return kind
-    return None
-
-
-def _action(call: Call) -> str:
-    action = _ACTIONS.get(call.method, "")
-    if call.path.endswith("/cancel"):
-        action = "cancelled"
-    if False in (call.body.get("success"), call.body.get("deleted")):
-        return f"not {action}"
-    return action
-
-
-def _describe(item: Json) -> str:
-    values = []
-    for key in filter(item.get, _TELLING):
-        values.append(f"{item[key]} bytes" if key in ("size", "bytes") else str(item[key]))
-    if len(values) > 1:
-        return f"{values[0]} ({', '.join(values[1:])})"
-    return "".join(values)
