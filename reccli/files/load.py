@@ -1,11 +1,10 @@
-"""Read recordings from disk, one in memory at a time, on several cores when there are many."""
+"""Read recordings from disk, within the limits."""
 
 import io
 import os
 import select
 import stat
 import sys
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -15,6 +14,7 @@ from typing import BinaryIO, TypeVar
 from reccli import containers, limits
 from reccli.containers.protocol import Ownership
 from reccli.errors import NotARecording, OverLimit, ReccliError, about
+from reccli.files import workers
 from reccli.files.find import STDIN, Target
 from reccli.recording import diagnosis, reading
 from reccli.recording.reading import Recording
@@ -24,10 +24,6 @@ Result = TypeVar("Result")
 _HEAD_BYTES = 1024
 _BLOCK_BYTES = 1 << 16
 _LARGE_BYTES = 4 * limits.MIB
-_FILES_PER_BATCH = 32
-_BATCHES_AHEAD = 8  # for each worker, so that one large file does not leave the others idle
-_FILES_WORTH_WORKERS = 400
-_MOST_WORKERS = 8
 _SECONDS_FOR_A_WRITER = 1.0  # to open a named pipe
 
 
@@ -115,16 +111,10 @@ def each(
 
     With `parallel`, `work` and its results must survive pickling.
     """
-    workers = min(_MOST_WORKERS, _cores())
-    if not parallel or workers == 1 or len(targets) < _FILES_WORTH_WORKERS or Target(STDIN, True) in targets:
-        return (_attempt(target, work) for target in targets)
-    return _in_workers(targets, work, workers)
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    attempt = partial(_attempt, work=work)
+    if not parallel or Target(STDIN, True) in targets:
+        return map(attempt, targets)
+    return workers.map_in_order(attempt, targets)
 
 
 def _attempt(target: Target | ReccliError, work: Callable[[Recording], Result]) -> Result | ReccliError | None:
@@ -137,42 +127,3 @@ def _attempt(target: Target | ReccliError, work: Callable[[Recording], Result]) 
         if type(error) is NotARecording and not target.named:
             return None
         return error.with_traceback(None)
-
-
-def _attempt_all(
-    targets: Sequence[Target | ReccliError], work: Callable[[Recording], Result]
-) -> list[Result | ReccliError | None]:
-    return [_attempt(target, work) for target in targets]
-
-
-def _in_workers(
-    targets: Sequence[Target | ReccliError], work: Callable[[Recording], Result], workers: int
-) -> Iterator[Result | ReccliError | None]:
-    import multiprocessing
-    from concurrent.futures import Future, ProcessPoolExecutor
-
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
-    running: deque[Future[list[Result | ReccliError | None]]] = deque()
-    with ProcessPoolExecutor(workers, context, _start_worker, (sys.getrecursionlimit(),)) as pool:
-        for start in range(0, len(targets), _FILES_PER_BATCH):
-            running.append(pool.submit(_attempt_all, targets[start : start + _FILES_PER_BATCH], work))
-            if len(running) > _BATCHES_AHEAD * workers:  # a slow reader must not make results pile up
-                yield from running.popleft().result()
-        while running:
-            yield from running.popleft().result()
-
-
-def _start_worker(recursion_limit: int) -> None:
-    import multiprocessing
-    import signal
-    import threading
-
-    def leave_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    sys.setrecursionlimit(recursion_limit)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=leave_with_parent, daemon=True).start()

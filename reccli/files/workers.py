@@ -1,0 +1,64 @@
+"""Map a function over many items, on several cores if that pays."""
+
+import os
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_ITEMS_PER_BATCH = 32
+_BATCHES_AHEAD = 8  # for each worker, so that one large file does not leave the others idle
+_ITEMS_WORTH_WORKERS = 400
+_MOST_WORKERS = 8
+
+
+def map_in_order(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """`work`, the items and the results must survive pickling."""
+    workers = min(_MOST_WORKERS, _cores())
+    if workers == 1 or len(items) < _ITEMS_WORTH_WORKERS:
+        return map(work, items)
+    return _in_workers(work, items, workers)
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _in_workers(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+    import multiprocessing
+    from concurrent.futures import Future, ProcessPoolExecutor
+
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
+    running: deque[Future[list[Result]]] = deque()
+    with ProcessPoolExecutor(workers, context, _start_worker, (sys.getrecursionlimit(),)) as pool:
+        for start in range(0, len(items), _ITEMS_PER_BATCH):
+            running.append(pool.submit(_batch, work, items[start : start + _ITEMS_PER_BATCH]))
+            if len(running) > _BATCHES_AHEAD * workers:  # a slow reader must not make results pile up
+                yield from running.popleft().result()
+        while running:
+            yield from running.popleft().result()
+
+
+def _batch(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    return list(map(work, items))
+
+
+def _start_worker(recursion_limit: int) -> None:
+    import multiprocessing
+    import threading
+
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    sys.setrecursionlimit(recursion_limit)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=leave_with_parent, daemon=True).start()
