@@ -5,7 +5,7 @@ from functools import cached_property
 
 from reccli import containers, dialects
 from reccli.containers.common.source import Beside, Source, nothing_beside
-from reccli.containers.protocol import Container, Naming, Ownership, StoredFile
+from reccli.containers.protocol import Container, NameState, Naming, Ownership, StoredFile
 from reccli.dialects.common import failures
 from reccli.errors import Damaged, ReadOnly, ReccliError, about
 from reccli.model import Exchange, Json, Problem
@@ -64,6 +64,10 @@ class Recording:
         if not self.stored.exchanges:
             return None
         return self.container.naming(self.file, self.documents[0])
+
+    @property
+    def is_misnamed(self) -> bool:
+        return self.naming is not None and self.naming.state is not NameState.RIGHT
 
     @cached_property
     def issued_ids(self) -> dict[str, list[IssuedId]]:

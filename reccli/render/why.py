@@ -9,7 +9,8 @@ from reccli.model.sent import DRIFT, MISS
 from reccli.ops.diff.values import Difference
 from reccli.ops.requests import adopt
 from reccli.ops.requests.adopt import Remedy
-from reccli.ops.requests.why import Candidate, Explanation
+from reccli.ops.requests.nearest import Candidate
+from reccli.ops.requests.why import Explanation
 from reccli.plurals import counted
 from reccli.render import words
 from reccli.render.diff import json_lines, phrases

@@ -133,7 +133,7 @@ class _Comparer:
         if self._both_have("prompt"):
             yield from values.aligned(("prompt",), self.x["prompt"], self.y["prompt"], self.tolerance)
         if self._both_have("parameters"):
-            yield from self._parameters(dict(self.x["parameters"]), dict(self.y["parameters"]))
+            yield from self._parameters(self.x["parameters"], self.y["parameters"])
 
     def _urls_agree(self) -> bool:
         urls = self.x["url"], self.y["url"]
@@ -142,9 +142,7 @@ class _Comparer:
         return bool(urls[0] == urls[1])
 
     def _parameters(self, x: dict[str, Json], y: dict[str, Json]) -> Iterator[Difference]:
-        if isinstance(x.get("tools"), list) and isinstance(y.get("tools"), list):
-            yield from values.aligned(("parameters", "tools"), x.pop("tools"), y.pop("tools"), self.tolerance)
-        yield from values.differences(("parameters",), x, y, self.tolerance)
+        yield from values.of_parameters(x, y, self.tolerance)
         if self.a.prompt.dialect != self.b.prompt.dialect:
             return
         # Within one API, `max_tokens` and `max_completion_tokens` are two settings.

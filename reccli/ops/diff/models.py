@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from reccli.containers.protocol import NameState
 from reccli.errors import ReccliError
 from reccli.model import Exchange
 from reccli.ops.diff import pairing, refs
@@ -44,8 +43,7 @@ class Call:
 
 
 def calls(source_of: Callable[[str], Source], was_opened: Callable[[str], bool], recording: Recording) -> list[Call]:
-    is_named_right = not recording.naming or recording.naming.state is NameState.RIGHT
-    standing = (was_opened(recording.file), is_named_right)
+    standing = (was_opened(recording.file), not recording.is_misnamed)
     source, found = source_of(recording.file), []
     for exchange in recording.exchanges:
         if exchange.model and exchange.kind in ("completion", "error"):

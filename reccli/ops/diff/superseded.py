@@ -4,16 +4,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-from rapidfuzz.distance import Indel
-
-from reccli.containers.protocol import NameState
 from reccli.errors import ReccliError
 from reccli.ops.diff.compare import Comparison, compare
 from reccli.ops.diff.operands import DiffOperand, Rules, Source, operand
-from reccli.ops.requests.changes import Asked
+from reccli.ops.requests.asked import FARTHEST, Asked
 from reccli.recording.reading import Recording
-
-_FARTHEST = 0.6
 
 
 class Elders:
@@ -48,27 +43,19 @@ def resolved(
 
 def _nearest(new: DiffOperand, elders: list[Recording]) -> Recording | None:
     """Of the same turn. Where several are equally near, it is anyone's guess, so none."""
-    asked = _asked(new.recording)
-    distances = {}
+    asked, distances = Asked.of(new.exchange.request), {}
     for elder in elders:
-        old = _asked(elder)
-        if (old.endpoint, old.model, _roles(old)) == (asked.endpoint, asked.model, _roles(asked)):
-            is_misnamed = elder.naming is not None and elder.naming.state is not NameState.RIGHT
-            apart = Indel.normalized_distance(old.words, asked.words)
-            distances[elder] = (apart, len(old.leaves ^ asked.leaves), is_misnamed)
+        old = Asked.of(elder.exchanges[0].request)
+        if _turn(old) == _turn(asked):
+            distances[elder] = (old.words_apart(asked), old.parameters_apart(asked), elder.is_misnamed)
     if not distances:
         return None
     least = min(distances.values())
     nearest = [elder for elder, distance in distances.items() if distance == least]
-    if len(nearest) > 1 or (least[0] > _FARTHEST and len(distances) > 1):
+    if len(nearest) > 1 or (least[0] > FARTHEST and len(distances) > 1):
         return None
     return nearest[0]
 
 
-def _asked(recording: Recording) -> Asked:
-    request = recording.exchanges[0].request
-    return Asked(request.method, request.url, request.body)
-
-
-def _roles(asked: Asked) -> list[str]:
-    return [message["role"] for message in asked.messages if message["role"] not in ("system", "developer")]
+def _turn(asked: Asked) -> object:
+    return asked.endpoint, asked.model, [role for role in asked.roles if role not in ("system", "developer")]

@@ -97,6 +97,13 @@ def aligned(location: Location, a: list[Json], b: list[Json], tolerance: float) 
                 yield from differences((*location, i), a[i], b[j], tolerance)
 
 
+def of_parameters(a: dict[str, Json], b: dict[str, Json], tolerance: float) -> Iterator[Difference]:
+    a, b = dict(a), dict(b)
+    if isinstance(a.get("tools"), list) and isinstance(b.get("tools"), list):
+        yield from aligned(("parameters", "tools"), a.pop("tools"), b.pop("tools"), tolerance)
+    yield from differences(("parameters",), a, b, tolerance)
+
+
 def _as_lines(items: list[Json]) -> list[str]:
     return [json_text.readable(item, sort_keys=True) for item in items]
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
-from reccli.containers.protocol import NameState
 from reccli.errors import ReccliError
 from reccli.evidence.traces import Runs
 from reccli.model import Json
@@ -14,8 +13,9 @@ from reccli.model.changes import Create, FileChange, Rename, Replace, fingerprin
 from reccli.model.sent import MISS
 from reccli.ops.edit.changes import beside
 from reccli.ops.requests import changes, fit
-from reccli.ops.requests.changes import Asked
-from reccli.ops.requests.why import Candidate, Explanation
+from reccli.ops.requests.asked import Asked
+from reccli.ops.requests.nearest import Candidate
+from reccli.ops.requests.why import Explanation
 from reccli.recording import writing
 from reccli.recording.reading import Recording
 from reccli.wire import merging
@@ -39,7 +39,6 @@ class Adoption:
 @dataclass
 class Outcome:
     groups: list[list[FileChange]] = field(default_factory=list)  # one for each test
-
     left: list[tuple[Explanation, str]] = field(default_factory=list)
 
 
@@ -94,7 +93,6 @@ def plan(chosen: Sequence[Explanation], everything: Sequence[Explanation], runs:
     for group in by_test.values():
         try:
             outcome.groups.append(_changes(_adoptions(group, claims), claims))
-
         except ReccliError as error:
             outcome.left += [(explained, error.cause) for explained in group]
     return outcome
@@ -144,16 +142,12 @@ def _later_turns(explained: Explanation, first: Candidate) -> Iterator[Adoption]
 def _follows(turn: Candidate, first: Candidate) -> bool:
     """It goes on with the first one's messages, or is another call with just the same settings."""
     later, earlier = turn.asked, first.asked
-    if (later.endpoint, later.model, turn.recording.test_id) != (
-        earlier.endpoint,
-        earlier.model,
-        first.recording.test_id,
-    ):
+    if turn is first or turn.recording.is_misnamed or turn.recording.test_id != first.recording.test_id:
+        return False
+    if later.endpoint != earlier.endpoint or later.model != earlier.model:
         return False
     is_before = turn.recording is first.recording and turn.located.position < first.located.position
-    if turn is first or (is_before and turn.recording.container.keeps_order):
-        return False
-    if turn.recording.naming and turn.recording.naming.state is not NameState.RIGHT:
+    if is_before and turn.recording.container.keeps_order:
         return False
     count = len(earlier.messages)
     goes_on = len(later.messages) > count > 0 and later.messages[:count] == earlier.messages

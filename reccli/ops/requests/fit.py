@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from reccli.model import Exchange, Json
 from reccli.ops.diff.values import Difference
-from reccli.ops.requests.changes import Asked
+from reccli.ops.requests.asked import Asked
 from reccli.wire import json_text
 from reccli.wire.patches import lookup, strings
 

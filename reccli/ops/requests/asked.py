@@ -1,0 +1,71 @@
+"""What a request asks, as plain values, and how far two requests are apart."""
+
+from functools import cached_property
+from urllib.parse import parse_qsl
+
+from rapidfuzz.distance import Indel
+
+from reccli import dialects
+from reccli.dialects.common import prompts
+from reccli.model import Json, Request
+from reccli.model.sent import SentRequest
+from reccli.ops.diff import http_fields, prompt_meaning
+from reccli.ops.diff.links import Links
+from reccli.wire.nodes import Node
+from reccli.wire.patches import strings, walk
+
+FARTHEST = 0.6  # the share of their words in which two prompts may differ, and one still be a change of the other
+
+_WORDS_AT_EACH_END = 2000
+
+
+class Asked:
+    def __init__(self, method: str | None, url: str | None, body: Json) -> None:
+        self.method = method
+        self.url = url
+        self.body = body
+        self.model = prompts.requested_model(body, url)
+        self.prompt = dialects.read_prompt(Node(body), url)
+        links = Links({}, 0)
+        self.messages = prompt_meaning.messages(self.prompt, links)
+        self.parameters = {name: each.value for name, each in prompt_meaning.settings(self.prompt, links).items()}
+        for name in filter(self.prompt.parameters.__contains__, prompt_meaning.DELIVERY):
+            self.parameters[name] = self.prompt.parameters[name]
+
+    @cached_property
+    def endpoint(self) -> tuple[str, list[tuple[str, str]]]:
+        """The path and the query. The host is the test machine's business."""
+        address, _, query = http_fields.without_credentials(self.url or "").partition("?")
+        return address.partition("://")[2].partition("/")[2], sorted(parse_qsl(query))
+
+    @classmethod
+    def of(cls, request: Request | SentRequest) -> "Asked":
+        return cls(request.method, request.url, request.body)
+
+    @property
+    def roles(self) -> list[str]:
+        return [message["role"] for message in self.messages]
+
+    def words_apart(self, other: "Asked") -> float:
+        """From 0 to 1."""
+        return Indel.normalized_distance(self._words, other._words)
+
+    def parameters_apart(self, other: "Asked") -> int:
+        return len(self._leaves ^ other._leaves)
+
+    @cached_property
+    def _words(self) -> list[str]:
+        """Of the messages, or of all that is asked where there are none. Aligning a long one whole would be slow."""
+        words = []
+        for _, text in strings(self.messages or self.parameters):
+            words += text.split()
+        del words[_WORDS_AT_EACH_END:-_WORDS_AT_EACH_END]
+        return words
+
+    @cached_property
+    def _leaves(self) -> set[str]:
+        leaves = set()
+        for location, value in walk(self.parameters):
+            if not isinstance(value, dict | list):
+                leaves.add(f"{location}{value!r}")
+        return leaves
