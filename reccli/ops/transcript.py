@@ -1,11 +1,13 @@
 """A test's turns as one conversation: each message once, in order."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from reccli.model import Message
 from reccli.recording import turns
 from reccli.recording.turns import Turn
+
+Parents = dict[Turn, Turn | None]  # the turn whose reply each goes on from
 
 
 @dataclass(frozen=True)
@@ -18,45 +20,65 @@ class Step:
 
 def steps(found: Sequence[Turn], *, in_order: bool) -> list[Step]:
     """Unless the turns are `in_order` already, each follows the one that it quotes."""
-    parents = {turn: _parent(turn, found) for turn in found}
-    if not in_order or any(parent and found.index(parent) > found.index(turn) for turn, parent in parents.items()):
+    parents = _parents(found)
+    if not in_order or not _has_parents_first(found, parents):
         found = _depth_first(found, parents)
-    continued = set(parents.values())
-    result: list[Step] = []
+    continued = set(filter(None, parents.values()))
+    points_left = {_starting_point(turn, parents) for turn in continued}
+
+    result, shown = [], set()
     for turn in found:
         parent = parents[turn]
-        rivals = [other for other in found if other in continued and _is_an_alternative(other, turn, parents)]
         messages = _new_messages(turn, parent)
-        if any(step.turn.said == turn.said and step.follows is parent for step in result):
+        if (parent, turn.said) in shown:  # it was asked again
             messages = ()
-        result.append(Step(turn, messages, parent, turn not in continued and bool(rivals)))
+        shown.add((parent, turn.said))
+        is_abandoned = turn not in continued and _starting_point(turn, parents) in points_left
+        result.append(Step(turn, messages, parent, is_abandoned))
     return result
 
 
-def _parent(turn: Turn, found: Sequence[Turn]) -> Turn | None:
-    shorter = [other for other in found if len(other.said) < len(turn.said)]
-    quoted = [other for other in shorter if turn.said[: len(other.said)] == other.said and turns.quotes(turn, other)]
-    return max(reversed(quoted), key=lambda other: len(other.said), default=None)
+def _parents(found: Sequence[Turn]) -> Parents:
+    by_messages: dict[tuple[str, ...], list[Turn]] = {}
+    for turn in found:
+        by_messages.setdefault(turn.said, []).append(turn)
+    return {turn: _parent(turn, by_messages) for turn in found}
 
 
-def _is_an_alternative(other: Turn, turn: Turn, parents: dict[Turn, Turn | None]) -> bool:
-    if parents[turn] is None:
-        return other.said == turn.said
-    return parents[other] is parents[turn]
+def _parent(turn: Turn, by_messages: dict[tuple[str, ...], list[Turn]]) -> Turn | None:
+    """The longest that it quotes, and of those the last."""
+    for length in reversed(range(len(turn.said))):
+        for earlier in reversed(by_messages.get(turn.said[:length], ())):
+            if turns.quotes(turn, earlier):
+                return earlier
+    return None
 
 
-def _depth_first(found: Sequence[Turn], parents: dict[Turn, Turn | None]) -> list[Turn]:
+def _has_parents_first(found: Sequence[Turn], parents: Parents) -> bool:
+    seen: set[Turn | None] = {None}
+    for turn in found:
+        if parents[turn] not in seen:
+            return False
+        seen.add(turn)
+    return True
+
+
+def _starting_point(turn: Turn, parents: Parents) -> Hashable:
+    """Turns that share one are alternatives."""
+    return parents[turn] or turn.said
+
+
+def _depth_first(found: Sequence[Turn], parents: Parents) -> list[Turn]:
     """A dead end comes before the turn that took its place."""
     continued = set(parents.values())
-    ranked = sorted(found, key=lambda turn: (turn.exchange.model or "", turn.said, turn in continued))
-    ordered = []
-    pending = [turn for turn in reversed(ranked) if parents[turn] is None]
+    children: dict[Turn | None, list[Turn]] = {}
+    for turn in sorted(found, key=lambda turn: (turn.exchange.model or "", turn.said, turn in continued)):
+        children.setdefault(parents[turn], []).append(turn)
+    ordered, pending = [], children.get(None, [])[::-1]
     while pending:
         turn = pending.pop()
         ordered.append(turn)
-        children = [child for child in ranked if parents[child] is turn]
-        children.sort(key=continued.__contains__)
-        pending += reversed(children)
+        pending += sorted(children.get(turn, ()), key=continued.__contains__)[::-1]
     return ordered
 
 

@@ -21,9 +21,9 @@ class Turn:
         return self.located.exchange
 
     @cached_property
-    def said(self) -> list[str]:
+    def said(self) -> tuple[str, ...]:
         """Its messages, in a form that can be compared."""
-        return list(map(_essence, self.exchange.prompt.messages))
+        return tuple(map(_essence, self.exchange.prompt.messages))
 
 
 def of(conversation: Conversation) -> list[Turn]:

@@ -20,7 +20,7 @@ def show(screen: Screen, title: str, steps: Sequence[Step], *, full: bool) -> No
     screen.heading(title)
     models = dict.fromkeys(step.turn.exchange.model for step in steps if step.turn.exchange.choices)
     screen.fields([("model", ", ".join(filter(None, models))), ("turns", counted(len(steps), "exchange"))])
-    shown_results: set[int] = set()
+    results, shown_results = _results(steps), set[int]()
     last = None
     for step in steps:
         exchange = step.turn.exchange
@@ -35,7 +35,7 @@ def show(screen: Screen, title: str, steps: Sequence[Step], *, full: bool) -> No
             if id(message) not in shown_results:
                 view.section(screen, message.role, "bold blue")
                 view.message(screen, message, full=full)
-        shown_results.update(map(id, _reply(screen, step, _results(step, steps), full=full)))
+        shown_results.update(map(id, _reply(screen, step, results.get(step.turn, {}), full=full)))
         last = step.turn
 
 
@@ -60,14 +60,14 @@ def _briefly(exchange: Exchange) -> str:
     return " ".join(filter(None, [exchange.request.method, words.endpoint(exchange), f"→ {listing.gist(exchange)}"]))
 
 
-def _results(step: Step, steps: Sequence[Step]) -> dict[str | None, Message]:
-    """By the id of the call that each answers, from the turn that goes on from this one."""
-    found: dict[str | None, Message] = {}
-    for later in steps:
-        if later.follows is step.turn and not later.is_abandoned and not found:
-            for message in later.messages:
+def _results(steps: Sequence[Step]) -> dict[Turn, dict[str | None, Message]]:
+    """For each turn, by the id of the call that each answers, from the turn that goes on from it."""
+    found: dict[Turn, dict[str | None, Message]] = {}
+    for step in steps:
+        if step.follows and not step.is_abandoned and step.follows not in found:
+            for message in step.messages:
                 if message.parts and isinstance(message.parts[0], ToolResult) and message.parts[0].call_id:
-                    found[message.parts[0].call_id] = message
+                    found.setdefault(step.follows, {})[message.parts[0].call_id] = message
     return found
 
 
