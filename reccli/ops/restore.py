@@ -1,7 +1,7 @@
 """`restore`: put back the files of a re-recording that changed only noise."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
@@ -40,6 +40,15 @@ class Outcome:
     lines: int = 0
     lines_saved: int = 0
 
+    def add(self, group: Sequence[Rerecorded], why_kept: str | None) -> None:
+        if why_kept is None:
+            self.groups.append(list(map(_change, group)))
+            self.lines_saved += sum(each.lines for each in group)
+            return
+        for each in group:
+            if each.old_path == each.new.file:
+                self.kept.append(f"{each.new.file} stays: {why_kept}")
+
 
 @dataclass(frozen=True)
 class Checkout:
@@ -53,22 +62,17 @@ class Checkout:
 
 def plan(checkout: Checkout, wanted: Sequence[str]) -> Outcome:
     """With no `wanted` paths, all. A file that shares ids with a wanted one goes with it."""
-    gone = {name: found for name in checkout.old.keys() - checkout.new.keys() if (found := _load(checkout.old[name]))}
-    files = []
+    gone, files = _Gone(checkout), []
     for name, source in checkout.new.items():
         if new := _load(source):
-            files.append(_against_git(name, new, gone, checkout))
-    outcome = Outcome(lines=sum(each.lines for each in files) + sum(_lines(each.data, b"") for each in gone.values()))
+            if name in checkout.old:
+                files.append(_changed(checkout.old[name], new))
+            else:
+                files.append(gone.renamed_to(new) or _added(new, checkout.elders))
+    outcome = Outcome(lines=sum(each.lines for each in files) + gone.lines)
     for group in _linked(files):
-        if wanted and not any(_is_within(each.new.file, wanted) for each in group):
-            continue
-        if reason := _why_kept(group, checkout):
-            outcome.kept += [
-                f"{each.new.file} stays: {reason}" for each in group if each.old and each.old_path == each.new.file
-            ]
-        else:
-            outcome.groups.append(list(map(_change, group)))
-            outcome.lines_saved += sum(each.lines for each in group)
+        if not wanted or any(_is_within(each.new.file, wanted) for each in group):
+            outcome.add(group, _why_kept(group, checkout))
     return outcome
 
 
@@ -84,27 +88,47 @@ def _load(source: Source) -> Recording | None:
         return None
 
 
-def _against_git(name: str, new: Recording, gone: dict[str, Recording], checkout: Checkout) -> Rerecorded:
-    if name in checkout.old:
-        try:
-            old = checkout.old[name].load()
-        except ReccliError:
-            return Rerecorded(new)
-        kinds, lines = _noise(old, new), _lines(old.data, new.data)
-        if kinds is None:
-            return Rerecorded(new, lines=lines)
-        return Rerecorded(new, old, new.file, kinds, lines)
+def _changed(committed: Source, new: Recording) -> Rerecorded:
+    try:
+        old = committed.load()
+    except ReccliError:
+        return Rerecorded(new)
+    kinds, lines = _noise(old, new), _lines(old.data, new.data)
+    if kinds is None:
+        return Rerecorded(new, lines=lines)
+    return Rerecorded(new, old, new.file, kinds, lines)
 
-    # A later turn quotes a new id, and so has a new name.
+
+def _added(new: Recording, elders: Elders) -> Rerecorded:
     lines = _lines(b"", new.data)
-    for old_name, old in gone.items():
-        if new.test_id and (kinds := _noise(old, new)) is not None:
-            del gone[old_name]
-            return Rerecorded(new, old, checkout.on_disk(old_name), kinds, lines + _lines(old.data, b""))
-    for old in checkout.elders.of(new):
+    for old in elders.of(new):
         if (kinds := _noise(old, new)) is not None:
             return Rerecorded(new, old, None, kinds, lines)
     return Rerecorded(new, lines=lines)
+
+
+class _Gone:
+    """The recordings that only git still has. A later turn quotes a new id, and so is recorded under a new name."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self._by_test: dict[str | None, dict[str, Recording]] = {}
+        self.lines = 0  # of those that no new file stands for
+        for name in sorted(checkout.old.keys() - checkout.new.keys()):
+            if old := _load(checkout.old[name]):
+                self._by_test.setdefault(old.test_id, {})[checkout.on_disk(name)] = old
+                self.lines += _lines(old.data, b"")
+
+    def renamed_to(self, new: Recording) -> Rerecorded | None:
+        if not new.test_id:
+            return None
+        of_its_test = self._by_test.get(new.test_id, {})
+        for path, old in of_its_test.items():
+            if (kinds := _noise(old, new)) is not None:
+                del of_its_test[path]
+                removed = _lines(old.data, b"")
+                self.lines -= removed
+                return Rerecorded(new, old, path, kinds, removed + _lines(b"", new.data))
+        return None
 
 
 def _noise(old: Recording, new: Recording) -> list[str] | None:
@@ -116,11 +140,8 @@ def _noise(old: Recording, new: Recording) -> list[str] | None:
     kinds: dict[str, None] = {}
     for number in range(len(new.located)):
         comparison = compare(operand(old, number, Rules()), operand(new, number, Rules()), Rules())
-        if (
-            not comparison.same
-            or comparison.left_out
-            or old.exchanges[number].streamed != new.exchanges[number].streamed
-        ):
+        is_delivered_alike = old.located[number].exchange.streamed == new.located[number].exchange.streamed
+        if not comparison.same or comparison.left_out or not is_delivered_alike:
             return None
         kinds |= dict.fromkeys(comparison.set_aside)
     return list(kinds)
@@ -183,10 +204,10 @@ def _credentials(recording: Recording, checkout: Checkout) -> set[tuple[str, str
 
 
 def _volatile(recording: Recording) -> set[str]:
-    values: Iterable[object] = ids.handed_out(recording)
+    values: list[object] = [*ids.handed_out(recording)]
     for exchange in recording.exchanges:
         for of_a_kind in exchange.rest.volatile.values():
-            values = [*values, *of_a_kind]
+            values += of_a_kind
     return {str(value) for value in values if isinstance(value, str | int)}
 
 
