@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 from reccli import limits
 
+MEND_THE_LINE = "Mend that line, or restore the file from version control."
+
 
 class ReccliError(Exception):
     def __init__(self, cause: str, hint: str = "", *, file: str | None = None, line: int | None = None) -> None:

@@ -9,7 +9,7 @@ from reccli.cli.run import Run
 from reccli.errors import ReccliError
 from reccli.evidence.project import Project
 from reccli.evidence.traces import Runs
-from reccli.files import file_sets, find, roots
+from reccli.files import file_sets, find
 from reccli.files.file_sets import FileSet, Item
 from reccli.ops.diff import compare, models, pairing, superseded
 from reccli.ops.diff.compare import Comparison
@@ -29,7 +29,7 @@ class Batch:
 def of_models(
     run: Run, wanted: tuple[str, str], paths: list[str] | None, traces: Sequence[str], rules: Rules
 ) -> Iterator[Batch]:
-    runs = Runs(traces, Project(roots.of_paths(paths or [])))
+    runs = Runs(traces, Project.of(paths))
     calls = []
     for found in run.each(paths, partial(models.calls, Item, runs.opened), parallel=False):
         calls += found

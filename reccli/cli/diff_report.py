@@ -13,6 +13,20 @@ from reccli.render import html
 from reccli.render.diff import json_lines, markdown, phrases, tables, terminal
 from reccli.render.html import sections
 
+Results = Iterable[Comparison | ReccliError]
+
+
+def readable(run: Run, results: Results) -> Iterator[Comparison]:
+    """Reports the others, and the problems of these."""
+    for result in results:
+        if isinstance(result, ReccliError):
+            run.fail(result)
+            continue
+        for side in result.sides:
+            for problem in side.exchange.problems:
+                run.warn(phrases.name(side), problem.message)
+        yield result
+
 
 class View(Enum):
     JSON = "json"
@@ -48,7 +62,7 @@ class Report:
         self.kept: list[Comparison] = []
         self.html_sections: list[str] = []
 
-    def many(self, results: Iterable[Comparison | ReccliError]) -> None:
+    def many(self, results: Results) -> None:
         for comparison in self._counted(results):
             if self.view is View.JSON:
                 self.run.write_json([json_lines.comparison(comparison)])
@@ -85,7 +99,7 @@ class Report:
         if self.html_file:
             self.html_sections = [sections.side_by_side(sides, comparisons)]
 
-    def models(self, a: str, b: str, results: Iterable[Comparison | ReccliError]) -> None:
+    def models(self, a: str, b: str, results: Results) -> None:
         lines = []
         for comparison in self._counted(results):
             agreement = agreements.of(comparison)
@@ -101,18 +115,12 @@ class Report:
         summary = " ".join(tables.agreement_summary(lines))
         self.headlines.append(f"{markdown.code(a)} against {markdown.code(b)}: {summary}")
 
-    def _counted(self, results: Iterable[Comparison | ReccliError]) -> Iterator[Comparison]:
-        for result in results:
-            if isinstance(result, ReccliError):
-                self.run.fail(result)
-            else:
-                self._keep(result)
-                yield result
+    def _counted(self, results: Results) -> Iterator[Comparison]:
+        for comparison in readable(self.run, results):
+            self._keep(comparison)
+            yield comparison
 
     def _keep(self, comparison: Comparison) -> None:
-        for side in comparison.sides:
-            for problem in side.exchange.problems:
-                self.run.warn(phrases.name(side), problem.message)
         self.counts[comparison.status] += 1
         if comparison.same:
             self.set_aside.update(comparison.set_aside)

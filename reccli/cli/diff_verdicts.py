@@ -1,8 +1,8 @@
 """The two reports of `diff` that judge rather than list: `--summary` and `--close`."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
-from reccli.cli.diff_report import View
+from reccli.cli.diff_report import Results, View, readable
 from reccli.cli.run import Run
 from reccli.errors import ReccliError
 from reccli.ops.diff import closeness
@@ -10,22 +10,9 @@ from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.summary import Summary
 from reccli.plurals import counted
 from reccli.render import html
-from reccli.render.diff import json_lines, phrases, tables
+from reccli.render.diff import json_lines, tables
 from reccli.render.diff import summary as summary_view
 from reccli.render.html import sections
-
-Results = Iterable[Comparison | ReccliError]
-
-
-def _readable(run: Run, results: Results) -> Iterator[Comparison]:
-    for result in results:
-        if isinstance(result, ReccliError):
-            run.fail(result)
-            continue
-        for side in result.sides:
-            for problem in side.exchange.problems:
-                run.warn(phrases.name(side), problem.message)
-        yield result
 
 
 class Summaries:
@@ -42,7 +29,7 @@ class Summaries:
 
     def add(self, names: tuple[str, str], results: Results, reruns: Callable[[], Iterable[Comparison]]) -> None:
         summary, pairs = Summary(*names), []
-        for comparison in _readable(self.run, results):
+        for comparison in readable(self.run, results):
             summary.add(comparison)
             if closeness.objection(comparison) if self.gate else not comparison.same:
                 self.run.found()
@@ -76,7 +63,7 @@ class Summaries:
 
 def gate(run: Run, results: Results, *, as_json: bool) -> None:
     count = failed = 0
-    for comparison in _readable(run, results):
+    for comparison in readable(run, results):
         objection = closeness.objection(comparison)
         count, failed = count + 1, failed + bool(objection)
         if as_json:

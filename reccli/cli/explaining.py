@@ -7,13 +7,13 @@ from reccli.cli.run import Run
 from reccli.errors import Damaged
 from reccli.evidence.project import Project
 from reccli.evidence.traces import Runs
-from reccli.files import find, load, roots, settings
+from reccli.files import find, load, settings
 from reccli.ops.requests import why
 from reccli.recording.reading import Recording
 
 
 def explained(run: Run, traces: Sequence[str], paths: Sequence[str] | None) -> tuple[Runs, list[why.Explanation]]:
-    runs = Runs(traces, Project(roots.of_paths(list(paths or ()))))
+    runs = Runs(traces, Project.of(paths))
     for blind_spot in runs.blind_spots:
         run.note(blind_spot, "warning")
         run.found()
@@ -21,7 +21,7 @@ def explained(run: Run, traces: Sequence[str], paths: Sequence[str] | None) -> t
     cassettes = {sent.file: settings.relative(runs.project.root / sent.file) for sent in runs.requests if sent.file}
     wanted = set(cassettes.values())
     if paths:
-        given = {runs.name(target.path) for target in find.targets(paths) if isinstance(target, find.Target)}
+        given = set(map(runs.name, find.files(paths)))
         wanted = {path for name, path in cassettes.items() if name in given}
     requests = [sent for sent in runs.requests if not sent.file or cassettes[sent.file] in wanted]
 

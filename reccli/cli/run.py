@@ -1,7 +1,6 @@
 """One run of a command: where its output goes, what went wrong so far, and the exit status that adds up to."""
 
 import os
-import re
 import shutil
 import sys
 import time
@@ -15,7 +14,7 @@ from reccli.errors import ReccliError, Unread
 from reccli.files import find, load
 from reccli.model import Json
 from reccli.recording.reading import Recording
-from reccli.render import json_lines
+from reccli.render import json_lines, words
 
 if TYPE_CHECKING:
     from reccli.recording.conversations import Conversation
@@ -28,7 +27,6 @@ FINE, FINDINGS, TROUBLE = range(3)
 _PROGRESS_AFTER_SECONDS = 0.5
 
 _MOST_WARNINGS = 5
-_ACTIVE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class Run:
@@ -66,7 +64,7 @@ class Run:
         else:
             data = json_lines.lines(objects)
         if self.is_terminal:
-            data = _ACTIVE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", data.decode()).encode()
+            data = words.safe_json(data.decode()).encode()
         self.write(data)
 
     def save_page(self, file: str, page: str) -> None:

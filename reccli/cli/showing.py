@@ -8,7 +8,7 @@ from reccli.cli.run import Run
 from reccli.errors import ReccliError
 from reccli.evidence import owners
 from reccli.evidence.project import Project
-from reccli.files import load, roots
+from reccli.files import load
 from reccli.model.node_ids import NodeId
 from reccli.ops import transcript
 from reccli.ops.requests import scrub
@@ -22,7 +22,7 @@ from reccli.wire import json_text
 
 def files_of_test(run: Run, paths: Sequence[str] | None, test_id: str) -> list[str]:
     """An id without parameters takes in all of them."""
-    project, wanted = Project(roots.of_paths(list(paths or ()))), NodeId.parse(test_id)
+    project, wanted = Project.of(paths), NodeId.parse(test_id)
     files = []
     for found in run.each(paths, owners.candidate):
         if owners.belongs_to(found, wanted, project):

@@ -115,14 +115,9 @@ def _read_delta(delta: Json, index: Json, out: Assembler) -> None:
 
 
 def read_prompt(body: Node, url: str) -> Prompt | None:
-    turns = body.at("messages")
-    if not isinstance(turns.value, list) or not _is_ours(body, url):
+    if not isinstance(body.get("messages"), list) or not _is_ours(body, url):
         return None
-    found = prompts.system(body.at("system"), _part)
-    for turn in turns.items():
-        role, content = prompts.string(turn.at("role")), prompts.content_of(turn, "content")
-        found += prompts.messages(role.value or "user", prompts.parts(content, _part), turn, role, content)
-    return prompts.build(body, found, turns, body.at("system"))
+    return prompts.chat(body, _part)
 
 
 def _is_ours(body: Node, url: str) -> bool:

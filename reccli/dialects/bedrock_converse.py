@@ -76,11 +76,7 @@ def read_prompt(body: Node, url: str) -> Prompt | None:
     has_untyped_blocks = first_block.has() and not first_block.has("type")
     if not isinstance(turns.value, list) or not (has_untyped_blocks or "/converse" in url):
         return None
-    found = prompts.system(body.at("system"), _part)
-    for turn in turns.items():
-        role, content = prompts.string(turn.at("role")), prompts.content_of(turn, "content")
-        found += prompts.messages(role.value or "user", prompts.parts(content, _part), turn, role, content)
-    return prompts.build(body, found, turns, body.at("system"), tools=body.at("toolConfig", "tools"))
+    return prompts.chat(body, _part, tools=body.at("toolConfig", "tools"))
 
 
 def _part(block: Node) -> Part | None:

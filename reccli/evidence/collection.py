@@ -11,7 +11,7 @@ from reccli.evidence import watch
 from reccli.evidence.watch import Flaw
 from reccli.files import load
 from reccli.model.node_ids import NodeId
-from reccli.wire import encoding, packing
+from reccli.wire import encoding
 
 _ID = re.compile(r"^[^\s:][^:\n]*\.py::\w[^\n]*?(?=\s*$)", re.MULTILINE)
 _TROUBLE = re.compile(
@@ -48,7 +48,7 @@ class Collection:
 
     def add_list(self, file: str, roots: Sequence[Path]) -> None:
         with about(file):
-            data = encoding.decode(load.read_bytes(file), packing.UnpackBudget()).data
+            data = encoding.plain(load.read_bytes(file))
         self._add_listed(data.decode("utf-8", "replace"), file, roots)
 
     def _add_listed(self, text: str, source: str, roots: Sequence[Path]) -> None:

@@ -3,6 +3,7 @@
 import ast
 import os
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -26,6 +27,11 @@ class Project:
         self._trees: dict[Path, ast.Module | None] = {}
         self._modules: dict[Path, list[Path]] = {}
         self._modules_below: dict[Path, list[Path]] = {}
+
+    @classmethod
+    def of(cls, paths: Sequence[str] | None = None) -> "Project":
+        """The current one, unless the paths are all in another."""
+        return cls(roots.of_paths(list(paths or ())))
 
     def name(self, path: str | Path) -> str | None:
         return roots.name_in(self.root, path)

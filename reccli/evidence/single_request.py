@@ -1,6 +1,6 @@
 """A request from a file of its own: a JSON body, a raw HTTP request, or any recording's first."""
 
-from reccli.errors import NotARecording, ReccliError, Unread, about
+from reccli.errors import NotARecording, ReccliError, about
 from reccli.files import load
 from reccli.model.sent import MISS, SentRequest
 from reccli.recording import reading
@@ -12,13 +12,12 @@ def read(file: str) -> SentRequest:
         data = load.read_bytes(file)
         try:
             requests = [exchange.request for exchange in reading.read(file, data).exchanges]
-        except (NotARecording, Unread):
+        except NotARecording:
             requests = []
         for request in requests:
             if request.body is not None:
                 return SentRequest(MISS, None, request.method, request.url, request.body)
-        budget = packing.UnpackBudget()
-        value = body.read(_without_head(encoding.decode(data, budget).data), budget).frames.value
+        value = body.read(_without_head(encoding.plain(data)), packing.UnpackBudget()).frames.value
         if not isinstance(value, dict):
             raise ReccliError("it holds no request", "Give a request's JSON body, or a capture that has one.")
         return SentRequest(MISS, None, None, None, value)

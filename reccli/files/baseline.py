@@ -11,7 +11,7 @@ from reccli.files import outputs, roots, settings
 from reccli.model import Json
 from reccli.model.changes import Create, FileChange, Rename
 from reccli.model.findings import Finding
-from reccli.wire import encoding, json_text, packing
+from reccli.wire import encoding, json_text
 from reccli.wire.patches import lookup
 
 NAME = ".reccli-baseline.json"
@@ -72,7 +72,7 @@ def load(root: Path) -> Baseline:
         return found
     with about(found.path):
         try:
-            document = json_text.parse(encoding.decode(Path(found.path).read_bytes(), packing.UnpackBudget()).data)
+            document = json_text.parse(encoding.plain(Path(found.path).read_bytes()))
             _read(document, found)
         except (Damaged, TypeError, LookupError, AttributeError):
             raise ReccliError("the baseline is damaged", "Mend it, or remove it and write it again.") from None

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from reccli.errors import ReccliError, about
 from reccli.files import settings
@@ -42,6 +43,11 @@ def targets(paths: Sequence[str] | None, *, lenient: bool = False) -> list[Targe
         if not lenient or not settings.is_excluded(file):
             found[os.path.normpath(file)] = Target(file, not lenient)
     return list(found.values())
+
+
+def files(paths: Sequence[str] | None) -> list[str]:
+    """Those that are there."""
+    return [target.path for target in targets(paths) if isinstance(target, Target)]
 
 
 def default_paths() -> list[str]:
@@ -89,13 +95,12 @@ def resolve(path: str) -> str:
     if not abbreviation:
         raise ReccliError("no such file or folder", file=path)
 
-    files: list[str] = []
-    for root in [folder] if folder else default_paths():
-        files += files_in(root)
+    roots = [folder] if folder else default_paths()
+    below = list(chain.from_iterable(map(files_in, roots)))
     prefixes = (abbreviation[2], f"models-{abbreviation[2]}")
-    matches = [file for file in files if os.path.basename(file).startswith(prefixes)]
+    matches = [file for file in below if os.path.basename(file).startswith(prefixes)]
     if not matches and abbreviation[1] == "rec-":  # a renamed file keeps its old id
-        matches = [file for file in files if file.endswith(".json") and _holds(file, f'"{name}'.encode())]
+        matches = [file for file in below if file.endswith(".json") and _holds(file, f'"{name}'.encode())]
     if len(matches) == 1:
         return matches[0]
     if not matches:

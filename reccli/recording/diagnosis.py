@@ -36,7 +36,7 @@ def could_be_a_recording(blocks: Iterator[bytes]) -> bool:
     """Judge a large file from its blocks, to spare holding all of it. Only a JSON object is read past its first."""
     head = next(blocks, b"")
     try:
-        plain = encoding.decode(head, packing.UnpackBudget()).data[: len(head)]
+        plain = encoding.plain(head)[: len(head)]
     except Damaged:
         return False
     if eventstream.matches(plain):

@@ -91,13 +91,26 @@ class Recording:
 
     def pick(self, number: int | None) -> list[LocatedExchange]:
         """One exchange by its number, or all of them."""
-        count = len(self.located)
         if number is None:
             return self.located
-        if not 0 <= number < count:
-            hint = {0: "It has none.", 1: "Its only one is 0."}.get(count, f"They are numbered 0 to {count - 1}.")
-            raise ReccliError(f"there is no exchange {number}", hint, file=self.file)
+        if not 0 <= number < len(self.located):
+            raise ReccliError(f"there is no exchange {number}", _numbering(len(self.located)), file=self.file)
         return [self.located[number]]
+
+    def pick_one(self, number: int | None) -> LocatedExchange:
+        """The number may be left out if there is only one."""
+        picked = self.pick(number)
+        if len(picked) != 1:
+            raise ReccliError(f"it holds {len(picked)} exchanges", "Pick one with --exchange.", file=self.file)
+        return picked[0]
+
+
+def _numbering(count: int) -> str:
+    if count == 0:
+        return "It has none."
+    if count == 1:
+        return "Its only one is 0."
+    return f"They are numbered 0 to {count - 1}."
 
 
 def read(file: str, data: bytes, *, named: bool = True, beside: Beside = nothing_beside) -> Recording:

@@ -4,11 +4,11 @@ import re
 import shlex
 
 from reccli.model import Json
+from reccli.render import words
 from reccli.wire import json_text
 
 # curl works these out itself, and would not unpack what `accept-encoding` asks for.
 _CURLS_OWN = re.compile(r"(?i)host|content-length|connection|accept-encoding|transfer-encoding|content-encoding|:.*")
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def command(request: dict[str, Json]) -> str:
@@ -19,7 +19,9 @@ def command(request: dict[str, Json]) -> str:
     if isinstance(body, dict | list) and "content-type" not in map(str.lower, headers):
         headers["content-type"] = "application/json"
     for name, values in headers.items():
-        for value in values if isinstance(values, list) else [values]:
+        if not isinstance(values, list):
+            values = [values]
+        for value in values:
             header = f"{name}: {value}".lstrip("@")  # which would make curl read a file
             lines.append(f"--header {_quoted(header)}")
     if body is not None:
@@ -29,5 +31,5 @@ def command(request: dict[str, Json]) -> str:
 
 
 def _quoted(text: str) -> str:
-    escaped = _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    escaped = words.safe_json(text)
     return shlex.quote(re.sub("[\x00-\x1f]", lambda found: f"%{ord(found[0]):02X}", escaped))

@@ -6,7 +6,8 @@ import re
 from reccli.model import Exchange, probability
 
 # Control characters, bidirectional overrides, Unicode's own line breaks, and lone surrogates.
-_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile(f"[\0-\x08\x0b-\x1f]|{_UNSAFE_IN_JSON.pattern}")
 
 
 def safe(text: str) -> str:
@@ -20,6 +21,11 @@ def one_line(text: str) -> str:
     if text.isprintable():
         return text
     return safe(text.replace("\r", "\\r").replace("\n", "\\n").replace("\t", "\\t"))
+
+
+def safe_json(text: str) -> str:
+    """JSON escapes only some of what could act on a terminal. With the rest escaped too, it means the same."""
+    return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def quoted(text: str) -> str:

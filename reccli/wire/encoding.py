@@ -61,3 +61,8 @@ def decode(stored: bytes, budget: packing.UnpackBudget) -> Decoded:
     if b"\n" not in data and b"\r" in data and packing.is_text(data):
         return Decoded(data.replace(b"\r", b"\n"), layer, mark, codec, has_cr_line_ends=True)
     return Decoded(data, layer, mark, codec)
+
+
+def plain(stored: bytes) -> bytes:
+    """The content of a file that is never written back."""
+    return decode(stored, packing.UnpackBudget()).data

@@ -8,7 +8,7 @@ from contextlib import suppress
 import orjson
 
 from reccli import limits, memory
-from reccli.errors import Damaged, too_deep
+from reccli.errors import MEND_THE_LINE, Damaged, too_deep
 from reccli.model import Json
 
 # orjson turns an integer beyond 64 bits into a float. Folding the bytes finds one far faster than a regex does.
@@ -51,9 +51,7 @@ def _broken(error: json.JSONDecodeError) -> Damaged:
     cause = f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
     if not error.doc[error.pos :].strip():
         cause = "it ends too early"
-    return Damaged(
-        f"broken JSON: {cause}", "Mend that line, or restore the file from version control.", line=error.lineno
-    )
+    return Damaged(f"broken JSON: {cause}", MEND_THE_LINE, line=error.lineno)
 
 
 def _check_nesting(value: Json) -> None:

@@ -3,7 +3,7 @@
 import tomllib
 from typing import Any
 
-from reccli.errors import Damaged
+from reccli.errors import MEND_THE_LINE, Damaged
 from reccli.model import Json
 from reccli.wire.patches import REMOVE, Patch, apply
 
@@ -12,7 +12,7 @@ def parse(text: str) -> Json:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise Damaged(f"broken TOML: {error}", "Mend that line, or restore the file from version control.") from None
+        raise Damaged(f"broken TOML: {error}", MEND_THE_LINE) from None
 
 
 def patch_text(text: str, patch: Patch) -> str:

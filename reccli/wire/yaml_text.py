@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from reccli import limits
-from reccli.errors import Damaged, OverLimit, too_deep
+from reccli.errors import MEND_THE_LINE, Damaged, OverLimit, too_deep
 from reccli.model import Json
 
 BINARY_TAGS = ("tag:yaml.org,2002:binary", "!binary")  # the second is Ruby's
@@ -19,7 +19,6 @@ _TYPED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float
 
 _LONGEST_CACHED = 100
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
-_MEND = "Mend that line, or restore the file from version control."
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89abAB]")
 
 
@@ -33,7 +32,7 @@ def events(text: str) -> Iterator[Any]:
 def parse(text: str) -> Json:
     documents = parse_all(text)
     if len(documents) > 1:
-        raise Damaged("broken YAML: it holds several documents", _MEND)
+        raise Damaged("broken YAML: it holds several documents", MEND_THE_LINE)
     return next(iter(documents), None)
 
 
@@ -46,9 +45,9 @@ def parse_all(text: str) -> list[Json]:
         # libyaml looks ahead, so it meets its own limit before `_build` does.
         if mark and _open_brackets(text[: mark.index + 1]) >= limits.YAML_NESTING:
             raise too_deep(line, limits.YAML_NESTING) from None
-        raise Damaged(f"broken YAML: {error.problem}", _MEND, line=line) from None
+        raise Damaged(f"broken YAML: {error.problem}", MEND_THE_LINE, line=line) from None
     except (yaml.YAMLError, ValueError, KeyError) as error:
-        raise Damaged(f"broken YAML: {str(error).splitlines()[0]}", _MEND) from None
+        raise Damaged(f"broken YAML: {str(error).splitlines()[0]}", MEND_THE_LINE) from None
 
 
 def _open_brackets(text: str) -> int:

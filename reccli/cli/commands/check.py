@@ -10,7 +10,7 @@ from reccli.cli.run import Run, running
 from reccli.errors import Damaged, ReccliError, Unread
 from reccli.evidence import quoted_values, traces
 from reccli.evidence.project import Project
-from reccli.files import baseline, find, load, roots, settings
+from reccli.files import baseline, find, load, settings
 from reccli.model.findings import Finding
 from reccli.ops import check
 from reccli.ops.check import CODES, Checks, Report
@@ -48,7 +48,7 @@ def command(
     check.codes([*(select or ()), *(ignore or ())])
     checks_for = partial(_checks, select or (), ignore or (), hook)
     with running(color) as run:
-        project = Project(roots.of_paths(paths or []))
+        project = Project.of(paths)
         runs = traces.Runs(trace or (), project)
         accepted = baseline.Baseline(project.root) if no_baseline else baseline.load(project.root)
         quoted = quoted_values.QuotedValues(project)

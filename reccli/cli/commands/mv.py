@@ -8,7 +8,7 @@ from reccli.cli.run import running
 from reccli.errors import ReccliError
 from reccli.evidence import belongings, traces
 from reccli.evidence.project import Project
-from reccli.files import find, roots
+from reccli.files import find
 from reccli.model.moves import Move
 from reccli.ops.edit import move
 
@@ -32,10 +32,9 @@ def command(
     """Carry recordings over to a renamed test, without recording again."""
     renaming = Move.between(old, new)
     with running() as run:
-        project = Project(roots.of_paths(paths or []))
+        project = Project.of(paths)
         by_id = list(filter(None, run.each(paths, partial(move.carry, renaming))))
-        walked = [target.path for target in find.targets(paths) if isinstance(target, find.Target)]
-        by_path = belongings.of(renaming, project, walked)
+        by_path = belongings.of(renaming, project, find.files(paths))
         outcome = move.plan(renaming, by_id, by_path, traces.Runs(trace or (), project), force=force)
         for refusal in outcome.refusals:
             run.fail(refusal)

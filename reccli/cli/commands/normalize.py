@@ -9,7 +9,6 @@ from reccli.cli.run import running
 from reccli.errors import ReadOnly
 from reccli.evidence.project import Project
 from reccli.evidence.quoted_values import QuotedValues
-from reccli.files import roots
 from reccli.model.changes import FileChange
 from reccli.ops.edit import normalize
 from reccli.ops.edit.normalize import Level
@@ -40,7 +39,7 @@ def command(
         work = partial(normalize.as_hook, level, policies.hook_normalizes)
     with running() as run:
         outcomes = run.each_conversation(paths, work, lenient=hook, excused=(ReadOnly,), apart=level.is_default)
-        quoted = QuotedValues(Project(roots.of_paths(paths or [])))
+        quoted = QuotedValues(Project.of(paths))
 
         def groups() -> Iterator[list[FileChange]]:
             left: list[str] = []

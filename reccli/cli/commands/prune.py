@@ -9,7 +9,7 @@ from reccli.errors import Damaged, ReccliError
 from reccli.evidence import gathering, owners
 from reccli.evidence.gathering import Sources
 from reccli.evidence.project import Project
-from reccli.files import load, roots
+from reccli.files import load
 from reccli.ops.prune import advice, doubts, exchanges
 from reccli.render import prune as view
 
@@ -54,7 +54,7 @@ def command(
     if with_exchanges and not trace:
         raise ReccliError("--exchanges needs a trace", "Make one with `reccli trace -o FILE -- pytest`.")
     with running(color) as run:
-        project = Project(roots.of_paths(paths or []))
+        project = Project.of(paths)
         sources = Sources(collect or (), tests_from or (), trace or (), configured=not no_collect)
         if hook and not gathering.needs_a_closer_look(paths, project, sources):
             return

@@ -6,7 +6,6 @@ from reccli.cli import editing, options
 from reccli.cli.run import running
 from reccli.evidence import traces
 from reccli.evidence.project import Project
-from reccli.files import roots
 from reccli.ops.edit import rekey
 
 EXAMPLES = ("reccli rekey --dry-run", "reccli rekey tests/recordings && reccli normalize tests/recordings")
@@ -24,7 +23,7 @@ def command(
 ) -> None:
     """Where a recorder names files by request, give them the names that their requests hash to."""
     with running() as run:
-        runs = traces.Runs(trace or (), Project(roots.of_paths(paths or [])))
+        runs = traces.Runs(trace or (), Project.of(paths))
         misnamed = list(filter(None, run.each(paths, rekey.misnamed)))
         renames, refusals = rekey.plan(misnamed, runs.is_live, force=force)
         for refusal in refusals:

@@ -5,7 +5,7 @@ from reccli.cli import editing, options, policies
 from reccli.cli.run import running
 from reccli.evidence.project import Project
 from reccli.evidence.quoted_values import QuotedValues
-from reccli.files import file_sets, find, git, roots, settings
+from reccli.files import file_sets, find, git, settings
 from reccli.ops import restore
 from reccli.ops.diff.superseded import Elders
 
@@ -28,7 +28,7 @@ def command(
             Elders(partial(file_sets.untouched_beside, "HEAD", old, new)),
             lambda name: settings.relative(os.path.join(top, name)),
             partial(policies.secrets, ()),
-            QuotedValues(Project(roots.of_paths(paths or []))).find,
+            QuotedValues(Project.of(paths)).find,
         )
         outcome = restore.plan(checkout, paths or [])
         editing.carry_out(run, outcome.groups, dry_run=dry_run, as_json=as_json)

@@ -12,7 +12,7 @@ from reccli.cli.run import running
 from reccli.errors import about
 from reccli.evidence import traces, tracing, watch
 from reccli.evidence.project import Project
-from reccli.files import outputs, roots
+from reccli.files import outputs
 from reccli.ops.requests import scrub
 from reccli.plurals import counted
 
@@ -29,7 +29,7 @@ def command(
     """Run tests, and note what they read and send. The exit status is the command's."""
     outputs.claim(output, traces.FORMAT, "a trace")
     with running() as run:
-        trace, run.status = tracing.record(words, Project(roots.of_paths([])))
+        trace, run.status = tracing.record(words, Project.of())
         policy = policies.secrets((), "pyproject.toml")  # that of the current folder
         trace = replace(trace, requests=[scrub.scrubbed(sent, policy, os.environ) for sent in trace.requests])
         with about(output):

@@ -137,6 +137,16 @@ def system(content: Node, read_part: PartReader) -> list[Message]:
     return messages("system", parts(content, read_part), content)
 
 
+def chat(body: Node, read_part: PartReader, tools: Node | None = None) -> Prompt:
+    """A `system` beside `messages`, each of which is a role and its content."""
+    turns = body.at("messages")
+    found = system(body.at("system"), read_part)
+    for turn in turns.items():
+        role, content = string(turn.at("role")), content_of(turn, "content")
+        found += messages(role.value or "user", parts(content, read_part), turn, role, content)
+    return build(body, found, turns, body.at("system"), tools=tools)
+
+
 def build(body: Node, found: Iterable[Message], *read: Node, tools: Node | None = None) -> Prompt:
     tools = tools or body.at("tools")
     offered = []

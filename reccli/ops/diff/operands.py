@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from reccli.containers.protocol import StoredExchange
-from reccli.errors import ReccliError
 from reccli.model import Exchange, Json, Location
 from reccli.ops import jsonpath
 from reccli.recording.exchanges import LocatedExchange, interpret
@@ -76,13 +75,8 @@ def one_from_each(sources: Sequence[Source], number: int | None, rules: Rules) -
     operands = []
     for source in sources:
         recording = source.load()
-        if len(recording.located) == 1:
-            picked = recording.located
-        else:
-            picked = recording.pick(number)
-        if len(picked) != 1:
-            raise ReccliError(f"it holds {len(picked)} exchanges", "Pick one with --exchange.", file=source.label)
-        operands.append(operand(recording, picked[0].exchange.number, rules))
+        picked = recording.pick_one(number if len(recording.located) != 1 else None)
+        operands.append(operand(recording, picked.exchange.number, rules))
     return operands
 
 

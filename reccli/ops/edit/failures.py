@@ -15,13 +15,10 @@ _EVENT_END = re.compile(rb"\r\n\r\n|\n\n|\r\r")
 
 
 def failed(recording: Recording, number: int | None, *, cut_after: int | None, status: int | None) -> Recording:
-    picked = recording.pick(number)
-    if len(picked) != 1:
-        cause = f"it has {counted(len(picked), 'exchange')}"
-        raise ReccliError(cause, "Pick one with --exchange.", file=recording.file)
+    located = recording.pick_one(number)
     if status is not None:
-        return _with_error(recording, picked[0], status)
-    return _cut(recording, picked[0], cut_after or 0)
+        return _with_error(recording, located, status)
+    return _cut(recording, located, cut_after or 0)
 
 
 def _cut(recording: Recording, located: LocatedExchange, count: int) -> Recording:

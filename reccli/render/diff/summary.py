@@ -9,7 +9,7 @@ from reccli.render import words
 from reccli.render.diff import figures, json_lines
 from reccli.render.diff.figures import Row
 from reccli.render.diff.markdown import code
-from reccli.render.html.parts import escape, tag
+from reccli.render.html.parts import definitions, escape, tag
 from reccli.render.screen import Column, Screen, cut
 from reccli.render.words import decimal
 from reccli.wire.json_text import finite
@@ -23,13 +23,17 @@ def _ranked(summary: Summary) -> list[PromptFigures]:
     return [prompt for prompt in summary.prompts if prompt.kls]
 
 
+def _rows(summary: Summary) -> list[Row]:
+    return [*figures.replies(summary), *figures.logprobs(summary)]
+
+
 def _label(prompt: PromptFigures) -> str:
     return cut(words.one_line(" ".join(prompt.label.split())), _LONGEST_LABEL)
 
 
 def on_screen(screen: Screen, summary: Summary, *, full: bool) -> None:
     screen.heading(" against ".join(summary.names))
-    screen.fields([*figures.replies(summary), *figures.logprobs(summary)])
+    screen.fields(_rows(summary))
     if worst := _ranked(summary):
         screen.line()
         columns = [Column("KL", right=True), Column("positions", right=True), Column("prompt, worst first", least=20)]
@@ -43,7 +47,7 @@ def on_screen(screen: Screen, summary: Summary, *, full: bool) -> None:
 def as_markdown(summary: Summary) -> str:
     a, b = map(code, summary.names)
     lines = [f"### {a} against {b}", "", "| | |", "|---|---|"]
-    lines += [f"| {name} | {value} |" for name, value in [*figures.replies(summary), *figures.logprobs(summary)]]
+    lines += [f"| {name} | {value} |" for name, value in _rows(summary)]
     if worst := _ranked(summary)[:_WORST]:
         lines += ["", "| KL | Positions | Prompt, worst first |", "|--:|--:|---|"]
         lines += [f"| {decimal(each.kl)} | {len(each.kls):,} | {code(_label(each))} |" for each in worst]
@@ -77,37 +81,33 @@ def as_json(summary: Summary) -> Json:
 
 def as_html(summary: Summary, pairs: Sequence[tuple[str, str]], number: int) -> str:
     """`pairs` are the title and the section of each, in order. `number` tells this summary's links from another's."""
-    body = [tag("h1", " against ".join(summary.names)), _list([*figures.replies(summary), *figures.logprobs(summary)])]
+    body = [tag("h1", " against ".join(summary.names)), definitions(_rows(summary))]
     body += [tag("p", caveat, "warning") for caveat in figures.caveats(summary)]
-    agreement = [
-        (escape(name.replace("_", " ")), each.same / each.of, figures.share(each))
-        for name, each in summary.agree.items()
-        if each.of
-    ]
-    body += [tag("h3", "agreement"), _bars(agreement)]
+    body += [tag("h3", "agreement"), _agreement_bars(summary)]
     if worst := _ranked(summary)[:_MOST_BARS]:
-        bars = []
-        for each in worst:
-            link = f'<a href="#pair-{number}-{each.pair}">{escape(_label(each))}</a>'
-            bars.append((link, each.kl / (worst[0].kl or 1), decimal(each.kl)))
-        body += [tag("h3", "KL divergence by prompt, worst first"), _bars(bars)]
+        body += [tag("h3", "KL divergence by prompt, worst first"), _prompt_bars(worst, number)]
     body.append(tag("h3", "pairs"))
     for count, (title, section) in enumerate(pairs, 1):
-        body.append(
-            f'<details class="pair">{tag("summary", title)}<div id="pair-{number}-{count}">{section}</div></details>'
-        )
+        target = f'<div id="pair-{number}-{count}">{section}</div>'
+        body.append(f'<details class="pair">{tag("summary", title)}{target}</details>')
     return f"<section>{''.join(body)}</section>\n"
 
 
-def _list(rows: Sequence[Row]) -> str:
-    return f"<dl>{''.join(tag('dt', name) + tag('dd', value) for name, value in rows)}</dl>"
+def _agreement_bars(summary: Summary) -> str:
+    bars = ""
+    for name, share in summary.agree.items():
+        if share.of:
+            bars += _bar(escape(name.replace("_", " ")), share.same / share.of, figures.share(share))
+    return f'<div class="bars">{bars}</div>'
 
 
-def _bars(rows: Sequence[tuple[str, float, str]]) -> str:
-    """Each has a label that is markup already, a length up to 1, and a figure."""
-    cells = ""
-    for label, length, figure in rows:
-        cells += (
-            f'<div>{label}</div><div class="bar"><i style="width:{length:.1%}"></i></div>{tag("div", figure, "dim")}'
-        )
-    return f'<div class="bars">{cells}</div>'
+def _prompt_bars(worst: Sequence[PromptFigures], number: int) -> str:
+    bars = ""
+    for each in worst:
+        link = f'<a href="#pair-{number}-{each.pair}">{escape(_label(each))}</a>'
+        bars += _bar(link, each.kl / (worst[0].kl or 1), decimal(each.kl))
+    return f'<div class="bars">{bars}</div>'
+
+
+def _bar(markup: str, length: float, figure: str) -> str:
+    return f'<div>{markup}</div><div class="bar"><i style="width:{length:.1%}"></i></div>{tag("div", figure, "dim")}'

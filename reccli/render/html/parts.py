@@ -1,7 +1,7 @@
 """Pieces of a page. Every recorded string goes through `escape`."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from reccli.model import Token, measured
 from reccli.ops import confidence
@@ -21,6 +21,11 @@ def tag(name: str, text: str, css_class: str = "") -> str:
     if css_class:
         attribute = f' class="{css_class}"'
     return f"<{name}{attribute}>{escape(text)}</{name}>"
+
+
+def definitions(rows: Iterable[tuple[str, str | None]]) -> str:
+    items = [tag("dt", name) + tag("dd", value) for name, value in rows if value]
+    return f"<dl>{''.join(items)}</dl>"
 
 
 def legend() -> str:

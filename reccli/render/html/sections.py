@@ -22,8 +22,7 @@ _FOLD_AFTER = 600
 
 
 def exchange(shown: Exchange, title: str) -> str:
-    facts = "".join(tag("dt", name) + tag("dd", value) for name, value in exchange_view.facts(shown) if value)
-    body = [tag("h1", title), f"<dl>{facts}</dl>", _conversation(shown)]
+    body = [tag("h1", title), parts.definitions(exchange_view.facts(shown)), _conversation(shown)]
     for choice in shown.choices:
         body.append(_choice(choice))
         if choice.tokens:
@@ -144,8 +143,8 @@ def _differences(comparison: Comparison) -> str:
             sentences += _forks(comparison.tokens)
         blocks += [tag("h3", "where they part"), tag("div", "\n".join(sentences), "text")]
     if found := divergence.pooled(comparison.positions):
-        facts = "".join(tag("dt", name) + tag("dd", value) for name, value in figures.divergence(found))
-        blocks += [tag("h3", f"{counted(found.positions, 'position')} with the same context"), f"<dl>{facts}</dl>"]
+        blocks.append(tag("h3", f"{counted(found.positions, 'position')} with the same context"))
+        blocks.append(parts.definitions(figures.divergence(found)))
     rows = ""
     for change in phrases.listed(comparison):
         rows += f"<tr>{tag('th', phrases.title(change, comparison))}<td>{_change(change)}</td></tr>"
