@@ -31,7 +31,7 @@ class Summaries:
         summary, pairs = Summary(*names), []
         for comparison in readable(self.run, results):
             summary.add(comparison)
-            if closeness.objection(comparison) if self.gate else not comparison.same:
+            if not self._passes(comparison):
                 self.run.found()
             if self.html_file and comparison.a and comparison.b:
                 line = tables.line(comparison)
@@ -43,6 +43,11 @@ class Summaries:
         self.count += 1
         self.html_sections.append(summary_view.as_html(summary, pairs, self.count))
         self._print(summary)
+
+    def _passes(self, comparison: Comparison) -> bool:
+        if self.gate:
+            return not closeness.objection(comparison)
+        return comparison.same
 
     def _print(self, summary: Summary) -> None:
         if self.view is View.JSON:

@@ -8,8 +8,11 @@ from reccli.ops.secrets.search import Policy
 
 
 def secrets(patterns: Sequence[re.Pattern[str]], path: str) -> Policy:
-    nearest = settings.for_file(path)
-    return Policy([*patterns, *nearest.patterns], nearest.redact_headers, nearest.allow)
+    return of_settings(settings.for_file(path), patterns)
+
+
+def of_settings(found: settings.Settings, patterns: Sequence[re.Pattern[str]] = ()) -> Policy:
+    return Policy([*patterns, *found.patterns], found.redact_headers, found.allow)
 
 
 def hook_normalizes(path: str) -> bool:

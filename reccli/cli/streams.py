@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TextIO
 
 from reccli.errors import ReccliError
 from reccli.render.words import safe
@@ -49,16 +49,12 @@ class _Unheard(io.FileIO):
 
 def outlast_the_reader() -> None:
     """Carry on if the pipe closes, for commands whose work or exit status matters more than what they print."""
-    for name in ("stdout", "stderr"):
-        stream = getattr(sys, name)
-        raw = _Unheard(stream.fileno(), "w", closefd=False)
-        setattr(
-            sys,
-            name,
-            io.TextIOWrapper(
-                io.BufferedWriter(raw), stream.encoding, "backslashreplace", line_buffering=stream.isatty()
-            ),
-        )
+    sys.stdout, sys.stderr = _unheard(sys.stdout), _unheard(sys.stderr)
+
+
+def _unheard(stream: TextIO) -> TextIO:
+    raw = io.BufferedWriter(_Unheard(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(raw, stream.encoding, "backslashreplace", line_buffering=stream.isatty())
 
 
 def wants_color(is_terminal: bool) -> bool:
@@ -71,7 +67,8 @@ def tell(message: str, label: str = "") -> None:
     """Write to standard error."""
     if label and wants_color(sys.stderr.isatty()):
         label = f"{_LABELS[label]}{label}\x1b[0m"
-    sys.stderr.write(f"{label}: " * bool(label) + safe(message) + "\n")
+    lead = f"{label}: " if label else ""
+    sys.stderr.write(f"{lead}{safe(message)}\n")
     sys.stderr.flush()
 
 

@@ -32,20 +32,18 @@ def _exchange(source: Source, entry: Node) -> StoredExchange:
 
 
 def _message(source: Source, entry: Node, side: str) -> HttpFields:
-    stored_headers, node = headers.mapping(entry.at(f"{side}Headers"), lists=False), entry.at(f"{side}Body")
-    kind = stored_headers.value.get("Content-Type")
-    if isinstance(node.value, list) and node.value and all(isinstance(line, str) for line in node.value):
-        body = bodies.in_pieces(node, source.budget, "")
-    elif (
-        isinstance(node.value, str)
-        and kind
-        and not _TEXT_TYPE.search(str(kind))
-        and packing.decode_text(node.value.encode())
-    ):
-        body = bodies.in_base64(node, source.budget)
-    else:
-        body = bodies.stored(node, source.budget)
+    stored_headers = headers.mapping(entry.at(f"{side}Headers"), lists=False)
+    body = _body(source, entry.at(f"{side}Body"), str(stored_headers.value.get("Content-Type") or "text"))
     return HttpFields(headers=stored_headers, body=body)
+
+
+def _body(source: Source, node: Node, content_type: str) -> bodies.StoredBody:
+    if isinstance(node.value, list) and node.value and all(isinstance(line, str) for line in node.value):
+        return bodies.in_pieces(node, source.budget, "")
+    is_binary = isinstance(node.value, str) and not _TEXT_TYPE.search(content_type)
+    if is_binary and packing.decode_text(node.value.encode()):
+        return bodies.in_base64(node, source.budget)
+    return bodies.stored(node, source.budget)
 
 
 CONTAINER = AzureProxy()

@@ -19,9 +19,8 @@ class Bare(Container):
         body = bodies.stored(Node(source.data), source.budget)
         if body.frames.framing in ("text", "binary"):
             return None
-        return StoredFile(
-            self, [exchange(HttpFields(), HttpFields(body=body))], lambda patch: bytes(apply(None, patch))
-        )
+        response = HttpFields(body=body)
+        return StoredFile(self, [exchange(HttpFields(), response)], lambda patch: bytes(apply(None, patch)))
 
 
 CONTAINER = Bare()

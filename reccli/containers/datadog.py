@@ -30,9 +30,8 @@ class Datadog(Container):
         if not _NAME.fullmatch(name):
             return None
         if _agents_path(name, document) is None:
-            return Naming(
-                NameState.UNCONFIRMED, name, "its key covers the agent's own settings, or its form of the body"
-            )
+            why = "its key covers the agent's own settings, or its form of the body"
+            return Naming(NameState.UNCONFIRMED, name, why)
         return Naming(NameState.RIGHT, name)
 
     def name_after(self, path: str, before: Json, after: Json) -> str | None:
@@ -65,10 +64,13 @@ def _agents_path(name: str, document: Json) -> str | None:
     for first in range(3, len(steps)):
         tail = "/".join(steps[first:])
         before_the_tail, found, _ = name.rpartition(_start(f"/{tail}", document))
+        if not found:
+            continue
         words = before_the_tail.split("_")
-        for provider in ("_".join(words[start:]) for start in range(len(words)) if found):
-            if name.endswith(f"{_key(f'{provider}/{tail}', document)}.json"):
-                return f"{provider}/{tail}"
+        for start in range(len(words)):
+            path = f"{'_'.join(words[start:])}/{tail}"
+            if name.endswith(f"{_key(path, document)}.json"):
+                return path
     return None
 
 

@@ -26,14 +26,16 @@ def _fields(source: Source, message: Node) -> HttpFields:
     node = message.at("body")
     if not node.value and message.get("request_body"):
         node = message.at("request_body")
+    if message.get("binary"):
+        body = bodies.encoded(node, source.budget, _from_term, _as_term)
+    else:
+        body = bodies.stored(node, source.budget)
     return HttpFields(
         method=message.at("method"),
         url=message.at("url"),
         status=message.at("status_code"),
         headers=headers.mapping(message.at("headers"), lists=False),
-        body=bodies.encoded(node, source.budget, _from_term, _as_term)
-        if message.get("binary")
-        else bodies.stored(node, source.budget),
+        body=body,
     )
 
 

@@ -30,10 +30,8 @@ _OWN_BLOCKS = ("tool_use", "tool_result", "redacted_thinking")
 
 def claims(event: Json) -> bool:
     if event.get("type") == "message_start":  # agents' logs have such events too, for every role
-        return (
-            lookup(event, "message", "type") == "message"
-            or lookup(event, "message", "usage", "input_tokens") is not None
-        )
+        message = event.get("message")
+        return lookup(message, "type") == "message" or lookup(message, "usage", "input_tokens") is not None
     return event.get("type") in _EVENTS or _is_message(event)
 
 

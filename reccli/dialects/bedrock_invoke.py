@@ -21,17 +21,17 @@ class _Body:
     VOLATILE = BEDROCK_TIMINGS
     ECHOED = ()
 
-    def __init__(self, name: str, results: str, text: str, reason: str) -> None:
+    def __init__(self, name: str, results: str, text: str, reason: str, *, may_be_bare: bool) -> None:
+        """If it `may_be_bare`, a result can stand at the top, as well as in a list."""
         self.NAME = name
         self._results, self._text, self._reason = results, text, reason
+        self._may_be_bare = may_be_bare
 
     def claims(self, event: Json) -> bool:
-        result = lookup(event, self._results, 0) or event
-        return (
-            isinstance(lookup(result, self._text), str)
-            and self._reason in result
-            and (result is not event or self._text != "text")
-        )
+        result = lookup(event, self._results, 0)
+        if not result and self._may_be_bare:
+            result = event
+        return isinstance(lookup(result, self._text), str) and self._reason in result
 
     def read(self, event: Json, out: Assembler) -> None:
         for number, result in enumerate(event.get(self._results) or [event]):
@@ -45,6 +45,6 @@ class _Body:
         """It is just a text."""
 
 
-TITAN = _Body("bedrock-titan", "results", "outputText", "completionReason")
-LLAMA = _Body("bedrock-llama", "results", "generation", "stop_reason")
-MISTRAL = _Body("bedrock-mistral", "outputs", "text", "stop_reason")
+TITAN = _Body("bedrock-titan", "results", "outputText", "completionReason", may_be_bare=True)
+LLAMA = _Body("bedrock-llama", "results", "generation", "stop_reason", may_be_bare=True)
+MISTRAL = _Body("bedrock-mistral", "outputs", "text", "stop_reason", may_be_bare=False)

@@ -9,7 +9,6 @@ from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.volatile import Noise, under
 from reccli.model import Json
 from reccli.wire.nodes import Node
-from reccli.wire.patches import lookup
 
 NAME = "inline-batch"
 VOLATILE = {
@@ -26,11 +25,7 @@ def _answers(event: Json) -> Iterator[tuple[ModuleType, Json, Json]]:
         yield gemini, entry.value, entry.get("response")
     for entry in Node(event).at("results").items():
         if entry.has("batch_result"):
-            yield (
-                openai_chat,
-                entry.get("batch_result"),
-                lookup(entry.value, "batch_result", "response", "chat_get_completion"),
-            )
+            yield openai_chat, entry.get("batch_result"), entry.get("batch_result", "response", "chat_get_completion")
 
 
 def claims(event: Json) -> bool:

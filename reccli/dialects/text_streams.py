@@ -55,10 +55,9 @@ BEDROCK_AGENTS = TextStream("bedrock-agents")
 
 
 def recognise(frames: Frames) -> TextStream | None:
-    if frames.framing == "sse" and any(
-        name == "output" and isinstance(frames.events[number], str) for number, name in frames.names.items()
-    ):
-        return REPLICATE
+    for number, name in frames.names.items():
+        if name == "output" and isinstance(frames.events[number], str):
+            return REPLICATE
     if frames.framing == "aws-event-stream" and any(map(_is_an_agents, frames.events)):
         return BEDROCK_AGENTS
     return None

@@ -45,9 +45,8 @@ def _read_whole(event: Json, out: Assembler) -> None:
     tokens = [_token(each, lookup(details, "top_tokens", n)) for n, each in enumerate(details.get("tokens") or ())]
     out.tokens(tokens, details, "tokens")
     if details.get("prefill"):
-        out.reply.prompt_logprobs = Logprobs(
-            [_token(each, ()) for each in details["prefill"]], out.field(details, "prefill")
-        )
+        prefill = [_token(each, ()) for each in details["prefill"]]
+        out.reply.prompt_logprobs = Logprobs(prefill, out.field(details, "prefill"))
 
 
 def _token(stored: Json, alternatives: Json) -> Token:

@@ -85,7 +85,9 @@ class _Finder:
         if not ours[1].is_relative_to(cassette.test_folder):
             self._refuse(file, "the test would leave the folder that its cassettes serve")
             return
-        for module in self.project.modules_below(cassette.test_folder) if name != file.name else ():
+        if name == file.name:
+            return
+        for module in self.project.modules_below(cassette.test_folder):
             if module not in ours and source.defines(self.project, module, cassette.names):
                 self._refuse(file, f"{module.name} has a test of the same name, which reads it too")
                 return
@@ -94,11 +96,8 @@ class _Finder:
     def _in_another_folder(self, file: Path, test_folder: Path, inside: tuple[str, ...]) -> None:
         """A folder that has the module's name, though no such module is beside it, may be one that a fixture chose."""
         is_near = Path(os.path.abspath(self.old_file)).is_relative_to(self.project.package_of(file))
-        if (
-            not is_near
-            or self.old_file.stem not in inside[:-1]
-            or self.project.exists(test_folder / self.old_file.name)
-        ):
+        has_its_own_module = self.project.exists(test_folder / self.old_file.name)
+        if not is_near or self.old_file.stem not in inside[:-1] or has_its_own_module:
             return
         is_affected = self.old_file.stem != self.new_file.stem
         if self.old.names:
@@ -108,19 +107,15 @@ class _Finder:
 
     def _without_a_module(self, file: Path, root: Path) -> None:
         """pytest-vcr's names leave the module out, so only the source tells whose a cassette is."""
-        cassette = pytest_names.parse(
-            str(file.with_name(file.name.partition("[")[0].removesuffix(file.suffix) + ".yaml"))
-        )
+        without_parameters = file.name.partition("[")[0].removesuffix(file.suffix)
+        cassette = pytest_names.parse(str(file.with_name(f"{without_parameters}.yaml")))
         name = self._new_name(file, file.name, is_escaped=False)
         if name is None or not (cassette or self.old.names):
             return
         names = cassette.names if cassette else self.old.names[-2:]
         ours = {root / self.old_file, root / self.new_file}
-        defining = [
-            module
-            for module in self.project.modules_in(file.parent.parent)
-            if source.defines(self.project, module, names)
-        ]
+        beside = self.project.modules_in(file.parent.parent)
+        defining = [module for module in beside if source.defines(self.project, module, names)]
         if not self.old.names and not any(source.defines(self.project, module, names) for module in ours):
             return
         target = root / self.new_file.parent / FOLDER / name

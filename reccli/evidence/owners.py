@@ -99,15 +99,19 @@ def owner(path: str, ownership: Ownership, project: Project) -> Owner:
 
 def _of_cassette(cassette: Cassette, project: Project) -> Owner:
     folder = Path(_real(str(cassette.test_folder)))
+    cassette = replace(cassette, test_folder=folder)
     place = folder / f"{cassette.module or '*'}.py"
-    modules = [place]
-    if cassette.module is None:
-        beside = project.modules_below(folder) if cassette.serves_subfolders else project.modules_in(folder)
-        modules = [
-            module for module in beside if is_test_module(module) or source.defines(project, module, cassette.names)
-        ]
+    modules = [place] if cassette.module else _modules_served(cassette, project)
     test = NodeId(Path(os.path.relpath(place, project.root)).as_posix(), cassette.names, cassette.parameters)
-    return Owner(f"{test.file}::{test.local}", tuple(modules), test, replace(cassette, test_folder=folder))
+    return Owner(f"{test.file}::{test.local}", tuple(modules), test, cassette)
+
+
+def _modules_served(cassette: Cassette, project: Project) -> list[Path]:
+    if cassette.serves_subfolders:
+        near = project.modules_below(cassette.test_folder)
+    else:
+        near = project.modules_in(cassette.test_folder)
+    return [module for module in near if is_test_module(module) or source.defines(project, module, cassette.names)]
 
 
 @cache
@@ -156,7 +160,9 @@ def _doubt(project: Project, module: Path, test: NodeId, *, by_cassette: bool) -
         return "its test would be outside this project"
     if conftest := overrides.custom_collector(project, module):
         return f"{conftest.name} collects tests in its own way"
-    for other in () if by_cassette else project.modules_named(test.file.removesuffix(".py").replace("/", ".")):
+    if by_cassette:
+        return None
+    for other in project.modules_named(test.file.removesuffix(".py").replace("/", ".")):
         if other != module:
             return f"its test id may start at another root, and mean {project.name(other)}"
     return None

@@ -11,7 +11,7 @@ from reccli.evidence import project_text
 from reccli.evidence.project import Project
 
 _VALUE = re.compile(r"[\w-]{5,}", re.ASCII)
-_VALUE_SEPARATORS = bytes(byte if re.match(rb"[\w-]", bytes([byte])) else 32 for byte in range(256))
+_VALUE_SEPARATORS = re.sub(rb"[^\w-]", b" ", bytes(range(256)))
 _MOMENT = re.compile(
     r"(20\d\d)(?:-|,\s*)(\d\d?)(?:-|,\s*)(\d\d?)(?:[T ]|,\s*)(\d\d?)(?::|,\s*)(\d\d?)(?:(?::|,\s*)(\d\d?))?"
 )
@@ -67,9 +67,9 @@ def _values_in(block: bytes) -> set[bytes]:
 def _could_be_an_id(word: str) -> bool:
     if word.isdigit():
         return len(word) >= 9
-    return not word.replace("_", "").replace("-", "").isalpha() or (
-        len(word) > _LONGEST_PLAIN_WORD and not word.islower()
-    )
+    if not word.replace("_", "").replace("-", "").isalpha():
+        return True
+    return len(word) > _LONGEST_PLAIN_WORD and not word.islower()
 
 
 def _moment(match: re.Match[str]) -> str | None:

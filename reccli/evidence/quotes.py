@@ -11,9 +11,7 @@ from reccli.evidence import project_text, scopes
 from reccli.evidence.project import Project
 from reccli.model.node_ids import NodeId
 
-_SEPARATORS = bytes(byte if chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(128)) + bytes(
-    range(128, 256)
-)
+_SEPARATORS = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
 _COMMENT = re.compile(r"^[ \t]*(?:#|//|/?\* |-- ).*", re.MULTILINE)
 _HASHED_NAME = re.compile(r"[0-9a-f]{12,}")
 
@@ -29,9 +27,10 @@ class Quote:
 
 def of_test(test: NodeId, *, whole: bool = False) -> Quote:
     """Unless it is wanted `whole`, an id counts without its folders too, since it may start at any root."""
-    name = "::".join((test.file, *test.names)) + test.parameters * whole
-    if not whole:
-        name = name.removeprefix(test.file.rpartition("/")[0] + "/")
+    if whole:
+        name = test.function + test.parameters
+    else:
+        name = test.function.removeprefix(test.file.rpartition("/")[0] + "/")
     if not test.names:
         return Quote(Path(test.file).stem, rf"(?<![\w-]){re.escape(name)}::")
     return Quote(test.names[-1], rf"(?<![\w-]){re.escape(name)}(?!\w)")
@@ -69,12 +68,14 @@ def of_move(old: Path, new: Path) -> list[Quote]:
 
 def search(project: Project, wanted: Collection[Quote], *, in_recordings: bool = False) -> dict[Quote, list[Path]]:
     """One pass over the project. A comment is no quote."""
+    if not wanted:
+        return {}
     by_word: dict[bytes, list[Quote]] = {}
     for quote in wanted:
         last_word = os.fsencode(quote.word).translate(_SEPARATORS).split()[-1:]
         by_word.setdefault(b"".join(last_word), []).append(quote)
     found: dict[Quote, list[Path]] = {}
-    for file in project_text.files(project) if wanted else ():
+    for file in project_text.files(project):
         hits: set[Quote] = set()
         for block in project_text.blocks(project, file, in_recordings=in_recordings):
             for word in by_word.keys() & block.translate(_SEPARATORS).split():
@@ -87,7 +88,6 @@ def search(project: Project, wanted: Collection[Quote], *, in_recordings: bool =
 
 def _is_quoted(project: Project, file: Path, block: bytes, quote: Quote) -> bool:
     if file.suffix == ".py" and (tree := project.tree(file)):
-        return any(
-            re.search(quote.in_python or quote.pattern, text) for text in scopes.strings(tree) if quote.word in text
-        )
+        pattern = quote.in_python or quote.pattern
+        return any(quote.word in text and re.search(pattern, text) for text in scopes.strings(tree))
     return bool(re.search(quote.pattern, _COMMENT.sub("", block.decode("utf-8", "replace")), re.MULTILINE))

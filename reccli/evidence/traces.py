@@ -200,9 +200,8 @@ def _endings(runs: Runs, module: Path) -> dict[str, list[str]]:
         traced = trace.modules.get(runs.project.name(module) or "")
         if traced is None:
             continue
-        is_current = all(
-            _is_unchanged(runs.project, trace, file) for file in _with_imported_tests(runs.project, trace, module)
-        )
+        files = _with_imported_tests(runs.project, trace, module)
+        is_current = all(_is_unchanged(runs.project, trace, file) for file in files)
         for test, ending in traced.tests.items():
             found.setdefault(test, []).append(ending if is_current else STALE)
     return found

@@ -55,9 +55,8 @@ class Baseline:
                 fields["marks"] = sorted(marks)
             lines.append(json.dumps(fields))
         listed = ",\n".join(sorted(lines))
-        outputs.write(
-            self.path, f'{{"format": "{FORMAT}", "version": {VERSION}, "findings": [\n{listed}\n]}}\n'.encode()
-        )
+        text = f'{{"format": "{FORMAT}", "version": {VERSION}, "findings": [\n{listed}\n]}}\n'
+        outputs.write(self.path, text.encode())
 
     def name(self, path: str) -> str:
         return settings.relative(path, str(self.root)).replace(os.sep, "/")

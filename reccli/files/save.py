@@ -35,9 +35,8 @@ def check(change: FileChange) -> None:
 
     new_path = destination(change)
     if new_path and len(os.fsencode(os.path.basename(new_path))) > _LONGEST_NAME:
-        raise Refused(
-            f"its new name would be longer than the {_LONGEST_NAME} bytes that a file's can be", file=change.path
-        )
+        cause = f"its new name would be longer than the {_LONGEST_NAME} bytes that a file's can be"
+        raise Refused(cause, file=change.path)
 
 
 def taken(change: FileChange) -> Refused:
@@ -58,10 +57,13 @@ def commit(changes: Sequence[FileChange]) -> None:
                 try:
                     _swap(change, temporary)
                 except OSError as error:
-                    hint = f"The {done:,} files before it in this group were changed; git can restore them." * bool(
-                        done
-                    )
-                    raise Refused(os_cause(error), hint, file=change.path) from None
+                    raise Refused(os_cause(error), _way_back(done), file=change.path) from None
+
+
+def _way_back(done: int) -> str:
+    if not done:
+        return ""
+    return f"The {done:,} files before it in this group were changed; git can restore them."
 
 
 def _folders(changes: Sequence[FileChange]) -> set[str]:

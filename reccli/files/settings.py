@@ -129,9 +129,8 @@ def _in_folder(folder: str) -> Settings | None:
         with about(relative(file)):
             table = _table(file)
             if table is not None:
-                found = Settings(
-                    folder, **{key.replace("-", "_"): _checked(key, value) for key, value in table.items()}
-                )
+                values = {key.replace("-", "_"): _checked(key, value) for key, value in table.items()}
+                found = Settings(folder, **values)
                 _ = found.patterns  # a bad one is this file's fault, not a recording's
                 return found
     return None

@@ -64,9 +64,8 @@ def examine(checks: Checks, recording: Recording) -> Report:
     if "not-normalized" in checks.codes and _may_be_normalized(checks, recording):
         is_normal, unstable = normalize.survey(recording)
         if not is_normal:
-            found.append(
-                Finding(recording.file, "not-normalized", "ids or times are not stable; run `reccli normalize`")
-            )
+            message = "ids or times are not stable; run `reccli normalize`"
+            found.append(Finding(recording.file, "not-normalized", message))
     if "credential" in checks.codes:
         advice = "remove it by hand" if recording.stored.read_only else "run `reccli redact`"
         found += _credentials(recording.file, redact.Redaction(checks.policy, recording).found, advice)

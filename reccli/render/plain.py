@@ -52,11 +52,16 @@ def _request(exchange: Exchange, found: Json) -> Iterator[str]:
     for name, value in sorted(found.get("parameters", {}).items()):
         if name in settings:
             name = settings[name].stored_as
-        is_long_list = isinstance(value, list) and any(isinstance(item, dict) for item in value)
-        for item in value if is_long_list else [value]:
+        for item in _one_a_line(value):
             yield f"{name}: {readable(item, sort_keys=True)}"
     for message in found.get("prompt", ()):
         yield from _message(dict(message))
+
+
+def _one_a_line(value: Json) -> list[Json]:
+    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        return value
+    return [value]
 
 
 def _message(message: dict[str, Json]) -> Iterator[str]:
@@ -65,7 +70,8 @@ def _message(message: dict[str, Json]) -> Iterator[str]:
     if message["parts"] in ([], [{"type": "text"}]):
         del message["parts"]
     for key, value in message.items():
-        for item in value if key == "parts" else [value]:
+        items = value if key == "parts" else [value]
+        for item in items:
             yield f"  ({key}: {readable(item, sort_keys=True)})"
 
 

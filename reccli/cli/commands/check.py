@@ -70,7 +70,7 @@ def command(
             run.found()
             run.note(view.tally(new))
         elif not hook and not run.status:
-            run.note(f"no {'new ' * bool(found)}findings in {counted(len(reports), 'recording')}")
+            run.note(f"no {'new findings' if found else 'findings'} in {counted(len(reports), 'recording')}")
         if len(new) < len(found) and not hook:
             run.note(f"{len(found) - len(new):,} more are accepted in {accepted.path}")
 

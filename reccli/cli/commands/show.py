@@ -129,7 +129,8 @@ def _print_text(run: Run, exchange: Exchange, printed: int) -> int:
         if run.is_terminal:
             run.write(words.safe(choice.text).removesuffix("\n").encode() + b"\n")
         else:
-            run.write(b"\n" * bool(printed) + choice.text.encode("utf-8", "backslashreplace"))
+            gap = b"\n" if printed else b""
+            run.write(gap + choice.text.encode("utf-8", "backslashreplace"))
         printed += 1
     return printed
 

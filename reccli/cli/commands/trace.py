@@ -12,7 +12,7 @@ from reccli.cli.run import running
 from reccli.errors import about
 from reccli.evidence import traces, tracing, watch
 from reccli.evidence.project import Project
-from reccli.files import outputs
+from reccli.files import outputs, settings
 from reccli.ops.requests import scrub
 from reccli.plurals import counted
 
@@ -30,7 +30,7 @@ def command(
     outputs.claim(output, traces.FORMAT, "a trace")
     with running() as run:
         trace, run.status = tracing.record(words, Project.of())
-        policy = policies.secrets((), "pyproject.toml")  # that of the current folder
+        policy = policies.of_settings(settings.load())
         trace = replace(trace, requests=[scrub.scrubbed(sent, policy, os.environ) for sent in trace.requests])
         with about(output):
             Path(output).write_bytes(traces.dump(trace))

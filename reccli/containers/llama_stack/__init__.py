@@ -56,9 +56,8 @@ class LlamaStack(Container):
         if gap := keys.unstored_part(path, document):
             return Naming(NameState.UNCONFIRMED, right_name, f"its key covers {gap}, which the file does not store")
         start = right_name.removeprefix("models-")[: keys.SHORT]
-        return Naming(
-            NameState.UNEXPLAINED, right_name, f"the name matches no scheme; its request's key starts {start}"
-        )
+        why = f"the name matches no scheme; its request's key starts {start}"
+        return Naming(NameState.UNEXPLAINED, right_name, why)
 
     def name_after(self, path: str, before: Json, after: Json) -> str | None:
         scheme = keys.scheme_of(path, before)

@@ -64,9 +64,8 @@ class ChoiceBuilder:
             if call.by_client:
                 tool_calls.append(ToolCall(call.id, call.name, call.parsed_arguments()))
             else:
-                provider_tools.append(
-                    ProviderTool(call.name, call.parsed_arguments(), call.output and call.output.value)
-                )
+                output = call.output and call.output.value
+                provider_tools.append(ProviderTool(call.name, call.parsed_arguments(), output))
         tokens = []
         for group in self.logprobs:
             tokens += group.tokens

@@ -47,9 +47,8 @@ def _is_cumulative(streamed: StreamedText) -> bool:
 
 
 def is_blank(choice: Choice) -> bool:
-    return not (
-        choice.text or choice.refusal or choice.tool_calls or choice.notes or choice.provider_tools or choice.reasoning
-    )
+    said = (choice.text, choice.reasoning, choice.refusal, choice.tool_calls, choice.provider_tools, choice.notes)
+    return not any(said)
 
 
 def of_unread(rest: dict[str, Json]) -> Iterator[Problem]:
@@ -57,7 +56,6 @@ def of_unread(rest: dict[str, Json]) -> Iterator[Problem]:
     for location, _ in strings(rest):
         keys = [key for key in location if isinstance(key, str)]
         if keys[-1].rpartition(".")[2] in _OUTPUT_KEYS:
-            yield Problem(
-                "unread-output", f"the reply seems empty, but {'.'.join(keys)} was not read; `reccli get` shows it"
-            )
+            message = f"the reply seems empty, but {'.'.join(keys)} was not read; `reccli get` shows it"
+            yield Problem("unread-output", message)
             return

@@ -46,9 +46,8 @@ def _outline(part: Text | ToolResult | Media, links: Links) -> Json:
     if isinstance(part, Media):
         return {"type": part.kind, "value": part.stored}
     if isinstance(part, ToolResult):
-        return _with_rest(
-            {"type": "tool_result", "answers": part.call_id and links.name(part.call_id)}, part.rest, links
-        )
+        answers = part.call_id and links.name(part.call_id)
+        return _with_rest({"type": "tool_result", "answers": answers}, part.rest, links)
     if not part.text and not part.rest:
         return None
     return _with_rest({"type": "reasoning" if isinstance(part, Reasoning) else "text"}, part.rest, links)
@@ -78,9 +77,8 @@ def settings(prompt: Prompt, links: Links) -> dict[str, Setting]:
         found[name] = Setting(setting.stored_as, abridged(links.in_value(value)))
     if prompt.tools:
         definitions = [tool.definition for tool in prompt.tools]
-        found["tools" if "tools" not in found else "offered tools"] = Setting(
-            "tools", abridged(links.in_value(definitions))
-        )
+        name = "offered tools" if "tools" in found else "tools"
+        found[name] = Setting("tools", abridged(links.in_value(definitions)))
     return found
 
 

@@ -93,9 +93,8 @@ def of_tokens(
         yield Difference((*location, at), a[at].logprob, b[at].logprob, measures={"positions": len(unmeasured)})
     if other_rivals:
         at = other_rivals[0]
-        yield Difference(
-            (*location, at, "top"), dict(a[at].top), dict(b[at].top), None, {"positions": len(other_rivals)}
-        )
+        tops = dict(a[at].top), dict(b[at].top)
+        yield Difference((*location, at, "top"), *tops, measures={"positions": len(other_rivals)})
     if same_text and found.shared < max(len(a), len(b)):
         at = found.shared
         yield Difference((*location, at, "token"), _text_at(a, at), _text_at(b, at))

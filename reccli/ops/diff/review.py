@@ -11,16 +11,8 @@ from reccli.wire import json_text
 
 _MANY = 3
 _WEIGHTIEST = (
-    "error",
-    "status",
-    "damaged",
-    "kind",
-    "finish_reason",
-    "tool_calls",
-    "refusal",
-    "text",
-    "prompt",
-    "model",
+    *("error", "status", "damaged", "kind"),
+    *("finish_reason", "tool_calls", "refusal", "text", "prompt", "model"),
 )
 
 
@@ -32,21 +24,27 @@ class Review:
 
 
 def of(comparisons: Sequence[Comparison], *, fold: bool = True) -> Review:
-    counts: Counter[str] = Counter()
-    examples: dict[str, Difference] = {}
-    for comparison in comparisons if fold else ():
-        essences = map(_essence, comparison.changes)
-        its_own = {_key(change): change for change in essences if change.location[:1] != ("usage",)}
-        counts.update(its_own.keys())
-        examples |= its_own
-    shared = {key: count for key, count in counts.most_common() if count >= _MANY}
+    shared = _shared(comparisons) if fold else {}
     rest = []
     for comparison in comparisons:
         left = [change for change in comparison.changes if not shared or _key(_essence(change)) not in shared]
         if left or not comparison.changes:
             rest.append(replace(comparison, changes=left))
     rest.sort(key=_weight)
-    return Review([(examples[key], count) for key, count in shared.items()], rest, len(comparisons) - len(rest))
+    return Review(list(shared.values()), rest, len(comparisons) - len(rest))
+
+
+def _shared(comparisons: Sequence[Comparison]) -> dict[str, tuple[Difference, int]]:
+    if len(comparisons) < _MANY:
+        return {}
+    counts: Counter[str] = Counter()
+    examples: dict[str, Difference] = {}
+    for comparison in comparisons:
+        essences = map(_essence, comparison.changes)
+        its_own = {_key(change): change for change in essences if change.location[:1] != ("usage",)}
+        counts.update(its_own.keys())
+        examples |= its_own
+    return {key: (examples[key], count) for key, count in counts.most_common() if count >= _MANY}
 
 
 def _essence(change: Difference) -> Difference:

@@ -10,5 +10,5 @@ from reccli.recording.reading import Recording
 def drop(recording: Recording, numbers: Collection[int]) -> FileChange:
     positions = {recording.pick(number)[0].position for number in numbers}
     listed = ", ".join(map(str, sorted(set(numbers))))
-    notes = (f"dropped exchange{'s' * (len(positions) > 1)} {listed}",)
+    notes = (f"dropped {'exchanges' if len(positions) > 1 else 'exchange'} {listed}",)
     return Replace(recording.file, fingerprint(recording.data), writing.remove(recording, positions).data, notes)

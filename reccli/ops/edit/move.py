@@ -115,16 +115,15 @@ def _changes(carried: Sequence[Carried], project: Project) -> Iterator[FileChang
 
 def _stranded(carried: Sequence[Carried], is_live: Callable[[str, str | None], bool | None]) -> dict[str, str]:
     found = {}
-    for each in filter(lambda each: each.keeps_a_wrong_name, carried):
-        live = is_live(each.change.path, each.test_id)
+    for each in carried:
+        if not each.keeps_a_wrong_name:
+            continue
+        path = each.change.path
+        live = is_live(path, each.test_id)
         if live:
-            found[each.change.path] = (
-                "its test reads it, but its name is not its request's key, so it must be recorded again"
-            )
+            found[path] = "its test reads it, but its name is not its request's key, so it must be recorded again"
         elif live is None:
-            found[each.change.path] = (
-                "its name is not its request's key, so its new one is unknown; --trace shows if it is read"
-            )
+            found[path] = "its name is not its request's key, so its new one is unknown; --trace shows if it is read"
     return found
 
 
@@ -140,11 +139,10 @@ def _quoting(move: Move, carried: Sequence[Carried], by_path: Belongings, projec
     moving = {os.path.abspath(each.change.path) for each in carried}
     found = {}
     for quote, files in quotes.search(project, by_id | by_name, in_recordings=bool(carried)).items():
+        why = "it quotes the old test id" if quote in by_id else "it names a file that would move"
         for file in files:
             if str(file) not in moving:
-                found[os.path.relpath(file)] = (
-                    "it quotes the old test id" if quote in by_id else "it names a file that would move"
-                )
+                found[os.path.relpath(file)] = why
     return found
 
 

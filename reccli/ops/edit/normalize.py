@@ -69,7 +69,8 @@ def together(level: Level, conversation: Conversation) -> Outcome:
         patches = normalizer.patches(recording, renumbered)
         normalized = writing.rewrite(recording, patches)
         _check_replies(recording, normalized)
-        outcome.changes.extend(changes.planned(recording, normalized, ["tool-call ids renumbered"] * bool(renumbered)))
+        notes = ["tool-call ids renumbered"] if renumbered else []
+        outcome.changes.extend(changes.planned(recording, normalized, notes))
         if not (level.is_default and recording.container.normalizes_itself):  # its tests never saw other values
             outcome.replaced.extend(_replaced(recording, patches))
     return outcome

@@ -103,7 +103,9 @@ def _in_the_reply(located: LocatedExchange, rewriter: Rewriter) -> Iterator[Loca
             names.add(call.name)
             if call.object:
                 yield rewriter.locate(call.object)
-    for number, event in enumerate(stored.response.events if names else ()):
+    if not names:
+        return
+    for number, event in enumerate(stored.response.events):
         for location, value in walk(event, stored.locate(number)):
             if location[-1] == "name" and isinstance(value, str) and value in names:
                 yield location

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from reccli.evidence import owners
 from reccli.evidence.gathering import Evidence
+from reccli.evidence.traces import Runs
 from reccli.model.changes import FileChange
 from reccli.ops import listing
 from reccli.ops.edit import drop
@@ -24,27 +25,24 @@ class Unplayed:
 
 def suspects(found: Sequence[Verdict], evidence: Evidence) -> list[Verdict]:
     """The cassettes whose unplayed exchanges nothing else can need. Every doubt that keeps a file keeps them too."""
-    first = []
-    for verdict in found:
-        candidate = verdict.candidate
-        if (
-            candidate.ownership.cassette
-            and candidate.path not in evidence.kept
-            and _is_settled(candidate.path, evidence)
-        ):
+    candidates, first = [verdict.candidate for verdict in found], []
+    missed = {sent.file for sent in evidence.runs.requests if sent.position is None}
+    for candidate in candidates:
+        if not candidate.ownership.cassette or candidate.path in evidence.kept:
+            continue
+        if evidence.runs.name(candidate.path) in missed:  # that request may be meant for one of them
+            continue
+        if _is_partly_played(candidate.path, evidence.runs):
             owner = owners.owner(candidate.path, candidate.ownership, evidence.project)
             if verdicts.passed_in(owners.possible_homes(owner, evidence.project), owner, evidence):
                 first.append(Verdict(candidate, REASON, owner, Proof.TRACES))
-    candidates = [verdict.candidate for verdict in found]
     return [verdict for verdict in doubts.weighed(first, candidates, evidence) if verdict.proof]
 
 
-def _is_settled(path: str, evidence: Evidence) -> bool:
-    runs = evidence.runs
+def _is_partly_played(path: str, runs: Runs) -> bool:
+    """By tests that all passed, in traces that still hold."""
     if runs.holes or not runs.is_only_replayed(path) or runs.has_changed(path):
         return False
-    if any(sent.file == runs.name(path) and sent.position is None for sent in runs.requests):
-        return False  # a request that missed may be meant for one of them
     played, count = set(), 0
     for plays in runs.plays(path):
         if not all(map(runs.has_passed, plays.tests)):

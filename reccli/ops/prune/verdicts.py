@@ -110,7 +110,7 @@ class _Test:
 
     def _endings(self) -> list[str]:
         found = []
-        for module in self.owner.modules if self.evidence.runs.traces else ():
+        for module in self.owner.modules:
             for id_, endings in self.evidence.runs.endings(module).items():
                 if self.owner.is_named_by(id_):
                     found += endings

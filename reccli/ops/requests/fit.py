@@ -30,15 +30,16 @@ def obstacle(changes: Sequence[Difference], live: Asked, reply: Exchange) -> str
 
 
 def changes_the_prompt(changes: Sequence[Difference], live: Asked) -> bool:
+    return any(_is_in_the_prompt(change, live) for change in changes)
+
+
+def _is_in_the_prompt(change: Difference, live: Asked) -> bool:
     """Where a request has no messages, its prompt is whichever values it had before."""
-    for change in changes:
-        if change.location[0] == "prompt":
-            return True
-        if change.location[0] == "parameters" and change.location[1] in _CONTENT:
-            return True
-        if change.location[0] == "parameters" and not live.messages and not (change.only and len(change.location) == 2):
-            return True
-    return False
+    subject, *inner = change.location
+    if subject != "parameters":
+        return subject == "prompt"
+    is_added_or_removed = change.only and len(inner) == 1
+    return inner[0] in _CONTENT or not (live.messages or is_added_or_removed)
 
 
 def _tool_not_offered(live: Asked, reply: Exchange) -> str | None:
@@ -91,12 +92,8 @@ def _obeys_tool_choice(asked: Json, reply: Exchange) -> bool:
 
 
 def _has_thought(asked: Json, reply: Exchange) -> bool:
-    is_wanted = (
-        asked is True
-        or lookup(asked, "type") == "enabled"
-        or lookup(asked, "summary")
-        or lookup(asked, "includeThoughts")
-    )
+    is_switched_on = asked is True or lookup(asked, "type") == "enabled"
+    is_wanted = is_switched_on or lookup(asked, "summary") or lookup(asked, "includeThoughts")
     return not is_wanted or any(choice.reasoning for choice in reply.choices)
 
 
@@ -115,7 +112,7 @@ _SATISFIES: dict[str, Callable[[Json, Exchange], bool]] = {
     "tool_choice": _obeys_tool_choice,
     "prompt_logprobs": lambda asked, reply: asked is None or bool(reply.prompt_tokens),
     **dict.fromkeys(("logprobs", "response_logprobs", "n_probs"), _has_logprobs),
-    **dict.fromkeys(("top_logprobs",), _has_alternatives),
+    "top_logprobs": _has_alternatives,
     **dict.fromkeys(("n", "candidate_count"), _has_as_many_choices),
     **dict.fromkeys(("response_format", "text", "format", "response_mime_type", "output_config"), _is_in_the_format),
     **dict.fromkeys(("thinking", "think", "reasoning", "thinking_config"), _has_thought),

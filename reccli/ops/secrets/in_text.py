@@ -11,23 +11,10 @@ from reccli.wire import json_text
 from reccli.wire.literals import Literals
 
 _HINTS = Literals(
-    [
-        "key",
-        "token",
-        "secret",
-        "pass",
-        "pwd",
-        "sig",
-        "credential",
-        "auth",
-        "assertion",
-        "bearer",
-        "jwt",
-        "cookie",
-        "organi",
-        "project",
-        "account",
-    ]
+    (
+        *("key", "token", "secret", "pass", "pwd", "sig", "credential", "auth", "assertion", "bearer", "jwt"),
+        *("cookie", "organi", "project", "account"),
+    )
 )
 _NAME_START = re.compile(r"[\w.-]{0,60}\Z", re.ASCII)
 _NAME_END = re.compile(r"[\w.-]{0,40}", re.ASCII)

@@ -25,56 +25,13 @@ _CREDENTIAL = re.compile(
     r"|(?:api|access|refresh|session|security|auth|authorization|bearer|id|identity|bot|secret|private)token)$"
 )
 # Words before `key` or `token` that make it something else: a place in a list, a lookup, or a model's token.
-_OTHER_MEANINGS = frozenset(
-    [
-        "page",
-        "pagination",
-        "next",
-        "prev",
-        "previous",
-        "continuation",
-        "cursor",
-        "sync",
-        "resume",
-        "progress",
-        "change",
-        "client",
-        "request",
-        "idempotency",
-        "cache",
-        "partition",
-        "routing",
-        "surrogate",
-        "sort",
-        "primary",
-        "foreign",
-        "object",
-        "public",
-        "websocket",
-        "ratelimit",
-        "limit",
-        "lookup",
-        "group",
-        "per",
-        "first",
-        "last",
-        "max",
-        "min",
-        "new",
-        "decoded",
-        "eos",
-        "bos",
-        "pad",
-        "unk",
-        "sep",
-        "cls",
-        "mask",
-        "start",
-        "end",
-        "stop",
-        "special",
-    ]
-)
+_OTHER_MEANINGS = {
+    *("page", "pagination", "next", "prev", "previous", "continuation", "cursor", "sync", "resume", "progress"),
+    *("change", "client", "request", "idempotency", "cache", "partition", "routing", "surrogate", "sort", "primary"),
+    *("foreign", "object", "public", "websocket", "ratelimit", "limit", "lookup", "group"),
+    *("per", "first", "last", "max", "min", "new", "decoded", "eos", "bos", "pad", "unk", "sep", "cls", "mask"),
+    *("start", "end", "stop", "special"),
+}
 _ACCOUNT = re.compile(r"(?:organi[sz]ation|org|project|account|workspace|tenant)(?:id|uuid)?$")
 _AUTH_OBJECT = re.compile(r"(?i)auth|credential|secret")
 

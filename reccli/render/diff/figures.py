@@ -54,14 +54,9 @@ def logprobs(summary: Summary) -> list[Row]:
         return []
     rows = [("same context", f"{counted(found.positions, 'position')} of {counted(len(summary.prompts), 'prompt')}")]
     rows += divergence(found, summary.interval)
-    if summary.noise_floor and summary.noise_floor.ranked:
-        floor = summary.noise_floor
-        rows.append(
-            (
-                "noise floor",
-                f"{decimal(floor.kl_lower_bound)} nats between reruns, at {counted(floor.ranked, 'position')}",
-            )
-        )
+    if (floor := summary.noise_floor) and floor.ranked:
+        between_reruns = f"{decimal(floor.kl_lower_bound)} nats between reruns, at {counted(floor.ranked, 'position')}"
+        rows.append(("noise floor", between_reruns))
     return rows
 
 
