@@ -92,3 +92,14 @@ def test_many_files_come_out_in_order_from_several_cores():
     result = reccli("ls", "--json", "many")
     assert [row["reply"] for row in result.rows] == [str(number) for number in range(450) if number != 100]
     assert "100.sse:" in result.err
+
+
+def test_a_warning_that_many_share_is_given_once():
+    for name in "abcd":
+        save(f"cut/{name}.sse", sse(chat("Low")[:1], done=False))
+    save("cut/e.sse", sse(chat("Low", "er")[:2], done=False))
+    assert reccli("ls", "cut").err.splitlines() == [
+        "warning: cut/a.sse and 3 more (--json has each): the stream is cut short: it stops after event 1",
+        "warning: cut/e.sse: the stream is cut short: it stops after event 2",
+    ]
+    assert [len(row["warnings"]) for row in reccli("ls", "--json", "cut").rows] == [1] * 5

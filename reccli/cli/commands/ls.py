@@ -20,6 +20,8 @@ EXAMPLES = (
     "reccli ls --totals",
 )
 
+_MOST_ALIKE = 3
+
 
 def command(
     paths: options.Paths = None,
@@ -92,6 +94,13 @@ def _print_paths(run: Run, files: list[str], end: bytes) -> None:
 
 
 def _warn(run: Run, rows: list[listing.Row]) -> None:
+    """A project can have a hundred WebSocket sessions, which would bury any other warning."""
+    places: dict[str, list[str]] = {}
     for row in rows:
         for warning in row.warnings:
-            run.warn(words.label(row.file, row.exchange, row.of), warning)
+            places.setdefault(warning, []).append(words.label(row.file, row.exchange, row.of))
+    for warning, where in places.items():
+        if len(where) > _MOST_ALIKE:
+            where = [f"{where[0]} and {len(where) - 1:,} more (--json has each)"]
+        for place in where:
+            run.warn(place, warning)
