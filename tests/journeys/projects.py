@@ -23,6 +23,9 @@ import openai
 async def converse():
     plan = json.load(open("plan.json"))
     client = openai.AsyncOpenAI(base_url=plan["url"], api_key=os.environ["OPENAI_API_KEY"], max_retries=0)
+    if plan.get("names_a_file"):  # as the server would number it
+        from ogx.core.id_generation import generate_object_id
+        plan["question"] += " See " + generate_object_id("file", lambda: "file-random")
     tools = [{"type": "function", "function": {"name": plan["tool"], "description": "Tide times"}}]
     messages = [{"role": "user", "content": plan["question"]}]
     for _ in range(plan["turns"]):
@@ -107,13 +110,13 @@ def serving():
 
 
 class Project:
-    def __init__(self, recorder):
+    def __init__(self, recorder, **plan):
         self.recorder = recorder
         self.plan = {"question": "When is low tide in Brest?", "model": "demo", "tool": "tides", "turns": 2}
         save("pytest.ini", "[pytest]\npythonpath = ."), save("agent.py", AGENT)
         save(TEST.partition("::")[0], SOURCES[recorder])
         with serving() as url:
-            self.change(url=url, parameters={})
+            self.change(url=url, parameters={}, **plan)
             recorded = run(*self._pytest(recording=True), env=self._environment("record"))
         assert recorded.status == 0, recorded.out
 
