@@ -43,13 +43,13 @@ class Result(NamedTuple):
         return [json.loads(line, parse_constant=pytest.fail) for line in self.out.split("\n") if line]
 
 
-def run(*command, stdin=b"", env=None, **options):
+def run(*command, stdin=b"", env=None, timeout=120, **options):
     done = subprocess.run(
         command[0] if options.get("shell") else list(map(str, command)),
         input=stdin,
         capture_output=True,
         env=os.environ | (env or {}),
-        timeout=120,
+        timeout=timeout,
         **options,
     )
     return Result(
