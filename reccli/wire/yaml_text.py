@@ -1,6 +1,6 @@
 """YAML as plain data. Values are built from parser events, so no tag can construct a Python object."""
 
-import base64
+import binascii
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -24,7 +24,7 @@ _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89abAB]")
 
 def events(text: str) -> Iterator[Any]:
     # libyaml is ten times as fast, but rejects escaped surrogates.
-    fast = yaml.__with_libyaml__ and not _ESCAPED_SURROGATE.search(text)
+    fast = yaml.__with_libyaml__ and not ("\\" in text and _ESCAPED_SURROGATE.search(text))
     loader = yaml.CSafeLoader(text) if fast else yaml.SafeLoader(text)
     return iter(loader.get_event, None)
 
@@ -55,20 +55,20 @@ def _open_brackets(text: str) -> int:
 
 
 def scalar(event: Any) -> Json:
-    if event.tag in BINARY_TAGS:
-        return base64.b64decode(event.value)
-    if event.tag:
-        return _typed(event.tag, event.value)
-    if event.implicit[0] and len(event.value) < _LONGEST_CACHED:
-        return _plain(event.value)
-    if event.implicit[0]:
-        return _plain.__wrapped__(event.value)
-    return event.value
+    tag, text = event.tag, event.value
+    if tag is None and event.implicit[0]:
+        return _plain(text) if len(text) < _LONGEST_CACHED else _plain.__wrapped__(text)
+    if tag in BINARY_TAGS:
+        return binascii.a2b_base64(text)
+    return _typed(tag, text)
 
 
 @lru_cache(maxsize=1 << 12)  # keys and header values come again and again
 def _plain(text: str) -> Json:
-    if _DECIMAL.fullmatch(text):  # an embedding has thousands, and PyYAML's way takes ten times as long
+    """PyYAML's way takes ten times as long as the two short cuts, and an embedding has thousands of numbers."""
+    if text[:1] not in _scalars.yaml_implicit_resolvers:
+        return text
+    if _DECIMAL.fullmatch(text):
         return float(text)
     return _typed(_scalars.resolve(yaml.ScalarNode, text, (True, False)), text)  # type: ignore[no-untyped-call]
 
@@ -90,7 +90,9 @@ def key_name(key: Json) -> str:
 def _mapping(items: list[Json]) -> dict[str, Json]:
     """From keys and values by turns."""
     mapping: dict[str, Json] = {}
-    for key, value in zip(items[::2], items[1::2], strict=True):
+    pending = iter(items)
+    for key in pending:
+        value = next(pending)
         if type(key) is not str:
             key = key_name(key)
         if key != "<<" or not _merge(mapping, value):

@@ -1,6 +1,6 @@
 """Binary data is never printed. A size and a checksum stand for it, so that a change still shows."""
 
-import base64
+import binascii
 import re
 from collections.abc import Iterable
 from zlib import crc32
@@ -25,8 +25,9 @@ def describe_pieces(pieces: Iterable[str]) -> str:
 
 def _decoded(piece: str) -> bytes:
     """A piece is base64 in either alphabet, bare or in a data URL."""
+    encoded = piece.rpartition(";base64,")[2] if ";" in piece else piece
     try:
-        return base64.urlsafe_b64decode(piece.rpartition(";base64,")[2] + "==")
+        return binascii.a2b_base64(encoded.replace("-", "+").replace("_", "/") + "==")
     except ValueError:
         return as_bytes(piece)
 
