@@ -68,7 +68,7 @@ def edits(rounds):
 def _ratios(cases, rounds):
     row("", f"{'seconds':>8}{'against':>8}{'ratio':>7}{'of bests':>10}{'target':>8}{'MB':>6}")
     for label, ours, theirs, folder, target in cases:
-        a, b = side_by_side((ours, folder), (theirs, folder), rounds)
+        a, b = side_by_side((ours, folder), (theirs, folder), rounds * (5 if theirs is EMPTY_TYPER else 1))
         ratio = a.median / b.median
         figures = f"{a.median:8.2f}{b.median:8.2f}{ratio:7.2f}{a.best / b.best:10.2f}{target:8.1f}{a.megabytes:6.0f}"
         row(label, figures, is_met=ratio <= target)

@@ -1,6 +1,5 @@
 """The ids and times that the recorder and its server make up."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterator
 
@@ -67,4 +66,4 @@ def shifter(old_test: str, new_test: str) -> Callable[[str], list[Splice]]:
 
 
 def _base(test_id: str) -> int:
-    return int(hashlib.sha256(test_id.encode("utf-8", "replace")).hexdigest(), 16) % 10**12
+    return int(keys.sha256(test_id), 16) % 10**12

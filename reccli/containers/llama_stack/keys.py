@@ -1,14 +1,15 @@
 """The hash of a request that names its recording, under each scheme that the recorder has had."""
 
-import hashlib
 import json
 import os
 import re
-from typing import NamedTuple
-from urllib.parse import SplitResult, urlsplit
+from typing import TYPE_CHECKING, NamedTuple
 
 from reccli.model import Json
 from reccli.wire.patches import walk
+
+if TYPE_CHECKING:
+    from urllib.parse import SplitResult
 
 # What each scheme added to the one before it.
 FIRST, TEST_ID, ROUNDING, BEDROCK, PROJECT_ID, SEARCH_RESULTS, NULL_TEST_ID = SCHEMES = range(7)
@@ -57,10 +58,16 @@ def is_tool_call(document: Json) -> bool:
 
 
 def key(document: Json, scheme: int = CURRENT) -> str:
-    digits = hashlib.sha256(json.dumps(_hashed(document, scheme), sort_keys=True).encode()).hexdigest()
+    digits = sha256(json.dumps(_hashed(document, scheme), sort_keys=True))
     if scheme == FIRST:
         return digits[:SHORT]
     return digits
+
+
+def sha256(text: str) -> str:
+    import hashlib  # git's driver starts for every file, and needs no key
+
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()
 
 
 def scheme_of(path: str, document: Json) -> int | None:
@@ -122,7 +129,7 @@ def _digest(document: Json) -> str:
     for location, value in walk(document["response"].get("body")):
         if len(location) == depth and location[-1] == field:
             ids.add(str(value))
-    return hashlib.sha256("|".join(sorted(ids)).encode()).hexdigest()[:8]
+    return sha256("|".join(sorted(ids)))[:8]
 
 
 def _hashed(document: Json, scheme: int) -> Json:
@@ -150,13 +157,15 @@ def _hashed(document: Json, scheme: int) -> Json:
     return hashed
 
 
-def _is_shared(url: SplitResult) -> bool:
+def _is_shared(url: "SplitResult") -> bool:
     """Whether every test gets the same list of models there."""
     is_remote = url.hostname not in ("0.0.0.0", "127.0.0.1", "localhost")
     return url.path in ("/v1/models", "/info") or (is_remote and url.path.endswith("/models"))
 
 
-def _split(url: Json) -> SplitResult:
+def _split(url: Json) -> "SplitResult":
+    from urllib.parse import urlsplit
+
     try:
         return urlsplit(str(url))
     except ValueError:
