@@ -21,6 +21,8 @@ from reccli.recording.reading import Recording
 
 Result = TypeVar("Result")
 
+# Without blocking, or a named pipe with no writer would hang.
+_FOR_READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _HEAD_BYTES = 1024
 _BLOCK_BYTES = 1 << 16
 _LARGE_BYTES = 4 * limits.MIB
@@ -62,22 +64,31 @@ def read_bytes(path: str, *, named: bool = True) -> bytes:
     with about(path):
         if path == STDIN:
             return _within_limit(sys.stdin.buffer)
-        with open(path, "rb", buffering=0, opener=_open_without_blocking) as file:
-            status = os.fstat(file.fileno())
-            if not stat.S_ISREG(status.st_mode):
-                return _read_pipe(file)
-            if status.st_size > _LARGE_BYTES and not named:
-                if not _could_be_a_recording(file):
-                    raise NotARecording("not a recording")
-                file.seek(0)
-            if status.st_size > limits.FILE_BYTES:
-                raise too_large()
-            return file.readall()
+        handle = os.open(path, _FOR_READING)
+        try:
+            return _read_whole(handle, named=named)
+        finally:
+            os.close(handle)
 
 
-def _open_without_blocking(path: str, flags: int) -> int:
-    """Or a named pipe with no writer would hang."""
-    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
+def _read_whole(handle: int, *, named: bool) -> bytes:
+    status = os.fstat(handle)
+    is_regular = stat.S_ISREG(status.st_mode)
+    if is_regular and status.st_size <= _LARGE_BYTES:  # nearly all are, and a file object costs four more system calls
+        data = os.read(handle, status.st_size + 1)
+        if len(data) == status.st_size:
+            return data
+        os.lseek(handle, 0, os.SEEK_SET)
+    with open(handle, "rb", buffering=0, closefd=False) as file:
+        if not is_regular:
+            return _read_pipe(file)
+        if status.st_size > _LARGE_BYTES and not named:
+            if not _could_be_a_recording(file):
+                raise NotARecording("not a recording")
+            file.seek(0)
+        if status.st_size > limits.FILE_BYTES:
+            raise too_large()
+        return file.readall()
 
 
 def _could_be_a_recording(stream: BinaryIO) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from reccli.model import Choice, Exchange, ToolCall
 from reccli.ops import user_patterns
@@ -12,8 +13,7 @@ from reccli.wire import json_text
 GIST_LENGTH = 100
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):  # thousands come back from the workers, and a tuple is quicker to send
     file: str
     exchange: int
     of: int  # how many exchanges the file has

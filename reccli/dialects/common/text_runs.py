@@ -4,17 +4,20 @@ from reccli.dialects.common.streamed_text import Field, StreamedText
 from reccli.model import Json
 
 _PADDING = "obfuscation"
+_READ_BESIDE_A_DELTA = ("finish_reason", "logprobs", "message", "text", "prompt_logprobs", "error")
 
 
 def is_only_text(choice: Json) -> bool:
     delta = choice.get("delta")
     if type(delta) is not dict or type(delta.get("content")) is not str:
         return False
-    return _keys_in_use(choice) <= {"index", "delta"} and _keys_in_use(delta) <= {"role", "content"}
-
-
-def _keys_in_use(holder: Json) -> set[str]:
-    return {key for key, value in holder.items() if value is not None}
+    for key, value in delta.items():
+        if value is not None and key not in ("content", "role"):
+            return False
+    for key in _READ_BESIDE_A_DELTA:
+        if choice.get(key) is not None:
+            return False
+    return True
 
 
 class TextRun:
