@@ -1,5 +1,6 @@
 """Differences between structured values, through deepdiff."""
 
+import gc
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -8,6 +9,8 @@ from reccli.model import Json, Location
 from reccli.wire import json_text
 from reccli.wire.patches import children, identical
 from reccli.wire.splices import changed_ranges
+
+_SLICE = 1000
 
 
 @dataclass(frozen=True)
@@ -45,11 +48,22 @@ def differences(location: Location, a: Json, b: Json, tolerance: float) -> Itera
             yield Difference((*location, *found.location), found.a, found.b, found.only)
 
 
-def _deep_differences(a: Json, b: Json) -> Iterator[Difference]:
+def _deep_differences(a: Json, b: Json, location: Location = ()) -> Iterator[Difference]:
+    long_lists: list[tuple[Location, list[Json], list[Json]]] = []
+    yield from _by_deepdiff(*_without_common(a, b, location, long_lists), location)
+    for place, xs, ys in long_lists:
+        for start in range(0, max(len(xs), len(ys)), _SLICE):
+            x, y = (dict(enumerate(items[start : start + _SLICE], start)) for items in (xs, ys))
+            yield from _deep_differences(x, y, place)
+            gc.collect(0)  # deepdiff leaves its working in cycles, which would pile up
+
+
+def _by_deepdiff(a: Json, b: Json, location: Location) -> Iterator[Difference]:
     from deepdiff import DeepDiff
 
     found = DeepDiff(
-        *_without_common(a, b),
+        a,
+        b,
         view="tree",
         ignore_private_variables=False,  # or it would never look inside `__data__`
         threshold_to_diff_deeper=0,
@@ -57,7 +71,7 @@ def _deep_differences(a: Json, b: Json) -> Iterator[Difference]:
     )
     for kind, levels in found.items():
         for level in levels:
-            path = tuple(level.path(output_format="list"))
+            path = (*location, *level.path(output_format="list"))
             if kind.endswith("_added"):
                 yield added(path, level.t2)
             elif kind.endswith("_removed"):
@@ -66,10 +80,16 @@ def _deep_differences(a: Json, b: Json) -> Iterator[Difference]:
                 yield Difference(path, level.t1, level.t2)
 
 
-def _without_common(a: Json, b: Json) -> tuple[Json, Json]:
-    """Drop what both have, since deepdiff is a thousand times slower than `==` at finding nothing."""
-    if isinstance(a, list) and isinstance(b, list):  # as dicts, so that the indices survive
-        a, b = dict(enumerate(a)), dict(enumerate(b))
+def _without_common(a: Json, b: Json, location: Location, long_lists: list[Json]) -> tuple[Json, Json]:
+    """Drop what both have, since deepdiff is a thousand times slower than `==` at finding nothing.
+
+    Long lists are set aside, to be compared in slices.
+    """
+    if isinstance(a, list) and isinstance(b, list):
+        if min(len(a), len(b)) > _SLICE:
+            long_lists.append((location, a, b))
+            return {}, {}
+        a, b = dict(enumerate(a)), dict(enumerate(b))  # so that the indices survive
     if not (isinstance(a, dict) and isinstance(b, dict)):
         return a, b
     left, right = dict(a), dict(b)
@@ -77,7 +97,7 @@ def _without_common(a: Json, b: Json) -> tuple[Json, Json]:
         if identical(a[key], b[key]):
             del left[key], right[key]
         else:
-            left[key], right[key] = _without_common(a[key], b[key])
+            left[key], right[key] = _without_common(a[key], b[key], (*location, key), long_lists)
     return left, right
 
 
