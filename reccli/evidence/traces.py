@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 
+from reccli.containers.common import pytest_names
 from reccli.errors import Damaged, ReccliError, about
 from reccli.evidence import scopes, watch
 from reccli.evidence.plays import Plays
@@ -174,6 +175,10 @@ class Runs:
         """For each test of a module, how it ended in each trace that has it."""
         return _endings(self, module)
 
+    def endings_like(self, module: Path, test: NodeId) -> dict[str, list[str]]:
+        """Only for the tests that could share its recordings. A module can have thousands of others."""
+        return _by_likeness(self, module).get(_likeness(test), {})
+
     def is_live(self, path: str, test_id: str | None) -> bool | None:
         """Whether replay reads a file under its present name. None if the traces do not settle that."""
         if not self.traces:
@@ -205,6 +210,18 @@ def _endings(runs: Runs, module: Path) -> dict[str, list[str]]:
         for test, ending in traced.tests.items():
             found.setdefault(test, []).append(ending if is_current else STALE)
     return found
+
+
+@cache
+def _by_likeness(runs: Runs, module: Path) -> dict[object, dict[str, list[str]]]:
+    found: dict[object, dict[str, list[str]]] = {}
+    for test, endings in _endings(runs, module).items():
+        found.setdefault(_likeness(NodeId.parse(f"::{test}")), {})[test] = endings
+    return found
+
+
+def _likeness(test: NodeId) -> object:
+    return test.names[-1:], pytest_names.safe(test.parameters)
 
 
 def _with_imported_tests(project: Project, trace: Trace, module: Path) -> list[Path]:

@@ -111,7 +111,7 @@ class _Test:
     def _endings(self) -> list[str]:
         found = []
         for module in self.owner.modules:
-            for id_, endings in self.evidence.runs.endings(module).items():
+            for id_, endings in self.evidence.runs.endings_like(module, self.owner.test).items():
                 if self.owner.is_named_by(id_):
                     found += endings
         return found
@@ -149,7 +149,8 @@ class _Test:
 def passed_in(modules: Sequence[Path], owner: Owner, evidence: Evidence) -> bool:
     """Several tests can share a cassette's name: in two modules, or with parameters that differ in punctuation."""
     for module in modules:
-        tests = [endings for id_, endings in evidence.runs.endings(module).items() if owner.is_named_by(id_)]
+        alike = evidence.runs.endings_like(module, owner.test)
+        tests = [endings for id_, endings in alike.items() if owner.is_named_by(id_)]
         if not tests or any(STALE in endings or watch.worst(endings) != watch.PASSED for endings in tests):
             return False
     return True
