@@ -74,6 +74,8 @@ class Redaction:
         return self._splices(text, self.search.find(text), ())
 
     def _in_strings(self, document: Json) -> Iterator[Edit]:
+        if not self.search.has_leads and not self.found:
+            return
         for location, name, parent, text in fields(document):
             spans = self.search.find(text, name, parent, in_request=location[0] == "request")
             if spans and name != "__type__":

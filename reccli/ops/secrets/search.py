@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 from reccli.model import Json, Location
@@ -23,7 +24,7 @@ _COOKIES = {
     Role.SET_COOKIE: re.compile(r"(?:^|\n|, (?=[\w.-]+=))[^=;]+=([^;]*)"),
 }
 _OURS = re.compile(rf"{values.PLACEHOLDER}(?:-[a-z]+)?")
-_DATA_URL_START = re.compile(r"\Adata:[\w/+.-]+;base64,")
+_DATA_URL_START = re.compile(r"data:[\w/+.-]+;base64,")
 _BASE64_ALPHABET = f"{string.ascii_letters}{string.digits}+/".encode()
 
 _SHORTEST_SECRET = 6
@@ -87,7 +88,11 @@ class Search:
             self._learn(cookie, Kind.COOKIE)
         for document in documents:
             self._learn_from(document)
-        self._echoes = Literals(self._known, overlapping=True)
+        self.has_leads = bool(self._known or policy.patterns or any(self._evident.values()))  # in the documents
+
+    @cached_property
+    def _echoes(self) -> Literals:
+        return Literals(self._known, overlapping=True)
 
     def find(self, text: str, name: str = "", parent: str = "", *, in_request: bool = False) -> list[Span]:
         """In order, and not overlapping. An account's id stays in a request's URL or body, which replay may match."""
@@ -204,8 +209,11 @@ def _is_a_blob(text: str) -> bool:
     """An image or a sound, which has no words."""
     if len(text) <= values.LONGEST_KEY or not text.isascii():
         return False
-    data = _DATA_URL_START.sub("", text[:100]) + text[100:]
-    return not data.removesuffix("=").removesuffix("=").encode().translate(None, _BASE64_ALPHABET)
+    data = text.encode()
+    if start := _DATA_URL_START.match(text):
+        data = data[start.end() :]
+    others = data.translate(None, _BASE64_ALPHABET)
+    return others in (b"", b"=", b"==") and data.endswith(others)
 
 
 def _is_a_credential(value: str, role: Role, *, is_sent_as_one: bool) -> bool:
