@@ -6,10 +6,11 @@ from collections.abc import Collection, Sequence
 
 from reccli.cli.run import Run
 from reccli.errors import ReccliError
+from reccli.evidence.gathering import Evidence
 from reccli.evidence.project import Project
-from reccli.files import delete, plan
+from reccli.files import delete, load, plan
 from reccli.model.changes import Delete
-from reccli.ops.prune import advice
+from reccli.ops.prune import advice, exchanges
 from reccli.ops.prune.exchanges import Unplayed
 from reccli.ops.prune.verdicts import Verdict
 from reccli.render import prune as view
@@ -38,6 +39,15 @@ class Pruning:
         gone = self._remove(going)
         self._tell("to undo", "restore", delete.tracked(gone, self.project.root))
         return gone
+
+    def unplayed(self, evidence: Evidence) -> list[Unplayed]:
+        found = []
+        for verdict in exchanges.suspects(self.verdicts, evidence):
+            try:
+                found.append(exchanges.unplayed(verdict, load.load(verdict.candidate.path), evidence))
+            except ReccliError as error:
+                self.run.fail(error)
+        return list(filter(None, found))
 
     def drop(self, unplayed: Sequence[Unplayed], *, force: bool, dry_run: bool) -> list[str]:
         """Returns the files that have lost their unplayed exchanges."""

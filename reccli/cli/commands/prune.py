@@ -3,15 +3,11 @@ from typing import Annotated
 from typer import Option
 
 from reccli.cli import options
-from reccli.cli.pruning import Pruning
 from reccli.cli.run import running
 from reccli.errors import Damaged, ReccliError
 from reccli.evidence import gathering, owners
 from reccli.evidence.gathering import Sources
 from reccli.evidence.project import Project
-from reccli.files import load
-from reccli.ops.prune import advice, doubts, exchanges
-from reccli.render import prune as view
 
 EXAMPLES = (
     "reccli prune",
@@ -58,6 +54,11 @@ def command(
         sources = Sources(collect or (), tests_from or (), trace or (), configured=not no_collect)
         if hook and not gathering.needs_a_closer_look(paths, project, sources):
             return
+        # Imported only now, since on most commits the hook has left already.
+        from reccli.cli.pruning import Pruning
+        from reccli.ops.prune import advice, doubts
+        from reccli.render import prune as view
+
         candidates = list(run.each(paths, owners.candidate, lenient=hook, excused=(Damaged,) if hook else ()))
         evidence = gathering.gather(project, candidates, sources)
         pruning = Pruning(run, doubts.judge(candidates, evidence), project)
@@ -67,7 +68,7 @@ def command(
             pruning.as_hook(dry_run=dry_run, full=full)
             return
 
-        unplayed = _unplayed(pruning, evidence) if with_exchanges else []
+        unplayed = pruning.unplayed(evidence) if with_exchanges else []
         if not as_json:
             view.exchanges(run.screen(), unplayed)
             view.by_test(run.screen(), pruning.verdicts if verbose else pruning.unused, full=full or verbose)
@@ -85,13 +86,3 @@ def command(
         pruning.suggest_renames(after_deleting=bool(deleted))
         if len(deleted) < len(pruning.unused) or len(dropped) < len(unplayed):
             run.found()
-
-
-def _unplayed(pruning: Pruning, evidence: gathering.Evidence) -> list[exchanges.Unplayed]:
-    found = []
-    for verdict in exchanges.suspects(pruning.verdicts, evidence):
-        try:
-            found.append(exchanges.unplayed(verdict, load.load(verdict.candidate.path), evidence))
-        except ReccliError as error:
-            pruning.run.fail(error)
-    return list(filter(None, found))
