@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -213,14 +213,15 @@ def _endings(runs: Runs, module: Path) -> dict[str, list[str]]:
 
 
 @cache
-def _by_likeness(runs: Runs, module: Path) -> dict[object, dict[str, list[str]]]:
-    found: dict[object, dict[str, list[str]]] = {}
+def _by_likeness(runs: Runs, module: Path) -> dict[Hashable, dict[str, list[str]]]:
+    found: dict[Hashable, dict[str, list[str]]] = {}
     for test, endings in _endings(runs, module).items():
         found.setdefault(_likeness(NodeId.parse(f"::{test}")), {})[test] = endings
     return found
 
 
-def _likeness(test: NodeId) -> object:
+def _likeness(test: NodeId) -> Hashable:
+    """What tests must have in common to share a recording: their function, and parameters as a file name has them."""
     return test.names[-1:], pytest_names.safe(test.parameters)
 
 

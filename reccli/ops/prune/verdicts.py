@@ -111,9 +111,8 @@ class _Test:
     def _endings(self) -> list[str]:
         found = []
         for module in self.owner.modules:
-            for id_, endings in self.evidence.runs.endings_like(module, self.owner.test).items():
-                if self.owner.is_named_by(id_):
-                    found += endings
+            for endings in _endings_by_test(module, self.owner, self.evidence):
+                found += endings
         return found
 
     def _lacking_from_collection(self) -> str | None:
@@ -149,8 +148,13 @@ class _Test:
 def passed_in(modules: Sequence[Path], owner: Owner, evidence: Evidence) -> bool:
     """Several tests can share a cassette's name: in two modules, or with parameters that differ in punctuation."""
     for module in modules:
-        alike = evidence.runs.endings_like(module, owner.test)
-        tests = [endings for id_, endings in alike.items() if owner.is_named_by(id_)]
+        tests = _endings_by_test(module, owner, evidence)
         if not tests or any(STALE in endings or watch.worst(endings) != watch.PASSED for endings in tests):
             return False
     return True
+
+
+def _endings_by_test(module: Path, owner: Owner, evidence: Evidence) -> list[list[str]]:
+    """For each of the module's tests that goes by the owner's name."""
+    alike = evidence.runs.endings_like(module, owner.test)
+    return [endings for id_, endings in alike.items() if owner.is_named_by(id_)]
