@@ -4,13 +4,20 @@ import gc
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import NamedTuple
 
 from reccli.model import Json, Location
 from reccli.wire import json_text
 from reccli.wire.patches import children, identical
 from reccli.wire.splices import changed_ranges
 
-_SLICE = 1000
+_SLICE = 1000  # items of a list; deepdiff's memory grows with all that it is given at once
+
+
+class _LongLists(NamedTuple):
+    location: Location
+    a: list[Json]
+    b: list[Json]
 
 
 @dataclass(frozen=True)
@@ -49,13 +56,19 @@ def differences(location: Location, a: Json, b: Json, tolerance: float) -> Itera
 
 
 def _deep_differences(a: Json, b: Json, location: Location = ()) -> Iterator[Difference]:
-    long_lists: list[tuple[Location, list[Json], list[Json]]] = []
-    yield from _by_deepdiff(*_without_common(a, b, location, long_lists), location)
-    for place, xs, ys in long_lists:
-        for start in range(0, max(len(xs), len(ys)), _SLICE):
-            x, y = (dict(enumerate(items[start : start + _SLICE], start)) for items in (xs, ys))
-            yield from _deep_differences(x, y, place)
-            gc.collect(0)  # deepdiff leaves its working in cycles, which would pile up
+    set_aside: list[_LongLists] = []
+    rest_of_a, rest_of_b = _without_common(a, b, location, set_aside)
+    yield from _by_deepdiff(rest_of_a, rest_of_b, location)
+    for lists in set_aside:
+        yield from _in_slices(lists)
+
+
+def _in_slices(lists: _LongLists) -> Iterator[Difference]:
+    for start in range(0, max(len(lists.a), len(lists.b)), _SLICE):
+        a = dict(enumerate(lists.a[start : start + _SLICE], start))
+        b = dict(enumerate(lists.b[start : start + _SLICE], start))
+        yield from _deep_differences(a, b, lists.location)
+        gc.collect(0)  # deepdiff leaves its working in cycles, which would pile up
 
 
 def _by_deepdiff(a: Json, b: Json, location: Location) -> Iterator[Difference]:
@@ -80,14 +93,14 @@ def _by_deepdiff(a: Json, b: Json, location: Location) -> Iterator[Difference]:
                 yield Difference(path, level.t1, level.t2)
 
 
-def _without_common(a: Json, b: Json, location: Location, long_lists: list[Json]) -> tuple[Json, Json]:
+def _without_common(a: Json, b: Json, location: Location, set_aside: list[_LongLists]) -> tuple[Json, Json]:
     """Drop what both have, since deepdiff is a thousand times slower than `==` at finding nothing.
 
     Long lists are set aside, to be compared in slices.
     """
     if isinstance(a, list) and isinstance(b, list):
         if min(len(a), len(b)) > _SLICE:
-            long_lists.append((location, a, b))
+            set_aside.append(_LongLists(location, a, b))
             return {}, {}
         a, b = dict(enumerate(a)), dict(enumerate(b))  # so that the indices survive
     if not (isinstance(a, dict) and isinstance(b, dict)):
@@ -97,7 +110,7 @@ def _without_common(a: Json, b: Json, location: Location, long_lists: list[Json]
         if identical(a[key], b[key]):
             del left[key], right[key]
         else:
-            left[key], right[key] = _without_common(a[key], b[key], (*location, key), long_lists)
+            left[key], right[key] = _without_common(a[key], b[key], (*location, key), set_aside)
     return left, right
 
 
