@@ -212,8 +212,9 @@ def _is_a_blob(text: str) -> bool:
     data = text.encode()
     if start := _DATA_URL_START.match(text):
         data = data[start.end() :]
-    others = data.translate(None, _BASE64_ALPHABET)
-    return others in (b"", b"=", b"==") and data.endswith(others)
+    outside_the_alphabet = data.translate(None, _BASE64_ALPHABET)
+    is_padding = outside_the_alphabet in (b"", b"=", b"==")
+    return is_padding and data.endswith(outside_the_alphabet)
 
 
 def _is_a_credential(value: str, role: Role, *, is_sent_as_one: bool) -> bool:
