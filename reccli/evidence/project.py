@@ -85,7 +85,7 @@ class Project:
 
     def read(self, path: Path) -> bytes | None:
         try:
-            if self.is_off_the_disk(path) and self._tracked:
+            if self.is_off_the_disk(path) and self._tracked:  # in this order, or git runs even if no file is missing
                 return git.run("cat-file", "blob", self._tracked[path].blob, folder=str(self.root))
             return path.read_bytes()
         except (OSError, git.GitError):

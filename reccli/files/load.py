@@ -78,7 +78,7 @@ def _read_whole(handle: int, *, named: bool) -> bytes:
         data = os.read(handle, status.st_size + 1)
         if len(data) == status.st_size:
             return data
-        os.lseek(handle, 0, os.SEEK_SET)
+        os.lseek(handle, 0, os.SEEK_SET)  # its stated size was wrong, or the read fell short
     with open(handle, "rb", buffering=0, closefd=False) as file:
         if not is_regular:
             return _read_pipe(file)

@@ -4,6 +4,7 @@ from reccli.dialects.common.streamed_text import Field, StreamedText
 from reccli.model import Json
 
 _PADDING = "obfuscation"
+# All that `openai_chat` reads from a choice, other than its index and delta. A field added there belongs here too.
 _READ_BESIDE_A_DELTA = ("finish_reason", "logprobs", "message", "text", "prompt_logprobs", "error")
 
 
