@@ -68,8 +68,8 @@ def test_recorded_text_stays_text_and_focus_shows_alternatives(browse):
 
 
 def test_models_stand_side_by_side_with_the_parting_token_marked(browse):
-    # Each column shows its file's path, which could wrap in only one of them if it held the checkout's.
-    a, b = save("a.json", SKY.read_bytes()), save("b.json", SKY.with_name("sky.135m-q4_0.json").read_bytes())
+    a = save("a.json", SKY.read_bytes())
+    b = save("a-name-that-wraps-" * 10 + ".json", SKY.with_name("sky.135m-q4_0.json").read_bytes())
     assert reccli("diff", "--html", "page.html", a, b).status == 1
     page = browse()
     left, right = page["places"]

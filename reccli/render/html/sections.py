@@ -127,12 +127,13 @@ def _first_tokens(shown: Exchange) -> Sequence[Token]:
 
 def _column(index: int, side: DiffOperand, parting: int | None) -> str:
     shown = side.exchange
-    blocks = [tag("h2", f"{chr(ord('A') + index % 26)} · {shown.model or shown.kind}", f"s{index % 4}")]
-    blocks.append(tag("p", phrases.name(side), "dim"))
+    title = tag("h2", f"{chr(ord('A') + index % 26)} · {shown.model or shown.kind}", f"s{index % 4}")
+    name = tag("p", phrases.name(side), "dim")
+    blocks = []
     for choice in shown.choices:
         blocks.append(_choice(choice, parting))
         parting = None  # only the first choices are compared token by token
-    return f"<div>{''.join(blocks)}{_outcome(shown)}</div>"
+    return f"<div><header>{title}{name}</header><div>{''.join(blocks)}{_outcome(shown)}</div></div>"
 
 
 def _differences(comparison: Comparison) -> str:
