@@ -1,14 +1,31 @@
+import compileall
+import contextlib
 import os
 import sysconfig
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import forking
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=3000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+def pytest_sessionstart(session):
+    """Compile reccli once. Under PYTHONDONTWRITEBYTECODE, every new process would compile it again."""
+    if not hasattr(session.config, "workerinput"):
+        compileall.compile_dir(session.config.rootpath / "reccli", quiet=2)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fork_server(pytestconfig):
+    if forking.IS_AVAILABLE:
+        with contextlib.chdir(pytestconfig.rootpath):
+            forking.start_server()
 
 
 @pytest.fixture(autouse=True)
@@ -23,6 +40,7 @@ def isolated(tmp_path, monkeypatch):
             "VISUAL",
         ):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # a pytest that a test starts names its own plugins
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "tests")

@@ -11,7 +11,7 @@ from typer.main import get_command
 
 from reccli.cli import app, outline
 from reccli.render import completions
-from tests.support import ROOT, reccli
+from tests.support import ROOT, start_reccli
 
 SCRIPTS = {"bash": "completions/reccli.bash", "zsh": "completions/_reccli", "fish": "completions/reccli.fish"}
 
@@ -49,7 +49,7 @@ def picture():
     console, marks, height = Console(), [], 0
     for panel, command in enumerate(PICTURED):
         terminal = {"FORCE_COLOR": "1", "NO_COLOR": "", "COLUMNS": str(COLUMNS), "PYTHONIOENCODING": "utf-8"}
-        output = reccli(*command.split(), cwd=ROOT / "fixtures/llama-stack", env=terminal).out
+        output = start_reccli(*command.split(), cwd=ROOT / "fixtures/llama-stack", env=terminal).out
         lines = [Text.assemble(("$ ", "dim"), (f"reccli {command}", "bold")), *Text.from_ansi(output).split()]
         height = max(height, len(lines))
         for row, line in enumerate(lines):

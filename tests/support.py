@@ -18,6 +18,7 @@ from reccli.ops.edit import carry, reply
 from reccli.recording import reading
 from reccli.recording.conversations import Conversation
 from reccli.recording.turns import Turn
+from tests import forking
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "fixtures"
@@ -52,12 +53,26 @@ def run(*command, stdin=b"", env=None, timeout=120, **options):
         timeout=timeout,
         **options,
     )
-    return Result(
-        done.returncode, *(output.decode("utf-8", "surrogateescape") for output in (done.stdout, done.stderr))
-    )
+    return _decoded(done.returncode, done.stdout, done.stderr)
 
 
-def reccli(*arguments, **options):
+def _decoded(status, out, err):
+    return Result(status, out.decode("utf-8", "surrogateescape"), err.decode("utf-8", "surrogateescape"))
+
+
+def reccli(*arguments, stdin=b"", env=None, cwd=os.curdir):
+    """Run a command in a process of its own, without paying for the imports again."""
+    if not forking.IS_AVAILABLE:
+        return start_reccli(*arguments, stdin=stdin, env=env, cwd=cwd)
+    words = list(map(str, arguments))
+    environment = os.environ | (env or {})
+    result = _decoded(*forking.run(words, stdin=stdin, environment=environment, folder=os.path.abspath(cwd)))
+    assert "a bug in reccli" not in result.err
+    return result
+
+
+def start_reccli(*arguments, **options):
+    """Run a command in a new interpreter, for a test of start-up, limits or the locale."""
     result = run(sys.executable, "-m", "reccli", *arguments, **options)
     assert "a bug in reccli" not in result.err
     return result

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support import CAPITAL, CASSETTE, chat, llama_stack, reccli, run, save
 
-PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-p", "recording", "-p", "xdist"]
 
 TESTS = """
 import os, subprocess, sys, pytest

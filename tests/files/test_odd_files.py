@@ -10,13 +10,26 @@ import pytest
 import zstandard
 
 from reccli import limits
-from tests.support import CAPITAL, as_bytes, chat, http, llama_stack, posix_only, prompt, reccli, run, save, sse
+from tests.support import (
+    CAPITAL,
+    as_bytes,
+    chat,
+    http,
+    llama_stack,
+    posix_only,
+    prompt,
+    reccli,
+    run,
+    save,
+    sse,
+    start_reccli,
+)
 
 
 def capped(*arguments, megabytes=2048):
     import resource
 
-    return reccli(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20,) * 2))
+    return start_reccli(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20,) * 2))
 
 
 def bomb(compress, finish):
@@ -128,10 +141,10 @@ def test_odd_names(name):
 def test_a_terminal_that_is_not_utf8_gets_stand_ins_and_data_stays_exact():
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "ascii"}
     path = save("a", sse(chat("潮", logprobs=True)))
-    shown = reccli("show", path, env=ascii_only)
+    shown = start_reccli("show", path, env=ascii_only)
     assert (shown.status, shown.out.isascii(), "\\u6f6e" in shown.out, ">=90%" in shown.out) == (0, True, True, True)
-    assert reccli("show", "--text", path, env=ascii_only).out == "潮"
-    assert reccli("--help", env=ascii_only).status == 0
+    assert start_reccli("show", "--text", path, env=ascii_only).out == "潮"
+    assert start_reccli("--help", env=ascii_only).status == 0
 
 
 @posix_only

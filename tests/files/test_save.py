@@ -10,7 +10,20 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import CAPITAL, chat, llama_stack, only, posix_only, prompt, reccli, record, run, save, snapshot
+from tests.support import (
+    CAPITAL,
+    chat,
+    llama_stack,
+    only,
+    posix_only,
+    prompt,
+    reccli,
+    record,
+    run,
+    save,
+    snapshot,
+    start_reccli,
+)
 
 pytestmark = posix_only
 
@@ -32,7 +45,7 @@ def test_a_full_disk_leaves_the_old_file_and_no_litter():
     import resource
 
     save("a.json", CAPITAL)
-    result = reccli("normalize", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
+    result = start_reccli("normalize", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
     assert (result.status, snapshot()) == (2, {"a.json": CAPITAL.read_bytes()})
     assert "a.json: cannot write" in result.err
 

@@ -42,7 +42,7 @@ def unused(*arguments):
 
 
 def collected():
-    lines = run(*PYTEST, "--collect-only", "tests").out.splitlines()
+    lines = run(*PYTEST, "-p", "pytest-bdd", "-p", "pytest-describe", "--collect-only", "tests").out.splitlines()
     return [line for line in lines if "::" in line]
 
 
