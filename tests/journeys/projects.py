@@ -15,6 +15,7 @@ from tests.support import chat, chunk, reccli, run, save, sse
 RECORDERS_PYTHON = os.environ.get("RECORDERS_PYTHON")
 KEY = "sk-proj-" + "a1B2" * 8
 TEST = "tests/integration/tides/test_tides.py::test_low"
+PLAN = {"question": "When is low tide in Brest?", "model": "demo", "tool": "tides", "turns": 2, "parameters": {}}
 
 AGENT = """
 import json, os
@@ -104,25 +105,28 @@ class Model(BaseHTTPRequestHandler):
 @contextmanager
 def serving():
     with HTTPServer(("127.0.0.1", 0), Model) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/v1"
         server.shutdown()
 
 
 class Project:
-    def __init__(self, recorder, **plan):
+    """The project in the current folder."""
+
+    def __init__(self, recorder):
         self.recorder = recorder
-        self.plan = {"question": "When is low tide in Brest?", "model": "demo", "tool": "tides", "turns": 2}
-        save("pytest.ini", "[pytest]\npythonpath = ."), save("agent.py", AGENT)
-        save(TEST.partition("::")[0], SOURCES[recorder])
+
+    def record(self, **plan):
+        save("pytest.ini", "[pytest]\npythonpath = .")
+        save("agent.py", AGENT)
+        save(TEST.partition("::")[0], SOURCES[self.recorder])
         with serving() as url:
-            self.change(url=url, parameters={}, **plan)
+            save("plan.json", PLAN | {"url": url} | plan)
             recorded = run(*self._pytest(recording=True), env=self._environment("record"))
         assert recorded.status == 0, recorded.out
 
     def change(self, **plan):
-        self.plan |= plan
-        save("plan.json", self.plan)
+        save("plan.json", json.loads(Path("plan.json").read_text()) | plan)
 
     def trace(self):
         return reccli("trace", "-o", "t.json", "--", *self._pytest(), env=self._environment("replay"))
@@ -143,8 +147,10 @@ class Project:
         options = ["-m", "pytest", "-q", "-p", "no:cacheprovider"]
         if self.recorder == "ogx":
             return [RECORDERS_PYTHON, *options]
-        python = RECORDERS_PYTHON if self.recorder == "cassetter" else sys.executable
-        return [python, *options, f"--record-mode={'once' if recording else 'none'}"]
+        options.append("--record-mode=once" if recording else "--record-mode=none")
+        if self.recorder == "cassetter":
+            return [RECORDERS_PYTHON, *options, "-p", "cassetter"]
+        return [sys.executable, *options, "-p", "recording"]
 
     def _environment(self, mode):
         return {"MODE": mode, "OPENAI_API_KEY": KEY, "NO_PROXY": "*", "PYTHONDONTWRITEBYTECODE": "1"}

@@ -1,15 +1,8 @@
 import json
 from pathlib import Path
 
-import pytest
-
-from tests.journeys.projects import KEY, RECORDERS, TEST, Project
+from tests.journeys.projects import KEY, TEST
 from tests.support import commit_all, reccli, snapshot
-
-
-@pytest.fixture(params=RECORDERS)
-def project(request, isolated):
-    return Project(request.param)
 
 
 def why():

@@ -1,8 +1,6 @@
 from pathlib import Path
 
-import pytest
-
-from tests.journeys.projects import RECORDERS, TEST, Project, elsewhere
+from tests.journeys.projects import TEST, Project, elsewhere
 from tests.support import reccli
 
 
@@ -13,16 +11,15 @@ def rename_and_move(project):
     assert reccli("mv", TEST, TEST.replace("test_low", "test_ebb")).status == 0
 
 
-@pytest.mark.parametrize("recorder", RECORDERS)
-def test_a_renamed_test_replays_after_mv(recorder):
-    project = Project(recorder)
+def test_a_renamed_test_replays_after_mv(project):
     rename_and_move(project)
     assert project.replays_exactly()
 
 
 @elsewhere
 def test_ids_that_the_server_derives_from_the_test_follow_it():
-    project = Project("ogx", names_a_file=True)
+    project = Project("ogx")
+    project.record(names_a_file=True)
     before = project.heard[0]["content"]
     rename_and_move(project)
     assert project.replays_exactly()
