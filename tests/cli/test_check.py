@@ -23,7 +23,8 @@ def test_each_fault_has_its_code():
     assert codes() == expected | {("open", "credential"), ("open", "not-normalized")}
     assert codes("--ignore", "credential,not-normalized") == expected
     assert codes("--select", "credential") == {("open", "credential")}
-    assert (reccli("check").status, reccli("check", "--select", "typo").status) == (1, 2)
+    assert reccli("check").status == 1
+    assert reccli("check", "--select", "typo").status == 2
     assert "8fQz31xL" not in reccli("check").out
     save("reccli.toml", 'check-select = ["unreachable"]\nshared-folders = ["elsewhere"]')
     assert codes() == set()

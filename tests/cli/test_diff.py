@@ -35,7 +35,10 @@ def test_a_second_recording_of_one_answer_is_the_same(twin):
 def test_json_keeps_the_contract(question, shared):
     result = reccli("diff", "--json", MODELS / f"{question}.135m-f16.json", MODELS / f"{question}.135m-q4_0.json")
     (row,) = result.rows
-    assert (result.status, row["same"], row["shared_tokens"], row["b"]["exchange"]) == (1, False, shared, 0)
+    assert result.status == 1
+    assert row["same"] is False
+    assert row["shared_tokens"] == shared
+    assert row["b"]["exchange"] == 0
     assert row["changes"][0] == {"path": "model", "a": "smollm2-135m-f16", "b": "smollm2-135m-q4_0"}
 
 
@@ -94,7 +97,8 @@ def statuses(*arguments):
 
 
 def test_folders_pair_by_name_then_by_test():
-    before("old"), after("new")
+    before("old")
+    after("new")
     assert statuses("old", "new") == EXPECTED
     lines = reccli("diff", "--stat", "old", "new").out.splitlines()
     assert [line.split()[0] for line in lines[:3]] == ["changed", "removed", "added"]
@@ -112,7 +116,9 @@ def test_cassettes_pair_by_request():
 
 
 def test_git_revisions_and_the_working_tree(monkeypatch):
-    before("tests/r"), commit_all(), after("tests/r")
+    before("tests/r")
+    commit_all()
+    after("tests/r")
     changed = {name: status for name, status in EXPECTED.items() if status != "identical"}
     assert statuses("--git", "HEAD") == changed
     assert statuses("HEAD:tests/r", "tests/r") == EXPECTED
@@ -120,11 +126,13 @@ def test_git_revisions_and_the_working_tree(monkeypatch):
     monkeypatch.chdir("tests")
     assert statuses("--git", "HEAD~1..HEAD", "r") == changed
     assert statuses("HEAD~1:tests/r/b.json", "HEAD:r/b.json") == {"noisy": "noise"}
-    assert (reccli("diff", "--git", "HEAD").status, reccli("diff", "--git", "nowhere").status) == (0, 2)
+    assert reccli("diff", "--git", "HEAD").status == 0
+    assert reccli("diff", "--git", "nowhere").status == 2
 
 
 def test_markdown_keeps_recorded_text_inert():
-    before("old"), after("new")
+    before("old")
+    after("new")
     out = reccli("diff", "--markdown", "old", "new").out
     assert "| changed | `old/c.json → new/e.json` | `test_asked` | `demo` | `prompt, text` |" in out
     assert "```diff\n@@ prompt[0].text @@\n- Q3\n+ Q3?\n@@ text @@\n- A\n+ B `|`\n```" in out
@@ -135,9 +143,13 @@ def test_models_pair_by_test_and_turn_and_never_guess():
         test_id = f"t.py::test_{test}[txt=host/{model}-case]"
         save(f"{file}.json", llama_stack(chat(answer), prompt(model=model, **parameters), test_id))
 
-    call(1, "m-1", "agree", "Six"), call(2, "m-1:b", "agree", "Six")
-    call(3, "m-1", "differ", "Six"), call(4, "m-1:b", "differ", "Ten")
-    call(5, "m-1", "tie", "Six", seed=1), call(6, "m-1", "tie", "Six", seed=2), call(7, "m-1:b", "tie", "Six")
+    call(1, "m-1", "agree", "Six")
+    call(2, "m-1:b", "agree", "Six")
+    call(3, "m-1", "differ", "Six")
+    call(4, "m-1:b", "differ", "Ten")
+    call(5, "m-1", "tie", "Six", seed=1)
+    call(6, "m-1", "tie", "Six", seed=2)
+    call(7, "m-1:b", "tie", "Six")
     rows = reccli("diff", "--json", "--models", "m-1", "host/m-1:b").rows
     assert [row.get("agree", {}).get("text", row["status"]) for row in rows] == [True, False, *["ambiguous"] * 3]
     out = reccli("diff", "--models", "m-1", "m-1:b").out
@@ -152,7 +164,8 @@ def test_git_is_read_through_its_filters():
     git("config", "filter.packed.smudge", "tr 'a-z{}' 'n-za-m}{'")
     save(".gitattributes", "*.json filter=packed\n")
     for text in ("Four", "Seven"):
-        save("tests/a.json", completion(text)), commit_all()
+        save("tests/a.json", completion(text))
+        commit_all()
     for operands in (["--git", "HEAD~1..HEAD"], ["HEAD~1:tests", "tests"], ["HEAD~1:tests/a.json", "tests/a.json"]):
         assert reccli("diff", "--json", *operands).rows[0]["changes"] == [
             {"path": "choices[0].text", "a": "Four", "b": "Seven"}
@@ -163,13 +176,16 @@ def test_a_changed_file_that_cannot_be_read_is_trouble():
     for folder, digit in (("old", 1), ("new", 2)):
         save(f"{folder}/a.yaml", f"version https://git-lfs.github.com/spec/v1\noid sha256:{digit}\n")
     result = reccli("diff", "old", "new")
-    assert (result.status, "Git LFS pointer" in result.err, reccli("diff", "old", "old").status) == (2, True, 0)
+    assert result.status == 2
+    assert "Git LFS pointer" in result.err
+    assert reccli("diff", "old", "old").status == 0
 
 
 def test_binary_data_is_told_by_size_and_checksum():
     a, b = (save(name, cassette(interaction(b"\xff\xfb" * count))) for name, count in (("a", 9000), ("b", 9001)))
     out = reccli("diff", a, b).out
-    assert ("18,002 bytes of binary data" in out, len(out) < 300) == (True, True)
+    assert "18,002 bytes of binary data" in out
+    assert len(out) < 300
 
 
 def test_many_minor_changes_are_folded():
@@ -184,13 +200,17 @@ def test_models_pair_by_reruns_right_names_and_earlier_turns():
         document = llama_stack(chat(answer), {"model": model, "messages": messages}, f"t.py::test_a[{model}]")
         return save(f"r/{name}.json", document) if name else record(document, "r")
 
-    call("m1", "Red", "Colour?"), call("m1", "Red", "Colour?", name="rerun"), call("m1", "Green", "Colour?", name="old")
+    call("m1", "Red", "Colour?")
+    call("m1", "Red", "Colour?", name="rerun")
+    call("m1", "Green", "Colour?", name="old")
     call("m2", "Blue", "Colour?")
     following = call("m1", "Warm", "Colour?", "Red", "Why?")
-    call("m1", "Calm", "Colour?", "Green", "Why?"), call("m2", "Cool", "Colour?", "Blue", "Why?")
+    call("m1", "Calm", "Colour?", "Green", "Why?")
+    call("m2", "Cool", "Colour?", "Blue", "Why?")
     rows = reccli("diff", "--json", "--models", "m1", "m2").rows
     assert [row["status"] for row in rows] == ["changed", "changed", "removed", "removed"]
-    assert (rows[0]["changes"][-1]["a"], rows[1]["a"]["file"]) == ("Red", str(following))
+    assert rows[0]["changes"][-1]["a"] == "Red"
+    assert rows[1]["a"]["file"] == str(following)
 
 
 def test_a_new_file_is_set_against_the_one_it_supersedes_and_a_shared_change_is_told_once():
@@ -200,10 +220,8 @@ def test_a_new_file_is_set_against_the_one_it_supersedes_and_a_shared_change_is_
             record(llama_stack(chat(answer), prompt(f"Use {tool} for port {number}"), f"tests/t.py::test_{number}"))
         commit_all()
     out = reccli("diff", "--git", "HEAD~1..HEAD").out
-    assert (out.count("lookup"), "4 pairs: prompt[*].text" in out, "test_3" in out, "test_2" in out) == (
-        1,
-        True,
-        True,
-        False,
-    )
+    assert out.count("lookup") == 1
+    assert "4 pairs: prompt[*].text" in out
+    assert "test_3" in out
+    assert "test_2" not in out
     assert out.endswith("4 changed\n")

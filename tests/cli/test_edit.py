@@ -45,7 +45,8 @@ def test_a_file_changed_meanwhile_is_left_alone_and_the_text_is_kept():
     result = reccli(
         "edit", save("a", CAPITAL), env=editor("path.write_text('Mine'); pathlib.Path('a').write_text('theirs')")
     )
-    assert (result.status, Path("a").read_text()) == (2, "theirs")
+    assert result.status == 2
+    assert Path("a").read_text() == "theirs"
     draft = Path(result.err.split("kept in ")[1].strip())
     assert draft.read_text() == "Mine"
     os.unlink(draft)
@@ -88,8 +89,10 @@ def test_a_stream_is_cut_short_in_a_variant(recorder):
     before = path.read_bytes()
     assert reccli("edit", path, "--cut-after", 2, "--output", "b").status == 0
     cut = only(Path("b"))
-    assert (cut.choices[0].text, [problem.code for problem in cut.problems]) == ("One two", ["cut-short"])
-    assert (path.read_bytes(), reccli("edit", path, "--cut-after", 1, "--output", "b").status) == (before, 2)
+    assert cut.choices[0].text == "One two"
+    assert [problem.code for problem in cut.problems] == ["cut-short"]
+    assert path.read_bytes() == before
+    assert reccli("edit", path, "--cut-after", 1, "--output", "b").status == 2
 
 
 @pytest.mark.parametrize(
@@ -99,7 +102,9 @@ def test_a_stream_is_cut_short_in_a_variant(recorder):
 def test_an_error_takes_the_providers_shape(dialect, kind):
     path = save("a.yaml", cassette(interaction(sse(DIALECTS[dialect](["Six"])))))
     assert reccli("edit", path, "--error", 429).status == 0
-    assert (only(path).status, only(path).error.type, only(path).choices) == (429, kind, ())
+    assert only(path).status == 429
+    assert only(path).error.type == kind
+    assert only(path).choices == ()
 
 
 def test_a_reply_inside_another_message_is_named():
@@ -139,4 +144,5 @@ def test_one_of_two_calls_of_a_tool_is_edited_in_every_repeat():
         ("tides", {"n": 0}),
         ("almanac", {"n": 7}),
     ]
-    assert (path.read_text().count("almanac"), path.read_text().count("7}")) == (3, 3)
+    assert path.read_text().count("almanac") == 3
+    assert path.read_text().count("7}") == 3

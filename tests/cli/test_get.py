@@ -30,6 +30,7 @@ def test_escapes_in_quoted_keys_and_patterns_mean_what_they_say():
 def test_no_match_exits_1_and_a_bad_expression_2(command):
     tail = ["1"] * (command == ["set"]) + [save("a", CAPITAL)]
     missing, bad = reccli(*command, "$.nowhere", *tail), reccli(*command, "$.a b", *tail)
-    assert (missing.status, bad.status) == (1, 2)
+    assert missing.status == 1
+    assert bad.status == 2
     assert "nothing matches" in missing.err
     assert "bad JSONPath `$.a b`" in bad.err

@@ -37,7 +37,8 @@ def test_the_manifest_is_valid():
 def test_a_commit_that_only_deletes_a_test_prunes_its_recordings():
     git("rm", "tests/test_a.py")
     status, output = commit()
-    assert (status, len(snapshot("tests/recordings"))) == (1, 1)
+    assert status == 1
+    assert len(snapshot("tests/recordings")) == 1
     assert git("diff", "--cached", "--name-only") == "tests/test_a.py\n"
     run(next(line for line in output.splitlines() if line.strip().startswith("git add")), shell=True)
     assert commit()[0] == 0
@@ -54,7 +55,8 @@ def test_other_files_and_untracked_recordings_pass_in_silence():
         "bad.json": "{,",
     }.items():
         git("add", save(name, content))
-    assert (commit()[0], untracked.exists()) == (0, True)
+    assert commit()[0] == 0
+    assert untracked.exists()
     assert (
         reccli("prune", "--hook")
         == reccli("check", "--hook", "empty")
@@ -70,7 +72,8 @@ def test_a_fresh_cassette_is_normalised_and_redacted_before_it_gets_in():
     git("add", path)
     assert commit()[0] == 0
     committed = git("show", f"HEAD:{path.as_posix()}")
-    assert ("8fQz31xL" in committed, "chatcmpl-rec-" in committed) == (False, True)
+    assert "8fQz31xL" not in committed
+    assert "chatcmpl-rec-" in committed
 
 
 def test_a_damaged_recording_stops_the_commit():

@@ -27,7 +27,8 @@ def kinds(*arguments):
 
 def test_a_folder_walk_passes_over_other_files_quietly():
     result = reccli("ls")
-    assert (result.status, result.err) == (0, "")
+    assert result.status == 0
+    assert result.err == ""
     assert result.out.splitlines()[1].split()[1:] == ["test_low", "demo", "completion", "3", "2", "Low", "tide"]
     assert len(result.out.splitlines()) == 3
 
@@ -74,7 +75,8 @@ def test_a_hash_prefix_or_id_names_a_file(name):
 def test_an_ambiguous_prefix_lists_the_candidates():
     save(f"other/{HASH}.json", llama_stack(chat("Hi")))
     result = reccli("show", "3f2a")
-    assert (result.status, result.err.count(HASH)) == (2, 2)
+    assert result.status == 2
+    assert result.err.count(HASH) == 2
 
 
 def test_settings_give_the_default_paths_and_exclusions():

@@ -32,14 +32,10 @@ def recorded_by(test_id, folder):
 )
 def test_mv_gives_what_recording_again_would(old, new, expected, monkeypatch):
     bystander = "tests/test_a.py.bak::TestXL::test_one_more"
-    (
-        recorded_by(expected, Path("fresh", expected.split("::")[0]).parent / "recordings"),
-        recorded_by(bystander, "fresh/tests/recordings"),
-    )
-    (
-        recorded_by("tests/test_a.py::TestX::test_one[m/1::2]", "moved/tests/recordings"),
-        recorded_by(bystander, "moved/tests/recordings"),
-    )
+    recorded_by(expected, Path("fresh", expected.split("::")[0]).parent / "recordings")
+    recorded_by(bystander, "fresh/tests/recordings")
+    recorded_by("tests/test_a.py::TestX::test_one[m/1::2]", "moved/tests/recordings")
+    recorded_by(bystander, "moved/tests/recordings")
     monkeypatch.chdir("fresh")
     fresh = snapshot()
     monkeypatch.chdir("../moved")
@@ -58,7 +54,9 @@ def test_mv_moves_all_or_nothing():
         record(llama_stack(None, prompt(text), TEST))
     record(llama_stack(None, prompt("b"), TEST + "er"))
     before = snapshot()
-    assert (reccli("mv", TEST, TEST + "er").status, reccli("mv", TEST + "x", TEST).status, snapshot()) == (2, 1, before)
+    assert reccli("mv", TEST, TEST + "er").status == 2
+    assert reccli("mv", TEST + "x", TEST).status == 1
+    assert snapshot() == before
 
 
 def test_mv_copies_a_tool_call_that_other_tests_may_share():
@@ -83,7 +81,8 @@ def test_mv_renames_cassettes(module):
 
 
 def test_mv_refuses_a_pytest_vcr_cassette_that_two_modules_share():
-    save("tests/test_other.py", "def test_old(): ..."), save("tests/cassettes/test_old.yaml", CASSETTE)
+    save("tests/test_other.py", "def test_old(): ...")
+    save("tests/cassettes/test_old.yaml", CASSETTE)
     assert "test_other.py" in reccli("mv", "tests/test_a.py::test_old", "tests/test_a.py::test_new").err
 
 
@@ -106,9 +105,12 @@ def test_mv_accounts_for_every_file_of_the_test():
 
 @pytest.mark.parametrize("quote", ["tests/test_a.py::test_old", "cassettes/test_a/test_old.yaml"])
 def test_mv_refuses_while_code_quotes_what_would_change(quote):
-    cassettes("test_old.yaml"), save("tests/helper.py", f"NAME = '{quote}'")
+    cassettes("test_old.yaml")
+    save("tests/helper.py", f"NAME = '{quote}'")
     before = snapshot()
-    assert (move().status, "helper.py" in move().err, snapshot()) == (2, True, before)
+    assert move().status == 2
+    assert "helper.py" in move().err
+    assert snapshot() == before
     assert move("--force").status == 0
 
 
@@ -117,4 +119,6 @@ def test_mv_refuses_a_file_whose_new_name_is_unknown():
     save(f"tests/recordings/{'0' * 64}.json", llama_stack(None, prompt("Other"), TEST))
     before = snapshot()
     result = reccli("mv", TEST, TEST + "er")
-    assert (result.status, "0" * 64 in result.err, snapshot()) == (2, True, before)
+    assert result.status == 2
+    assert "0" * 64 in result.err
+    assert snapshot() == before

@@ -31,7 +31,8 @@ def data(path):
 def test_the_default_is_the_recorders_rules():
     event = chunk("Six") | {"system_fingerprint": "fp", "created_at": None, "eval_duration": 7, "load_duration": None}
     path = save(f"{'ab' * 32}.json", llama_stack([event]))
-    assert (reccli("normalize", "--check").status, data(path)) == (1, [event])
+    assert reccli("normalize", "--check").status == 1
+    assert data(path) == [event]
     assert reccli("normalize").status == 0
     stable = {"id": "rec-abababababab", "created": 0, "created_at": "1970-01-01T00:00:00.000000Z", "eval_duration": 0}
     assert data(path) == [event | stable]
@@ -81,7 +82,8 @@ def test_an_id_that_a_later_request_repeats_is_kept():
     )
     reccli("normalize", "--all")
     response = read(path).documents[0]["response"]["body"][-1]["response"]
-    assert (response["id"], response["created_at"]) == ("resp_1", 0)
+    assert response["id"] == "resp_1"
+    assert response["created_at"] == 0
     assert re.fullmatch("msg_rec-[0-9a-f]{12}", response["output"][0]["id"])
 
 
@@ -126,14 +128,16 @@ def test_tool_ids_in_a_cassette_stay_linked():
 
 def test_a_read_only_file_fails_only_when_it_is_named():
     path = save("a.txt", FIXTURES / "http/chat-logprobs.curl-v.txt")
-    assert (reccli("normalize").status, reccli("normalize", path).status) == (0, 2)
+    assert reccli("normalize").status == 0
+    assert reccli("normalize", path).status == 2
 
 
 def test_a_cassette_whose_values_the_code_quotes_is_left_alone():
     path = save("tests/cassettes/a.yaml", cassette(interaction(completion("Six") | {"id": "chatcmpl-9xQ4rT7wLm2"})))
     save("tests/test_a.py", "assert reply.id == 'chatcmpl-9xQ4rT7wLm2'")
     before = path.read_bytes()
-    assert ("test_a.py" in reccli("normalize").err, path.read_bytes()) == (True, before)
+    assert "test_a.py" in reccli("normalize").err
+    assert path.read_bytes() == before
     reccli("normalize", "--force")
     assert path.read_bytes() != before
 

@@ -38,12 +38,19 @@ def test_shared_kept_and_foreign_recordings_are_never_unused():
     gone = "tests/test_gone.py::test_a"
     models = llama_stack([{"id": "m", "object": "model"}], {}, gone, is_streaming=False)
     models["request"]["endpoint"] = "/v1/models"
-    record(models), owned(None), owned(gone, "tests/golden"), owned("tests/test_gone.py::test_kept[1]")
+    record(models)
+    owned(None)
+    owned(gone, "tests/golden")
+    owned("tests/test_gone.py::test_kept[1]")
     record(llama_stack({}, test_id=gone) | {"request": {"provider": "p", "tool_name": "search", "kwargs": {}}})
-    owned("tests/test_gone.py::test_quoted"), save("client/a.test.ts", "use('tests/test_gone.py::test_quoted')")
-    save("tests/cassettes/test_gone/test_a.http", http(completion("Six"))), save("tests/cassettes/by_hand.yaml", TAPE)
+    owned("tests/test_gone.py::test_quoted")
+    save("client/a.test.ts", "use('tests/test_gone.py::test_quoted')")
+    save("tests/cassettes/test_gone/test_a.http", http(completion("Six")))
+    save("tests/cassettes/by_hand.yaml", TAPE)
     save("reccli.toml", 'keep = ["tests/golden", "*::test_kept"]')
-    assert (len(verdicts()), "unused" in verdicts().values(), reccli("prune").status) == (8, False, 0)
+    assert len(verdicts()) == 8
+    assert "unused" not in verdicts().values()
+    assert reccli("prune").status == 0
 
 
 @pytest.fixture
@@ -57,7 +64,8 @@ def orphan():
 
 def test_the_report_says_what_goes_why_and_what_would_settle_the_rest(orphan):
     result = reccli("prune")
-    assert (result.status, orphan.exists()) == (1, True)
+    assert result.status == 1
+    assert orphan.exists()
     for text in (
         "test_low_tide is gone from test_x.py",
         orphan.name,
@@ -77,13 +85,16 @@ def test_delete_takes_only_what_git_can_give_back(orphan):
     )
     commit_all()
     untracked, staged = owned("tests/test_x.py::test_u"), owned("tests/test_x.py::test_s")
-    git("add", staged), git("update-index", "--assume-unchanged", hidden)
+    git("add", staged)
+    git("update-index", "--assume-unchanged", hidden)
     for path in (edited, hidden):
         path.write_bytes(path.read_bytes() + b"\n")
     before, index = snapshot(), Path(".git/index").read_bytes()
-    assert (reccli("prune", "--delete", "--dry-run").status, snapshot()) == (1, before)
+    assert reccli("prune", "--delete", "--dry-run").status == 1
+    assert snapshot() == before
     result = reccli("prune", "--delete")
-    assert (result.status, before.keys() - snapshot().keys()) == (1, {orphan.as_posix(), tape.as_posix()})
+    assert result.status == 1
+    assert before.keys() - snapshot().keys() == {orphan.as_posix(), tape.as_posix()}
     assert Path(".git/index").read_bytes() == index
     run(result.err.split("to undo:\n")[1].splitlines()[0], shell=True)
     assert snapshot() == before
@@ -106,10 +117,10 @@ def test_links_are_never_followed_out_of_the_tree(tmp_path, monkeypatch):
 @posix_only
 def test_deleting_everything_needs_a_yes_or_force():
     path = owned("tests/test_x.py::test_gone")
-    owned(None), commit_all()
-    assert (
-        reccli("prune", "--delete").status,
-        in_terminal("prune", "--delete", typed=b"\n").status,
-        path.exists(),
-    ) == (2, 2, True)
-    assert (in_terminal("prune", "--delete", typed=b"y\n").status, path.exists()) == (0, False)
+    owned(None)
+    commit_all()
+    assert reccli("prune", "--delete").status == 2
+    assert in_terminal("prune", "--delete", typed=b"\n").status == 2
+    assert path.exists()
+    assert in_terminal("prune", "--delete", typed=b"y\n").status == 0
+    assert not path.exists()

@@ -29,7 +29,9 @@ def redacted(content, *options, secrets=(KEY,)):
     """Redact, and make sure that no secret is printed or left, and that a second run finds nothing."""
     path = save("a", content)
     found, result = reccli("redact", "--check", *options, path), reccli("redact", *options, path)
-    assert (found.status, result.status, reccli("redact", "--check", *options, path).status) == (1, 0, 0)
+    assert found.status == 1
+    assert result.status == 0
+    assert reccli("redact", "--check", *options, path).status == 0
     visible = (
         found.out + found.err + result.out + result.err + json.dumps(read(path).documents) + path.read_text("latin-1")
     )
@@ -63,13 +65,14 @@ def test_headers_cookies_parameters_and_their_echoes():
 def test_a_key_split_over_chunks_in_a_compressed_body(dialect):
     body = gzip.compress(sse(DIALECTS[dialect](["Use ", KEY[:5], KEY[5:22], KEY[22:] + " now"])))
     exchange = only(redacted(http(body), secrets=[KEY[5:22], KEY[22:]]))
-    assert (exchange.choices[0].text, exchange.problems) == ("Use REDACTED now", ())
+    assert exchange.choices[0].text == "Use REDACTED now"
+    assert exchange.problems == ()
 
 
 def test_a_key_spelled_in_tokens_bytes_or_tool_arguments():
     halves = [KEY[:20], KEY[20:]]
     in_text = chat("Use ", *halves, logprobs=True)
-    assert [token.text for token in only(redacted(sse(in_text), secrets=halves)).choices[0].tokens] == ["Use "]
+    assert [each.text for each in only(redacted(sse(in_text), secrets=halves)).choices[0].tokens] == ["Use "]
     in_bytes = [chunk("", logprobs=[token(half) | {"token": "?"}]) for half in halves]
     assert only(redacted(sse(in_bytes))).choices[0].tokens == []
     fragments = [{"name": "f", "arguments": '{"k": "' + halves[0]}, {"arguments": halves[1] + '"}'}]
@@ -113,4 +116,5 @@ def test_ordinary_text_is_left_alone():
 
 def test_a_pattern_that_backtracks_ends_with_a_message():
     result = reccli("redact", "-p", "(a|aa)+$", save("a.json", completion("a" * 90 + "!")))
-    assert (result.status, "a pattern took more than" in result.err) == (2, True)
+    assert result.status == 2
+    assert "a pattern took more than" in result.err

@@ -39,7 +39,8 @@ def test_a_key_is_added_only_with_create():
 
 def test_setting_and_setting_back_restores_every_byte():
     path = save("a", CAPITAL)
-    reccli("set", "$.request.headers", '{"é": [1e-7]}', path), reccli("set", "$.request.headers", "{}", path)
+    reccli("set", "$.request.headers", '{"é": [1e-7]}', path)
+    reccli("set", "$.request.headers", "{}", path)
     assert path.read_bytes() == CAPITAL.read_bytes()
 
 
@@ -49,19 +50,23 @@ def test_no_change_and_a_dry_run_write_nothing():
     assert reccli("set", "$.request.method", "POST", path) == (0, "", "nothing to change\n")
     assert reccli("set", "$.request.method", "PUT", path, "--dry-run").out == "would change a: 1 match\n"
     assert reccli("set", "$.request.method", "PUT", path, "--dryrun").status == 2
-    assert (path.stat().st_ino, path.read_bytes()) == (inode, CAPITAL.read_bytes())
+    assert path.stat().st_ino == inode
+    assert path.read_bytes() == CAPITAL.read_bytes()
 
 
 def test_a_changed_request_renames_its_file_but_never_over_another():
     old, other = (record(llama_stack(chat("Six"), prompt(seed=seed))) for seed in (1, 2))
     before = snapshot()
     refused = reccli("set", "$.request.body.seed", "2", old)
-    assert (refused.status, snapshot()) == (2, before)
+    assert refused.status == 2
+    assert snapshot() == before
     assert other.name in refused.err
     assert reccli("set", "$.request.body.seed", "3", "tests").status == 2  # both would get one name
     assert snapshot() == before
     assert "renamed" in reccli("set", "$.request.body.seed", "3", old).out
-    assert (old.exists(), len(snapshot()), reccli("check", "--select", "key-mismatch").status) == (False, 2, 0)
+    assert not old.exists()
+    assert len(snapshot()) == 2
+    assert reccli("check", "--select", "key-mismatch").status == 0
 
 
 @pytest.mark.parametrize("text", ["2026-01-02", "2026-01-02 03:04:05", "1:30", "0o17", "=", "<<", "off"])

@@ -38,7 +38,8 @@ HOSTILE = "[/INST] a[i] :smile: \x1b[2J\x9b\u202e"
 
 def test_the_default_view_has_the_header_the_conversation_and_the_reply():
     result = reccli("show", CAPITAL)
-    assert (result.status, result.err) == (0, "")
+    assert result.status == 0
+    assert result.err == ""
     expected = ["smollm2-135m-f16", "test_capital_streaming", "chunks", "stop", "What is the capital of France?"]
     for text in [
         *expected,
@@ -98,7 +99,9 @@ def test_long_messages_are_shortened_and_images_never_dumped():
     ]
     path = save("a", llama_stack(chat("Hi"), prompt(content)))
     short, full = reccli("show", path).out, reccli("show", "--full", path).out
-    assert ("END" in short, "--full" in short, "END" in full) == (False, True, True)
+    assert "END" not in short
+    assert "--full" in short
+    assert "END" in full
     assert "1,020 bytes of image/png" in short
     assert image[:40] not in full
 
@@ -112,13 +115,15 @@ def test_an_unknown_body_is_shown_and_said_to_be_unknown():
 def test_exchange_picks_one():
     assert [row["exchange"] for row in reccli("show", "--json", "--exchange", 1, CASSETTE).rows] == [1]
     result = reccli("show", "--exchange", 2, CASSETTE)
-    assert (result.status, result.out) == (2, "")
+    assert result.status == 2
+    assert result.out == ""
     assert "numbered 0 to 1" in result.err
 
 
 def test_one_bad_file_does_not_stop_the_others():
     result = reccli("show", "--json", save("empty", b""), "missing", CAPITAL)
-    assert (result.status, len(result.rows)) == (2, 1)
+    assert result.status == 2
+    assert len(result.rows) == 1
     assert "empty: the file is empty" in result.err
     assert "missing: no such file" in result.err
 
@@ -168,7 +173,8 @@ def test_a_closed_pipe_is_quiet():
     command = [sys.executable, "-m", "reccli", "show", "--json", save("a", sse(chat(*["word "] * 5000, logprobs=True)))]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
+        assert process.stderr.read() == b""
+        assert process.wait() == 0
 
 
 def test_html_never_overwrites_a_recording():
@@ -184,7 +190,8 @@ def test_commentary_stands_apart_from_the_answer():
     path = save("a", {"object": "response", "output": [said("commentary", "Looking."), said("final_answer", "Six.")]})
     assert "commentary\n  Looking.\n\nreply\n  Six.\n" in reccli("show", path).out
     (choice,) = reccli("show", "--json", path).rows[0]["choices"]
-    assert (choice["text"], choice["commentary"]) == ("Looking.Six.", "Looking.")
+    assert choice["text"] == "Looking.Six."
+    assert choice["commentary"] == "Looking."
 
 
 def test_the_prompt_citations_and_the_providers_tools_are_shown():
@@ -197,7 +204,8 @@ def test_the_prompt_citations_and_the_providers_tools_are_shown():
         ("system", "Be brief."),
         ("tool", "x"),
     ]
-    assert (row["usage"]["cached"], row["choices"][0]["citations"][0]["title"]) == (900, "Oban")
+    assert row["usage"]["cached"] == 900
+    assert row["choices"][0]["citations"][0]["title"] == "Oban"
     assert row["choices"][0]["notes"] == ["the provider ran web_search"]
 
 
@@ -213,7 +221,9 @@ def test_a_tests_turns_are_shown_once_and_in_order():
     out = reccli("show", "--test", "tests/test_tides.py::test_low").out
     wanted = ["abandoned", '"dead"', '→ tides({"try": "kept"})\n  ← 06:10', "At ten past six."]
     assert sorted(wanted, key=out.index) == wanted
-    assert (out.count("06:10"), out.count("abandoned"), out.count("When is low tide?")) == (1, 1, 1)
+    assert out.count("06:10") == 1
+    assert out.count("abandoned") == 1
+    assert out.count("When is low tide?") == 1
 
 
 def test_a_cassette_is_found_by_its_test_and_mcp_traffic_is_brief():
@@ -235,5 +245,7 @@ def test_curl_is_quoted_and_has_no_credential():
     path = save("a.yaml", cassette(interaction(completion("Six"), body, request_headers=headers)))
     command = reccli("show", "--curl", path).out
     sent = run("bash", "-c", 'curl() { printf "%s\\n" "$@"; }; ' + command).out.splitlines()
-    assert (json.loads(sent[-1]), "authorization: Bearer REDACTED" in sent, "\x1b" in command) == (body, True, False)
+    assert json.loads(sent[-1]) == body
+    assert "authorization: Bearer REDACTED" in sent
+    assert "\x1b" not in command
     assert json.loads(reccli("show", "--request", path).out) == body

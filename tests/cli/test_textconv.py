@@ -19,11 +19,14 @@ QUANTISED = MODELS / "sky.135m-q4_0.json"
 
 
 def test_git_diff_shows_meaning_through_textconv():
-    save("recordings/a.json", CAPITAL), save("recordings/b.json", SKY), save("recordings/c.json", "{broken\n")
+    save("recordings/a.json", CAPITAL)
+    save("recordings/b.json", SKY)
+    save("recordings/c.json", "{broken\n")
     save(".gitattributes", "**/recordings/*.json diff=reccli\n")
     commit_all()
     git("config", "diff.reccli.textconv", "reccli-textconv")
-    save("recordings/a.json", MODELS / "capital.135m-f16.rerun.json"), save("recordings/b.json", QUANTISED)
+    save("recordings/a.json", MODELS / "capital.135m-f16.rerun.json")
+    save("recordings/b.json", QUANTISED)
     save("recordings/c.json", "{still broken\n")
     shown, raw = git("diff"), git("diff", "--no-textconv")
     assert "a.json" not in shown

@@ -34,7 +34,8 @@ def test_no_longer_vcr(): ...
 
 @pytest.fixture(autouse=True)
 def project(isolated):
-    save("pytest.ini", "[pytest]"), save("tests/test_x.py", TESTS)
+    save("pytest.ini", "[pytest]")
+    save("tests/test_x.py", TESTS)
     for test in ("direct", "server", "skipped", "failed"):
         for name in (test, f"{test}-stale"):
             save(f"tests/recordings/{name}.json", llama_stack(chat("Six"), test_id=f"tests/test_x.py::test_{test}"))
@@ -57,22 +58,27 @@ STALE = {"direct-stale", "server-stale", "test_no_longer_vcr"}
 @pytest.mark.parametrize("options", [[], ["-n", "2"]])
 def test_a_recording_is_unused_when_its_test_passed_without_opening_it(options):
     result = trace("t.json", *options)
-    assert (result.status, "1 failed, 5 passed, 1 skipped" in result.out) == (1, True)
-    assert (judged("used"), judged("unused")) == ({"direct", "server", "test_vcr[a-b]"}, STALE)
+    assert result.status == 1
+    assert "1 failed, 5 passed, 1 skipped" in result.out
+    assert judged("used") == {"direct", "server", "test_vcr[a-b]"}
+    assert judged("unused") == STALE
 
 
 def test_traces_merge_also_from_another_machine(tmp_path, monkeypatch):
-    trace("one.json", "-k", "direct or skipped"), trace("two.json", "-k", "skipped", SERVER_MODE="1")
+    trace("one.json", "-k", "direct or skipped")
+    trace("two.json", "-k", "skipped", SERVER_MODE="1")
     assert judged("unused", "one.json") == {"direct-stale"}
     text = Path("two.json").read_text()
-    assert (json.loads(text)["version"], str(tmp_path) in text) == (2, False)
+    assert json.loads(text)["version"] == 2
+    assert str(tmp_path) not in text
     shutil.copytree(tmp_path, tmp_path / "elsewhere")
     monkeypatch.chdir("elsewhere")
     assert judged("unused", "one.json", "two.json") == {"direct-stale", "skipped-stale"}
 
 
 def test_a_failure_in_any_trace_outweighs_a_pass():
-    trace("good.json", MENDED="1"), trace("bad.json")
+    trace("good.json", MENDED="1")
+    trace("bad.json")
     assert judged("unused", "good.json") - judged("unused", "good.json", "bad.json") == {"failed", "failed-stale"}
 
 
@@ -94,7 +100,8 @@ def test_a_flawed_run_proves_nothing(options, last_words, flaw):
 def test_what_changed_since_the_trace_is_unknown():
     trace()
     stale = Path("tests/recordings/direct-stale.json")
-    save("tests/recordings/new.json", stale), save(stale, stale.read_bytes() + b"\n")
+    save("tests/recordings/new.json", stale)
+    save(stale, stale.read_bytes() + b"\n")
     assert judged("unused") == STALE - {"direct-stale"}
     save("tests/test_x.py", TESTS + "# edited")
     assert judged("unused") == set()
@@ -114,36 +121,50 @@ def test_the_tests_need_no_reccli_and_keep_their_sitecustomize(tmp_path_factory)
     script = "import sitecustomize as s, sys; open('tests/recordings/direct.json'); print(s.GREETING); sys.exit(7)"
     assert run(python, "-c", "import reccli").status == 1
     result = reccli("trace", "-o", "t.json", "--", python, "-c", script, env={"PYTHONPATH": os.path.abspath("site")})
-    assert (result.status, result.out.strip(), judged("used")) == (7, "still here", {"direct"})
+    assert result.status == 7
+    assert result.out.strip() == "still here"
+    assert judged("used") == {"direct"}
 
 
 def test_a_newer_or_broken_trace_is_refused():
     for content in ({"format": "reccli-trace", "version": 99}, {"format": "reccli-trace", "version": 1}, "{", CAPITAL):
         assert reccli("prune", "--trace", save("t.json", content)).status == 2
-    assert (trace().status, Path("t.json").read_bytes()) == (2, CAPITAL.read_bytes())
+    assert trace().status == 2
+    assert Path("t.json").read_bytes() == CAPITAL.read_bytes()
 
 
 def test_a_recorder_that_cannot_be_followed_is_named_and_the_tests_end_as_ever():
     save("ogx/testing/api_recorder.py", "def another_design(): ...")
     result = trace(MENDED="1", LAST_WORDS="import ogx.testing.api_recorder")
-    assert (result.status, "this version of Llama Stack could not be followed" in result.err) == (0, True)
+    assert result.status == 0
+    assert "this version of Llama Stack could not be followed" in result.err
 
 
 PLAYS_ONE = """
 import urllib.request, pytest
+from vcr.errors import CannotOverwriteExistingCassetteException
 @pytest.mark.vcr
 def test_one(vcr):
     urllib.request.urlopen(vcr.data[0][0].uri, b"{{}}")
     {more}
 """
+# The request that missed may have been meant for the exchange that was not played.
+MISSES = "with pytest.raises(CannotOverwriteExistingCassetteException): urllib.request.urlopen('http://127.0.0.1:9')"
 
 
 @pytest.mark.parametrize(
     ("more", "unplayed"),
-    [("pass", [1]), ("assert vcr.requests", []), ("open(vcr._path).close()", []), ("assert False", [])],
+    [
+        ("pass", [1]),
+        ("assert vcr.requests", []),
+        ("open(vcr._path).close()", []),
+        ("assert False", []),
+        pytest.param(MISSES, [], id="a miss"),
+    ],
 )
 def test_an_exchange_is_unused_only_if_its_test_passed_and_only_replayed(more, unplayed):
-    save("tests/test_y.py", PLAYS_ONE.format(more=more)), save("tests/cassettes/test_y/test_one.yaml", CASSETTE)
+    save("tests/test_y.py", PLAYS_ONE.format(more=more))
+    save("tests/cassettes/test_y/test_one.yaml", CASSETTE)
     trace("t.json", "tests/test_y.py")
     rows = reccli("prune", "--trace", "t.json", "--exchanges", "--json").rows
     assert [row["exchange"] for row in rows if "exchange" in row] == unplayed

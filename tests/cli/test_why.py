@@ -66,7 +66,9 @@ def test_what_the_reply_cannot_answer_is_never_adopted(change, reason):
     traced(miss(prompt(tools=TOOLS) | change))
     before = snapshot()
     result = adopt("--prompts")
-    assert (result.status, reason in result.err, snapshot()) == (1, True, before)
+    assert result.status == 1
+    assert reason in result.err
+    assert snapshot() == before
     assert "Only a new recording" in reccli("why", "--trace", "t.json").out
 
 
@@ -74,13 +76,17 @@ def test_the_nearest_is_chosen_and_a_tie_is_never_adopted():
     far, near = (record(llama_stack(completion("Six"), prompt(**more))) for more in ({"top_p": 1}, {"seed": 1}))
     traced(miss(prompt(seed=1, user="a")))
     (row,) = why()
-    assert (row["nearest"]["file"], row["changes"]) == (str(near), [{"path": "parameters.user", "a": None, "b": "a"}])
+    assert row["nearest"]["file"] == str(near)
+    assert row["changes"] == [{"path": "parameters.user", "a": None, "b": "a"}]
     traced(miss(prompt()))
-    assert (len(why()[0]["equally_near"]), "equally near" in adopt().err, far.exists()) == (1, True, True)
+    assert len(why()[0]["equally_near"]) == 1
+    assert "equally near" in adopt().err
+    assert far.exists()
 
 
 def test_it_says_when_nothing_is_near():
-    record(llama_stack(completion("Six"))), record(llama_stack(completion("Noon"), prompt("And high tide?")))
+    record(llama_stack(completion("Six")))
+    record(llama_stack(completion("Noon"), prompt("And high tide?")))
     traced(miss(prompt("Name three fish of the North Sea")))
     assert [(row["nearest"], row["cause"]) for row in why()] == [(None, "no recording is near")]
 
@@ -88,14 +94,17 @@ def test_it_says_when_nothing_is_near():
 def test_a_recording_that_is_still_read_is_copied():
     old = record(llama_stack(completion("Six")))
     traced(miss(prompt(seed=1)), opened=[old])
-    assert ("copied" in adopt().out, old.exists(), why()) == (True, True, [])
+    assert "copied" in adopt().out
+    assert old.exists()
+    assert why() == []
 
 
 def test_a_recording_that_changed_since_the_trace_is_left():
     old = record(llama_stack(completion("Six")))
     traced(miss(prompt(seed=1)))
     save(old, old.read_bytes() + b"\n")
-    assert ("changed since the trace" in adopt().err, old.exists()) == (True, True)
+    assert "changed since the trace" in adopt().err
+    assert old.exists()
 
 
 def test_a_run_is_grouped_by_cause_and_adopted_by_cause_or_test():
@@ -106,9 +115,11 @@ def test_a_run_is_grouped_by_cause_and_adopted_by_cause_or_test():
         requests.append(replace(miss(prompt(**more)), test_id=TEST + name, key=key))
     traced(*requests)
     result = reccli("why", "--trace", "t.json")
-    assert (result.status, "2 misses in 2 tests: `seed` added" in result.out) == (1, True)
+    assert result.status == 1
+    assert "2 misses in 2 tests: `seed` added" in result.out
     assert "--cause 'user added'" in result.out
-    adopt("--cause", "user added"), adopt("--test", "test_lowa")
+    adopt("--cause", "user added")
+    adopt("--test", "test_lowa")
     assert [row["test_id"] for row in why()] == [TEST + "b"]
 
 
@@ -116,9 +127,11 @@ def test_an_exchange_that_another_test_needs_is_left():
     path = save("a.yaml", cassette(interaction(completion("Six"))))
     drift = SentRequest("drift", TEST, "POST", URL, prompt(seed=1), "a.yaml", 0)
     traced(drift, cassettes={"a.yaml": Plays(1, [TEST], [0], [0])})
-    assert ("played for another request" in adopt().err, only(path).request.body) == (True, prompt())
+    assert "played for another request" in adopt().err
+    assert only(path).request.body == prompt()
     traced(drift, cassettes={"a.yaml": Plays(1, [TEST], [0])})
-    assert (adopt().status, read(path).documents[0]["request"]["body"]) == (0, prompt(seed=1))
+    assert adopt().status == 0
+    assert read(path).documents[0]["request"]["body"] == prompt(seed=1)
 
 
 def test_drift_in_noise_alone_stays_out():
@@ -133,9 +146,21 @@ def test_one_request_from_any_language(head):
     path = record(llama_stack(completion("Six")))
     save("body.txt", head + json.dumps(prompt(seed=1)))
     (row,) = reccli("why", "--request", "body.txt", "tests", "--json").rows
-    assert (row["nearest"]["file"], row["cause"]) == (str(path), "`seed` added")
+    assert row["nearest"]["file"] == str(path)
+    assert row["cause"] == "`seed` added"
 
 
 def test_a_trace_that_cannot_know_is_not_called_clean():
     result = reccli("why", "--trace", FIXTURES / "released/trace-1.json")
-    assert (result.status, "holds no requests" in result.err) == (1, True)
+    assert result.status == 1
+    assert "holds no requests" in result.err
+
+
+def test_an_exchange_that_two_different_requests_want_is_left():
+    path = save("a.yaml", cassette(interaction(completion("Six"))))
+    drifts = [SentRequest("drift", TEST, "POST", URL, prompt(seed=seed), "a.yaml", 0) for seed in (1, 2)]
+    traced(*drifts, cassettes={"a.yaml": Plays(1, [TEST], [0])})
+    result = adopt()
+    assert result.status == 1
+    assert "several different requests want one exchange" in result.err
+    assert only(path).request.body == prompt()

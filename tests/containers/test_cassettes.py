@@ -12,9 +12,12 @@ from tests.support import URL, cassette, chat, completion, interaction, jsonl, o
 def test_every_recorder_gives_the_same_document(recorder):
     (document,) = read(RECORDERS[recorder](sse(chat("Six.")))).documents
     request, response = document["request"], document["response"]
-    assert (request["method"].upper(), request["url"], request["body"]) == ("POST", URL, prompt())
+    assert request["method"].upper() == "POST"
+    assert request["url"] == URL
+    assert request["body"] == prompt()
     assert SECRET in request["headers"].values()
-    assert (response["status"], response["body"]) == (200, chat("Six."))
+    assert response["status"] == 200
+    assert response["body"] == chat("Six.")
 
 
 def test_exchanges_are_counted_whatever_they_hold():
@@ -51,12 +54,15 @@ def test_yaml_constructs_no_python_object(tmp_path):
 )
 def test_look_alikes_are_named_for_what_they_are(entry, kind):
     exchange = only(yaml.safe_dump({"version": 1, "interactions": [entry]}))
-    assert (exchange.kind, exchange.choices, len(exchange.problems)) == (kind, (), 1)
+    assert exchange.kind == kind
+    assert exchange.choices == ()
+    assert len(exchange.problems) == 1
 
 
 def test_httprr_with_converted_line_ends_is_read_with_a_warning():
     exchange = only(RECORDERS["httprr"](sse(chat("Six."))).replace(b"\r\n", b"\n"))
-    assert (exchange.choices[0].text, exchange.problems[0].code) == ("Six.", "bad-framing")
+    assert exchange.choices[0].text == "Six."
+    assert exchange.problems[0].code == "bad-framing"
 
 
 def test_an_aws_frame_with_a_wrong_checksum_is_left_out():
@@ -76,5 +82,7 @@ def test_an_aws_exception_is_an_error():
 @pytest.mark.parametrize("results", [OPENAI_BATCH, ANTHROPIC_BATCH])
 def test_each_batch_result_is_an_exchange(results):
     answered, failed = read(jsonl(results)).exchanges
-    assert (answered.container, answered.choices[0].text, failed.error.message) == ("batch", "Six.", "Too late")
+    assert answered.container == "batch"
+    assert answered.choices[0].text == "Six."
+    assert failed.error.message == "Too late"
     assert only(json.dumps(results[0])).choices[0].text == "Six."

@@ -19,13 +19,16 @@ def test_requests_pair_with_their_responses():
         + request
     )
     first, second, third = read(data).exchanges
-    assert (first.request.body, first.choices[0].text, second.choices[0].text) == (prompt("First"), "One", "Low tide.")
+    assert first.request.body == prompt("First")
+    assert first.choices[0].text == "One"
+    assert second.choices[0].text == "Low tide."
     assert third.problems[0].message == "the request has no response"
 
 
 def test_a_body_may_be_dechunked_already():
     exchange = only(b"HTTP/2 200 \r\ntransfer-encoding: chunked\r\ncontent-encoding: gzip\r\n\r\n" + STREAM)
-    assert (exchange.choices[0].text, exchange.problems) == ("Low tide.", ())
+    assert exchange.choices[0].text == "Low tide."
+    assert exchange.problems == ()
 
 
 def test_a_status_line_inside_a_reply_starts_nothing():
@@ -42,13 +45,16 @@ def test_a_capture_cut_inside_a_chunk_shows_what_arrived():
 
 def test_wrong_chunk_sizes_are_worked_around_with_a_warning():
     exchange = only(http(STREAM, cuts=[STREAM.index(b"\n\n") + 2]).replace(b"Low", b"Very low"))
-    assert (exchange.choices[0].text, exchange.problems[0].code) == ("Very low tide.", "bad-framing")
+    assert exchange.choices[0].text == "Very low tide."
+    assert exchange.problems[0].code == "bad-framing"
 
 
 def test_curls_progress_meter_is_lifted_out_of_an_event():
     exchange = only(FIXTURES / "http/chat-logprobs.curl-v.txt")
     assert exchange.choices == only(FIXTURES / "http/chat-logprobs.http").choices
-    assert (exchange.container, exchange.request.url, exchange.problems) == ("curl", "/v1/chat/completions", ())
+    assert exchange.container == "curl"
+    assert exchange.request.url == "/v1/chat/completions"
+    assert exchange.problems == ()
 
 
 def test_so_is_a_meter_whose_carriage_returns_became_line_feeds():
@@ -74,4 +80,6 @@ def test_curls_closing_note_may_follow_the_body_on_its_line():
 )
 def test_errors_come_in_many_shapes(body, error):
     exchange = only(http(body, start="HTTP/1.1 429 Too Many Requests"))
-    assert (exchange.kind, exchange.error, exchange.choices) == ("error", Failure(*error), ())
+    assert exchange.kind == "error"
+    assert exchange.error == Failure(*error)
+    assert exchange.choices == ()

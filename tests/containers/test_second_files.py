@@ -18,7 +18,8 @@ def test_a_wiremock_body_is_edited_in_its_own_file():
     stub, body = save("mappings/a.json", wiremock_stub(bodyFileName="a.txt")), save("__files/a.txt", BODY)
     before = stub.read_bytes()
     assert reccli("edit", stub, "--text", "Ten").status == 0
-    assert (stub.read_bytes(), body.read_bytes()) == (before, sse(chat("Ten")))
+    assert stub.read_bytes() == before
+    assert body.read_bytes() == sse(chat("Ten"))
     assert reccli("edit", body, "--text", "Noon").status == 2
 
 
@@ -30,7 +31,8 @@ def test_a_blob_is_renamed_after_its_content():
 
     for name, data in blob(BODY).items():
         save(name, data)
-    assert (reccli("edit", "a.cassette.json", "--text", "Ten").status, snapshot()) == (0, blob(sse(chat("Ten"))))
+    assert reccli("edit", "a.cassette.json", "--text", "Ten").status == 0
+    assert snapshot() == blob(sse(chat("Ten")))
 
 
 @posix_only
@@ -40,7 +42,8 @@ def test_a_body_is_never_reached_outside_its_folder(name):
     Path("project/__files").mkdir()
     os.symlink(outside.absolute(), "project/__files/link.txt")
     result = reccli("show", stub)
-    assert ("Six" in result.out, "missing or out of reach" in result.err) == (False, True)
+    assert "Six" not in result.out
+    assert "missing or out of reach" in result.err
 
 
 def test_datadogs_name_follows_the_request():
@@ -62,7 +65,8 @@ def test_datadogs_name_follows_the_request():
     ids=["cassetter", "langchain"],
 )
 def test_pytests_names_are_pruned_and_moved(path, data):
-    save(f"tests/cassettes/{path}", data), save("tests/test_a.py", "def test_new(): ...")
+    save(f"tests/cassettes/{path}", data)
+    save("tests/test_a.py", "def test_new(): ...")
     assert [row["verdict"] for row in reccli("prune", "--json").rows] == ["unused"]
     assert reccli("mv", "tests/test_a.py::test_old", "tests/test_a.py::test_new").status == 0
     assert Path("tests/cassettes", path.replace("old", "new")).exists()
@@ -70,7 +74,8 @@ def test_pytests_names_are_pruned_and_moved(path, data):
 
 def test_langchains_folder_serves_the_tests_below_it():
     save("tests/cassettes/test_old.yaml.gz", gzip.compress(RECORDERS["langchain"](BODY)))
-    save("tests/test_other.py", "def test_other(): ..."), save("tests/chat/test_a.py", "def test_old(): ...")
+    save("tests/test_other.py", "def test_other(): ...")
+    save("tests/chat/test_a.py", "def test_old(): ...")
     assert [row["verdict"] for row in reccli("prune", "--json").rows] == ["unknown"]
     assert reccli("mv", "tests/chat/test_a.py::test_old", "tests/chat/test_a.py::test_new").status == 0
     assert os.listdir("tests/cassettes") == ["test_new.yaml.gz"]

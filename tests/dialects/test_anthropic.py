@@ -29,9 +29,7 @@ def test_each_part_of_a_prompt_keeps_its_place_and_its_other_fields():
     assert assistant.parts[0] == Reasoning("Hm.", rest={"signature": "sig"})
     assert assistant.parts[0].location == ("request", "body", "messages", 1, "content", 0, "thinking")
     assert isinstance(tool.parts[0], ToolResult)
-    assert (tool.role, tool.text, tool.parts[0].call_id, tool.parts[0].rest) == (
-        "tool",
-        "x",
-        "toolu_a",
-        {"is_error": True},
-    )
+    assert tool.role == "tool"
+    assert tool.text == "x"
+    assert tool.parts[0].call_id == "toolu_a"
+    assert tool.parts[0].rest == {"is_error": True}

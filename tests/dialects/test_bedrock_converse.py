@@ -16,4 +16,5 @@ def test_a_tool_that_the_provider_ran_has_its_result():
 def test_a_prompt_has_its_tools_and_results():
     prompt = only(llama_stack(WHOLE["bedrock-converse"], CONVERSE_REQUEST)).prompt
     assert [(message.role, message.text) for message in prompt.messages][-1] == ("tool", '{"a": 1}')
-    assert ([tool.name for tool in prompt.tools], list(prompt.parameters["toolConfig"])) == (["tides"], ["toolChoice"])
+    assert [tool.name for tool in prompt.tools] == ["tides"]
+    assert list(prompt.parameters["toolConfig"]) == ["toolChoice"]

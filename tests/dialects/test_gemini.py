@@ -24,7 +24,8 @@ def test_gemini_leaves_out_a_logprob_of_zero():
     exchange = only(
         {"candidates": [{"content": {"parts": [{"text": "Hi"}]}, "finishReason": 1, "logprobsResult": result}]}
     )
-    assert (exchange.choices[0].tokens, exchange.choices[0].finish_reason) == ([("Hi", 0.0, (("Yo", -9.0),))], 1)
+    assert exchange.choices[0].tokens == [("Hi", 0.0, (("Yo", -9.0),))]
+    assert exchange.choices[0].finish_reason == 1
 
 
 def test_a_blocked_gemini_prompt_is_an_error():

@@ -34,7 +34,9 @@ def test_what_is_doubtful_gets_a_warning(events, codes):
 def test_a_closing_whole_message_counts_once():
     call = {"function": {"name": "tides", "arguments": "{}"}}
     exchange = only(sse([chunk("Six"), *called("{", "}"), completion("Six", tool_calls=[call])]))
-    assert (exchange.choices[0].text, len(exchange.choices[0].tool_calls), exchange.problems) == ("Six", 1, ())
+    assert exchange.choices[0].text == "Six"
+    assert len(exchange.choices[0].tool_calls) == 1
+    assert exchange.problems == ()
 
 
 @pytest.mark.parametrize("ending", [b'error: {"message": "Full"}\n\n', b'data: {"message": "Full"}\nevent: error\n\n'])
@@ -55,7 +57,8 @@ def test_a_fallback_names_the_model_and_an_abandoned_call_is_none():
         {"type": "content_block_start", "index": 0, "content_block": {"type": "fallback", "to": {"model": "small"}}},
     ]
     exchange = only(sse(events))
-    assert (exchange.model, exchange.choices[0].tool_calls) == ("small", ())
+    assert exchange.model == "small"
+    assert exchange.choices[0].tool_calls == ()
 
 
 def test_a_search_that_the_client_runs_is_a_tool_call():
@@ -95,4 +98,5 @@ def test_bytes_are_taken_for_numbers_only_when_their_kind_is_certain(model, head
 )
 def test_other_calls_are_summed_up(path, body, kind, said):
     summary = only(cassette(interaction(body, url=f"https://a.example/v1/{path}"))).summary
-    assert (summary.kind, said in " ".join([summary.headline, *summary.details])) == (kind, True)
+    assert summary.kind == kind
+    assert said in " ".join([summary.headline, *summary.details])

@@ -19,7 +19,9 @@ def with_choice(event, **fields):
 
 def test_a_refusal_has_its_own_text_and_logprobs():
     choice = reply(with_choice(chunk(refusal="No."), logprobs={"content": None, "refusal": [token("No.")]}))
-    assert (choice.text, choice.refusal, choice.tokens[0].text) == ("", "No.", "No.")
+    assert choice.text == ""
+    assert choice.refusal == "No."
+    assert choice.tokens[0].text == "No."
 
 
 @pytest.mark.parametrize(
@@ -47,7 +49,8 @@ def test_text_that_a_server_repeats_counts_once():
 
 def test_a_whole_reply_may_carry_an_empty_delta():
     exchange = only(with_choice(completion("Six."), delta={"role": "assistant", "content": ""}))
-    assert (exchange.choices[0].text, exchange.streamed) == ("Six.", False)
+    assert exchange.choices[0].text == "Six."
+    assert exchange.streamed is False
 
 
 def test_ids_that_change_with_every_chunk_do_not_split_a_stream():
@@ -83,7 +86,10 @@ def test_an_old_function_call_counts_and_a_nameless_one_does_not():
 )
 def test_logprobs_in_every_shape(logprobs):
     ((text, logprob, ((other, other_logprob),)),) = reply(with_choice(chunk("Hi"), logprobs=logprobs)).tokens
-    assert (text, logprob, other, other_logprob) == ("Hi", pytest.approx(-0.5), "Yo", pytest.approx(-2))
+    assert text == "Hi"
+    assert logprob == pytest.approx(-0.5)
+    assert other == "Yo"
+    assert other_logprob == pytest.approx(-2)
 
 
 def test_a_wrongly_typed_field_is_a_warning():

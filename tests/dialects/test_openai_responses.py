@@ -27,11 +27,9 @@ def test_responses_separate_the_clients_calls_from_the_providers():
         {"type": "response.completed", "response": whole},
     )
     assert streamed == only(whole).choices[0]
-    assert (streamed.reasoning, streamed.tool_calls, streamed.provider_tools) == (
-        "Hm.",
-        (ToolCall("c1", "tides", {"day": 3}),),
-        (ProviderTool("web_search", {}, None),),
-    )
+    assert streamed.reasoning == "Hm."
+    assert streamed.tool_calls == (ToolCall("c1", "tides", {"day": 3}),)
+    assert streamed.provider_tools == (ProviderTool("web_search", {}, None),)
 
 
 def test_responses_prefer_the_final_logprobs():

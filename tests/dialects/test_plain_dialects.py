@@ -15,7 +15,9 @@ BODIES = {
 def test_it_is_read_and_edited(dialect):
     path = save("a.yaml", cassette(interaction(BODIES[dialect])))
     exchange = only(path)
-    assert (exchange.dialect, exchange.choices[0].text, exchange.problems) == (dialect, "At 6\nsharp", ())
+    assert exchange.dialect == dialect
+    assert exchange.choices[0].text == "At 6\nsharp"
+    assert exchange.problems == ()
     assert reccli("edit", path, "--text", "At 7\nsharp").status == 0
     assert only(path).choices[0].text == "At 7\nsharp"
 
@@ -27,7 +29,8 @@ def test_a_replicate_stream_with_no_end_is_cut_short():
 def test_tgi_gives_logprobs_and_a_list_of_one_is_no_stream():
     body = [{"generated_text": "Six", "details": {"tokens": [{"text": "Six", "logprob": -0.25}]}}]
     exchange = only(cassette(interaction(body)))
-    assert (exchange.streamed, exchange.choices[0].tokens[0].logprob) == (False, -0.25)
+    assert exchange.streamed is False
+    assert exchange.choices[0].tokens[0].logprob == -0.25
 
 
 def test_inline_batch_answers_are_choices():

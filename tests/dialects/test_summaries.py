@@ -25,7 +25,8 @@ def test_llm_engines_other_calls_are_summed_up():
 )
 def test_embeddings_in_every_shape(body):
     summary = only(body).summary
-    assert (summary.headline, summary.value) == ("1 embedding of 2 dimensions", [[0.5, 0.25]])
+    assert summary.headline == "1 embedding of 2 dimensions"
+    assert summary.value == [[0.5, 0.25]]
 
 
 def test_an_empty_list_is_no_rerank():

@@ -9,9 +9,9 @@ from tests.support import only
 def test_a_whole_reply(name):
     exchange = only(WHOLE[name])
     (choice,) = exchange.choices
-    assert (exchange.dialect, exchange.usage, exchange.problems) == (name.split()[0], Usage(3, 2), ())
-    assert (choice.reasoning, choice.text, [(call.name, call.arguments) for call in choice.tool_calls]) == (
-        "Hm.",
-        "Six.",
-        [("tides", ARGUMENTS)],
-    )
+    assert exchange.dialect == name.split()[0]
+    assert exchange.usage == Usage(3, 2)
+    assert exchange.problems == ()
+    assert choice.reasoning == "Hm."
+    assert choice.text == "Six."
+    assert [(call.name, call.arguments) for call in choice.tool_calls] == [("tides", ARGUMENTS)]

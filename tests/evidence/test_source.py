@@ -86,10 +86,8 @@ def test_a_cassette_chosen_by_another_rule_is_unknown(file, source):
 
 
 def test_a_pytest_vcr_cassette_may_belong_to_any_module_beside_it():
-    (
-        save("tests/test_x.py", "def test_b(): ..."),
-        save("tests/test_y.py", "class Outer:\n  class TestY:\n    def test_a(s): ..."),
-    )
+    save("tests/test_x.py", "def test_b(): ...")
+    save("tests/test_y.py", "class Outer:\n  class TestY:\n    def test_a(s): ...")
     alive, orphan = save("tests/cassettes/TestY.test_a[1].yaml", TAPE), save("tests/cassettes/test_a.yaml", TAPE)
     assert verdicts() == {alive.as_posix(): "unknown", orphan.as_posix(): "unused"}
 

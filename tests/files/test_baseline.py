@@ -11,23 +11,29 @@ def recorded_with(key):
 
 
 def test_only_new_findings_are_reported():
-    recorded_with(SECRET), commit_all()
-    assert (reccli("check").status, reccli("check", "--write-baseline").status) == (1, 0)
+    recorded_with(SECRET)
+    commit_all()
+    assert reccli("check").status == 1
+    assert reccli("check", "--write-baseline").status == 0
     assert SECRET not in Path(".reccli-baseline.json").read_text()
-    assert (reccli("check").status, reccli("check", "--hook", PATH)) == (0, (0, "", ""))
+    assert reccli("check").status == 0
+    assert reccli("check", "--hook", PATH) == (0, "", "")
     recorded_with(OTHER)
     assert [row["kind"] for row in reccli("check", "--json").rows] == ["secret"]
 
 
 def test_a_moved_file_takes_its_entries_along():
-    recorded_with(SECRET), save("tests/test_a.py", "def test_high(): ..."), commit_all()
+    recorded_with(SECRET)
+    save("tests/test_a.py", "def test_high(): ...")
+    commit_all()
     reccli("check", "--write-baseline")
     assert reccli("mv", "tests/test_a.py::test_low", "tests/test_a.py::test_high").status == 0
     assert reccli("check").status == 0
 
 
 def test_version_1_opens_and_a_newer_one_is_refused():
-    recorded_with(SECRET), commit_all()
+    recorded_with(SECRET)
+    commit_all()
     path = save(".reccli-baseline.json", FIXTURES / "released/baseline-1.json")
     assert reccli("check").status == 0
     save(path, path.read_text().replace('"version": 1', '"version": 99'))

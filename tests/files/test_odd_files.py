@@ -70,7 +70,9 @@ ALIASES = "interactions: []\na0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1
 )
 def test_past_a_limit_the_file_and_the_limit_are_named(content, limit):
     result = capped("show", save("hostile", content()))
-    assert (result.status, result.err.startswith("error: hostile"), limit in result.err) == (2, True, True)
+    assert result.status == 2
+    assert result.err.startswith("error: hostile")
+    assert limit in result.err
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
@@ -84,19 +86,22 @@ def test_a_huge_file_is_refused_unread_and_passed_over_if_it_is_no_recording():
     for name, start in (("huge.json", CAPITAL.read_bytes()[:200]), ("weights.bin", b"\0\1")):
         os.truncate(save(name, start), limits.FILE_BYTES + 1)
     result = reccli("ls")
-    assert (result.status, "huge.json: larger than the file size limit of 512 MiB" in result.err) == (2, True)
+    assert result.status == 2
+    assert "huge.json: larger than the file size limit of 512 MiB" in result.err
     assert "weights" not in result.err
 
 
 def test_other_peoples_archives_and_deep_json_are_passed_over_in_a_walk():
-    save("data.gz", gzip_bomb()), save("deep.json", "[" * 2000 + "]" * 2000)
+    save("data.gz", gzip_bomb())
+    save("deep.json", "[" * 2000 + "]" * 2000)
     assert reccli("ls") == (0, "", "no recordings found\n")
 
 
 def test_nesting_within_the_limit_works_in_every_command():
     deep = "[" * 1000 + "]" * 1000
     text = as_bytes(llama_stack(chat("Six"), prompt(deep="@"))).replace(b'"@"', deep.encode())
-    save("a", text), save("b", text.replace(b"[[]]", b"[[1]]"))
+    save("a", text)
+    save("b", text.replace(b"[[]]", b"[[1]]"))
     for command in (
         ["show", "a"],
         ["get", "--json", "$", "a"],
@@ -110,7 +115,9 @@ def test_nesting_within_the_limit_works_in_every_command():
 @posix_only
 def test_link_loops_and_pipes_do_not_hang():
     save("folder/a.json", CAPITAL)
-    os.symlink("..", "folder/up"), os.symlink("loop", "loop"), os.mkfifo("pipe")
+    os.symlink("..", "folder/up")
+    os.symlink("loop", "loop")
+    os.mkfifo("pipe")
     walked = reccli("ls", "--paths")
     assert walked == (0, "folder/a.json\n", "")
     assert [reccli("show", name).status for name in ("loop", "pipe")] == [2, 2]
@@ -120,7 +127,8 @@ def test_link_loops_and_pipes_do_not_hang():
 
 @pytest.mark.skipif(os.name != "posix" or os.geteuid() == 0, reason="root can read anything")
 def test_an_unreadable_file_is_reported_and_stops_nothing():
-    save("a.json", CAPITAL).chmod(0), save("b.json", CAPITAL)
+    save("a.json", CAPITAL).chmod(0)
+    save("b.json", CAPITAL)
     result = reccli("ls", "--paths")
     assert result == (2, "b.json\n", "error: a.json: permission denied\n")
 
@@ -135,14 +143,18 @@ def test_odd_names(name):
     assert reccli("ls", "-0").out == name + "\0"
     for command in ("ls", "check", "normalize", "prune"):
         result = reccli(command)
-        assert (result.status in (0, 1), "\x1b" in result.out + result.err) == (True, False)
+        assert result.status in (0, 1)
+        assert "\x1b" not in result.out + result.err
 
 
 def test_a_terminal_that_is_not_utf8_gets_stand_ins_and_data_stays_exact():
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "ascii"}
     path = save("a", sse(chat("潮", logprobs=True)))
     shown = start_reccli("show", path, env=ascii_only)
-    assert (shown.status, shown.out.isascii(), "\\u6f6e" in shown.out, ">=90%" in shown.out) == (0, True, True, True)
+    assert shown.status == 0
+    assert shown.out.isascii()
+    assert "\\u6f6e" in shown.out
+    assert ">=90%" in shown.out
     assert start_reccli("show", "--text", path, env=ascii_only).out == "潮"
     assert start_reccli("--help", env=ascii_only).status == 0
 
@@ -150,7 +162,8 @@ def test_a_terminal_that_is_not_utf8_gets_stand_ins_and_data_stays_exact():
 @posix_only
 def test_a_closed_output_is_named():
     result = run(f"reccli show {shlex.quote(str(CAPITAL))} >&-", shell=True)
-    assert (result.status, result.err.startswith("error: standard output is closed")) == (2, True)
+    assert result.status == 2
+    assert result.err.startswith("error: standard output is closed")
 
 
 @pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs forked workers")
@@ -161,4 +174,5 @@ def test_a_killed_worker_is_no_bug():
         "import os; from reccli.cli.main import main; os.register_at_fork(after_in_child=lambda: os._exit(9)); main()"
     )
     result = run(sys.executable, "-c", script, "ls")
-    assert (result.status, result.err.startswith("error: a worker process was killed")) == (2, True)
+    assert result.status == 2
+    assert result.err.startswith("error: a worker process was killed")

@@ -25,15 +25,19 @@ def test_a_plan_creates_replaces_renames_and_deletes():
 @pytest.mark.parametrize("change", [Delete("a", OLD), Replace("a", OLD, b"x"), Rename("a", OLD, "b")])
 def test_a_file_that_changed_since_it_was_judged_stays(change):
     save("a", "new")
-    assert (carried_out([change]), snapshot()) == (["Refused"], {"a": b"new"})
+    assert carried_out([change]) == ["Refused"]
+    assert snapshot() == {"a": b"new"}
 
 
 def test_a_new_file_never_overwrites():
-    save("a", "old"), save("b", "other")
-    assert (carried_out([Create("a", OLD, "b", b"copy")]), Path("b").read_text()) == (["Refused"], "other")
+    save("a", "old")
+    save("b", "other")
+    assert carried_out([Create("a", OLD, "b", b"copy")]) == ["Refused"]
+    assert Path("b").read_text() == "other"
 
 
 def test_not_even_force_deletes_outside_the_project():
-    save("outside", "old"), save("project/inside", "old")
+    save("outside", "old")
+    save("project/inside", "old")
     staying = delete.obstacles(["outside", "project/inside"], Path(os.path.realpath("project")), force=True)
     assert list(staying) == ["outside"]

@@ -36,7 +36,8 @@ def test_permissions_and_links_survive():
     target.chmod(0o640)
     os.symlink("real/a.json", "link.json")
     assert reccli("normalize", "link.json", ".").status == 0
-    assert (Path("link.json").is_symlink(), stat.S_IMODE(target.stat().st_mode)) == (True, 0o640)
+    assert Path("link.json").is_symlink()
+    assert stat.S_IMODE(target.stat().st_mode) == 0o640
     assert b'"rec-' in target.read_bytes()
     assert sorted(snapshot()) == ["link.json", "real/a.json"]
 
@@ -46,7 +47,8 @@ def test_a_full_disk_leaves_the_old_file_and_no_litter():
 
     save("a.json", CAPITAL)
     result = start_reccli("normalize", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
-    assert (result.status, snapshot()) == (2, {"a.json": CAPITAL.read_bytes()})
+    assert result.status == 2
+    assert snapshot() == {"a.json": CAPITAL.read_bytes()}
     assert "a.json: cannot write" in result.err
 
 
@@ -100,7 +102,5 @@ def test_two_writers_at_once_never_lose_an_edit_silently():
     for key, (out, err) in outputs.items():
         for name in snapshot():
             written = only(Path(name)).request.body[key] == 1
-            assert (f"changed {name}:" in out, f"error: {name}: something else changed" in err) == (
-                written,
-                not written,
-            )
+            assert (f"changed {name}:" in out) == written
+            assert (f"error: {name}: something else changed" in err) == (not written)

@@ -21,13 +21,17 @@ def test_a_new_parameter_and_then_a_new_prompt_are_each_adopted_in_one_run(proje
         (TEST, "drift" if is_lax else "miss", "`service_tier` added")
     }
     assert "reccli adopt --trace t.json" in reccli("why", "--trace", "t.json").out
-    assert (adopt().status, project.replays_exactly()) == (0, True)
+    assert adopt().status == 0
+    assert project.replays_exactly() is True
 
     project.change(question="When is the next low tide in Brest?")
     project.trace()
     before = snapshot()
-    assert ({row["cause"] for row in why()}, adopt().status, snapshot()) == ({"the prompt changed"}, 1, before)
-    assert (adopt("--prompts").status, project.replays_exactly()) == (0, True)
+    assert {row["cause"] for row in why()} == {"the prompt changed"}
+    assert adopt().status == 1
+    assert snapshot() == before
+    assert adopt("--prompts").status == 0
+    assert project.replays_exactly() is True
     assert len(reccli("ls", "--json", "tests").rows) == 2
 
 
@@ -38,15 +42,19 @@ def test_replace_and_edit_keep_the_turns_in_step(project):
     project.change(question="When is low tide in Roscoff?")
     assert project.replays_exactly()
     _, first, _, second, _ = project.heard
-    assert (first["content"], second["content"]) == ("One moment.", "Low tide in Roscoff is at 06:10.")
+    assert first["content"] == "One moment."
+    assert second["content"] == "Low tide in Roscoff is at 06:10."
     assert first["tool_calls"][0]["function"] == {"name": "almanac", "arguments": '{"day": 2}'}
 
 
 def test_an_unplayed_turn_is_pruned(project):
-    project.change(turns=1), commit_all(), project.trace()
+    project.change(turns=1)
+    commit_all()
+    project.trace()
     assert reccli("prune", "--trace", "t.json", "--exchanges").status == 1
     assert reccli("prune", "--trace", "t.json", "--exchanges", "--delete").status == 0
-    assert (len(reccli("ls", "--json", "tests").rows), project.replays_exactly()) == (1, True)
+    assert len(reccli("ls", "--json", "tests").rows) == 1
+    assert project.replays_exactly() is True
 
 
 def test_an_error_is_raised_by_the_client(project):
@@ -55,8 +63,10 @@ def test_an_error_is_raised_by_the_client(project):
 
 
 def test_no_credential_reaches_a_trace_and_what_was_redacted_is_not_adopted(project):
-    project.change(parameters={"user": f"holder of {KEY}"}), project.trace()
+    project.change(parameters={"user": f"holder of {KEY}"})
+    project.trace()
     assert KEY not in Path("t.json").read_text()
     assert json.loads(Path("t.json").read_text())["requests"]
     before = snapshot()
-    assert ("only in part" in adopt("--prompts").err, snapshot()) == (True, before)
+    assert "only in part" in adopt("--prompts").err
+    assert snapshot() == before

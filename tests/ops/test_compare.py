@@ -121,7 +121,9 @@ def test_logprobs_compare_up_to_where_the_replies_part():
     a = scored(token("At", -0.1), token(" six", -0.7, [(" ten", -0.8)]), token(".", -9))
     b = scored(token("At", -0.3), token(" ten", -0.1, [(" six", -3.0)]), token(".", 0))
     tokens = compared(a, b).tokens
-    assert (tokens.shared, tokens.largest_gap, tokens.tokenizers_differ) == (1, pytest.approx(0.2), False)
+    assert tokens.shared == 1
+    assert tokens.largest_gap == pytest.approx(0.2)
+    assert tokens.tokenizers_differ is False
     assert [(fork.other, fork.nearly_chose_other) for fork in tokens.forks] == [(-0.8, True), (-3.0, False)]
 
 

@@ -54,7 +54,8 @@ def test_one_pair_over_the_positions_with_the_same_context():
 
 def test_no_verdict_is_passed_when_the_prompts_differ():
     saved(A, B, **prompt("When is high tide?"))
-    assert (summarised()["logprobs"], "near tie" in reccli("diff", "a", "b").out.lower()) == (None, False)
+    assert summarised()["logprobs"] is None
+    assert "near tie" not in reccli("diff", "a", "b").out.lower()
     assert reccli("diff", "--close", "a", "b").status == 1
 
 
@@ -66,15 +67,18 @@ def test_a_scored_prompt_counts():
 
 
 def test_a_summary_counts_agreement_only_where_there_is_any_and_puts_the_worst_first():
-    saved(A, A, "Calm?", "1.json"), saved(A, B, "Rough?", "2.json"), saved(A, B, "Rough?", "3.json")
+    saved(A, A, "Calm?", "1.json")
+    saved(A, B, "Rough?", "2.json")
+    saved(A, B, "Rough?", "3.json")
     row = summarised()
-    assert (row["agree"]["text"], row["agree"]["tool_calls"]) == ({"same": 1, "of": 3}, {"same": 0, "of": 0})
+    assert row["agree"]["text"] == {"same": 1, "of": 3}
+    assert row["agree"]["tool_calls"] == {"same": 0, "of": 0}
     found = row["logprobs"]
-    assert (found["prompts"], found["positions"], found["too_few"]) == (2, 7, True)
-    assert ([each["prompt"] for each in found["worst"]], found["noise_floor"]["kl_lower_bound"]) == (
-        ["Rough?", "Calm?"],
-        0,
-    )
+    assert found["prompts"] == 2
+    assert found["positions"] == 7
+    assert found["too_few"] is True
+    assert [each["prompt"] for each in found["worst"]] == ["Rough?", "Calm?"]
+    assert found["noise_floor"]["kl_lower_bound"] == 0
 
 
 def test_a_recorded_prompt_is_inert_in_a_summary():

@@ -50,14 +50,17 @@ def test_any_one_changed_value_is_seen_unless_it_is_listed_as_volatile(name):
             hidden.append(location)
         if not isinstance(value, bool) and "index" not in str(location[-1]).lower():  # the driver shows no numbering
             hidden_from_git += [location] * (not sweep.is_seen_by_git(original, other))
-    assert (hidden, hidden_from_git, reported_noise) == ([], [], [])
+    assert hidden == []
+    assert hidden_from_git == []
+    assert reported_noise == []
 
 
 @pytest.mark.parametrize("name", TWINS)
 def test_a_stream_equals_its_twin(name):
     whole, stream = (sweep.recorded({"request": CHAT_REQUEST, "response": body}) for body in TWINS[name])
     comparison = compared(whole, stream)
-    assert (comparison.changes, "streaming" in comparison.set_aside) == ([], True)
+    assert comparison.changes == []
+    assert "streaming" in comparison.set_aside
 
 
 def test_what_a_twin_leaves_uncompared_is_named():
@@ -164,7 +167,8 @@ def test_an_upload_is_compared_by_its_parts():
 @pytest.mark.parametrize("logprob", [float("nan"), float("-inf"), -9999.0])
 def test_a_logprob_that_is_not_finite_counts(logprob):
     a, b = (sse([chunk("Six", logprobs=[token("Six", value)])]) for value in (-0.1, logprob))
-    assert (paths(a, b), paths(b, b + b"\n")) == (["choices[0].logprobs[0]"], [])
+    assert paths(a, b) == ["choices[0].logprobs[0]"]
+    assert paths(b, b + b"\n") == []
     assert plain.text(read(a)) != plain.text(read(b))
 
 

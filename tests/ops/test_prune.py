@@ -58,7 +58,8 @@ MADE_TESTS = {
 
 @pytest.mark.parametrize("kind", MADE_TESTS)
 def test_a_test_that_its_module_makes_is_not_gone(kind):
-    save("tests/tides.feature", FEATURE), save("tests/test_x.py", MADE_TESTS[kind])
+    save("tests/tides.feature", FEATURE)
+    save("tests/test_x.py", MADE_TESTS[kind])
     (test_id,) = collected()
     save(f"tests/cassettes/test_x/{'.'.join(test_id.split('::')[1:])}.yaml", TAPE)
     record(llama_stack(chat("Six"), test_id=test_id))
@@ -73,14 +74,17 @@ def test_a_word_in_a_comment_is_no_reason_for_doubt():
 @pytest.mark.parametrize("name", ["client_test.go", "Makefile", "ci/jobs.toml", "spec.rb"])
 def test_an_id_that_any_tracked_file_quotes_is_kept(name):
     path = record(llama_stack(chat("Six"), test_id="tests/test_x.py::test_gone"))
-    save("tests/test_x.py", "def test_other(): ..."), commit_all()
+    save("tests/test_x.py", "def test_other(): ...")
+    commit_all()
     assert unused() == CONTROL | {path.stem}
-    save(name, 'id = "tests/test_x.py::test_gone"'), commit_all()
+    save(name, 'id = "tests/test_x.py::test_gone"')
+    commit_all()
     assert unused() == CONTROL
 
 
 def test_a_cassette_folder_from_an_imported_constant_counts():
-    save("tests/cassettes/test_x/test_low.yaml", TAPE), save("tests/test_x.py", "def test_other(): ...")
+    save("tests/cassettes/test_x/test_low.yaml", TAPE)
+    save("tests/test_x.py", "def test_other(): ...")
     assert unused() == CONTROL | {"test_low"}
     save("support.py", "FOLDER = 'tests/cassettes/test_x'")
     save(
@@ -94,7 +98,8 @@ def test_a_cassette_folder_from_an_imported_constant_counts():
 @posix_only
 @pytest.mark.parametrize("linked", ["cassettes/test_x", "cassettes/test_x/test_low.yaml"])
 def test_what_a_link_leads_to_is_kept(linked):
-    save("tests/cassettes/test_x/test_low.yaml", TAPE), save("tests/test_x.py", "def test_other(): ...")
+    save("tests/cassettes/test_x/test_low.yaml", TAPE)
+    save("tests/test_x.py", "def test_other(): ...")
     assert unused() == CONTROL | {"test_low"}
     link = Path("unit", linked)
     link.parent.mkdir(parents=True)
@@ -104,10 +109,12 @@ def test_what_a_link_leads_to_is_kept(linked):
 
 
 def test_a_module_outside_a_sparse_checkout_is_not_gone():
-    save("tests/cassettes/test_x/test_low.yaml", TAPE), save("tests/test_x.py", "def test_low(): ...")
+    save("tests/cassettes/test_x/test_low.yaml", TAPE)
+    save("tests/test_x.py", "def test_low(): ...")
     commit_all()
     git("sparse-checkout", "set", "--no-cone", "/*", "!/tests/test_x.py")
-    assert (Path("tests/test_x.py").exists(), unused()) == (False, CONTROL)
+    assert not Path("tests/test_x.py").exists()
+    assert unused() == CONTROL
 
 
 def test_a_custom_collector_may_make_any_test():
@@ -119,7 +126,8 @@ def test_a_custom_collector_may_make_any_test():
 
 
 def test_a_test_that_is_collected_lives_whatever_the_source_says():
-    save("tests/test_x.py", "def test_other(): ..."), save("tests/cassettes/test_x/test_low.yaml", TAPE)
+    save("tests/test_x.py", "def test_other(): ...")
+    save("tests/cassettes/test_x/test_low.yaml", TAPE)
     assert "test_low" in unused()
     assert "test_low" not in unused("--tests-from", save("ids.txt", "tests/test_x.py::test_low\n"))
 
@@ -168,14 +176,17 @@ def test_a_packages_own_settings_hold_from_the_top():
     assert unused() == set()
     save("other/pyproject.toml", '[tool.reccli]\nkeep = ["cassettes"]'.encode("utf-16"))
     result = reccli("prune", "--delete", "--force")
-    assert (result.status, "not UTF-8" in result.err, unused()) == (2, True, set())
+    assert result.status == 2
+    assert "not UTF-8" in result.err
+    assert unused() == set()
 
 
 def test_the_hook_follows_a_renamed_module_instead_of_deleting():
     commit_all()
     git("mv", "other/test_plain.py", "other/test_simple.py")
     result = reccli("prune", "--hook")
-    assert (result.status, "reccli mv other/test_plain.py other/test_simple.py" in result.err) == (1, True)
+    assert result.status == 1
+    assert "reccli mv other/test_plain.py other/test_simple.py" in result.err
     assert Path("other/cassettes/test_plain/test_alive.yaml").exists()
 
 
@@ -190,7 +201,8 @@ def test_no_move_is_suggested_to_an_unrelated_test():
     ['"""\ndef test_orphan(): ...\n"""', "class TestA:\n    def test_orphan(self): ...", "# def test_orphan(): ..."],
 )
 def test_the_hooks_glance_takes_no_namesake_for_the_test(source):
-    save("other/test_plain.py", f"def test_alive(): ...\n{source}\n"), commit_all()
+    save("other/test_plain.py", f"def test_alive(): ...\n{source}\n")
+    commit_all()
     assert reccli("prune", "--hook", "--dry-run").status == 1
     os.remove("other/cassettes/test_plain/test_orphan.yaml")
     assert reccli("prune", "--hook") == (0, "", "")

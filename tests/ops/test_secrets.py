@@ -81,19 +81,20 @@ def with_header(name, value):
 
 
 def test_each_finding_has_a_kind_and_secrets_come_first():
-    save("a.yaml", with_header("set-cookie", f"id={SECRET}")), save("c.yaml", with_header("x-api-key", SECRET))
+    save("a.yaml", with_header("set-cookie", f"id={SECRET}"))
+    save("c.yaml", with_header("x-api-key", SECRET))
     save("b.yaml", with_header("openai-organization", "harbour-works"))
     assert findings() == [("c.yaml", Kind.SECRET.value), ("b.yaml", "account"), ("a.yaml", "cookie")]
-    assert (reccli("redact").status, findings()) == (0, [])
+    assert reccli("redact").status == 0
+    assert findings() == []
 
 
 def test_the_nearest_settings_add_headers_and_allow_values():
     for folder in ("one", "two"):
-        (
-            save(f"{folder}/a.yaml", with_header("x-door", SECRET)),
-            save(f"{folder}/b.yaml", with_header("api-key", SECRET)),
-        )
-    save("one/reccli.toml", 'redact-headers = ["X-Door"]'), save("two/reccli.toml", f'allow = ["{SECRET}"]')
+        save(f"{folder}/a.yaml", with_header("x-door", SECRET))
+        save(f"{folder}/b.yaml", with_header("api-key", SECRET))
+    save("one/reccli.toml", 'redact-headers = ["X-Door"]')
+    save("two/reccli.toml", f'allow = ["{SECRET}"]')
     assert [re.sub(r"\W", "/", file, count=1) for file, _ in findings()] == ["one/a.yaml", "one/b.yaml"]
 
 
@@ -104,7 +105,8 @@ def test_a_file_like_body_is_searched():
     entry["request"]["body"] = "BODY"
     save("a.yaml", cassette(entry).replace(b"BODY", stored.encode()))
     assert findings() == [("a.yaml", "secret")]
-    assert (reccli("redact").status, findings()) == (0, [])
+    assert reccli("redact").status == 0
+    assert findings() == []
 
 
 def test_the_cookie_lists_of_a_har_file_are_masked():
@@ -112,7 +114,8 @@ def test_the_cookie_lists_of_a_har_file_are_masked():
     response["cookies"] = [{"name": "session", "value": SECRET}]
     entry = {"request": {"method": "POST", "url": "https://a.example/", "headers": []}, "response": response}
     path = save("a.har", {"log": {"entries": [entry]}})
-    assert (reccli("redact").status, SECRET in path.read_text()) == (0, False)
+    assert reccli("redact").status == 0
+    assert SECRET not in path.read_text()
 
 
 def test_a_recording_in_an_unknown_format_is_named_and_searched():
@@ -124,11 +127,11 @@ def test_a_recording_in_an_unknown_format_is_named_and_searched():
             }
         ]
     }
-    save("old/a.json", unknown), save("new/a.json", json.dumps(unknown).replace('"y"', json.dumps(KEYS[0])))
+    save("old/a.json", unknown)
+    save("new/a.json", json.dumps(unknown).replace('"y"', json.dumps(KEYS[0])))
     quiet = reccli("redact", "old")
-    assert (quiet.status, "not read" in quiet.err) == (0, True)
-    assert (reccli("redact", "new").status, reccli("check", "new").status, reccli("diff", "old", "new").status) == (
-        2,
-        1,
-        2,
-    )
+    assert quiet.status == 0
+    assert "not read" in quiet.err
+    assert reccli("redact", "new").status == 2
+    assert reccli("check", "new").status == 1
+    assert reccli("diff", "old", "new").status == 2

@@ -85,16 +85,20 @@ def exercise(data, original):
     """Everything that any command does with a recording."""
     with contextlib.suppress(ReccliError):
         recording, screen, rules = read(data), Screen(len, width=80, color=True, fit=True), Rules()
-        listing.rows(listing.Filter(), recording), plain.text(recording)
-        check.examine(check.Checks(frozenset(check.CODES)), recording), owners.candidate(recording)
+        listing.rows(listing.Filter(), recording)
+        plain.text(recording)
+        check.examine(check.Checks(frozenset(check.CODES)), recording)
+        owners.candidate(recording)
         for number, reading in enumerate(recording.located):
             json.loads(json_lines.lines([json_lines.exchange(reading.exchange)]), parse_constant=pytest.fail)
             for detailed in (False, True):
                 views.show(screen, reading, "", full=False, tokens=detailed, chunks=detailed)
             comparison = compare.compare(operand(original, 0, rules), operand(recording, number, rules), rules)
-            terminal.comparison(screen, comparison, full=False), markdown.details(comparison)
+            terminal.comparison(screen, comparison, full=False)
+            markdown.details(comparison)
             json_lines.lines([diff_json.comparison(comparison)])
-            sections.exchange(reading.exchange, ""), sections.side_by_side(comparison.sides, [comparison])
+            sections.exchange(reading.exchange, "")
+            sections.side_by_side(comparison.sides, [comparison])
         for write in (
             lambda: normalize.alone(normalize.Level(True, True), recording).changes,
             lambda: redact.redact(lambda _: Policy(patterns=[re.compile("w t")]), recording),

@@ -116,7 +116,8 @@ def test_other_files_are_not_recordings(content):
 def test_a_damaged_recording_names_its_line_and_cause(content, cause, line):
     with pytest.raises(Damaged, match=cause) as raised:
         reading.read("file", content, named=False)
-    assert (raised.value.file, raised.value.line) == ("file", line)
+    assert raised.value.file == "file"
+    assert raised.value.line == line
 
 
 def test_a_json_array_cut_short_shows_what_arrived():

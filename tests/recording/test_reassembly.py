@@ -33,7 +33,9 @@ def cut_in_utf16(text, places):
 def test_a_reply_is_the_same_however_its_chunks_and_bytes_are_cut(dialect, text, pieces, chunks, framing, packing):
     body = PACKINGS[packing](FRAMINGS[framing](DIALECTS[dialect](cut_in_utf16(text, pieces))))
     exchange = only(http(body, cuts=chunks))
-    assert (exchange.dialect, exchange.choices[0].text, exchange.problems) == (dialect, text, ())
+    assert exchange.dialect == dialect
+    assert exchange.choices[0].text == text
+    assert exchange.problems == ()
 
 
 def test_http_chunks_may_be_one_byte_each():
@@ -55,7 +57,9 @@ def test_tool_arguments_are_the_same_however_they_are_cut(arguments, places):
 @pytest.mark.parametrize("packing", PACKINGS)
 def test_every_container_takes_every_packing(container, packing):
     exchange = only(CONTAINERS[container](PACKINGS[packing](sse(chat("Low", " tide.")))))
-    assert (exchange.container, exchange.choices[0].text, exchange.problems) == (container.split()[0], "Low tide.", ())
+    assert exchange.container == container.split()[0]
+    assert exchange.choices[0].text == "Low tide."
+    assert exchange.problems == ()
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)

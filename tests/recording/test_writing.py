@@ -75,7 +75,8 @@ def test_any_reply_takes_any_text(dialect, pieces, text, wrapping):
     data = wrapped(DIALECTS[dialect](pieces), wrapping)
     assert edited(data, "".join(pieces)) == data
     exchange = only(edited(data, text))
-    assert (exchange.choices[0].text, exchange.problems) == (text, ())
+    assert exchange.choices[0].text == text
+    assert exchange.problems == ()
 
 
 # What each writer should make of the bytes. The lengths stay, so that nothing else has cause to change.

@@ -63,7 +63,9 @@ def test_recorded_text_stays_text_and_focus_shows_alternatives(browse):
     events = [chunk(HOSTILE, logprobs=[token(HOSTILE, -0.1, [("<i>", -2.0)])], finish="stop")]
     assert reccli("show", "--html", "page.html", save("a", llama_stack(events, prompt(HOSTILE), HOSTILE))).status == 0
     page = browse()
-    assert (page["replies"], page["injected"], page["tips"][0]) == ([HOSTILE], 0, "none")
+    assert page["replies"] == [HOSTILE]
+    assert page["injected"] == 0
+    assert page["tips"][0] == "none"
     assert "13.5%" in page["tips"][1]
 
 
@@ -73,5 +75,8 @@ def test_models_stand_side_by_side_with_the_parting_token_marked(browse):
     assert reccli("diff", "--html", "page.html", a, b).status == 1
     page = browse()
     left, right = page["places"]
-    assert (left["top"], left["right"] < right["left"]) == (right["top"], True)
-    assert (page["parting"], page["lines"], len(page["shades"])) == ([" appears", " is"], [32, 24], 3)
+    assert left["top"] == right["top"]
+    assert left["right"] < right["left"]
+    assert page["parting"] == [" appears", " is"]
+    assert page["lines"] == [32, 24]
+    assert len(page["shades"]) == 3
