@@ -1,6 +1,7 @@
 """Ctrl-C belongs to a pager, an editor or a test run while one is open, and must wait while a file is swapped."""
 
 import signal
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -16,7 +17,13 @@ def interrupt(number: int, _: object) -> None:
 
 @contextmanager
 def handled(handlers: Mapping[signal.Signals, Callable[..., object]]) -> Iterator[None]:
-    """Use these handlers within the block, and the earlier ones after it."""
+    """Use these handlers within the block, and the earlier ones after it.
+
+    Python delivers signals to the main thread alone, so a block in any other thread needs no handler.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
     previous = {number: signal.signal(number, handler) for number, handler in handlers.items()}
     try:
         yield

@@ -10,7 +10,7 @@ from tests.support import CAPITAL, ROOT, run
 # Each layer may import those after it. Layers that stand together know nothing of each other.
 LAYERS = [
     "cli",
-    "render",
+    "render workspace",
     "ops",
     "evidence",
     "files",
@@ -19,7 +19,7 @@ LAYERS = [
     "wire",
     "model",
     "errors",
-    "limits memory plurals signals",
+    "caching limits memory plurals signals",
 ]
 HOMES = {
     "typer": {"cli"},

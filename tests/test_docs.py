@@ -62,8 +62,8 @@ def test_the_pre_commit_block_names_every_hook():
 
 def test_every_setting_code_and_dialect_is_documented():
     save("pyproject.toml", blocks("docs/settings.md", "toml")[0])
-    assert all(vars(settings.load()).values())
-    assert settings.load().folder == str(Path.cwd())
+    assert all(vars(settings.SettingsFinder().for_current_folder()).values())
+    assert settings.SettingsFinder().for_current_folder().folder == str(Path.cwd())
     assert [code for code in check.CODES if f"`{code}`" not in PAGES["docs/hooks.md"]] == []
     assert [dialect.NAME for dialect in dialects.DIALECTS if f"`{dialect.NAME}`" not in PAGES["docs/formats.md"]] == []
 

@@ -24,7 +24,7 @@ def readable(run: Run, results: Results) -> Iterator[Comparison]:
             continue
         for side in result.sides:
             for problem in side.exchange.problems:
-                run.warn(phrases.name(side), problem.message)
+                run.warn(f"{phrases.name(side)}: {problem.message}")
         yield result
 
 

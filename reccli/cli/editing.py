@@ -1,17 +1,17 @@
-"""What the commands that write share: have a plan carried out, and report each change."""
+"""What the commands that write share: they have the workspace apply a plan, and print each change."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count
 
 from reccli.cli.run import Run, running
-from reccli.errors import ReccliError
-from reccli.files import baseline, plan
 from reccli.model.changes import Create, Delete, FileChange, Rename, Replace, destination
 from reccli.ops import jsonpath
 from reccli.ops.edit.values import Outcome
 from reccli.plurals import counted
 from reccli.recording.reading import Recording
 from reccli.render.words import one_line
+from reccli.workspace import Workspace
 
 _VERBS = {
     Create: ("would copy", "copied"),
@@ -19,12 +19,12 @@ _VERBS = {
     Rename: ("would rename", "renamed"),
     Delete: ("would delete", "deleted"),
 }
-
 _MOST_IN_A_HOOK = 10
 
 
-def carry_out(
+def apply_and_report(
     run: Run,
+    workspace: Workspace,
     groups: Iterable[Sequence[FileChange]],
     *,
     dry_run: bool,
@@ -32,23 +32,19 @@ def carry_out(
     hook: bool = False,
     as_json: bool = False,
 ) -> list[FileChange]:
-    """Returns the changes that were made, or would be. A `hook` lists only the first few."""
-    pretend, done = dry_run or check, list[FileChange]()
+    """Apply a plan, and return the changes that were made or would be. A `hook` prints only the first few."""
+    pretend = dry_run or check
+    printed = count()
+
+    def report(change: FileChange) -> None:
+        if as_json or not hook or next(printed) < _MOST_IN_A_HOOK:
+            _report(run, change, pretend=pretend, as_json=as_json)
+
     try:
-        for result in plan.carry_out(groups, pretend=pretend):
-            if isinstance(result, ReccliError):
-                run.fail(result)
-                continue
-            done.append(plan.without_content(result))
-            if as_json or not hook or len(done) <= _MOST_IN_A_HOOK:
-                _report(run, result, pretend=pretend, as_json=as_json)
+        done = workspace.apply(groups, dry_run=pretend, on_change=report)
     except KeyboardInterrupt:
         run.note("every file is whole: either as it was, or fully changed")
         raise
-    finally:
-        if not pretend:
-            for file in baseline.follow(done):
-                run.note(f"carried their entries along in {file}")
     if done and check:
         run.found()
     if len(done) > 1:
@@ -70,17 +66,18 @@ def by_jsonpath(
     """Run `set` or `unset`."""
     jsonpath.parse(expression)
     with running() as run:
+        workspace = Workspace(paths, run)
 
         def groups() -> Iterator[list[FileChange]]:
             matches = 0
-            for outcome in run.each(paths, work):
+            for outcome in workspace.each(work):
                 matches += outcome.matches
                 yield outcome.changes
             if not matches and not run.status:
                 run.note(f"nothing matches {expression}{hint}")
                 run.found()
 
-        carry_out(run, groups(), dry_run=dry_run, as_json=as_json)
+        apply_and_report(run, workspace, groups(), dry_run=dry_run, as_json=as_json)
 
 
 def _verb(kind: type, *, pretend: bool) -> str:

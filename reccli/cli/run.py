@@ -6,18 +6,14 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from reccli.cli import streams
-from reccli.errors import ReccliError, Unread
-from reccli.files import find, load
+from reccli.errors import ReccliError
 from reccli.model import Json
-from reccli.recording.reading import Recording
 from reccli.render import json_lines, words
 
 if TYPE_CHECKING:
-    from reccli.recording.conversations import Conversation
     from reccli.render.screen import Screen
 
 Item = TypeVar("Item")
@@ -30,8 +26,9 @@ _MOST_WARNINGS = 5
 
 
 class Run:
-    def __init__(self, exits: ExitStack, color: str, *, paged: bool) -> None:
+    def __init__(self, exits: ExitStack, color: str, *, paged: bool, full: bool) -> None:
         self.status = FINE
+        self._full = full
         self.is_terminal = sys.stdout.isatty()
         self._exits = exits
         self._color = color == "always" or (color == "auto" and streams.wants_color(self.is_terminal))
@@ -68,12 +65,12 @@ class Run:
         self.write(data)
 
     def save_page(self, file: str, page: str) -> None:
-        from reccli.files import outputs
+        from reccli.workspace import pages
 
-        if file == find.STDIN:
+        if file == "-":
             self.write(page.encode())
             return
-        outputs.write_page(file, page)
+        pages.write_page(file, page)
         self.note(f"wrote {file}")
 
     def _start_output(self) -> None:
@@ -88,16 +85,24 @@ class Run:
         sys.stdout.flush()
         streams.tell(message, label)
 
-    def warn(self, place: str, message: str) -> None:
-        self.note(f"{place}: {message}", "warning")
+    def warn(self, message: str) -> None:
+        self.note(message, "warning")
 
-    def warn_of_many(self, messages: Sequence[str], *, full: bool = False) -> None:
-        """Warnings that have one cause."""
-        shown = messages if full or len(messages) <= _MOST_WARNINGS + 1 else messages[:_MOST_WARNINGS]
+    def warn_of_many(self, messages: Sequence[str]) -> None:
+        """Print the first few of some warnings that share one cause, or with --full all of them."""
+        shown = messages
+        if not self._full and len(messages) > _MOST_WARNINGS + 1:
+            shown = messages[:_MOST_WARNINGS]
         for message in shown:
-            self.note(message, "warning")
+            self.warn(message)
         if len(shown) < len(messages):
-            self.note(f"and {len(messages) - len(shown):,} more such files (--full lists them)", "warning")
+            self.warn(f"and {len(messages) - len(shown):,} more such files (--full lists them)")
+
+    def warn_of_findings(self, messages: Sequence[str]) -> None:
+        """Print warnings that also make the exit status 1."""
+        for message in messages:
+            self.warn(message)
+            self.found()
 
     def fail(self, error: ReccliError) -> None:
         self.status = TROUBLE
@@ -106,61 +111,6 @@ class Run:
     def found(self) -> None:
         """There are findings or differences. Trouble outranks them."""
         self.status = max(self.status, FINDINGS)
-
-    def each(
-        self,
-        paths: Sequence[str] | None,
-        work: Callable[[Recording], Item | None],
-        *,
-        parallel: bool = True,
-        lenient: bool = False,
-        excused: tuple[type[ReccliError], ...] = (),
-        unread: list[Unread] | None = None,
-    ) -> Iterator[Item]:
-        """What `work` makes of each recording. One bad file never stops the others.
-
-        An `excused` error is only a warning, unless the user named the file. Files in an unknown format go to `unread`.
-        """
-        targets = find.targets(paths, lenient=lenient)
-        results = self.track(load.each(targets, work, parallel=parallel), len(targets))
-        for target, result in zip(targets, results, strict=True):
-            is_named = isinstance(target, find.Target) and target.named
-            if isinstance(result, Unread) and unread is not None:
-                unread.append(result)
-            if isinstance(result, Unread) and not is_named:
-                continue
-            if isinstance(result, excused) and not is_named:
-                self.note(str(result), "warning")
-            elif isinstance(result, ReccliError):
-                self.fail(result)
-            elif result is not None:
-                yield result
-
-    def each_conversation(
-        self,
-        paths: Sequence[str] | None,
-        work: Callable[["Conversation"], Item],
-        *,
-        lenient: bool = False,
-        excused: tuple[type[ReccliError], ...] = (),
-        apart: bool = False,
-    ) -> Iterator[Item]:
-        """The same for each test's turns together, in all their files, unless files can be taken `apart`."""
-        from reccli.files import test_groups
-
-        members = []
-        first_pass = partial(test_groups.alone_or_member, work, apart)
-        for result in self.each(paths, first_pass, lenient=lenient, excused=excused):
-            if isinstance(result, test_groups.Member):
-                members.append(result)
-            else:
-                yield result
-        groups = test_groups.gather(members)
-        for group in self.track(groups, len(groups)):
-            try:
-                yield work(group.load())
-            except ReccliError as error:
-                self.fail(error)
 
     def track(self, items: Iterable[Item], total: int) -> Iterator[Item]:
         """Show a progress bar once the work turns out long, unless output has begun on the same terminal."""
@@ -187,13 +137,15 @@ class Run:
 
 
 @contextmanager
-def running(color: str = "auto", *, paged: bool = False, only_prints: bool = False) -> Iterator[Run]:
+def running(
+    color: str = "auto", *, paged: bool = False, full: bool = False, only_prints: bool = False
+) -> Iterator[Run]:
     """Run a command's body, then exit with its status. One that `only_prints` stops when its reader does."""
     if not only_prints:
         streams.outlast_the_reader()
     try:
         with ExitStack() as exits:
-            run = Run(exits, color, paged=paged)
+            run = Run(exits, color, paged=paged, full=full)
             yield run
             sys.stdout.flush()
     except BrokenPipeError:

@@ -1,69 +1,55 @@
-"""`show`'s views of whole conversations, and of requests alone."""
+"""Prints `show`'s views of whole conversations, and of requests alone."""
 
-from collections.abc import Sequence
 from functools import partial
 
-from reccli.cli import policies
 from reccli.cli.run import Run
 from reccli.errors import ReccliError
-from reccli.evidence import owners
-from reccli.evidence.project import Project
-from reccli.files import load
-from reccli.model.node_ids import NodeId
 from reccli.ops import transcript
-from reccli.ops.requests import scrub
 from reccli.recording import turns
-from reccli.recording.conversations import Conversation
 from reccli.recording.reading import Recording
 from reccli.render import curl, words
 from reccli.render import transcript as view
 from reccli.wire import json_text
+from reccli.workspace import Workspace, showing
 
 
-def files_of_test(run: Run, paths: Sequence[str] | None, test_id: str) -> list[str]:
-    """An id without parameters takes in all of them."""
-    project, wanted = Project.of(paths), NodeId.parse(test_id)
-    files = []
-    for found in run.each(paths, owners.candidate):
-        if owners.belongs_to(found, wanted, project):
-            files.append(found.path)
-    if not files:
-        raise ReccliError(f"no recording belongs to {test_id}", "Give the id as pytest does; `reccli ls` lists them.")
-    return files
-
-
-def transcripts(run: Run, paths: Sequence[str], *, full: bool) -> None:
-    for number, files in enumerate(run.each_conversation(paths, _files)):
-        recordings = [load.load(file) for file in files]
-        found = turns.of(Conversation(recordings, frozenset(files)))
-        first, screen = recordings[0], run.screen()
+def print_transcripts(run: Run, workspace: Workspace, *, full: bool) -> None:
+    for number, conversation in enumerate(showing.load_conversations(workspace)):
+        screen = run.screen()
         if number:
             screen.line()
-        steps = transcript.steps(found, in_order=not first.container.keeps_turns_apart)
+        first = conversation.recordings[0]
+        all_turns = turns.of(conversation)
+        steps = transcript.steps(all_turns, in_order=len(conversation.recordings) == 1)
         view.show(screen, first.test_id or first.file, steps, full=full)
-        for turn in found:
+        for turn in all_turns:
             for problem in turn.exchange.problems:
-                run.warn(turn.recording.file, problem.message)
+                run.warn(f"{turn.recording.file}: {problem.message}")
 
 
-def _files(conversation: Conversation) -> list[str]:
-    return [recording.file for recording in conversation.recordings]
+def print_curl_commands(run: Run, workspace: Workspace, number: int | None) -> None:
+    for request in showing.find_resendable_requests(workspace, number):
+        _print_text(run, curl.command(request))
 
 
-def requests(run: Run, paths: Sequence[str], number: int | None, *, as_curl: bool) -> None:
-    for texts in run.each(paths, partial(_requests, number, as_curl)):
+def print_request_bodies(run: Run, workspace: Workspace, number: int | None) -> None:
+    for texts in workspace.each(partial(_request_bodies, number)):
         for text in texts:
-            if run.is_terminal:
-                text = words.safe(text)
-            run.write(text.encode("utf-8", "backslashreplace") + b"\n")
+            _print_text(run, text)
 
 
-def _requests(number: int | None, as_curl: bool, recording: Recording) -> list[str]:
-    exchanges = [located.exchange for located in recording.pick(number)]
-    if as_curl:
-        policy = policies.secrets((), recording.file)
-        return [curl.command(scrub.resendable(policy, exchange)) for exchange in exchanges]
-    bodies = [exchange.request.body for exchange in exchanges if exchange.request.body is not None]
-    if not bodies:
+def _request_bodies(number: int | None, recording: Recording) -> list[str]:
+    texts = []
+    for located in recording.pick(number):
+        body = located.exchange.request.body
+        if body is not None:
+            texts.append(body if isinstance(body, str) else json_text.readable(body, indent=2))
+    if not texts:
         raise ReccliError("no request body is recorded", file=recording.file)
-    return [body if isinstance(body, str) else json_text.readable(body, indent=2) for body in bodies]
+    return texts
+
+
+def _print_text(run: Run, text: str) -> None:
+    if run.is_terminal:
+        text = words.safe(text)
+    run.write(text.encode("utf-8", "backslashreplace") + b"\n")

@@ -8,9 +8,9 @@ import ast
 import re
 import sys
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
+from reccli.caching import cached_on_owner
 from reccli.evidence import scopes
 from reccli.evidence.project import Project
 
@@ -21,7 +21,7 @@ _ABOUT_TESTS = re.compile("test|case|generat|scenario|suite", re.IGNORECASE)
 _TAKES_A_LABEL = re.compile("get|logg", re.IGNORECASE)  # as in `getLogger(__name__)`
 
 
-@cache
+@cached_on_owner
 def reason(project: Project, file: Path, module: ast.Module) -> str | None:
     if any(map(_touches_a_namespace, _run_on_import(module))):
         return f"{file.name} may generate tests"
@@ -92,7 +92,7 @@ def _may_make_tests(project: Project, module: ast.Module, call: ast.Call, *, for
     return _reaches_into_its_caller(project, f"{origin}.{called.partition('.')[2]}".rstrip("."))
 
 
-@cache
+@cached_on_owner
 def _reaches_into_its_caller(project: Project, dotted: str) -> bool:
     """For a function of the project's own."""
     owner, _, name = dotted.rpartition(".")

@@ -2,31 +2,52 @@
 
 import os
 import re
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 
+from reccli.caching import cached_on_owner
 from reccli.containers.protocol import Ownership
+from reccli.errors import ReccliError, Unread
 from reccli.evidence import owners
+from reccli.evidence.owners import Candidate
 from reccli.evidence.project import Project
 from reccli.files import load
+from reccli.files.find import Target
 
 _LONG_STRING_OR_DEFINITION = re.compile(
     r"""\"\"\"[^"]*+(?:"(?!"")[^"]*+)*+\"\"\"|'''.*?'''|\n(    )?(?:async )?(def|class) (\w+)""", re.DOTALL
 )
 
 
-def has_a_live_test(path: str, project: Project) -> bool:
+def may_have_orphans(files: Sequence[str], project: Project) -> bool:
+    """Tell whether the test of any of these recordings may be gone from the source."""
+    unsettled = [Target(file, named=False) for file in files if not _has_a_live_test(file, project)]
+    for found in load.each(unsettled, owners.candidate):
+        if isinstance(found, ReccliError) and not isinstance(found, Unread):
+            return True
+        if isinstance(found, Candidate) and _has_lost_its_test(found, project):
+            return True
+    return False
+
+
+def _has_lost_its_test(candidate: Candidate, project: Project) -> bool:
+    if candidate.ownership.shared:
+        return False
+    return owners.presence(owners.owner(candidate.path, candidate.ownership, project), project).is_gone
+
+
+def _has_a_live_test(path: str, project: Project) -> bool:
     """False means only that it takes a closer look."""
     ownership = load.likely_owner(path)
     if ownership is None:
         return False
     if ownership.test_id:
-        return _is_defined(os.path.dirname(path), ownership.test_id.partition("[")[0], ownership.root, project)
+        return _is_defined(project, os.path.dirname(path), ownership.test_id.partition("[")[0], ownership.root)
     return _has_its_test(owners.owner(path, ownership, project), project)
 
 
-@cache
-def _is_defined(folder: str, function: str, root: str | None, project: Project) -> bool:
+@cached_on_owner
+def _is_defined(project: Project, folder: str, function: str, root: str | None) -> bool:
     """One answer does for all of a test's files and parameters."""
     return _has_its_test(owners.owner(os.path.join(folder, "any"), Ownership(function, root), project), project)
 
@@ -35,7 +56,7 @@ def _has_its_test(owner: owners.Owner, project: Project) -> bool:
     return any(owner.test.names in _plain_tests(project, module) for module in owner.modules)
 
 
-@cache
+@cached_on_owner
 def _plain_tests(project: Project, module: Path) -> set[tuple[str, ...]]:
     """The functions at the top of a module, and the methods of its top classes."""
     found: set[tuple[str, ...]] = set()

@@ -2,9 +2,9 @@
 
 import ast
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
+from reccli.caching import cached_on_owner
 from reccli.containers.common.pytest_names import FOLDER, Cassette
 from reccli.evidence import scopes, source
 from reccli.evidence.project import Project, is_test_module
@@ -96,7 +96,7 @@ def _followers(override: Override, project: Project) -> list[Path]:
     return [file for file in project.python_files if is_test_module(file) and file.is_relative_to(folder)]
 
 
-@cache
+@cached_on_owner
 def _overrides(project: Project) -> list[Override]:
     found = []
     for file in project.python_files:
@@ -129,7 +129,7 @@ def _uses_the_projects_constants(project: Project, tree: ast.Module) -> bool:
     return False
 
 
-@cache
+@cached_on_owner
 def _identifiers(tree: ast.Module) -> set[str]:
     """Names of every kind, and strings, which may be keys. Comments are not among them."""
     found = set(scopes.strings(tree))

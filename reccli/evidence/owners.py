@@ -2,9 +2,9 @@
 
 import os
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
+from reccli.caching import cached_on_owner
 from reccli.containers.common import pytest_names
 from reccli.containers.common.pytest_names import Cassette
 from reccli.containers.protocol import Ownership
@@ -22,7 +22,6 @@ class Candidate:
     """All that pruning keeps of a recording."""
 
     path: str
-    real_path: str
     size: int
     fingerprint: str
     ownership: Ownership
@@ -58,27 +57,14 @@ def candidate(recording: Recording) -> Candidate:
     if ownership.cassette and not names_a_module(ownership.cassette):
         ownership = Ownership(shared="its folder is named after no test module")
     models = {prompts.requested_model(stored.request, stored.url) for stored in recording.stored.exchanges}
-    real_path = os.path.join(_real(os.path.dirname(path)), os.path.basename(path))
-    if is_link := os.path.islink(path):
-        real_path = os.path.realpath(path)
     return Candidate(
         path=path,
-        real_path=real_path,
         size=len(recording.data),
         fingerprint=fingerprint(recording.data),
         ownership=ownership,
         models=frozenset(filter(None, models)),
-        is_link=is_link,
+        is_link=os.path.islink(path),
     )
-
-
-def _real(folder: str) -> str:
-    return _real_folder(os.path.abspath(folder))
-
-
-@cache
-def _real_folder(folder: str) -> str:
-    return os.path.realpath(folder)
 
 
 def names_a_module(cassette: Cassette) -> bool:
@@ -93,12 +79,12 @@ def owner(path: str, ownership: Ownership, project: Project) -> Owner:
         return _of_cassette(ownership.cassette, project)
     assert ownership.test_id
     test = NodeId.parse(ownership.test_id)
-    module = _locate(os.path.dirname(os.path.abspath(path)), test.file, ownership.root, project)
+    module = _locate(project, os.path.dirname(os.path.abspath(path)), test.file, ownership.root)
     return Owner(ownership.test_id, tuple(filter(None, [module])), test)
 
 
 def _of_cassette(cassette: Cassette, project: Project) -> Owner:
-    folder = Path(_real(str(cassette.test_folder)))
+    folder = project.resolve(cassette.test_folder)
     cassette = replace(cassette, test_folder=folder)
     place = folder / f"{cassette.module or '*'}.py"
     modules = [place] if cassette.module else _modules_served(cassette, project)
@@ -114,8 +100,8 @@ def _modules_served(cassette: Cassette, project: Project) -> list[Path]:
     return [module for module in near if is_test_module(module) or source.defines(project, module, cassette.names)]
 
 
-@cache
-def _locate(folder: str, test_file: str, implied_root: str | None, project: Project) -> Path | None:
+@cached_on_owner
+def _locate(project: Project, folder: str, test_file: str, implied_root: str | None) -> Path | None:
     """Where a test id's file is or was. Ids start at pytest's root folder, which no recording stores."""
     above = [Path(folder), *Path(folder).parents]
     for root in filter(None, [implied_root, *above, project.root]):
@@ -136,7 +122,7 @@ def presence(owned: Owner, project: Project) -> Presence:
     return _presence(project, owned.modules, replace(owned.test, parameters=""), by_cassette=bool(owned.cassette))
 
 
-@cache
+@cached_on_owner
 def _presence(project: Project, modules: tuple[Path, ...], test: NodeId, *, by_cassette: bool) -> Presence:
     if not test.file.endswith(".py"):
         return source.unsure("its test is not a pytest test")

@@ -3,12 +3,13 @@
 import ast
 import os
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from reccli.files import find, git, roots
+from reccli.caching import cached_on_owner
+from reccli.files import find, paths, roots
+from reccli.files.git import Git, GitError
 
 _OFF_THE_DISK = "S"  # git's mark for a file outside a sparse checkout
 
@@ -24,23 +25,16 @@ class Project:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._trees: dict[Path, ast.Module | None] = {}
-        self._modules: dict[Path, list[Path]] = {}
-        self._modules_below: dict[Path, list[Path]] = {}
-
-    @classmethod
-    def of(cls, paths: Sequence[str] | None = None) -> "Project":
-        """The current one, unless the paths are all in another."""
-        return cls(roots.of_paths(list(paths or ())))
+        self._git = Git(root)
 
     def name(self, path: str | Path) -> str | None:
-        return roots.name_in(self.root, path)
+        return paths.name_in(self.root, path)
 
     @cached_property
     def _tracked(self) -> dict[Path, _Tracked] | None:
         try:
-            entries = git.fields("ls-files", "-z", "--stage", "-t", folder=str(self.root))
-        except git.GitError:
+            entries = self._git.fields("ls-files", "-z", "--stage", "-t")
+        except GitError:
             return None
         tracked = {}
         for entry in entries:
@@ -65,7 +59,7 @@ class Project:
         """All that git does not ignore, links included."""
         if self._tracked is None:
             return list(map(Path, find.files_in(str(self.root), all_links=True)))
-        untracked = git.fields("ls-files", "-z", "--others", "--exclude-standard", folder=str(self.root))
+        untracked = self._git.fields("ls-files", "-z", "--others", "--exclude-standard")
         found: list[Path] = []
         for path in (*self._tracked, *(self.root / name for name in untracked if not find.is_never_entered(name))):
             if os.path.isdir(path) and not os.path.islink(path):  # another repository within this one
@@ -86,33 +80,35 @@ class Project:
     def read(self, path: Path) -> bytes | None:
         try:
             if self.is_off_the_disk(path) and self._tracked:  # in this order, or git runs even if no file is missing
-                return git.run("cat-file", "blob", self._tracked[path].blob, folder=str(self.root))
+                return self._git.run("cat-file", "blob", self._tracked[path].blob)
             return path.read_bytes()
-        except (OSError, git.GitError):
+        except (OSError, GitError):
             return None
 
+    @cached_on_owner
     def tree(self, path: Path) -> ast.Module | None:
         """None if the file cannot be read or parsed. Files are never imported."""
-        if path not in self._trees:
-            self._trees[path] = parse(self.read(path))
-        return self._trees[path]
+        return parse(self.read(path))
 
     def committed_tree(self, path: Path) -> ast.Module | None:
         try:
-            return parse(git.run("cat-file", "blob", f"HEAD:{self.name(path)}", folder=str(self.root)))
-        except git.GitError:
+            return parse(self._git.run("cat-file", "blob", f"HEAD:{self.name(path)}"))
+        except GitError:
             return None
 
+    @cached_on_owner
     def modules_in(self, folder: Path) -> list[Path]:
-        if folder not in self._modules:
-            off_the_disk = [path for path in self._modules_off_the_disk if path.parent == folder]
-            self._modules[folder] = sorted([*folder.glob("*.py"), *off_the_disk])
-        return self._modules[folder]
+        off_the_disk = [path for path in self._modules_off_the_disk if path.parent == folder]
+        return sorted([*folder.glob("*.py"), *off_the_disk])
 
+    @cached_on_owner
     def modules_below(self, folder: Path) -> list[Path]:
-        if folder not in self._modules_below:
-            self._modules_below[folder] = [file for file in self.python_files if file.is_relative_to(folder)]
-        return self._modules_below[folder]
+        return [file for file in self.python_files if file.is_relative_to(folder)]
+
+    @cached_on_owner
+    def resolve(self, path: str | Path) -> Path:
+        """Return an absolute path with its links followed."""
+        return Path(os.path.realpath(path))
 
     @cached_property
     def _modules_off_the_disk(self) -> list[Path]:
@@ -147,8 +143,8 @@ class Project:
     def renamed(self) -> dict[Path, Path]:
         """Files that have a new name since the last commit."""
         try:
-            names = git.renamed_since_head(str(self.root))
-        except git.GitError:
+            names = self._git.find_renames_since_head()
+        except GitError:
             return {}
         return {self.root / old: self.root / new for old, new in names.items()}
 

@@ -2,8 +2,9 @@
 
 import ast
 from collections.abc import Iterator
-from functools import cache
 from typing import TypeAlias
+
+from reccli.caching import cached_on_owner
 
 Scope: TypeAlias = ast.Module | ast.ClassDef
 Definition: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -12,7 +13,7 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 
 
-@cache
+@cached_on_owner
 def members(scope: Scope) -> list[ast.AST]:
     """Under `if`, `try`, `with` and loops too, but not inside definitions."""
     return list(_within(ast.Module(scope.body, [])))
@@ -25,7 +26,7 @@ def _within(parent: ast.AST) -> Iterator[ast.AST]:
             yield from _within(node)
 
 
-@cache
+@cached_on_owner
 def imports(module: ast.Module) -> dict[str, str]:
     """The dotted origin of each imported name."""
     found = {}

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
 from pathlib import Path
 
+from reccli.caching import cached_on_owner
 from reccli.evidence import generation, scopes
 from reccli.evidence.project import Project
 from reccli.evidence.scopes import Definition, Scope
@@ -49,7 +49,7 @@ def defines(project: Project, file: Path, names: tuple[str, ...]) -> bool:
     return presence(project, file, names, by_cassette=True).state is State.THERE
 
 
-@cache
+@cached_on_owner
 def presence(project: Project, file: Path, names: tuple[str, ...], *, by_cassette: bool = False) -> Presence:
     """A cassette's name gives only the innermost class, and that by its own name rather than the one in the module."""
     module = project.tree(file)

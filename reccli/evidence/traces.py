@@ -5,9 +5,10 @@ import json
 import os
 from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
+from reccli.caching import cached_on_owner
 from reccli.containers.common import pytest_names
 from reccli.errors import Damaged, ReccliError, about
 from reccli.evidence import scopes, watch
@@ -44,13 +45,20 @@ class Trace:
     cassettes: dict[str, Plays] = field(default_factory=dict)
     unfollowed: list[str] = field(default_factory=list)  # recorders whose requests could not be seen
 
+    def count_tests(self) -> tuple[int, int]:
+        """Return how many tests passed, and how many there are."""
+        endings: list[str] = []
+        for module in self.modules.values():
+            endings += module.tests.values()
+        return endings.count(watch.PASSED), len(endings)
+
 
 def digest(data: bytes) -> str:
     """The same in a Windows checkout as in any other."""
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
-@cache
+@cached_on_owner
 def digest_of(project: Project, path: Path) -> str | None:
     data = project.read(path)
     return None if data is None else digest(data)
@@ -198,7 +206,7 @@ class Runs:
         return self.project.name(os.path.realpath(path)) or ""
 
 
-@cache
+@cached_on_owner
 def _endings(runs: Runs, module: Path) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for trace in runs.traces:
@@ -212,7 +220,7 @@ def _endings(runs: Runs, module: Path) -> dict[str, list[str]]:
     return found
 
 
-@cache
+@cached_on_owner
 def _by_likeness(runs: Runs, module: Path) -> dict[Hashable, dict[str, list[str]]]:
     found: dict[Hashable, dict[str, list[str]]] = {}
     for test, endings in _endings(runs, module).items():

@@ -2,12 +2,14 @@
 
 import json
 import os
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reccli.errors import Damaged, ReccliError, about
-from reccli.files import outputs, roots, settings
+from reccli.files import outputs, paths, roots
+from reccli.files.settings import SettingsFinder
 from reccli.model import Json
 from reccli.model.changes import Create, FileChange, Rename
 from reccli.model.findings import Finding
@@ -17,6 +19,8 @@ from reccli.wire.patches import lookup
 NAME = ".reccli-baseline.json"
 FORMAT = "reccli-baseline"
 VERSION = 1
+
+_FOLLOWING = threading.Lock()  # or two threads would each save the baseline without the other's renames
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Entry:
 class Baseline:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.path = settings.relative(root / NAME)
+        self.path = paths.relative(root / NAME)
         self.marks: dict[Entry, frozenset[str]] = {}
 
     def accepts(self, finding: Finding) -> bool:
@@ -59,7 +63,7 @@ class Baseline:
         outputs.write(self.path, text.encode())
 
     def name(self, path: str) -> str:
-        return settings.relative(path, str(self.root)).replace(os.sep, "/")
+        return paths.relative(path, str(self.root)).replace(os.sep, "/")
 
     def _entry(self, finding: Finding) -> Entry:
         return Entry(self.name(finding.file), finding.code, finding.kind, finding.exchange)
@@ -87,12 +91,16 @@ def _read(document: Json, into: Baseline) -> None:
         into.marks[entry] = frozenset(item.get("marks", ()))
 
 
-def follow(changes: Sequence[FileChange]) -> list[str]:
+def follow(changes: Sequence[FileChange], settings: SettingsFinder) -> list[str]:
     """Carry the entries of renamed files along. Returns the baselines that changed."""
     moves = [change for change in changes if isinstance(change, Rename | Create)]
     if not moves:
         return []
-    found = load(roots.of_paths([move.path for move in moves]))
+    with _FOLLOWING:
+        return _carry_entries(load(roots.find_root([move.path for move in moves], settings)), moves)
+
+
+def _carry_entries(found: Baseline, moves: Sequence[Rename | Create]) -> list[str]:
     by_name = {found.name(move.path): move for move in moves}
     carried = {}
     for entry, marks in list(found.marks.items()):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from reccli.files import git
+from reccli.files.git import Git, GitError
 
 _FOR_GOOD = "; --force deletes it for good"
 _ORDINARY = "H"  # git does not look for changes in tracked files that have another mark
@@ -23,9 +23,9 @@ def obstacles(paths: Sequence[str], root: Path, *, force: bool) -> dict[str, str
         return found
 
     try:
-        marks = {entry[2:]: entry[0] for entry in git.fields("ls-files", "-z", "-v", folder=str(root))}
-        status = git.fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", folder=str(root))
-    except git.GitError:
+        marks = {entry[2:]: entry[0] for entry in Git(root).fields("ls-files", "-z", "-v")}
+        status = Git(root).fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
+    except GitError:
         return dict.fromkeys(names, "it is not in a git repository" + _FOR_GOOD) | found
     changed = {entry[3:] for entry in status}
     for path, name in names.items():
@@ -38,8 +38,8 @@ def obstacles(paths: Sequence[str], root: Path, *, force: bool) -> dict[str, str
 
 def tracked(paths: Sequence[str], root: Path) -> list[str]:
     try:
-        known = {root / name for name in git.fields("ls-files", "-z", folder=str(root))}
-    except git.GitError:
+        known = {root / name for name in Git(root).fields("ls-files", "-z")}
+    except GitError:
         return []
     return [path for path in paths if Path(os.path.realpath(path)) in known]
 
@@ -50,8 +50,8 @@ def remember(paths: Sequence[str], root: Path) -> str | None:
     if any("\n" in line[:-1] for line in lines):
         return None
     try:
-        file = root / git.line("rev-parse", "--git-path", "reccli-pruned", folder=str(root))
+        file = root / Git(root).line("rev-parse", "--git-path", "reccli-pruned")
         file.write_bytes(os.fsencode("".join(lines)))
-    except (git.GitError, OSError):
+    except (GitError, OSError):
         return None
     return os.path.relpath(file)

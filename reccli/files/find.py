@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from reccli.errors import ReccliError, about
-from reccli.files import settings
+from reccli.files.settings import SettingsFinder
 
 STDIN = "-"
 TEMPORARY_SUFFIX = ".reccli-tmp"
@@ -25,18 +25,18 @@ class Target:
     named: bool  # by the user, rather than found in a folder
 
 
-def targets(paths: Sequence[str] | None, *, lenient: bool = False) -> list[Target | ReccliError]:
+def targets(paths: Sequence[str], settings: SettingsFinder, *, lenient: bool = False) -> list[Target | ReccliError]:
     """Each file once, in order. With `lenient`, named files are treated as if found in a folder."""
     found: dict[str, Target | ReccliError] = {}
-    for path in paths or default_paths():
+    for path in paths:
         if os.path.isdir(path):
-            for target in _in_folder(path):
+            for target in _in_folder(path, settings):
                 found.setdefault(os.path.normpath(target.path if isinstance(target, Target) else str(target)), target)
             continue
         if lenient and not os.path.isfile(path):  # an earlier hook has pruned or renamed it
             continue
         try:
-            file = resolve(path)
+            file = resolve(path, settings)
         except ReccliError as error:
             found[path] = error
             continue
@@ -45,17 +45,7 @@ def targets(paths: Sequence[str] | None, *, lenient: bool = False) -> list[Targe
     return list(found.values())
 
 
-def files(paths: Sequence[str] | None) -> list[str]:
-    """Those that are there."""
-    return [target.path for target in targets(paths) if isinstance(target, Target)]
-
-
-def default_paths() -> list[str]:
-    configured = settings.load()
-    return [settings.relative(configured.absolute(path)) for path in configured.paths] or [os.curdir]
-
-
-def _in_folder(folder: str) -> Iterator[Target | ReccliError]:
+def _in_folder(folder: str, settings: SettingsFinder) -> Iterator[Target | ReccliError]:
     for found in walk(folder):
         if isinstance(found, ReccliError):
             yield found
@@ -86,7 +76,7 @@ def _is_file(entry: os.DirEntry[str]) -> bool:
     return entry.is_file()
 
 
-def resolve(path: str) -> str:
+def resolve(path: str, settings: SettingsFinder) -> str:
     """A file's own path, or the one file whose hash or `rec-` id starts so."""
     if path == STDIN or os.path.lexists(path):
         return path
@@ -95,7 +85,7 @@ def resolve(path: str) -> str:
     if not abbreviation:
         raise ReccliError("no such file or folder", file=path)
 
-    roots = [folder] if folder else default_paths()
+    roots = [folder] if folder else settings.default_paths()
     below = list(chain.from_iterable(map(files_in, roots)))
     prefixes = (abbreviation[2], f"models-{abbreviation[2]}")
     matches = [file for file in below if os.path.basename(file).startswith(prefixes)]

@@ -2,21 +2,29 @@
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from functools import cache
-from typing import Any
 
 
-def match_path(path: str, globs: tuple[str, ...]) -> bool:
-    """Whether a glob names the file or a folder above it."""
-    if not globs:
-        return False
-    patterns = _patterns(globs)
-    if _as_git_reads_them(patterns).match_file(path):
-        return True
-    for run in _runs(path.split("/")):
-        if any(fnmatchcase(run, pattern) for pattern in patterns):
+class PathGlobs:
+    """A list of globs, compiled for matching paths."""
+
+    def __init__(self, globs: tuple[str, ...]) -> None:
+        from pathspec import PathSpec
+
+        self._patterns: list[str] = []
+        for glob in globs:  # cassettes have brackets in their names, so a glob's brackets are taken both ways
+            glob = glob.removeprefix("./").rstrip("/")
+            self._patterns += [glob, _with_literal_brackets(glob)]
+        with_double_stars = [f"**/{pattern}" for pattern in self._patterns if "**" in pattern]
+        self._as_git_reads_them = PathSpec.from_lines("gitignore", with_double_stars)
+
+    def match(self, path: str) -> bool:
+        """Tell whether a glob names the file or a folder above it."""
+        if self._as_git_reads_them.match_file(path):
             return True
-    return False
+        for run in _runs(path.split("/")):
+            if any(fnmatchcase(run, pattern) for pattern in self._patterns):
+                return True
+        return False
 
 
 def match_test(test_id: str, globs: tuple[str, ...]) -> bool:
@@ -31,25 +39,8 @@ def match_test(test_id: str, globs: tuple[str, ...]) -> bool:
     return False
 
 
-@cache
-def _patterns(globs: tuple[str, ...]) -> tuple[str, ...]:
-    """Cassettes have brackets in their names, so a glob's are taken both ways."""
-    patterns: list[str] = []
-    for glob in globs:
-        glob = glob.removeprefix("./").rstrip("/")
-        patterns += [glob, _with_literal_brackets(glob)]
-    return tuple(patterns)
-
-
 def _with_literal_brackets(glob: str) -> str:
     return glob.replace("[", "[[]")
-
-
-@cache
-def _as_git_reads_them(patterns: tuple[str, ...]) -> Any:
-    from pathspec import PathSpec
-
-    return PathSpec.from_lines("gitignore", [f"**/{pattern}" for pattern in patterns if "**" in pattern])
 
 
 def _runs(parts: list[str]) -> Iterator[str]:

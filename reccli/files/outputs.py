@@ -8,14 +8,6 @@ from reccli.files.find import TEMPORARY_SUFFIX
 _HEAD_BYTES = 100
 
 
-def write_page(file: str, page: str) -> None:
-    path = Path(file)
-    with about(file):
-        if path.suffix not in (".html", ".htm") and _is_something_else(path, b"<!doctype"):
-            raise ReccliError("it exists and is not an HTML page", "Give --html the name of the page to write.")
-        path.write_bytes(page.encode())
-
-
 def write(file: str, data: bytes) -> None:
     """Replace a file of reccli's own, so that it is never half written."""
     temporary = Path(file + TEMPORARY_SUFFIX)
@@ -31,13 +23,13 @@ def claim(file: str, mark: str, what: str) -> None:
     """Empty a file that is to be written later, so that a long run does not fail at its end."""
     path = Path(file)
     with about(file):
-        if _is_something_else(path, mark.encode()):
+        if is_something_else(path, mark.encode()):
             raise ReccliError(f"it exists and is not {what}", "Give -o another name.")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"")
 
 
-def _is_something_else(path: Path, mark: bytes) -> bool:
+def is_something_else(path: Path, mark: bytes) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as stream:

@@ -6,11 +6,14 @@ Each file obeys the settings nearest to it.
 import os
 import re
 from dataclasses import dataclass, fields
-from functools import cache, cached_property
+from functools import cached_property
 
+from reccli.caching import cached_on_owner
 from reccli.errors import ReccliError, about
 from reccli.files import globs
+from reccli.files.paths import relative
 from reccli.model import Json
+from reccli.model.patterns import compile_pattern
 
 
 @dataclass(frozen=True)
@@ -34,106 +37,99 @@ class Settings:
     def matches(self, path: str, patterns: tuple[str, ...]) -> bool:
         if not patterns:
             return False
-        return globs.match_path(relative(path, self.folder or os.curdir).replace(os.sep, "/"), patterns)
+        return self._compiled(patterns).match(relative(path, self.folder or os.curdir).replace(os.sep, "/"))
+
+    @cached_on_owner
+    def _compiled(self, patterns: tuple[str, ...]) -> globs.PathGlobs:
+        return globs.PathGlobs(patterns)
 
     @cached_property
     def patterns(self) -> list[re.Pattern[str]]:
-        return [regex(pattern) for pattern in self.redact]
+        return [compile_pattern(pattern) for pattern in self.redact]
 
 
-def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    try:
-        return re.compile(pattern, flags)
-    except re.error as error:
-        cause = f"bad regular expression: {error.msg} at position {error.pos}"
-        raise ReccliError(cause, "Put a backslash before characters like ( and [.") from None
+class SettingsFinder:
+    """Finds the settings that govern each file. It reads each settings file once."""
 
+    def for_current_folder(self) -> Settings:
+        return self.for_folder(os.getcwd())
 
-def relative(path: str | os.PathLike[str], start: str = os.curdir) -> str:
-    try:
-        return os.path.relpath(path, start)
-    except ValueError:  # on another drive
-        return str(path)
+    def for_file(self, path: str) -> Settings:
+        return self.for_folder(os.path.dirname(os.path.abspath(path)))
 
-
-def load() -> Settings:
-    """Those of the current folder."""
-    return nearest(os.getcwd())
-
-
-def for_file(path: str) -> Settings:
-    return nearest(os.path.dirname(os.path.abspath(path)))
-
-
-@cache
-def nearest(folder: str) -> Settings:
-    for here in _upward(folder):
-        if found := _in_folder(here):
-            return found
-    return Settings()
-
-
-def is_kept(path: str, test_id: str | None) -> bool:
-    """`keep` holds from any folder above the file, so that adding settings to a package never frees a recording."""
-    for found in _all_above(os.path.dirname(os.path.abspath(path))):
-        tests = tuple(pattern for pattern in found.keep if "::" in pattern)
-        if found.matches(path, found.keep) or (test_id and globs.match_test(test_id, tests)):
-            return True
-    return False
-
-
-def is_excluded(path: str) -> bool:
-    governing = _unless_excluded(os.getcwd(), os.path.dirname(path))
-    return governing is None or governing.matches(path, governing.exclude)
-
-
-@cache
-def _unless_excluded(here: str, folder: str) -> Settings | None:
-    """A folder's settings. Outer ones may exclude a whole package, whose own are then not even read."""
-    outer = Settings()
-    for inner in _with_settings_files(os.path.normpath(os.path.join(here, folder))):
-        if outer.matches(inner, outer.exclude):
-            return None
-        outer = _in_folder(inner) or outer
-    return outer
-
-
-@cache
-def _all_above(folder: str) -> list[Settings]:
-    return list(filter(None, map(_in_folder, _with_settings_files(folder))))
-
-
-@cache
-def _with_settings_files(folder: str) -> list[str]:
-    """The outermost first."""
-    return [here for here in reversed(_upward(folder)) if _files_in(here)]
-
-
-@cache
-def _upward(folder: str) -> list[str]:
-    parent = os.path.dirname(folder)
-    if parent == folder or os.path.exists(os.path.join(folder, ".git")):
-        return [folder]
-    return [folder, *_upward(parent)]
-
-
-@cache
-def _files_in(folder: str) -> list[str]:
-    candidates = [os.path.join(folder, "reccli.toml"), os.path.join(folder, "pyproject.toml")]
-    return list(filter(os.path.isfile, candidates))
-
-
-@cache
-def _in_folder(folder: str) -> Settings | None:
-    for file in _files_in(folder):
-        with about(relative(file)):
-            table = _table(file)
-            if table is not None:
-                values = {key.replace("-", "_"): _checked(key, value) for key, value in table.items()}
-                found = Settings(folder, **values)
-                _ = found.patterns  # a bad one is this file's fault, not a recording's
+    @cached_on_owner
+    def for_folder(self, folder: str) -> Settings:
+        for above in self._folders_upward(folder):
+            if found := self._read_folder(above):
                 return found
-    return None
+        return Settings()
+
+    def default_paths(self) -> list[str]:
+        """Return the paths that a command works on when it is given none."""
+        settings = self.for_current_folder()
+        return [relative(settings.absolute(path)) for path in settings.paths] or [os.curdir]
+
+    def is_kept(self, path: str, test_id: str | None) -> bool:
+        """Tell whether a `keep` setting names a recording or its test.
+
+        The settings of every folder above the file count, so that adding settings to a package never frees a recording.
+        """
+        for folder in self._folders_with_settings(os.path.dirname(os.path.abspath(path))):
+            settings = self._read_folder(folder) or Settings()
+            tests = tuple(pattern for pattern in settings.keep if "::" in pattern)
+            if settings.matches(path, settings.keep) or (test_id and globs.match_test(test_id, tests)):
+                return True
+        return False
+
+    def is_excluded(self, path: str) -> bool:
+        governing = self._unless_excluded(os.getcwd(), os.path.dirname(path))
+        return governing is None or governing.matches(path, governing.exclude)
+
+    @cached_on_owner
+    def _unless_excluded(self, current_folder: str, folder: str) -> Settings | None:
+        """Return a folder's settings, or None if outer settings exclude its package. Its own are then not read."""
+        outer = Settings()
+        for inner in self._folders_with_settings(os.path.normpath(os.path.join(current_folder, folder))):
+            if outer.matches(inner, outer.exclude):
+                return None
+            outer = self._read_folder(inner) or outer
+        return outer
+
+    @cached_on_owner
+    def _folders_with_settings(self, folder: str) -> list[str]:
+        """Return the folders at or above `folder` that have a settings file, the outermost first."""
+        return [above for above in reversed(self._folders_upward(folder)) if self._settings_files(above)]
+
+    @cached_on_owner
+    def _folders_upward(self, folder: str) -> list[str]:
+        """Return `folder` and the folders above it, as far as the top of its git repository."""
+        parent = os.path.dirname(folder)
+        if parent == folder or os.path.exists(os.path.join(folder, ".git")):
+            return [folder]
+        return [folder, *self._folders_upward(parent)]
+
+    @cached_on_owner
+    def _settings_files(self, folder: str) -> list[str]:
+        candidates = [os.path.join(folder, "reccli.toml"), os.path.join(folder, "pyproject.toml")]
+        return [file for file in candidates if os.path.isfile(file)]
+
+    @cached_on_owner
+    def _read_folder(self, folder: str) -> Settings | None:
+        for file in self._settings_files(folder):
+            if found := _read_file(file):
+                return found
+        return None
+
+
+def _read_file(file: str) -> Settings | None:
+    with about(relative(file)):
+        table = _table(file)
+        if table is None:
+            return None
+        values = {key.replace("-", "_"): _checked(key, value) for key, value in table.items()}
+        settings = Settings(os.path.dirname(file), **values)
+        _ = settings.patterns  # compiled now, so that the error for a bad pattern names this file
+        return settings
 
 
 def _table(file: str) -> Json:

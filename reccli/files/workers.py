@@ -3,9 +3,10 @@
 import os
 import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -14,6 +15,8 @@ _ITEMS_PER_BATCH = 32
 _BATCHES_AHEAD = 8  # for each worker, so that one large file does not leave the others idle
 _ITEMS_WORTH_WORKERS = 400
 _MOST_WORKERS = 8
+
+_work: Callable[[Any], Any]  # set once in each worker, so that the settings that it caches last from batch to batch
 
 
 def map_in_order(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
@@ -34,24 +37,28 @@ def _in_workers(work: Callable[[Item], Result], items: Sequence[Item], workers: 
     import multiprocessing
     from concurrent.futures import Future, ProcessPoolExecutor
 
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
+    # A fork starts far sooner, but would inherit any lock that another thread holds at that moment.
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    context = multiprocessing.get_context("fork" if can_fork else "spawn")
     running: deque[Future[list[Result]]] = deque()
-    with ProcessPoolExecutor(workers, context, _start_worker, (sys.getrecursionlimit(),)) as pool:
+    with ProcessPoolExecutor(workers, context, _start_worker, (work, sys.getrecursionlimit())) as pool:
         for start in range(0, len(items), _ITEMS_PER_BATCH):
-            running.append(pool.submit(_batch, work, items[start : start + _ITEMS_PER_BATCH]))
+            running.append(pool.submit(_run_batch, items[start : start + _ITEMS_PER_BATCH]))
             if len(running) > _BATCHES_AHEAD * workers:  # a slow reader must not make results pile up
                 yield from running.popleft().result()
         while running:
             yield from running.popleft().result()
 
 
-def _batch(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    return list(map(work, items))
+def _run_batch(items: Sequence[Any]) -> list[Any]:
+    return [_work(item) for item in items]
 
 
-def _start_worker(recursion_limit: int) -> None:
+def _start_worker(work: Callable[[Any], Any], recursion_limit: int) -> None:
     import multiprocessing
-    import threading
+
+    global _work
+    _work = work
 
     def leave_with_parent() -> None:
         if parent := multiprocessing.parent_process():

@@ -16,6 +16,7 @@ from reccli.ops.diff import compare
 from reccli.ops.diff.operands import Rules, operand
 from reccli.ops.edit import normalize, redact, reply, values
 from reccli.ops.secrets.search import Policy
+from reccli.recording.conversations import Conversation
 from reccli.render import json_lines, plain, views
 from reccli.render.diff import json_lines as diff_json
 from reccli.render.diff import markdown, terminal
@@ -100,7 +101,7 @@ def exercise(data, original):
             sections.exchange(reading.exchange, "")
             sections.side_by_side(comparison.sides, [comparison])
         for write in (
-            lambda: normalize.alone(normalize.Level(True, True), recording).changes,
+            lambda: normalize.together(normalize.Level(True, True), Conversation.of(recording)).changes,
             lambda: redact.redact(lambda _: Policy(patterns=[re.compile("w t")]), recording),
             lambda: values.unset_values("$.response.*.*", None, recording),
             lambda: values.set_values("$.request.headers.a", "b", True, None, recording),

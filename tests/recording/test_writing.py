@@ -13,6 +13,7 @@ from reccli.errors import ReadOnly, Refused
 from reccli.ops.edit import normalize, redact, values
 from reccli.ops.secrets.search import Policy
 from reccli.recording import writing
+from reccli.recording.conversations import Conversation
 from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS, RECORDERS, SECRET, aws_frame
 from tests.support import (
     FIXTURES,
@@ -30,6 +31,10 @@ from tests.support import (
 )
 
 
+def normalized(level, recording):
+    return normalize.together(level, Conversation.of(recording))
+
+
 def after(changes, data):
     return changes[0].content if changes else data
 
@@ -43,7 +48,7 @@ WRITERS = {
     "edit": lambda data: edited(data, "High water."),
     "set": lambda data: after(values.set_values("$.response.body[0].note", "é", True, None, read(data)).changes, data),
     "unset": lambda data: after(values.unset_values("$.response.body[*].created", None, read(data)).changes, data),
-    "normalize": lambda data: after(normalize.alone(normalize.Level(everything=True), read(data)).changes, data),
+    "normalize": lambda data: after(normalized(normalize.Level(everything=True), read(data)).changes, data),
     "redact": lambda data: after(
         redact.redact(lambda _: Policy(patterns=[re.compile("tide")]), read(data)).changes, data
     ),
@@ -118,7 +123,7 @@ def test_normalize_and_unset_give_what_the_recorder_would_have_written(pieces, i
     def spelled(events):
         return json.dumps(llama_stack(events), indent=indent).encode()
 
-    normal = after(normalize.alone(normalize.Level(), read(spelled(chat(*pieces)))).changes, None)
+    normal = after(normalized(normalize.Level(), read(spelled(chat(*pieces)))).changes, None)
     id_ = json.loads(normal)["response"]["body"][0]["__data__"]["id"]
     assert normal == spelled([event | {"created": 0} for event in chat(*pieces, id=id_)])
     without = [{key: value for key, value in event.items() if key != "created"} for event in chat(*pieces)]
@@ -258,4 +263,4 @@ def test_normalising_must_not_change_how_replies_read():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(normalize, "Ids", OneId)
         with pytest.raises(Refused, match="how its replies read"):
-            normalize.alone(normalize.Level(everything=True), read(jsonl([said("One", "a"), said("Two", "b")])))
+            normalized(normalize.Level(everything=True), read(jsonl([said("One", "a"), said("Two", "b")])))

@@ -2,11 +2,12 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.cli import editing, explaining, options
+from reccli.cli import editing, options
 from reccli.cli.run import running
 from reccli.errors import ReccliError
 from reccli.ops.requests import adopt
 from reccli.render import why as view
+from reccli.workspace import Workspace, misses
 
 EXAMPLES = (
     "reccli adopt --trace trace.json",
@@ -28,9 +29,12 @@ def command(
     if not trace:
         raise ReccliError("there is no trace", "Make one with `reccli trace -o FILE -- pytest`, and give --trace FILE.")
     with running() as run:
-        runs, explained = explaining.explained(run, trace, paths)
-        outcome = adopt.plan(adopt.select(explained, test, cause), explained, runs, prompts=prompts)
-        editing.carry_out(run, outcome.groups, dry_run=dry_run, as_json=as_json)
-        for line in view.left(outcome.left):
+        workspace = Workspace(paths, run)
+        runs = workspace.read_traces(trace)
+        run.warn_of_findings(runs.blind_spots)
+        explained = misses.explain_traces(workspace, runs)
+        planned = adopt.plan(adopt.select(explained, test, cause), explained, runs, prompts=prompts)
+        editing.apply_and_report(run, workspace, planned.groups, dry_run=dry_run, as_json=as_json)
+        for line in view.left(planned.left):
             run.note(line)
             run.found()

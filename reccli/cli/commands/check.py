@@ -1,22 +1,15 @@
-import os
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import Annotated
 
 from typer import Option
 
-from reccli.cli import options, policies
+from reccli.cli import options
 from reccli.cli.run import Run, running
-from reccli.errors import Damaged, ReccliError, Unread
-from reccli.evidence import quoted_values, traces
-from reccli.evidence.project import Project
-from reccli.files import baseline, find, load, settings
-from reccli.model.findings import Finding
 from reccli.ops import check
-from reccli.ops.check import CODES, Checks, Report
+from reccli.ops.check import CODES
 from reccli.plurals import counted
-from reccli.recording.reading import Recording
 from reccli.render import check as view
+from reccli.workspace import Workspace
+from reccli.workspace.checking import Inspection
 
 EXAMPLES = (
     "reccli check",
@@ -46,75 +39,43 @@ def command(
     """Report what is broken, cut short, misnamed, misplaced or secret."""
     options.at_most_one(write_baseline=write_baseline, no_baseline=no_baseline)
     check.codes([*(select or ()), *(ignore or ())])
-    checks_for = partial(_checks, select or (), ignore or (), hook)
-    with running(color) as run:
-        project = Project.of(paths)
-        runs = traces.Runs(trace or (), project)
-        accepted = baseline.Baseline(project.root) if no_baseline else baseline.load(project.root)
-        quoted = quoted_values.QuotedValues(project)
-        examined = _reports(run, find.targets(paths, lenient=hook), checks_for, full=full)
-        reports = [check.excusing_quoted(report, quoted.find) for report in examined]
-        found = check.conclude(reports, exists=os.path.lexists, is_live=runs.is_live)
-
-        if write_baseline:
-            checked = {os.path.abspath(report.file) for report in reports}
-            accepted.update(found, lambda path, code: path in checked and code in checks_for(path).codes)
-            _write(run, accepted, found, dry_run=dry_run)
-            return
-        new = [finding for finding in found if not accepted.accepts(finding)]
-        if as_json:
-            run.write_json(map(view.as_json, new))
-        elif new:
-            view.findings(run.screen(), new, full=full)
-        if new:
-            run.found()
-            run.note(view.tally(new))
-        elif not hook and not run.status:
-            run.note(f"no {'new findings' if found else 'findings'} in {counted(len(reports), 'recording')}")
-        if len(new) < len(found) and not hook:
-            run.note(f"{len(found) - len(new):,} more are accepted in {accepted.path}")
-
-
-def _checks(select: Sequence[str], ignore: Sequence[str], hook: bool, path: str) -> Checks:
-    nearest = settings.for_file(path)
-    if not select:
-        select, ignore = nearest.check_select or CODES, [*ignore, *nearest.check_ignore]
-    return Checks(
-        codes=check.codes(select) - check.codes(ignore),
-        policy=policies.secrets((), path),
-        shared_folders=list(map(nearest.absolute, nearest.shared_folders)),
-        normalizes_cassettes=not hook or policies.hook_normalizes(path),
-    )
-
-
-def _examine(checks_for: Callable[[str], Checks], recording: Recording) -> Report:
-    return check.examine(checks_for(recording.file), recording)
-
-
-def _reports(
-    run: Run, targets: list[find.Target | ReccliError], checks_for: Callable[[str], Checks], *, full: bool
-) -> Iterator[Report]:
-    unread = []
-    for result in run.track(load.each(targets, partial(_examine, checks_for)), len(targets)):
-        if isinstance(result, Damaged):
-            yield check.examine_damaged(checks_for(result.file or ""), result)
-        elif isinstance(result, Unread):
-            yield check.examine_unread(checks_for(result.file or ""), result)
-            unread.append(str(result))
-        elif isinstance(result, ReccliError):
-            run.fail(result)
-        elif result is not None:
-            yield result
-    run.warn_of_many(unread, full=full)
-
-
-def _write(run: Run, accepted: baseline.Baseline, found: list[Finding], *, dry_run: bool) -> None:
-    if dry_run:
-        run.note(f"would write {accepted.path}, with {counted(len(found), 'finding')}")
-        return
-    accepted.save()
-    run.note(f"wrote {accepted.path}, with {counted(len(found), 'finding')}; commit it")
-    if secrets := [finding for finding in found if finding.kind == "secret"]:
-        run.note(
-            f"{len(secrets):,} of them are secrets, which accepting does not make safe; see --no-baseline", "warning"
+    with running(color, full=full) as run:
+        inspection = Inspection(
+            Workspace(paths, run, lenient=hook),
+            select=select or (),
+            ignore=ignore or (),
+            traces=trace or (),
+            use_baseline=not no_baseline,
+            hook=hook,
         )
+        if write_baseline:
+            _write_baseline(run, inspection, dry_run=dry_run)
+            return
+        if as_json:
+            run.write_json(map(view.as_json, inspection.new_findings))
+        elif inspection.new_findings:
+            view.findings(run.screen(), inspection.new_findings, full=full)
+        _sum_up(run, inspection, hook=hook)
+
+
+def _sum_up(run: Run, inspection: Inspection, *, hook: bool) -> None:
+    new = inspection.new_findings
+    accepted = len(inspection.findings) - len(new)
+    if new:
+        run.found()
+        run.note(view.tally(new))
+    elif not hook and not run.status:
+        run.note(f"no {'new findings' if accepted else 'findings'} in {counted(len(inspection.files), 'recording')}")
+    if accepted and not hook:
+        run.note(f"{accepted:,} more are accepted in {inspection.baseline.path}")
+
+
+def _write_baseline(run: Run, inspection: Inspection, *, dry_run: bool) -> None:
+    contents = f"{inspection.baseline.path}, with {counted(len(inspection.findings), 'finding')}"
+    if dry_run:
+        run.note(f"would write {contents}")
+        return
+    inspection.write_baseline()
+    run.note(f"wrote {contents}; commit it")
+    if secrets := [finding for finding in inspection.findings if finding.kind == "secret"]:
+        run.warn(f"{len(secrets):,} of them are secrets, which accepting does not make safe; see --no-baseline")

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from reccli.cli import diff_operands, options
-from reccli.cli.diff_operands import Batch
+from reccli.cli import options
 from reccli.cli.diff_report import Report, View
 from reccli.cli.diff_verdicts import Summaries, gate
 from reccli.cli.run import running
@@ -13,6 +12,8 @@ from reccli.errors import ReccliError
 from reccli.ops import jsonpath
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.operands import DEFAULT_TOLERANCE, Rules
+from reccli.workspace import Workspace, comparing
+from reccli.workspace.comparing import Batch
 
 EXAMPLES = (
     "reccli diff llama.json qwen.json",
@@ -76,13 +77,14 @@ def command(
         jsonpath.parse(expression)
     view = View.chosen(json=as_json, markdown=markdown, stat=stat, html=bool(html))
     with running(color, paged=view.is_on_screen and not no_pager, only_prints=True) as run:
+        workspace = Workspace(operands, run)
         batches: Iterable[Batch]
         if two_models:
-            batches = diff_operands.of_models(run, two_models, operands, trace or (), rules)
+            batches = comparing.compare_models(workspace, two_models, trace or (), rules)
         elif revisions:
-            batches = [diff_operands.of_revisions(revisions, operands, rules)]
+            batches = [comparing.compare_revisions(workspace, revisions, rules)]
         else:
-            batches = [diff_operands.of_paths(operands or [], exchange, rules)]
+            batches = [comparing.compare_paths(workspace, exchange, rules)]
 
         if summary:
             summaries = Summaries(run, view, html, full=full, gate=close)

@@ -4,8 +4,8 @@ from typer import Argument, Option
 
 from reccli.cli import editing, options
 from reccli.cli.run import running
-from reccli.files import find, load
 from reccli.ops.edit import drop
+from reccli.workspace import Workspace
 
 EXAMPLES = ("reccli drop cassette.yaml --exchange 2", "reccli drop cassette.yaml -e 0 -e 3 --dry-run")
 
@@ -20,5 +20,6 @@ def command(
 ) -> None:
     """Remove exchanges from a file."""
     with running() as run:
-        change = drop.drop(load.load(find.resolve(file)), exchange)
-        editing.carry_out(run, [[change]], dry_run=dry_run, as_json=as_json)
+        workspace = Workspace([file], run)
+        change = drop.drop(workspace.load(file), exchange)
+        editing.apply_and_report(run, workspace, [[change]], dry_run=dry_run, as_json=as_json)

@@ -1,14 +1,15 @@
-from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
 
 from reccli.cli import editing, editor, options
 from reccli.cli.run import running
-from reccli.files import find, load, save, test_groups
+from reccli.model.changes import FileChange
 from reccli.ops.edit import carry, changes, failures, reply, tool_call
 from reccli.recording.conversations import Conversation
 from reccli.recording.turns import Turn
+from reccli.workspace import Workspace
+from reccli.workspace.editing import load_for_editing, load_later_turns, plan_revision
 
 EXAMPLES = (
     "reccli edit recording.json",
@@ -42,32 +43,28 @@ def command(
     is_a_call = name is not None or arguments is not None
     options.at_most_one(text=text is not None, arguments=is_a_call, cut_after=cut_after is not None, error=error)
     with running() as run:
-        recording = load.load(find.resolve(file))
-        if not output:
-            save.check_editable(recording.file)
-        recording.check_writable()
+        workspace = Workspace([file], run)
+        recording = load_for_editing(workspace, file, in_place=not output)
+
+        def save(planned: list[FileChange]) -> None:
+            editing.apply_and_report(run, workspace, [planned], dry_run=dry_run, as_json=as_json)
+
         if cut_after is not None or error is not None:
             failed = failures.failed(recording, exchange, cut_after=cut_after, status=error)
-            planned = changes.variant(recording, failed, output) if output else changes.planned(recording, failed)
-            editing.carry_out(run, [planned], dry_run=dry_run, as_json=as_json)
+            save(changes.variant(recording, failed, output) if output else changes.planned(recording, failed))
             return
-
         located, position = reply.choose(recording, exchange, choice)
-        turn, old = Turn(recording, located), located.exchange.choices[position]
-        conversation = Conversation.of(recording)
-        if not output:
-            conversation = test_groups.around(recording, partial(carry.may_quote, old))
+        turn = Turn(recording, located)
+        old_reply = located.exchange.choices[position]
+        conversation = Conversation.of(recording) if output else load_later_turns(recording, old_reply)
 
         def save_revision(revision: carry.Revision) -> None:
-            outcome = carry.carried(revision, conversation, output)
-            for warning in outcome.warnings:
-                run.note(warning, "warning")
-            editing.carry_out(run, [outcome.changes], dry_run=dry_run, as_json=as_json)
+            save(plan_revision(workspace, revision, conversation, output))
 
         if is_a_call:
             save_revision(tool_call.with_call(turn, position, call, name, arguments))
         elif text is not None:
             save_revision(reply.with_text(turn, position, text))
         else:
-            with editor.drafting(run, old.text) as drafted:
+            with editor.drafting(run, old_reply.text) as drafted:
                 save_revision(reply.with_text(turn, position, drafted))

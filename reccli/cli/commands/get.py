@@ -11,6 +11,7 @@ from reccli.ops import jsonpath
 from reccli.recording.reading import Recording
 from reccli.render import words
 from reccli.wire import json_text
+from reccli.workspace import Workspace
 
 EXAMPLES = (
     "reccli get '$.request.body.model' tests",
@@ -32,7 +33,7 @@ def command(
     with_names = not no_names and (len(paths) > 1 or os.path.isdir(paths[0]))
     with running(only_prints=True) as run:
         count = 0
-        for rows in run.each(paths, partial(_matches, expression, exchange)):
+        for rows in Workspace(paths, run).each(partial(_matches, expression, exchange)):
             count += len(rows)
             if as_json:
                 run.write_json(rows)

@@ -8,11 +8,12 @@ from typer import Option
 
 from reccli.cli import options
 from reccli.cli.run import Run, running
-from reccli.files import settings
+from reccli.model.patterns import compile_pattern
 from reccli.ops import listing
 from reccli.plurals import counted
 from reccli.render import listing as view
 from reccli.render import words
+from reccli.workspace import Workspace
 
 EXAMPLES = (
     "reccli ls tests --model gpt-4o --logprobs",
@@ -55,7 +56,7 @@ def command(
     is_for_people = not (as_json or only_paths or null)
     with running(color, paged=is_for_people and not no_pager, only_prints=True) as run:
         rows = []
-        for found in run.each(paths, partial(listing.rows, chosen)):
+        for found in Workspace(paths, run).each(partial(listing.rows, chosen)):
             rows += found
         files = list(dict.fromkeys(row.file for row in rows))
 
@@ -83,8 +84,8 @@ def _pattern(grep: str | None, *, ignore_case: bool) -> re.Pattern[str] | None:
     if not grep:
         return None
     if ignore_case:
-        return settings.regex(grep, re.MULTILINE | re.IGNORECASE)
-    return settings.regex(grep, re.MULTILINE)
+        return compile_pattern(grep, re.MULTILINE | re.IGNORECASE)
+    return compile_pattern(grep, re.MULTILINE)
 
 
 def _print_paths(run: Run, files: list[str], end: bytes) -> None:
@@ -103,4 +104,4 @@ def _warn(run: Run, rows: list[listing.Row]) -> None:
         if len(where) > _MOST_ALIKE:
             where = [f"{where[0]} and {len(where) - 1:,} more (--json has each)"]
         for place in where:
-            run.warn(place, warning)
+            run.warn(f"{place}: {warning}")

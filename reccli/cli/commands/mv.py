@@ -1,4 +1,3 @@
-from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -6,11 +5,9 @@ from typer import Argument, Option
 from reccli.cli import editing, options
 from reccli.cli.run import running
 from reccli.errors import ReccliError
-from reccli.evidence import belongings, traces
-from reccli.evidence.project import Project
-from reccli.files import find
 from reccli.model.moves import Move
-from reccli.ops.edit import move
+from reccli.workspace import Workspace
+from reccli.workspace.renaming import plan_move
 
 EXAMPLES = (
     "reccli mv tests/test_a.py::test_old tests/test_a.py::test_new",
@@ -32,21 +29,19 @@ def command(
     """Carry recordings over to a renamed test, without recording again."""
     renaming = Move.between(old, new)
     with running() as run:
-        project = Project.of(paths)
-        by_id = list(filter(None, run.each(paths, partial(move.carry, renaming))))
-        by_path = belongings.of(renaming, project, find.files(paths))
-        outcome = move.plan(renaming, by_id, by_path, traces.Runs(trace or (), project), force=force)
-        for refusal in outcome.refusals:
+        workspace = Workspace(paths, run)
+        planned = plan_move(workspace, renaming, trace or (), force=force)
+        for refusal in planned.refusals:
             run.fail(refusal)
-        if outcome.refusals:
+        if planned.refusals:
             raise ReccliError("nothing was moved", "Mend these first, or pass --force to move the rest regardless.")
         if run.status:
             raise ReccliError("nothing was moved", "A test's recordings move together or not at all.")
-        for warning in outcome.warnings:
-            run.note(warning, "warning")
-        if not outcome.changes:
+        for warning in planned.warnings:
+            run.warn(warning)
+        if not planned.changes:
             run.note(f"no recording belongs to {old}; `reccli ls --json` shows the test ids")
             run.found()
             return
-        if not editing.carry_out(run, [outcome.changes], dry_run=dry_run, as_json=as_json):
+        if not editing.apply_and_report(run, workspace, [planned.changes], dry_run=dry_run, as_json=as_json):
             run.note("the move was not made")

@@ -4,10 +4,9 @@ from typer import Option
 
 from reccli.cli import options
 from reccli.cli.run import running
-from reccli.errors import Damaged, ReccliError
-from reccli.evidence import gathering, owners
-from reccli.evidence.gathering import Sources
-from reccli.evidence.project import Project
+from reccli.errors import ReccliError
+from reccli.workspace import Workspace
+from reccli.workspace.prune_hook import Sources, may_have_unused
 
 EXAMPLES = (
     "reccli prune",
@@ -50,39 +49,16 @@ def command(
     if with_exchanges and not trace:
         raise ReccliError("--exchanges needs a trace", "Make one with `reccli trace -o FILE -- pytest`.")
     with running(color) as run:
-        project = Project.of(paths)
+        workspace = Workspace(paths, run, lenient=hook)
         sources = Sources(collect or (), tests_from or (), trace or (), configured=not no_collect)
-        if hook and not gathering.needs_a_closer_look(paths, project, sources):
+        if hook and not may_have_unused(workspace, sources):
             return
         # Imported only now, since on most commits the hook has left already.
-        from reccli.cli.pruning import Pruning
-        from reccli.ops.prune import advice, doubts
-        from reccli.render import prune as view
+        from reccli.cli.pruning import PruneDialogue
+        from reccli.workspace.pruning import Pruning
 
-        candidates = list(run.each(paths, owners.candidate, lenient=hook, excused=(Damaged,) if hook else ()))
-        evidence = gathering.gather(project, candidates, sources)
-        pruning = Pruning(run, doubts.judge(candidates, evidence), project)
-        for warning in advice.warnings(pruning.verdicts, evidence):
-            run.note(warning, "warning")
+        dialogue = PruneDialogue(run, Pruning(workspace, sources, hook=hook), dry_run=dry_run, full=full)
         if hook:
-            pruning.as_hook(dry_run=dry_run, full=full)
-            return
-
-        unplayed = pruning.unplayed(evidence) if with_exchanges else []
-        if not as_json:
-            view.exchanges(run.screen(), unplayed)
-            view.by_test(run.screen(), pruning.verdicts if verbose else pruning.unused, full=full or verbose)
-            view.summary(run.screen(), pruning.verdicts)
-        deleted: set[str] = set()
-        dropped: list[str] = []
-        if delete:
-            dropped = pruning.drop(unplayed, force=force, dry_run=dry_run)
-            deleted.update(pruning.delete(force=force, dry_run=dry_run))
-        pruning.suggest_moves()
-        if as_json:
-            run.write_json(view.as_json(each, deleted=each.candidate.path in deleted) for each in pruning.verdicts)
-            for each in unplayed:
-                run.write_json(view.exchanges_as_json(each, deleted=each.change.path in dropped))
-        pruning.suggest_renames(after_deleting=bool(deleted))
-        if len(deleted) < len(pruning.unused) or len(dropped) < len(unplayed):
-            run.found()
+            dialogue.run_as_hook()
+        else:
+            dialogue.run(with_exchanges=with_exchanges, delete=delete, force=force, verbose=verbose, as_json=as_json)

@@ -4,9 +4,8 @@ from typer import Option
 
 from reccli.cli import editing, options
 from reccli.cli.run import running
-from reccli.evidence import traces
-from reccli.evidence.project import Project
-from reccli.ops.edit import rekey
+from reccli.workspace import Workspace
+from reccli.workspace.renaming import plan_rekey
 
 EXAMPLES = ("reccli rekey --dry-run", "reccli rekey tests/recordings && reccli normalize tests/recordings")
 
@@ -23,9 +22,6 @@ def command(
 ) -> None:
     """Where a recorder names files by request, give them the names that their requests hash to."""
     with running() as run:
-        runs = traces.Runs(trace or (), Project.of(paths))
-        misnamed = list(filter(None, run.each(paths, rekey.misnamed)))
-        renames, refusals = rekey.plan(misnamed, runs.is_live, force=force)
-        for refusal in refusals:
-            run.fail(refusal)
-        editing.carry_out(run, [[rename] for rename in renames], dry_run=dry_run, check=check, as_json=as_json)
+        workspace = Workspace(paths, run)
+        groups = [[rename] for rename in plan_rekey(workspace, trace or (), force=force)]
+        editing.apply_and_report(run, workspace, groups, dry_run=dry_run, check=check, as_json=as_json)

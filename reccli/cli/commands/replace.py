@@ -7,6 +7,7 @@ from reccli.cli import editing, options
 from reccli.cli.run import running
 from reccli.errors import ReadOnly, ReccliError
 from reccli.ops.edit import replace
+from reccli.workspace import Workspace
 
 EXAMPLES = (
     "reccli replace 'Get the wether' 'Get the weather' tests",
@@ -26,6 +27,7 @@ def command(
         raise ReccliError("the text to find is empty")
     work = partial(replace.in_conversation, replace.Substitution(old, new))
     with running() as run:
-        groups = run.each_conversation(paths, work, excused=(ReadOnly,))
-        if not editing.carry_out(run, groups, dry_run=dry_run, as_json=as_json):
+        workspace = Workspace(paths, run)
+        groups = workspace.each_conversation(work, excused=(ReadOnly,))
+        if not editing.apply_and_report(run, workspace, groups, dry_run=dry_run, as_json=as_json):
             run.found()

@@ -10,6 +10,7 @@ from reccli.model import Exchange
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.render import json_lines, words
+from reccli.workspace import Workspace
 
 EXAMPLES = (
     "reccli show recording.json",
@@ -44,29 +45,34 @@ def command(
     options.at_most_one(tokens=tokens or chunks, transcript=transcript, **for_programs)
     options.at_most_one(transcript=transcript, exchange=exchange is not None)
     with running(color, paged=not (no_pager or any(for_programs.values())), only_prints=True) as run:
-        if test or transcript or request or curl:
-            from reccli.cli import showing  # showing one file needs none of it
+        if test or transcript or request or curl:  # showing one file needs none of these imports
+            from reccli.cli import showing
+            from reccli.workspace.showing import find_files_of_test
         if test:
-            paths = showing.files_of_test(run, paths, test)
+            paths = find_files_of_test(Workspace(paths, run), test)
             transcript = exchange is None and not (tokens or chunks or any(for_programs.values()))
         if not paths:
             raise ReccliError("there is nothing to show", "Give a PATH, or --test ID.")
+        workspace = Workspace(paths, run)
         if transcript:
-            showing.transcripts(run, paths, full=full)
+            showing.print_transcripts(run, workspace, full=full)
             return
-        if request or curl:
-            showing.requests(run, paths, exchange, as_curl=curl)
+        if request:
+            showing.print_request_bodies(run, workspace, exchange)
+            return
+        if curl:
+            showing.print_curl_commands(run, workspace, exchange)
             return
         if as_json:
-            for lines, warnings in run.each(paths, partial(_as_json, exchange)):
+            for lines, warnings in workspace.each(partial(_as_json, exchange)):
                 run.write_json(lines)
                 _warn(run, warnings)
             return
         if html:
-            _write_page(run, paths, exchange, html)
+            _write_page(run, workspace, exchange, html)
             return
         shown = 0
-        for recording in run.each(paths, partial(_having, exchange), parallel=False):
+        for recording in workspace.each(partial(_having, exchange), parallel=False):
             for located in recording.pick(exchange):
                 if text:
                     shown = _print_text(run, located.exchange, shown)
@@ -78,18 +84,18 @@ def command(
             run.note("nothing to show")
 
 
-def _write_page(run: Run, paths: list[str], number: int | None, file: str) -> None:
+def _write_page(run: Run, workspace: Workspace, number: int | None, file: str) -> None:
     from reccli.render import html
     from reccli.render.html import sections
 
     found = []
-    for recording in run.each(paths, partial(_having, number), parallel=False):
+    for recording in workspace.each(partial(_having, number), parallel=False):
         for located in recording.pick(number):
             title = words.label(recording.file, located.exchange.number, len(recording.located))
             found.append(sections.exchange(located.exchange, title))
         _warn(run, _warnings(recording, number, errors=False))
     if found:
-        run.save_page(file, html.page(" ".join(paths), found))
+        run.save_page(file, html.page(" ".join(workspace.paths), found))
 
 
 def _having(exchange: int | None, recording: Recording) -> Recording:
@@ -120,7 +126,7 @@ def _warnings(recording: Recording, number: int | None, *, errors: bool) -> list
 
 def _warn(run: Run, warnings: list[tuple[str, str]]) -> None:
     for place, message in warnings:
-        run.warn(place, message)
+        run.warn(f"{place}: {message}")
 
 
 def _print_text(run: Run, exchange: Exchange, printed: int) -> int:

@@ -1,15 +1,12 @@
-from functools import partial
 from typing import Annotated
 
 from typer import Option
 
-from reccli.cli import explaining, options
-from reccli.cli.run import Run, running
+from reccli.cli import options
+from reccli.cli.run import running
 from reccli.errors import ReccliError
-from reccli.evidence import single_request
-from reccli.files import load
-from reccli.ops.requests import why
 from reccli.render import why as view
+from reccli.workspace import Workspace, misses
 
 EXAMPLES = (
     "reccli trace -o trace.json -- pytest; reccli why --trace trace.json",
@@ -32,10 +29,13 @@ def command(
     if not (trace or request):
         raise ReccliError("there is nothing to explain", "Give --trace FILE from `reccli trace`, or --request FILE.")
     with running(color) as run:
+        workspace = Workspace(paths, run)
         if request:
-            explained = _of_one(run, request, paths)
+            explained = misses.explain_request(workspace, request)
         else:
-            _, explained = explaining.explained(run, trace or [], paths)
+            runs = workspace.read_traces(trace)
+            run.warn_of_findings(runs.blind_spots)
+            explained = misses.explain_traces(workspace, runs)
         if as_json:
             run.write_json(map(view.as_json, explained))
         else:
@@ -44,9 +44,3 @@ def command(
             run.found()
         elif not run.status:
             run.note("every request is recorded")
-
-
-def _of_one(run: Run, file: str, paths: list[str] | None) -> list[why.Explanation]:
-    sent = single_request.read(file)
-    distances = list(run.each(paths, partial(why.distance_of_file, sent, file)))
-    return why.explain_among(sent, map(load.load, why.nearest_files(distances)))

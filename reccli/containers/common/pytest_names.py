@@ -5,10 +5,8 @@ pytest-recording: `<test folder>/cassettes/<module>/[Class.]test[parameters].yam
 
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-
-from reccli.model.node_ids import NodeId
 
 FOLDER = "cassettes"
 
@@ -53,20 +51,3 @@ def parse(path: str) -> Cassette | None:
 
 def safe(name: str) -> str:
     return _FORBIDDEN.sub("-", name)
-
-
-def renamed(cassette: Cassette, old: NodeId, new: NodeId) -> Cassette | None:
-    """The cassette's name once `old` has become `new`; None if it is not one of `old`'s."""
-    if not old.names:
-        return cassette
-    if cassette.names[:-1] == old.names[-1:]:  # a class
-        return replace(cassette, names=(new.names[-1], cassette.names[-1]))
-    if old.names[-2:] != cassette.names or safe(old.parameters) not in ("", safe(cassette.parameters)):
-        return None
-    if not old.parameters and not new.parameters:
-        return replace(cassette, names=new.names[-2:])
-    if cassette.module:
-        parameters = safe(new.parameters)
-    else:
-        parameters = new.parameters
-    return replace(cassette, names=new.names[-2:], parameters=parameters)

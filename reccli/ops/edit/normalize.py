@@ -1,7 +1,7 @@
 """`normalize`: make ids and times stable, without breaking the requests that repeat them."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import filterfalse
 
@@ -38,16 +38,6 @@ class Level:
 class Outcome:
     changes: list[FileChange]
     replaced: list[str]  # the old values, where the project's tests may assert them
-
-    def guarded(self, quoting: Callable[[Sequence[str]], str | None]) -> "tuple[list[FileChange], str | None]":
-        """The changes; or none, and why, if the project's code quotes a value that would go."""
-        if self.changes and (quote := quoting(self.replaced)):
-            return [], f"{self.changes[0].path}: left alone, as {quote}"
-        return self.changes, None
-
-
-def alone(level: Level, recording: Recording) -> Outcome:
-    return together(level, Conversation.of(recording))
 
 
 def as_hook(level: Level, is_asked_for: Callable[[str], bool], conversation: Conversation) -> Outcome:

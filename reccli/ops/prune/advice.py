@@ -69,6 +69,5 @@ def _has_any_test(verdicts: Sequence[Verdict], project: Project) -> bool:
     return False
 
 
-def deletions(verdicts: Sequence[Verdict], staying: dict[str, str]) -> list[Delete]:
-    going = [verdict.candidate for verdict in verdicts if verdict.proof and verdict.candidate.path not in staying]
-    return [Delete(found.path, found.fingerprint) for found in going]
+def deletion(verdict: Verdict) -> Delete:
+    return Delete(verdict.candidate.path, verdict.candidate.fingerprint)

@@ -43,7 +43,7 @@ class _Doubts:
         self.evidence = evidence
         self.project = evidence.project
         self.quoted = quoted
-        self.linked = {Path(found.real_path) for found in candidates if found.is_link}
+        self.linked = {self.project.resolve(found.path) for found in candidates if found.is_link}
         self.linked.update(self.project.links.values())
 
     def weigh(self, verdict: Verdict) -> Verdict:
@@ -63,7 +63,7 @@ class _Doubts:
     def _is_linked(self, found: Candidate) -> bool:
         if not self.linked:
             return False
-        path = Path(found.real_path)
+        path = self.project.resolve(found.path)
         folders = [folder for folder in path.parents if folder != self.project.root]
         return found.is_link or not self.linked.isdisjoint([path, *folders])
 

@@ -1,0 +1,182 @@
+"""The library under the command line: it loads a project's recordings, runs operations on them, and applies the plans.
+
+`Workspace` holds all that is remembered about a project. Each module beside it carries out one family of commands.
+Nothing here prints or exits, and all of it may run in any thread.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from reccli.errors import ReccliError, Unread
+from reccli.files import find, load, roots
+from reccli.files.find import Target
+from reccli.files.settings import SettingsFinder
+from reccli.recording.reading import Recording
+
+if TYPE_CHECKING:  # these are imported on first use, since `show` and `ls` need none of them
+    from reccli.evidence.project import Project
+    from reccli.evidence.traces import Runs
+    from reccli.files.git import Git
+    from reccli.model.changes import FileChange
+    from reccli.recording.conversations import Conversation
+
+Item = TypeVar("Item")
+ErrorTypes = tuple[type[ReccliError], ...]
+
+
+class Reporter(Protocol):
+    """Where a workspace sends what the user should hear while the work goes on."""
+
+    def fail(self, error: ReccliError) -> None:
+        """Report that one file failed. The work goes on with the other files."""
+
+    def warn(self, message: str) -> None: ...
+
+    def warn_of_many(self, messages: Sequence[str]) -> None:
+        """Report warnings that share one cause, and so may be shortened."""
+
+    def note(self, message: str) -> None: ...
+
+    def track(self, items: Iterable[Item], total: int) -> Iterator[Item]:
+        """Yield the items, and show how many are done."""
+
+
+class Workspace:
+    """The recordings under some paths, with their project's settings, git repository and source.
+
+    With no paths, those in the settings count, or else the current folder. A hook is handed every file of a commit, so
+    with `lenient` a named file that is no recording is passed over, as it would be in a folder.
+    """
+
+    def __init__(self, paths: Sequence[str] | None, reporter: Reporter, *, lenient: bool = False) -> None:
+        self.paths = list(paths or ())
+        self.reporter = reporter
+        self._lenient = lenient
+
+    @cached_property
+    def settings(self) -> SettingsFinder:
+        return SettingsFinder()
+
+    @cached_property
+    def git(self) -> "Git":
+        from reccli.files.git import Git
+
+        return Git()
+
+    @cached_property
+    def root(self) -> Path:
+        return roots.find_root(self.paths, self.settings)
+
+    @cached_property
+    def project(self) -> "Project":
+        from reccli.evidence.project import Project
+
+        return Project(self.root)
+
+    def refresh(self) -> None:
+        """Forget all that was read from disk. Call it after anything else has changed files, such as a test run."""
+        for name, member in vars(Workspace).items():
+            if isinstance(member, cached_property):
+                vars(self).pop(name, None)
+
+    @property
+    def paths_or_defaults(self) -> list[str]:
+        return self.paths or self.settings.default_paths()
+
+    def find_targets(self) -> list[Target | ReccliError]:
+        """Return each file under the paths once, and an error for each path that leads nowhere."""
+        return find.targets(self.paths_or_defaults, self.settings, lenient=self._lenient)
+
+    def find_files(self) -> list[str]:
+        return [target.path for target in self.find_targets() if isinstance(target, Target)]
+
+    def load(self, name: str) -> Recording:
+        """Read one recording, given its path or the start of its hash."""
+        return load.load(find.resolve(name, self.settings))
+
+    def read_traces(self, files: Sequence[str] | None) -> "Runs":
+        from reccli.evidence.traces import Runs
+
+        return Runs(files or (), self.project)
+
+    def attempt_each(
+        self, work: Callable[[Recording], Item], *, parallel: bool = True
+    ) -> Iterator[tuple[Item | ReccliError | None, bool]]:
+        """Yield for each file what `work` returns or raises, and whether the user named the file."""
+        targets = self.find_targets()
+        results = self.reporter.track(load.each(targets, work, parallel=parallel), len(targets))
+        for target, result in zip(targets, results, strict=True):
+            yield result, isinstance(target, Target) and target.named
+
+    def each(
+        self,
+        work: Callable[[Recording], Item | None],
+        *,
+        parallel: bool = True,
+        excused: ErrorTypes = (),
+        unread: list[Unread] | None = None,
+    ) -> Iterator[Item]:
+        """Yield what `work` returns for each recording, other than None. One bad file never stops the others.
+
+        An `excused` error is only a warning, unless the user named the file. Files in an unknown format go to `unread`.
+        """
+        for result, is_named in self.attempt_each(work, parallel=parallel):
+            if isinstance(result, Unread) and unread is not None:
+                unread.append(result)
+            if isinstance(result, Unread) and not is_named:
+                continue
+            if isinstance(result, excused) and not is_named:
+                self.reporter.warn(str(result))
+            elif isinstance(result, ReccliError):
+                self.reporter.fail(result)
+            elif result is not None:
+                yield result
+
+    def each_conversation(
+        self, work: Callable[["Conversation"], Item], *, excused: ErrorTypes = (), apart: bool = False
+    ) -> Iterator[Item]:
+        """Yield what `work` returns for each test's files together. With `apart`, it is given one file at a time."""
+        from reccli.files import test_groups
+
+        members = []
+        for result in self.each(partial(test_groups.alone_or_member, work, apart), excused=excused):
+            if isinstance(result, test_groups.Member):
+                members.append(result)
+            else:
+                yield result
+        groups = test_groups.gather(members)
+        for group in self.reporter.track(groups, len(groups)):
+            try:
+                yield work(group.load())
+            except ReccliError as error:
+                self.reporter.fail(error)
+
+    def apply(
+        self,
+        groups: Iterable[Sequence["FileChange"]],
+        *,
+        dry_run: bool = False,
+        on_change: Callable[["FileChange"], None] = lambda _: None,
+    ) -> list["FileChange"]:
+        """Make each group of changes whole or not at all, and return the changes that were made, without their content.
+
+        Afterwards the baseline follows any renamed file, and the workspace reads the project afresh.
+        """
+        from reccli.files import baseline, plan
+
+        done = []
+        try:
+            for result in plan.carry_out(groups, pretend=dry_run):
+                if isinstance(result, ReccliError):
+                    self.reporter.fail(result)
+                    continue
+                done.append(plan.without_content(result))
+                on_change(result)
+        finally:
+            if not dry_run:
+                for file in baseline.follow(done, self.settings):
+                    self.reporter.note(f"carried their entries along in {file}")
+                self.refresh()
+        return done

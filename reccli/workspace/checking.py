@@ -1,0 +1,77 @@
+"""Carries out `check`: examines every recording, and holds the findings against the baseline."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from reccli.errors import Damaged, ReccliError, Unread
+from reccli.evidence.quoted_values import QuotedValues
+from reccli.files import baseline
+from reccli.files.settings import SettingsFinder
+from reccli.ops import check
+from reccli.ops.check import CODES, Checks, Report
+from reccli.recording.reading import Recording
+from reccli.workspace import Workspace, policies
+
+
+class Inspection:
+    """The findings of one run of `check`, the gravest first."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        *,
+        select: Sequence[str] = (),
+        ignore: Sequence[str] = (),
+        traces: Sequence[str] = (),
+        use_baseline: bool = True,
+        hook: bool = False,
+    ) -> None:
+        runs = workspace.read_traces(traces)
+        self.baseline = baseline.load(workspace.root) if use_baseline else baseline.Baseline(workspace.root)
+        self._checks_for = partial(_checks_for, workspace.settings, select, ignore, hook)
+        quoted = QuotedValues(workspace.project)
+        reports = [check.excusing_quoted(report, quoted.find) for report in _examine_all(workspace, self._checks_for)]
+        self.files = [report.file for report in reports]
+        self.findings = check.conclude(reports, exists=os.path.lexists, is_live=runs.is_live)
+        self.new_findings = [finding for finding in self.findings if not self.baseline.accepts(finding)]
+
+    def write_baseline(self) -> None:
+        """Accept all of the findings, so that later runs report only new ones."""
+        checked = {os.path.abspath(file) for file in self.files}
+        self.baseline.update(self.findings, lambda path, code: path in checked and code in self._checks_for(path).codes)
+        self.baseline.save()
+
+
+def _checks_for(
+    settings: SettingsFinder, select: Sequence[str], ignore: Sequence[str], hook: bool, path: str
+) -> Checks:
+    nearest = settings.for_file(path)
+    if not select:
+        select = nearest.check_select or CODES
+        ignore = [*ignore, *nearest.check_ignore]
+    return Checks(
+        codes=check.codes(select) - check.codes(ignore),
+        policy=policies.policy_from(nearest),
+        shared_folders=[nearest.absolute(folder) for folder in nearest.shared_folders],
+        normalizes_cassettes=not hook or policies.is_listed_for_normalizing(settings, path),
+    )
+
+
+def _examine_all(workspace: Workspace, checks_for: Callable[[str], Checks]) -> Iterator[Report]:
+    unread = []
+    for result, _ in workspace.attempt_each(partial(_examine, checks_for)):
+        if isinstance(result, Damaged):
+            yield check.examine_damaged(checks_for(result.file or ""), result)
+        elif isinstance(result, Unread):
+            yield check.examine_unread(checks_for(result.file or ""), result)
+            unread.append(str(result))
+        elif isinstance(result, ReccliError):
+            workspace.reporter.fail(result)
+        elif result is not None:
+            yield result
+    workspace.reporter.warn_of_many(unread)
+
+
+def _examine(checks_for: Callable[[str], Checks], recording: Recording) -> Report:
+    return check.examine(checks_for(recording.file), recording)

@@ -1,0 +1,69 @@
+"""Carries out `diff`: turns its arguments into the comparisons that they ask for."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from reccli.errors import ReccliError
+from reccli.files import file_sets
+from reccli.files.file_sets import DiskFile, FileSet
+from reccli.files.revisions import RevisionDiff
+from reccli.ops.diff import compare, models, pairing, superseded
+from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.operands import DiffOperand, Rules, one_from_each
+from reccli.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The comparisons of one side with another."""
+
+    names: tuple[str, str]
+    results: Iterable[Comparison | ReccliError]
+    reruns: Callable[[], Iterable[Comparison]] = tuple  # compares the repeats of a request within one side
+    lineup: Sequence[DiffOperand] = ()  # every exchange, where the user named single ones
+
+
+def compare_models(
+    workspace: Workspace, wanted: tuple[str, str], traces: Sequence[str], rules: Rules
+) -> Iterator[Batch]:
+    """Yield a batch for each pair of models that the two names stand for."""
+    runs = workspace.read_traces(traces)
+    calls = []
+    for found in workspace.each(partial(models.calls, DiskFile, runs.opened), parallel=False):
+        calls += found
+    groups = models.by_model(calls)
+    for a, b in models.couples(wanted, groups):
+        refs = [call.ref for call in groups[a] + groups[b]]
+        yield Batch((a, b), models.compare(groups[a], groups[b], rules), partial(pairing.reruns, refs, rules))
+
+
+def compare_revisions(workspace: Workspace, revisions: str, rules: Rules) -> Batch:
+    changed = RevisionDiff(workspace.git, revisions, workspace.paths_or_defaults)
+    untouched = superseded.Elders(changed.list_untouched_beside)
+    results = superseded.resolved(pairing.compare_sets(changed.old, changed.new, rules), untouched, rules)
+    return Batch((changed.old_name, changed.new_name or "the working tree"), results)
+
+
+def compare_paths(workspace: Workspace, exchange: int | None, rules: Rules) -> Batch:
+    """Compare two folders, or the first of the workspace's files with each of the others."""
+    names = workspace.paths
+    if len(names) < 2:
+        raise ReccliError("diff needs two things to compare", "Name two files or folders, or use --git or --models.")
+    operands = [file_sets.find_operand(name, workspace.git, workspace.settings) for name in names]
+    files = [operand for operand in operands if not isinstance(operand, dict)]
+    folders = [operand for operand in operands if isinstance(operand, dict)]
+    ends = names[0], names[-1]
+    if len(folders) == len(operands) == 2:
+        return Batch(ends, pairing.compare_sets(folders[0], folders[1], rules), partial(_reruns, folders, rules))
+    if folders:
+        raise ReccliError("a folder can only be compared with one other folder", "Name two folders, or only files.")
+    if len(files) == 2 and exchange is None:
+        return Batch(ends, pairing.compare_sets({"": files[0]}, {"": files[1]}, rules))
+    sides = one_from_each(files, exchange, rules)
+    return Batch(ends, [compare.compare(sides[0], other, rules) for other in sides[1:]], lineup=sides)
+
+
+def _reruns(folders: Sequence[FileSet], rules: Rules) -> Iterator[Comparison]:
+    for folder in folders:
+        yield from pairing.reruns(pairing.refs_of(folder), rules)

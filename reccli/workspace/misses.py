@@ -1,0 +1,56 @@
+"""Carries out `trace` and `why`: finds the requests that no recording holds, and the recordings nearest to them."""
+
+import os
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from reccli.errors import Damaged, about
+from reccli.evidence import single_request, traces, tracing
+from reccli.evidence.traces import Runs, Trace
+from reccli.files import outputs
+from reccli.files.paths import relative
+from reccli.ops.requests import scrub, why
+from reccli.ops.requests.why import Explanation
+from reccli.recording.reading import Recording
+from reccli.workspace import Workspace, policies
+
+
+def trace_command(workspace: Workspace, command: list[str], output: str) -> tuple[Trace, int]:
+    """Run the tests and write their trace, without credentials. Return the trace and the command's exit status."""
+    outputs.claim(output, traces.FORMAT, "a trace")
+    trace, status = tracing.record(command, workspace.project)
+    policy = policies.policy_from(workspace.settings.for_current_folder())
+    trace = replace(trace, requests=[scrub.scrubbed(sent, policy, os.environ) for sent in trace.requests])
+    with about(output):
+        Path(output).write_bytes(traces.dump(trace))
+    workspace.refresh()
+    return trace, status
+
+
+def explain_traces(workspace: Workspace, runs: Runs) -> list[Explanation]:
+    """Explain each request of the traces that no recording holds, if its recordings are in the workspace."""
+    cassettes = {sent.file: relative(workspace.root / sent.file) for sent in runs.requests if sent.file}
+    wanted = set(cassettes.values())
+    if workspace.paths:
+        given = {runs.name(file) for file in workspace.find_files()}
+        wanted = {path for name, path in cassettes.items() if name in given}
+    requests = [sent for sent in runs.requests if not sent.file or cassettes[sent.file] in wanted]
+    files = [path for path in sorted(wanted) if workspace.project.exists(path)]
+    if tests := {sent.test_id for sent in requests if sent.key}:
+        files += workspace.each(partial(_path_if_turn_of, tests | {None}), excused=(Damaged,))
+    return why.explain_all(requests, map(workspace.load, files), runs)
+
+
+def _path_if_turn_of(tests: Collection[str | None], recording: Recording) -> str | None:
+    if recording.container.keeps_turns_apart and recording.test_id in tests:
+        return recording.file
+    return None
+
+
+def explain_request(workspace: Workspace, file: str) -> list[Explanation]:
+    """Explain the one request in a file, against every recording of the workspace."""
+    sent = single_request.read(file)
+    distances = list(workspace.each(partial(why.distance_of_file, sent, file)))
+    return why.explain_among(sent, map(workspace.load, why.nearest_files(distances)))

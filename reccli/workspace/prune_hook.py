@@ -1,0 +1,19 @@
+"""The quick look with which `prune --hook` begins. On most commits it ends the hook, so it imports no operation."""
+
+from reccli.evidence import gathering, glance
+from reccli.evidence.gathering import Sources
+from reccli.files.find import Target
+from reccli.workspace import Workspace
+
+__all__ = ["Sources", "may_have_unused"]
+
+
+def may_have_unused(workspace: Workspace, sources: Sources) -> bool:
+    """Tell whether any recording could be unused. With only the source as evidence, a test must be gone for that."""
+    targets = workspace.find_targets()
+    files = [target.path for target in targets if isinstance(target, Target)]
+    if len(files) < len(targets):  # the full run reports the paths that lead nowhere
+        return True
+    if sources.traces or sources.lists or gathering.commands(files, sources, workspace.settings):
+        return True
+    return glance.may_have_orphans(files, workspace.project)

@@ -1,0 +1,80 @@
+"""Carries out `prune`: judges every recording, and deletes those that are proven unused."""
+
+from collections.abc import Callable, Sequence
+
+from reccli.errors import Damaged, ReccliError
+from reccli.evidence import gathering, owners
+from reccli.evidence.gathering import Sources
+from reccli.files import delete
+from reccli.model.changes import FileChange
+from reccli.ops.prune import advice, doubts, exchanges
+from reccli.ops.prune.exchanges import Unplayed
+from reccli.ops.prune.verdicts import Verdict
+from reccli.workspace import Workspace
+
+
+class Pruning:
+    """The verdict on each recording of a workspace, and the ways to act on them."""
+
+    def __init__(self, workspace: Workspace, sources: Sources, *, hook: bool = False) -> None:
+        self._workspace = workspace
+        self._reporter = workspace.reporter
+        candidates = list(workspace.each(owners.candidate, excused=(Damaged,) if hook else ()))
+        self._evidence = gathering.gather(workspace.project, candidates, sources, workspace.settings)
+        self.verdicts = doubts.judge(candidates, self._evidence)
+        self.unused = [verdict for verdict in self.verdicts if verdict.proof]
+        for warning in advice.warnings(self.verdicts, self._evidence):
+            self._reporter.warn(warning)
+
+    def find_deletable(self, *, force: bool, quiet: bool = False) -> list[Verdict]:
+        """Return the unused recordings that git can give back, or with `force` all that are inside the project."""
+        staying = delete.obstacles([each.candidate.path for each in self.unused], self._workspace.root, force=force)
+        if not quiet:
+            for path, why in staying.items():
+                self._reporter.warn(f"{path}: not deleted: {why}")
+        return [verdict for verdict in self.unused if verdict.candidate.path not in staying]
+
+    def delete(self, going: Sequence[Verdict], confirm: Callable[[ReccliError], bool]) -> list[Verdict]:
+        """Delete recordings, and return those that are gone.
+
+        If so many would go that the project's root may be wrong, nothing is deleted unless `confirm` returns True.
+        """
+        if going and (doubt := advice.wrong_root(self.verdicts, self._evidence.project)) and not confirm(doubt):
+            raise doubt
+        gone = {change.path for change in self._workspace.apply([advice.deletion(verdict)] for verdict in going)}
+        return [verdict for verdict in going if verdict.candidate.path in gone]
+
+    def find_unplayed(self) -> list[Unplayed]:
+        """Return, for each cassette that has any, the exchanges that its tests passed without playing."""
+        found = []
+        for verdict in exchanges.suspects(self.verdicts, self._evidence):
+            try:
+                if unplayed := exchanges.unplayed(
+                    verdict, self._workspace.load(verdict.candidate.path), self._evidence
+                ):
+                    found.append(unplayed)
+            except ReccliError as error:
+                self._reporter.fail(error)
+        return found
+
+    def drop(self, unplayed: Sequence[Unplayed], *, force: bool, dry_run: bool) -> list[FileChange]:
+        """Take unplayed exchanges out of their cassettes, and return the changes that were made."""
+        staying = delete.obstacles([each.change.path for each in unplayed], self._workspace.root, force=force)
+        for path, why in staying.items():
+            self._reporter.warn(f"{path}: not changed: {why}")
+        groups = [[each.change] for each in unplayed if each.change.path not in staying]
+        changes = self._workspace.apply(groups, dry_run=dry_run)
+        return [] if dry_run else changes
+
+    def find_moved_modules(self) -> list[tuple[str, str]]:
+        return advice.moved_modules(self.verdicts)
+
+    def find_renamed_tests(self) -> list[tuple[str, str]]:
+        return advice.renamed_tests(self.verdicts, self._evidence.project)
+
+    def find_tracked(self, paths: Sequence[str]) -> list[str]:
+        return delete.tracked(paths, self._workspace.root)
+
+    def write_pathspecs(self, paths: Sequence[str]) -> str | None:
+        """Write paths to a file for git's `--pathspec-from-file`, and return its name if that worked."""
+        return delete.remember(paths, self._workspace.root)

@@ -1,0 +1,34 @@
+"""Plans `restore`, which compares the working tree with `HEAD`."""
+
+import os
+from functools import partial
+
+from reccli.errors import ReccliError
+from reccli.evidence.quoted_values import QuotedValues
+from reccli.files.revisions import RevisionDiff
+from reccli.ops import restore
+from reccli.ops.diff.superseded import Elders
+from reccli.workspace import Workspace, policies
+
+
+def plan_restore(workspace: Workspace) -> restore.Outcome:
+    folders = [_folder_to_compare(path) for path in workspace.paths_or_defaults]
+    changed = RevisionDiff(workspace.git, "HEAD", folders)
+    checkout = restore.Checkout(
+        changed.old,
+        changed.new,
+        Elders(changed.list_untouched_beside),
+        changed.on_disk,
+        partial(policies.policy_for_file, workspace.settings),
+        QuotedValues(workspace.project).find,
+    )
+    return restore.plan(checkout, workspace.paths)
+
+
+def _folder_to_compare(path: str) -> str:
+    """Return a folder itself, or the folder of a file, since the file's neighbours may be other turns of its test."""
+    if not os.path.exists(path):
+        raise ReccliError("no such file or folder", file=path)
+    if os.path.isdir(path):
+        return path
+    return os.path.dirname(path) or os.curdir

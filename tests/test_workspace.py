@@ -1,0 +1,94 @@
+"""The workspace as a library: it reads files again after they change, and works from any thread."""
+
+import gc
+import json
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from reccli.evidence.gathering import Sources
+from reccli.ops.diff.operands import Rules
+from reccli.ops.edit import replace
+from reccli.workspace import Workspace, comparing, scrubbing
+from reccli.workspace.pruning import Pruning
+from tests.support import CASSETTE, commit_all, completion, only, save
+
+
+class Listener:
+    def __init__(self):
+        self.heard = []
+        self.fail = self.warn = self.note = self.heard.append
+        self.warn_of_many = self.heard.extend
+
+    def track(self, items, total):
+        return iter(items)
+
+
+def replace_text(workspace, old, new):
+    work = partial(replace.in_conversation, replace.Substitution(old, new))
+    return workspace.apply(workspace.each_conversation(work))
+
+
+def unused(workspace):
+    return [Path(verdict.candidate.path).stem for verdict in Pruning(workspace, Sources()).unused]
+
+
+def test_changed_settings_are_read_after_a_refresh():
+    save("a.json", completion("Six"))
+    workspace = Workspace(None, Listener())
+    assert workspace.find_files() == ["a.json"]
+    save("reccli.toml", 'exclude = ["*.json"]')
+    workspace.refresh()
+    assert workspace.find_files() == ["reccli.toml"]
+
+
+def test_changed_source_is_read_after_a_plan_is_applied():
+    save("tests/test_x.py", "def test_low(): ...")
+    save("tests/cassettes/test_x/test_low.yaml", CASSETTE)
+    workspace = Workspace(None, Listener())
+    assert unused(workspace) == []
+    save("tests/test_x.py", "def test_high(): ...")
+    assert replace_text(workspace, "France", "Italy")
+    assert unused(workspace) == ["test_low"]
+
+
+def test_what_was_read_is_freed_by_a_refresh():
+    save("tests/test_x.py", "def test_high(): ...")
+    save("tests/cassettes/test_x/test_low.yaml", CASSETTE)
+    workspace = Workspace(None, Listener())
+    assert unused(workspace) == ["test_low"]
+    project = weakref.ref(workspace.project)
+    syntax_tree = weakref.ref(workspace.project.tree(workspace.root / "tests/test_x.py"))
+    workspace.refresh()
+    gc.collect()
+    assert project() is None
+    assert syntax_tree() is None
+
+
+def test_each_workspace_asks_its_own_repository(monkeypatch, tmp_path):
+    for name in ("one", "two"):
+        save(tmp_path / name / "a.json", completion(name))
+        monkeypatch.chdir(tmp_path / name)
+        commit_all()
+        save("a.json", completion("new"))
+        (comparison,) = comparing.compare_revisions(Workspace(None, Listener()), "HEAD", Rules()).results
+        assert comparison.a.exchange.choices[0].text == name
+
+
+def test_threads_save_files():
+    paths = [save(f"{number}.json", completion("Six")) for number in range(4)]
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(lambda path: replace_text(Workspace([str(path)], Listener()), "Six", "Ten"), paths))
+    assert [only(path).choices[0].text for path in paths] == ["Ten"] * 4
+
+
+def test_a_thread_hands_its_settings_to_worker_processes():
+    for number in range(400):  # enough for workers, which a thread cannot start by forking
+        save(f"{number}.json", completion("Six" if number else "Room 101"))
+    save("reccli.toml", f"redact = [{json.dumps('Room [0-9]+')}]")
+    workspace = Workspace(None, Listener())
+    with ThreadPoolExecutor() as threads:
+        changes = threads.submit(workspace.apply, scrubbing.plan_redact(workspace, [])).result()
+    assert [change.path for change in changes] == ["0.json"]
+    assert workspace.reporter.heard == []
