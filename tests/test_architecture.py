@@ -67,7 +67,7 @@ def test_operations_views_and_commands_name_no_recorder():
             r"(?i)llama.?stack|vcr|\bogx\b|httprr|\bnock\b", (ROOT / "reccli" / module).read_text("utf-8")
         ), module
         for parts in imports(module):
-            assert parts[1:2] != ["containers"] or parts[2] not in recorders, f"{module} imports {parts[2]}"
+            assert parts[1:2] != ["containers"] or recorders.isdisjoint(parts[2:3]), f"{module} imports {parts}"
 
 
 def test_operations_do_not_touch_the_disk():

@@ -1,11 +1,19 @@
-"""Whose file it is. One module per recorder, each with a `CONTAINER` that fits the protocol; none knows any dialect."""
+"""The file formats of recorders, one module each. A container finds the exchanges in a file, and knows no API.
+
+Each module has a `CONTAINER` that fits the protocol. The functions here put a question to every container, for a file
+that has not been read yet.
+"""
 
 import re
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
+from typing import TypeVar
 
 from reccli.containers.common.source import Source
-from reccli.containers.protocol import Container, Ownership, StoredFile
+from reccli.containers.protocol import Abbreviation, Container, Ownership, StoredFile
+
+Answer = TypeVar("Answer")
 
 # The first to take a file has it. Each is imported only when its turn comes, since git's driver starts for every file.
 CONTAINERS = (
@@ -34,26 +42,43 @@ CONTAINERS = (
 
 
 @cache
-def _container(module: str) -> Container:
+def _import(module: str) -> Container:
     container: Container = import_module(f"{__name__}.{module}").CONTAINER
     return container
 
 
-def recognise(source: Source) -> StoredFile | None:
-    for module in CONTAINERS:
-        if stored := _container(module).read(source):
-            return stored
+def _all() -> Iterator[Container]:
+    return map(_import, CONTAINERS)
+
+
+def _first_answer(question: Callable[[Container], Answer | None]) -> Answer | None:
+    for container in _all():
+        if answer := question(container):
+            return answer
     return None
+
+
+def recognise(source: Source) -> StoredFile | None:
+    return _first_answer(lambda container: container.read(source))
 
 
 def holds_bodies(folder: str) -> bool:
     """Whether a folder of this name has the bodies of recordings elsewhere."""
-    patterns = filter(None, (_container(module).body_folder for module in CONTAINERS))
-    return any(re.fullmatch(pattern, folder) for pattern in patterns)
+    return any(container.body_folder and re.fullmatch(container.body_folder, folder) for container in _all())
 
 
 def likely_owner(path: str, head: bytes) -> Ownership | None:
-    for module in CONTAINERS:
-        if ownership := _container(module).likely_owner(path, head):
-            return ownership
-    return None
+    return _first_answer(lambda container: container.likely_owner(path, head))
+
+
+def key_in_name(name: str) -> str | None:
+    return _first_answer(lambda container: container.key_in_name(name))
+
+
+def parse_abbreviation(text: str) -> Abbreviation | None:
+    return _first_answer(lambda container: container.parse_abbreviation(text))
+
+
+def is_recorders_path(path: str) -> bool:
+    """Tell whether a path alone shows that a file is meant to be a recording."""
+    return any(container.is_own_path(path) for container in _all())

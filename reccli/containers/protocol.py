@@ -88,14 +88,28 @@ class Relocation(NamedTuple):
     shift_ids: Callable[[str], list[Splice]]  # finds in a text the ids that are derived from the test's
 
 
+class TurnGroup(NamedTuple):
+    """The files that hold one test's turns, where a recorder gives each turn a file of its own."""
+
+    folder: str
+    suffix: str  # of their names
+    test_id: str | None
+
+
+class Abbreviation(NamedTuple):
+    """How to find the file that a few digits of a key stand for."""
+
+    name_prefixes: tuple[str, ...]
+    suffix: str
+    content: bytes | None  # to look for inside the files with that suffix, if no name has a prefix
+
+
 class Container(Protocol):
     name: str
     matches: frozenset[str] = frozenset()  # what the recorder compares on replay, of url, headers and body
     body_folder: str | None = None  # a pattern for the name of a folder in which it keeps bodies
     is_bare: bool = False  # nothing but its bodies shows that a file is a recording
     keeps_order: bool = True  # a file's exchanges stand in the order in which they were made
-    normalizes_itself: bool = False
-    keeps_turns_apart: bool = False  # a test's turns are the files that have its id, in one folder
 
     @abstractmethod
     def read(self, source: Source) -> StoredFile | None:
@@ -104,6 +118,38 @@ class Container(Protocol):
     def own_fields(self, document: Json) -> dict[str, Json]:
         """What the recorder adds to an exchange, where that can change what a test gets."""
         return {}
+
+    def without_labels(self, request: Json) -> Json:
+        """Return a stored request without the labels that the recorder put inside it."""
+        return request
+
+    def is_label(self, location: Location) -> bool:
+        """Tell whether a place in the document holds a label that the recorder added, rather than text."""
+        return False
+
+    def turn_group(self, path: str, stored: StoredFile) -> TurnGroup | None:
+        """Return where the other turns of a file's test are, or None if the file holds all of them."""
+        return None
+
+    def name_turn(self, path: str, number: int) -> str:
+        """Return a short name that tells an exchange from the other turns of its test."""
+        return f"exchange {number}"
+
+    def model_in_test_id(self, test_id: str, requested: str) -> str | None:
+        """Return the requested model's name as a test id spells it, which may be with its provider."""
+        return None
+
+    def key_in_name(self, name: str) -> str | None:
+        """Return the key of a request that a file's name holds, if the recorder could have given that name."""
+        return None
+
+    def parse_abbreviation(self, text: str) -> Abbreviation | None:
+        """Return how to find a file, if the text could be the start of one of the recorder's keys."""
+        return None
+
+    def is_own_path(self, path: str) -> bool:
+        """Tell whether a path alone shows that a file is the recorder's, whatever is in it."""
+        return False
 
     def owner(self, path: str, stored: StoredFile) -> Ownership:
         return Ownership(shared=f"there is no rule for which test a {self.name} file belongs to")
@@ -127,9 +173,12 @@ class Container(Protocol):
     def relocation(self, path: str, document: Json, old_test: str, new_test: str) -> Relocation | None:
         return None
 
-    def normalize(self, name: str, document: Json, *, ids_only: bool = False) -> Iterable[Edit]:
-        """What the recorder itself does to a file of this name as it records. `ids_only` renews just its own ids."""
-        return ()
+    def normalize(self, name: str, document: Json, *, ids_only: bool = False) -> Iterable[Edit] | None:
+        """Return the edits with which the recorder itself makes a file of this name stable, or None if it makes none.
+
+        With `ids_only`, only the ids that the recorder made up are renewed.
+        """
+        return None
 
     def failing(self, document: Json, status: int, body: Json) -> Iterable[Edit]:
         """The edits that put an API's error in place of an exchange's response."""
@@ -139,6 +188,6 @@ class Container(Protocol):
             if name.lower() == "content-type":
                 yield ("response", "headers", name), Put("application/json")
 
-    def placeholder(self, secret: str, location: Location, usual: str) -> str:
-        """What may stand in for a secret without changing what the recorder matches."""
+    def placeholder(self, secret: str, location: Location, usual: str) -> str | None:
+        """Return what may stand in for a secret without changing what replay matches, or None if it must stay."""
         return usual

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from reccli import containers
 from reccli.errors import ReccliError
 from reccli.evidence.project import Project
 from reccli.files import load
@@ -26,7 +27,7 @@ def files(project: Project) -> Iterator[Path]:
 
 def blocks(project: Project, file: Path, *, in_recordings: bool = False) -> Iterator[bytes]:
     """None of a binary file, or of one that is plainly a recording or reccli's own."""
-    if not in_recordings and diagnosis.is_named_by_key(str(file)):
+    if not in_recordings and containers.is_recorders_path(str(file)):
         return
     if project.is_off_the_disk(file):
         yield project.read(file) or b""

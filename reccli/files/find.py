@@ -1,11 +1,11 @@
 """From the paths on a command line to the files that they stand for."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from reccli import containers
 from reccli.errors import ReccliError, about
 from reccli.files.settings import SettingsFinder
 
@@ -14,7 +14,6 @@ TEMPORARY_SUFFIX = ".reccli-tmp"
 
 _CACHES = {"__pycache__", ".mypy_cache", ".ruff_cache", ".pytest_cache", ".hypothesis"}
 _NEVER_ENTERED = {".git", ".hg", ".svn", "node_modules", "site-packages", ".tox", ".nox", *_CACHES}
-_ABBREVIATION = re.compile(r"(rec-|models-)?([0-9a-f]{4,64})")
 
 _MOST_LISTED = 10
 
@@ -81,16 +80,15 @@ def resolve(path: str, settings: SettingsFinder) -> str:
     if path == STDIN or os.path.lexists(path):
         return path
     folder, name = os.path.split(path)
-    abbreviation = _ABBREVIATION.fullmatch(name)
+    abbreviation = containers.parse_abbreviation(name)
     if not abbreviation:
         raise ReccliError("no such file or folder", file=path)
 
     roots = [folder] if folder else settings.default_paths()
     below = list(chain.from_iterable(map(files_in, roots)))
-    prefixes = (abbreviation[2], f"models-{abbreviation[2]}")
-    matches = [file for file in below if os.path.basename(file).startswith(prefixes)]
-    if not matches and abbreviation[1] == "rec-":  # a renamed file keeps its old id
-        matches = [file for file in below if file.endswith(".json") and _holds(file, f'"{name}'.encode())]
+    matches = [file for file in below if os.path.basename(file).startswith(abbreviation.name_prefixes)]
+    if not matches and abbreviation.content:
+        matches = [file for file in below if file.endswith(abbreviation.suffix) and _holds(file, abbreviation.content)]
     if len(matches) == 1:
         return matches[0]
     if not matches:

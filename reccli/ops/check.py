@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from reccli import containers
 from reccli.containers.protocol import NameState
 from reccli.errors import Damaged, ReccliError, Unread
 from reccli.model.findings import Finding
@@ -21,6 +22,7 @@ _PROBLEM_CODES = {
     "bad-framing": "unreadable",
     "disagrees": "inconsistent",
 }
+_KEY_DIGITS = 12
 _NOUNS = {Kind.SECRET: "a secret", Kind.ACCOUNT: "an account id", Kind.COOKIE: "a cookie"}
 _GRAVITY = ("secret", "unreadable", "cut-short", "inconsistent", "unreachable", "key-mismatch", "account", "cookie")
 
@@ -61,8 +63,8 @@ def examine(checks: Checks, recording: Recording) -> Report:
         found += _key_mismatch(recording)
     if "unreachable" in checks.codes:
         found += _unreachable(checks, recording)
-    if "not-normalized" in checks.codes and _may_be_normalized(checks, recording):
-        is_normal, unstable = normalize.survey(recording)
+    if "not-normalized" in checks.codes and not recording.stored.read_only:
+        is_normal, unstable = normalize.survey(recording, is_asked_for=checks.normalizes_cassettes)
         if not is_normal:
             message = "ids or times are not stable; run `reccli normalize`"
             found.append(Finding(recording.file, "not-normalized", message))
@@ -101,10 +103,6 @@ def _problems(recording: Recording) -> Iterator[Finding]:
 def _unreachable(checks: Checks, recording: Recording) -> Iterator[Finding]:
     if why := recording.container.why_unreachable(recording.file, recording.stored, checks.shared_folders):
         yield Finding(recording.file, "unreachable", why)
-
-
-def _may_be_normalized(checks: Checks, recording: Recording) -> bool:
-    return not recording.stored.read_only and (recording.container.normalizes_itself or checks.normalizes_cassettes)
 
 
 def _key_mismatch(recording: Recording) -> Iterator[Finding]:
@@ -161,7 +159,8 @@ def _with_advice(finding: Finding, *, is_free: bool, is_dead: bool) -> Finding:
     if finding.cause == NameState.UNCONFIRMED.name:
         return replace(finding, message=f"the name cannot be confirmed: {finding.message}")
     if not is_free:
-        other = os.path.basename(finding.right_name or "").removeprefix("models-")[:12]
+        name = os.path.basename(finding.right_name or "")
+        other = (containers.key_in_name(name) or name)[:_KEY_DIGITS]
         advice = f"another file records the same request ({other}), so keep one of them"
         return replace(finding, message=f"{finding.message}; {advice}", cause="DUPLICATE")
     if is_dead:

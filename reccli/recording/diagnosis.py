@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from reccli import containers
 from reccli.containers.common.source import YAML_CASSETTE, Source
 from reccli.errors import Damaged, NotARecording, Unread
 from reccli.wire import encoding, eventstream, json_text, packing, sse
@@ -18,7 +19,6 @@ RECORDING_KEYS = re.compile(
     rb'|"request": *\{\s*"method"|"choices": *\[\s*\{\s*"(?:index|delta|message)"'
 )
 _STREAM_START = re.compile(rb"\s*+(?:data: ?\{|event: |httprr trace)")
-_KEY_NAME = re.compile(r"(?:\b|_)(?:[0-9a-f]{64}|[0-9a-f]{12})(?:-[0-9a-f]{8})?\.json$")
 
 _USUAL_SUFFIX = re.compile(r"\.(?:json|jsonl|ya?ml|har|http|sse|httprr|toml)(?:\.gz)?$")
 _FORMATS = "reccli reads Llama Stack files, cassettes, HAR, raw HTTP, SSE and LLM API bodies."
@@ -71,7 +71,7 @@ def refuse_conflict(file: str, data: bytes, *, named: bool) -> None:
         marker = _CONFLICT.search(data)
     if not marker or not re.search(rb"^={7}\r?$", data, re.MULTILINE):
         return
-    is_recording = named or _KEY_NAME.search(file) or _is_marked(_CONFLICT.sub(b"", data))
+    is_recording = named or containers.is_recorders_path(file) or _is_marked(_CONFLICT.sub(b"", data))
     line = data.count(b"\n", 0, marker.start()) + 1
     hint = "Keep one side whole, with `git checkout --ours` or `--theirs`."
     kind = Damaged if is_recording else NotARecording
@@ -80,7 +80,7 @@ def refuse_conflict(file: str, data: bytes, *, named: bool) -> None:
 
 def why_not(file: str, source: Source, *, whole: bool) -> Exception:
     data = source.data
-    is_meant = is_named_by_key(file)  # to be a recording, going by its name
+    is_meant = containers.is_recorders_path(file)  # to be a recording, going by its name
     if data.startswith(b"version https://git-lfs"):
         return _unavailable(file, "a Git LFS pointer, not the recording itself", "Run `git lfs pull`.", is_meant)
     if data.startswith(b"\0GITCRYPT"):
@@ -122,10 +122,6 @@ def _what(data: bytes) -> str:
 def _is_json_lines(data: bytes) -> bool:
     first = data.lstrip().partition(b"\n")[0].decode("utf-8", "replace")
     return isinstance(json_text.parse_or_keep(first), dict)
-
-
-def is_named_by_key(file: str) -> bool:
-    return bool(_KEY_NAME.search(file)) and "recordings" in file
 
 
 def is_a_cassette(head: bytes) -> bool:

@@ -83,6 +83,7 @@ def _exchange(
 ) -> Exchange:
     """Adds all that the response's body has no say in."""
     requested = prompts.requested_model(stored.request, stored.url)
+    asked = container.without_labels(stored.request)
     return Exchange(
         file=file,
         container=container.name,
@@ -92,7 +93,7 @@ def _exchange(
         status=stored.status,
         headers=_headers(stored, "response"),
         model=model or requested,
-        read_prompt=partial(dialects.read_prompt, Node(stored.request, stored.request_at), stored.url),
+        read_prompt=partial(dialects.read_prompt, Node(asked, stored.request_at), stored.url),
         **of_the_body,
     )
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from reccli import containers, dialects
 from reccli.containers.common.source import Beside, Source, nothing_beside
-from reccli.containers.protocol import Container, NameState, Naming, Ownership, StoredFile
+from reccli.containers.protocol import Container, NameState, Naming, Ownership, StoredFile, TurnGroup
 from reccli.dialects.common import failures
 from reccli.errors import Damaged, ReadOnly, ReccliError, about
 from reccli.model import Exchange, Json, Problem
@@ -58,6 +58,11 @@ class Recording:
         if not self.stored.exchanges:
             return None
         return self.stored.exchanges[0].test_id
+
+    @property
+    def turn_group(self) -> TurnGroup | None:
+        """Where the other turns of its test are, or None if this file holds all of them."""
+        return self.container.turn_group(self.file, self.stored)
 
     @cached_property
     def naming(self) -> Naming | None:

@@ -2,17 +2,16 @@
 
 import operator
 import os
-import re
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import PurePath
 
+from reccli import containers
 from reccli.model import Json
 from reccli.ops.listing import Row, Total
 from reccli.render import words
 from reccli.render.screen import Column, Screen, Spans
 
-_HASHED = re.compile(r"(?:models-)?([0-9a-f]{12,64})(?:-[0-9a-f]{8})?\.json")
 _HASH_DIGITS = 8
 _ROOMY = 120
 
@@ -21,9 +20,8 @@ _KIND_STYLES = {"completion": "", "error": "red"}
 
 def short_name(file: str) -> str:
     """A hash prefix, which commands accept in place of the path, or else the path."""
-    hashed = _HASHED.fullmatch(os.path.basename(file))
-    if hashed:
-        return hashed[1][:_HASH_DIGITS]
+    if key := containers.key_in_name(os.path.basename(file)):
+        return key[:_HASH_DIGITS]
     return file
 
 

@@ -1,6 +1,5 @@
 """`show --transcript`."""
 
-import os
 from collections.abc import Sequence
 
 from reccli.model import Exchange, Message, ToolResult
@@ -12,8 +11,6 @@ from reccli.render import exchange as view
 from reccli.render import labels, words
 from reccli.render.screen import Screen
 from reccli.wire.patches import lookup
-
-_LONGEST_NAME = 12
 
 
 def show(screen: Screen, title: str, steps: Sequence[Step], *, full: bool) -> None:
@@ -40,9 +37,7 @@ def show(screen: Screen, title: str, steps: Sequence[Step], *, full: bool) -> No
 
 
 def _name(turn: Turn) -> str:
-    if turn.recording.container.keeps_turns_apart:
-        return os.path.basename(turn.recording.file)[:_LONGEST_NAME]
-    return f"exchange {turn.exchange.number}"
+    return turn.recording.container.name_turn(turn.recording.file, turn.exchange.number)
 
 
 def _restart(step: Step) -> str:

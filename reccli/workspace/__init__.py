@@ -138,15 +138,15 @@ class Workspace:
         self, work: Callable[["Conversation"], Item], *, excused: ErrorTypes = (), apart: bool = False
     ) -> Iterator[Item]:
         """Yield what `work` returns for each test's files together. With `apart`, it is given one file at a time."""
-        from reccli.files import test_groups
+        from reccli.files import turn_groups
 
-        members = []
-        for result in self.each(partial(test_groups.alone_or_member, work, apart), excused=excused):
-            if isinstance(result, test_groups.Member):
-                members.append(result)
+        deferred = []
+        for result in self.each(partial(turn_groups.work_or_defer, work, apart), excused=excused):
+            if isinstance(result, turn_groups.TurnFile):
+                deferred.append(result)
             else:
                 yield result
-        groups = test_groups.gather(members)
+        groups = turn_groups.gather(deferred)
         for group in self.reporter.track(groups, len(groups)):
             try:
                 yield work(group.load())

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from reccli.files import save, test_groups
+from reccli.files import save, turn_groups
 from reccli.model import Choice
 from reccli.model.changes import FileChange
 from reccli.ops.edit import carry
@@ -23,7 +23,7 @@ def load_for_editing(workspace: Workspace, name: str, *, in_place: bool) -> Reco
 
 def load_later_turns(recording: Recording, reply: Choice) -> Conversation:
     """Return the recording together with those other files of its test that may quote the reply."""
-    return test_groups.around(recording, partial(carry.may_quote, reply))
+    return turn_groups.load_around(recording, partial(carry.may_quote, reply))
 
 
 def plan_revision(

@@ -44,7 +44,8 @@ def explain_traces(workspace: Workspace, runs: Runs) -> list[Explanation]:
 
 
 def _path_if_turn_of(tests: Collection[str | None], recording: Recording) -> str | None:
-    if recording.container.keeps_turns_apart and recording.test_id in tests:
+    group = recording.turn_group
+    if group and group.test_id in tests:
         return recording.file
     return None
 

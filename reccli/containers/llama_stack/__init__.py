@@ -6,18 +6,28 @@ from collections.abc import Iterable, Sequence
 
 from reccli.containers.common.source import Source
 from reccli.containers.llama_stack import envelope, folders, ids, keys
-from reccli.containers.protocol import Container, NameState, Naming, Ownership, Relocation, StoredFile
+from reccli.containers.protocol import (
+    Abbreviation,
+    Container,
+    NameState,
+    Naming,
+    Ownership,
+    Relocation,
+    StoredFile,
+    TurnGroup,
+)
 from reccli.model import Json, Location
 from reccli.wire.patches import Edit, Put, lookup
 
 _OPENING = re.compile(rb'\{\s*"test_id": "([ !#-\[\]-~]+)",')
+_ABBREVIATION = re.compile(r"(rec-|models-)?([0-9a-f]{4,64})")
+_KEY_IN_A_PATH = re.compile(r"(?:\b|_)(?:[0-9a-f]{64}|[0-9a-f]{12})(?:-[0-9a-f]{8})?\.json$")
+_CLASS_NAME = "__type__"
 _TEST_ID_PLACES: tuple[Location, ...] = (("test_id",), ("request", "test_id"))
 
 
 class LlamaStack(Container):
     name = "llama-stack"
-    normalizes_itself = True
-    keeps_turns_apart = True
 
     def read(self, source: Source) -> StoredFile | None:
         if not envelope.matches(source.root.value):
@@ -26,6 +36,40 @@ class LlamaStack(Container):
 
     def own_fields(self, document: Json) -> dict[str, Json]:
         return envelope.own_fields(document)
+
+    def without_labels(self, request: Json) -> Json:
+        if not isinstance(request, dict) or "test_id" not in request:
+            return request
+        return {key: value for key, value in request.items() if key != "test_id"}
+
+    def is_label(self, location: Location) -> bool:
+        return location[-1] == _CLASS_NAME or location in (*_TEST_ID_PLACES, ("request", "provider"))
+
+    def turn_group(self, path: str, stored: StoredFile) -> TurnGroup:
+        return TurnGroup(os.path.dirname(os.path.normpath(path)), keys.SUFFIX, stored.exchanges[0].test_id)
+
+    def name_turn(self, path: str, number: int) -> str:
+        return os.path.basename(path)[: keys.SHORT]
+
+    def model_in_test_id(self, test_id: str, requested: str) -> str | None:
+        """Find the model among the test's parameters, where `txt=` is the text model and `vis=` the vision model."""
+        found = re.search(rf"\b(?:txt|vis)=([^=]*?{re.escape(requested)})", test_id)
+        return found[1] if found else None
+
+    def key_in_name(self, name: str) -> str | None:
+        parsed = keys.parse_name(name)
+        return parsed.key if parsed else None
+
+    def parse_abbreviation(self, text: str) -> Abbreviation | None:
+        found = _ABBREVIATION.fullmatch(text)
+        if not found:
+            return None
+        kind, digits = found.groups()
+        own_id = f'"{text}'.encode() if kind == "rec-" else None  # a renamed file keeps its old id
+        return Abbreviation((digits, f"models-{digits}"), keys.SUFFIX, own_id)
+
+    def is_own_path(self, path: str) -> bool:
+        return folders.FOLDER in path and bool(_KEY_IN_A_PATH.search(path))
 
     def owner(self, path: str, stored: StoredFile) -> Ownership:
         document, test_id = stored.exchanges[0].document, stored.exchanges[0].test_id
@@ -90,7 +134,9 @@ class LlamaStack(Container):
     def failing(self, document: Json, status: int, body: Json) -> Iterable[Edit]:
         return [(("response",), Put(envelope.failed_response(document, status, body)))]
 
-    def placeholder(self, secret: str, location: Location, usual: str) -> str:
+    def placeholder(self, secret: str, location: Location, usual: str) -> str | None:
+        if location[-1:] == (_CLASS_NAME,):  # replay imports that class
+            return None
         if location == ("request", "url") and "bedrock" in secret:  # a host with this word is hashed differently
             return f"{usual}-bedrock"
         return usual

@@ -17,6 +17,7 @@ FIRST, TEST_ID, ROUNDING, BEDROCK, PROJECT_ID, SEARCH_RESULTS, NULL_TEST_ID = SC
 CURRENT = SEARCH_RESULTS
 SINCE = ("2025-07-29", "2025-10-04", "2025-10-09", "2026-01-21", "2026-03-18", "2026-04-09")
 
+SUFFIX = ".json"
 SHORT = 12  # digits in a name under the first scheme, and in a `rec-` id
 
 _NAME = re.compile(r"(models-)?([0-9a-f]{64}|[0-9a-f]{12})(?(1)-([0-9a-f]{8}))\.json")

@@ -1,6 +1,5 @@
 """Find the same test and turn under two models."""
 
-import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -40,6 +39,7 @@ class Call:
     ref: Ref
     requested: str
     answered: str
+    in_test_id: str | None  # the requested model as its test id spells it
 
 
 def calls(source_of: Callable[[str], Source], was_opened: Callable[[str], bool], recording: Recording) -> list[Call]:
@@ -48,7 +48,9 @@ def calls(source_of: Callable[[str], Source], was_opened: Callable[[str], bool],
     for exchange in recording.exchanges:
         if exchange.model and exchange.kind in ("completion", "error"):
             ref = replace(refs.ref(source, recording.file, exchange), standing=standing)
-            found.append(Call(ref, exchange.request.model or exchange.model, exchange.model))
+            requested = exchange.request.model or exchange.model
+            in_test_id = recording.container.model_in_test_id(exchange.test_id or "", requested)
+            found.append(Call(ref, requested, exchange.model, in_test_id))
     return found
 
 
@@ -68,13 +70,9 @@ def by_model(found: Sequence[Call]) -> dict[str, list[Call]]:
 
 
 def _model_names(found: Sequence[Call]) -> list[str]:
-    """The longest first. They contain the separators of test ids, so only the model that was asked for tells them."""
-    names = set()
-    for call in found:
-        names.add(call.requested)
-        if in_test := re.search(rf"\b(?:txt|vis)=([^=]*?{re.escape(call.requested)})", call.ref.test or ""):
-            names.add(in_test[1])
-    return sorted(names, key=len, reverse=True)
+    """Return every spelling of the models that were asked for, the longest first."""
+    names = {call.requested for call in found} | {call.in_test_id for call in found if call.in_test_id}
+    return sorted(names, key=lambda name: (-len(name), name))
 
 
 def couples(wanted: tuple[str, str], groups: dict[str, list[Call]]) -> list[tuple[str, str]]:

@@ -65,7 +65,7 @@ def settings(prompt: Prompt, links: Links) -> dict[str, Setting]:
     """Flat and in snake_case, so that one setting has one name in every dialect."""
     found: dict[str, Setting] = {}
     for name, setting in _flattened(prompt.parameters, ""):
-        if name in DELIVERY or setting.stored_as == "test_id":
+        if name in DELIVERY:
             continue
         value = setting.value
         if _PREVIOUS_ID.fullmatch(name) and isinstance(value, str):

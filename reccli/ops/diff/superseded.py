@@ -1,6 +1,5 @@
 """A recorder that names files by request leaves the old one behind. Set each new file against that one."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
@@ -19,15 +18,20 @@ class Elders:
         self._by_folder: dict[str, dict[str | None, list[Source]]] = {}
 
     def of(self, recording: Recording) -> list[Recording]:
-        if not recording.test_id or not recording.container.keeps_turns_apart:
+        """Return the untouched recordings in the same folder that hold turns of the same test."""
+        group = recording.turn_group
+        if group is None or not group.test_id:
             return []
-        folder = os.path.dirname(recording.file)
-        if folder not in self._by_folder:
-            self._by_folder[folder] = {}
-            for source in self._beside(recording.file):
-                with suppress(ReccliError):
-                    self._by_folder[folder].setdefault(source.load().test_id, []).append(source)
-        return [source.load() for source in self._by_folder[folder].get(recording.test_id, [])]
+        if group.folder not in self._by_folder:
+            self._by_folder[group.folder] = self._index_by_test(recording.file)
+        return [source.load() for source in self._by_folder[group.folder].get(group.test_id, [])]
+
+    def _index_by_test(self, file: str) -> dict[str | None, list[Source]]:
+        by_test: dict[str | None, list[Source]] = {}
+        for source in self._beside(file):
+            with suppress(ReccliError):
+                by_test.setdefault(source.load().test_id, []).append(source)
+        return by_test
 
 
 def resolved(
@@ -43,9 +47,9 @@ def resolved(
 
 def _nearest(new: DiffOperand, elders: list[Recording]) -> Recording | None:
     """Of the same turn. Where several are equally near, it is anyone's guess, so none."""
-    asked, distances = Asked.of(new.exchange.request), {}
+    asked, distances = Asked.from_exchange(new.exchange), {}
     for elder in elders:
-        old = Asked.of(elder.exchanges[0].request)
+        old = Asked.from_exchange(elder.exchanges[0])
         if _turn(old) == _turn(asked):
             distances[elder] = (old.words_apart(asked), old.parameters_apart(asked), elder.is_misnamed)
     if not distances:

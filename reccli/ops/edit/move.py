@@ -67,8 +67,8 @@ def _relocated(recording: Recording, relocation: Relocation) -> Carried:
     replacement = everywhere.replacement(recording, relocation.shift_ids, in_strings)
     moved = writing.rewrite(recording, replacement.patches)
     name = container.name_after(path, recording.documents[0], moved.documents[0])
-    if name:
-        moved = writing.rewrite(moved, {0: gather(container.normalize(name, moved.documents[0], ids_only=True))})
+    if name and (new_ids := container.normalize(name, moved.documents[0], ids_only=True)):
+        moved = writing.rewrite(moved, {0: gather(new_ids)})
     is_wrong = not name and recording.naming is not None and recording.naming.state is not NameState.NOT_A_KEY
     new_path = os.path.join(relocation.folder, name or os.path.basename(path))
     before, notes = fingerprint(recording.data), tuple(dropped_note(replacement.dropped_tokens))

@@ -1,7 +1,7 @@
 """`normalize`: make ids and times stable, without breaking the requests that repeat them."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import filterfalse
 
@@ -41,36 +41,62 @@ class Outcome:
 
 
 def as_hook(level: Level, is_asked_for: Callable[[str], bool], conversation: Conversation) -> Outcome:
-    """Tests assert a cassette's ids and times in more ways than can be seen, so the hook needs a setting for those."""
+    """Normalise only files that their recorder normalises too, or that a setting lists.
+
+    Tests assert a cassette's ids and times in more ways than reccli can see, so the hook needs a setting for those.
+    """
     first = conversation.recordings[0]
-    if not first.container.normalizes_itself and not is_asked_for(first.file):
+    if _recorders_edits(first) is None and not is_asked_for(first.file):
         return Outcome([], [])
     return together(level, conversation)
 
 
 def together(level: Level, conversation: Conversation) -> Outcome:
+    """Plan the changes that make a test's recordings stable."""
+    if level.is_default and (planned := _as_the_recorder_does(conversation)):
+        return planned
     normalizer = _Normalizer(level, conversation)
-    outcome = Outcome([], [])
+    planned = Outcome([], [])
     for recording in conversation.recordings:
         renumbered = tool_ids.edits(recording, normalizer.new_tool_ids)
         if renumbered and conversation.damaged:
             cause = f"its tool-call ids may be repeated in {conversation.damaged.file}, which cannot be read"
             raise Refused(cause, "Mend that file first.", file=recording.file)
         patches = normalizer.patches(recording, renumbered)
-        normalized = writing.rewrite(recording, patches)
-        _check_replies(recording, normalized)
         notes = ["tool-call ids renumbered"] if renumbered else []
-        outcome.changes.extend(changes.planned(recording, normalized, notes))
-        if not (level.is_default and recording.container.normalizes_itself):  # its tests never saw other values
-            outcome.replaced.extend(_replaced(recording, patches))
-    return outcome
+        planned.changes.extend(changes.planned(recording, _rewrite(recording, patches), notes))
+        planned.replaced.extend(_replaced(recording, patches))
+    return planned
 
 
-def survey(recording: Recording) -> tuple[bool, list[str]]:
-    """Whether it is normal already, and the values that tests may assert, of those that would be replaced."""
-    if recording.container.normalizes_itself:
-        edits = recording.container.normalize(os.path.basename(recording.file), recording.documents[0])
+def _recorders_edits(recording: Recording) -> Iterable[Edit] | None:
+    """Return the edits with which the file's own recorder would normalise it, or None if it has no such rules."""
+    if not recording.documents:
+        return None
+    return recording.container.normalize(os.path.basename(recording.file), recording.documents[0])
+
+
+def _as_the_recorder_does(conversation: Conversation) -> Outcome | None:
+    """Apply the recorder's own rules, if it has any. No test can assert the values that go, as none ever saw them."""
+    planned = Outcome([], [])
+    for recording in conversation.recordings:
+        edits = _recorders_edits(recording)
+        if edits is None:
+            return None
+        if recording.file in conversation.wanted:
+            planned.changes.extend(changes.planned(recording, _rewrite(recording, {0: gather(edits)})))
+    return planned
+
+
+def survey(recording: Recording, *, is_asked_for: bool) -> tuple[bool, list[str]]:
+    """Tell whether a recording is normal already, and list the unstable values that tests may assert.
+
+    Unless normalising `is_asked_for`, only the recorder's own rules count.
+    """
+    if (edits := _recorders_edits(recording)) is not None:
         return not any(edits), []
+    if not is_asked_for:
+        return True, []
     ids, others = set(), set()
     for _, noise, value in _volatile_fields(recording):
         if noise is Noise.ID and _is_an_id(value):
@@ -113,10 +139,7 @@ class _Normalizer:
         self.level = level
         self.wanted = conversation.wanted
         self.ids = Ids()
-        self.kept_ids: set[str] = set()
         self.new_tool_ids: dict[str, str] = {}
-        if level.is_default and conversation.recordings[0].container.normalizes_itself:
-            return
         repeated = words_in_requests(conversation.recordings)
         if level.tool_ids:
             self.new_tool_ids = tool_ids.renumber(conversation, self.ids, keep=tool_ids.out_of_reach(conversation))
@@ -126,14 +149,13 @@ class _Normalizer:
 
     def patches(self, recording: Recording, renumbered: dict[int, list[Edit]]) -> dict[int, Patch]:
         edits = {position: list(found) for position, found in renumbered.items()}
-        is_wanted, by_recorder = recording.file in self.wanted, recording.container.normalizes_itself
-        if is_wanted and (self.level.everything or not by_recorder):
+        is_wanted = recording.file in self.wanted
+        if is_wanted and (self.level.everything or _recorders_edits(recording) is None):
             for located in _one_of_each(recording):
                 edits.setdefault(located.position, []).extend(self._by_dialect(located))
-        if by_recorder and (is_wanted or renumbered):
-            name = _name_to_be(recording, renumbered)
+        if recording.documents and (is_wanted or renumbered):  # the recorder has the last word on its own fields
             so_far = apply(recording.documents[0], gather(edits.setdefault(0, [])))
-            edits[0] += recording.container.normalize(name, so_far)  # it has the last word on its own fields
+            edits[0] += recording.container.normalize(_name_to_be(recording, renumbered), so_far) or ()
         return {position: gather(found) for position, found in edits.items() if found}
 
     def _by_dialect(self, located: LocatedExchange) -> Iterator[Edit]:
@@ -156,7 +178,7 @@ class _Normalizer:
 def _name_to_be(recording: Recording, renumbered: dict[int, list[Edit]]) -> str:
     """The recorder's ids follow the file's name, which follows its request."""
     name, document = os.path.basename(recording.file), recording.documents[0]
-    if not renumbered or not recording.naming or recording.naming.state is not NameState.RIGHT:
+    if 0 not in renumbered or not recording.naming or recording.naming.state is not NameState.RIGHT:
         return name
     return recording.container.name_after(recording.file, document, apply(document, gather(renumbered[0]))) or name
 
@@ -165,9 +187,11 @@ def _headers(holder: Json, location: Location, key: str) -> Iterator[Edit]:
     return stable_values.header_edits(lookup(holder, key, "headers"), (*location, key, "headers"))
 
 
-def _check_replies(old: Recording, new: Recording) -> None:
-    if new is not old and _replies(new) != _replies(old):
-        raise Refused("normalising it would change how its replies read", writing.UNTOUCHED, file=old.file)
+def _rewrite(recording: Recording, patches: dict[int, Patch]) -> Recording:
+    normalized = writing.rewrite(recording, patches)
+    if normalized is not recording and _replies(normalized) != _replies(recording):
+        raise Refused("normalising it would change how its replies read", writing.UNTOUCHED, file=recording.file)
+    return normalized
 
 
 def _replies(recording: Recording) -> list[Json]:

@@ -78,15 +78,16 @@ class Redaction:
             return
         for location, name, parent, text in fields(document):
             spans = self.search.find(text, name, parent, in_request=location[0] == "request")
-            if spans and name != "__type__":
-                yield location, Put(splice(text, self._splices(text, spans, location)))
+            if spans and (splices := self._splices(text, spans, location)):
+                yield location, Put(splice(text, splices))
 
     def _splices(self, text: str, spans: list[Span], location: Location) -> list[Splice]:
         splices = []
         for span in spans:
             value = text[span.start : span.end]
-            self.found.setdefault(span.kind, Found()).add(self._place(location), value)
-            splices.append((span.start, span.end, self.recording.container.placeholder(value, location, PLACEHOLDER)))
+            if placeholder := self.recording.container.placeholder(value, location, PLACEHOLDER):
+                self.found.setdefault(span.kind, Found()).add(self._place(location), value)
+                splices.append((span.start, span.end, placeholder))
         return splices
 
     def _place(self, location: Location) -> str:

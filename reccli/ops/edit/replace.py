@@ -19,7 +19,7 @@ from reccli.wire.patches import Edit, Put, gather, lookup, walk
 from reccli.wire.splices import Splice, differences, splice
 
 _JSON_STRING = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?')
-_NO_TEXT = ("type", "model", "encoding_format", "provider", "test_id", "__type__")
+_NO_TEXT = ("type", "model", "encoding_format")
 
 
 @dataclass(frozen=True)
@@ -66,15 +66,21 @@ def _in_recording(substitution: Substitution, recording: Recording) -> list[File
             raise Refused("the stream's closing events disagree with its chunks", file=recording.file)
         dropped += rewriter.dropped_tokens
         places = [*_in_the_prompt(located), *_in_the_reply(located, rewriter)]
-        edits.setdefault(located.position, []).extend([*rewriter.edits, *_in_strings(substitution, located, places)])
+        edits.setdefault(located.position, []).extend(
+            [*rewriter.edits, *_in_strings(substitution, recording, located, places)]
+        )
     rewritten = writing.rewrite(recording, {position: gather(found) for position, found in edits.items()})
     return changes.planned(recording, rewritten, dropped_note(dropped))
 
 
-def _in_strings(substitution: Substitution, located: LocatedExchange, places: list[Location]) -> Iterator[Edit]:
+def _in_strings(
+    substitution: Substitution, recording: Recording, located: LocatedExchange, places: list[Location]
+) -> Iterator[Edit]:
     for place in places:
         for location, text in walk(lookup(located.stored.document, *place), place):
-            if isinstance(text, str) and location[-1] not in _NO_TEXT and (splices := substitution.find(text)):
+            if not isinstance(text, str) or location[-1] in _NO_TEXT or recording.container.is_label(location):
+                continue
+            if splices := substitution.find(text):
                 yield location, Put(splice(text, splices))
 
 

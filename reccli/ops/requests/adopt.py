@@ -59,7 +59,7 @@ def _obstacle(explained: Explanation) -> str | None:
         return "several recordings are equally near"
     if not explained.sent.is_whole:
         return "the trace has it only in part, since credentials are left out"
-    if not nearest.recording.container.keeps_turns_apart:
+    if not nearest.recording.naming:  # the exchange is changed in place, rather than copied under a new name
         if not nearest.has_true_position:
             return "the recorder did not load the cassette as it is stored"
         if nearest.is_needed or (nearest.is_played and explained.sent.status == MISS):

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel
 
 from reccli import dialects
 from reccli.dialects.common import prompts
-from reccli.model import Json, Request
+from reccli.model import Exchange, Json, Prompt
 from reccli.model.sent import SentRequest
 from reccli.ops.diff import http_fields, prompt_meaning
 from reccli.ops.diff.links import Links
@@ -20,12 +20,12 @@ _WORDS_AT_EACH_END = 2000
 
 
 class Asked:
-    def __init__(self, method: str | None, url: str | None, body: Json) -> None:
+    def __init__(self, method: str | None, url: str | None, body: Json, prompt: Prompt | None = None) -> None:
         self.method = method
         self.url = url
         self.body = body
         self.model = prompts.requested_model(body, url)
-        self.prompt = dialects.read_prompt(Node(body), url)
+        self.prompt = prompt or dialects.read_prompt(Node(body), url)
         links = Links({}, 0)
         self.messages = prompt_meaning.messages(self.prompt, links)
         self.parameters = {name: each.value for name, each in prompt_meaning.settings(self.prompt, links).items()}
@@ -39,8 +39,12 @@ class Asked:
         return address.partition("://")[2].partition("/")[2], sorted(parse_qsl(query))
 
     @classmethod
-    def of(cls, request: Request | SentRequest) -> "Asked":
-        return cls(request.method, request.url, request.body)
+    def from_sent(cls, sent: SentRequest) -> "Asked":
+        return cls(sent.method, sent.url, sent.body)
+
+    @classmethod
+    def from_exchange(cls, exchange: Exchange) -> "Asked":
+        return cls(exchange.request.method, exchange.request.url, exchange.request.body, exchange.prompt)
 
     @property
     def roles(self) -> list[str]:

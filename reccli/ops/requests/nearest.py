@@ -24,7 +24,7 @@ class Candidate:
 
     @cached_property
     def asked(self) -> Asked:
-        return Asked.of(self.located.exchange.request)
+        return Asked.from_exchange(self.located.exchange)
 
 
 class Distance(NamedTuple):
@@ -42,7 +42,7 @@ class Distance(NamedTuple):
 
 
 def candidates(recording: Recording, runs: Runs) -> list[Candidate]:
-    if recording.container.keeps_turns_apart:
+    if recording.naming:  # replay opens a file that is named by its request only to play it
         is_read = runs.opened(recording.file)
         return [Candidate(recording, located, is_read, is_read) for located in recording.located]
     plays = runs.plays(recording.file)

@@ -27,7 +27,8 @@ class Explanation:
 def explain_all(requests: Iterable[SentRequest], recordings: Iterable[Recording], runs: Runs) -> list[Explanation]:
     by_owner: dict[str | None, list[Candidate]] = {}
     for recording in recordings:
-        owner = recording.test_id if recording.container.keeps_turns_apart else runs.name(recording.file)
+        group = recording.turn_group
+        owner = group.test_id if group else runs.name(recording.file)
         by_owner.setdefault(owner, []).extend(nearest.candidates(recording, runs))
     found = []
     for sent in requests:
@@ -43,7 +44,7 @@ def distance_of_file(sent: SentRequest, own_file: str, recording: Recording) -> 
     """With no test to go by, any recording may be the nearest. This spares holding them all."""
     if os.path.abspath(recording.file) == os.path.abspath(own_file):
         return None
-    live = Asked.of(sent)
+    live = Asked.from_sent(sent)
     distances = [nearest.distance(sent, live, Candidate(recording, located)) for located in recording.located]
     near = [distance for distance in distances if distance.is_near]
     if not near:
@@ -61,13 +62,13 @@ def explain_among(sent: SentRequest, recordings: Iterable[Recording]) -> list[Ex
     for recording in recordings:
         turns += [Candidate(recording, located) for located in recording.located]
     if not turns:
-        return [Explanation(sent, Asked.of(sent), "no recording is near")]
+        return [Explanation(sent, Asked.from_sent(sent), "no recording is near")]
     return list(filter(None, [explain(sent, turns)]))
 
 
 def explain(sent: SentRequest, turns: Sequence[Candidate]) -> Explanation | None:
     """None if a recording holds the request by now, or differs from it only in noise that replay does not mind."""
-    live = Asked.of(sent)
+    live = Asked.from_sent(sent)
     if sent.key and any(sent.key in turn.recording.file for turn in turns):
         return None
     if not turns:
