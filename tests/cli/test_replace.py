@@ -3,7 +3,20 @@ import json
 import pytest
 
 from tests.samples import DIALECTS
-from tests.support import cassette, chat, completion, interaction, llama_stack, only, prompt, reccli, record, save, sse
+from tests.support import (
+    cassette,
+    chat,
+    completion,
+    interaction,
+    llama_stack,
+    only,
+    prompt,
+    read,
+    reccli,
+    record,
+    save,
+    sse,
+)
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
@@ -61,7 +74,7 @@ def test_the_settings_of_a_request_without_messages_are_spared():
 
 
 def tool_recording(word):
-    request = {"provider": "tide", "tool_name": "search", "test_id": "t.py::test_tide", "kwargs": {"query": word}}
+    request = {"provider": "tide", "tool_name": "search", "test_id": "t.py::test_tide", "kwargs": {"model": word}}
     response = {"body": {"__type__": "tide.Result", "__data__": {"content": word}}, "is_streaming": False}
     return {"test_id": "t.py::test_tide", "request": request, "response": response}
 
@@ -70,3 +83,24 @@ def test_the_labels_that_a_recorder_adds_are_spared():
     path = save("a.json", tool_recording("tide"))
     assert reccli("replace", "tide", "ebb", path).status == 0
     assert json.loads(path.read_text()) == tool_recording("ebb")
+
+
+def test_every_argument_and_result_is_text_whatever_its_key():
+    def exchange(word):
+        data = {"model": word, "type": word, "provider": word}
+        call = {"functionCall": {"name": "price", "args": data}}
+        result = {"functionResponse": {"name": "price", "response": data}}
+        request = {"contents": [{"role": "model", "parts": [call]}, {"role": "user", "parts": [result]}]}
+        return cassette(interaction({"candidates": [{"content": {"parts": [call]}, "finishReason": "STOP"}]}, request))
+
+    path = save("a.yaml", exchange("Roadster"))
+    assert reccli("replace", "Roadster", "Wagon", path).status == 0
+    assert read(path).documents[0]["request"] == read(exchange("Wagon")).documents[0]["request"]
+    assert set(only(path).choices[0].tool_calls[0].arguments.values()) == {"Wagon"}
+
+
+def test_the_type_of_a_built_in_action_is_spared():
+    item = {"type": "web_search_call", "id": "ws_1", "action": {"type": "search", "query": "a search"}}
+    path = save("a.json", {"object": "response", "status": "completed", "output": [item]})
+    assert reccli("replace", "search", "hunt", path).status == 0
+    assert only(path).choices[0].provider_tools[0].input == {"type": "search", "query": "a hunt"}

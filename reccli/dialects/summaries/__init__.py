@@ -43,6 +43,10 @@ VOLATILE = {
 }
 
 
+# Where a request that calls a tool has the tool's arguments: in a recorded call, and in one over MCP.
+TOOL_ARGUMENTS = (("kwargs",), ("params", "arguments"))
+
+
 def summarise(method: str | None, url: str | None, request: Json, body: Json) -> Summary | None:
     call = Call(method or "", (url or "").partition("?")[0], request, body)
     for summariser in _SUMMARISERS:

@@ -4,7 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from reccli.dialects import summaries
 from reccli.errors import Refused
 from reccli.model import Location, Text, ToolCall, ToolResult
 from reccli.model.changes import FileChange
@@ -19,7 +21,14 @@ from reccli.wire.patches import Edit, Put, gather, lookup, walk
 from reccli.wire.splices import Splice, differences, splice
 
 _JSON_STRING = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?')
-_NO_TEXT = ("type", "model", "encoding_format")
+_SETTINGS = ("type", "model", "encoding_format")  # keys that hold no text where an API defines them
+
+
+class _Place(NamedTuple):
+    """A part of an exchange's document whose strings are text, other than those under the `spared` keys."""
+
+    location: Location
+    spared: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -74,44 +83,54 @@ def _in_recording(substitution: Substitution, recording: Recording) -> list[File
 
 
 def _in_strings(
-    substitution: Substitution, recording: Recording, located: LocatedExchange, places: list[Location]
+    substitution: Substitution, recording: Recording, located: LocatedExchange, places: list[_Place]
 ) -> Iterator[Edit]:
-    for place in places:
-        for location, text in walk(lookup(located.stored.document, *place), place):
-            if not isinstance(text, str) or location[-1] in _NO_TEXT or recording.container.is_label(location):
+    for start, spared in places:
+        for location, text in walk(lookup(located.stored.document, *start), start):
+            if not isinstance(text, str) or location[-1] in spared or recording.container.is_label(location):
                 continue
             if splices := substitution.find(text):
                 yield location, Put(splice(text, splices))
 
 
-def _in_the_prompt(located: LocatedExchange) -> Iterator[Location]:
+def _in_the_prompt(located: LocatedExchange) -> Iterator[_Place]:
     prompt, body = located.exchange.prompt, located.stored.request_at
-    if not prompt.messages:  # such as the input of embeddings, or the arguments of a recorded tool
-        yield body
+    if not prompt.messages:  # such as a query to rank by, or a call of a recorded tool
+        yield _Place(body, _SETTINGS)
+        yield from (_Place((*body, *path)) for path in summaries.TOOL_ARGUMENTS)
     for message in prompt.messages:
         for part in message.flattened():
-            if isinstance(part, Text | ToolCall):
-                yield part.location
+            if isinstance(part, Text) and part.text:  # encrypted reasoning has no text, and stands for its whole item
+                yield _Place(part.location)
+            if isinstance(part, ToolCall):
+                yield _arguments_at(part.location, located)
             if isinstance(part, ToolCall | ToolResult):
-                yield (*part.location[:-1], "name")
-    yield from (tool.location for tool in prompt.tools)
-    yield (*body, "tool_choice", "name")
-    yield (*body, "tool_choice", "function", "name")
+                yield _Place((*part.location[:-1], "name"))
+    yield from (_Place(tool.location, _SETTINGS) for tool in prompt.tools)
+    yield _Place((*body, "tool_choice", "name"))
+    yield _Place((*body, "tool_choice", "function", "name"))
 
 
-def _in_the_reply(located: LocatedExchange, rewriter: Rewriter) -> Iterator[Location]:
+def _arguments_at(location: Location, located: LocatedExchange) -> _Place:
+    """Every argument of a named tool is text, whatever its key. A built-in action has no name, and the API's keys."""
+    if lookup(located.stored.document, *location[:-1], "name"):
+        return _Place(location)
+    return _Place(location, _SETTINGS)
+
+
+def _in_the_reply(located: LocatedExchange, rewriter: Rewriter) -> Iterator[_Place]:
     """What is not streamed text: the names of tools, arguments that came as objects, and a tool's recorded result."""
     stored, names = located.stored, set()
     if located.exchange.kind == "tool-result":
-        yield ("response", "body")
+        yield _Place(("response", "body"), ("type",))
     for choice in located.builders:
         for call in choice.calls:
             names.add(call.name)
             if call.object:
-                yield rewriter.locate(call.object)
+                yield _arguments_at(rewriter.locate(call.object), located)
     if not names:
         return
     for number, event in enumerate(stored.response.events):
         for location, value in walk(event, stored.locate(number)):
             if location[-1] == "name" and isinstance(value, str) and value in names:
-                yield location
+                yield _Place(location)
