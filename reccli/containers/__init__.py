@@ -12,14 +12,16 @@ from typing import TypeVar
 
 from reccli.containers.common.source import Source
 from reccli.containers.protocol import Abbreviation, Container, Ownership, StoredFile
+from reccli.wire.body import STARTS_AS_JSON
+from reccli.wire.packing import UnpackBudget
 
 Answer = TypeVar("Answer")
 
 # The first to take a file has it. Each is imported only when its turn comes, since git's driver starts for every file.
 CONTAINERS = (
     "llama_stack",
-    "go_vcr",
     "cassetter",
+    "go_vcr",
     "vcrpy",
     "langchain",
     "ruby_vcr",
@@ -59,7 +61,7 @@ def _first_answer(question: Callable[[Container], Answer | None]) -> Answer | No
 
 
 def recognise(source: Source) -> StoredFile | None:
-    return _first_answer(lambda container: container.read(source))
+    return _first_answer(lambda container: container.read(source.in_syntax(container.syntaxes)))
 
 
 def holds_bodies(folder: str) -> bool:
@@ -82,3 +84,19 @@ def parse_abbreviation(text: str) -> Abbreviation | None:
 def is_recorders_path(path: str) -> bool:
     """Tell whether a path alone shows that a file is meant to be a recording."""
     return any(container.is_own_path(path) for container in _all())
+
+
+def has_marks(data: bytes) -> bool:
+    """Tell whether a file, or the start of one, has the marks of some recorder's files."""
+    is_json = STARTS_AS_JSON.match(data)
+    for container in _all():
+        marks = container.json_marks if is_json else container.text_marks
+        if any(re.search(mark, data) for mark in marks):
+            return True
+    return False
+
+
+def opens_like_a_cassette(data: bytes) -> bool:
+    """Tell whether a file, or the start of one, opens like some recorder's YAML or TOML."""
+    source = Source(data, UnpackBudget())
+    return any(source.in_syntax(container.syntaxes).syntax for container in _all())

@@ -10,6 +10,7 @@ from reccli.wire.patches import apply
 
 class Bare(Container):
     name = "bare"
+    text_marks = (rb"\A\s*+(?:data: ?\{|event: )",)
     is_bare = True
 
     def read(self, source: Source) -> StoredFile | None:

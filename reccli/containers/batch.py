@@ -13,6 +13,7 @@ _BODY_PLACES = (("response", "body"), ("result", "message"), ("result", "error")
 
 class Batch(Container):
     name = "batch"
+    json_marks = (rb'"custom_id"',)
 
     def read(self, source: Source) -> StoredFile | None:
         root, store, lines = source.root, source.store, None

@@ -3,6 +3,7 @@
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchanges_in
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import YAML_INTERACTIONS, Language, Syntax
 from reccli.containers.protocol import StoredFile
 from reccli.containers.vcrpy import VcrPy
 from reccli.model import Problem
@@ -11,6 +12,11 @@ from reccli.wire.nodes import Node
 
 class Cassetter(VcrPy):
     name = "cassetter"
+    syntaxes = (
+        YAML_INTERACTIONS._replace(also_has=rb"status: +\d{3} *[\r\n,}#]", yaml_version="1.2"),
+        Syntax(Language.TOML, rb"(?:#[^\n]*\n|\s)*+version = \d+\s+\[\[interactions\]\]"),
+    )
+    text_marks = (rb"\[\[interactions\]\]\s+(?:recorded_at = |\[interactions\.request\])",)
     keeps_order = False  # where it matches on the body, it sorts them
 
     def read(self, source: Source) -> StoredFile | None:
@@ -40,7 +46,7 @@ def _body(source: Source, message: Node) -> bodies.StoredBody:
         kind, content = message.get("body_type"), message.at("body_content")
     if kind == "binary":
         return bodies.encoded(content, source.budget, bytes.fromhex, bytes.hex)
-    if kind == "json" and source.syntax != "toml":
+    if kind == "json" and not (source.syntax and source.syntax.language is Language.TOML):
         return bodies.structured(content)
     return bodies.stored(content, source.budget)
 

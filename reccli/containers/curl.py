@@ -23,6 +23,7 @@ _DIRECTION = re.compile(rb"^[<>](?: |(?=\r?$))|(?<=[}\]])> (?=[A-Z]+ \S+ HTTP/)"
 
 class Curl(Container):
     name = "curl"
+    text_marks = (rb"\n< HTTP/\d",)
 
     def read(self, source: Source) -> StoredFile | None:
         data = source.data

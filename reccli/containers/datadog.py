@@ -18,6 +18,7 @@ _BINARY = "base64:"
 
 class Datadog(Container):
     name = "datadog"
+    json_marks = (rb'"request": *\{\s*"method"',)
 
     def read(self, source: Source) -> StoredFile | None:
         request, response = source.root.at("request"), source.root.at("response")

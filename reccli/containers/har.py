@@ -10,6 +10,10 @@ from reccli.wire.nodes import Node
 
 class Har(Container):
     name = "har"
+    json_marks = (
+        rb'"startedDateTime"',
+        rb'\A\s*\{\s*"log"\s*:\s*\{\s*"(?:_recordingName|creator|entries|pages|version)"',
+    )
     matches = frozenset(("url", "headers", "body"))  # as Polly.js does by default
 
     def read(self, source: Source) -> StoredFile | None:

@@ -30,6 +30,7 @@ class _Counted(NamedTuple):
 
 class Httprr(Container):
     name = "httprr"
+    text_marks = (rb"\Ahttprr trace",)
     matches = frozenset(("url", "headers", "body"))
 
     def read(self, source: Source) -> StoredFile | None:

@@ -3,12 +3,15 @@
 from reccli.containers import vcrpy
 from reccli.containers.common.http_fields import exchange
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import YAML_PREAMBLE, Language, Syntax
 from reccli.containers.protocol import StoredFile
 from reccli.errors import Damaged
 
 
 class LangChain(vcrpy.VcrPy):
     name = "langchain"
+    syntaxes = (Syntax(Language.YAML, YAML_PREAMBLE + rb"requests:\r?\n- (?:body|headers|method):"),)
+    text_marks = (rb"\Arequests:\r?\n- body:",)
 
     def read(self, source: Source) -> StoredFile | None:
         if not source.root.at("requests", 0).has("uri") or not source.root.has("responses"):

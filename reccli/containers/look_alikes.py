@@ -3,11 +3,14 @@
 from reccli.containers.common import bodies
 from reccli.containers.common.http_fields import HttpFields, exchange
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import YAML_INTERACTIONS
 from reccli.containers.protocol import Container, StoredFile
 from reccli.model import Problem, Summary
 
 
 class Session(Container):
+    syntaxes = (YAML_INTERACTIONS,)
+
     def __init__(self, name: str) -> None:
         self.name = name
 

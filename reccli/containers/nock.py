@@ -9,6 +9,7 @@ from reccli.wire.nodes import Node
 
 class Nock(Container):
     name = "nock"
+    json_marks = (rb'\A\s*\[\s*\{\s*"scope"\s*:\s*"https?://', rb'"rawHeaders"')
     matches = frozenset(("url", "headers", "body"))
 
     def read(self, source: Source) -> StoredFile | None:

@@ -8,6 +8,7 @@ from reccli.containers.protocol import Container, StoredFile
 
 class PlainResponse(Container):
     name = "status-headers-body"
+    json_marks = (rb'\A\s*\{\s*"status"\s*:\s*[1-5]\d\d\s*,\s*"headers"',)
 
     def read(self, source: Source) -> StoredFile | None:
         root = source.root

@@ -10,6 +10,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import Syntax
 from reccli.model import Failure, Json, Location, Problem, Summary
 from reccli.wire import json_text
 from reccli.wire.frames import Frames
@@ -106,6 +107,10 @@ class Abbreviation(NamedTuple):
 
 class Container(Protocol):
     name: str
+    syntaxes: Sequence[Syntax] = ()  # those other than JSON in which the recorder writes
+    # Patterns that show a file to be the recorder's even if it is damaged. Some should match early in a file.
+    json_marks: Sequence[bytes] = ()
+    text_marks: Sequence[bytes] = ()
     matches: frozenset[str] = frozenset()  # what the recorder compares on replay, of url, headers and body
     body_folder: str | None = None  # a pattern for the name of a folder in which it keeps bodies
     is_bare: bool = False  # nothing but its bodies shows that a file is a recording

@@ -17,6 +17,7 @@ from reccli.wire.splices import splice
 
 class RawHttp(Container):
     name = "http"
+    text_marks = (rb"\A\s*+" + http.START_LINE.pattern,)
 
     def read(self, source: Source) -> StoredFile | None:
         data = source.data

@@ -14,6 +14,7 @@ from reccli.wire.patches import Edit, Put
 
 class Seinfeld(Container):
     name = "seinfeld"
+    json_marks = (rb'"matchKey"',)
     matches = frozenset(("url",))
     body_folder = r".*\.cassette\.blobs"
 

@@ -1,14 +1,20 @@
 """VCR.py cassettes, in YAML or JSON, with the layouts of its httpx stub and of pydantic-ai's serializer."""
 
+from collections.abc import Sequence
+
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchanges_in
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import YAML_INTERACTIONS, Syntax
 from reccli.containers.protocol import Container, Ownership, StoredFile
 from reccli.wire.nodes import Node
 
 
 class VcrPy(Container):
     name = "vcrpy"
+    syntaxes: Sequence[Syntax] = (YAML_INTERACTIONS,)
+    json_marks: Sequence[bytes] = (rb'"interactions"',)
+    text_marks: Sequence[bytes] = (rb"(?m)^interactions:\s+- request:\s+(?:body|headers|method|uri):",)
     matches = frozenset(("url",))
 
     def read(self, source: Source) -> StoredFile | None:

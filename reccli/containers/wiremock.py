@@ -3,21 +3,26 @@
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchange
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import YAML_PREAMBLE, Language, Syntax
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
 from reccli.wire.nodes import Node
 
+_OPENING = YAML_PREAMBLE + rb"request:\r?\n +(?:method|url\w*):"
 _URL_KEYS = ("url", "urlPath", "urlPattern", "urlPathPattern", "urlPathTemplate")
 _OWN_KEYS = {"bodyPatterns", *_URL_KEYS[1:], "bodyFileName", "base64Body", "jsonBody", "uuid", "persistent"}
 
 
 class WireMock(Container):
     name = "wiremock"
+    syntaxes = (Syntax(Language.YAML_DOCUMENTS, _OPENING, rb"\nresponse:|\n +bodyPatterns:"),)
+    json_marks = (rb'"(?:bodyPatterns|bodyFileName)"', rb'"request"\s*:\s*\{\s*"url\w*"\s*:\s*"/')
+    text_marks = (rb"\n +bodyPatterns:",)
     matches = frozenset(("url", "headers", "body"))
     body_folder = "__files"
 
     def read(self, source: Source) -> StoredFile | None:
         stubs = [source.root]
-        if source.syntax == "yaml documents":
+        if source.syntax:
             stubs = [stub for stub in source.root.items() if stub.value is not None]
         elif source.root.has("mappings"):
             stubs = list(source.root.at("mappings").items())

@@ -9,7 +9,6 @@ from reccli import containers
 from reccli.errors import ReccliError
 from reccli.evidence.project import Project
 from reccli.files import load
-from reccli.recording import diagnosis
 
 # An untracked file of these kinds is more likely a tool's output, such as a report that lists every test.
 _OUTPUT_SUFFIXES = ("", ".json", ".jsonl", ".txt", ".log", ".out", ".xml", ".html", ".md", ".csv", ".trace")
@@ -37,7 +36,7 @@ def blocks(project: Project, file: Path, *, in_recordings: bool = False) -> Iter
         if block.startswith((b"\xff\xfe", b"\xfe\xff")):
             yield (block + stream.read(LARGEST_CODE)).decode("utf-16", "replace").encode()
             return
-        if b"\0" in block or _OUR_FILES.match(block) or (not in_recordings and diagnosis.is_a_cassette(block)):
+        if b"\0" in block or _OUR_FILES.match(block) or (not in_recordings and _is_a_cassette(block)):
             return
         block += stream.read(_BLOCK_BYTES)
         yield block
@@ -52,3 +51,7 @@ def is_a_recording(file: Path) -> bool:
     except ReccliError:
         return False
     return True
+
+
+def _is_a_cassette(head: bytes) -> bool:
+    return containers.opens_like_a_cassette(head) and containers.has_marks(head)

@@ -5,24 +5,16 @@ from collections.abc import Iterator
 from itertools import chain
 
 from reccli import containers
-from reccli.containers.common.source import YAML_CASSETTE, Source
+from reccli.containers.common.source import Source
+from reccli.dialects.common.marks import has_reply_marks
 from reccli.errors import Damaged, NotARecording, Unread
 from reccli.wire import encoding, eventstream, json_text, packing, sse
 from reccli.wire.body import STARTS_AS_JSON
-from reccli.wire.http import START_LINE
 
 _CONFLICT = re.compile(rb"^<{7}(?: [^\n]*)?\r?\n", re.MULTILINE)
-# What marks unreadable JSON as a recording, rather than as somebody's broken settings.
-RECORDING_KEYS = re.compile(
-    rb'"(?:test_id|is_streaming|__data__|(?:http_)?interactions|rawHeaders|startedDateTime|RequestUri|matchKey|custom_id|finish_?[rR]eason'
-    rb'|stop_?[rR]eason|usageMetadata|chat\.completion(?:\.chunk)?|text_completion)"'
-    rb'|"request": *\{\s*"method"|"choices": *\[\s*\{\s*"(?:index|delta|message)"'
-)
-_STREAM_START = re.compile(rb"\s*+(?:data: ?\{|event: |httprr trace)")
-
 _USUAL_SUFFIX = re.compile(r"\.(?:json|jsonl|ya?ml|har|http|sse|httprr|toml)(?:\.gz)?$")
 _FORMATS = "reccli reads Llama Stack files, cassettes, HAR, raw HTTP, SSE and LLM API bodies."
-_OTHER_STARTS = re.compile(rb'^(?:< HTTP/|\|\r?$)|\A\s*\[\s*\{\s*"(?:scope|candidates)"', re.MULTILINE)
+_OTHER_STARTS = re.compile(rb'^\|\r?$|\A\s*\[\s*\{\s*"candidates"', re.MULTILINE)
 _OBJECT_KEYS = re.compile(rb'"(?:embeddings?|candidates)"|\A\s*\{\s*"(?:log|request)"')
 # What any recorder writes, under the usual spellings: a method, where it went, and a status.
 _HTTP_FIELDS = (
@@ -43,7 +35,7 @@ def could_be_a_recording(blocks: Iterator[bytes]) -> bool:
         return True
     if not packing.is_text(plain[:16]):
         return False
-    if _is_marked(plain) or sse.matches(plain) or _OTHER_STARTS.search(plain) or _has_http_fields(plain):
+    if is_marked(plain) or sse.matches(plain) or _OTHER_STARTS.search(plain) or _has_http_fields(plain):
         return True
     if not plain.lstrip().startswith(b"{") or _is_json_lines(plain):
         return False
@@ -59,10 +51,13 @@ def _has_http_fields(data: bytes) -> bool:
     return all(field.search(data) for field in _HTTP_FIELDS)
 
 
-def _is_marked(data: bytes) -> bool:
+def is_marked(data: bytes) -> bool:
+    """Tell whether a file that could not be read was meant to be a recording, rather than somebody's settings."""
+    if containers.has_marks(data):
+        return True
     if STARTS_AS_JSON.match(data):
-        return bool(RECORDING_KEYS.search(data))
-    return bool(YAML_CASSETTE.match(data) or _STREAM_START.match(data) or START_LINE.match(data.lstrip()))
+        return has_reply_marks(data)
+    return containers.opens_like_a_cassette(data)
 
 
 def refuse_conflict(file: str, data: bytes, *, named: bool) -> None:
@@ -71,7 +66,7 @@ def refuse_conflict(file: str, data: bytes, *, named: bool) -> None:
         marker = _CONFLICT.search(data)
     if not marker or not re.search(rb"^={7}\r?$", data, re.MULTILINE):
         return
-    is_recording = named or containers.is_recorders_path(file) or _is_marked(_CONFLICT.sub(b"", data))
+    is_recording = named or containers.is_recorders_path(file) or is_marked(_CONFLICT.sub(b"", data))
     line = data.count(b"\n", 0, marker.start()) + 1
     hint = "Keep one side whole, with `git checkout --ours` or `--theirs`."
     kind = Damaged if is_recording else NotARecording
@@ -86,7 +81,7 @@ def why_not(file: str, source: Source, *, whole: bool) -> Exception:
     if data.startswith(b"\0GITCRYPT"):
         return _unavailable(file, "encrypted with git-crypt", "Run `git-crypt unlock`.", is_meant)
 
-    kind = Damaged if is_meant or _is_marked(data) else NotARecording
+    kind = Damaged if is_meant or is_marked(data) else NotARecording
     if not whole:
         return kind("the gzip data is cut short or damaged", "Copy or record it again.")
     if not data.strip():
@@ -94,12 +89,14 @@ def why_not(file: str, source: Source, *, whole: bool) -> Exception:
     broken = source.broken_json
     if broken and not _is_json_lines(data):
         return kind(broken.cause, broken.hint, line=broken.line)
-    if _STREAM_START.match(data) and b"data:" in data and RECORDING_KEYS.search(data):
+    if sse.matches(data) and has_reply_marks(data):
         return Damaged("an event stream with no readable event", "Record it again.", line=1)
     if (STARTS_AS_JSON.match(data) or _USUAL_SUFFIX.search(file)) and _has_http_fields(data):
         unread = Unread("not read: it looks like a recording, but in a format that reccli does not know")
         unread.text = data.decode("utf-8", "replace")
         return unread
+    if source.has_tree and source.root.value is None and containers.has_marks(data):  # YAML can stop at any line
+        return Damaged("it opens as a recording, but is cut short or damaged", "Record it again.")
     return NotARecording(f"not a recording: {_what(data)} in no known format", _FORMATS)
 
 
@@ -122,7 +119,3 @@ def _what(data: bytes) -> str:
 def _is_json_lines(data: bytes) -> bool:
     first = data.lstrip().partition(b"\n")[0].decode("utf-8", "replace")
     return isinstance(json_text.parse_or_keep(first), dict)
-
-
-def is_a_cassette(head: bytes) -> bool:
-    return bool(YAML_CASSETTE.match(head))

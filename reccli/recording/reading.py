@@ -163,7 +163,7 @@ def _is_known(stored: StoredFile, *, named: bool) -> bool:
 
 
 def _recognise_pasted(source: Source, *, named: bool) -> StoredFile | None:
-    if source.root.value is not None or not packing.is_text(source.data[:4096]):
+    if source.has_tree or not packing.is_text(source.data[:4096]):
         return None
     if not named and b"\n|" not in source.data:  # a page that quotes a response is no recording
         return None
@@ -178,7 +178,7 @@ def _recognise_pasted(source: Source, *, named: bool) -> StoredFile | None:
         if stored := _recognise(inner, named=False):
             problem = _pasted_problem(lines_above, has_gutter=bool(without_gutter))
             return stored.warned(problem)._replace(read_only="pasted text")
-        if inner.broken_json and diagnosis.RECORDING_KEYS.search(stretch):
+        if inner.broken_json and diagnosis.is_marked(stretch):
             raise Damaged(f"pasted text with {inner.broken_json.cause}", "Copy the raw file instead.")
     return None
 

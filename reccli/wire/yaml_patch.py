@@ -12,6 +12,7 @@ from reccli.model import Json
 from reccli.wire import yaml_scalars, yaml_text
 from reccli.wire.patches import REMOVE, Patch, Put, additions, apply
 from reccli.wire.splices import Splice, splice
+from reccli.wire.yaml_text import Version
 
 _LINE_END = re.compile(r"\r?\n")
 _COLON = re.compile(r"\s*:")
@@ -38,12 +39,12 @@ class _Member:
     node: _Node
 
 
-def patch_text(text: str, tree: Json, patch: Patch) -> str:
-    return patch_documents(text, [tree], {0: patch})
+def patch_text(text: str, tree: Json, patch: Patch, version: Version = "1.1") -> str:
+    return patch_documents(text, [tree], {0: patch}, version)
 
 
-def patch_documents(text: str, trees: list[Json], patches: Any) -> str:
-    writer, roots = _Writer(text), _compose(text)
+def patch_documents(text: str, trees: list[Json], patches: Any, version: Version = "1.1") -> str:
+    writer, roots = _Writer(text, version), _compose(text)
     for number, patch in patches.items():
         if patch is REMOVE:
             raise Refused("each exchange is a YAML document here, which reccli does not remove", "Cut it out by hand.")
@@ -72,8 +73,9 @@ def _compose(text: str) -> list[_Node]:
 
 
 class _Writer:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, version: Version) -> None:
         self.text = text
+        self.version = version
         self.newline = "\n"
         if text[: text.find("\n")].endswith("\r"):
             self.newline = "\r\n"
@@ -135,7 +137,8 @@ class _Writer:
             lead = key.end
             if colon := _COLON.match(self.text, key.end):
                 lead = colon.end()
-            members.append(_Member(yaml_text.key_name(yaml_text.scalar(name.event)), key.start, lead, value))
+            key_name = yaml_text.key_name(yaml_text.scalar(name.event, self.version))
+            members.append(_Member(key_name, key.start, lead, value))
         return members
 
     def _remove_lines(self, member: _Member, following: _Member | None) -> None:
@@ -177,5 +180,12 @@ class _Writer:
         return len(self.text)
 
 
+class _Dumper(yaml.SafeDumper):
+    """Also quotes the strings that PyYAML would leave bare but another reader may take for numbers, such as `1e3`."""
+
+
+_Dumper.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(yaml_scalars.NUMBER_LIKE + r"\Z"), None)
+
+
 def _block(value: Json, margin: str) -> str:
-    return yaml.safe_dump(value, sort_keys=False, width=1 << 30).rstrip("\n").replace("\n", margin)
+    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, width=1 << 30).rstrip("\n").replace("\n", margin)

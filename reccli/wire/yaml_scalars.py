@@ -22,8 +22,9 @@ _PLAIN = re.compile(f"({_FOLD})")
 _SINGLE = re.compile(f"(''|{_FOLD})")
 _DOUBLE = re.compile(r"(\\\r?\n[ \t]*|\\x\w\w|\\u\w{4}|\\U\w{8}|\\.|[ \t]*\r?\n[ \t\r\n]*)")
 
+NUMBER_LIKE = r"[-+.]?\d[\d_.,:eEoObBxXTtZ+\- \t]*"
 # reccli reads these as strings, but some recorder's loader would make a date, a number or a symbol of them, or fail.
-_TYPED_ELSEWHERE = re.compile(r"[-+.]?\d[\d_.,:eEoObBxXTtZ+\- \t]*|:\S.*|=|<<|(?i:y|n|yes|no|on|off|true|false|null)")
+_TYPED_ELSEWHERE = re.compile(NUMBER_LIKE + r"|:\S.*|=|<<|(?i:y|n|yes|no|on|off|true|false|null)")
 
 
 def inline(value: Json) -> str:

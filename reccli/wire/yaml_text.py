@@ -4,13 +4,16 @@ import binascii
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import yaml
 
 from reccli import limits
 from reccli.errors import MEND_THE_LINE, Damaged, OverLimit, too_deep
 from reccli.model import Json
+
+# The version decides what an unquoted scalar means: 1.1 reads `12:30` as 750 and `no` as false, and 1.2 does not.
+Version: TypeAlias = Literal["1.1", "1.2"]
 
 BINARY_TAGS = ("tag:yaml.org,2002:binary", "!binary")  # the second is Ruby's
 
@@ -19,6 +22,9 @@ _TYPED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float
 
 _LONGEST_CACHED = 100
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
+# No writer gives a number leading zeros, so `007` is a string that its writer saw no need to quote.
+_NUMBER_IN_1_2 = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?\Z")
+_WORD_IN_1_2 = re.compile(r"|~|null|Null|NULL|true|True|TRUE|false|False|FALSE|[-+]?\.(?:inf|Inf|INF|nan|NaN|NAN)")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89abAB]")
 
 
@@ -29,16 +35,16 @@ def events(text: str) -> Iterator[Any]:
     return iter(loader.get_event, None)
 
 
-def parse(text: str) -> Json:
-    documents = parse_all(text)
+def parse(text: str, version: Version = "1.1") -> Json:
+    documents = parse_all(text, version)
     if len(documents) > 1:
         raise Damaged("broken YAML: it holds several documents", MEND_THE_LINE)
     return next(iter(documents), None)
 
 
-def parse_all(text: str) -> list[Json]:
+def parse_all(text: str, version: Version = "1.1") -> list[Json]:
     try:
-        return _build(events(text))
+        return _build(events(text), version)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = mark.line + 1 if mark else None
@@ -54,9 +60,11 @@ def _open_brackets(text: str) -> int:
     return text.count("[") + text.count("{") - text.count("]") - text.count("}")
 
 
-def scalar(event: Any) -> Json:
+def scalar(event: Any, version: Version) -> Json:
     tag, text = event.tag, event.value
     if tag is None and event.implicit[0]:
+        if version == "1.2":
+            return _plain_in_1_2(text)
         return _plain(text) if len(text) < _LONGEST_CACHED else _plain.__wrapped__(text)
     if tag in BINARY_TAGS:
         return binascii.a2b_base64(text)
@@ -71,6 +79,16 @@ def _plain(text: str) -> Json:
     if _DECIMAL.fullmatch(text):
         return float(text)
     return _typed(_scalars.resolve(yaml.ScalarNode, text, (True, False)), text)  # type: ignore[no-untyped-call]
+
+
+def _plain_in_1_2(text: str) -> Json:
+    if _WORD_IN_1_2.fullmatch(text):  # both versions read these alike
+        return _plain(text)
+    if not _NUMBER_IN_1_2.match(text):
+        return text
+    if text.lstrip("+-").isdigit():
+        return int(text)
+    return float(text)
 
 
 def _typed(tag: str, text: str) -> Json:
@@ -109,7 +127,7 @@ def _merge(into: dict[str, Json], item: Json) -> bool:
     return True
 
 
-def _build(stream: Iterator[Any]) -> list[Json]:
+def _build(stream: Iterator[Any], version: Version) -> list[Json]:
     items: list[Json] = []  # of the innermost open collection, or else the documents
     stack: list[tuple[str | None, int, list[Json]]] = []  # for each open one: its anchor, the size before, its siblings
     anchors: dict[str, tuple[Json, int]] = {}  # each value, and roughly its size as JSON
@@ -117,7 +135,7 @@ def _build(stream: Iterator[Any]) -> list[Json]:
     for event in stream:
         kind, size_before = type(event), size
         if kind is yaml.ScalarEvent:
-            value, anchor = scalar(event), event.anchor
+            value, anchor = scalar(event, version), event.anchor
             size += len(event.value) + 16
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             if len(stack) >= limits.YAML_NESTING:

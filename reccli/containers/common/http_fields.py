@@ -9,7 +9,7 @@ from reccli.containers.common.headers import Headers
 from reccli.containers.common.source import Source
 from reccli.containers.protocol import StoredExchange
 from reccli.errors import Refused
-from reccli.model import Json, Location
+from reccli.model import Json, Location, Problem
 from reccli.wire.frames import Frames
 from reccli.wire.nodes import Node
 from reccli.wire.patches import REMOVE, Edit, Patch, Put, apply, gather
@@ -57,7 +57,11 @@ def exchanges_in(entries: Node, source: Source, fields: Callable[[Source, Node],
     """The usual layout: a list of entries, each with a `request` and a `response`."""
     found = []
     for entry in entries.items():
-        found.append(exchange(fields(source, entry.at("request")), fields(source, entry.at("response")), entry))
+        response = fields(source, entry.at("response"))
+        stored = exchange(fields(source, entry.at("request")), response, entry)
+        if source.syntax and stored.status is None:  # YAML can stop at any line
+            stored = stored._replace(problems=[Problem("cut-short", "the exchange stops before its response's status")])
+        found.append(stored)
     return found
 
 

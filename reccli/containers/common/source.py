@@ -1,11 +1,11 @@
-"""What a container is given."""
+"""The file that a container is asked to read."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
+from reccli.containers.common.syntaxes import Syntax
 from reccli.errors import Damaged
-from reccli.model import Json
 from reccli.wire import json_text
 from reccli.wire.body import STARTS_AS_JSON
 from reccli.wire.json_patch import patch_bytes
@@ -13,61 +13,64 @@ from reccli.wire.nodes import Node
 from reccli.wire.packing import UnpackBudget
 from reccli.wire.patches import Patch
 
-# Only cassettes are parsed as YAML or TOML, since a project's other such files are many and slow to parse.
-_PREAMBLE = rb"(?:(?:[#%][^\n]*|---[^\n]*|\w+:[^\n]*|[ \t\r]*+)\n){0,40}?"
-YAML_CASSETTE = re.compile(_PREAMBLE + rb"(?:(?:http_)?interactions:|requests:\r?\n- (?:body|headers|method):)")
-_YAML_DOCUMENTS = re.compile(_PREAMBLE + rb"(?:when|request):\r?\n +(?:path|method|url\w*):")
-_TOML_CASSETTE = re.compile(rb"(?:#[^\n]*\n|\s)*+version = \d+\s+\[\[interactions\]\]")
-
-Beside = Callable[[str], bytes | None]  # reads a file by its path from the recording's folder
+Beside = Callable[[str], bytes | None]  # reads a file, given its path from the recording's folder
 
 
 def nothing_beside(_: str) -> None:
-    """For a recording that has no folder."""
+    """Read no file. This is the `Beside` of a recording that has no folder."""
 
 
 class Source:
-    """A file's bytes, parsed at most once however many containers look at them."""
+    """A file's bytes, parsed at most once in each syntax however many containers look at them."""
 
     def __init__(self, data: bytes, budget: UnpackBudget, beside: Beside = nothing_beside) -> None:
         self.data = data
         self.budget = budget
         self.broken_json: Damaged | None = None
-        self.syntax = "json"
+        self.syntax: Syntax | None = None  # None for JSON, and for a file that has no tree
         self.attached: dict[str, bytes] = {}  # the files that hold its bodies
         self._beside = beside
+        self._starts_as_json = bool(STARTS_AS_JSON.match(data))
+        self._by_syntax: dict[Syntax, Source | None] = {}
 
     @cached_property
     def root(self) -> Node:
-        """YAML with a document for each exchange is the list of them."""
-        if STARTS_AS_JSON.match(self.data):
+        """The file's tree. Its value is None if the file has no tree in this syntax."""
+        if self.syntax:
+            try:
+                return Node(self.syntax.parse(self.data.decode()))
+            except UnicodeDecodeError as error:
+                raise json_text.not_utf8(self.data, error) from None
+        if self._starts_as_json:
             try:
                 return Node(json_text.parse(self.data))
             except Damaged as error:  # it may yet be JSON lines
                 self.broken_json = error
-                return Node(None)
-        try:
-            return Node(self._parse())
-        except UnicodeDecodeError as error:
-            raise json_text.not_utf8(self.data, error) from None
+        return Node(None)
 
-    def _parse(self) -> Json:
-        if YAML_CASSETTE.match(self.data):
-            from reccli.wire import yaml_text
+    def in_syntax(self, syntaxes: Iterable[Syntax]) -> "Source":
+        """Return the file as read in the first of the syntaxes that it opens like, or else as it is."""
+        if self._starts_as_json:
+            return self
+        for syntax in syntaxes:
+            if syntax not in self._by_syntax:
+                self._by_syntax[syntax] = self._read_as(syntax)
+            if found := self._by_syntax[syntax]:
+                return found
+        return self
 
-            self.syntax = "yaml"
-            return yaml_text.parse(self.data.decode())
-        if _YAML_DOCUMENTS.match(self.data) and re.search(rb"\n(?:then|response):", self.data):
-            from reccli.wire import yaml_text
+    def _read_as(self, syntax: Syntax) -> "Source | None":
+        if not (re.match(syntax.opening, self.data) and re.search(syntax.also_has, self.data)):
+            return None
+        other = Source(self.data, self.budget, self._beside)
+        other.syntax = syntax
+        other.attached = self.attached
+        return other
 
-            self.syntax = "yaml documents"
-            return yaml_text.parse_all(self.data.decode())
-        if _TOML_CASSETTE.match(self.data):
-            from reccli.wire import toml_text
-
-            self.syntax = "toml"
-            return toml_text.parse(self.data.decode())
-        return None
+    @property
+    def has_tree(self) -> bool:
+        """Whether the file is one JSON value, or opens like the YAML or TOML of a container that has looked at it."""
+        return self.root.value is not None or any(self._by_syntax.values())
 
     def attach(self, name: str) -> bytes | None:
         data = self._beside(name)
@@ -76,14 +79,7 @@ class Source:
         return data
 
     def store(self, patch: Patch) -> bytes:
-        """The file with its tree patched."""
-        if self.syntax == "json":
-            return patch_bytes(self.data, patch)
-        if self.syntax == "toml":
-            from reccli.wire import toml_text
-
-            return toml_text.patch_text(self.data.decode(), patch).encode()
-        from reccli.wire import yaml_patch
-
-        write = yaml_patch.patch_text if self.syntax == "yaml" else yaml_patch.patch_documents
-        return write(self.data.decode(), self.root.value, patch).encode()
+        """Return the file's bytes with a patch applied to its tree."""
+        if self.syntax:
+            return self.syntax.patch(self.data.decode(), self.root.value, patch).encode()
+        return patch_bytes(self.data, patch)

@@ -28,6 +28,7 @@ _TEST_ID_PLACES: tuple[Location, ...] = (("test_id",), ("request", "test_id"))
 
 class LlamaStack(Container):
     name = "llama-stack"
+    json_marks = (rb'"(?:test_id|is_streaming|__data__)"', rb'"request": *\{\s*"method"')
 
     def read(self, source: Source) -> StoredFile | None:
         if not envelope.matches(source.root.value):
