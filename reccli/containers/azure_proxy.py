@@ -22,8 +22,9 @@ class AzureProxy(Container):
         if not entries.at(0).has("RequestUri") and not (entries.value == [] and source.root.has("Variables")):
             return None
         found = [_exchange(source, entry) for entry in entries.items()]
-        if found:  # they are the whole session's, and may hold keys
-            found[0] = with_own(found[0], "variables", source.root.at("Variables"))
+        if found and source.root.get("Variables"):  # they may hold keys, so the first exchange's document has them
+            first = with_own(found[0], "variables", source.root.at("Variables"))
+            found[0] = first._replace(of_whole_file=[("request", "variables")])
         return StoredFile(self, found, source.store)
 
 

@@ -14,6 +14,7 @@ from reccli.containers.common.syntaxes import Syntax
 from reccli.model import Failure, Json, Location, Problem, Summary
 from reccli.wire import json_text
 from reccli.wire.frames import Frames
+from reccli.wire.nodes import Node
 from reccli.wire.patches import Edit, Patch, Put
 from reccli.wire.splices import Splice
 
@@ -22,6 +23,15 @@ if TYPE_CHECKING:
 
 
 ATTACHED = "\0attached"  # in a patch of a file's tree, the key for new content of the files that hold its bodies
+
+
+class LookupKey(NamedTuple):
+    """A digest of a request, which the recorder stores in the file and finds the exchange by."""
+
+    recorder: str
+    digest: Node
+    order: Node  # how many earlier exchanges have the same digest
+    compute: Callable[[], list[str]]  # returns the digest under each usual setting of the recorder, in a fixed order
 
 
 class StoredExchange(NamedTuple):
@@ -42,6 +52,8 @@ class StoredExchange(NamedTuple):
     problems: Sequence[Problem] = ()
     comparable: Callable[[Json], Json] | None = None  # drops from a document what writing it may change on its own
     entries: Sequence[Location] = ()  # what to take out of the file's tree to remove the exchange, if that can be done
+    lookup_key: LookupKey | None = None
+    of_whole_file: Sequence[Location] = ()  # parts of the document that go to the next exchange if this one is removed
 
 
 class StoredFile(NamedTuple):

@@ -1,6 +1,6 @@
 """The one write path: edits of documents become new bytes, which are read back and compared with the intent."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from reccli.containers.protocol import ATTACHED
 from reccli.errors import Damaged, NotARecording, Refused, about
@@ -8,7 +8,7 @@ from reccli.model import Json
 from reccli.recording import reading
 from reccli.recording.reading import Recording
 from reccli.wire.json_patch import refine
-from reccli.wire.patches import REMOVE, Edit, Patch, apply, gather, identical, nested
+from reccli.wire.patches import REMOVE, Edit, Patch, Put, apply, gather, identical, lookup, nested
 
 UNTOUCHED = "The file was left as it is."
 
@@ -43,7 +43,22 @@ def remove(recording: Recording, positions: Collection[int]) -> Recording:
                 edits += [(location, REMOVE) for location in stored.entries]
         if not intended:
             raise Refused("no exchange would be left", "Delete the file instead.")
+        intended[0] = apply(intended[0], gather(_handed_on(recording, positions)))
         return _stored(recording, edits, intended)
+
+
+def _handed_on(recording: Recording, removed: Collection[int]) -> Iterator[Edit]:
+    """Yield the edits that give the first remaining exchange what the removed ones held for the whole file."""
+    for position in removed:
+        stored = recording.stored.exchanges[position]
+        for location in stored.of_whole_file:
+            yield location, Put(lookup(stored.document, *location))
+
+
+def edit_outside_documents(recording: Recording, edits: Sequence[Edit]) -> Recording:
+    """Return the recording with edits made to the recorder's own fields. Every document must read back as it was."""
+    with about(recording.file):
+        return _stored(recording, edits, recording.documents)
 
 
 def _stored(recording: Recording, edits: Sequence[Edit], intended: Iterable[Json]) -> Recording:

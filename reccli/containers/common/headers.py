@@ -137,7 +137,8 @@ def _store_sequence(
     waiting = {name: list(values) for name, values in changes.items()}
     for slot in slots:
         if waiting.get(slot.name):
-            yield from slot.value.write(refine(slot.value.value, Put(waiting[slot.name].pop(0))))
+            value = _typed_like(slot.value.value, waiting[slot.name].pop(0))
+            yield from slot.value.write(refine(slot.value.value, Put(value)))
         elif slot.name in waiting:
             for item in slot.items:
                 yield item.location, REMOVE
@@ -149,3 +150,10 @@ def _store_sequence(
         yield from node.write(dict(enumerate(map(Put, added), len(node.value))))
     else:
         yield from node.write(Put(added))
+
+
+def _typed_like(old: Json, text: str) -> Json:
+    """Keep a header a number where it was stored as one. Polly.js tells a length of 74 from the string."""
+    if type(old) is int and text.isdecimal():
+        return int(text)
+    return text

@@ -7,12 +7,21 @@ from dataclasses import replace
 from reccli.containers.protocol import NameState, Naming
 from reccli.errors import Refused
 from reccli.model.changes import Create, FileChange, Rename, Replace, fingerprint
+from reccli.recording import lookup_keys
 from reccli.recording.reading import Recording
 from reccli.wire.patches import identical
 
 
-def planned(old: Recording, new: Recording, notes: Sequence[str] = ()) -> list[FileChange]:
-    """No change means no write."""
+def planned(old: Recording, new: Recording, notes: Sequence[str] = (), *, keep_keys: bool = False) -> list[FileChange]:
+    """Return the changes that turn the files of one recording into those of its edited form, if they differ.
+
+    With `keep_keys`, the digests stored in the file stay, since tests will go on sending the requests as they were.
+    """
+    if new is old:
+        return []
+    if not keep_keys:
+        new, stale = lookup_keys.renew(old, new)
+        notes = [*notes, *stale]
     return [*_of_the_file(old, new, notes), *_of_its_bodies(old, new, notes)]
 
 
@@ -68,4 +77,5 @@ def variant(old: Recording, new: Recording, path: str, notes: Sequence[str] = ()
     """The edited recording as another file."""
     if new.attached != old.attached:
         raise Refused("its body is in a second file, which a variant would share", "Copy both first.", file=old.file)
-    return [Create(old.file, fingerprint(old.data), path, new.data, tuple(notes))]
+    new, stale = lookup_keys.renew(old, new)
+    return [Create(old.file, fingerprint(old.data), path, new.data, (*notes, *stale))]

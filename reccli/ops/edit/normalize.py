@@ -64,7 +64,8 @@ def together(level: Level, conversation: Conversation) -> Outcome:
             raise Refused(cause, "Mend that file first.", file=recording.file)
         patches = normalizer.patches(recording, renumbered)
         notes = ["tool-call ids renumbered"] if renumbered else []
-        planned.changes.extend(changes.planned(recording, _rewrite(recording, patches), notes))
+        normalized = _rewrite(recording, patches)
+        planned.changes.extend(changes.planned(recording, normalized, notes, keep_keys=not renumbered))
         planned.replaced.extend(_replaced(recording, patches))
     return planned
 

@@ -119,7 +119,7 @@ def redact(policy_for: Callable[[str], Policy], recording: Recording) -> Outcome
     if redaction.found and any(redaction.beyond_the_documents(rewritten)):
         cause = "a credential remains where it cannot be rewritten, such as in a key or a packed comment"
         stuck = Refused(cause, "Remove it by hand, or record again.", file=recording.file)
-    return Outcome(changes.planned(recording, rewritten, notes), stuck)
+    return Outcome(changes.planned(recording, rewritten, notes, keep_keys=True), stuck)
 
 
 def _matched_parts(recording: Recording, patches: dict[int, Patch]) -> list[str]:

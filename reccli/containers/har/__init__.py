@@ -3,6 +3,7 @@
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchange
 from reccli.containers.common.source import Source
+from reccli.containers.har import polly
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
 from reccli.model import Summary
 from reccli.wire.nodes import Node
@@ -31,6 +32,7 @@ class Har(Container):
 def _exchange(source: Source, entry: Node) -> StoredExchange:
     request = _fields(source, entry.at("request"), "postData")
     found = exchange(request, _fields(source, entry.at("response"), "content"), entry)
+    found = found._replace(lookup_key=polly.lookup_key(entry, request.get("headers")))
     messages = entry.get("_webSocketMessages")
     if not isinstance(messages, list):
         return found
