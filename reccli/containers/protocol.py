@@ -5,7 +5,7 @@ defaults to that of a recorder with no rules of its own.
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -197,13 +197,15 @@ class Container(Protocol):
         """
         return None
 
-    def failing(self, document: Json, status: int, body: Json) -> Iterable[Edit]:
-        """The edits that put an API's error in place of an exchange's response."""
+    def failing(self, document: Json, status: int, body: Json, headers: Mapping[str, str]) -> Iterable[Edit]:
+        """Return the edits that put an API's error in place of an exchange's response."""
         yield ("response", "status"), Put(status)
         yield ("response", "body"), Put(body, json_text.readable(body).encode())
-        for name in document["response"].get("headers") or ():
-            if name.lower() == "content-type":
-                yield ("response", "headers", name), Put("application/json")
+        stored_names = {name.lower(): name for name in document["response"].get("headers") or ()}
+        if "content-type" in stored_names:
+            yield ("response", "headers", stored_names["content-type"]), Put("application/json")
+        for name, value in headers.items():
+            yield ("response", "headers", stored_names.get(name.lower(), name)), Put(value)
 
     def placeholder(self, secret: str, location: Location, usual: str) -> str | None:
         """Return what may stand in for a secret without changing what replay matches, or None if it must stay."""

@@ -28,6 +28,7 @@ from reccli.dialects import (
 from reccli.dialects.common import failures, prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.builders import ReplyBuilder
+from reccli.dialects.common.error_replies import ErrorReply
 from reccli.dialects.common.volatile import Noise
 from reccli.dialects.text_streams import TextStream
 from reccli.model import Json, Prompt
@@ -55,6 +56,9 @@ class Dialect(Protocol):
 
     def read_prompt(self, body: Node, url: str) -> Prompt | None:
         """None if the request is not in this API's shape. Must not raise."""
+
+    def error_reply(self, status: int) -> ErrorReply:
+        """Return the response with which the API reports an HTTP status from 400 to 599."""
 
 
 # The first to claim any event of a body has it. For a request it is the last, since many imitate the first ones.
@@ -94,6 +98,13 @@ def read_prompt(body: Node, url: str | None) -> Prompt:
                 return replace(prompt, dialect=dialect.NAME)
 
     return prompts.read_other(body)
+
+
+def error_reply(dialect: Dialect | None, url: str | None, status: int) -> ErrorReply:
+    """Return the error that the server behind an exchange would send. An unknown API gets OpenAI's."""
+    if bedrock_converse.is_bedrock_url(url or ""):  # it relays other providers' replies, but raises its own errors
+        return bedrock_converse.error_reply(status)
+    return (dialect or openai_chat).error_reply(status)
 
 
 def recognise(events: Sequence[Json]) -> Dialect | None:

@@ -2,6 +2,7 @@
 
 from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS, Noise, under
 from reccli.model import Json, Part, Prompt
 from reccli.wire.nodes import Node
@@ -26,6 +27,18 @@ _USAGE = {
 }
 _EVENTS = ("message_start", "message_delta", "content_block_start", "content_block_delta")
 _OWN_BLOCKS = ("tool_use", "tool_result", "redacted_thinking")
+
+
+_ERROR_TYPES = {
+    400: "invalid_request_error",
+    401: "authentication_error",
+    403: "permission_error",
+    404: "not_found_error",
+    413: "request_too_large",
+    429: "rate_limit_error",
+    500: "api_error",
+    529: "overloaded_error",
+}
 
 
 def claims(event: Json) -> bool:
@@ -146,3 +159,8 @@ def _part(block: Node) -> Part | None:
     if str(kind.value).endswith("tool_result"):
         return prompts.tool_result(block, block.at("tool_use_id"), block.at("content"), _part, *plain_kind)
     return None
+
+
+def error_reply(status: int) -> ErrorReply:
+    error = {"type": name_for_status(_ERROR_TYPES, status), "message": reason_phrase(status)}
+    return ErrorReply({"type": "error", "error": error})

@@ -1,5 +1,6 @@
 """Anthropic's retired Text Completions, which Bedrock recordings of Claude 2 still hold."""
 
+from reccli.dialects import anthropic
 from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS, Noise
@@ -8,6 +9,7 @@ from reccli.model import Json
 NAME = "anthropic-text"
 VOLATILE = {"id": Noise.ID, "log_id": Noise.ID, **BEDROCK_TIMINGS}
 ECHOED = ()
+error_reply = anthropic.error_reply
 
 read_prompt = prompts.read_plain
 

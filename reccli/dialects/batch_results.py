@@ -18,6 +18,7 @@ VOLATILE = {
     **under(["result.message."], anthropic.VOLATILE),
 }
 ECHOED = ()
+error_reply = openai_chat.error_reply
 
 _WRAPPED = {
     ("response", "body"): (openai_chat, openai_completions, openai_responses),

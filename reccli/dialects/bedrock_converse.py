@@ -1,7 +1,10 @@
 """Amazon Bedrock's Converse: blocks like Anthropic's, in events named by their one key."""
 
+import re
+
 from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS, Noise
 from reccli.model import Json, Part, Prompt
 from reccli.wire.nodes import Node
@@ -20,6 +23,20 @@ VOLATILE = {
 ECHOED = ()
 
 _USAGE = {"inputTokens": "input", "outputTokens": "output", "cacheReadInputTokens": "cached", "totalTokens": "total"}
+
+
+_EXCEPTIONS = {
+    400: "ValidationException",
+    401: "UnrecognizedClientException",
+    403: "AccessDeniedException",
+    404: "ResourceNotFoundException",
+    408: "ModelTimeoutException",
+    424: "ModelErrorException",
+    429: "ThrottlingException",
+    500: "InternalServerException",
+    503: "ServiceUnavailableException",
+}
+_RUNTIME_PATH = re.compile(r"/model/.+/(?:converse|invoke)[\w-]*(?:\?|$)")
 
 
 def claims(event: Json) -> bool:
@@ -90,3 +107,12 @@ def _part(block: Node) -> Part | None:
     if block.has("json") and len(block.value) == 1:
         return prompts.as_json_text(block.at("json"))
     return prompts.text(block, block.at("text"))
+
+
+def error_reply(status: int) -> ErrorReply:
+    """Return the error of every Bedrock API. AWS's SDKs choose the exception by the header."""
+    return ErrorReply({"message": reason_phrase(status)}, {"x-amzn-ErrorType": name_for_status(_EXCEPTIONS, status)})
+
+
+def is_bedrock_url(url: str) -> bool:
+    return bool(_RUNTIME_PATH.search(url))

@@ -1,5 +1,6 @@
 """The bodies of Bedrock's InvokeModel for Titan, Llama and Mistral. Each is whole, or a chunk of the same shape."""
 
+from reccli.dialects import bedrock_converse
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS
 from reccli.model import Json
@@ -20,6 +21,7 @@ _USAGE = {
 class _Body:
     VOLATILE = BEDROCK_TIMINGS
     ECHOED = ()
+    error_reply = staticmethod(bedrock_converse.error_reply)
 
     def __init__(self, name: str, results: str, text: str, reason: str, *, may_be_bare: bool) -> None:
         """If it `may_be_bare`, a result can stand at the top, as well as in a list."""

@@ -2,6 +2,7 @@
 
 from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
 from reccli.dialects.common.volatile import Noise, under
 from reccli.model import Json, Prompt
 from reccli.wire.nodes import Node
@@ -87,3 +88,7 @@ def read_prompt(body: Node, url: str) -> Prompt | None:
     if question.value:
         found += prompts.messages("user", prompts.parts(question, prompts.no_part), question)
     return prompts.build(body, found, preamble, history, question)
+
+
+def error_reply(status: int) -> ErrorReply:
+    return ErrorReply({"message": reason_phrase(status)})

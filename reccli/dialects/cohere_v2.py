@@ -11,6 +11,7 @@ from reccli.wire.patches import lookup
 NAME = "cohere-v2"
 VOLATILE = {"id": Noise.ID}
 ECHOED = ()
+error_reply = cohere_v1.error_reply
 
 _EVENTS = ("message-start", "content-start", "content-delta", "tool-plan-delta", "tool-call-start", "message-end")
 

@@ -6,6 +6,7 @@ from functools import cache
 from reccli.dialects.common import logprobs, prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.builders import CallBuilder
+from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
 from reccli.dialects.common.volatile import Noise
 from reccli.model import Failure, Json, Message, Part, Prompt, Token
 from reccli.wire.nodes import Node
@@ -34,6 +35,17 @@ _USAGE = {
     "cachedContentTokenCount": "cached",
     "thoughtsTokenCount": "reasoning",
     "totalTokenCount": "total",
+}
+
+_ERROR_STATUSES = {
+    400: "INVALID_ARGUMENT",
+    401: "UNAUTHENTICATED",
+    403: "PERMISSION_DENIED",
+    404: "NOT_FOUND",
+    429: "RESOURCE_EXHAUSTED",
+    500: "INTERNAL",
+    503: "UNAVAILABLE",
+    504: "DEADLINE_EXCEEDED",
 }
 
 
@@ -187,3 +199,8 @@ def _part(part: Node) -> Part | None:
     if part.get("thought") is True:
         return prompts.reasoning(part, part.at("text"), part.at("thought"))
     return prompts.text(part, part.at("text"))
+
+
+def error_reply(status: int) -> ErrorReply:
+    error = {"code": status, "message": reason_phrase(status), "status": name_for_status(_ERROR_STATUSES, status)}
+    return ErrorReply({"error": error})

@@ -1,5 +1,6 @@
 """Gemini Interactions, with content blocks under `outputs` or, in later revisions, under `steps`."""
 
+from reccli.dialects import gemini
 from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler, listed
 from reccli.dialects.common.volatile import Noise, under
@@ -14,6 +15,7 @@ VOLATILE = {
     "event_id": Noise.MINOR_ID,
 }
 ECHOED = ("system_instruction", "tools", "generation_config", "service_tier", "interaction.service_tier")
+error_reply = gemini.error_reply
 
 _USAGE = {
     "total_input_tokens": "input",

@@ -17,6 +17,7 @@ VOLATILE = {
     **under(["response.inlinedResponses.inlinedResponses.*.response."], gemini.VOLATILE),
 }
 ECHOED = ()
+error_reply = gemini.error_reply
 
 
 def _answers(event: Json) -> Iterator[tuple[ModuleType, Json, Json]]:

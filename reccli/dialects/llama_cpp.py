@@ -2,6 +2,7 @@
 
 from reccli.dialects.common import logprobs, prompts
 from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
 from reccli.dialects.common.volatile import LLAMA_CPP_TIMINGS, Noise
 from reccli.model import Json, Timings
 
@@ -15,6 +16,17 @@ read_prompt = prompts.read_plain
 
 _USAGE = {"tokens_evaluated": "input", "tokens_predicted": "output"}
 _OLD_STOP_FLAGS = {"stopped_eos": "eos", "stopped_word": "word", "stopped_limit": "limit"}
+
+
+_ERROR_TYPES = {
+    400: "invalid_request_error",
+    401: "authentication_error",
+    403: "permission_error",
+    404: "not_found_error",
+    500: "server_error",
+    501: "not_supported_error",
+    503: "unavailable_error",
+}
 
 
 def claims(event: Json) -> bool:
@@ -64,3 +76,8 @@ def read_timings(event: Json, out: Assembler) -> None:
         cached,
         processed,
     )
+
+
+def error_reply(status: int) -> ErrorReply:
+    error = {"code": status, "message": reason_phrase(status), "type": name_for_status(_ERROR_TYPES, status)}
+    return ErrorReply({"error": error})

@@ -2,6 +2,7 @@
 
 from reccli.dialects.common import logprobs, prompts
 from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
 from reccli.dialects.common.volatile import Noise
 from reccli.model import Json
 from reccli.wire.patches import lookup
@@ -40,3 +41,7 @@ def read(event: Json, out: Assembler) -> None:
     out.usage(output, _USAGE)
     out.reply.chunked = "finished" in output
     out.reply.ended = bool(output.get("finished", True))
+
+
+def error_reply(status: int) -> ErrorReply:
+    return ErrorReply({"detail": reason_phrase(status)})

@@ -3,6 +3,7 @@
 from reccli.dialects import openai_chat_prompt
 from reccli.dialects.common import logprobs, prompts
 from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
 from reccli.dialects.common.volatile import Noise
 from reccli.model import Json, Prompt, Timings
 from reccli.wire.nodes import Node
@@ -61,3 +62,7 @@ def read_prompt(body: Node, url: str) -> Prompt | None:
     if not url.endswith(("/api/chat", "/api/generate")):
         return None
     return openai_chat_prompt.read(body, url) or prompts.read_plain(body, url)
+
+
+def error_reply(status: int) -> ErrorReply:
+    return ErrorReply({"error": reason_phrase(status)})

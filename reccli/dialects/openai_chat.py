@@ -4,6 +4,7 @@ from reccli.dialects import llama_cpp, openai_chat_calls, openai_chat_prompt
 from reccli.dialects.common import failures, logprobs, text_runs
 from reccli.dialects.common.assembler import Assembler, expect
 from reccli.dialects.common.builders import Logprobs
+from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS, LLAMA_CPP_TIMINGS, Noise, under
 from reccli.model import Json, Token
 from reccli.wire.patches import lookup
@@ -44,6 +45,9 @@ _DELTA_KEYS = ("content", "tool_calls")
 _REASONING_KEYS = ("reasoning_content", "reasoning", "reasoning_text", "thinking")
 _MESSAGE_EXTRAS = frozenset((*_REASONING_KEYS, "reasoning_details", "audio", "images", "executed_tools", "annotations"))
 _EVENT_EXTRAS = frozenset(("x_groq", "timings", "prompt_progress", "citations", "prompt_logprobs"))
+
+
+_ERROR_TYPES = {400: "invalid_request_error", 429: "rate_limit_error", 500: "server_error"}
 
 
 def claims(event: Json) -> bool:
@@ -239,3 +243,8 @@ def _tokens(choice: Json) -> list[Token]:
     if stored.get("content") or stored.get("refusal"):
         return logprobs.from_entries(stored.get("content")) + logprobs.from_entries(stored.get("refusal"))
     return logprobs.from_arrays(stored)
+
+
+def error_reply(status: int) -> ErrorReply:
+    kind = name_for_status(_ERROR_TYPES, status)
+    return ErrorReply({"error": {"message": reason_phrase(status), "type": kind, "param": None, "code": None}})

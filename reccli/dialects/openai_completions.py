@@ -8,6 +8,7 @@ from reccli.wire.patches import lookup
 NAME = "openai-completions"
 VOLATILE = openai_chat.VOLATILE
 ECHOED = openai_chat.ECHOED
+error_reply = openai_chat.error_reply
 
 read = openai_chat.read
 read_prompt = prompts.read_plain

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from reccli.dialects import openai_responses_prompt
+from reccli.dialects import openai_chat, openai_responses_prompt
 from reccli.dialects.common import failures, logprobs
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.builders import CallBuilder
@@ -39,6 +39,7 @@ _SETTINGS = (
     *("prompt_cache_key", "prompt_cache_retention"),
 )
 ECHOED = (*_SETTINGS, *(f"response.{name}" for name in _SETTINGS))
+error_reply = openai_chat.error_reply
 
 read_prompt = openai_responses_prompt.read
 

@@ -1,9 +1,11 @@
 """Streams whose events are plain text: Replicate's, and the answers of Bedrock agents. Only the framing tells them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
+from reccli.dialects import bedrock_converse
 from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
 from reccli.dialects.common.volatile import Noise
 from reccli.model import Json, Prompt
 from reccli.wire.frames import Frames
@@ -16,8 +18,9 @@ class TextStream:
     VOLATILE: Mapping[str, Noise] = {}
     ECHOED = ()
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, error_reply: Callable[[int], ErrorReply]) -> None:
         self.NAME = name
+        self._error_reply = error_reply
 
     def claims(self, event: Json) -> bool:
         return False
@@ -42,6 +45,9 @@ class TextStream:
     def read_prompt(self, body: Node, url: str) -> Prompt | None:
         return prompts.read_plain(body, url)
 
+    def error_reply(self, status: int) -> ErrorReply:
+        return self._error_reply(status)
+
 
 def _read_calls(control: Json, out: Assembler) -> None:
     for invocation in control.get("invocationInputs") or ():
@@ -50,8 +56,12 @@ def _read_calls(control: Json, out: Assembler) -> None:
             out.arguments(call, wanted, "parameters")
 
 
-REPLICATE = TextStream("replicate")
-BEDROCK_AGENTS = TextStream("bedrock-agents")
+def _replicate_error(status: int) -> ErrorReply:
+    return ErrorReply({"title": reason_phrase(status), "detail": reason_phrase(status), "status": status})
+
+
+REPLICATE = TextStream("replicate", _replicate_error)
+BEDROCK_AGENTS = TextStream("bedrock-agents", bedrock_converse.error_reply)
 
 
 def recognise(frames: Frames) -> TextStream | None:

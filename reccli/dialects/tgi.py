@@ -2,6 +2,7 @@
 
 from reccli.dialects.common.assembler import Assembler, expect
 from reccli.dialects.common.builders import Logprobs
+from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
 from reccli.dialects.common.volatile import Noise
 from reccli.model import Json, Token
 from reccli.wire.nodes import Node
@@ -10,6 +11,9 @@ from reccli.wire.patches import lookup
 NAME = "hf-tgi"
 VOLATILE = {"index": Noise.EVENT_NUMBER}
 ECHOED = ()
+
+
+_ERROR_TYPES = {400: "validation", 424: "generation", 429: "overloaded", 500: "incomplete_generation"}
 
 
 def claims(event: Json) -> bool:
@@ -57,3 +61,7 @@ def _token(stored: Json, alternatives: Json) -> Token:
 
 def read_prompt(body: Node, url: str) -> None:
     """It is just a text, which other dialects read too."""
+
+
+def error_reply(status: int) -> ErrorReply:
+    return ErrorReply({"error": reason_phrase(status), "error_type": name_for_status(_ERROR_TYPES, status)})

@@ -2,6 +2,7 @@
 
 from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
 from reccli.dialects.common.volatile import Noise
 from reccli.model import Json, Prompt
 from reccli.wire.nodes import Node
@@ -34,3 +35,9 @@ def read_prompt(body: Node, url: str) -> Prompt | None:
     if not body.has("model_id") or not isinstance(text.value, str):
         return None
     return prompts.build(body, prompts.messages("user", prompts.parts(text, prompts.no_part), text), text)
+
+
+def error_reply(status: int) -> ErrorReply:
+    message = reason_phrase(status)
+    error = {"code": message.lower().replace(" ", "_"), "message": message}
+    return ErrorReply({"errors": [error], "status_code": status})

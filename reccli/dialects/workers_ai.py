@@ -2,6 +2,7 @@
 
 from reccli.dialects import openai_chat_calls
 from reccli.dialects.common.assembler import Assembler
+from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
 from reccli.dialects.common.volatile import Noise
 from reccli.model import Json
 from reccli.wire import json_text
@@ -46,3 +47,8 @@ def _read_call(call: Json, out: Assembler) -> None:
 
 def read_prompt(body: Node, url: str) -> None:
     """It takes OpenAI's."""
+
+
+def error_reply(status: int) -> ErrorReply:
+    errors = [{"code": status, "message": reason_phrase(status)}]
+    return ErrorReply({"success": False, "errors": errors, "messages": [], "result": None})

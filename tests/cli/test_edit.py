@@ -146,3 +146,22 @@ def test_one_of_two_calls_of_a_tool_is_edited_in_every_repeat():
     ]
     assert path.read_text().count("almanac") == 3
     assert path.read_text().count("7}") == 3
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize(("status", "message"), [(429, "Too Many Requests"), (599, "Server error")])
+def test_every_dialects_error_reads_back_with_its_message(dialect, status, message):
+    path = save("a.yaml", cassette(interaction(sse(DIALECTS[dialect](["Six"])))))
+    assert reccli("edit", path, "--error", status).status == 0
+    assert only(path).error.status == status
+    assert only(path).error.message == message
+
+
+@pytest.mark.parametrize(("dialect", "action"), [("bedrock-converse", "converse"), ("anthropic-messages", "invoke")])
+def test_bedrock_names_its_exception_whichever_model_answers(dialect, action):
+    url = f"https://bedrock.example.com/model/m/{action}"
+    path = save("a.yaml", cassette(interaction(sse(DIALECTS[dialect](["Six"])), url=url)))
+    for status, exception in ((429, "ThrottlingException"), (403, "AccessDeniedException")):
+        assert reccli("edit", path, "--error", status).status == 0
+        assert only(path).headers["x-amzn-ErrorType"] == exception
+    assert read(path).documents[0]["response"]["body"] == {"message": "Forbidden"}

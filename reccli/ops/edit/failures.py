@@ -2,7 +2,7 @@
 
 import re
 
-from reccli.dialects.common import error_bodies
+from reccli import dialects
 from reccli.errors import ReccliError, Refused, about
 from reccli.plurals import counted
 from reccli.recording import writing
@@ -44,8 +44,8 @@ def _with_error(recording: Recording, located: LocatedExchange, status: int) -> 
     with about(recording.file):
         if not 400 <= status <= 599:
             raise ReccliError(f"{status} is no error", "Give a status from 400 to 599.")
-        body = error_bodies.body(located.exchange.dialect, status)
-        edits = recording.container.failing(located.stored.document, status, body)
+        body, headers = dialects.error_reply(located.dialect, located.stored.url, status)
+        edits = recording.container.failing(located.stored.document, status, body, headers)
         rewritten = writing.rewrite(recording, {located.position: gather(edits)})
         if not rewritten.exchanges[located.exchange.number].error:
             raise Refused("the error would not read back as one", writing.UNTOUCHED)

@@ -1,0 +1,24 @@
+"""What dialects build their error replies with."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from reccli.model import Json
+
+
+class ErrorReply(NamedTuple):
+    """The response with which an API reports an HTTP error."""
+
+    body: Json
+    headers: Mapping[str, str] = {}
+
+
+def reason_phrase(status: int) -> str:
+    from http import HTTPStatus
+
+    return {known.value: known.phrase for known in HTTPStatus}.get(status, "Server error")
+
+
+def name_for_status(names: Mapping[int, str], status: int) -> str:
+    """Return an API's name for a status. One that it does not list takes the name of 400 or of 500."""
+    return names.get(status) or names[status // 100 * 100]
