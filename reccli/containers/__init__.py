@@ -64,9 +64,13 @@ def recognise(source: Source) -> StoredFile | None:
     return _first_answer(lambda container: container.read(source.in_syntax(container.syntaxes)))
 
 
-def holds_bodies(folder: str) -> bool:
-    """Whether a folder of this name has the bodies of recordings elsewhere."""
-    return any(container.body_folder and re.fullmatch(container.body_folder, folder) for container in _all())
+def recordings_for_bodies(folder: str) -> str | None:
+    """If some recorder keeps bodies in this folder, return the file or folder of the recordings that name them."""
+    from pathlib import PurePath
+
+    path = PurePath(folder)
+    found = _first_answer(lambda container: container.recordings_for_bodies(path))
+    return found.as_posix() if found else None
 
 
 def likely_owner(path: str, head: bytes) -> Ownership | None:

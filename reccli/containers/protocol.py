@@ -19,6 +19,8 @@ from reccli.wire.patches import Edit, Patch, Put
 from reccli.wire.splices import Splice
 
 if TYPE_CHECKING:
+    from pathlib import PurePath
+
     from reccli.containers.common.pytest_names import Cassette
 
 
@@ -124,7 +126,6 @@ class Container(Protocol):
     json_marks: Sequence[bytes] = ()
     text_marks: Sequence[bytes] = ()
     matches: frozenset[str] = frozenset()  # what the recorder compares on replay, of url, headers and body
-    body_folder: str | None = None  # a pattern for the name of a folder in which it keeps bodies
     is_bare: bool = False  # nothing but its bodies shows that a file is a recording
     keeps_order: bool = True  # a file's exchanges stand in the order in which they were made
 
@@ -167,6 +168,10 @@ class Container(Protocol):
     def is_own_path(self, path: str) -> bool:
         """Tell whether a path alone shows that a file is the recorder's, whatever is in it."""
         return False
+
+    def recordings_for_bodies(self, folder: "PurePath") -> "PurePath | None":
+        """If this folder holds the recorder's bodies, return the file or folder of the recordings that name them."""
+        return None
 
     def owner(self, path: str, stored: StoredFile) -> Ownership:
         return Ownership(shared=f"there is no rule for which test a {self.name} file belongs to")

@@ -3,6 +3,7 @@
 import hashlib
 import posixpath
 from functools import partial
+from pathlib import PurePath
 
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchanges_in
@@ -16,13 +17,17 @@ class Seinfeld(Container):
     name = "seinfeld"
     json_marks = (rb'"matchKey"',)
     matches = frozenset(("url",))
-    body_folder = r".*\.cassette\.blobs"
 
     def read(self, source: Source) -> StoredFile | None:
         entries = source.root.at("entries")
         if not entries.at(0).has("matchKey", "request", "response"):
             return None
         return StoredFile(self, exchanges_in(entries, source, _fields), source.store)
+
+    def recordings_for_bodies(self, folder: PurePath) -> PurePath | None:
+        if not folder.name.endswith(".cassette.blobs"):
+            return None
+        return folder.with_suffix(".json")
 
 
 def _fields(source: Source, message: Node) -> HttpFields:

@@ -1,5 +1,7 @@
 """WireMock stubs: one in a JSON file, or several as YAML documents. A body may be in `__files`, beside `mappings`."""
 
+from pathlib import PurePath
+
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchange
 from reccli.containers.common.source import Source
@@ -8,6 +10,7 @@ from reccli.containers.protocol import Container, StoredExchange, StoredFile
 from reccli.wire.nodes import Node
 
 _OPENING = YAML_PREAMBLE + rb"request:\r?\n +(?:method|url\w*):"
+_BODIES = "__files"
 _URL_KEYS = ("url", "urlPath", "urlPattern", "urlPathPattern", "urlPathTemplate")
 _OWN_KEYS = {"bodyPatterns", *_URL_KEYS[1:], "bodyFileName", "base64Body", "jsonBody", "uuid", "persistent"}
 
@@ -18,7 +21,6 @@ class WireMock(Container):
     json_marks = (rb'"(?:bodyPatterns|bodyFileName)"', rb'"request"\s*:\s*\{\s*"url\w*"\s*:\s*"/')
     text_marks = (rb"\n +bodyPatterns:",)
     matches = frozenset(("url", "headers", "body"))
-    body_folder = "__files"
 
     def read(self, source: Source) -> StoredFile | None:
         stubs = [source.root]
@@ -29,6 +31,11 @@ class WireMock(Container):
         if not stubs or not all(map(_is_a_stub, stubs)):
             return None
         return StoredFile(self, [_exchange(source, stub) for stub in stubs], source.store)
+
+    def recordings_for_bodies(self, folder: PurePath) -> PurePath | None:
+        if _BODIES not in folder.parts:
+            return None
+        return next(above for above in (folder, *folder.parents) if above.name == _BODIES).with_name("mappings")
 
 
 def _is_a_stub(stub: Node) -> bool:
@@ -57,7 +64,7 @@ def _exchange(source: Source, stub: Node) -> StoredExchange:
 
 def _body(source: Source, response: Node) -> bodies.StoredBody:
     if name := response.get("bodyFileName"):
-        return bodies.attached(source, f"../__files/{name}")
+        return bodies.attached(source, f"../{_BODIES}/{name}")
     if response.get("base64Body"):
         return bodies.in_base64(response.at("base64Body"), source.budget)
     return bodies.stored(response.first("body", "jsonBody"), source.budget)

@@ -51,6 +51,11 @@ def of_file(path: str) -> list[Quote]:
     return [Quote(hashed[0], hashed[0])] if hashed else []
 
 
+def of_name(name: str) -> Quote:
+    """Return a quote of a file's whole name."""
+    return Quote(name, rf"(?<![\w.-]){re.escape(name)}(?!\w)")
+
+
 def of_move(old: Path, new: Path) -> list[Quote]:
     """The ways to name a cassette that would no longer lead to it."""
     found = []

@@ -2,11 +2,12 @@
 
 import os
 import posixpath
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import TypeAlias
 
-from reccli import limits
+from reccli import containers, limits
 from reccli.errors import NotARecording, ReccliError, about
 from reccli.files import find, load
 from reccli.files.git import Git
@@ -74,9 +75,10 @@ FileSet: TypeAlias = dict[str, DiskFile | GitFile]
 def find_operand(name: str, git: Git, settings: SettingsFinder) -> DiskFile | GitFile | FileSet:
     """Return the file or the folder that one argument of `diff` names."""
     if os.path.isdir(name):
-        return _list_folder(name, settings)
+        return without_bodies(_list_folder(name, settings))
     if ":" in name and not os.path.lexists(name) and not PurePath(name).drive:
-        return find_in_git(git, name)
+        found = find_in_git(git, name)
+        return without_bodies(found) if isinstance(found, dict) else found
     path = find.resolve(name, settings)
     if os.path.isfile(path):
         return DiskFile(path, named=True)
@@ -107,3 +109,27 @@ def _list_folder(folder: str, settings: SettingsFinder) -> FileSet:
             raise target
         files[PurePath(target.path).relative_to(folder).as_posix()] = DiskFile(target.path)
     return files
+
+
+def without_bodies(files: FileSet) -> FileSet:
+    """Leave out the files that hold the bodies of other files in the set."""
+    homes = find_body_homes(files)
+    bodies = set()
+    for name, file in files.items():
+        if any(PurePath(name).is_relative_to(home) for home in homes):
+            bodies.update(list_bodies(name, file))
+    return {name: file for name, file in files.items() if name not in bodies}
+
+
+def find_body_homes(names: Iterable[str]) -> set[str]:
+    """Return the files and folders whose recordings may keep a body in any of these files."""
+    folders = {posixpath.dirname(name) for name in names}
+    return {home for folder in folders if (home := containers.recordings_for_bodies(folder))}
+
+
+def list_bodies(name: str, file: DiskFile | GitFile) -> list[str]:
+    """Return the names that a file's bodies have in its set."""
+    try:
+        return [PurePath(path).as_posix() for path in reading.list_body_files(name, file.data())]
+    except ReccliError:  # it is reported when it is compared
+        return []

@@ -13,6 +13,8 @@ from reccli import limits
 from reccli.errors import ReccliError
 
 _REGULAR = "100"  # how the modes of ordinary files start
+_SUBMODULE = "160000"
+_WATCHED = "HM"  # git does not look for changes in tracked files that have another mark
 
 
 class GitError(ReccliError):
@@ -24,6 +26,7 @@ class ChangedFile:
     path: str  # from the top of the repository
     old: str | None  # a blob's id; all zeros for the file in the working tree
     new: str | None
+    is_submodule: bool = False
 
 
 @dataclass(frozen=True)
@@ -129,19 +132,36 @@ class Git:
                 blobs[path] = facts.split()[2]
         return blobs
 
-    def list_changed(self, revisions: str, paths: Sequence[str]) -> list[ChangedFile]:
-        """Return the files that differ. Against the working tree, untracked files count: a re-recording makes some."""
+    def list_changed(self, revisions: str, paths: Sequence[str] = ()) -> list[ChangedFile]:
+        """Return the tracked files that differ across `REV..REV`, or between `REV` and the working tree."""
         _ = self.top  # this fails outside a repository, where `git diff` would compare files
         options = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-relative")
         output = self.fields("diff", *options, "--end-of-options", revisions, "--", *paths)
-        found = {}
+        changed = []
         for facts, path in zip(output[::2], output[1::2], strict=True):
             old_mode, new_mode, old, new, _ = facts[1:].split()
-            found[path] = ChangedFile(path, _if_regular(old, old_mode), _if_regular(new, new_mode))
-        if ".." not in revisions:
-            for path in self.fields("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", *paths):
-                found[path] = ChangedFile(path, found[path].old if path in found else None, "0")
-        return list(found.values())
+            is_submodule = _SUBMODULE in (old_mode, new_mode)
+            changed.append(ChangedFile(path, _if_regular(old, old_mode), _if_regular(new, new_mode), is_submodule))
+        return changed
+
+    def list_untracked(self, paths: Sequence[str]) -> list[str]:
+        """Return the files that git neither tracks nor ignores."""
+        return self.fields("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", *paths)
+
+    def list_watched(self, paths: Sequence[str]) -> list[str]:
+        """Return the tracked regular files in which git would notice a change."""
+        watched = []
+        for entry in self.fields("ls-files", "-z", "--stage", "-v", "--full-name", "--", *paths):
+            facts, path = entry.split("\t", 1)
+            mark, mode, *_ = facts.split()
+            if mark in _WATCHED and mode.startswith(_REGULAR):
+                watched.append(path)
+        return watched
+
+    def list_committed(self, revision: str, paths: Sequence[str]) -> list[str]:
+        """Return the regular files that a revision has under some paths, which may be any of git's pathspecs."""
+        empty_tree = self.line("hash-object", "-t", "tree", "--stdin")
+        return [file.path for file in self.list_changed(f"{empty_tree}..{revision}", paths) if file.new]
 
     def find_renames_since_head(self) -> dict[str, str]:
         """Return the new path of each tracked file that git sees as renamed, by its old path."""

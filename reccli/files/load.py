@@ -48,7 +48,7 @@ def read_beside(recording: str, name: str) -> bytes | None:
         return None
     folder = os.path.dirname(os.path.dirname(os.path.realpath(recording)))
     real = Path(os.path.realpath(path))
-    if not real.is_relative_to(folder) or not any(map(containers.holds_bodies, real.relative_to(folder).parts[:-1])):
+    if not real.is_relative_to(folder) or not containers.recordings_for_bodies(str(real.parent.relative_to(folder))):
         return None
     return read_bytes(path)
 

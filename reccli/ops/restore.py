@@ -10,6 +10,7 @@ from reccli.model.changes import Delete, FileChange, Rename, Replace, fingerprin
 from reccli.ops.diff.compare import compare
 from reccli.ops.diff.operands import Rules, Source, operand
 from reccli.ops.diff.superseded import Elders
+from reccli.ops.edit import changes
 from reccli.ops.edit.redact import Redaction
 from reccli.ops.secrets.search import Policy
 from reccli.recording import ids
@@ -42,7 +43,7 @@ class Outcome:
 
     def add(self, group: Sequence[Rerecorded], why_kept: str | None) -> None:
         if why_kept is None:
-            self.groups.append(list(map(_change, group)))
+            self.groups.append([change for each in group for change in _changes(each)])
             self.lines_saved += sum(each.lines for each in group)
             return
         for each in group:
@@ -71,13 +72,16 @@ def plan(checkout: Checkout, wanted: Sequence[str]) -> Outcome:
                 files.append(gone.renamed_to(new) or _added(new, checkout.elders))
     outcome = Outcome(lines=sum(each.lines for each in files) + gone.lines)
     for group in _linked(files):
-        if not wanted or any(_is_within(each.new.file, wanted) for each in group):
+        if not wanted or any(_is_within(each.new, wanted) for each in group):
             outcome.add(group, _why_kept(group, checkout))
     return outcome
 
 
-def _is_within(file: str, paths: Sequence[str]) -> bool:
-    return any(PurePath(os.path.abspath(file)).is_relative_to(os.path.abspath(path)) for path in paths)
+def _is_within(recording: Recording, paths: Sequence[str]) -> bool:
+    for file in (recording.file, *map(recording.path_beside, recording.attached)):
+        if any(PurePath(os.path.abspath(file)).is_relative_to(os.path.abspath(path)) for path in paths):
+            return True
+    return False
 
 
 def _load(source: Source) -> Recording | None:
@@ -93,14 +97,14 @@ def _changed(committed: Source, new: Recording) -> Rerecorded:
         old = committed.load()
     except ReccliError:
         return Rerecorded(new)
-    kinds, lines = _noise(old, new), _lines(old.data, new.data)
+    kinds, lines = _noise(old, new), _lines(_all_text(old), _all_text(new))
     if kinds is None:
         return Rerecorded(new, lines=lines)
     return Rerecorded(new, old, new.file, kinds, lines)
 
 
 def _added(new: Recording, elders: Elders) -> Rerecorded:
-    lines = _lines(b"", new.data)
+    lines = _lines(b"", _all_text(new))
     for old in elders.of(new):
         if (kinds := _noise(old, new)) is not None:
             return Rerecorded(new, old, None, kinds, lines)
@@ -116,7 +120,7 @@ class _Gone:
         for name in sorted(checkout.old.keys() - checkout.new.keys()):
             if old := _load(checkout.old[name]):
                 self._by_test.setdefault(old.test_id, {})[checkout.on_disk(name)] = old
-                self.lines += _lines(old.data, b"")
+                self.lines += _lines(_all_text(old), b"")
 
     def renamed_to(self, new: Recording) -> Rerecorded | None:
         if not new.test_id:
@@ -135,7 +139,7 @@ def _noise(old: Recording, new: Recording) -> list[str] | None:
     """The kinds in which two recordings differ, if that is all."""
     if (old.test_id, old.container, len(old.located)) != (new.test_id, new.container, len(new.located)):
         return None
-    if old.attached or new.attached or new.stored.read_only:  # its files could only go back together
+    if old.attached.keys() != new.attached.keys() or new.stored.read_only:  # no body file is renamed or deleted
         return None
     kinds: dict[str, None] = {}
     for number in range(len(new.located)):
@@ -150,6 +154,10 @@ def _noise(old: Recording, new: Recording) -> list[str] | None:
 def _lines(old: bytes, new: bytes) -> int:
     ranges = changed_ranges(old.decode("latin-1").split("\n"), new.decode("latin-1").split("\n"))
     return sum(end - start + other_end - other_start for start, end, other_start, other_end in ranges)
+
+
+def _all_text(recording: Recording) -> bytes:
+    return b"".join([recording.data, *recording.attached.values()])
 
 
 def _linked(files: Sequence[Rerecorded]) -> Iterator[list[Rerecorded]]:
@@ -211,11 +219,16 @@ def _volatile(recording: Recording) -> set[str]:
     return {str(value) for value in values if isinstance(value, str | int)}
 
 
-def _change(each: Rerecorded) -> FileChange:
-    assert each.old
-    before, notes = fingerprint(each.new.data), (f"discards new {', '.join(each.kinds) or 'layout'}",)
+def _changes(each: Rerecorded) -> list[FileChange]:
+    old, new = each.old, each.new
+    assert old
+    before = fingerprint(new.data)
+    notes = (f"discards new {', '.join(each.kinds) or 'layout'}",)
     if each.old_path is None:
-        return Delete(each.new.file, before, ("an older file says the same",))
-    if each.old_path == each.new.file:
-        return Replace(each.new.file, before, each.old.data, notes)
-    return Rename(each.new.file, before, each.old_path, each.old.data, notes)
+        return [Delete(new.file, before, ("an older file says the same",))]
+    if each.old_path != new.file:
+        return [Rename(new.file, before, each.old_path, old.data, notes)]
+    bodies = list(changes.for_bodies(new, old, notes))
+    if bodies and old.data == new.data:
+        return bodies
+    return [Replace(new.file, before, old.data, notes), *bodies]

@@ -52,6 +52,10 @@ class Recording:
     def container(self) -> Container:
         return self.stored.container
 
+    def path_beside(self, name: str) -> str:
+        """Return the path of a file that is given by its path from this recording's folder."""
+        return os.path.normpath(os.path.join(os.path.dirname(self.file), name))
+
     @property
     def test_id(self) -> str | None:
         """The test that the file itself names."""
@@ -137,9 +141,19 @@ def read(file: str, data: bytes, *, named: bool = True, beside: Beside = nothing
         if not decoded.whole:
             stored = stored.warned(Problem("cut-short", "the file's gzip data is cut short or damaged"))
             stored = stored._replace(read_only="a damaged file")
-        if stored.container.is_bare and containers.holds_bodies(os.path.basename(os.path.dirname(file))):
+        if stored.container.is_bare and containers.recordings_for_bodies(os.path.dirname(file)):
             stored = stored._replace(read_only="a body that is edited through its own recording")
         return Recording(file, data, decoded, stored, source.attached, is_named=named)
+
+
+def list_body_files(file: str, data: bytes) -> list[str]:
+    """Return the paths of the files that hold a recording's bodies, without reading them. Any other file has none."""
+    names: list[str] = []
+    try:
+        recording = read(file, data, named=False, beside=names.append)
+    except ReccliError:
+        return []
+    return [recording.path_beside(name) for name in names]
 
 
 def _recognise(source: Source, *, named: bool) -> StoredFile | None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from reccli.errors import ReccliError, Unread
 from reccli.files import find, load, roots
+from reccli.files.body_files import BodyFiles
 from reccli.files.find import Target
 from reccli.files.settings import SettingsFinder
 from reccli.recording.reading import Recording
@@ -60,6 +61,10 @@ class Workspace:
         return SettingsFinder()
 
     @cached_property
+    def body_files(self) -> BodyFiles:
+        return BodyFiles(self.settings)
+
+    @cached_property
     def git(self) -> "Git":
         from reccli.files.git import Git
 
@@ -86,11 +91,14 @@ class Workspace:
         return self.paths or self.settings.default_paths()
 
     def find_targets(self) -> list[Target | ReccliError]:
-        """Return each file under the paths once, and an error for each path that leads nowhere."""
-        return find.targets(self.paths_or_defaults, self.settings, lenient=self._lenient)
+        """Return each file that may be a recording once, and an error for each path that leads nowhere."""
+        targets = find.targets(self.paths_or_defaults, self.settings, lenient=self._lenient)
+        return self.body_files.merge_into_recordings(targets, add_recordings=self._lenient)
 
     def find_files(self) -> list[str]:
-        return [target.path for target in self.find_targets() if isinstance(target, Target)]
+        """Return every file under the paths, body files included."""
+        targets = find.targets(self.paths_or_defaults, self.settings)
+        return [target.path for target in targets if isinstance(target, Target)]
 
     def load(self, name: str) -> Recording:
         """Read one recording, given its path or the start of its hash."""
@@ -174,9 +182,15 @@ class Workspace:
                     continue
                 done.append(plan.without_content(result))
                 on_change(result)
+                self._warn_if_shared(result.path)
         finally:
             if not dry_run:
                 for file in baseline.follow(done, self.settings):
                     self.reporter.note(f"carried their entries along in {file}")
                 self.refresh()
         return done
+
+    def _warn_if_shared(self, path: str) -> None:
+        recordings = self.body_files.find_recordings(path)
+        if len(recordings) > 1:
+            self.reporter.warn(f"{path} is the body of {' and '.join(recordings)}, so the change is to each of them")

@@ -1,11 +1,15 @@
-"""Plans `edit`, which changes one reply and the later requests that quote it."""
+"""Plans `edit` and `drop`, the edits of one recording that other files may have a part in."""
 
+import os
+from collections.abc import Collection
 from functools import partial
 
+from reccli.evidence import quotes
 from reccli.files import save, turn_groups
+from reccli.files.paths import relative
 from reccli.model import Choice
 from reccli.model.changes import FileChange
-from reccli.ops.edit import carry
+from reccli.ops.edit import carry, drop
 from reccli.ops.edit.carry import Revision
 from reccli.recording.conversations import Conversation
 from reccli.recording.reading import Recording
@@ -33,3 +37,26 @@ def plan_revision(
     for warning in planned.warnings:
         workspace.reporter.warn(warning)
     return planned.changes
+
+
+def plan_drop(workspace: Workspace, name: str, numbers: Collection[int]) -> list[FileChange]:
+    """Plan taking exchanges out of a recording. Their body files go too, unless any other file names them."""
+    recording = workspace.load(name)
+    change, bodies = drop.drop(recording, numbers)
+    planned: list[FileChange] = [change]
+    for body in bodies:
+        if other := _find_other_mention(workspace, body.path, recording):
+            workspace.reporter.note(f"{body.path} stays, as {other} names it too")
+        else:
+            planned.append(body)
+    return planned
+
+
+def _find_other_mention(workspace: Workspace, body: str, recording: Recording) -> str | None:
+    """Return another recording, or a file of the project's code, that has a body file's name in it."""
+    quote = quotes.of_name(os.path.basename(body))
+    in_code = quotes.search(workspace.project, [quote]).get(quote, [])
+    for file in [*workspace.body_files.find_mentions(body), *map(str, in_code)]:
+        if os.path.realpath(file) != os.path.realpath(recording.file):
+            return relative(file)
+    return None

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.more_recorders import RECORDERS, datadog, seinfeld, wiremock_stub
-from tests.support import chat, posix_only, prompt, reccli, save, snapshot, sse
+from tests.support import chat, commit_all, git, posix_only, prompt, reccli, save, snapshot, sse
 
 BODY = sse(chat("Six"))
 
@@ -79,3 +79,91 @@ def test_langchains_folder_serves_the_tests_below_it():
     assert [row["verdict"] for row in reccli("prune", "--json").rows] == ["unknown"]
     assert reccli("mv", "tests/chat/test_a.py::test_old", "tests/chat/test_a.py::test_new").status == 0
     assert os.listdir("tests/cassettes") == ["test_new.yaml.gz"]
+
+
+def wiremock(name="a", text="Six", id="chatcmpl-9xQ4rT7w1", folder="."):
+    save(f"{folder}/mappings/{name}.json", wiremock_stub(bodyFileName=f"{name}.txt"))
+    return save(f"{folder}/__files/{name}.txt", sse(chat(text, id=id)))
+
+
+def compared(*arguments):
+    rows = reccli("diff", "--json", *arguments).rows
+    return [((row["b"] or row["a"])["file"].rpartition(":")[2], row["status"]) for row in rows]
+
+
+def test_a_walk_counts_a_body_only_if_no_stub_names_it():
+    wiremock()
+    save("__files/orphan.txt", BODY)
+    assert reccli("ls", "--paths").out.split() == ["__files/orphan.txt", "mappings/a.json"]
+    assert reccli("ls", "--paths", "__files").out.split() == ["__files/a.txt", "__files/orphan.txt"]
+
+
+@pytest.mark.parametrize("paths", [[], ["mappings/a.json"], ["mappings/a.json", "__files/a.txt"]])
+def test_replace_changes_a_reply_that_is_only_in_the_body_file(paths):
+    body = wiremock()
+    result = reccli("replace", "Six", "Ten", *paths)
+    assert result == (0, "changed __files/a.txt\n", "")
+    assert b"Ten" in body.read_bytes()
+
+
+def test_a_hook_that_is_given_only_the_body_edits_it_through_its_stub():
+    body = wiremock(text="sk-proj-" + "a1B2" * 8)
+    assert reccli("redact", "--hook", body).status == 0
+    assert b"a1B2" not in body.read_bytes()
+
+
+def test_an_edit_of_a_body_that_two_stubs_share_names_both():
+    wiremock()
+    save("mappings/b.json", wiremock_stub(bodyFileName="a.txt"))
+    assert "mappings/a.json and mappings/b.json" in reccli("edit", "mappings/a.json", "--text", "Ten").err
+
+
+def test_two_folders_compare_each_stub_once():
+    wiremock(folder="old")
+    wiremock(folder="new", text="Ten")
+    commit_all()
+    assert compared("old", "new") == [("new/mappings/a.json", "changed")]
+    assert compared("HEAD:old", "HEAD:new") == [("new/mappings/a.json", "changed")]
+
+
+@pytest.mark.parametrize("paths", [[], ["mappings/a.json"], ["mappings"], ["__files"]])
+def test_git_shows_a_changed_body_as_a_change_of_its_stub(paths):
+    wiremock()
+    wiremock("b")
+    commit_all()
+    wiremock(text="Ten")
+    assert compared("--git", "HEAD", *paths) == [("mappings/a.json", "changed")]
+    assert compared("--git", "HEAD", "mappings/b.json") == []
+    commit_all()
+    assert compared("--git", "HEAD~1..HEAD", *paths) == [("mappings/a.json", "changed")]
+
+
+def test_restore_puts_back_a_body_that_changed_only_in_noise():
+    wiremock("noise")
+    wiremock("real")
+    commit_all()
+    wiremock("noise", id="chatcmpl-9xQ4rT7w2")
+    wiremock("real", "Ten", id="chatcmpl-9xQ4rT7w3")
+    assert reccli("restore").status == 0
+    assert git("status", "--porcelain") == " M __files/real.txt\n"
+
+
+@pytest.mark.parametrize(
+    ("other", "content"),
+    [
+        (None, None),
+        ("mappings/other.json", wiremock_stub(bodyFileName="a.txt")),
+        ("mappings/torn.json", '{"response": {"bodyFileName": "a.txt"'),
+        ("src/TideTest.java", 'aResponse().withBodyFile("a.txt");'),
+    ],
+    ids=["nothing", "a stub", "a damaged stub", "code"],
+)
+def test_drop_takes_the_body_along_unless_something_else_names_it(other, content):
+    stubs = [wiremock_stub(bodyFileName=name) for name in ("a.txt", "b.txt", "b.txt")]
+    save("mappings/all.json", {"mappings": stubs})
+    dropped, kept = save("__files/a.txt", BODY), save("__files/b.txt", BODY)
+    if other:
+        save(other, content)
+    assert reccli("drop", "mappings/all.json", "-e", 0, "-e", 1).status == 0
+    assert dropped.exists() == bool(other)
+    assert kept.exists()

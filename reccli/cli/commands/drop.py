@@ -4,8 +4,8 @@ from typer import Argument, Option
 
 from reccli.cli import editing, options
 from reccli.cli.run import running
-from reccli.ops.edit import drop
 from reccli.workspace import Workspace
+from reccli.workspace.editing import plan_drop
 
 EXAMPLES = ("reccli drop cassette.yaml --exchange 2", "reccli drop cassette.yaml -e 0 -e 3 --dry-run")
 
@@ -21,5 +21,5 @@ def command(
     """Remove exchanges from a file."""
     with running() as run:
         workspace = Workspace([file], run)
-        change = drop.drop(workspace.load(file), exchange)
-        editing.apply_and_report(run, workspace, [[change]], dry_run=dry_run, as_json=as_json)
+        planned = plan_drop(workspace, file, exchange)
+        editing.apply_and_report(run, workspace, [planned], dry_run=dry_run, as_json=as_json)

@@ -22,7 +22,7 @@ def planned(old: Recording, new: Recording, notes: Sequence[str] = (), *, keep_k
     if not keep_keys:
         new, stale = lookup_keys.renew(old, new)
         notes = [*notes, *stale]
-    return [*_of_the_file(old, new, notes), *_of_its_bodies(old, new, notes)]
+    return [*_of_the_file(old, new, notes), *for_bodies(old, new, notes)]
 
 
 def _of_the_file(old: Recording, new: Recording, notes: Sequence[str]) -> list[FileChange]:
@@ -48,17 +48,17 @@ def _is_still_misnamed(old: Naming, new: Naming | None) -> bool:
     return new.right_name != old.right_name or new.state is NameState.UNCONFIRMED
 
 
-def _of_its_bodies(old: Recording, new: Recording, notes: Sequence[str]) -> Iterator[FileChange]:
+def for_bodies(old: Recording, new: Recording, notes: Sequence[str]) -> Iterator[FileChange]:
     """A body's file that is named by its content takes the place of the one that it no longer needs."""
     unneeded = [name for name in old.attached if name not in new.attached]
     for name, data in new.attached.items():
-        path = os.path.normpath(beside(old.file, name))
+        path = old.path_beside(name)
         if name in old.attached:
             if data != old.attached[name]:
                 yield Replace(path, fingerprint(old.attached[name]), data, tuple(notes))
         elif unneeded:
             before = unneeded.pop(0)
-            yield Rename(os.path.normpath(beside(old.file, before)), fingerprint(old.attached[before]), path, data)
+            yield Rename(old.path_beside(before), fingerprint(old.attached[before]), path, data)
         else:
             yield Create(old.file, fingerprint(old.data), path, data)
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from reccli.dialects import summaries
@@ -51,11 +52,10 @@ class Substitution:
 
 def in_conversation(substitution: Substitution, conversation: Conversation) -> list[FileChange]:
     """Once a file that was asked for changes, its test's other turns must keep in step."""
-    planned = []
-    for recording in conversation.recordings:
-        planned += _in_recording(substitution, recording)
-    if not any(change.path in conversation.wanted for change in planned):
+    by_file = {recording.file: _in_recording(substitution, recording) for recording in conversation.recordings}
+    if not any(by_file[file] for file in conversation.wanted):
         return []
+    planned = list(chain.from_iterable(by_file.values()))
     if conversation.damaged:
         cause = f"{conversation.damaged.file} cannot be read, and may be a turn of the same test"
         raise Refused(cause, "Mend or remove it first.", file=planned[0].path)

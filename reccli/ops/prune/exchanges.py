@@ -58,4 +58,4 @@ def unplayed(verdict: Verdict, recording: Recording, evidence: Evidence) -> Unpl
         return None
     played = set().union(*(each.played for each in plays))
     gists = {each.number: listing.gist(each) for each in recording.exchanges if each.number not in played}
-    return Unplayed(verdict, gists, drop.drop(recording, gists))
+    return Unplayed(verdict, gists, drop.drop(recording, gists).change)

@@ -9,9 +9,9 @@ from enum import Enum
 from reccli.errors import ReccliError
 from reccli.evidence.traces import Runs
 from reccli.model import Json
-from reccli.model.changes import Create, FileChange, Rename, Replace, fingerprint
+from reccli.model.changes import Create, FileChange, Rename, fingerprint
 from reccli.model.sent import MISS
-from reccli.ops.edit.changes import beside
+from reccli.ops.edit.changes import beside, planned
 from reccli.ops.requests import changes, fit
 from reccli.ops.requests.asked import Asked
 from reccli.ops.requests.nearest import Candidate
@@ -170,7 +170,7 @@ def _changes(adoptions: Sequence[Adoption], claims: Counter[Candidate]) -> list[
             taken.add(change.new_path)
     for recording, its_own in by_cassette.items():
         notes = tuple(dict.fromkeys(adoption.note for adoption in its_own))
-        found.append(Replace(recording.file, fingerprint(recording.data), _rewritten(recording, its_own).data, notes))
+        found += planned(recording, _rewritten(recording, its_own), notes)
     return found
 
 
