@@ -7,11 +7,11 @@ from functools import partial
 from reccli.errors import ReccliError
 from reccli.files import file_sets
 from reccli.files.file_sets import DiskFile, FileSet
-from reccli.files.revisions import RevisionDiff
 from reccli.ops.diff import compare, models, pairing, superseded
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.operands import DiffOperand, Rules, one_from_each
 from reccli.workspace import Workspace
+from reccli.workspace.revisions import compare_with_git
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def compare_models(
 
 
 def compare_revisions(workspace: Workspace, revisions: str, rules: Rules) -> Batch:
-    changed = RevisionDiff(workspace.git, revisions, workspace.paths_or_defaults)
+    changed = compare_with_git(workspace, revisions, workspace.paths_or_defaults)
     untouched = superseded.Elders(changed.list_untouched_beside)
     results = superseded.resolved(pairing.compare_sets(changed.old, changed.new, rules), untouched, rules)
     return Batch((changed.old_name, changed.new_name or "the working tree"), results)

@@ -5,15 +5,15 @@ from functools import partial
 
 from reccli.errors import ReccliError
 from reccli.evidence.quoted_values import QuotedValues
-from reccli.files.revisions import RevisionDiff
 from reccli.ops import restore
 from reccli.ops.diff.superseded import Elders
 from reccli.workspace import Workspace, policies
+from reccli.workspace.revisions import compare_with_git
 
 
 def plan_restore(workspace: Workspace) -> restore.Outcome:
     folders = [_folder_to_compare(path) for path in workspace.paths_or_defaults]
-    changed = RevisionDiff(workspace.git, "HEAD", folders)
+    changed = compare_with_git(workspace, "HEAD", folders)
     checkout = restore.Checkout(
         changed.old,
         changed.new,
