@@ -7,6 +7,7 @@ from tests.support import (
     CAPITAL,
     FIXTURES,
     SKY,
+    URL,
     cassette,
     chat,
     commit_all,
@@ -225,3 +226,18 @@ def test_a_new_file_is_set_against_the_one_it_supersedes_and_a_shared_change_is_
     assert "test_3" in out
     assert "test_2" not in out
     assert out.endswith("4 changed\n")
+
+
+@pytest.mark.parametrize("name", ["x-auth", "x-password", "x-goog-api-key", "anthropic-workspace-id"])
+def test_whatever_redact_removes_is_no_difference(name):
+    secret = "8fQz31xLr0Tm"
+    recorded = cassette(interaction(completion("Six"), url=f"{URL}?pwd={secret}", request_headers={name: [secret]}))
+    original, redacted = save("a.yaml", recorded), save("b.yaml", recorded)
+    reccli("redact", redacted)
+    assert secret not in redacted.read_text()
+    assert reccli("diff", original, redacted).status == 0
+
+
+def test_a_parameter_that_only_ends_like_a_credential_is_a_difference():
+    a, b = (save(name, cassette(interaction(completion("Six"), url=f"{URL}?sort_key={name}"))) for name in "ab")
+    assert reccli("diff", a, b).status == 1

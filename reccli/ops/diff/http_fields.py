@@ -4,28 +4,12 @@ import re
 from collections.abc import Mapping
 
 from reccli.model import Json
+from reccli.ops import volatile_headers
+from reccli.ops.secrets import names
 
-_VOLATILE_HEADERS = (
-    # How the bytes travel
-    r"accept(-.*)?|connection|keep-alive|host|(content|transfer)-(type|length|encoding)|te|trailer|vary|alt-svc|via",
-    r"cache-control|pragma|age|etag|x-cache.*|x-accel-.*|.*content-length|x-content-encoding.*|:.*",
-    # Which client and which server
-    r".*user-agent|x-stainless-.*|x-goog-api-client|x-fern-.*|x-(.*-)?(client|sdk)(-.*)?|amz-sdk-.*|sec-.*",
-    r"server|x-powered-by|cf-.*|x-amz-cf-.*|x-(envoy|kong|vercel|fastly)-.*|.*(region|served-by|-session|-cluster)",
-    # A browser's safeguards
-    r"access-control-.*|(cross-origin|content-security|referrer|permissions)-.*|strict-transport-security|nel|report-to",
-    r"x-(content-type-options|frame-options|xss-protection|robots-tag|dns-prefetch-control)|timing-allow-origin|expect-ct",
-    # Ids, times and counters
-    r".*(request|req|trace|correlation|invocation|generation|inference|call|event|span|response)[-_]?id|trace.*|baggage",
-    r".*(idempotency-key|trace-context|sentry-trace|content-sha256|rate-?limit.*)",
-    r"(.*[-_])?(date|expires|last-modified|timing|timer|time|latency|duration|ms)",
-    # Credentials and accounts, which `check` looks after
-    r".*(cookie|authorization|[-_]key|apikey|token|secret|signature|organization(-id)?|project(-id)?)",
-)
-_VOLATILE_HEADER = re.compile("|".join(_VOLATILE_HEADERS))
-_CREDENTIAL_IN_URL = re.compile(
-    r"(?i)(?<=://)[^/@]+(?=@)|([?&](?:[\w-]*(?:key|token|signature|credential|secret|password)|sig|x-amz-date)=)[^&#]*"
-)
+_USER_INFO = re.compile(r"(?<=://)[^/@]+(?=@)")
+_PARAMETER = re.compile(r"(?<=[?&])([\w-]+)=[^&#]*")
+_VOLATILE_PARAMETER = re.compile(r"(?i)x-amz-date|[\w-]*(?:page|continuation|next)[-_]?token")
 # How APIs spell the same thing when it is streamed.
 _STREAMING = {
     ":streamGenerateContent": ":generateContent",
@@ -44,13 +28,21 @@ _STREAMING = {
 def lasting_headers(headers: Mapping[str, Json]) -> dict[str, Json]:
     lasting = {}
     for name, value in headers.items():
-        if not _VOLATILE_HEADER.fullmatch(name.lower()):
+        if not volatile_headers.find(name) and not names.is_private(name, "headers"):
             lasting[name.lower()] = value
     return lasting
 
 
 def without_credentials(url: str) -> str:
-    return _CREDENTIAL_IN_URL.sub(lambda found: (found[1] or "") + "…", url)
+    """Return a URL with `…` for each credential, and for the parameters that are new on every call."""
+
+    def mask(parameter: re.Match[str]) -> str:
+        name = parameter[1]
+        if names.is_private(name) or _VOLATILE_PARAMETER.fullmatch(name):
+            return f"{name}=…"
+        return parameter[0]
+
+    return _PARAMETER.sub(mask, _USER_INFO.sub("…", url))
 
 
 def unstreamed(text: str) -> str:

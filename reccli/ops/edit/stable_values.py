@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from reccli.dialects.common.volatile import Noise
 from reccli.model import Exchange, Json, Location
+from reccli.ops import volatile_headers
 from reccli.ops.secrets.values import PLACEHOLDER
 from reccli.wire import json_text
 from reccli.wire.patches import Edit, Put, apply, children, identical, lookup, walk
@@ -18,24 +19,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _STABLE_UUID = "00000000-0000-4000-8000-"
 _STABLE_ID = re.compile(rf"(?:(?:^|[-_])rec-|^{_STABLE_UUID})[0-9a-f]{{12}}$")
 _PREFIX = re.compile(r"[a-z]{2,12}[-_]")
-_HTTP_EPOCH = "Thu, 01 Jan 1970 00:00:00 GMT"
-_HEADERS = (
-    (re.compile("date|expires|last-modified"), _HTTP_EPOCH),
-    (re.compile("x-amz-date"), "19700101T000000Z"),
-    (re.compile("anthropic-ratelimit-.*-reset"), "1970-01-01T00:00:00Z"),
-    (
-        re.compile(
-            r".*(?:(?:request|req|trace|correlation|invocation|generation|inference)[-_]?id|-latency|-processing-ms"
-            r"|-service-time|ratelimit-(?:.*-)?reset.*|idempotency-key)"
-            r"|cf-ray|age|etag|server-timing|x-timer|traceparent|traceresponse|x-cloud-trace-context|x-amz-cf-id"
-            r"|x-vercel-id|report-to|x-process-time"
-        ),
-        "0",
-    ),
-)
 
-_REMAINING = re.compile(r".*rate-?limit-(?:.*-)?remaining.*")
-_PLENTY = "1000000"
 _COOKIE_VALUE = re.compile(r"(^[^=;]+=)[^;]*")
 _COOKIE_EXPIRY = re.compile(r"(?i)(expires=)[^;]*")
 
@@ -111,10 +95,9 @@ def _header(name: str, value: str) -> str | None:
     if name == "cookie":
         return ";".join(_COOKIE_VALUE.sub(rf"\g<1>{PLACEHOLDER}", cookie) for cookie in value.split(";"))
     if name == "set-cookie":
-        return _COOKIE_EXPIRY.sub(rf"\g<1>{_HTTP_EPOCH}", _COOKIE_VALUE.sub(rf"\g<1>{PLACEHOLDER}", value))
-    if _REMAINING.fullmatch(name):  # a client waits or gives up at zero, so zero stays, and nothing else becomes it
-        return value if value.strip() in ("0", "0.0") else _PLENTY
-    for pattern, stable in _HEADERS:
-        if pattern.fullmatch(name):
-            return stable
-    return None
+        without_value = _COOKIE_VALUE.sub(rf"\g<1>{PLACEHOLDER}", value)
+        return _COOKIE_EXPIRY.sub(rf"\g<1>{volatile_headers.HTTP_EPOCH}", without_value)
+    header = volatile_headers.find(name)
+    if header is None or (header.keeps_zero and value.strip() in ("0", "0.0")):
+        return None
+    return header.stable

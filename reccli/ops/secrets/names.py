@@ -65,3 +65,8 @@ def role(name: str, parent: str = "") -> Role:
     if words[-1] in ("key", "token", "auth"):
         return Role.PERHAPS
     return Role.NONE
+
+
+def is_private(name: str, parent: str = "") -> bool:
+    """Tell whether the name of a header or of a URL's parameter marks a credential, a cookie or an account id."""
+    return role(name, parent) is not Role.NONE
