@@ -19,7 +19,7 @@ def print_transcripts(run: Run, workspace: Workspace, *, full: bool) -> None:
         if number:
             screen.line()
         first = conversation.recordings[0]
-        all_turns = turns.of(conversation)
+        all_turns = turns.list_turns(conversation)
         steps = transcript.steps(all_turns, in_order=len(conversation.recordings) == 1)
         view.show(screen, first.test_id or first.file, steps, full=full)
         for turn in all_turns:

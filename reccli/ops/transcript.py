@@ -20,7 +20,7 @@ class Step:
 
 def steps(found: Sequence[Turn], *, in_order: bool) -> list[Step]:
     """Unless the turns are `in_order` already, each follows the one that it quotes."""
-    parents = _parents(found)
+    parents = turns.find_parents({turn: turn.history for turn in found}, Turn.may_follow)
     if not in_order or not _has_parents_first(found, parents):
         found = _depth_first(found, parents)
     continued = set(filter(None, parents.values()))
@@ -30,28 +30,12 @@ def steps(found: Sequence[Turn], *, in_order: bool) -> list[Step]:
     for turn in found:
         parent = parents[turn]
         messages = _new_messages(turn, parent)
-        if (parent, turn.said) in shown:  # it was asked again
+        if (parent, turn.history.said) in shown:  # it was asked again
             messages = ()
-        shown.add((parent, turn.said))
+        shown.add((parent, turn.history.said))
         is_abandoned = turn not in continued and _starting_point(turn, parents) in points_left
         result.append(Step(turn, messages, parent, is_abandoned))
     return result
-
-
-def _parents(found: Sequence[Turn]) -> Parents:
-    by_messages: dict[tuple[str, ...], list[Turn]] = {}
-    for turn in found:
-        by_messages.setdefault(turn.said, []).append(turn)
-    return {turn: _parent(turn, by_messages) for turn in found}
-
-
-def _parent(turn: Turn, by_messages: dict[tuple[str, ...], list[Turn]]) -> Turn | None:
-    """The longest that it quotes, and of those the last."""
-    for length in reversed(range(len(turn.said))):
-        for earlier in reversed(by_messages.get(turn.said[:length], ())):
-            if turns.quotes(turn, earlier):
-                return earlier
-    return None
 
 
 def _has_parents_first(found: Sequence[Turn], parents: Parents) -> bool:
@@ -65,14 +49,14 @@ def _has_parents_first(found: Sequence[Turn], parents: Parents) -> bool:
 
 def _starting_point(turn: Turn, parents: Parents) -> Hashable:
     """Turns that share one are alternatives."""
-    return parents[turn] or turn.said
+    return parents[turn] or turn.history.said
 
 
 def _depth_first(found: Sequence[Turn], parents: Parents) -> list[Turn]:
     """A dead end comes before the turn that took its place."""
     continued = set(parents.values())
     children: dict[Turn | None, list[Turn]] = {}
-    for turn in sorted(found, key=lambda turn: (turn.exchange.model or "", turn.said, turn in continued)):
+    for turn in sorted(found, key=lambda turn: (turn.exchange.model or "", turn.history.said, turn in continued)):
         children.setdefault(parents[turn], []).append(turn)
     ordered, pending = [], children.get(None, [])[::-1]
     while pending:
@@ -86,4 +70,4 @@ def _new_messages(turn: Turn, parent: Turn | None) -> Sequence[Message]:
     messages = turn.exchange.prompt.messages
     if parent is None:
         return messages
-    return messages[len(parent.said) + len(turns.answers_to(parent, turn)) :]
+    return messages[len(parent.history.said) + len(turn.find_answer(parent)) :]

@@ -1,18 +1,81 @@
-"""How the exchanges of one test follow each other: a later request quotes an earlier one, and its reply."""
+"""The one rule for whether a turn follows another: its request repeats the earlier request, and then that reply."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
+from typing import NamedTuple, TypeVar
 
-from reccli.model import Choice, Exchange, Message, Text, ToolCall, ToolResult
+from reccli.model import Exchange, Message, Text, ToolCall, ToolResult
 from reccli.recording.conversations import Conversation
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.wire import json_text
 
+Key = TypeVar("Key")
+
+
+class Utterance(NamedTuple):
+    """What the model said in one turn, in a reply or as a later request repeats it."""
+
+    text: str
+    calls: Sequence[ToolCall]
+
+    def repeats(self, reply: "Utterance") -> bool:
+        if reply.calls:
+            return any(is_same_call(quoted, made) for quoted in self.calls for made in reply.calls)
+        return self.text.strip() == reply.text.strip()
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """An exchange's messages and replies, in a form that can be compared without holding its file."""
+
+    said: tuple[str, ...]  # a summary of each message
+    by_the_model: tuple[Utterance | None, ...]  # for each message: what it says, if it is the model's
+    replies: tuple[Utterance, ...]  # one for each choice
+
+    @classmethod
+    def from_exchange(cls, exchange: Exchange) -> "History":
+        messages = exchange.prompt.messages
+        return cls(
+            tuple(_summarise(message) for message in messages),
+            tuple(_as_utterance(message) for message in messages),
+            tuple(Utterance(choice.text, choice.tool_calls) for choice in exchange.choices),
+        )
+
+    def extends(self, earlier: "History") -> bool:
+        """Tell whether these messages start with all of the earlier ones, and go on from there."""
+        count = len(earlier.said)
+        return 0 < count < len(self.said) and self.said[:count] == earlier.said
+
+    def find_answer(self, earlier: "History") -> list[int]:
+        """Return the positions of the model's messages that come right after the earlier request's last message."""
+        if self.extends(earlier):
+            return self._models_run(len(earlier.said))
+        if not earlier.said or self.said == earlier.said:
+            return []
+        positions = []
+        for position, said in enumerate(self.said):  # the history may be trimmed, or have another system prompt
+            if said == earlier.said[-1]:
+                positions += self._models_run(position + 1)
+        return positions
+
+    def quotes(self, earlier: "History") -> bool:
+        """Tell whether these messages repeat one of the earlier replies as the answer to its request."""
+        pieces = [piece for position in self.find_answer(earlier) if (piece := self.by_the_model[position])]
+        answer = Utterance("".join(piece.text for piece in pieces), [call for piece in pieces for call in piece.calls])
+        return bool(pieces) and any(answer.repeats(reply) for reply in earlier.replies)
+
+    def _models_run(self, start: int) -> list[int]:
+        """Return the positions of the model's messages from `start` on. Some APIs send one turn as several items."""
+        return list(takewhile(lambda position: self.by_the_model[position], range(start, len(self.said))))
+
 
 @dataclass(frozen=True, eq=False)
 class Turn:
+    """An exchange, together with the recording that it is in."""
+
     recording: Recording
     located: LocatedExchange
 
@@ -21,57 +84,47 @@ class Turn:
         return self.located.exchange
 
     @cached_property
-    def said(self) -> tuple[str, ...]:
-        """Its messages, in a form that can be compared."""
-        return tuple(map(_essence, self.exchange.prompt.messages))
+    def history(self) -> History:
+        return History.from_exchange(self.exchange)
+
+    def may_follow(self, earlier: "Turn") -> bool:
+        """Tell whether this turn could have been recorded after another. Only some files show the order."""
+        if self.recording is not earlier.recording:
+            return True
+        if not self.recording.container.keeps_order:
+            return self.exchange.number != earlier.exchange.number
+        return self.exchange.number > earlier.exchange.number
+
+    def find_answer(self, earlier: "Turn") -> list[Message]:
+        """Return the messages in which this turn's request has the model answer the earlier turn's request."""
+        if not self.may_follow(earlier):
+            return []
+        return [self.exchange.prompt.messages[position] for position in self.history.find_answer(earlier.history)]
 
 
-def of(conversation: Conversation) -> list[Turn]:
-    found = []
+def list_turns(conversation: Conversation) -> list[Turn]:
+    turns = []
     for recording in conversation.recordings:
-        found += [Turn(recording, located) for located in recording.located]
-    return found
+        turns += [Turn(recording, located) for located in recording.located]
+    return turns
 
 
-def _essence(message: Message) -> str:
-    calls = [(call.name, call.arguments) for call in message.tool_calls]
-    answered = [part.call_id for part in message.parts if isinstance(part, ToolResult)]
-    return json_text.readable([message.role, message.text, calls, answered], sort_keys=True)
+def find_parents(
+    histories: Mapping[Key, History], may_follow: Callable[[Key, Key], bool] = lambda later, earlier: True
+) -> dict[Key, Key | None]:
+    """Return for each turn the one whose reply it goes on from: the longest that it quotes, and of those the last."""
+    by_messages: dict[tuple[str, ...], list[Key]] = {}
+    for key, history in histories.items():
+        by_messages.setdefault(history.said, []).append(key)
 
+    def find_parent(key: Key, history: History) -> Key | None:
+        for length in reversed(range(len(history.said))):
+            for earlier in reversed(by_messages.get(history.said[:length], ())):
+                if may_follow(key, earlier) and history.quotes(histories[earlier]):
+                    return earlier
+        return None
 
-def own_text(message: Message) -> list[Text]:
-    return [part for part in message.parts if type(part) is Text]
-
-
-def may_follow(later: Turn, earlier: Turn) -> bool:
-    """Files of their own have no order."""
-    if later.recording is not earlier.recording:
-        return True
-    if not later.recording.container.keeps_order and len(later.said) > len(earlier.said):
-        return True
-    return later.exchange.number > earlier.exchange.number
-
-
-def answers_to(earlier: Turn, later: Turn) -> list[Message]:
-    """What a later request has the model say right after the earlier one's last message."""
-    if not may_follow(later, earlier) or not earlier.said:
-        return []
-    count = len(earlier.said)
-    if later.said[:count] == earlier.said:
-        return list(_models_run(later, count))
-    found: list[Message] = []
-    for position, said in enumerate(later.said):  # the history may have been trimmed, or given another system prompt
-        if said == earlier.said[-1]:
-            found += _models_run(later, position + 1)
-    return found
-
-
-def _models_run(turn: Turn, start: int) -> Iterator[Message]:
-    """Some APIs send one turn of the model's as several items."""
-    for message in turn.exchange.prompt.messages[start:]:
-        if message.role != "assistant":
-            return
-        yield message
+    return {key: find_parent(key, history) for key, history in histories.items()}
 
 
 def is_same_call(quoted: ToolCall, made: ToolCall) -> bool:
@@ -80,17 +133,18 @@ def is_same_call(quoted: ToolCall, made: ToolCall) -> bool:
     return (quoted.name, quoted.arguments) == (made.name, made.arguments)
 
 
-def quotes(later: Turn, earlier: Turn) -> bool:
-    """Whether a request goes on from an earlier one's reply."""
-    messages = answers_to(earlier, later)
-    return bool(messages) and any(_is_quoted(choice, messages) for choice in earlier.exchange.choices)
+def own_text(message: Message) -> list[Text]:
+    """Return a message's text parts, without its reasoning and without the text inside its tool results."""
+    return [part for part in message.parts if type(part) is Text]
 
 
-def _is_quoted(choice: Choice, messages: list[Message]) -> bool:
-    text, calls = "", []
-    for message in messages:
-        text += "".join(part.text for part in own_text(message))
-        calls += message.tool_calls
-    if choice.tool_calls:
-        return any(is_same_call(call, made) for call in calls for made in choice.tool_calls)
-    return text.strip() == choice.text.strip()
+def _summarise(message: Message) -> str:
+    calls = [(call.name, call.arguments) for call in message.tool_calls]
+    answered = [part.call_id for part in message.parts if isinstance(part, ToolResult)]
+    return json_text.readable([message.role, message.text, calls, answered], sort_keys=True)
+
+
+def _as_utterance(message: Message) -> Utterance | None:
+    if message.role != "assistant":
+        return None
+    return Utterance("".join(part.text for part in own_text(message)), message.tool_calls)

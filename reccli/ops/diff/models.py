@@ -11,7 +11,9 @@ from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.matching import Matching, Stage
 from reccli.ops.diff.operands import Rules, Source
 from reccli.ops.diff.refs import Ref
+from reccli.recording import turns
 from reccli.recording.reading import Recording
+from reccli.recording.turns import History
 
 _MASK = "{model}"
 
@@ -39,6 +41,7 @@ class Call:
     ref: Ref
     requested: str
     answered: str
+    history: History
     in_test_id: str | None  # the requested model as its test id spells it
 
 
@@ -50,7 +53,7 @@ def calls(source_of: Callable[[str], Source], was_opened: Callable[[str], bool],
             ref = replace(refs.ref(source, recording.file, exchange), standing=standing)
             requested = exchange.request.model or exchange.model
             in_test_id = recording.container.model_in_test_id(exchange.test_id or "", requested)
-            found.append(Call(ref, requested, exchange.model, in_test_id))
+            found.append(Call(ref, requested, exchange.model, History.from_exchange(exchange), in_test_id))
     return found
 
 
@@ -100,11 +103,12 @@ def compare(a: list[Call], b: list[Call], rules: Rules) -> Iterator[Comparison |
     shared = {call.ref.test for call in a} & {call.ref.test for call in b}
     left = _each_once([call.ref for call in a if call.ref.test in shared])
     right = _each_once([call.ref for call in b if call.ref.test in shared])
+    parents = _find_parents(a, left) | _find_parents(b, right)
     matching = Matching(left, right)
     for stage in _EXACT_STAGES:
         matching.advance(stage)
     for stage in _LOOSE_STAGES:
-        _follow(matching)
+        _follow(matching, parents)
         matching.advance(stage)
     matching.finish()
     matching.pairs.sort(key=lambda pair: _by_test_and_turn(pair[0]))
@@ -121,7 +125,19 @@ def _each_once(refs: Sequence[Ref]) -> list[Ref]:
     return list(best.values())
 
 
-def _follow(matching: Matching) -> None:
+def _find_parents(found: Sequence[Call], wanted: Sequence[Ref]) -> dict[Ref, Ref | None]:
+    """Return for each wanted turn the turn of the same test that it goes on from."""
+    histories = {call.ref: call.history for call in found}
+    by_test: dict[str | None, dict[Ref, History]] = {}
+    for ref in wanted:
+        by_test.setdefault(ref.test, {})[ref] = histories[ref]
+    parents: dict[Ref, Ref | None] = {}
+    for of_one_test in by_test.values():
+        parents |= turns.find_parents(of_one_test)
+    return parents
+
+
+def _follow(matching: Matching, parents: dict[Ref, Ref | None]) -> None:
     """The turns that go on from a pair are partners, however their conversations have parted."""
     count = None
     while count != len(matching.pairs):
@@ -129,14 +145,17 @@ def _follow(matching: Matching) -> None:
         numbers: dict[object, int] = {}
         for number, (x, y) in enumerate(matching.pairs):
             numbers["a", x.test, x.answer] = numbers["b", y.test, y.answer] = number
-        following = {each: numbers.get(("a", each.test, each.parent)) for each in matching.left}
-        following |= {each: numbers.get(("b", each.test, each.parent)) for each in matching.right}
+        following: dict[Ref, int] = {}  # the number of the pair that each unpaired turn goes on from
+        for side, unpaired in (("a", matching.left), ("b", matching.right)):
+            for each in unpaired:
+                if (parent := parents[each]) and (side, each.test, parent.answer) in numbers:
+                    following[each] = numbers[side, each.test, parent.answer]
         for likeness in _LIKENESSES:
             matching.advance(Stage(partial(_going_on, following, likeness)))
 
 
-def _going_on(following: dict[Ref, int | None], likeness: Callable[[Ref], Hashable], each: Ref) -> Hashable:
-    if following[each] is None:
+def _going_on(following: dict[Ref, int], likeness: Callable[[Ref], Hashable], each: Ref) -> Hashable:
+    if each not in following:
         return None
     return following[each], likeness(each)
 

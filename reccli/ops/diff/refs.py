@@ -25,8 +25,7 @@ class Ref:
     parameters: int  # of the parameters,
     request: int | None  # and of all that with the model
     answer: int  # of the messages with their reply
-    parent: int | None  # the `answer` of the turn that it goes on from
-    latest: int  # of what was said since that turn
+    latest: int  # of what was said since the model last spoke
     delivery: int  # of how the reply was asked to come
     has_logprobs: bool
     standing: tuple[bool, ...] = ()  # of several that fit one place, the highest is the one that tests use
@@ -54,7 +53,6 @@ def ref(source: Source, name: str, exchange: Exchange) -> Ref:
         parameters=_hash(parameters),
         request=request,
         answer=_hash([messages, _said(exchange)]),
-        parent=_parent(messages),
         latest=_hash(list(takewhile(lambda message: message[0] != "assistant", reversed(messages)))),
         delivery=_hash([exchange.prompt.parameters.get(name) for name in prompt_meaning.DELIVERY]),
         has_logprobs=any(choice.tokens for choice in exchange.choices),
@@ -66,14 +64,6 @@ def _said(exchange: Exchange) -> Json:
         return str(exchange.error)
     first = exchange.choices[0]
     return [first.text.strip(), [[call.name, call.arguments] for call in first.tool_calls]]
-
-
-def _parent(messages: list[Json]) -> int | None:
-    for position in reversed(range(len(messages))):
-        role, text, calls = messages[position]
-        if role == "assistant":
-            return _hash([messages[:position], [text.strip(), [[call["name"], call["arguments"]] for call in calls]]])
-    return None
 
 
 def _hash(value: Json) -> int:

@@ -58,7 +58,7 @@ def carried(revision: Revision, conversation: Conversation, output: str | None =
         outcome.warnings.append(f"{conversation.damaged.file} cannot be read, and may be a later turn")
     for recording in conversation.recordings:
         patches = {}
-        for later in turns.of(Conversation.of(recording)):
+        for later in turns.list_turns(Conversation.of(recording)):
             if edits := list(_in_request(revision, later)):
                 patches[later.located.position] = gather(edits)
             elif _mentions(revision, later):
@@ -81,11 +81,11 @@ def carried(revision: Revision, conversation: Conversation, output: str | None =
 def _mentions(revision: Revision, later: Turn) -> bool:
     if revision.old.text.strip() == revision.new.text.strip() or later.located is revision.turn.located:
         return False
-    return turns.may_follow(later, revision.turn) and _has_the_text(later.exchange.request.body, revision.old)
+    return later.may_follow(revision.turn) and _has_the_text(later.exchange.request.body, revision.old)
 
 
 def _in_request(revision: Revision, later: Turn) -> Iterator[Edit]:
-    messages = turns.answers_to(revision.turn, later)
+    messages = later.find_answer(revision.turn)
     yield from _in_text(revision.old.text, revision.new.text, messages)
     for old, new in zip(revision.old.tool_calls, revision.new.tool_calls, strict=True):
         if old == new:

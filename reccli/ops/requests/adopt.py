@@ -127,7 +127,7 @@ def _adoptions(group: Sequence[Explanation], claims: Counter[Candidate]) -> list
 def _later_turns(explained: Explanation, first: Candidate) -> Iterator[Adoption]:
     """A test stops at its first miss. What it would have sent next needs the same change."""
     for turn in explained.turns:
-        if turn.is_played or not _follows(turn, first):
+        if turn.is_played or not _needs_the_same_change(turn, first):
             continue
         try:
             body = merging.merged(first.asked.body, explained.sent.body, turn.asked.body)
@@ -139,20 +139,15 @@ def _later_turns(explained: Explanation, first: Candidate) -> Iterator[Adoption]
             yield Adoption(turn, body, f"{explained.cause} (a later turn)")
 
 
-def _follows(turn: Candidate, first: Candidate) -> bool:
-    """It goes on with the first one's messages, or is another call with just the same settings."""
+def _needs_the_same_change(turn: Candidate, first: Candidate) -> bool:
+    """Tell whether `turn` comes after `first` in its conversation, or is a later call with just the same settings."""
     later, earlier = turn.asked, first.asked
-    if turn is first or turn.recording.is_misnamed or turn.recording.test_id != first.recording.test_id:
+    if not turn.may_follow(first) or turn.recording.is_misnamed or turn.recording.test_id != first.recording.test_id:
         return False
     if later.endpoint != earlier.endpoint or later.model != earlier.model:
         return False
-    is_before = turn.recording is first.recording and turn.located.position < first.located.position
-    if is_before and turn.recording.container.keeps_order:
-        return False
-    count = len(earlier.messages)
-    goes_on = len(later.messages) > count > 0 and later.messages[:count] == earlier.messages
     refers_back = any(name.startswith("previous_") for name in later.parameters)
-    return goes_on or refers_back or later.parameters == earlier.parameters
+    return turn.history.extends(first.history) or refers_back or later.parameters == earlier.parameters
 
 
 def _changes(adoptions: Sequence[Adoption], claims: Counter[Candidate]) -> list[FileChange]:

@@ -9,15 +9,15 @@ from typing import NamedTuple
 from reccli.evidence.traces import Runs
 from reccli.model.sent import SentRequest
 from reccli.ops.requests.asked import FARTHEST, Asked
-from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
+from reccli.recording.turns import Turn
 from reccli.wire.patches import identical
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
-    recording: Recording
-    located: LocatedExchange
+class Candidate(Turn):
+    """A recorded turn that a request may have been meant for, with what the traces say of it."""
+
     is_played: bool = False
     is_needed: bool = False  # a test got it for the very request that it holds
     has_true_position: bool = True  # the recorder numbered the file's exchanges as reccli does
