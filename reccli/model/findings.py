@@ -1,5 +1,6 @@
 """What `check` reports."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 
@@ -11,6 +12,6 @@ class Finding:
     exchange: int | None = None
     line: int | None = None
     kind: str | None = None  # of a credential: secret, account or cookie
-    cause: str = ""  # what it has in common with others of its code, to group them by
+    group: Hashable = None  # what it has in common with others of its code, such as how its name is wrong
     marks: frozenset[str] = frozenset()  # of a credential's values, so that a new one in an old place is new
     right_name: str | None = None  # the path that `rekey` would give it

@@ -43,6 +43,7 @@ class Choice:
     tool_calls: tuple[ToolCall, ...] = ()  # for the client to run
     tokens: Sequence[Token] = ()
     notes: tuple[str, ...] = ()  # on output that is not text, such as an image
+    media: str | None = None  # the size and checksum of that output, which is also its last note
     citations: tuple[Citation, ...] = ()
     provider_tools: tuple[ProviderTool, ...] = ()
     passages: tuple[Passage, ...] = ()  # the text again, where it is not just one final answer

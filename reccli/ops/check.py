@@ -109,17 +109,13 @@ def _key_mismatch(recording: Recording) -> Iterator[Finding]:
     naming = recording.naming
     if naming and naming.state is not NameState.RIGHT:
         right_name = changes.beside(recording.file, naming.right_name)
-        yield Finding(
-            recording.file, "key-mismatch", naming.explanation, cause=naming.state.name, right_name=right_name
-        )
+        yield Finding(recording.file, "key-mismatch", naming.explanation, group=naming.state, right_name=right_name)
 
 
 def _credentials(file: str, found: dict[Kind, redact.Found], advice: str) -> Iterator[Finding]:
     for kind in filter(found.__contains__, Kind):
         message = f"{_NOUNS[kind]} is in {found[kind].describe()}; {advice}"
-        yield Finding(
-            file, "credential", message, kind=kind.value, cause=kind.value, marks=frozenset(found[kind].marks)
-        )
+        yield Finding(file, "credential", message, kind=kind.value, group=kind, marks=frozenset(found[kind].marks))
 
 
 def excusing_quoted(report: Report, is_quoted: Callable[[Sequence[str]], object]) -> Report:
@@ -143,29 +139,29 @@ def conclude(
                     continue
             found.append(finding)
 
-    wanted = Counter(finding.right_name for finding in found if finding.cause in _RENAMED_UNASKED)
+    wanted = Counter(finding.right_name for finding in found if finding.group in _RENAMED_UNASKED)
     for position, finding in enumerate(found):
         if finding.right_name:
-            rivals = wanted[finding.right_name] - (finding.cause in _RENAMED_UNASKED)
+            rivals = wanted[finding.right_name] - (finding.group in _RENAMED_UNASKED)
             is_free = not rivals and not exists(finding.right_name)
             found[position] = _with_advice(finding, is_free=is_free, is_dead=liveness[finding.file] is False)
     return sorted(found, key=_gravity)
 
 
-_RENAMED_UNASKED = (NameState.OUTDATED.name, NameState.NOT_A_KEY.name)
+_RENAMED_UNASKED = (NameState.OUTDATED, NameState.NOT_A_KEY)
 
 
 def _with_advice(finding: Finding, *, is_free: bool, is_dead: bool) -> Finding:
-    if finding.cause == NameState.UNCONFIRMED.name:
+    if finding.group is NameState.UNCONFIRMED:
         return replace(finding, message=f"the name cannot be confirmed: {finding.message}")
     if not is_free:
         name = os.path.basename(finding.right_name or "")
         other = (containers.key_in_name(name) or name)[:_KEY_DIGITS]
         advice = f"another file records the same request ({other}), so keep one of them"
-        return replace(finding, message=f"{finding.message}; {advice}", cause="DUPLICATE")
+        return replace(finding, message=f"{finding.message}; {advice}", group="duplicate")
     if is_dead:
         return replace(finding, message=f"{finding.message}; its test passed without it, so `reccli prune` can take it")
-    if finding.cause == NameState.UNEXPLAINED.name:
+    if finding.group is NameState.UNEXPLAINED:
         return replace(finding, message=f"{finding.message}; replay may still ask for this name, which --trace settles")
     return replace(finding, message=f"{finding.message}; `reccli rekey` renames it")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from reccli.dialects.common.volatile import ID_KINDS
 from reccli.recording.exchanges import LocatedExchange
 from reccli.wire.literals import Literals
 from reccli.wire.patches import strings
@@ -36,7 +37,7 @@ def issued_ids(exchanges: Sequence[LocatedExchange]) -> dict[str, list[IssuedId]
 
 def _own_ids(located: LocatedExchange) -> Iterator[str]:
     for _, noise, value in located.volatile_fields():
-        if noise.word == "ids" and isinstance(value, str) and len(value) >= _SHORTEST:
+        if noise in ID_KINDS and isinstance(value, str) and len(value) >= _SHORTEST:
             yield value
 
 

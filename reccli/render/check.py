@@ -1,7 +1,7 @@
 """`check`'s report."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from reccli.model import Json
 from reccli.model.findings import Finding
@@ -18,9 +18,9 @@ def findings(screen: Screen, found: Sequence[Finding], *, full: bool) -> None:
         for finding in found:
             _line(screen, finding)
         return
-    by_cause: dict[tuple[str, str], list[Finding]] = {}
+    by_cause: dict[tuple[str, Hashable], list[Finding]] = {}
     for finding in found:
-        by_cause.setdefault((finding.code, finding.cause), []).append(finding)
+        by_cause.setdefault((finding.code, finding.group), []).append(finding)
     for group in by_cause.values():
         most = _LONG_REPORT if group[0].kind == "secret" else _EXAMPLES
         for finding in group[:most]:

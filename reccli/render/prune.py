@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from reccli.model import Json
 from reccli.ops.prune.exchanges import Unplayed
-from reccli.ops.prune.verdicts import Verdict
+from reccli.ops.prune.verdicts import Proof, Verdict
 from reccli.plurals import counted
 from reccli.render.screen import Screen
 from reccli.render.words import size
@@ -41,7 +41,7 @@ def by_test(screen: Screen, verdicts: Sequence[Verdict], *, full: bool) -> None:
 def _by_cause(screen: Screen, verdicts: Sequence[Verdict]) -> None:
     groups: dict[str, list[Verdict]] = {}
     for verdict in verdicts:
-        cause = re.sub(r".* is gone.*|no module beside it has .*", "their test is gone", verdict.reason)
+        cause = "their test is gone" if verdict.proof is Proof.SOURCE else verdict.reason
         groups.setdefault(cause, []).append(verdict)
     for cause, group in groups.items():
         screen.paragraph([(amount(group), "bold"), f": {cause}"], "")

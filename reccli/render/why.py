@@ -37,7 +37,7 @@ def report(screen: Screen, explained: Sequence[Explanation], traces: Sequence[st
         if len(shown) < len(group):
             screen.line((f"  … and {len(group) - len(shown):,} more (--full)", "dim"))
         if remedy is Remedy.RECORD:
-            because = "" if reason == cause else f": {reason}"
+            because = f": {reason}" if group[0].can_be_compared else ""  # otherwise the cause says it all
             screen.paragraph([(f"Only a new recording mends this{because}.", "yellow")])
         elif traces:
             screen.line(("  " + _command(remedy, traces, cause if len(groups) > 1 else None), "cyan"))

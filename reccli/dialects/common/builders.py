@@ -70,8 +70,10 @@ class ChoiceBuilder:
         for group in self.logprobs:
             tokens += group.tokens
         notes = list(dict.fromkeys(self.notes))
+        described_media = None
         if self.media:
-            notes.append(media.describe_pieces(field.value for field in self.media))
+            described_media = media.describe_pieces(field.value for field in self.media)
+            notes.append(described_media)
         return Choice(
             number=number,
             text=self.text(),
@@ -81,6 +83,7 @@ class ChoiceBuilder:
             tool_calls=tuple(tool_calls),
             tokens=tokens,
             notes=tuple(notes),
+            media=described_media,
             citations=tuple(map(citations.read, self.citations)),
             provider_tools=tuple(provider_tools),
             passages=self._passages(),

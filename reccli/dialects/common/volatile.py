@@ -32,10 +32,9 @@ class Noise(Enum):
         return _WORDS[self]
 
 
+ID_KINDS = (Noise.ID, Noise.MINOR_ID, Noise.HANDLE)
 _WORDS = {
-    Noise.ID: "ids",
-    Noise.MINOR_ID: "ids",
-    Noise.HANDLE: "ids",
+    **dict.fromkeys(ID_KINDS, "ids"),
     Noise.TIME: "times",
     Noise.MINOR_TIME: "times",
     Noise.DEADLINE: "times",

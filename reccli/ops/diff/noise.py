@@ -12,11 +12,13 @@ from reccli.wire.patches import identical, lookup
 
 
 def kinds(a: DiffOperand, b: DiffOperand) -> tuple[str, ...]:
+    """Return the kinds of noise in which two exchanges differ."""
     first, second = _noise(a.exchange), _noise(b.exchange)
+    if a.exchange.streamed != b.exchange.streamed:  # these two would only say that again
+        for implied in ("chunking", "stream"):
+            del first[implied], second[implied]
     found = [kind for kind in first | second if not identical(first.get(kind), second.get(kind))]
     found += _one_sided(a.exchange, b.exchange)
-    if "streaming" in found:
-        found = [kind for kind in found if kind not in ("chunking", "stream")]
     return tuple(dict.fromkeys(found)) or ("how it is stored",)
 
 

@@ -48,7 +48,7 @@ def _in_shared_words(tree: Json, own: Choice, other: Choice) -> Json:
     if not own.tokens:
         shared.pop("logprobs", None)
     if "notes" in shared:
-        shared["notes"] = [note for note in own.notes if ", crc " in note]
+        shared["notes"] = [own.media] if own.media else []
     if "citations" in shared:
         shared["citations"] = [citation.url or citation.title for citation in own.citations]
     return shared

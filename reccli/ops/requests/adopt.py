@@ -53,7 +53,7 @@ def remedy(explained: Explanation) -> tuple[Remedy, str]:
 
 def _obstacle(explained: Explanation) -> str | None:
     nearest = explained.nearest
-    if nearest is None or not explained.turns:
+    if nearest is None or not explained.can_be_compared:
         return explained.cause
     if explained.rivals:
         return "several recordings are equally near"

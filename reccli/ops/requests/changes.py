@@ -56,7 +56,7 @@ def _phrase(change: Difference) -> str:
     if subject == "body":
         return "the body is spelled differently"
     if subject != "parameters":
-        return f"the {subject} changed".replace("url", "URL")
+        return f"the {'URL' if subject == 'url' else subject} changed"
     if len(inner) > 1 or not change.only:
         return f"`{inner[0]}` changed"
     if change.only == "b":

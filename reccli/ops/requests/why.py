@@ -23,6 +23,11 @@ class Explanation:
     rivals: Sequence[Candidate] = ()  # as near as the nearest
     turns: Sequence[Candidate] = ()  # all of its test's
 
+    @property
+    def can_be_compared(self) -> bool:
+        """Whether the request has a nearest recorded turn, and differs from it in a way that an edit could mend."""
+        return self.nearest is not None and bool(self.turns)
+
 
 def explain_all(requests: Iterable[SentRequest], recordings: Iterable[Recording], runs: Runs) -> list[Explanation]:
     by_owner: dict[str | None, list[Candidate]] = {}
