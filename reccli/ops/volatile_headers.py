@@ -28,7 +28,7 @@ _VOLATILE_HEADERS = (
     VolatileHeader(r".*rate-?limit.*"),
     # Durations
     VolatileHeader(r".*-(latency|processing-ms|service-time)|age|server-timing|x-timer|x-process-time", "0"),
-    VolatileHeader(r"(.*[-_])?(date|expires|last-modified|timing|timer|time|latency|duration|ms)"),
+    VolatileHeader(r"(.*[-_])?(date|expires|last-modified|timing|timer|time|latency|duration|ms|time-per-token)"),
     # Ids of one call
     VolatileHeader(r".*(request|req|trace|correlation|invocation|generation|inference)[-_]?id|.*idempotency-key", "0"),
     VolatileHeader(r"cf-ray|etag|traceparent|traceresponse|x-(cloud-trace-context|amz-cf-id|vercel-id)|report-to", "0"),
