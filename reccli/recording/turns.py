@@ -21,10 +21,14 @@ class Utterance(NamedTuple):
     text: str
     calls: Sequence[ToolCall]
 
-    def repeats(self, reply: "Utterance") -> bool:
-        if reply.calls:
-            return any(is_same_call(quoted, made) for quoted in self.calls for made in reply.calls)
-        return self.text.strip() == reply.text.strip()
+    def repeats(self, reply: "Utterance", *, every_call: bool) -> bool:
+        """Tell whether this is a reply sent back to the model: its text, or else one or every one of its calls."""
+        if not reply.calls:
+            return self.text.strip() == reply.text.strip()
+        are_repeated = [any(is_same_call(quoted, made) for quoted in self.calls) for made in reply.calls]
+        if every_call:
+            return all(are_repeated) and len(self.calls) == len(reply.calls)
+        return any(are_repeated)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +65,11 @@ class History:
                 positions += self._models_run(position + 1)
         return positions
 
-    def quotes(self, earlier: "History") -> bool:
+    def quotes(self, earlier: "History", *, every_call: bool) -> bool:
         """Tell whether these messages repeat one of the earlier replies as the answer to its request."""
         pieces = [piece for position in self.find_answer(earlier) if (piece := self.by_the_model[position])]
         answer = Utterance("".join(piece.text for piece in pieces), [call for piece in pieces for call in piece.calls])
-        return bool(pieces) and any(answer.repeats(reply) for reply in earlier.replies)
+        return bool(pieces) and any(answer.repeats(reply, every_call=every_call) for reply in earlier.replies)
 
     def _models_run(self, start: int) -> list[int]:
         """Return the positions of the model's messages from `start` on. Some APIs send one turn as several items."""
@@ -110,9 +114,15 @@ def list_turns(conversation: Conversation) -> list[Turn]:
 
 
 def find_parents(
-    histories: Mapping[Key, History], may_follow: Callable[[Key, Key], bool] = lambda later, earlier: True
+    histories: Mapping[Key, History],
+    may_follow: Callable[[Key, Key], bool] = lambda later, earlier: True,
+    *,
+    every_call: bool = False,
 ) -> dict[Key, Key | None]:
-    """Return for each turn the one whose reply it goes on from: the longest that it quotes, and of those the last."""
+    """Return for each turn the one whose reply it goes on from: the longest that it quotes, and of those the last.
+
+    A client may send back only some of a reply's tool calls. With `every_call`, such a turn has no parent.
+    """
     by_messages: dict[tuple[str, ...], list[Key]] = {}
     for key, history in histories.items():
         by_messages.setdefault(history.said, []).append(key)
@@ -120,7 +130,7 @@ def find_parents(
     def find_parent(key: Key, history: History) -> Key | None:
         for length in reversed(range(len(history.said))):
             for earlier in reversed(by_messages.get(history.said[:length], ())):
-                if may_follow(key, earlier) and history.quotes(histories[earlier]):
+                if may_follow(key, earlier) and history.quotes(histories[earlier], every_call=every_call):
                     return earlier
         return None
 

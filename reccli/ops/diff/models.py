@@ -133,7 +133,7 @@ def _find_parents(found: Sequence[Call], wanted: Sequence[Ref]) -> dict[Ref, Ref
         by_test.setdefault(ref.test, {})[ref] = histories[ref]
     parents: dict[Ref, Ref | None] = {}
     for of_one_test in by_test.values():
-        parents |= turns.find_parents(of_one_test)
+        parents |= turns.find_parents(of_one_test, every_call=True)  # a wrong pair is worse than none
     return parents
 
 
