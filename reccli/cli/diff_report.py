@@ -71,7 +71,7 @@ class Report:
         if self.view is View.FULL:
             self._review()
         if self.view is View.STAT:
-            tables.stat(self.run.screen(), self.lines)
+            tables.stat(self.run.screen(), self.lines, full=self.full)
         speaks_for_itself = self.counts.total() == 1 and self.lines
         only_errors = self.run.status and not self.counts
         if self.view.is_on_screen and not (speaks_for_itself or only_errors):
@@ -91,9 +91,9 @@ class Report:
                 terminal.positions(screen, comparison)
 
     def lineup(self, sides: Sequence[DiffOperand], comparisons: Sequence[Comparison]) -> None:
-        if self.view is View.FULL and len(sides) > 2:
+        if self.view is View.FULL and len(sides) > 2 and not self.tokens:
             list(self._counted(comparisons))
-            tables.lineup(self.run.screen(), sides)
+            tables.lineup(self.run.screen(), sides, full=self.full)
         else:
             self.many(comparisons)
         if self.html_file:

@@ -41,7 +41,7 @@ class Summaries:
         if summary.prompts:
             summary.add_reruns(reruns())
         self.count += 1
-        self.html_sections.append(summary_view.as_html(summary, pairs, self.count))
+        self.html_sections.append(summary_view.as_html(summary, pairs, self.count, full=self.full))
         self._print(summary)
 
     def _passes(self, comparison: Comparison) -> bool:
@@ -51,9 +51,9 @@ class Summaries:
 
     def _print(self, summary: Summary) -> None:
         if self.view is View.JSON:
-            self.run.write_json([summary_view.as_json(summary)])
+            self.run.write_json([summary_view.as_json(summary, full=self.full)])
         elif self.view is View.MARKDOWN:
-            self.run.write(summary_view.as_markdown(summary).encode() + b"\n")
+            self.run.write(summary_view.as_markdown(summary, full=self.full).encode() + b"\n")
         elif self.view.is_on_screen:
             if self.count > 1:
                 self.run.screen().line()

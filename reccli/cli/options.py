@@ -53,3 +53,10 @@ def no_stray_options(*arguments: str) -> None:
 def examples(*lines: str) -> str:
     """An epilog for --help."""
     return "Examples:\n\n" + "\n".join(f"  {line}".replace("[", "\\[") for line in lines)
+
+
+def only_with(needed: str, is_given: object, **flags: object) -> None:
+    """Refuse any of the flags unless what it `needed` is given too, since it would have no effect."""
+    for name, value in flags.items():
+        if value and not is_given:
+            raise ReccliError(f"--{name.replace('_', '-')} applies only with {needed}", "Leave it out.")

@@ -54,6 +54,8 @@ def compare_paths(workspace: Workspace, exchange: int | None, rules: Rules) -> B
     files = [operand for operand in operands if not isinstance(operand, dict)]
     folders = [operand for operand in operands if isinstance(operand, dict)]
     ends = names[0], names[-1]
+    if folders and exchange is not None:
+        raise ReccliError("--exchange applies only to files, not to folders", "Name two files, or leave it out.")
     if len(folders) == len(operands) == 2:
         return Batch(ends, pairing.compare_sets(folders[0], folders[1], rules), partial(_reruns, folders, rules))
     if folders:

@@ -50,6 +50,8 @@ def command(
         )
         if write_baseline:
             _write_baseline(run, inspection, dry_run=dry_run)
+            if as_json:
+                run.write_json(map(view.as_json, inspection.findings))
             return
         if as_json:
             run.write_json(map(view.as_json, inspection.new_findings))

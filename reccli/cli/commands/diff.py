@@ -70,12 +70,18 @@ def command(
     options.at_most_one(stat=stat, markdown=markdown, json=as_json)
     options.at_most_one(models=two_models, git=revisions)
     options.at_most_one(summary=summary, tokens=tokens, stat=stat)
+    options.at_most_one(tokens=tokens, markdown=markdown, json=as_json)
+    options.at_most_one(raw=raw, logprob_tolerance=logprob_tolerance)
+    options.at_most_one(exchange=exchange is not None, models=two_models, git=revisions)
+    options.only_with("--models", two_models, trace=trace)
+    if not summary:  # this list must fit in a comment on a pull request
+        options.at_most_one(markdown=markdown, full=full)
     if close and not summary:
         options.at_most_one(close=close, tokens=tokens, stat=stat, markdown=markdown, html=html)
     rules = Rules(raw, tuple(ignore or ()), tolerance, logprob_tolerance)
     for expression in rules.ignore:
         jsonpath.parse(expression)
-    view = View.chosen(json=as_json, markdown=markdown, stat=stat, html=bool(html))
+    view = View.chosen(json=as_json, markdown=markdown, stat=stat, html=bool(html) and not tokens)
     with running(color, paged=view.is_on_screen and not no_pager, only_prints=True) as run:
         workspace = Workspace(operands, run)
         batches: Iterable[Batch]

@@ -42,6 +42,8 @@ def command(
     """Change a reply, in $VISUAL or $EDITOR, and the later requests that quote it."""
     is_a_call = name is not None or arguments is not None
     options.at_most_one(text=text is not None, arguments=is_a_call, cut_after=cut_after is not None, error=error)
+    options.at_most_one(choice=choice is not None, cut_after=cut_after is not None, error=error)
+    options.only_with("--name or --arguments", is_a_call, call=call is not None)
     with running() as run:
         workspace = Workspace([file], run)
         recording = load_for_editing(workspace, file, in_place=not output)

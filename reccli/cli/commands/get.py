@@ -29,6 +29,7 @@ def command(
 ) -> None:
     """Print the values that a JSONPath selects."""
     options.at_most_one(raw=raw, json=as_json)
+    options.at_most_one(no_filename=no_names, json=as_json)
     jsonpath.parse(expression)
     with_names = not no_names and (len(paths) > 1 or os.path.isdir(paths[0]))
     with running(only_prints=True) as run:

@@ -52,6 +52,7 @@ def command(
     """List exchanges, one a row, with filters."""
     options.at_most_one(paths=only_paths or null, json=as_json)
     options.at_most_one(paths=only_paths or null, totals=totals)
+    options.only_with("--grep", grep is not None, ignore_case=ignore_case)
     chosen = listing.Filter(model, test, kind, logprobs, _pattern(grep, ignore_case=ignore_case))
     is_for_people = not (as_json or only_paths or null)
     with running(color, paged=is_for_people and not no_pager, only_prints=True) as run:

@@ -46,6 +46,9 @@ def command(
     """List, or with --delete remove, recordings that no test uses."""
     options.at_most_one(hook=hook, force=force)
     options.at_most_one(hook=hook, exchanges=with_exchanges)
+    options.at_most_one(hook=hook, verbose=verbose)
+    options.at_most_one(hook=hook, json=as_json)
+    options.only_with("--delete", delete, force=force)
     if with_exchanges and not trace:
         raise ReccliError("--exchanges needs a trace", "Make one with `reccli trace -o FILE -- pytest`.")
     with running(color) as run:

@@ -71,11 +71,13 @@ def operand(recording: Recording, number: int, rules: Rules) -> DiffOperand:
 
 
 def one_from_each(sources: Sequence[Source], number: int | None, rules: Rules) -> list[DiffOperand]:
-    """A file's only exchange, or else the one of that number."""
+    """Return exchange `number` of each file. Beside a longer file, a file with one exchange gives that one."""
+    recordings = [source.load() for source in sources]
+    is_any_longer = any(len(recording.located) > 1 for recording in recordings)
     operands = []
-    for source in sources:
-        recording = source.load()
-        picked = recording.pick_one(number if len(recording.located) != 1 else None)
+    for recording in recordings:
+        gives_its_only_one = is_any_longer and len(recording.located) == 1
+        picked = recording.pick_one(None if gives_its_only_one else number)
         operands.append(operand(recording, picked.exchange.number, rules))
     return operands
 

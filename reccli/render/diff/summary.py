@@ -19,8 +19,10 @@ _MOST_BARS = 40
 _LONGEST_LABEL = 80
 
 
-def _ranked(summary: Summary) -> list[PromptFigures]:
-    return [prompt for prompt in summary.prompts if prompt.kls]
+def _worst(summary: Summary, most: int, *, full: bool) -> list[PromptFigures]:
+    """Return the prompts with the highest divergence, or with `full` all that have one."""
+    ranked = [prompt for prompt in summary.prompts if prompt.kls]
+    return ranked if full else ranked[:most]
 
 
 def _rows(summary: Summary) -> list[Row]:
@@ -34,21 +36,21 @@ def _label(prompt: PromptFigures) -> str:
 def on_screen(screen: Screen, summary: Summary, *, full: bool) -> None:
     screen.heading(" against ".join(summary.names))
     screen.fields(_rows(summary))
-    if worst := _ranked(summary):
+    if worst := _worst(summary, _WORST, full=full):
         screen.line()
         columns = [Column("KL", right=True), Column("positions", right=True), Column("prompt, worst first", least=20)]
-        rows = [[decimal(each.kl), f"{len(each.kls):,}", _label(each)] for each in (worst if full else worst[:_WORST])]
+        rows = [[decimal(each.kl), f"{len(each.kls):,}", _label(each)] for each in worst]
         screen.table(columns, rows, "  ")
     for caveat in figures.caveats(summary):
         screen.line()
         screen.paragraph([(caveat, "yellow")], "")
 
 
-def as_markdown(summary: Summary) -> str:
+def as_markdown(summary: Summary, *, full: bool) -> str:
     a, b = map(code, summary.names)
     lines = [f"### {a} against {b}", "", "| | |", "|---|---|"]
     lines += [f"| {name} | {value} |" for name, value in _rows(summary)]
-    if worst := _ranked(summary)[:_WORST]:
+    if worst := _worst(summary, _WORST, full=full):
         lines += ["", "| KL | Positions | Prompt, worst first |", "|--:|--:|---|"]
         lines += [f"| {decimal(each.kl)} | {len(each.kls):,} | {code(_label(each))} |" for each in worst]
     for caveat in figures.caveats(summary):
@@ -56,16 +58,17 @@ def as_markdown(summary: Summary) -> str:
     return "\n".join(lines) + "\n"
 
 
-def as_json(summary: Summary) -> Json:
+def as_json(summary: Summary, *, full: bool) -> Json:
     logprobs = None
     if found := summary.divergence:
         floor = summary.noise_floor
+        worst = _worst(summary, _WORST, full=full)
         logprobs = json_lines.divergence(found) | {
             "prompts": len(summary.prompts),
             "too_few": len(summary.prompts) < ENOUGH_PROMPTS,
             "kl_interval": summary.interval,
             "noise_floor": floor and json_lines.divergence(floor),
-            "worst": [{"prompt": each.label, "kl_lower_bound": each.kl} for each in _ranked(summary)[:_WORST]],
+            "worst": [{"prompt": each.label, "kl_lower_bound": each.kl} for each in worst],
         }
     row = {
         "pairs": summary.pairs,
@@ -79,12 +82,12 @@ def as_json(summary: Summary) -> Json:
     return finite(row)
 
 
-def as_html(summary: Summary, pairs: Sequence[tuple[str, str]], number: int) -> str:
+def as_html(summary: Summary, pairs: Sequence[tuple[str, str]], number: int, *, full: bool) -> str:
     """`pairs` are the title and the section of each, in order. `number` tells this summary's links from another's."""
     body = [tag("h1", " against ".join(summary.names)), definitions(_rows(summary))]
     body += [tag("p", caveat, "warning") for caveat in figures.caveats(summary)]
     body += [tag("h3", "agreement"), _agreement_bars(summary)]
-    if worst := _ranked(summary)[:_MOST_BARS]:
+    if worst := _worst(summary, _MOST_BARS, full=full):
         body += [tag("h3", "KL divergence by prompt, worst first"), _prompt_bars(worst, number)]
     body.append(tag("h3", "pairs"))
     for count, (title, section) in enumerate(pairs, 1):

@@ -64,16 +64,16 @@ def _namer(screen: Screen, lines: Sequence[Line]) -> Callable[[str], str]:
     return file_namer(files)
 
 
-def stat(screen: Screen, lines: Sequence[Line]) -> None:
+def stat(screen: Screen, lines: Sequence[Line], *, full: bool) -> None:
     name = _namer(screen, lines)
     columns = [Column(""), Column("", least=24, keep_end=True), Column("", least=16, style="dim"), Column("", least=24)]
     rows: list[Spans] = []
     for each in lines:
         rows.append([(each.status, _STYLES[each.status]), each.names(name), words.short_test(each.test), each.brief])
-    screen.table(columns, rows)
+    screen.table(columns, rows, whole=full)
 
 
-def lineup(screen: Screen, sides: Sequence[DiffOperand]) -> None:
+def lineup(screen: Screen, sides: Sequence[DiffOperand], *, full: bool) -> None:
     """Three or more replies, a row each."""
     name = file_namer([side.exchange.file for side in sides])
     models_tell_apart = len({side.exchange.model for side in sides} - {None}) == len(sides)
@@ -91,7 +91,7 @@ def lineup(screen: Screen, sides: Sequence[DiffOperand]) -> None:
                 score = decimal(perplexity(choice.tokens), 2)
         count = listing.output_tokens(exchange)
         rows.append([file, exchange.model or "", finish, str(count or ""), score, listing.gist(exchange)])
-    screen.table(columns, rows)
+    screen.table(columns, rows, whole=full)
 
 
 def models(screen: Screen, a: str, b: str, lines: Sequence[Line], *, full: bool) -> None:
