@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reccli.evidence.collection import Collection
-from reccli.evidence.owners import Candidate
 from reccli.evidence.project import Project
-from reccli.evidence.traces import Runs
+from reccli.evidence.runs import Runs
+from reccli.evidence.source.owners import Candidate
 from reccli.files.settings import SettingsFinder
 
 

@@ -18,7 +18,7 @@ from reccli.recording.reading import Recording
 
 if TYPE_CHECKING:  # these are imported on first use, since `show` and `ls` need none of them
     from reccli.evidence.project import Project
-    from reccli.evidence.traces import Runs
+    from reccli.evidence.runs import Runs
     from reccli.files.git import Git
     from reccli.model.changes import FileChange
     from reccli.recording.conversations import Conversation
@@ -105,7 +105,7 @@ class Workspace:
         return load.load(find.resolve(name, self.settings))
 
     def read_traces(self, files: Sequence[str] | None) -> "Runs":
-        from reccli.evidence.traces import Runs
+        from reccli.evidence.runs import Runs
 
         return Runs(files or (), self.project)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from reccli.errors import Damaged, ReccliError, Unread
-from reccli.evidence.quoted_values import QuotedValues
+from reccli.evidence.source.quoted_values import QuotedValues
 from reccli.files import baseline
 from reccli.files.settings import SettingsFinder
 from reccli.ops import check

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from functools import partial
 
-from reccli.evidence import quotes
+from reccli.evidence.source import quotes
 from reccli.files import save, turn_groups
 from reccli.files.paths import relative
 from reccli.model import Choice

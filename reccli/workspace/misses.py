@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from reccli.errors import Damaged, about
-from reccli.evidence import single_request, traces, tracing
-from reccli.evidence.traces import Runs, Trace
-from reccli.files import outputs
+from reccli.evidence.runs import Runs, traces, tracing
+from reccli.evidence.runs.traces import Trace
+from reccli.files import outputs, request_file
 from reccli.files.paths import relative
 from reccli.ops.requests import scrub, why
 from reccli.ops.requests.why import Explanation
@@ -52,6 +52,6 @@ def _path_if_turn_of(tests: Collection[str | None], recording: Recording) -> str
 
 def explain_request(workspace: Workspace, file: str) -> list[Explanation]:
     """Explain the one request in a file, against every recording of the workspace."""
-    sent = single_request.read(file)
+    sent = request_file.read(file)
     distances = list(workspace.each(partial(why.distance_of_file, sent, file)))
     return why.explain_among(sent, map(workspace.load, why.nearest_files(distances)))

@@ -1,7 +1,8 @@
 """The quick look with which `prune --hook` begins. On most commits it ends the hook, so it imports no operation."""
 
-from reccli.evidence import gathering, glance
+from reccli.evidence import gathering
 from reccli.evidence.gathering import Sources
+from reccli.evidence.source import quick_scan
 from reccli.files.find import Target
 from reccli.workspace import Workspace
 
@@ -16,4 +17,4 @@ def may_have_unused(workspace: Workspace, sources: Sources) -> bool:
         return True
     if sources.traces or sources.lists or gathering.commands(files, sources, workspace.settings):
         return True
-    return glance.may_have_orphans(files, workspace.project)
+    return quick_scan.may_have_orphans(files, workspace.project)

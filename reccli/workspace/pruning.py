@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from reccli.errors import Damaged, ReccliError
-from reccli.evidence import gathering, owners
+from reccli.evidence import gathering
 from reccli.evidence.gathering import Sources
+from reccli.evidence.source import owners
 from reccli.files import delete
 from reccli.model.changes import FileChange
 from reccli.ops.prune import advice, doubts, exchanges

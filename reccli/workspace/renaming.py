@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from reccli.evidence import belongings
+from reccli.evidence.source import owned_files
 from reccli.model.changes import Rename
 from reccli.model.moves import Move
 from reccli.ops.edit import move, rekey
@@ -13,7 +13,7 @@ from reccli.workspace import Workspace
 def plan_move(workspace: Workspace, renaming: Move, traces: Sequence[str], *, force: bool) -> move.Outcome:
     """Plan the move of the files that store the test's id, and of those that belong to it by their paths."""
     by_id = list(workspace.each(partial(move.carry, renaming)))
-    by_path = belongings.of(renaming, workspace.project, workspace.find_files())
+    by_path = owned_files.of(renaming, workspace.project, workspace.find_files())
     return move.plan(renaming, by_id, by_path, workspace.read_traces(traces), force=force)
 
 

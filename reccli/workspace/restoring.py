@@ -4,7 +4,7 @@ import os
 from functools import partial
 
 from reccli.errors import ReccliError
-from reccli.evidence.quoted_values import QuotedValues
+from reccli.evidence.source.quoted_values import QuotedValues
 from reccli.ops import restore
 from reccli.ops.diff.superseded import Elders
 from reccli.workspace import Workspace, policies

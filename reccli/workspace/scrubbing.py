@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from reccli.errors import ReadOnly, Unread
-from reccli.evidence.quoted_values import QuotedValues
+from reccli.evidence.source.quoted_values import QuotedValues
 from reccli.model.changes import FileChange
 from reccli.ops.edit import normalize, redact
 from reccli.ops.edit.normalize import Level

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from reccli.errors import ReccliError
-from reccli.evidence import owners
+from reccli.evidence.source import owners
 from reccli.files.settings import SettingsFinder
 from reccli.model import Json
 from reccli.model.node_ids import NodeId

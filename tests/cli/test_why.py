@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from reccli.containers.llama_stack import keys
-from reccli.evidence import traces
-from reccli.evidence.plays import Plays
+from reccli.evidence.runs import traces
+from reccli.evidence.runs.plays import Plays
 from reccli.model.sent import SentRequest
 from tests.support import (
     FIXTURES,

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from reccli.errors import ReccliError
-from reccli.evidence import owners
+from reccli.evidence.source import owners
 from reccli.ops import check, listing
 from reccli.ops.diff import compare
 from reccli.ops.diff.operands import Rules, operand

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from reccli.containers.protocol import NameState, Relocation
 from reccli.errors import Refused
-from reccli.evidence import quotes
-from reccli.evidence.belongings import Belongings
 from reccli.evidence.project import Project
-from reccli.evidence.traces import Runs
+from reccli.evidence.runs import Runs
+from reccli.evidence.source import quotes
+from reccli.evidence.source.owned_files import Belongings
 from reccli.model import Json
 from reccli.model.changes import Create, FileChange, Rename, Replace, destination, fingerprint
 from reccli.model.moves import Move

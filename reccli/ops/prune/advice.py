@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from reccli.errors import ReccliError
-from reccli.evidence import renames
 from reccli.evidence.gathering import Evidence
 from reccli.evidence.project import Project, is_test_module
+from reccli.evidence.source import renames
 from reccli.model.changes import Delete
 from reccli.ops.prune.verdicts import Proof, Verdict
 from reccli.plurals import counted

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from reccli.evidence import overrides, quotes, renames
 from reccli.evidence.gathering import Evidence
-from reccli.evidence.owners import Candidate, Owner
-from reccli.evidence.quotes import Quote
+from reccli.evidence.source import overrides, quotes, renames
+from reccli.evidence.source.owners import Candidate, Owner
+from reccli.evidence.source.quotes import Quote
 from reccli.ops.prune import verdicts
 from reccli.ops.prune.verdicts import Need, Proof, Verdict
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reccli.evidence import owners
 from reccli.evidence.gathering import Evidence
-from reccli.evidence.traces import Runs
+from reccli.evidence.runs import Runs
+from reccli.evidence.source import owners
 from reccli.model.changes import FileChange
 from reccli.ops import listing
 from reccli.ops.edit import drop

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
-from reccli.evidence import owners, watch
+from reccli.evidence import watch
 from reccli.evidence.gathering import Evidence
-from reccli.evidence.owners import Candidate, Owner
-from reccli.evidence.source import State
-from reccli.evidence.traces import STALE
+from reccli.evidence.runs import STALE
+from reccli.evidence.source import owners
+from reccli.evidence.source.owners import Candidate, Owner
+from reccli.evidence.source.presence import State
 
 
 class Need(Enum):
@@ -66,7 +67,7 @@ class _Test:
         self.found = found
         self.evidence = evidence
         self.owner = owners.owner(found.path, found.ownership, evidence.project)
-        self.in_source = owners.presence(self.owner, evidence.project)
+        self.in_source = owners.look_up_test(self.owner, evidence.project)
         self.collected = self._collected_ids()
         self.endings = self._endings()
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from reccli.errors import ReccliError
-from reccli.evidence.traces import Runs
+from reccli.evidence.runs import Runs
 from reccli.model import Json
 from reccli.model.changes import Create, FileChange, Rename, fingerprint
 from reccli.model.sent import MISS

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from reccli.evidence.traces import Runs
+from reccli.evidence.runs import Runs
 from reccli.model.sent import SentRequest
 from reccli.ops.requests.asked import FARTHEST, Asked
 from reccli.recording.reading import Recording

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from reccli.evidence.traces import Runs
+from reccli.evidence.runs import Runs
 from reccli.model.sent import DRIFT, SentRequest
 from reccli.ops.diff.values import Difference
 from reccli.ops.requests import changes, nearest

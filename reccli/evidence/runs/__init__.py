@@ -1,108 +1,28 @@
-"""The trace file: which recordings a test run opened, and how each test ended. Paths start at the project's root."""
+"""Evidence from test runs: which recordings the tests opened and played, and which requests they sent."""
 
-import hashlib
-import json
 import os
 from collections.abc import Hashable, Sequence
-from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from reccli.caching import cached_on_owner
 from reccli.containers.common import pytest_names
-from reccli.errors import Damaged, ReccliError, about
-from reccli.evidence import scopes, watch
-from reccli.evidence.plays import Plays
+from reccli.errors import Damaged as Damaged
+from reccli.errors import ReccliError as ReccliError
+from reccli.errors import about as about
+from reccli.evidence import watch
 from reccli.evidence.project import Project
-from reccli.files import load
-from reccli.model import Json
+from reccli.evidence.runs.plays import Plays
+from reccli.evidence.runs.traces import Trace, digest_of, read
+from reccli.evidence.source import scopes
+from reccli.files import load as load
+from reccli.model import Json as Json
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import SentRequest
-from reccli.wire import json_text
-from reccli.wire.patches import lookup
+from reccli.wire import json_text as json_text
+from reccli.wire.patches import lookup as lookup
 
-FORMAT = "reccli-trace"
-VERSION = 2
 STALE = "stale"  # in place of how a test ended, once its module has changed
-
-_AGAIN = "Run `reccli trace` again."
-
-
-@dataclass(frozen=True)
-class Module:
-    digest: str
-    tests: dict[str, str]
-
-
-@dataclass(frozen=True)
-class Trace:
-    recordings: dict[str, str]  # digests, as the run began
-    opened: set[str]
-    modules: dict[str, Module]
-    flaws: list[str]
-    code: dict[str, str] | None = None  # digests of the other files that the run depended on; version 1 has none
-    requests: list[SentRequest] = field(default_factory=list)
-    cassettes: dict[str, Plays] = field(default_factory=dict)
-    unfollowed: list[str] = field(default_factory=list)  # recorders whose requests could not be seen
-
-    def count_tests(self) -> tuple[int, int]:
-        """Return how many tests passed, and how many there are."""
-        endings: list[str] = []
-        for module in self.modules.values():
-            endings += module.tests.values()
-        return endings.count(watch.PASSED), len(endings)
-
-
-def digest(data: bytes) -> str:
-    """The same in a Windows checkout as in any other."""
-    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]
-
-
-@cached_on_owner
-def digest_of(project: Project, path: Path) -> str | None:
-    data = project.read(path)
-    return None if data is None else digest(data)
-
-
-def dump(trace: Trace) -> bytes:
-    document = {"format": FORMAT, "version": VERSION, **asdict(trace), "opened": sorted(trace.opened)}
-    for request in document["requests"]:
-        del request["headers"]
-    return json.dumps(document, indent=1).encode() + b"\n"
-
-
-def read(file: str) -> Trace:
-    with about(file):
-        try:
-            document = json_text.parse(load.read_bytes(file))
-        except Damaged as error:
-            raise ReccliError(f"not a whole trace: {error.cause}", _AGAIN, line=error.line) from None
-        if lookup(document, "format") != FORMAT:
-            raise ReccliError("not a trace", "Make one with `reccli trace -o FILE -- pytest`.")
-        if document.get("version") not in range(1, VERSION + 1):
-            cause = f"the trace has format version {document.get('version')}, and this reccli reads up to {VERSION}"
-            raise ReccliError(cause, "Upgrade reccli.")
-        try:
-            return _trace(document)
-        except (TypeError, LookupError, ValueError, AttributeError):
-            raise ReccliError("the trace is damaged", _AGAIN) from None
-
-
-def _trace(document: Json) -> Trace:
-    modules = {}
-    for name, entry in document["modules"].items():
-        modules[name] = Module(entry["digest"], dict(entry["tests"]))
-        watch.worst(entry["tests"].values())  # rejects unknown endings
-    first = Trace(dict(document["recordings"]), set(document["opened"]), modules, list(document["flaws"]))
-    if document["version"] == 1:
-        return first
-    return replace(
-        first,
-        code=dict(document["code"]),
-        requests=[SentRequest(**fields) for fields in document["requests"]],
-        cassettes={name: Plays(**fields) for name, fields in document["cassettes"].items()},
-        unfollowed=list(document["unfollowed"]),
-    )
 
 
 class Runs:

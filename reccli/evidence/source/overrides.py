@@ -6,8 +6,8 @@ from pathlib import Path
 
 from reccli.caching import cached_on_owner
 from reccli.containers.common.pytest_names import FOLDER, Cassette
-from reccli.evidence import scopes, source
 from reccli.evidence.project import Project, is_test_module
+from reccli.evidence.source import presence, scopes
 
 _FOLDER_SETTINGS = frozenset(("vcr_cassette_dir", "cassette_library_dir"))
 _NAME_SETTINGS = frozenset(
@@ -51,7 +51,7 @@ def namesakes(project: Project, cassette: Cassette) -> list[Path]:
             if mentions_it or module.stem == cassette.module:
                 found[module] = None
     return [
-        module for module in found if not source.presence(project, module, cassette.names, by_cassette=True).is_gone
+        module for module in found if not presence.presence(project, module, cassette.names, by_cassette=True).is_gone
     ]
 
 
@@ -71,7 +71,7 @@ def _is_near(override: Override, project: Project, cassette: Cassette) -> bool:
     file = override.file
     if not is_test_module(file):  # a conftest.py or a helper, whose rule many tests may follow
         return cassette.test_folder.is_relative_to(file.parent) or FOLDER in override.text
-    if source.defines(project, file, cassette.names):
+    if presence.defines(project, file, cassette.names):
         return True
     if cassette.module is None:
         return file.is_relative_to(cassette.test_folder)

@@ -8,9 +8,9 @@ from enum import IntEnum
 from pathlib import Path
 
 from reccli.caching import cached_on_owner
-from reccli.evidence import generation, scopes
 from reccli.evidence.project import Project
-from reccli.evidence.scopes import Definition, Scope
+from reccli.evidence.source import generated_tests, scopes
+from reccli.evidence.source.scopes import Definition, Scope
 
 _HARMLESS_BASES = re.compile(r"object|(?:unittest\.)?(?:IsolatedAsyncio)?TestCase")
 _PYTESTS_OWN = ("pytest.", "mark.")
@@ -63,7 +63,7 @@ def presence(project: Project, file: Path, names: tuple[str, ...], *, by_cassett
         found = liveliest([found, *search.under_other_names(names)])
     if not found.is_gone:
         return found
-    if reason := generation.reason(project, file, module):
+    if reason := generated_tests.reason(project, file, module):
         return unsure(reason)
     return Presence(State.GONE, f"{found.reason} is gone from {file.name}")
 
@@ -94,7 +94,7 @@ class _Search:
             return THERE
         if cls.keywords or _has_foreign_decorator(cls) or self._is_handed_around(cls.name):
             found.append(unsure(f"tests may be added to {cls.name} as it is imported"))
-        if reason := generation.by_a_call(self.project, self.module, cls):
+        if reason := generated_tests.by_a_call(self.project, self.module, cls):
             found.append(unsure(reason))
         for base in map(ast.unparse, cls.bases):
             parents = [parent for parent in self._classes() if parent.name == base and parent not in seen]

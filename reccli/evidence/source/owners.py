@@ -9,9 +9,9 @@ from reccli.containers.common import pytest_names
 from reccli.containers.common.pytest_names import Cassette
 from reccli.containers.protocol import Ownership
 from reccli.dialects.common import prompts
-from reccli.evidence import overrides, source
 from reccli.evidence.project import Project, is_test_module
-from reccli.evidence.source import Presence, State
+from reccli.evidence.source import overrides, presence
+from reccli.evidence.source.presence import Presence, State
 from reccli.model.changes import fingerprint
 from reccli.model.node_ids import NodeId
 from reccli.recording.reading import Recording
@@ -97,7 +97,7 @@ def _modules_served(cassette: Cassette, project: Project) -> list[Path]:
         near = project.modules_below(cassette.test_folder)
     else:
         near = project.modules_in(cassette.test_folder)
-    return [module for module in near if is_test_module(module) or source.defines(project, module, cassette.names)]
+    return [module for module in near if is_test_module(module) or presence.defines(project, module, cassette.names)]
 
 
 @cached_on_owner
@@ -117,7 +117,7 @@ def _locate(project: Project, folder: str, test_file: str, implied_root: str | N
     return None
 
 
-def presence(owned: Owner, project: Project) -> Presence:
+def look_up_test(owned: Owner, project: Project) -> Presence:
     """What the source says."""
     return _presence(project, owned.modules, replace(owned.test, parameters=""), by_cassette=bool(owned.cassette))
 
@@ -125,17 +125,17 @@ def presence(owned: Owner, project: Project) -> Presence:
 @cached_on_owner
 def _presence(project: Project, modules: tuple[Path, ...], test: NodeId, *, by_cassette: bool) -> Presence:
     if not test.file.endswith(".py"):
-        return source.unsure("its test is not a pytest test")
+        return presence.unsure("its test is not a pytest test")
     if not modules and not by_cassette:
-        return source.unsure(f"{test.file} is not under any folder above it; the root may be another")
+        return presence.unsure(f"{test.file} is not under any folder above it; the root may be another")
     found = []
     for module in filter(project.exists, modules):
-        found.append(source.presence(project, module, test.names, by_cassette=by_cassette))
+        found.append(presence.presence(project, module, test.names, by_cassette=by_cassette))
     if not all(each.is_gone for each in found):
-        return source.liveliest(found)
+        return presence.liveliest(found)
     for module in modules:
         if doubt := _doubt(project, module, test, by_cassette=by_cassette):
-            return source.unsure(doubt)
+            return presence.unsure(doubt)
     if test.file.endswith("*.py"):
         return Presence(State.GONE, f"no module beside it has {'.'.join(test.names)}")
     return next(iter(found), Presence(State.GONE, f"{test.file} is gone"))
@@ -160,7 +160,7 @@ def possible_homes(owned: Owner, project: Project) -> list[Path]:
         return list(owned.modules)
     homes = []
     for module in filter(is_test_module, owned.modules):
-        if not source.presence(project, module, owned.test.names, by_cassette=True).is_gone:
+        if not presence.presence(project, module, owned.test.names, by_cassette=True).is_gone:
             homes.append(module)
     return homes
 

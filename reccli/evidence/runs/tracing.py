@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterable
 
-from reccli.evidence import plays, watch
+from reccli.evidence import watch
 from reccli.evidence.project import Project
-from reccli.evidence.traces import Module, Trace, digest, digest_of
+from reccli.evidence.runs import plays
+from reccli.evidence.runs.traces import Module, Trace, digest, digest_of
 from reccli.files import find, load, roots
 from reccli.recording.reading import Recording
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from reccli.caching import cached_on_owner
 from reccli.containers.protocol import Ownership
 from reccli.errors import ReccliError, Unread
-from reccli.evidence import owners
-from reccli.evidence.owners import Candidate
 from reccli.evidence.project import Project
+from reccli.evidence.source import owners
+from reccli.evidence.source.owners import Candidate
 from reccli.files import load
 from reccli.files.find import Target
 
@@ -33,7 +33,7 @@ def may_have_orphans(files: Sequence[str], project: Project) -> bool:
 def _has_lost_its_test(candidate: Candidate, project: Project) -> bool:
     if candidate.ownership.shared:
         return False
-    return owners.presence(owners.owner(candidate.path, candidate.ownership, project), project).is_gone
+    return owners.look_up_test(owners.owner(candidate.path, candidate.ownership, project), project).is_gone
 
 
 def _has_a_live_test(path: str, project: Project) -> bool:

@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 
 from reccli.containers.common import pytest_names
 from reccli.containers.common.pytest_names import FOLDER
-from reccli.evidence import quotes, source
 from reccli.evidence.project import Project
-from reccli.evidence.quotes import Quote
+from reccli.evidence.source import presence, quotes
+from reccli.evidence.source.quotes import Quote
 from reccli.model.changes import Rename, fingerprint
 from reccli.model.moves import Move
 from reccli.model.node_ids import NodeId
@@ -88,7 +88,7 @@ class _Finder:
         if name == file.name:
             return
         for module in self.project.modules_below(cassette.test_folder):
-            if module not in ours and source.defines(self.project, module, cassette.names):
+            if module not in ours and presence.defines(self.project, module, cassette.names):
                 self._refuse(file, f"{module.name} has a test of the same name, which reads it too")
                 return
         self._move(file, file.with_name(name))
@@ -115,8 +115,8 @@ class _Finder:
         names = cassette.names if cassette else self.old.names[-2:]
         ours = {root / self.old_file, root / self.new_file}
         beside = self.project.modules_in(file.parent.parent)
-        defining = [module for module in beside if source.defines(self.project, module, names)]
-        if not self.old.names and not any(source.defines(self.project, module, names) for module in ours):
+        defining = [module for module in beside if presence.defines(self.project, module, names)]
+        if not self.old.names and not any(presence.defines(self.project, module, names) for module in ours):
             return
         target = root / self.new_file.parent / FOLDER / name
         if target != file and (others := [module for module in defining if module not in ours]):

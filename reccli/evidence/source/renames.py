@@ -4,9 +4,9 @@ import ast
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from reccli.evidence import scopes
-from reccli.evidence.owners import Owner
 from reccli.evidence.project import Project, is_test_module
+from reccli.evidence.source import scopes
+from reccli.evidence.source.owners import Owner
 
 Names = tuple[str, ...]
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reccli.containers.common.pytest_names import FOLDER, Cassette
-from reccli.evidence import project_text, scopes
 from reccli.evidence.project import Project
+from reccli.evidence.source import project_text, scopes
 from reccli.model.node_ids import NodeId
 
 _SEPARATORS = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
