@@ -1,5 +1,8 @@
 """Bounds that keep a hostile or runaway file from exhausting the machine."""
 
+import sys
+from functools import cache
+
 MIB = 1 << 20
 
 FILE_BYTES = 512 * MIB
@@ -10,3 +13,23 @@ ALIAS_EXPANSION = 64 * MIB  # what YAML aliases may add to a file, in bytes as J
 
 
 PATTERN_SECONDS = 5
+
+
+def is_tight() -> bool:
+    """Whether this process has a cap on its memory, and has used half of it."""
+    cap = _cap()
+    if cap is None:
+        return False
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 > cap / 2
+
+
+@cache
+def _cap() -> int | None:
+    if sys.platform != "linux":  # no other system enforces one
+        return None
+    import resource
+
+    caps = {resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)}
+    return min(caps - {resource.RLIM_INFINITY}, default=None)

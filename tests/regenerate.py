@@ -9,7 +9,8 @@ from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 from typer.main import get_command
 
-from reccli.cli import app, outline
+from reccli.cli import app
+from reccli.cli.commands import completions as outline
 from reccli.render import completions
 from tests.support import ROOT, start_reccli
 

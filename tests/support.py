@@ -16,8 +16,7 @@ import yaml
 from reccli.containers.llama_stack import keys
 from reccli.ops.edit import carry, reply
 from reccli.recording import reading
-from reccli.recording.conversations import Conversation
-from reccli.recording.turns import Turn
+from reccli.recording.turns import Conversation, Turn
 from tests import forking
 
 ROOT = Path(__file__).resolve().parent.parent

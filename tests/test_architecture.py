@@ -18,8 +18,9 @@ LAYERS = [
     "containers dialects",
     "wire",
     "model",
+    "patterns",
     "errors",
-    "caching limits memory plurals signals",
+    "caching limits plurals signals",
 ]
 HOMES = {
     "typer": {"cli"},

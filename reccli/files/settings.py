@@ -13,7 +13,7 @@ from reccli.errors import ReccliError, about
 from reccli.files import globs
 from reccli.files.paths import relative
 from reccli.model import Json
-from reccli.model.patterns import compile_pattern
+from reccli.patterns import compile_pattern
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from reccli.errors import ReccliError
+
 
 @dataclass(frozen=True)
 class NodeId:
@@ -28,3 +30,28 @@ class NodeId:
     def function(self) -> str:
         """The id without its parameters."""
         return "::".join((self.file, *self.names))
+
+
+@dataclass(frozen=True)
+class Move:
+    old: str
+    new: str
+
+    @classmethod
+    def between(cls, old: str, new: str) -> "Move":
+        old, new = old.removeprefix("./").rstrip("/"), new.removeprefix("./").rstrip("/")
+        first, second = NodeId.parse(old), NodeId.parse(new)
+        if old == new:
+            raise ReccliError("the old and the new name are the same")
+        if bool(first.names) != bool(second.names) or first.file.endswith(".py") != second.file.endswith(".py"):
+            hint = "Give both as pytest does, as in tests/test_a.py::test_old tests/test_a.py::test_new."
+            raise ReccliError(f"{old} and {new} are not the same kind of name", hint)
+        return cls(old, new)
+
+    def applied_to(self, test_id: str) -> str | None:
+        if not test_id.startswith(self.old):
+            return None
+        rest = test_id.removeprefix(self.old)
+        if rest and not rest.startswith(("::", "[", "/")):
+            return None
+        return self.new + rest

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from reccli import patterns
 from reccli.model import Choice, Exchange, ToolCall
-from reccli.ops import user_patterns
 from reccli.recording.reading import Recording
 from reccli.wire import json_text
 
@@ -60,7 +60,7 @@ class Filter:
             return False
         if self.logprobs and not _has_logprobs(exchange):
             return False
-        return not self.grep or any(user_patterns.spans(self.grep, text) for text in _texts(exchange))
+        return not self.grep or any(patterns.spans(self.grep, text) for text in _texts(exchange))
 
 
 def _contains(part: str, *names: str | None) -> bool:

@@ -31,7 +31,7 @@ class Rerecorded:
 
     @property
     def new_ids(self) -> set[str]:
-        return set(ids.handed_out(self.new)) - set(ids.handed_out(self.old) if self.old else ())
+        return set(ids.handed_out(self.new.located)) - set(ids.handed_out(self.old.located) if self.old else ())
 
 
 @dataclass
@@ -167,7 +167,7 @@ def _linked(files: Sequence[Rerecorded]) -> Iterator[list[Rerecorded]]:
         issuers |= dict.fromkeys(each.new_ids, each)
     groups = {each: [each] for each in files}
     for each in files:
-        for id_ in ids.words_in_requests([each.new]) & issuers.keys():
+        for id_ in ids.words_in_requests(each.new.documents) & issuers.keys():
             own, other = groups[each], groups[issuers[id_]]
             if own is not other:
                 own += other
@@ -180,7 +180,7 @@ def _why_kept(group: Sequence[Rerecorded], checkout: Checkout) -> str | None:
     for each in group:
         if each.old is None:
             return f"{each.new.file} has really changed, and shares its ids"
-        old_ids |= dict(zip(ids.handed_out(each.new), ids.handed_out(each.old), strict=False))
+        old_ids |= dict(zip(ids.handed_out(each.new.located), ids.handed_out(each.old.located), strict=False))
     for each in group:
         assert each.old
         if _requests(each.new, old_ids) != _requests(each.old, {}):
@@ -212,7 +212,7 @@ def _credentials(recording: Recording, checkout: Checkout) -> set[tuple[str, str
 
 
 def _volatile(recording: Recording) -> set[str]:
-    values: list[object] = [*ids.handed_out(recording)]
+    values: list[object] = [*ids.handed_out(recording.located)]
     for exchange in recording.exchanges:
         for of_a_kind in exchange.rest.volatile.values():
             values += of_a_kind

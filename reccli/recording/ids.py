@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from reccli.dialects.common.volatile import ID_KINDS
+from reccli.model import Json
 from reccli.recording.exchanges import LocatedExchange
 from reccli.wire.literals import Literals
 from reccli.wire.patches import strings
-
-if TYPE_CHECKING:
-    from reccli.recording.reading import Recording
 
 WORD = re.compile(r"[\w-]+")
 _LONGEST_ID = 256
@@ -41,35 +39,34 @@ def _own_ids(located: LocatedExchange) -> Iterator[str]:
             yield value
 
 
-def handed_out(recording: "Recording") -> list[str]:
+def handed_out(exchanges: Sequence[LocatedExchange]) -> list[str]:
     """In order, so that those of a re-recording line up with them."""
-    return [id_ for id_ in issued_ids(recording.located) if len(id_) >= _SHORTEST]
+    return [id_ for id_ in issued_ids(exchanges) if len(id_) >= _SHORTEST]
 
 
-def words_in_requests(recordings: Iterable["Recording"]) -> set[str]:
+def words_in_requests(documents: Iterable[Json]) -> set[str]:
     """All that could be an id."""
     words: set[str] = set()
-    for text in _request_texts(recordings):
+    for text in _request_texts(documents):
         words.update(_words(text))
     return words
 
 
-def repeated_in_requests(ids: set[str], recordings: Iterable["Recording"]) -> set[str]:
+def repeated_in_requests(ids: set[str], documents: Iterable[Json]) -> set[str]:
     """Those of `words_in_requests` that are among some ids. It spares cutting every image into words."""
     if not ids:
         return set()
     literals, found = Literals(ids, overlapping=True), set[str]()
-    for text in _request_texts(recordings):
+    for text in _request_texts(documents):
         if any(id_ not in found for _, id_ in literals.find(text)):
             found.update(ids.intersection(_words(text)))
     return found
 
 
-def _request_texts(recordings: Iterable["Recording"]) -> set[str]:
+def _request_texts(documents: Iterable[Json]) -> set[str]:
     texts: set[str] = set()
-    for recording in recordings:
-        for document in recording.documents:
-            texts.update(text for _, text in strings(document["request"]))
+    for document in documents:
+        texts.update(text for _, text in strings(document["request"]))
     return texts
 
 

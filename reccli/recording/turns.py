@@ -6,11 +6,23 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
+from reccli.errors import ReccliError
 from reccli.model import Exchange, Message, Text, ToolCall, ToolResult
-from reccli.recording.conversations import Conversation
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.wire import json_text
+
+
+@dataclass(frozen=True)
+class Conversation:
+    recordings: Sequence[Recording]
+    wanted: frozenset[str]  # the files that were asked for; the others change only to stay in step with them
+    damaged: ReccliError | None = None  # an unreadable file that may hold more turns
+
+    @classmethod
+    def of(cls, recording: Recording) -> "Conversation":
+        return cls([recording], frozenset([recording.file]))
+
 
 Key = TypeVar("Key")
 

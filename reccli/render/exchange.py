@@ -7,6 +7,7 @@ from reccli.dialects.common import media
 from reccli.model import Choice, Exchange, Message, ProviderTool, Summary, Timings, Token, ToolCall, Usage
 from reccli.ops.listing import call_text
 from reccli.plurals import counted
+from reccli.recording.exchanges import LocatedExchange
 from reccli.render import labels, logprobs, words
 from reccli.render.screen import Screen, Span, Spans
 from reccli.wire import json_text
@@ -210,3 +211,31 @@ def _lines(screen: Screen, lines: Sequence[str], most: int, indent: str, *, full
         screen.paragraph(shortened(line, full=full), indent, indent + "  ")
     if len(lines) > most:
         screen.paragraph([_more(len(lines) - most, "more line")], indent)
+
+
+def show(screen: Screen, located: LocatedExchange, title: str, *, full: bool, tokens: bool, chunks: bool) -> None:
+    exchange = located.exchange
+    header(screen, exchange, title)
+    if not tokens and not chunks:
+        body(screen, exchange, full=full)
+        return
+    if chunks and (exchange.choices or exchange.streamed):
+        from reccli.render import chunks as chunks_view
+
+        screen.line()
+        chunks_view.table(screen, located, full=full)
+    if tokens:
+        _tokens(screen, exchange, full=full)
+    outcome(screen, exchange, full=full)
+
+
+def _tokens(screen: Screen, exchange: Exchange, *, full: bool) -> None:
+    if exchange.prompt_tokens:
+        screen.line()
+        logprobs.table(screen, exchange.prompt_tokens, " of the prompt", full=full)
+    for choice in exchange.choices:
+        screen.line()
+        if choice.tokens:
+            logprobs.table(screen, choice.tokens, suffix(exchange, choice), full=full)
+        else:
+            screen.paragraph([("No logprobs were recorded. Ask for them in the request and record again.", "dim")])

@@ -6,8 +6,8 @@ from zlib import crc32
 from reccli.dialects.common.media import abridged
 from reccli.model import Choice, Exchange, Json, Location, Token, mean_logprob
 from reccli.ops.diff import http_fields, prompt_meaning
-from reccli.ops.diff.links import Links
 from reccli.ops.diff.meaning import meaning
+from reccli.ops.diff.prompt_meaning import Links
 from reccli.recording.reading import Recording
 from reccli.render.words import safe
 from reccli.wire.json_text import readable

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import orjson
 
-from reccli import limits, memory
+from reccli import limits
 from reccli.errors import MEND_THE_LINE, Damaged, too_deep
 from reccli.model import Json
 
@@ -19,7 +19,7 @@ _LARGEST_FOR_ORJSON = 8 * limits.MIB  # it reserves twelve times as much
 
 def parse(data: bytes) -> Json:
     """Raises Damaged, with the line, if the data is not one JSON value."""
-    if len(data) > _LARGEST_FOR_ORJSON or memory.is_tight():
+    if len(data) > _LARGEST_FOR_ORJSON or limits.is_tight():
         return _parse_leniently(data)
     if bytearray(data).translate(_FOLD).rfind(_HUGE_INTEGER) >= 0:  # twice as fast as `bytes` and `in` are
         return _parse_leniently(data)
@@ -94,7 +94,7 @@ def finite(value: Json) -> Json:
 
 def dump(value: Json) -> bytes:
     """One line of strict JSON. Pass anything that may hold NaN or infinity through `finite` first."""
-    if not memory.is_tight():
+    if not limits.is_tight():
         with suppress(TypeError):  # huge integers, lone surrogates, deep nesting
             return orjson.dumps(value)
     return json.dumps(value, separators=(",", ":"), allow_nan=False).encode()

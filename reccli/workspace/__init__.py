@@ -21,7 +21,7 @@ if TYPE_CHECKING:  # these are imported on first use, since `show` and `ls` need
     from reccli.evidence.runs import Runs
     from reccli.files.git import Git
     from reccli.model.changes import FileChange
-    from reccli.recording.conversations import Conversation
+    from reccli.recording.turns import Conversation
 
 Item = TypeVar("Item")
 ErrorTypes = tuple[type[ReccliError], ...]

@@ -11,8 +11,8 @@ from reccli.model import Choice
 from reccli.model.changes import FileChange
 from reccli.ops.edit import carry, drop
 from reccli.ops.edit.carry import Revision
-from reccli.recording.conversations import Conversation
 from reccli.recording.reading import Recording
+from reccli.recording.turns import Conversation
 from reccli.workspace import Workspace
 
 

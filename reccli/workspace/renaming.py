@@ -5,7 +5,7 @@ from functools import partial
 
 from reccli.evidence.source import owned_files
 from reccli.model.changes import Rename
-from reccli.model.moves import Move
+from reccli.model.node_ids import Move
 from reccli.ops.edit import move, rekey
 from reccli.workspace import Workspace
 

@@ -9,7 +9,7 @@ from reccli.evidence.source.quoted_values import QuotedValues
 from reccli.model.changes import FileChange
 from reccli.ops.edit import normalize, redact
 from reccli.ops.edit.normalize import Level
-from reccli.recording.conversations import Conversation
+from reccli.recording.turns import Conversation
 from reccli.workspace import Workspace, policies
 
 

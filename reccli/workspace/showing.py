@@ -9,8 +9,8 @@ from reccli.files.settings import SettingsFinder
 from reccli.model import Json
 from reccli.model.node_ids import NodeId
 from reccli.ops.requests import scrub
-from reccli.recording.conversations import Conversation
 from reccli.recording.reading import Recording
+from reccli.recording.turns import Conversation
 from reccli.workspace import Workspace, policies
 
 

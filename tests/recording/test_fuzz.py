@@ -16,8 +16,8 @@ from reccli.ops.diff import compare
 from reccli.ops.diff.operands import Rules, operand
 from reccli.ops.edit import normalize, redact, reply, values
 from reccli.ops.secrets.search import Policy
-from reccli.recording.conversations import Conversation
-from reccli.render import json_lines, plain, views
+from reccli.recording.turns import Conversation
+from reccli.render import exchange, json_lines, plain
 from reccli.render.diff import json_lines as diff_json
 from reccli.render.diff import markdown, terminal
 from reccli.render.html import sections
@@ -93,7 +93,7 @@ def exercise(data, original):
         for number, reading in enumerate(recording.located):
             json.loads(json_lines.lines([json_lines.exchange(reading.exchange)]), parse_constant=pytest.fail)
             for detailed in (False, True):
-                views.show(screen, reading, "", full=False, tokens=detailed, chunks=detailed)
+                exchange.show(screen, reading, "", full=False, tokens=detailed, chunks=detailed)
             comparison = compare.compare(operand(original, 0, rules), operand(recording, number, rules), rules)
             terminal.comparison(screen, comparison, full=False)
             markdown.details(comparison)

@@ -13,7 +13,7 @@ from reccli.errors import ReadOnly, Refused
 from reccli.ops.edit import normalize, redact, values
 from reccli.ops.secrets.search import Policy
 from reccli.recording import writing
-from reccli.recording.conversations import Conversation
+from reccli.recording.turns import Conversation
 from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS, RECORDERS, SECRET, aws_frame
 from tests.support import (
     FIXTURES,

@@ -1,10 +1,13 @@
-from typing import Annotated, Literal
+from importlib import import_module
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from typer import Argument
+from typer.main import get_command
 
-from reccli.cli import outline
+from reccli.cli import app
 from reccli.cli.run import running
 from reccli.render import completions
+from reccli.render.completions import Command, Flag
 
 EXAMPLES = (
     "reccli completions bash > ~/.local/share/bash-completion/completions/reccli",
@@ -18,4 +21,28 @@ def command(
 ) -> None:
     """Print a shell completion script."""
     with running(only_prints=True) as run:
-        run.write(completions.SHELLS[shell](outline.commands()).encode())
+        run.write(completions.SHELLS[shell](commands()).encode())
+
+
+def commands() -> list[Command]:
+    group: Any = get_command(app.build())
+    return [_command(name, command) for name, command in group.commands.items()]
+
+
+def _command(name: str, command: Any) -> Command:
+    hints = get_type_hints(import_module(f"reccli.cli.commands.{name}").command)
+    flags, values = [], []
+    for parameter in command.params:
+        hint = hints[parameter.name]
+        if get_origin(hint) is Literal:
+            choices = list(get_args(hint))
+        else:
+            choices = []
+        if parameter.opts[0].startswith("-"):
+            value = None if parameter.is_flag else parameter.metavar
+            flags.append(
+                Flag(sorted(parameter.opts, key=len, reverse=True), parameter.help.rstrip("."), value, choices)
+            )
+        else:
+            values += choices
+    return Command(name, command.help.split("\n")[0].rstrip("."), flags, values)

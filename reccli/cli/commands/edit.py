@@ -6,8 +6,7 @@ from reccli.cli import editing, editor, options
 from reccli.cli.run import running
 from reccli.model.changes import FileChange
 from reccli.ops.edit import carry, changes, failures, reply, tool_call
-from reccli.recording.conversations import Conversation
-from reccli.recording.turns import Turn
+from reccli.recording.turns import Conversation, Turn
 from reccli.workspace import Workspace
 from reccli.workspace.editing import load_for_editing, load_later_turns, plan_revision
 

@@ -8,8 +8,8 @@ from typer import Option
 
 from reccli.cli import options
 from reccli.cli.run import Run, running
-from reccli.model.patterns import compile_pattern
 from reccli.ops import listing
+from reccli.patterns import compile_pattern
 from reccli.plurals import counted
 from reccli.render import listing as view
 from reccli.render import words

@@ -5,7 +5,7 @@ from typer import Argument, Option
 from reccli.cli import editing, options
 from reccli.cli.run import running
 from reccli.errors import ReccliError
-from reccli.model.moves import Move
+from reccli.model.node_ids import Move
 from reccli.workspace import Workspace
 from reccli.workspace.renaming import plan_move
 

@@ -4,7 +4,7 @@ from typer import Option
 
 from reccli.cli import editing, options
 from reccli.cli.run import running
-from reccli.model.patterns import compile_pattern
+from reccli.patterns import compile_pattern
 from reccli.workspace import Workspace
 from reccli.workspace.scrubbing import plan_redact
 

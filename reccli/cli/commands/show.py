@@ -144,10 +144,10 @@ def _print_text(run: Run, exchange: Exchange, printed: int) -> int:
 def _print(
     run: Run, recording: Recording, located: LocatedExchange, *, first: bool, full: bool, tokens: bool, chunks: bool
 ) -> None:
-    from reccli.render import views
+    from reccli.render import exchange as view
 
     screen, exchange = run.screen(), located.exchange
     if not first:
         screen.line()
     title = words.label(exchange.file, exchange.number, len(recording.located))
-    views.show(screen, located, title, full=full, tokens=tokens, chunks=chunks)
+    view.show(screen, located, title, full=full, tokens=tokens, chunks=chunks)

@@ -12,8 +12,7 @@ from reccli.evidence.project import Project
 from reccli.evidence.source import presence, quotes
 from reccli.evidence.source.quotes import Quote
 from reccli.model.changes import Rename, fingerprint
-from reccli.model.moves import Move
-from reccli.model.node_ids import NodeId
+from reccli.model.node_ids import Move, NodeId
 
 _SHORTENED = re.compile(r"\.\.\.[0-9a-f]{32}\.")  # pytest-recording cuts a long name, and adds the whole one's MD5
 

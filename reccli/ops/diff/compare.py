@@ -6,9 +6,9 @@ from functools import cached_property
 
 from reccli.model import Json
 from reccli.ops.diff import divergence, http_fields, noise, prompt_meaning, replies, rests, tokens, values
-from reccli.ops.diff.links import Links
 from reccli.ops.diff.meaning import meaning
 from reccli.ops.diff.operands import DiffOperand, Rules
+from reccli.ops.diff.prompt_meaning import Links
 from reccli.ops.diff.tokens import TokenComparison
 from reccli.ops.diff.values import Difference
 from reccli.wire.patches import apply, identical

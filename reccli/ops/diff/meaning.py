@@ -11,7 +11,7 @@ from reccli.dialects.common import volatile
 from reccli.dialects.common.media import abridged
 from reccli.model import Choice, Exchange, Json, Summary
 from reccli.ops.diff import http_fields, prompt_meaning
-from reccli.ops.diff.links import Links
+from reccli.ops.diff.prompt_meaning import Links
 from reccli.recording.ids import IssuedId
 from reccli.wire.patches import REMOVE, apply, gather
 

@@ -6,11 +6,10 @@ from functools import partial
 
 from reccli.errors import ReccliError
 from reccli.model import Exchange
-from reccli.ops.diff import pairing, refs
+from reccli.ops.diff import matching, pairing
 from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.matching import Matching, Stage
+from reccli.ops.diff.matching import Matching, Ref, Stage
 from reccli.ops.diff.operands import Rules, Source
-from reccli.ops.diff.refs import Ref
 from reccli.recording import turns
 from reccli.recording.reading import Recording
 from reccli.recording.turns import History
@@ -50,7 +49,7 @@ def calls(source_of: Callable[[str], Source], was_opened: Callable[[str], bool],
     source, found = source_of(recording.file), []
     for exchange in recording.exchanges:
         if exchange.model and exchange.kind in ("completion", "error"):
-            ref = replace(refs.ref(source, recording.file, exchange), standing=standing)
+            ref = replace(matching.ref(source, recording.file, exchange), standing=standing)
             requested = exchange.request.model or exchange.model
             in_test_id = recording.container.model_in_test_id(exchange.test_id or "", requested)
             found.append(Call(ref, requested, exchange.model, History.from_exchange(exchange), in_test_id))

@@ -5,9 +5,8 @@ from contextlib import suppress
 
 from reccli.errors import NotARecording, ReccliError, Unread
 from reccli.ops.diff.compare import Comparison, compare
-from reccli.ops.diff.matching import Matching, Stage, match
+from reccli.ops.diff.matching import Matching, Ref, Stage, match, ref
 from reccli.ops.diff.operands import DiffOperand, Rules, Source, operand
-from reccli.ops.diff.refs import Ref, ref
 from reccli.recording.reading import Recording
 
 _WITHIN_A_FILE = (

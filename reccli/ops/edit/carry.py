@@ -8,9 +8,8 @@ from reccli.model import Choice, Json, Location, Message, ToolCall, ToolResult
 from reccli.model.changes import FileChange
 from reccli.ops.edit import changes
 from reccli.recording import turns, writing
-from reccli.recording.conversations import Conversation
 from reccli.recording.reading import Recording
-from reccli.recording.turns import Turn
+from reccli.recording.turns import Conversation, Turn
 from reccli.wire import json_text
 from reccli.wire.nodes import Node
 from reccli.wire.patches import Edit, Put, gather, lookup, strings

@@ -12,8 +12,7 @@ from reccli.evidence.source import quotes
 from reccli.evidence.source.owned_files import Belongings
 from reccli.model import Json
 from reccli.model.changes import Create, FileChange, Rename, Replace, destination, fingerprint
-from reccli.model.moves import Move
-from reccli.model.node_ids import NodeId
+from reccli.model.node_ids import Move, NodeId
 from reccli.ops.edit import everywhere
 from reccli.ops.edit.split_text import dropped_note
 from reccli.recording import writing

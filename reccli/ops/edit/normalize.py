@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import filterfalse
+from itertools import chain, filterfalse
 
 from reccli.containers.protocol import NameState
 from reccli.dialects.common.volatile import Noise
@@ -13,10 +13,10 @@ from reccli.model.changes import FileChange
 from reccli.ops.edit import changes, stable_values, tool_ids
 from reccli.ops.edit.stable_values import Ids
 from reccli.recording import writing
-from reccli.recording.conversations import Conversation
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.ids import repeated_in_requests, words_in_requests
 from reccli.recording.reading import Recording
+from reccli.recording.turns import Conversation
 from reccli.wire.patches import Edit, Patch, Put, apply, gather, identical, lookup
 
 _BY_DEFAULT = (Noise.ID, Noise.TIME, Noise.DURATION)
@@ -105,7 +105,7 @@ def survey(recording: Recording, *, is_asked_for: bool) -> tuple[bool, list[str]
         elif noise is not Noise.ID and noise in _BY_DEFAULT and not stable_values.is_stable(noise, value):
             others.add(str(value))
     unstable_ids = set(filterfalse(stable_values.is_stable_id, ids))
-    replaced = others | (unstable_ids - repeated_in_requests(unstable_ids, [recording]))
+    replaced = others | (unstable_ids - repeated_in_requests(unstable_ids, recording.documents))
     return not replaced, sorted(replaced)
 
 
@@ -141,7 +141,7 @@ class _Normalizer:
         self.wanted = conversation.wanted
         self.ids = Ids()
         self.new_tool_ids: dict[str, str] = {}
-        repeated = words_in_requests(conversation.recordings)
+        repeated = words_in_requests(chain.from_iterable(each.documents for each in conversation.recordings))
         if level.tool_ids:
             self.new_tool_ids = tool_ids.renumber(conversation, self.ids, keep=tool_ids.out_of_reach(conversation))
         elif level.everything:

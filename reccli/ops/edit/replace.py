@@ -14,9 +14,9 @@ from reccli.model.changes import FileChange
 from reccli.ops.edit import changes
 from reccli.ops.edit.split_text import Rewriter, dropped_note
 from reccli.recording import writing
-from reccli.recording.conversations import Conversation
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
+from reccli.recording.turns import Conversation
 from reccli.wire import json_text
 from reccli.wire.patches import Edit, Put, gather, lookup, walk
 from reccli.wire.splices import Splice, differences, splice

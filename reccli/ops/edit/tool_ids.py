@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from reccli.containers.protocol import NameState, StoredExchange
 from reccli.model import Location
 from reccli.ops.edit.stable_values import Ids
-from reccli.recording.conversations import Conversation
 from reccli.recording.ids import WORD, words_in_requests
 from reccli.recording.reading import Recording
+from reccli.recording.turns import Conversation
 from reccli.wire.patches import Edit, Put, strings
 
 _ID_KEY = re.compile(r"(?:^|_)id$|Id$")
@@ -20,7 +20,7 @@ def out_of_reach(conversation: Conversation) -> set[str]:
     misnamed = []
     for recording in conversation.recordings:
         if recording.naming and recording.naming.state not in (NameState.RIGHT, NameState.NOT_A_KEY):
-            misnamed.append(recording)
+            misnamed += recording.documents
     return words_in_requests(misnamed)
 
 

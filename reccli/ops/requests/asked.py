@@ -10,7 +10,7 @@ from reccli.dialects.common import prompts
 from reccli.model import Exchange, Json, Prompt
 from reccli.model.sent import SentRequest
 from reccli.ops.diff import http_fields, prompt_meaning
-from reccli.ops.diff.links import Links
+from reccli.ops.diff.prompt_meaning import Links
 from reccli.wire.nodes import Node
 from reccli.wire.patches import strings, walk
 

@@ -10,8 +10,8 @@ from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
+from reccli import patterns
 from reccli.model import Json, Location
-from reccli.ops import user_patterns
 from reccli.ops.secrets import in_text, names, values
 from reccli.ops.secrets.names import Role
 from reccli.wire import json_text
@@ -178,7 +178,7 @@ class Search:
 
     def _matched(self, text: str) -> Iterator[Span]:
         for pattern in self.policy.patterns:
-            for start, end in user_patterns.spans(pattern, text):
+            for start, end in patterns.spans(pattern, text):
                 yield Span(start, end)
 
     def _cleaned(self, text: str, spans: list[Span]) -> list[Span]:

@@ -1,4 +1,4 @@
-"""A user's regular expression may backtrack for ever, so it runs against a clock."""
+"""Regular expressions that the user gives, in an option or in the settings."""
 
 import re
 from functools import cache
@@ -6,6 +6,14 @@ from typing import Any
 
 from reccli import limits
 from reccli.errors import ReccliError
+
+
+def compile_pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern, flags)
+    except re.error as error:
+        cause = f"bad regular expression: {error.msg} at position {error.pos}"
+        raise ReccliError(cause, "Put a backslash before characters like ( and [.") from None
 
 
 def spans(pattern: re.Pattern[str], text: str) -> list[tuple[int, int]]:
