@@ -239,4 +239,4 @@ def snapshot(folder="."):
 def with_text(recording, located, position, text):
     """The changes that `edit --text` plans."""
     revision = reply.with_text(Turn(recording, located), position, text)
-    return carry.carried(revision, Conversation.of(recording)).changes
+    return carry.plan_revision(revision, Conversation.from_recording(recording)).changes

@@ -16,7 +16,7 @@ from reccli.render.html import sections
 Results = Iterable[Comparison | ReccliError]
 
 
-def readable(run: Run, results: Results) -> Iterator[Comparison]:
+def report_problems(run: Run, results: Results) -> Iterator[Comparison]:
     """Reports the others, and the problems of these."""
     for result in results:
         if isinstance(result, ReccliError):
@@ -47,7 +47,7 @@ class View(Enum):
         return self in (View.FULL, View.STAT)
 
 
-class Report:
+class DiffReport:
     def __init__(self, run: Run, view: View, html_file: str | None, *, full: bool, tokens: bool) -> None:
         self.run = run
         self.view = view
@@ -80,7 +80,7 @@ class Report:
             terminal.verdict(self.run.screen(), self.counts, self.set_aside, self.left_out)
 
     def _review(self) -> None:
-        found, screen = review.of(self.kept, fold=not (self.full or self.tokens)), self.run.screen()
+        found, screen = review.build_review(self.kept, fold=not (self.full or self.tokens)), self.run.screen()
         if found.shared:
             terminal.shared(screen, found)
         for number, comparison in enumerate(found.rest):
@@ -102,7 +102,7 @@ class Report:
     def models(self, a: str, b: str, results: Results) -> None:
         lines = []
         for comparison in self._counted(results):
-            agreement = agreements.of(comparison)
+            agreement = agreements.compare_replies(comparison)
             lines.append(tables.line(comparison, agreement))
             if self.view is View.JSON:
                 self.run.write_json([json_lines.comparison(comparison, agreement)])
@@ -116,7 +116,7 @@ class Report:
         self.headlines.append(f"{markdown.code(a)} against {markdown.code(b)}: {summary}")
 
     def _counted(self, results: Results) -> Iterator[Comparison]:
-        for comparison in readable(self.run, results):
+        for comparison in report_problems(self.run, results):
             self._keep(comparison)
             yield comparison
 
@@ -136,7 +136,7 @@ class Report:
     def close(self) -> None:
         if self.view is View.MARKDOWN:
             headline = "\n\n".join(self.headlines) or phrases.tally(self.counts).capitalize() + "."
-            lines = list(map(tables.line, review.of(self.kept, fold=False).rest))
-            self.run.write(markdown.page(headline, review.of(self.kept), lines).encode())
+            lines = list(map(tables.line, review.build_review(self.kept, fold=False).rest))
+            self.run.write(markdown.page(headline, review.build_review(self.kept), lines).encode())
         if self.html_file:
             self.run.save_page(self.html_file, html.page("reccli diff", self.html_sections))

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable
 
-from reccli.cli.diff_report import Results, View, readable
+from reccli.cli.diff_report import Results, View, report_problems
 from reccli.cli.run import Run
 from reccli.errors import ReccliError
 from reccli.ops.diff import closeness
 from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.summary import Summary
+from reccli.ops.diff.summary import DiffSummary
 from reccli.plurals import counted
 from reccli.render import html
 from reccli.render.diff import json_lines, tables
@@ -28,8 +28,8 @@ class Summaries:
         self.html_sections: list[str] = []
 
     def add(self, names: tuple[str, str], results: Results, reruns: Callable[[], Iterable[Comparison]]) -> None:
-        summary, pairs = Summary(*names), []
-        for comparison in readable(self.run, results):
+        summary, pairs = DiffSummary(*names), []
+        for comparison in report_problems(self.run, results):
             summary.add(comparison)
             if not self._passes(comparison):
                 self.run.found()
@@ -46,10 +46,10 @@ class Summaries:
 
     def _passes(self, comparison: Comparison) -> bool:
         if self.gate:
-            return not closeness.objection(comparison)
+            return not closeness.find_objection(comparison)
         return comparison.same
 
-    def _print(self, summary: Summary) -> None:
+    def _print(self, summary: DiffSummary) -> None:
         if self.view is View.JSON:
             self.run.write_json([summary_view.as_json(summary, full=self.full)])
         elif self.view is View.MARKDOWN:
@@ -68,8 +68,8 @@ class Summaries:
 
 def gate(run: Run, results: Results, *, as_json: bool) -> None:
     count = failed = 0
-    for comparison in readable(run, results):
-        objection = closeness.objection(comparison)
+    for comparison in report_problems(run, results):
+        objection = closeness.find_objection(comparison)
         count, failed = count + 1, failed + bool(objection)
         if as_json:
             run.write_json([json_lines.comparison(comparison) | {"close": not objection, "objection": objection}])

@@ -7,7 +7,7 @@ from itertools import count
 from reccli.cli.run import Run, running
 from reccli.model.changes import Create, Delete, FileChange, Rename, Replace, destination
 from reccli.ops import jsonpath
-from reccli.ops.edit.values import Outcome
+from reccli.ops.edit.set_unset import JsonPathPlan
 from reccli.plurals import counted
 from reccli.recording.reading import Recording
 from reccli.render.words import one_line
@@ -57,7 +57,7 @@ def apply_and_report(
 def by_jsonpath(
     expression: str,
     paths: list[str],
-    work: Callable[[Recording], Outcome],
+    work: Callable[[Recording], JsonPathPlan],
     *,
     dry_run: bool,
     as_json: bool,
@@ -70,9 +70,9 @@ def by_jsonpath(
 
         def groups() -> Iterator[list[FileChange]]:
             matches = 0
-            for outcome in workspace.each(work):
-                matches += outcome.matches
-                yield outcome.changes
+            for planned in workspace.each(work):
+                matches += planned.matches
+                yield planned.changes
             if not matches and not run.status:
                 run.note(f"nothing matches {expression}{hint}")
                 run.found()

@@ -142,7 +142,7 @@ def running(
 ) -> Iterator[Run]:
     """Run a command's body, then exit with its status. One that `only_prints` stops when its reader does."""
     if not only_prints:
-        streams.outlast_the_reader()
+        streams.ignore_closed_pipes()
     try:
         with ExitStack() as exits:
             run = Run(exits, color, paged=paged, full=full)

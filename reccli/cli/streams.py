@@ -39,7 +39,7 @@ def write(text: str) -> None:
     sys.stdout.write(text)
 
 
-class _Unheard(io.FileIO):
+class _PipeTolerantFile(io.FileIO):
     def write(self, data: Any) -> int:
         try:
             return super().write(data)
@@ -47,13 +47,13 @@ class _Unheard(io.FileIO):
             return len(data)
 
 
-def outlast_the_reader() -> None:
+def ignore_closed_pipes() -> None:
     """Carry on if the pipe closes, for commands whose work or exit status matters more than what they print."""
-    sys.stdout, sys.stderr = _unheard(sys.stdout), _unheard(sys.stderr)
+    sys.stdout, sys.stderr = _tolerate_closed_pipe(sys.stdout), _tolerate_closed_pipe(sys.stderr)
 
 
-def _unheard(stream: TextIO) -> TextIO:
-    raw = io.BufferedWriter(_Unheard(stream.fileno(), "w", closefd=False))
+def _tolerate_closed_pipe(stream: TextIO) -> TextIO:
+    raw = io.BufferedWriter(_PipeTolerantFile(stream.fileno(), "w", closefd=False))
     return io.TextIOWrapper(raw, stream.encoding, "backslashreplace", line_buffering=stream.isatty())
 
 

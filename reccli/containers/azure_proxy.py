@@ -15,7 +15,7 @@ _TEXT_TYPE = re.compile(r"text|json|xml|urlencoded|javascript")
 class AzureProxy(Container):
     name = "test-proxy"
     json_marks = (rb'"RequestUri"',)
-    matches = frozenset(("url", "headers", "body"))
+    replay_matches = frozenset(("url", "headers", "body"))
 
     def read(self, source: Source) -> StoredFile | None:
         entries = source.root.at("Entries")

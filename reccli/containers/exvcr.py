@@ -14,7 +14,7 @@ _ERLANG_BINARY = b"\x83m"  # then four bytes of length
 class ExVcr(Container):
     name = "exvcr"
     json_marks = (rb'\A\s*\[\s*\{\s*"request"\s*:\s*\{\s*"(?:body|headers|method|options|url)"',)
-    matches = frozenset(("url",))
+    replay_matches = frozenset(("url",))
 
     def read(self, source: Source) -> StoredFile | None:
         first = source.root.at(0)

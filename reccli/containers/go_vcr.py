@@ -12,7 +12,7 @@ class GoVcr(Container):
     name = "go-vcr"
     syntaxes = (YAML_INTERACTIONS,)
     text_marks = (rb"(?m)^interactions:\s+- id: \d+\s+request:",)
-    matches = frozenset(("url", "headers", "body"))
+    replay_matches = frozenset(("url", "headers", "body"))
 
     def read(self, source: Source) -> StoredFile | None:
         entries = source.root.at("interactions")

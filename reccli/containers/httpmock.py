@@ -15,7 +15,7 @@ class HttpMock(Container):
     name = "httpmock"
     syntaxes = (Syntax(Language.YAML_DOCUMENTS, _OPENING, rb"\nthen:|\n +method: [A-Z]+\s", yaml_version="1.2"),)
     text_marks = (rb"(?m)^when:\s+path: \S+\s+method: [A-Z]+\s",)
-    matches = frozenset(("url", "headers", "body"))
+    replay_matches = frozenset(("url", "headers", "body"))
 
     def read(self, source: Source) -> StoredFile | None:
         if not source.root.at(0).has("when", "then"):

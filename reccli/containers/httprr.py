@@ -31,7 +31,7 @@ class _Counted(NamedTuple):
 class Httprr(Container):
     name = "httprr"
     text_marks = (rb"\Ahttprr trace",)
-    matches = frozenset(("url", "headers", "body"))
+    replay_matches = frozenset(("url", "headers", "body"))
 
     def read(self, source: Source) -> StoredFile | None:
         data = source.data

@@ -10,7 +10,7 @@ from reccli.wire.nodes import Node
 class Nock(Container):
     name = "nock"
     json_marks = (rb'\A\s*\[\s*\{\s*"scope"\s*:\s*"https?://', rb'"rawHeaders"')
-    matches = frozenset(("url", "headers", "body"))
+    replay_matches = frozenset(("url", "headers", "body"))
 
     def read(self, source: Source) -> StoredFile | None:
         if not isinstance(source.root.value, list) or not source.root.at(0).has("scope", "path", "status"):

@@ -125,7 +125,7 @@ class Container(Protocol):
     # Patterns that show a file to be the recorder's even if it is damaged. Some should match early in a file.
     json_marks: Sequence[bytes] = ()
     text_marks: Sequence[bytes] = ()
-    matches: frozenset[str] = frozenset()  # what the recorder compares on replay, of url, headers and body
+    replay_matches: frozenset[str] = frozenset()  # what the recorder compares on replay, of url, headers and body
     is_bare: bool = False  # nothing but its bodies shows that a file is a recording
     keeps_order: bool = True  # a file's exchanges stand in the order in which they were made
 
@@ -202,7 +202,7 @@ class Container(Protocol):
         """
         return None
 
-    def failing(self, document: Json, status: int, body: Json, headers: Mapping[str, str]) -> Iterable[Edit]:
+    def error_edits(self, document: Json, status: int, body: Json, headers: Mapping[str, str]) -> Iterable[Edit]:
         """Return the edits that put an API's error in place of an exchange's response."""
         yield ("response", "status"), Put(status)
         yield ("response", "body"), Put(body, json_text.readable(body).encode())

@@ -13,7 +13,7 @@ class RubyVcr(Container):
     syntaxes = (Syntax(Language.YAML, YAML_PREAMBLE + rb"http_interactions:"),)
     json_marks = (rb'"http_interactions"',)
     text_marks = (rb"(?m)^http_interactions:",)
-    matches = frozenset(("url",))
+    replay_matches = frozenset(("url",))
 
     def read(self, source: Source) -> StoredFile | None:
         entries = source.root.at("http_interactions")

@@ -16,7 +16,7 @@ from reccli.wire.patches import Edit, Put
 class Seinfeld(Container):
     name = "seinfeld"
     json_marks = (rb'"matchKey"',)
-    matches = frozenset(("url",))
+    replay_matches = frozenset(("url",))
 
     def read(self, source: Source) -> StoredFile | None:
         entries = source.root.at("entries")

@@ -15,7 +15,7 @@ class VcrPy(Container):
     syntaxes: Sequence[Syntax] = (YAML_INTERACTIONS,)
     json_marks: Sequence[bytes] = (rb'"interactions"',)
     text_marks: Sequence[bytes] = (rb"(?m)^interactions:\s+- request:\s+(?:body|headers|method|uri):",)
-    matches = frozenset(("url",))
+    replay_matches = frozenset(("url",))
 
     def read(self, source: Source) -> StoredFile | None:
         entries = source.root.at("interactions")

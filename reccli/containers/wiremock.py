@@ -20,7 +20,7 @@ class WireMock(Container):
     syntaxes = (Syntax(Language.YAML_DOCUMENTS, _OPENING, rb"\nresponse:|\n +bodyPatterns:"),)
     json_marks = (rb'"(?:bodyPatterns|bodyFileName)"', rb'"request"\s*:\s*\{\s*"url\w*"\s*:\s*"/')
     text_marks = (rb"\n +bodyPatterns:",)
-    matches = frozenset(("url", "headers", "body"))
+    replay_matches = frozenset(("url", "headers", "body"))
 
     def read(self, source: Source) -> StoredFile | None:
         stubs = [source.root]

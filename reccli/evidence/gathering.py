@@ -7,7 +7,7 @@ from pathlib import Path
 from reccli.evidence.collection import Collection
 from reccli.evidence.project import Project
 from reccli.evidence.runs import Runs
-from reccli.evidence.source.owners import Candidate
+from reccli.evidence.source.owners import PruneCandidate
 from reccli.files.settings import SettingsFinder
 
 
@@ -27,7 +27,9 @@ class Sources:
     configured: bool = True  # also run the settings' commands: leaving one out would condemn its recordings
 
 
-def gather(project: Project, candidates: Sequence[Candidate], sources: Sources, settings: SettingsFinder) -> Evidence:
+def gather(
+    project: Project, candidates: Sequence[PruneCandidate], sources: Sources, settings: SettingsFinder
+) -> Evidence:
     kept = frozenset(found.path for found in candidates if settings.is_kept(found.path, found.ownership.test_id))
     runs = Runs(sources.traces, project)
     to_run = commands([found.path for found in candidates], sources, settings)

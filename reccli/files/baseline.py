@@ -91,7 +91,7 @@ def _read(document: Json, into: Baseline) -> None:
         into.marks[entry] = frozenset(item.get("marks", ()))
 
 
-def follow(changes: Sequence[FileChange], settings: SettingsFinder) -> list[str]:
+def follow_renames(changes: Sequence[FileChange], settings: SettingsFinder) -> list[str]:
     """Carry the entries of renamed files along. Returns the baselines that changed."""
     moves = [change for change in changes if isinstance(change, Rename | Create)]
     if not moves:

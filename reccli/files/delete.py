@@ -10,7 +10,7 @@ _FOR_GOOD = "; --force deletes it for good"
 _ORDINARY = "H"  # git does not look for changes in tracked files that have another mark
 
 
-def obstacles(paths: Sequence[str], root: Path, *, force: bool) -> dict[str, str]:
+def find_obstacles(paths: Sequence[str], root: Path, *, force: bool) -> dict[str, str]:
     """Why each of some files must stay."""
     found, names = {}, {}
     for path in paths:
@@ -36,7 +36,7 @@ def obstacles(paths: Sequence[str], root: Path, *, force: bool) -> dict[str, str
     return found
 
 
-def tracked(paths: Sequence[str], root: Path) -> list[str]:
+def filter_tracked(paths: Sequence[str], root: Path) -> list[str]:
     try:
         known = {root / name for name in Git(root).fields("ls-files", "-z")}
     except GitError:
@@ -44,7 +44,7 @@ def tracked(paths: Sequence[str], root: Path) -> list[str]:
     return [path for path in paths if Path(os.path.realpath(path)) in known]
 
 
-def remember(paths: Sequence[str], root: Path) -> str | None:
+def write_pathspec_file(paths: Sequence[str], root: Path) -> str | None:
     """Write the paths where git's `--pathspec-from-file` can have them, so that a command about them stays short."""
     lines = [f":(top,literal){Path(os.path.realpath(path)).relative_to(root).as_posix()}\n" for path in paths]
     if any("\n" in line[:-1] for line in lines):

@@ -19,7 +19,7 @@ def write(file: str, data: bytes) -> None:
             temporary.unlink(missing_ok=True)
 
 
-def claim(file: str, mark: str, what: str) -> None:
+def reserve(file: str, mark: str, what: str) -> None:
     """Empty a file that is to be written later, so that a long run does not fail at its end."""
     path = Path(file)
     with about(file):

@@ -45,7 +45,7 @@ def work_or_defer(work: Callable[[Conversation], Result], apart: bool, recording
     """Run `work` on a file that holds all of its test's turns. Return any other as a `TurnFile`, to be gathered."""
     if not apart and (turn_file := _as_turn_file(recording)):
         return turn_file
-    return work(Conversation.of(recording))
+    return work(Conversation.from_recording(recording))
 
 
 def gather(wanted: Sequence[TurnFile]) -> list[ConversationFiles]:
@@ -94,7 +94,7 @@ def load_around(recording: Recording, matters: Callable[[Recording], bool]) -> C
     """Return a conversation of this recording and of the other files of its test for which `matters` is true."""
     own_file = _as_turn_file(recording)
     if own_file is None or not own_file.group.test_id:
-        return Conversation.of(recording)
+        return Conversation.from_recording(recording)
 
     def keep_if_it_matters(other: Recording) -> Recording | None:
         if other.turn_group == own_file.group and matters(other):

@@ -8,7 +8,7 @@ from reccli.model.exchange import Exchange, Problem, Request, Rest, Summary
 from reccli.model.logprobs import UNMEASURED, Token, mean_logprob, measured, perplexity, probability
 from reccli.model.prompt import Media, Message, Part, Prompt, Reasoning, Text, Tool, ToolCall, ToolResult
 from reccli.model.reply import Choice, Citation, Failure, Passage, ProviderTool, Timings, Usage
-from reccli.model.values import Json, Location
+from reccli.model.trees import Json, Location
 
 __all__ = [
     "UNMEASURED",

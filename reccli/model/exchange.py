@@ -7,7 +7,7 @@ from functools import cached_property
 from reccli.model.logprobs import Token
 from reccli.model.prompt import Prompt
 from reccli.model.reply import Choice, Failure, Timings, Usage
-from reccli.model.values import Json
+from reccli.model.trees import Json
 
 
 @dataclass(frozen=True)

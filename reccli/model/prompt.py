@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from reccli.model.values import Json, Location
+from reccli.model.trees import Json, Location
 
 
 @dataclass(frozen=True)

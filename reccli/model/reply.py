@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reccli.model.logprobs import Token
 from reccli.model.prompt import ToolCall
-from reccli.model.values import Json
+from reccli.model.trees import Json
 
 
 @dataclass(frozen=True)

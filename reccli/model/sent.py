@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from reccli.model.values import Json
+from reccli.model.trees import Json
 
 MISS = "miss"  # the recorder found nothing
 DRIFT = "drift"  # it replayed a recording of another request

@@ -9,7 +9,7 @@ from reccli import containers
 from reccli.containers.protocol import NameState
 from reccli.errors import Damaged, ReccliError, Unread
 from reccli.model.findings import Finding
-from reccli.ops.edit import changes, normalize, redact
+from reccli.ops.edit import normalize, planning, redact
 from reccli.ops.secrets.search import Kind, Policy
 from reccli.recording import replay
 from reccli.recording.reading import Recording
@@ -38,7 +38,7 @@ class Checks:
 
 
 @dataclass(frozen=True)
-class Report:
+class FileReport:
     file: str
     findings: list[Finding]
     test_id: str | None = None
@@ -54,7 +54,7 @@ def codes(given: Sequence[str]) -> frozenset[str]:
     return frozenset(found)
 
 
-def examine(checks: Checks, recording: Recording) -> Report:
+def examine(checks: Checks, recording: Recording) -> FileReport:
     found: list[Finding] = []
     unstable: Sequence[str] = ()
     if not checks.codes.isdisjoint(_PROBLEM_CODES.values()):
@@ -72,19 +72,19 @@ def examine(checks: Checks, recording: Recording) -> Report:
         advice = "remove it by hand" if recording.stored.read_only else "run `reccli redact`"
         found += _credentials(recording.file, redact.Redaction(checks.policy, recording).found, advice)
     found = [finding for finding in found if finding.code in checks.codes]
-    return Report(recording.file, found, recording.test_id, unstable)
+    return FileReport(recording.file, found, recording.test_id, unstable)
 
 
-def examine_damaged(checks: Checks, error: Damaged) -> Report:
+def examine_damaged(checks: Checks, error: Damaged) -> FileReport:
     finding = Finding(error.file or "", "unreadable", error.explanation, line=error.line)
-    return Report(finding.file, [finding] if finding.code in checks.codes else [])
+    return FileReport(finding.file, [finding] if finding.code in checks.codes else [])
 
 
-def examine_unread(checks: Checks, file: Unread) -> Report:
+def examine_unread(checks: Checks, file: Unread) -> FileReport:
     path, found = file.file or "", []
     if "credential" in checks.codes:
         found = list(_credentials(path, redact.in_unread(checks.policy, file), "remove it by hand"))
-    return Report(path, found)
+    return FileReport(path, found)
 
 
 def _problems(recording: Recording) -> Iterator[Finding]:
@@ -94,7 +94,7 @@ def _problems(recording: Recording) -> Iterator[Finding]:
         for problem in located.exchange.problems:
             if problem.code in _PROBLEM_CODES:
                 firsts.setdefault(_PROBLEM_CODES[problem.code], problem.message)
-        if trouble := replay.trouble(recording, located):
+        if trouble := replay.find_replay_problem(recording, located):
             firsts.setdefault("inconsistent", trouble)
         for code, message in firsts.items():
             yield Finding(recording.file, code, message, number)
@@ -108,26 +108,26 @@ def _unreachable(checks: Checks, recording: Recording) -> Iterator[Finding]:
 def _key_mismatch(recording: Recording) -> Iterator[Finding]:
     naming = recording.naming
     if naming and naming.state is not NameState.RIGHT:
-        right_name = changes.beside(recording.file, naming.right_name)
+        right_name = planning.path_beside(recording.file, naming.right_name)
         yield Finding(recording.file, "key-mismatch", naming.explanation, group=naming.state, right_name=right_name)
 
 
-def _credentials(file: str, found: dict[Kind, redact.Found], advice: str) -> Iterator[Finding]:
+def _credentials(file: str, found: dict[Kind, redact.SecretPlaces], advice: str) -> Iterator[Finding]:
     for kind in filter(found.__contains__, Kind):
         message = f"{_NOUNS[kind]} is in {found[kind].describe()}; {advice}"
         yield Finding(file, "credential", message, kind=kind.value, group=kind, marks=frozenset(found[kind].marks))
 
 
-def excusing_quoted(report: Report, is_quoted: Callable[[Sequence[str]], object]) -> Report:
+def excuse_quoted_values(report: FileReport, is_quoted: Callable[[Sequence[str]], object]) -> FileReport:
     """`normalize` leaves a file alone if the project's code quotes a value that would go."""
     findings = report.findings
     if report.unstable and is_quoted(report.unstable):
         findings = [finding for finding in findings if finding.code != "not-normalized"]
-    return Report(report.file, findings, report.test_id)
+    return FileReport(report.file, findings, report.test_id)
 
 
 def conclude(
-    reports: Sequence[Report], *, exists: Callable[[str], bool], is_live: Callable[[str, str | None], bool | None]
+    reports: Sequence[FileReport], *, exists: Callable[[str], bool], is_live: Callable[[str, str | None], bool | None]
 ) -> list[Finding]:
     """The findings that stand once the rest of the project is known, the gravest first."""
     found, liveness = [], {}

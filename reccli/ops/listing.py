@@ -16,7 +16,7 @@ GIST_LENGTH = 100
 class Row(NamedTuple):  # thousands come back from the workers, and a tuple is quicker to send
     file: str
     exchange: int
-    of: int  # how many exchanges the file has
+    exchanges_in_file: int
     test_id: str | None
     model: str | None
     kind: str
@@ -121,11 +121,11 @@ def rows(chosen: Filter, recording: Recording) -> list[Row]:
     return [_row(exchange, len(exchanges)) for exchange in filter(chosen.admits, exchanges)]
 
 
-def _row(exchange: Exchange, of: int) -> Row:
+def _row(exchange: Exchange, exchanges_in_file: int) -> Row:
     return Row(
         file=exchange.file,
         exchange=exchange.number,
-        of=of,
+        exchanges_in_file=exchanges_in_file,
         test_id=exchange.test_id,
         model=exchange.model,
         kind=exchange.kind,

@@ -8,9 +8,9 @@ from pathlib import PurePath
 from reccli.errors import NotARecording, ReccliError
 from reccli.model.changes import Delete, FileChange, Rename, Replace, fingerprint
 from reccli.ops.diff.compare import compare
-from reccli.ops.diff.operands import Rules, Source, operand
-from reccli.ops.diff.superseded import Elders
-from reccli.ops.edit import changes
+from reccli.ops.diff.operands import FileVersion, Rules, operand
+from reccli.ops.diff.superseded import UntouchedFiles
+from reccli.ops.edit import planning
 from reccli.ops.edit.redact import Redaction
 from reccli.ops.secrets.search import Policy
 from reccli.recording import ids
@@ -31,11 +31,11 @@ class Rerecorded:
 
     @property
     def new_ids(self) -> set[str]:
-        return set(ids.handed_out(self.new.located)) - set(ids.handed_out(self.old.located) if self.old else ())
+        return set(ids.list_issued(self.new.located)) - set(ids.list_issued(self.old.located) if self.old else ())
 
 
 @dataclass
-class Outcome:
+class RestorePlan:
     groups: list[list[FileChange]] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)  # why files that changed only in noise stay
     lines: int = 0
@@ -53,28 +53,28 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Checkout:
-    old: Mapping[str, Source]
-    new: Mapping[str, Source]
-    elders: Elders
+    old: Mapping[str, FileVersion]
+    new: Mapping[str, FileVersion]
+    untouched: UntouchedFiles
     on_disk: Callable[[str], str]  # from a name in `old`
     policy_for: Callable[[str], Policy]
     quoting: Callable[[Sequence[str]], str | None]
 
 
-def plan(checkout: Checkout, wanted: Sequence[str]) -> Outcome:
+def plan(checkout: Checkout, wanted: Sequence[str]) -> RestorePlan:
     """With no `wanted` paths, all. A file that shares ids with a wanted one goes with it."""
-    gone, files = _Gone(checkout), []
+    gone, files = _DeletedRecordings(checkout), []
     for name, source in checkout.new.items():
         if new := _load(source):
             if name in checkout.old:
                 files.append(_changed(checkout.old[name], new))
             else:
-                files.append(gone.renamed_to(new) or _added(new, checkout.elders))
-    outcome = Outcome(lines=sum(each.lines for each in files) + gone.lines)
+                files.append(gone.renamed_to(new) or _added(new, checkout.untouched))
+    planned = RestorePlan(lines=sum(each.lines for each in files) + gone.lines)
     for group in _linked(files):
         if not wanted or any(_is_within(each.new, wanted) for each in group):
-            outcome.add(group, _why_kept(group, checkout))
-    return outcome
+            planned.add(group, _why_kept(group, checkout))
+    return planned
 
 
 def _is_within(recording: Recording, paths: Sequence[str]) -> bool:
@@ -84,7 +84,7 @@ def _is_within(recording: Recording, paths: Sequence[str]) -> bool:
     return False
 
 
-def _load(source: Source) -> Recording | None:
+def _load(source: FileVersion) -> Recording | None:
     """A damaged file is an error, since it could quote an id that would be taken back."""
     try:
         return source.load()
@@ -92,7 +92,7 @@ def _load(source: Source) -> Recording | None:
         return None
 
 
-def _changed(committed: Source, new: Recording) -> Rerecorded:
+def _changed(committed: FileVersion, new: Recording) -> Rerecorded:
     try:
         old = committed.load()
     except ReccliError:
@@ -103,15 +103,15 @@ def _changed(committed: Source, new: Recording) -> Rerecorded:
     return Rerecorded(new, old, new.file, kinds, lines)
 
 
-def _added(new: Recording, elders: Elders) -> Rerecorded:
+def _added(new: Recording, untouched: UntouchedFiles) -> Rerecorded:
     lines = _lines(b"", _all_text(new))
-    for old in elders.of(new):
+    for old in untouched.find_same_test(new):
         if (kinds := _noise(old, new)) is not None:
             return Rerecorded(new, old, None, kinds, lines)
     return Rerecorded(new, lines=lines)
 
 
-class _Gone:
+class _DeletedRecordings:
     """The recordings that only git still has. A later turn quotes a new id, and so is recorded under a new name."""
 
     def __init__(self, checkout: Checkout) -> None:
@@ -180,7 +180,7 @@ def _why_kept(group: Sequence[Rerecorded], checkout: Checkout) -> str | None:
     for each in group:
         if each.old is None:
             return f"{each.new.file} has really changed, and shares its ids"
-        old_ids |= dict(zip(ids.handed_out(each.new.located), ids.handed_out(each.old.located), strict=False))
+        old_ids |= dict(zip(ids.list_issued(each.new.located), ids.list_issued(each.old.located), strict=False))
     for each in group:
         assert each.old
         if _requests(each.new, old_ids) != _requests(each.old, {}):
@@ -212,7 +212,7 @@ def _credentials(recording: Recording, checkout: Checkout) -> set[tuple[str, str
 
 
 def _volatile(recording: Recording) -> set[str]:
-    values: list[object] = [*ids.handed_out(recording.located)]
+    values: list[object] = [*ids.list_issued(recording.located)]
     for exchange in recording.exchanges:
         for of_a_kind in exchange.rest.volatile.values():
             values += of_a_kind
@@ -228,7 +228,7 @@ def _changes(each: Rerecorded) -> list[FileChange]:
         return [Delete(new.file, before, ("an older file says the same",))]
     if each.old_path != new.file:
         return [Rename(new.file, before, each.old_path, old.data, notes)]
-    bodies = list(changes.for_bodies(new, old, notes))
+    bodies = list(planning.plan_bodies(new, old, notes))
     if bodies and old.data == new.data:
         return bodies
     return [Replace(new.file, before, old.data, notes), *bodies]

@@ -73,7 +73,7 @@ def refuse_conflict(file: str, data: bytes, *, named: bool) -> None:
     raise kind("unresolved merge conflict", hint, line=line)
 
 
-def why_not(file: str, source: Source, *, whole: bool) -> Exception:
+def explain_failure(file: str, source: Source, *, whole: bool) -> Exception:
     data = source.data
     is_meant = containers.is_recorders_path(file)  # to be a recording, going by its name
     if data.startswith(b"version https://git-lfs"):

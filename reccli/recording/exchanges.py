@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reccli import dialects
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
 from reccli.dialects import Dialect, summaries, text_streams
-from reccli.dialects.common import doubts, failures, media, prompts, volatile
+from reccli.dialects.common import failures, media, prompts, reply_problems, volatile
 from reccli.dialects.common.builders import ChoiceBuilder, ReplyBuilder
 from reccli.dialects.common.volatile import Noise
 from reccli.model import Choice, Exchange, Failure, Json, Location, Problem, Request, Summary
@@ -120,15 +120,15 @@ def _completion(
     for reply in replies:
         problems += reply.problems
         if streamed:
-            problems += doubts.of_stream(reply, has_failed=bool(error))
+            problems += reply_problems.find_in_stream(reply, has_failed=bool(error))
     if streamed and len(replies) > 1:
         problems.append(Problem("run-together", f"the body holds {len(replies)} responses, shown as choices"))
     if streamed and error and choices:
         problems.append(Problem("api-error", f"an error interrupts the stream, which stops after event {len(events)}"))
 
-    read_rest = partial(rests.of_completion, container, stored, dialect, replies, error, streamed=streamed)
-    if not error and all(map(doubts.is_blank, choices)):
-        problems += doubts.of_unread(read_rest().fields)
+    read_rest = partial(rests.gather_for_completion, container, stored, dialect, replies, error, streamed=streamed)
+    if not error and all(map(reply_problems.is_blank, choices)):
+        problems += reply_problems.find_unread_output(read_rest().fields)
 
     return _exchange(
         file,
@@ -206,7 +206,7 @@ def _other(file: str, number: int, container: Container, stored: StoredExchange)
         summary=summary,
         error=error,
         problems=_capped(problems),
-        read_rest=partial(rests.of_other, container, stored, summary, error, model),
+        read_rest=partial(rests.gather_for_other, container, stored, summary, error, model),
     )
 
 

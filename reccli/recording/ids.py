@@ -39,7 +39,7 @@ def _own_ids(located: LocatedExchange) -> Iterator[str]:
             yield value
 
 
-def handed_out(exchanges: Sequence[LocatedExchange]) -> list[str]:
+def list_issued(exchanges: Sequence[LocatedExchange]) -> list[str]:
     """In order, so that those of a re-recording line up with them."""
     return [id_ for id_ in issued_ids(exchanges) if len(id_) >= _SHORTEST]
 

@@ -137,7 +137,7 @@ def read(file: str, data: bytes, *, named: bool = True, beside: Beside = nothing
         if stored is None:
             from reccli.recording import diagnosis
 
-            raise diagnosis.why_not(file, source, whole=decoded.whole)
+            raise diagnosis.explain_failure(file, source, whole=decoded.whole)
         if not decoded.whole:
             stored = stored.warned(Problem("cut-short", "the file's gzip data is cut short or damaged"))
             stored = stored._replace(read_only="a damaged file")

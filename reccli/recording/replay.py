@@ -6,10 +6,10 @@ from reccli.recording.reading import Recording
 _COMPRESSIONS = ("gzip", "deflate", "brotli", "zstd")
 
 
-def trouble(recording: Recording, located: LocatedExchange) -> str | None:
+def find_replay_problem(recording: Recording, located: LocatedExchange) -> str | None:
     """A recorder hands the client the body as stored, and only a header tells the client to unpack it."""
     compressions = [layer for layer in located.stored.response.packing if layer in _COMPRESSIONS]
-    if not compressions or not recording.container.matches or located.exchange.kind == "unknown":
+    if not compressions or not recording.container.replay_matches or located.exchange.kind == "unknown":
         return None
     if any(name.lower() == "content-encoding" for name in located.exchange.headers):
         return None

@@ -12,7 +12,7 @@ from reccli.model import Failure, Rest, Summary
 from reccli.wire.patches import lookup
 
 
-def of_completion(
+def gather_for_completion(
     container: Container,
     stored: StoredExchange,
     dialect: Dialect,
@@ -30,7 +30,7 @@ def of_completion(
     return _with_surroundings(found, container, stored)
 
 
-def of_other(
+def gather_for_other(
     container: Container, stored: StoredExchange, summary: Summary | None, error: Failure | None, model: str | None
 ) -> Rest:
     if summary and not summary.sources and not stored.summary:  # its value is the whole body

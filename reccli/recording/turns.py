@@ -20,7 +20,7 @@ class Conversation:
     damaged: ReccliError | None = None  # an unreadable file that may hold more turns
 
     @classmethod
-    def of(cls, recording: Recording) -> "Conversation":
+    def from_recording(cls, recording: Recording) -> "Conversation":
         return cls([recording], frozenset([recording.file]))
 
 

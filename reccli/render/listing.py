@@ -57,7 +57,7 @@ def _cells(row: Row, name: str, *, tight: bool) -> Spans:
         if kind != "completion" and kind.removesuffix("s") not in gist:
             gist = f"{kind}: {gist}"
         test, model, kind = test.removeprefix("test_"), model.rpartition("/")[2], ""
-    label = words.label(name, row.exchange, row.of)
+    label = words.label(name, row.exchange, row.exchanges_in_file)
     return [label, test, model, (kind, style), _number(row.chunks), _number(row.output_tokens), (gist, style)]
 
 

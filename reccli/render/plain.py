@@ -5,7 +5,7 @@ from zlib import crc32
 
 from reccli.dialects.common.media import abridged
 from reccli.model import Choice, Exchange, Json, Location, Token, mean_logprob
-from reccli.ops.diff import http_fields, prompt_meaning
+from reccli.ops.diff import prompt_meaning, urls_and_headers
 from reccli.ops.diff.meaning import meaning
 from reccli.ops.diff.prompt_meaning import Links
 from reccli.recording.reading import Recording
@@ -42,7 +42,7 @@ def _lines(exchange: Exchange, found: Json) -> Iterator[str]:
 
 
 def _request(exchange: Exchange, found: Json) -> Iterator[str]:
-    start = [found.get("method"), http_fields.unstreamed(found.get("url", "")), found.get("status")]
+    start = [found.get("method"), urls_and_headers.unstreamed(found.get("url", "")), found.get("status")]
     if any(start):
         yield " ".join(str(part) for part in start if part)
     if exchange.request.model not in (None, exchange.model):
@@ -140,7 +140,7 @@ def _layout(tree: Json) -> str:
     found = set()
     for location, value in walk(tree):
         if isinstance(value, str):
-            found.add(http_fields.unstreamed(value))
+            found.add(urls_and_headers.unstreamed(value))
         elif type(value) is int and value not in location:  # an index that is not just the item's place
             found.add(f"{location[-1]}={value}")
     return " ".join(sorted(found))

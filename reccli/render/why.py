@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from reccli.model import Json
 from reccli.model.sent import DRIFT, MISS
-from reccli.ops.diff.values import Difference
+from reccli.ops.diff.differences import Difference
 from reccli.ops.requests import adopt
 from reccli.ops.requests.adopt import Remedy
-from reccli.ops.requests.nearest import Candidate
+from reccli.ops.requests.nearest import RecordedTurn
 from reccli.ops.requests.why import Explanation
 from reccli.plurals import counted
 from reccli.render import words
@@ -25,7 +25,7 @@ _LONGEST_VALUE = 140
 def report(screen: Screen, explained: Sequence[Explanation], traces: Sequence[str], *, full: bool) -> None:
     groups: dict[tuple[str, str, Remedy, str], list[Explanation]] = {}
     for each in explained:
-        groups.setdefault((each.sent.status, each.cause, *adopt.remedy(each)), []).append(each)
+        groups.setdefault((each.sent.status, each.cause, *adopt.choose_remedy(each)), []).append(each)
     for number, key in enumerate(sorted(groups, key=lambda key: (key[0] != MISS, -len(groups[key])))):
         (_, cause, remedy, reason), group = key, groups[key]
         if number:
@@ -94,16 +94,16 @@ def _change(screen: Screen, change: Difference, *, full: bool) -> None:
         screen.paragraph([f"{path}: ", (new, "green")], ("    + ", "green"))
 
 
-def _label(turn: Candidate) -> str:
+def _label(turn: RecordedTurn) -> str:
     return words.label(turn.recording.file, turn.located.exchange.number, len(turn.recording.located))
 
 
-def _place(turn: Candidate) -> Json:
+def _place(turn: RecordedTurn) -> Json:
     return {"file": turn.recording.file, "exchange": turn.located.exchange.number}
 
 
 def as_json(explained: Explanation) -> Json:
-    remedy, reason = adopt.remedy(explained)
+    remedy, reason = adopt.choose_remedy(explained)
     row = {
         "test_id": explained.sent.test_id,
         "status": explained.sent.status,

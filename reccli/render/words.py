@@ -68,8 +68,8 @@ def short_test(test_id: str, without: tuple[str, ...] = ()) -> str:
     return function
 
 
-def label(file: str, number: int, of: int) -> str:
-    if of > 1:
+def label(file: str, number: int, exchanges_in_file: int) -> str:
+    if exchanges_in_file > 1:
         return f"{file} #{number}"
     return file
 

@@ -185,7 +185,7 @@ class Workspace:
                 self._warn_if_shared(result.path)
         finally:
             if not dry_run:
-                for file in baseline.follow(done, self.settings):
+                for file in baseline.follow_renames(done, self.settings):
                     self.reporter.note(f"carried their entries along in {file}")
                 self.refresh()
         return done

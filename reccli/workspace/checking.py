@@ -9,7 +9,7 @@ from reccli.evidence.source.quoted_values import QuotedValues
 from reccli.files import baseline
 from reccli.files.settings import SettingsFinder
 from reccli.ops import check
-from reccli.ops.check import CODES, Checks, Report
+from reccli.ops.check import CODES, Checks, FileReport
 from reccli.recording.reading import Recording
 from reccli.workspace import Workspace, policies
 
@@ -31,7 +31,9 @@ class Inspection:
         self.baseline = baseline.load(workspace.root) if use_baseline else baseline.Baseline(workspace.root)
         self._checks_for = partial(_checks_for, workspace.settings, select, ignore, hook)
         quoted = QuotedValues(workspace.project)
-        reports = [check.excusing_quoted(report, quoted.find) for report in _examine_all(workspace, self._checks_for)]
+        reports = [
+            check.excuse_quoted_values(report, quoted.find) for report in _examine_all(workspace, self._checks_for)
+        ]
         self.files = [report.file for report in reports]
         self.findings = check.conclude(reports, exists=os.path.lexists, is_live=runs.is_live)
         self.new_findings = [finding for finding in self.findings if not self.baseline.accepts(finding)]
@@ -58,7 +60,7 @@ def _checks_for(
     )
 
 
-def _examine_all(workspace: Workspace, checks_for: Callable[[str], Checks]) -> Iterator[Report]:
+def _examine_all(workspace: Workspace, checks_for: Callable[[str], Checks]) -> Iterator[FileReport]:
     unread = []
     for result, _ in workspace.attempt_each(partial(_examine, checks_for)):
         if isinstance(result, Damaged):
@@ -73,5 +75,5 @@ def _examine_all(workspace: Workspace, checks_for: Callable[[str], Checks]) -> I
     workspace.reporter.warn_of_many(unread)
 
 
-def _examine(checks_for: Callable[[str], Checks], recording: Recording) -> Report:
+def _examine(checks_for: Callable[[str], Checks], recording: Recording) -> FileReport:
     return check.examine(checks_for(recording.file), recording)

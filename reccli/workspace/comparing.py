@@ -15,7 +15,7 @@ from reccli.workspace.revisions import compare_with_git
 
 
 @dataclass(frozen=True)
-class Batch:
+class ComparisonBatch:
     """The comparisons of one side with another."""
 
     names: tuple[str, str]
@@ -26,26 +26,26 @@ class Batch:
 
 def compare_models(
     workspace: Workspace, wanted: tuple[str, str], traces: Sequence[str], rules: Rules
-) -> Iterator[Batch]:
+) -> Iterator[ComparisonBatch]:
     """Yield a batch for each pair of models that the two names stand for."""
     runs = workspace.read_traces(traces)
     calls = []
-    for found in workspace.each(partial(models.calls, DiskFile, runs.opened), parallel=False):
+    for found in workspace.each(partial(models.list_calls, DiskFile, runs.opened), parallel=False):
         calls += found
     groups = models.by_model(calls)
-    for a, b in models.couples(wanted, groups):
+    for a, b in models.pair_models(wanted, groups):
         refs = [call.ref for call in groups[a] + groups[b]]
-        yield Batch((a, b), models.compare(groups[a], groups[b], rules), partial(pairing.reruns, refs, rules))
+        yield ComparisonBatch((a, b), models.compare(groups[a], groups[b], rules), partial(pairing.reruns, refs, rules))
 
 
-def compare_revisions(workspace: Workspace, revisions: str, rules: Rules) -> Batch:
+def compare_revisions(workspace: Workspace, revisions: str, rules: Rules) -> ComparisonBatch:
     changed = compare_with_git(workspace, revisions, workspace.paths_or_defaults)
-    untouched = superseded.Elders(changed.list_untouched_beside)
-    results = superseded.resolved(pairing.compare_sets(changed.old, changed.new, rules), untouched, rules)
-    return Batch((changed.old_name, changed.new_name or "the working tree"), results)
+    untouched = superseded.UntouchedFiles(changed.list_untouched_beside)
+    results = superseded.pair_with_older_files(pairing.compare_sets(changed.old, changed.new, rules), untouched, rules)
+    return ComparisonBatch((changed.old_name, changed.new_name or "the working tree"), results)
 
 
-def compare_paths(workspace: Workspace, exchange: int | None, rules: Rules) -> Batch:
+def compare_paths(workspace: Workspace, exchange: int | None, rules: Rules) -> ComparisonBatch:
     """Compare two folders, or the first of the workspace's files with each of the others."""
     names = workspace.paths
     if len(names) < 2:
@@ -57,13 +57,15 @@ def compare_paths(workspace: Workspace, exchange: int | None, rules: Rules) -> B
     if folders and exchange is not None:
         raise ReccliError("--exchange applies only to files, not to folders", "Name two files, or leave it out.")
     if len(folders) == len(operands) == 2:
-        return Batch(ends, pairing.compare_sets(folders[0], folders[1], rules), partial(_reruns, folders, rules))
+        return ComparisonBatch(
+            ends, pairing.compare_sets(folders[0], folders[1], rules), partial(_reruns, folders, rules)
+        )
     if folders:
         raise ReccliError("a folder can only be compared with one other folder", "Name two folders, or only files.")
     if len(files) == 2 and exchange is None:
-        return Batch(ends, pairing.compare_sets({"": files[0]}, {"": files[1]}, rules))
+        return ComparisonBatch(ends, pairing.compare_sets({"": files[0]}, {"": files[1]}, rules))
     sides = one_from_each(files, exchange, rules)
-    return Batch(ends, [compare.compare(sides[0], other, rules) for other in sides[1:]], lineup=sides)
+    return ComparisonBatch(ends, [compare.compare(sides[0], other, rules) for other in sides[1:]], lineup=sides)
 
 
 def _reruns(folders: Sequence[FileSet], rules: Rules) -> Iterator[Comparison]:

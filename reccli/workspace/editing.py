@@ -33,7 +33,7 @@ def load_later_turns(recording: Recording, reply: Choice) -> Conversation:
 def plan_revision(
     workspace: Workspace, revision: Revision, conversation: Conversation, output: str | None
 ) -> list[FileChange]:
-    planned = carry.carried(revision, conversation, output)
+    planned = carry.plan_revision(revision, conversation, output)
     for warning in planned.warnings:
         workspace.reporter.warn(warning)
     return planned.changes
@@ -54,7 +54,7 @@ def plan_drop(workspace: Workspace, name: str, numbers: Collection[int]) -> list
 
 def _find_other_mention(workspace: Workspace, body: str, recording: Recording) -> str | None:
     """Return another recording, or a file of the project's code, that has a body file's name in it."""
-    quote = quotes.of_name(os.path.basename(body))
+    quote = quotes.quote_file_name(os.path.basename(body))
     in_code = quotes.search(workspace.project, [quote]).get(quote, [])
     for file in [*workspace.body_files.find_mentions(body), *map(str, in_code)]:
         if os.path.realpath(file) != os.path.realpath(recording.file):

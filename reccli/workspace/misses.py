@@ -19,10 +19,10 @@ from reccli.workspace import Workspace, policies
 
 def trace_command(workspace: Workspace, command: list[str], output: str) -> tuple[Trace, int]:
     """Run the tests and write their trace, without credentials. Return the trace and the command's exit status."""
-    outputs.claim(output, traces.FORMAT, "a trace")
+    outputs.reserve(output, traces.FORMAT, "a trace")
     trace, status = tracing.record(command, workspace.project)
     policy = policies.policy_from(workspace.settings.for_current_folder())
-    trace = replace(trace, requests=[scrub.scrubbed(sent, policy, os.environ) for sent in trace.requests])
+    trace = replace(trace, requests=[scrub.scrub_request(sent, policy, os.environ) for sent in trace.requests])
     with about(output):
         Path(output).write_bytes(traces.dump(trace))
     workspace.refresh()

@@ -8,7 +8,7 @@ from reccli.evidence.gathering import Sources
 from reccli.evidence.source import owners
 from reccli.files import delete
 from reccli.model.changes import FileChange
-from reccli.ops.prune import advice, doubts, exchanges
+from reccli.ops.prune import advice, exchanges, other_readers
 from reccli.ops.prune.exchanges import Unplayed
 from reccli.ops.prune.verdicts import Verdict
 from reccli.workspace import Workspace
@@ -20,16 +20,18 @@ class Pruning:
     def __init__(self, workspace: Workspace, sources: Sources, *, hook: bool = False) -> None:
         self._workspace = workspace
         self._reporter = workspace.reporter
-        candidates = list(workspace.each(owners.candidate, excused=(Damaged,) if hook else ()))
+        candidates = list(workspace.each(owners.make_candidate, excused=(Damaged,) if hook else ()))
         self._evidence = gathering.gather(workspace.project, candidates, sources, workspace.settings)
-        self.verdicts = doubts.judge(candidates, self._evidence)
+        self.verdicts = other_readers.judge_all(candidates, self._evidence)
         self.unused = [verdict for verdict in self.verdicts if verdict.proof]
         for warning in advice.warnings(self.verdicts, self._evidence):
             self._reporter.warn(warning)
 
     def find_deletable(self, *, force: bool, quiet: bool = False) -> list[Verdict]:
         """Return the unused recordings that git can give back, or with `force` all that are inside the project."""
-        staying = delete.obstacles([each.candidate.path for each in self.unused], self._workspace.root, force=force)
+        staying = delete.find_obstacles(
+            [each.candidate.path for each in self.unused], self._workspace.root, force=force
+        )
         if not quiet:
             for path, why in staying.items():
                 self._reporter.warn(f"{path}: not deleted: {why}")
@@ -48,9 +50,9 @@ class Pruning:
     def find_unplayed(self) -> list[Unplayed]:
         """Return, for each cassette that has any, the exchanges that its tests passed without playing."""
         found = []
-        for verdict in exchanges.suspects(self.verdicts, self._evidence):
+        for verdict in exchanges.find_partly_played(self.verdicts, self._evidence):
             try:
-                if unplayed := exchanges.unplayed(
+                if unplayed := exchanges.find_unplayed(
                     verdict, self._workspace.load(verdict.candidate.path), self._evidence
                 ):
                     found.append(unplayed)
@@ -60,7 +62,7 @@ class Pruning:
 
     def drop(self, unplayed: Sequence[Unplayed], *, force: bool, dry_run: bool) -> list[FileChange]:
         """Take unplayed exchanges out of their cassettes, and return the changes that were made."""
-        staying = delete.obstacles([each.change.path for each in unplayed], self._workspace.root, force=force)
+        staying = delete.find_obstacles([each.change.path for each in unplayed], self._workspace.root, force=force)
         for path, why in staying.items():
             self._reporter.warn(f"{path}: not changed: {why}")
         groups = [[each.change] for each in unplayed if each.change.path not in staying]
@@ -74,8 +76,8 @@ class Pruning:
         return advice.renamed_tests(self.verdicts, self._evidence.project)
 
     def find_tracked(self, paths: Sequence[str]) -> list[str]:
-        return delete.tracked(paths, self._workspace.root)
+        return delete.filter_tracked(paths, self._workspace.root)
 
     def write_pathspecs(self, paths: Sequence[str]) -> str | None:
         """Write paths to a file for git's `--pathspec-from-file`, and return its name if that worked."""
-        return delete.remember(paths, self._workspace.root)
+        return delete.write_pathspec_file(paths, self._workspace.root)

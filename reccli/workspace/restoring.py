@@ -6,18 +6,18 @@ from functools import partial
 from reccli.errors import ReccliError
 from reccli.evidence.source.quoted_values import QuotedValues
 from reccli.ops import restore
-from reccli.ops.diff.superseded import Elders
+from reccli.ops.diff.superseded import UntouchedFiles
 from reccli.workspace import Workspace, policies
 from reccli.workspace.revisions import compare_with_git
 
 
-def plan_restore(workspace: Workspace) -> restore.Outcome:
+def plan_restore(workspace: Workspace) -> restore.RestorePlan:
     folders = [_folder_to_compare(path) for path in workspace.paths_or_defaults]
     changed = compare_with_git(workspace, "HEAD", folders)
     checkout = restore.Checkout(
         changed.old,
         changed.new,
-        Elders(changed.list_untouched_beside),
+        UntouchedFiles(changed.list_untouched_beside),
         changed.on_disk,
         partial(policies.policy_for_file, workspace.settings),
         QuotedValues(workspace.project).find,

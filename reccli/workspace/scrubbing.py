@@ -15,9 +15,9 @@ from reccli.workspace import Workspace, policies
 
 def plan_normalize(workspace: Workspace, level: Level, *, force: bool, hook: bool) -> Iterator[list[FileChange]]:
     """Yield the changes for each test. Without `force`, a test is left alone if code quotes a value that would go."""
-    work: Callable[[Conversation], normalize.Outcome] = partial(normalize.together, level)
+    work: Callable[[Conversation], normalize.NormalizePlan] = partial(normalize.plan_conversation, level)
     if hook:
-        work = partial(normalize.as_hook, level, partial(policies.is_listed_for_normalizing, workspace.settings))
+        work = partial(normalize.plan_as_hook, level, partial(policies.is_listed_for_normalizing, workspace.settings))
     quoted = QuotedValues(workspace.project)
     left_alone = []
     for planned in workspace.each_conversation(work, excused=(ReadOnly,), apart=level.is_default):

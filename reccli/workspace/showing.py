@@ -18,7 +18,7 @@ def find_files_of_test(workspace: Workspace, test_id: str) -> list[str]:
     """Return the recordings of a test. An id without parameters stands for the test with any parameters."""
     test = NodeId.parse(test_id)
     files = []
-    for candidate in workspace.each(owners.candidate):
+    for candidate in workspace.each(owners.make_candidate):
         if owners.belongs_to(candidate, test, workspace.project):
             files.append(candidate.path)
     if not files:
@@ -44,4 +44,4 @@ def find_resendable_requests(workspace: Workspace, number: int | None) -> Iterat
 
 def _resendable(settings: SettingsFinder, number: int | None, recording: Recording) -> list[dict[str, Json]]:
     policy = policies.policy_for_file(settings, recording.file)
-    return [scrub.resendable(policy, located.exchange) for located in recording.pick(number)]
+    return [scrub.make_resendable(policy, located.exchange) for located in recording.pick(number)]

@@ -39,5 +39,5 @@ def test_a_new_file_never_overwrites():
 def test_not_even_force_deletes_outside_the_project():
     save("outside", "old")
     save("project/inside", "old")
-    staying = delete.obstacles(["outside", "project/inside"], Path(os.path.realpath("project")), force=True)
+    staying = delete.find_obstacles(["outside", "project/inside"], Path(os.path.realpath("project")), force=True)
     assert list(staying) == ["outside"]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reccli.ops.diff import compare, texts, values
+from reccli.ops.diff import compare, differences, texts
 from reccli.ops.diff.operands import Rules, operand
 from reccli.render import plain
 from reccli.render.diff import phrases
@@ -183,7 +183,7 @@ def test_a_tool_that_the_provider_ran_is_a_difference():
 def test_long_lists_differ_just_where_they_do():
     a = {"items": [{"n": n} for n in range(2500)]}
     b = {"items": [{"n": -n if n in (999, 1000) else n} for n in range(2501)]}
-    found = [(each.location, each.a, each.b) for each in values.differences((), a, b, 0)]
+    found = [(each.location, each.a, each.b) for each in differences.compare_values((), a, b, 0)]
     assert found == [
         (("items", 999, "n"), 999, -999),
         (("items", 1000, "n"), 1000, -1000),

@@ -200,7 +200,7 @@ def test_no_move_is_suggested_to_an_unrelated_test():
     "source",
     ['"""\ndef test_orphan(): ...\n"""', "class TestA:\n    def test_orphan(self): ...", "# def test_orphan(): ..."],
 )
-def test_the_hooks_glance_takes_no_namesake_for_the_test(source):
+def test_the_hooks_quick_scan_takes_no_namesake_for_the_test(source):
     save("other/test_plain.py", f"def test_alive(): ...\n{source}\n")
     commit_all()
     assert reccli("prune", "--hook", "--dry-run").status == 1

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from reccli.ops.secrets import values
+from reccli.ops.secrets import shapes
 from reccli.ops.secrets.search import Kind, Policy, Search
 from tests.support import cassette, chat, completion, interaction, reccli, save, sse
 
@@ -39,7 +39,7 @@ def test_a_key_is_known_by_its_shape(key):
 
 
 def test_every_shape_has_a_sample():
-    assert [start for start in values.SHAPES if not any(key.startswith(start) for key in KEYS)] == []
+    assert [start for start in shapes.SHAPES if not any(key.startswith(start) for key in KEYS)] == []
 
 
 @pytest.mark.parametrize("name", ["api_key", "apiKey", "API-KEY", "client_secret", "SecretAccessKey", "refreshToken"])

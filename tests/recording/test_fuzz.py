@@ -14,7 +14,7 @@ from reccli.evidence.source import owners
 from reccli.ops import check, listing
 from reccli.ops.diff import compare
 from reccli.ops.diff.operands import Rules, operand
-from reccli.ops.edit import normalize, redact, reply, values
+from reccli.ops.edit import normalize, redact, reply, set_unset
 from reccli.ops.secrets.search import Policy
 from reccli.recording.turns import Conversation
 from reccli.render import exchange, json_lines, plain
@@ -89,7 +89,7 @@ def exercise(data, original):
         listing.rows(listing.Filter(), recording)
         plain.text(recording)
         check.examine(check.Checks(frozenset(check.CODES)), recording)
-        owners.candidate(recording)
+        owners.make_candidate(recording)
         for number, reading in enumerate(recording.located):
             json.loads(json_lines.lines([json_lines.exchange(reading.exchange)]), parse_constant=pytest.fail)
             for detailed in (False, True):
@@ -101,10 +101,12 @@ def exercise(data, original):
             sections.exchange(reading.exchange, "")
             sections.side_by_side(comparison.sides, [comparison])
         for write in (
-            lambda: normalize.together(normalize.Level(True, True), Conversation.of(recording)).changes,
+            lambda: (
+                normalize.plan_conversation(normalize.Level(True, True), Conversation.from_recording(recording)).changes
+            ),
             lambda: redact.redact(lambda _: Policy(patterns=[re.compile("w t")]), recording),
-            lambda: values.unset_values("$.response.*.*", None, recording),
-            lambda: values.set_values("$.request.headers.a", "b", True, None, recording),
+            lambda: set_unset.unset_values("$.response.*.*", None, recording),
+            lambda: set_unset.set_values("$.request.headers.a", "b", True, None, recording),
             lambda: with_text(recording, *reply.choose(recording, 0, 0), "High tide"),
         ):
             with contextlib.suppress(ReccliError):

@@ -10,7 +10,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from reccli.errors import ReadOnly, Refused
-from reccli.ops.edit import normalize, redact, values
+from reccli.ops.edit import normalize, redact, set_unset
 from reccli.ops.secrets.search import Policy
 from reccli.recording import writing
 from reccli.recording.turns import Conversation
@@ -32,7 +32,7 @@ from tests.support import (
 
 
 def normalized(level, recording):
-    return normalize.together(level, Conversation.of(recording))
+    return normalize.plan_conversation(level, Conversation.from_recording(recording))
 
 
 def after(changes, data):
@@ -46,8 +46,10 @@ def edited(data, text, position=0):
 
 WRITERS = {
     "edit": lambda data: edited(data, "High water."),
-    "set": lambda data: after(values.set_values("$.response.body[0].note", "é", True, None, read(data)).changes, data),
-    "unset": lambda data: after(values.unset_values("$.response.body[*].created", None, read(data)).changes, data),
+    "set": lambda data: after(
+        set_unset.set_values("$.response.body[0].note", "é", True, None, read(data)).changes, data
+    ),
+    "unset": lambda data: after(set_unset.unset_values("$.response.body[*].created", None, read(data)).changes, data),
     "normalize": lambda data: after(normalized(normalize.Level(everything=True), read(data)).changes, data),
     "redact": lambda data: after(
         redact.redact(lambda _: Policy(patterns=[re.compile("tide")]), read(data)).changes, data
@@ -93,7 +95,7 @@ REPLACEMENTS = {
     ),
     "set": (
         lambda data: after(
-            values.set_values("$.response.body[*].created", "1800000000", False, None, read(data)).changes, data
+            set_unset.set_values("$.response.body[*].created", "1800000000", False, None, read(data)).changes, data
         ),
         b"1700000000",
         b"1800000000",
@@ -127,7 +129,7 @@ def test_normalize_and_unset_give_what_the_recorder_would_have_written(pieces, i
     id_ = json.loads(normal)["response"]["body"][0]["__data__"]["id"]
     assert normal == spelled([event | {"created": 0} for event in chat(*pieces, id=id_)])
     without = [{key: value for key, value in event.items() if key != "created"} for event in chat(*pieces)]
-    assert after(values.unset_values("$..created", None, read(spelled(chat(*pieces)))).changes, None) == spelled(
+    assert after(set_unset.unset_values("$..created", None, read(spelled(chat(*pieces)))).changes, None) == spelled(
         without
     )
 
@@ -157,10 +159,12 @@ def test_chunk_sizes_and_checksums_are_corrected():
 @pytest.mark.parametrize("recorder", [name for name in RECORDERS if "wiremock" not in name])  # it has one value a name
 def test_headers_can_be_added_changed_and_removed(recorder):
     data = RECORDERS[recorder](sse(chat("Six.")))
-    added = after(values.set_values("$.request.headers.x-note", "a: b", True, None, read(data)).changes, None)
-    changed = after(values.set_values("$.request.headers.x-note", '["1", "2"]', False, None, read(added)).changes, None)
+    added = after(set_unset.set_values("$.request.headers.x-note", "a: b", True, None, read(data)).changes, None)
+    changed = after(
+        set_unset.set_values("$.request.headers.x-note", '["1", "2"]', False, None, read(added)).changes, None
+    )
     assert read(changed).documents[0]["request"]["headers"]["x-note"] == ["1", "2"]
-    assert after(values.unset_values("$.request.headers.x-note", None, read(changed)).changes, None) == data
+    assert after(set_unset.unset_values("$.request.headers.x-note", None, read(changed)).changes, None) == data
 
 
 @pytest.mark.parametrize(
@@ -221,13 +225,13 @@ def test_a_value_shared_through_a_yaml_alias_is_not_changed_for_one_place_alone(
         interaction(b"{}", url="https://a.example", request_headers=shared), interaction(b"{}", request_headers=shared)
     )
     with pytest.raises(Refused, match="read back differently"):
-        values.set_values("$[?(@.url == 'https://a.example')].headers.authorization", "x", False, None, read(data))
+        set_unset.set_values("$[?(@.url == 'https://a.example')].headers.authorization", "x", False, None, read(data))
     assert SECRET.encode() not in after(redact.redact(lambda _: Policy(patterns=[]), read(data)).changes, data)
 
 
 def test_an_edit_that_would_ruin_the_file_is_refused():
     with pytest.raises(Refused, match="would not be readable"):
-        values.unset_values("$.response", None, read(llama_stack(chat("Six"))))
+        set_unset.unset_values("$.response", None, read(llama_stack(chat("Six"))))
 
 
 @pytest.mark.parametrize("recorder", ["vcrpy", "httprr", "http exchange"])

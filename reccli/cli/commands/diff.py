@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from reccli.cli import options
-from reccli.cli.diff_report import Report, View
+from reccli.cli.diff_report import DiffReport, View
 from reccli.cli.diff_verdicts import Summaries, gate
 from reccli.cli.run import running
 from reccli.errors import ReccliError
@@ -13,7 +13,7 @@ from reccli.ops import jsonpath
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.operands import DEFAULT_TOLERANCE, Rules
 from reccli.workspace import Workspace, comparing
-from reccli.workspace.comparing import Batch
+from reccli.workspace.comparing import ComparisonBatch
 
 EXAMPLES = (
     "reccli diff llama.json qwen.json",
@@ -84,7 +84,7 @@ def command(
     view = View.chosen(json=as_json, markdown=markdown, stat=stat, html=bool(html) and not tokens)
     with running(color, paged=view.is_on_screen and not no_pager, only_prints=True) as run:
         workspace = Workspace(operands, run)
-        batches: Iterable[Batch]
+        batches: Iterable[ComparisonBatch]
         if two_models:
             batches = comparing.compare_models(workspace, two_models, trace or (), rules)
         elif revisions:
@@ -100,10 +100,10 @@ def command(
         elif close:
             gate(run, chain.from_iterable(batch.results for batch in batches), as_json=as_json)
         else:
-            _list(Report(run, view, html, full=full, tokens=tokens), batches, two_models)
+            _list(DiffReport(run, view, html, full=full, tokens=tokens), batches, two_models)
 
 
-def _list(report: Report, batches: Iterable[Batch], two_models: tuple[str, str] | None) -> None:
+def _list(report: DiffReport, batches: Iterable[ComparisonBatch], two_models: tuple[str, str] | None) -> None:
     for batch in batches:
         if two_models and not report.tokens:
             report.models(*batch.names, batch.results)

@@ -5,7 +5,7 @@ from typer import Argument, Option
 from reccli.cli import editing, editor, options
 from reccli.cli.run import running
 from reccli.model.changes import FileChange
-from reccli.ops.edit import carry, changes, failures, reply, tool_call
+from reccli.ops.edit import carry, fault_injection, planning, reply, tool_call
 from reccli.recording.turns import Conversation, Turn
 from reccli.workspace import Workspace
 from reccli.workspace.editing import load_for_editing, load_later_turns, plan_revision
@@ -51,13 +51,13 @@ def command(
             editing.apply_and_report(run, workspace, [planned], dry_run=dry_run, as_json=as_json)
 
         if cut_after is not None or error is not None:
-            failed = failures.failed(recording, exchange, cut_after=cut_after, status=error)
-            save(changes.variant(recording, failed, output) if output else changes.planned(recording, failed))
+            failed = fault_injection.make_fail(recording, exchange, cut_after=cut_after, status=error)
+            save(planning.plan_variant(recording, failed, output) if output else planning.plan_edit(recording, failed))
             return
         located, position = reply.choose(recording, exchange, choice)
         turn = Turn(recording, located)
         old_reply = located.exchange.choices[position]
-        conversation = Conversation.of(recording) if output else load_later_turns(recording, old_reply)
+        conversation = Conversation.from_recording(recording) if output else load_later_turns(recording, old_reply)
 
         def save_revision(revision: carry.Revision) -> None:
             save(plan_revision(workspace, revision, conversation, output))

@@ -100,7 +100,7 @@ def _warn(run: Run, rows: list[listing.Row]) -> None:
     places: dict[str, list[str]] = {}
     for row in rows:
         for warning in row.warnings:
-            places.setdefault(warning, []).append(words.label(row.file, row.exchange, row.of))
+            places.setdefault(warning, []).append(words.label(row.file, row.exchange, row.exchanges_in_file))
     for warning, where in places.items():
         if len(where) > _MOST_ALIKE:
             where = [f"{where[0]} and {len(where) - 1:,} more (--json has each)"]

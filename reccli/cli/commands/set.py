@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from reccli.cli import editing, options
-from reccli.ops.edit import values
+from reccli.ops.edit import set_unset
 
 EXAMPLES = (
     "reccli set '$.request.body.temperature' 0.2 a.json",
@@ -25,7 +25,7 @@ def command(
 ) -> None:
     """Change the values that a JSONPath selects."""
     options.no_stray_options(value, *paths)
-    work = partial(values.set_values, expression, value, create, exchange)
+    work = partial(set_unset.set_values, expression, value, create, exchange)
     editing.by_jsonpath(
         expression, paths, work, hint="" if create else "; --create adds a key", dry_run=dry_run, as_json=as_json
     )

@@ -1,7 +1,7 @@
 from functools import partial
 
 from reccli.cli import editing, options
-from reccli.ops.edit import values
+from reccli.ops.edit import set_unset
 
 EXAMPLES = (
     "reccli unset '$..obfuscation' tests",
@@ -18,5 +18,5 @@ def command(
 ) -> None:
     """Remove the values that a JSONPath selects."""
     editing.by_jsonpath(
-        expression, paths, partial(values.unset_values, expression, exchange), dry_run=dry_run, as_json=as_json
+        expression, paths, partial(set_unset.unset_values, expression, exchange), dry_run=dry_run, as_json=as_json
     )

@@ -15,7 +15,7 @@ class Har(Container):
         rb'"startedDateTime"',
         rb'\A\s*\{\s*"log"\s*:\s*\{\s*"(?:_recordingName|creator|entries|pages|version)"',
     )
-    matches = frozenset(("url", "headers", "body"))  # as Polly.js does by default
+    replay_matches = frozenset(("url", "headers", "body"))  # as Polly.js does by default
 
     def read(self, source: Source) -> StoredFile | None:
         entries = source.root.at("log", "entries")

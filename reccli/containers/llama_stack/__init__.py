@@ -132,7 +132,7 @@ class LlamaStack(Container):
         key = parsed.key if parsed else keys.key(document)
         return ids.normalize(document, key, ids_only=ids_only)
 
-    def failing(self, document: Json, status: int, body: Json, headers: Mapping[str, str]) -> Iterable[Edit]:
+    def error_edits(self, document: Json, status: int, body: Json, headers: Mapping[str, str]) -> Iterable[Edit]:
         return [(("response",), Put(envelope.failed_response(document, status, body)))]
 
     def placeholder(self, secret: str, location: Location, usual: str) -> str | None:

@@ -135,5 +135,5 @@ def _pull(call: Call) -> Summary | None:
 _SUMMARISERS = (
     *(_tool_result, embeddings.summarise, _models, _rerank, _processed_file, _token_count, _pull),
     *generated.SUMMARISERS,
-    *(threads.of_messages, threads.of_run, management.summarise),
+    *(threads.summarise_messages, threads.summarise_run, management.summarise),
 )

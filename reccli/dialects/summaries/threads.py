@@ -7,7 +7,7 @@ from reccli.wire import json_text
 from reccli.wire.patches import lookup
 
 
-def of_messages(call: Call) -> Summary | None:
+def summarise_messages(call: Call) -> Summary | None:
     messages = lookup(call.body, "data") or [call.body]
     if not all(message["object"] == "thread.message" for message in messages):
         return None
@@ -15,7 +15,7 @@ def of_messages(call: Call) -> Summary | None:
     return Summary("assistants", counted(len(messages), "thread message"), details, call.body)
 
 
-def of_run(call: Call) -> Summary | None:
+def summarise_run(call: Call) -> Summary | None:
     runs = call.events("thread.run")
     if lookup(call.body, "object") == "thread.run":
         runs = [call.body]

@@ -105,7 +105,7 @@ class Runs:
 
     def endings_like(self, module: Path, test: NodeId) -> dict[str, list[str]]:
         """Only for the tests that could share its recordings. A module can have thousands of others."""
-        return _by_likeness(self, module).get(_likeness(test), {})
+        return _endings_by_sharing_key(self, module).get(_sharing_key(test), {})
 
     def is_live(self, path: str, test_id: str | None) -> bool | None:
         """Whether replay reads a file under its present name. None if the traces do not settle that."""
@@ -141,14 +141,14 @@ def _endings(runs: Runs, module: Path) -> dict[str, list[str]]:
 
 
 @cached_on_owner
-def _by_likeness(runs: Runs, module: Path) -> dict[Hashable, dict[str, list[str]]]:
+def _endings_by_sharing_key(runs: Runs, module: Path) -> dict[Hashable, dict[str, list[str]]]:
     found: dict[Hashable, dict[str, list[str]]] = {}
     for test, endings in _endings(runs, module).items():
-        found.setdefault(_likeness(NodeId.parse(f"::{test}")), {})[test] = endings
+        found.setdefault(_sharing_key(NodeId.parse(f"::{test}")), {})[test] = endings
     return found
 
 
-def _likeness(test: NodeId) -> Hashable:
+def _sharing_key(test: NodeId) -> Hashable:
     """What tests must have in common to share a recording: their function, and parameters as a file name has them."""
     return test.names[-1:], pytest_names.safe(test.parameters)
 

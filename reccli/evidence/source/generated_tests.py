@@ -22,16 +22,16 @@ _TAKES_A_LABEL = re.compile("get|logg", re.IGNORECASE)  # as in `getLogger(__nam
 
 
 @cached_on_owner
-def reason(project: Project, file: Path, module: ast.Module) -> str | None:
+def why_module_may_generate(project: Project, file: Path, module: ast.Module) -> str | None:
     if any(map(_touches_a_namespace, _run_on_import(module))):
         return f"{file.name} may generate tests"
     for node in scopes.members(module):
         if isinstance(node, ast.FunctionDef) and node.name in ("__getattr__", "__dir__"):
             return f"{file.name} may generate tests"
-    return by_a_call(project, module, module)
+    return why_call_may_generate(project, module, module)
 
 
-def by_a_call(project: Project, module: ast.Module, scope: scopes.Scope) -> str | None:
+def why_call_may_generate(project: Project, module: ast.Module, scope: scopes.Scope) -> str | None:
     nodes = scopes.members(scope)
     for_effect = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
     for node in nodes:

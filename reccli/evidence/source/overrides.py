@@ -30,7 +30,7 @@ class Override:
     uses_imports: bool  # so that its own text does not show where it leads
 
 
-def computing(project: Project, cassette: Cassette) -> Path | None:
+def find_override_reaching(project: Project, cassette: Cassette) -> Path | None:
     """A file whose own rules may send some other test to this cassette."""
     for override in _overrides(project):
         if _is_near(override, project, cassette):
@@ -40,18 +40,18 @@ def computing(project: Project, cassette: Cassette) -> Path | None:
     return None
 
 
-def namesakes(project: Project, cassette: Cassette) -> list[Path]:
+def find_modules_with_same_test(project: Project, cassette: Cassette) -> list[Path]:
     """Modules that may have a test of the cassette's name, and that keep cassettes in a folder of their own choice."""
     found: dict[Path, None] = {}
     for override in _overrides(project):
         if not _may_reach(override, project, cassette):
             continue
-        for module in _followers(override, project):
+        for module in _list_affected_modules(override, project):
             mentions_it = cassette.names[-1].encode() in (project.read(module) or b"")
             if mentions_it or module.stem == cassette.module:
                 found[module] = None
     return [
-        module for module in found if not presence.presence(project, module, cassette.names, by_cassette=True).is_gone
+        module for module in found if not presence.find_test(project, module, cassette.names, by_cassette=True).is_gone
     ]
 
 
@@ -88,7 +88,7 @@ def _may_reach(override: Override, project: Project, cassette: Cassette) -> bool
     return is_inside or project.package_of(cassette.path).name in override.text
 
 
-def _followers(override: Override, project: Project) -> list[Path]:
+def _list_affected_modules(override: Override, project: Project) -> list[Path]:
     """The test modules that an override may apply to."""
     if is_test_module(override.file):
         return [override.file]

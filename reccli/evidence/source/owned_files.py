@@ -18,26 +18,26 @@ _SHORTENED = re.compile(r"\.\.\.[0-9a-f]{32}\.")  # pytest-recording cuts a long
 
 
 @dataclass
-class Belongings:
+class OwnedFiles:
     renames: list[Rename] = field(default_factory=list)
     obstacles: dict[str, str] = field(default_factory=dict)  # by path: why it cannot be carried along
     quotes: set[Quote] = field(default_factory=set)  # how other files would name those that move
 
 
-def of(move: Move, project: Project, paths: Iterable[str]) -> Belongings:
-    finder = _Finder(move, project)
+def find_owned_files(move: Move, project: Project, paths: Iterable[str]) -> OwnedFiles:
+    finder = _MovePlanner(move, project)
     for file in dict.fromkeys([*map(Path, map(os.path.abspath, paths)), *project.files]):
         if FOLDER in file.parts[:-1] and file.suffix not in (".py", ".pyc"):
             finder.consider(file)
     return finder.found
 
 
-class _Finder:
+class _MovePlanner:
     def __init__(self, move: Move, project: Project) -> None:
         self.project = project
         self.old, self.new = NodeId.parse(move.old), NodeId.parse(move.new)
         self.old_file, self.new_file = PurePosixPath(self.old.file), PurePosixPath(self.new.file)
-        self.found = Belongings()
+        self.found = OwnedFiles()
 
     def consider(self, file: Path) -> None:
         cut = len(file.parts) - file.parts[::-1].index(FOLDER) - 1
@@ -167,7 +167,7 @@ class _Finder:
             self._refuse(file, "it cannot be read")
             return
         self.found.renames.append(Rename(os.path.relpath(file), fingerprint(data), os.path.relpath(target)))
-        self.found.quotes.update(quotes.of_move(file, target))
+        self.found.quotes.update(quotes.quote_moved_cassette(file, target))
 
     def _refuse(self, file: Path, why: str) -> None:
         self.found.obstacles[os.path.relpath(file)] = why

@@ -18,7 +18,7 @@ from reccli.recording.reading import Recording
 
 
 @dataclass(frozen=True)
-class Candidate:
+class PruneCandidate:
     """All that pruning keeps of a recording."""
 
     path: str
@@ -52,12 +52,12 @@ class Owner:
         return self.cassette is not None and other.names[-1:] == self.test.names[-1:]
 
 
-def candidate(recording: Recording) -> Candidate:
+def make_candidate(recording: Recording) -> PruneCandidate:
     ownership, path = recording.ownership(), recording.file
     if ownership.cassette and not names_a_module(ownership.cassette):
         ownership = Ownership(shared="its folder is named after no test module")
     models = {prompts.requested_model(stored.request, stored.url) for stored in recording.stored.exchanges}
-    return Candidate(
+    return PruneCandidate(
         path=path,
         size=len(recording.data),
         fingerprint=fingerprint(recording.data),
@@ -74,16 +74,16 @@ def names_a_module(cassette: Cassette) -> bool:
     return is_test_module(module) or module.exists()
 
 
-def owner(path: str, ownership: Ownership, project: Project) -> Owner:
+def find_owner(path: str, ownership: Ownership, project: Project) -> Owner:
     if ownership.cassette:
-        return _of_cassette(ownership.cassette, project)
+        return _find_cassette_owner(ownership.cassette, project)
     assert ownership.test_id
     test = NodeId.parse(ownership.test_id)
     module = _locate(project, os.path.dirname(os.path.abspath(path)), test.file, ownership.root)
     return Owner(ownership.test_id, tuple(filter(None, [module])), test)
 
 
-def _of_cassette(cassette: Cassette, project: Project) -> Owner:
+def _find_cassette_owner(cassette: Cassette, project: Project) -> Owner:
     folder = project.resolve(cassette.test_folder)
     cassette = replace(cassette, test_folder=folder)
     place = folder / f"{cassette.module or '*'}.py"
@@ -130,18 +130,18 @@ def _presence(project: Project, modules: tuple[Path, ...], test: NodeId, *, by_c
         return presence.unsure(f"{test.file} is not under any folder above it; the root may be another")
     found = []
     for module in filter(project.exists, modules):
-        found.append(presence.presence(project, module, test.names, by_cassette=by_cassette))
+        found.append(presence.find_test(project, module, test.names, by_cassette=by_cassette))
     if not all(each.is_gone for each in found):
-        return presence.liveliest(found)
+        return presence.most_present(found)
     for module in modules:
-        if doubt := _doubt(project, module, test, by_cassette=by_cassette):
+        if doubt := _why_it_may_exist(project, module, test, by_cassette=by_cassette):
             return presence.unsure(doubt)
     if test.file.endswith("*.py"):
         return Presence(State.GONE, f"no module beside it has {'.'.join(test.names)}")
     return next(iter(found), Presence(State.GONE, f"{test.file} is gone"))
 
 
-def _doubt(project: Project, module: Path, test: NodeId, *, by_cassette: bool) -> str | None:
+def _why_it_may_exist(project: Project, module: Path, test: NodeId, *, by_cassette: bool) -> str | None:
     if not module.is_relative_to(project.root):
         return "its test would be outside this project"
     if conftest := overrides.custom_collector(project, module):
@@ -154,24 +154,24 @@ def _doubt(project: Project, module: Path, test: NodeId, *, by_cassette: bool) -
     return None
 
 
-def possible_homes(owned: Owner, project: Project) -> list[Path]:
+def list_possible_modules(owned: Owner, project: Project) -> list[Path]:
     """The modules that a test of this name could be in."""
     if len(owned.modules) == 1:
         return list(owned.modules)
     homes = []
     for module in filter(is_test_module, owned.modules):
-        if not presence.presence(project, module, owned.test.names, by_cassette=True).is_gone:
+        if not presence.find_test(project, module, owned.test.names, by_cassette=True).is_gone:
             homes.append(module)
     return homes
 
 
-def belongs_to(found: Candidate, test: NodeId, project: Project) -> bool:
+def belongs_to(found: PruneCandidate, test: NodeId, project: Project) -> bool:
     if found.ownership.test_id:
         own = NodeId.parse(found.ownership.test_id)
         is_named = own.local == test.local or (not test.parameters and own.names == test.names)
         return is_named and f"/{own.file}".endswith(f"/{test.file}")
     if not found.ownership.cassette:
         return False
-    its = owner(found.path, found.ownership, project)
+    its = find_owner(found.path, found.ownership, project)
     in_module = any(module.as_posix().endswith(f"/{test.file}") for module in its.modules)
     return in_module and its.is_named_by(test.local, any_parameters=not test.parameters)

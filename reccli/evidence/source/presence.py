@@ -41,16 +41,16 @@ def unsure(reason: str) -> Presence:
     return Presence(State.UNSURE, reason)
 
 
-def liveliest(found: Sequence[Presence]) -> Presence:
+def most_present(found: Sequence[Presence]) -> Presence:
     return min(found, key=lambda each: each.state)
 
 
 def defines(project: Project, file: Path, names: tuple[str, ...]) -> bool:
-    return presence(project, file, names, by_cassette=True).state is State.THERE
+    return find_test(project, file, names, by_cassette=True).state is State.THERE
 
 
 @cached_on_owner
-def presence(project: Project, file: Path, names: tuple[str, ...], *, by_cassette: bool = False) -> Presence:
+def find_test(project: Project, file: Path, names: tuple[str, ...], *, by_cassette: bool = False) -> Presence:
     """A cassette's name gives only the innermost class, and that by its own name rather than the one in the module."""
     module = project.tree(file)
     if module is None:
@@ -60,10 +60,10 @@ def presence(project: Project, file: Path, names: tuple[str, ...], *, by_cassett
     search = _Search(project, module)
     found = search.in_scope(module, names, ())
     if found.is_gone and by_cassette:
-        found = liveliest([found, *search.under_other_names(names)])
+        found = most_present([found, *search.under_other_names(names)])
     if not found.is_gone:
         return found
-    if reason := generated_tests.reason(project, file, module):
+    if reason := generated_tests.why_module_may_generate(project, file, module):
         return unsure(reason)
     return Presence(State.GONE, f"{found.reason} is gone from {file.name}")
 
@@ -85,7 +85,7 @@ class _Search:
                 found.insert(0, self._in_class(node, inner, seen))
             elif reason := _may_supply(node, name):
                 found.append(unsure(reason))
-        return liveliest(found)
+        return most_present(found)
 
     def _in_class(self, cls: ast.ClassDef, names: tuple[str, ...], seen: tuple[ast.AST, ...]) -> Presence:
         seen = (*seen, cls)
@@ -94,14 +94,14 @@ class _Search:
             return THERE
         if cls.keywords or _has_foreign_decorator(cls) or self._is_handed_around(cls.name):
             found.append(unsure(f"tests may be added to {cls.name} as it is imported"))
-        if reason := generated_tests.by_a_call(self.project, self.module, cls):
+        if reason := generated_tests.why_call_may_generate(self.project, self.module, cls):
             found.append(unsure(reason))
         for base in map(ast.unparse, cls.bases):
             parents = [parent for parent in self._classes() if parent.name == base and parent not in seen]
             found += [self._in_class(parent, names, seen) for parent in parents]
             if not parents and not _HARMLESS_BASES.fullmatch(base):
                 found.append(unsure(f"{cls.name} may inherit it from {base}"))
-        return liveliest(found)
+        return most_present(found)
 
     def _classes(self) -> list[ast.ClassDef]:
         return [node for node in scopes.members(self.module) if isinstance(node, ast.ClassDef)]

@@ -10,7 +10,7 @@ from reccli.containers.protocol import Ownership
 from reccli.errors import ReccliError, Unread
 from reccli.evidence.project import Project
 from reccli.evidence.source import owners
-from reccli.evidence.source.owners import Candidate
+from reccli.evidence.source.owners import PruneCandidate
 from reccli.files import load
 from reccli.files.find import Target
 
@@ -22,18 +22,18 @@ _LONG_STRING_OR_DEFINITION = re.compile(
 def may_have_orphans(files: Sequence[str], project: Project) -> bool:
     """Tell whether the test of any of these recordings may be gone from the source."""
     unsettled = [Target(file, named=False) for file in files if not _has_a_live_test(file, project)]
-    for found in load.each(unsettled, owners.candidate):
+    for found in load.each(unsettled, owners.make_candidate):
         if isinstance(found, ReccliError) and not isinstance(found, Unread):
             return True
-        if isinstance(found, Candidate) and _has_lost_its_test(found, project):
+        if isinstance(found, PruneCandidate) and _has_lost_its_test(found, project):
             return True
     return False
 
 
-def _has_lost_its_test(candidate: Candidate, project: Project) -> bool:
+def _has_lost_its_test(candidate: PruneCandidate, project: Project) -> bool:
     if candidate.ownership.shared:
         return False
-    return owners.look_up_test(owners.owner(candidate.path, candidate.ownership, project), project).is_gone
+    return owners.look_up_test(owners.find_owner(candidate.path, candidate.ownership, project), project).is_gone
 
 
 def _has_a_live_test(path: str, project: Project) -> bool:
@@ -43,13 +43,13 @@ def _has_a_live_test(path: str, project: Project) -> bool:
         return False
     if ownership.test_id:
         return _is_defined(project, os.path.dirname(path), ownership.test_id.partition("[")[0], ownership.root)
-    return _has_its_test(owners.owner(path, ownership, project), project)
+    return _has_its_test(owners.find_owner(path, ownership, project), project)
 
 
 @cached_on_owner
 def _is_defined(project: Project, folder: str, function: str, root: str | None) -> bool:
     """One answer does for all of a test's files and parameters."""
-    return _has_its_test(owners.owner(os.path.join(folder, "any"), Ownership(function, root), project), project)
+    return _has_its_test(owners.find_owner(os.path.join(folder, "any"), Ownership(function, root), project), project)
 
 
 def _has_its_test(owner: owners.Owner, project: Project) -> bool:

@@ -25,7 +25,7 @@ class Quote:
     in_python: str | None = None  # another pattern, for the strings of Python code
 
 
-def of_test(test: NodeId, *, whole: bool = False) -> Quote:
+def quote_test(test: NodeId, *, whole: bool = False) -> Quote:
     """Unless it is wanted `whole`, an id counts without its folders too, since it may start at any root."""
     if whole:
         name = test.function + test.parameters
@@ -36,7 +36,7 @@ def of_test(test: NodeId, *, whole: bool = False) -> Quote:
     return Quote(test.names[-1], rf"(?<![\w-]){re.escape(name)}(?!\w)")
 
 
-def of_cassette(cassette: Cassette) -> list[Quote]:
+def quote_cassette(cassette: Cassette) -> list[Quote]:
     name = re.escape(".".join(cassette.names))
     as_file = rf"(?<![\w.-]){name}(?:\[[^\n]*\])?\.(?:ya?ml|json|toml)"
     found = [Quote(cassette.names[-1], as_file, rf"{as_file}|(?:^|[/\\]){name}(?:$|\[)")]
@@ -45,18 +45,18 @@ def of_cassette(cassette: Cassette) -> list[Quote]:
     return found
 
 
-def of_file(path: str) -> list[Quote]:
+def quote_hashed_name(path: str) -> list[Quote]:
     """A file that is named by a hash."""
     hashed = _HASHED_NAME.search(os.path.basename(path))
     return [Quote(hashed[0], hashed[0])] if hashed else []
 
 
-def of_name(name: str) -> Quote:
+def quote_file_name(name: str) -> Quote:
     """Return a quote of a file's whole name."""
     return Quote(name, rf"(?<![\w.-]){re.escape(name)}(?!\w)")
 
 
-def of_move(old: Path, new: Path) -> list[Quote]:
+def quote_moved_cassette(old: Path, new: Path) -> list[Quote]:
     """The ways to name a cassette that would no longer lead to it."""
     found = []
     stem = old.name.partition("[")[0].removesuffix(old.suffix)

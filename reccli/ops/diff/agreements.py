@@ -14,14 +14,14 @@ class Agreement:
     outcome: bool
 
 
-def of(comparison: Comparison) -> Agreement | None:
+def compare_replies(comparison: Comparison) -> Agreement | None:
     if not (comparison.a and comparison.b):
         return None
     a, b = comparison.a.exchange, comparison.b.exchange
     return Agreement(_texts(a) == _texts(b), _calls(a) == _calls(b), _outcomes(a) == _outcomes(b))
 
 
-def where_any(a: Exchange, b: Exchange) -> dict[str, bool]:
+def compare_present_parts(a: Exchange, b: Exchange) -> dict[str, bool]:
     """Two replies that call no tool do not thereby agree on tool calls."""
     found = {}
     if any(map(any, _texts(a) + _texts(b))):

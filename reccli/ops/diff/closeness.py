@@ -6,7 +6,7 @@ from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.meaning import outcome
 
 
-def objection(comparison: Comparison) -> str | None:
+def find_objection(comparison: Comparison) -> str | None:
     """None if the pair is close. What cannot be judged is not."""
     if not (comparison.a and comparison.b):
         return "it has no partner"
@@ -19,10 +19,10 @@ def objection(comparison: Comparison) -> str | None:
         return "they have different numbers of choices"
     if a.problems or b.problems or a.error or b.error:
         return "a reply is damaged"
-    return next(filter(None, map(_of_choices, a.choices, b.choices)), None)
+    return next(filter(None, map(_find_objection_to_choices, a.choices, b.choices)), None)
 
 
-def _of_choices(a: Choice, b: Choice) -> str | None:
+def _find_objection_to_choices(a: Choice, b: Choice) -> str | None:
     if _said(a) == _said(b):
         return None
     parting = tokens.compare(a.tokens, b.tokens)

@@ -5,12 +5,21 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from reccli.model import Json
-from reccli.ops.diff import divergence, http_fields, noise, prompt_meaning, replies, rests, tokens, values
+from reccli.ops.diff import (
+    differences,
+    divergence,
+    noise,
+    prompt_meaning,
+    replies,
+    tokens,
+    unread_fields,
+    urls_and_headers,
+)
+from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.meaning import meaning
 from reccli.ops.diff.operands import DiffOperand, Rules
 from reccli.ops.diff.prompt_meaning import Links
 from reccli.ops.diff.tokens import TokenComparison
-from reccli.ops.diff.values import Difference
 from reccli.wire.patches import apply, identical
 
 
@@ -68,16 +77,16 @@ def compare(a: DiffOperand, b: DiffOperand, rules: Rules) -> Comparison:
     if _are_identical(a, b):
         return Comparison(a, b, [], parting)
     if rules.raw:
-        changes = list(values.differences((), a.stored.document, b.stored.document, rules.tolerance))
-        changes = changes or list(rests.of_framing(a, b))
+        changes = list(differences.compare_values((), a.stored.document, b.stored.document, rules.tolerance))
+        changes = changes or list(unread_fields.compare_framing(a, b))
         return Comparison(a, b, changes, parting, set_aside=() if changes else ("rounding",))
     changes = _Comparer(a, b, rules).differences()
     set_aside = () if changes else noise.kinds(a, b)
-    return Comparison(a, b, changes, parting, set_aside, rests.left_out(a.exchange, b.exchange))
+    return Comparison(a, b, changes, parting, set_aside, unread_fields.list_uncompared(a.exchange, b.exchange))
 
 
 def _are_identical(a: DiffOperand, b: DiffOperand) -> bool:
-    if not identical(a.stored.document, b.stored.document) or any(rests.of_framing(a, b)):
+    if not identical(a.stored.document, b.stored.document) or any(unread_fields.compare_framing(a, b)):
         return False
     # A bare file's one document holds all of its replies, and an id means something only with the exchanges before it.
     if a.exchange.number == b.exchange.number and a.recording.issued_ids == b.recording.issued_ids:
@@ -103,7 +112,7 @@ class _Comparer:
         x, y = _meaning(a), _meaning(b)
         self.x: dict[str, Json] = apply(x, rules.ignoring(x)) or {}
         self.y: dict[str, Json] = apply(y, rules.ignoring(y)) or {}
-        self.is_one_form = rests.are_of_one_form(self.a, self.b)
+        self.is_one_form = unread_fields.have_same_form(self.a, self.b)
 
     def differences(self) -> list[Difference]:
         found = [*self._plain("kind", "model"), *self._requested_model(), *self._request(), *self._plain("status")]
@@ -118,12 +127,12 @@ class _Comparer:
 
     def _plain(self, *keys: str) -> Iterator[Difference]:
         for key in filter(self._both_have, keys):
-            yield from values.differences((key,), self.x[key], self.y[key], self.tolerance)
+            yield from differences.compare_values((key,), self.x[key], self.y[key], self.tolerance)
 
     def _requested_model(self) -> Iterator[Difference]:
         asked = self.a.request.model, self.b.request.model
         if self._both_have("model") and self.a.model == self.b.model and all(asked):
-            yield from values.differences(("requested_model",), *asked, 0)
+            yield from differences.compare_values(("requested_model",), *asked, 0)
 
     def _request(self) -> Iterator[Difference]:
         yield from self._plain("method")
@@ -131,18 +140,18 @@ class _Comparer:
             yield Difference(("url",), self.x["url"], self.y["url"])
         yield from self._plain("request_headers")
         if self._both_have("prompt"):
-            yield from values.aligned(("prompt",), self.x["prompt"], self.y["prompt"], self.tolerance)
+            yield from differences.compare_aligned(("prompt",), self.x["prompt"], self.y["prompt"], self.tolerance)
         if self._both_have("parameters"):
             yield from self._parameters(self.x["parameters"], self.y["parameters"])
 
     def _urls_agree(self) -> bool:
         urls = self.x["url"], self.y["url"]
         if self.a.streamed != self.b.streamed:
-            urls = http_fields.unstreamed(urls[0]), http_fields.unstreamed(urls[1])
+            urls = urls_and_headers.unstreamed(urls[0]), urls_and_headers.unstreamed(urls[1])
         return bool(urls[0] == urls[1])
 
     def _parameters(self, x: dict[str, Json], y: dict[str, Json]) -> Iterator[Difference]:
-        yield from values.of_parameters(x, y, self.tolerance)
+        yield from differences.compare_parameters(x, y, self.tolerance)
         if self.a.prompt.dialect != self.b.prompt.dialect:
             return
         # Within one API, `max_tokens` and `max_completion_tokens` are two settings.
@@ -153,13 +162,15 @@ class _Comparer:
 
     def _reply(self) -> Iterator[Difference]:
         if self._both_have("choices"):
-            yield from replies.of_choices(self.a, self.b, self.x["choices"], self.y["choices"], self.rules)
+            yield from replies.compare_choices(self.a, self.b, self.x["choices"], self.y["choices"], self.rules)
         if self.a.prompt_tokens or self.b.prompt_tokens:
-            yield from replies.of_tokens(("prompt_logprobs",), self.a.prompt_tokens, self.b.prompt_tokens, self.rules)
+            yield from replies.compare_tokens(
+                ("prompt_logprobs",), self.a.prompt_tokens, self.b.prompt_tokens, self.rules
+            )
         if self._both_have("embeddings"):
-            yield from replies.of_embeddings(self.x["embeddings"], self.y["embeddings"], self.tolerance)
+            yield from replies.compare_embeddings(self.x["embeddings"], self.y["embeddings"], self.tolerance)
         if self._both_have("models"):
-            yield from replies.of_model_lists(self.x["models"], self.y["models"], self.tolerance)
+            yield from replies.compare_model_lists(self.x["models"], self.y["models"], self.tolerance)
         yield from self._plain("result")
 
     def _usage(self) -> Iterator[Difference]:
@@ -167,7 +178,7 @@ class _Comparer:
         if not self.is_one_form or noise.explains_missing_usage(self.a, self.b):
             shared = [name for name in x if name in y]
             x, y = {name: x[name] for name in shared}, {name: y[name] for name in shared}
-        yield from values.differences(("usage",), x, y, 0)
+        yield from differences.compare_values(("usage",), x, y, 0)
 
     def _error(self) -> Iterator[Difference]:
         if not self._both_have("error"):
@@ -181,11 +192,11 @@ class _Comparer:
         unread = list(self._plain("rest"))
         if noise.explains_missing_usage(self.a, self.b):
             unread = [found for found in unread if "usage" not in found.location]
-        yield from rests.told_once(unread)
+        yield from unread_fields.without_restatements(unread)
         for found in self._plain("echo"):
-            if not rests.follows_the_request(found, self.a, self.b):
+            if not unread_fields.follows_the_request(found, self.a, self.b):
                 yield found
         if says_the_same and self._both_have("rest"):
-            yield from rests.of_fine_print(self.a, self.b, self.rules)
+            yield from unread_fields.compare_layout_and_token_details(self.a, self.b, self.rules)
         if self.a.container == self.b.container:
             yield from self._plain("recorder", "response_headers")

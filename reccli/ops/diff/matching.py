@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from reccli.model import Exchange, Json
 from reccli.ops.diff import prompt_meaning
-from reccli.ops.diff.operands import Source
+from reccli.ops.diff.operands import FileVersion
 from reccli.ops.diff.prompt_meaning import Links
 from reccli.wire import json_text
 
@@ -15,7 +15,7 @@ from reccli.wire import json_text
 class Ref:
     """Enough of an exchange to find its partner by, and to load it again."""
 
-    source: Source
+    source: FileVersion
     name: str
     number: int
     test: str | None
@@ -32,7 +32,7 @@ class Ref:
     standing: tuple[bool, ...] = ()  # of several that fit one place, the highest is the one that tests use
 
 
-def ref(source: Source, name: str, exchange: Exchange) -> Ref:
+def ref(source: FileVersion, name: str, exchange: Exchange) -> Ref:
     links = Links({}, exchange.number)
     messages = []
     for message in prompt_meaning.messages(exchange.prompt, links):

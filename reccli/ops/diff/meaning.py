@@ -10,7 +10,7 @@ from reccli.dialects import summaries
 from reccli.dialects.common import volatile
 from reccli.dialects.common.media import abridged
 from reccli.model import Choice, Exchange, Json, Summary
-from reccli.ops.diff import http_fields, prompt_meaning
+from reccli.ops.diff import prompt_meaning, urls_and_headers
 from reccli.ops.diff.prompt_meaning import Links
 from reccli.recording.ids import IssuedId
 from reccli.wire.patches import REMOVE, apply, gather
@@ -54,13 +54,13 @@ def _http(exchange: Exchange, links: Links) -> dict[str, Json]:
     if request.method:
         found["method"] = request.method
     if request.url:
-        found["url"] = links.in_url(http_fields.without_credentials(request.url))
+        found["url"] = links.in_url(urls_and_headers.without_credentials(request.url))
     if exchange.status is not None:
         found["status"] = exchange.status
     if request.headers:
-        found["request_headers"] = http_fields.lasting_headers(request.headers)
+        found["request_headers"] = urls_and_headers.lasting_headers(request.headers)
     if exchange.headers:
-        found["response_headers"] = http_fields.lasting_headers(exchange.headers)
+        found["response_headers"] = urls_and_headers.lasting_headers(exchange.headers)
     return found
 
 

@@ -9,7 +9,7 @@ from reccli.model import Exchange
 from reccli.ops.diff import matching, pairing
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.matching import Matching, Ref, Stage
-from reccli.ops.diff.operands import Rules, Source
+from reccli.ops.diff.operands import FileVersion, Rules
 from reccli.recording import turns
 from reccli.recording.reading import Recording
 from reccli.recording.turns import History
@@ -22,7 +22,7 @@ _EXACT_STAGES = (
     Stage(lambda each: (each.test, each.conversation)),
 )
 # Of the turns that go on from one pair, the most alike pair up first.
-_LIKENESSES: tuple[Callable[[Ref], Hashable], ...] = (
+_SIMILARITY_KEYS: tuple[Callable[[Ref], Hashable], ...] = (
     lambda each: (each.latest, each.parameters, each.delivery),
     lambda each: each.latest,
     lambda each: (each.parameters, each.delivery),
@@ -36,7 +36,7 @@ _LOOSE_STAGES = (
 
 
 @dataclass(frozen=True)
-class Call:
+class ModelCall:
     ref: Ref
     requested: str
     answered: str
@@ -44,7 +44,9 @@ class Call:
     in_test_id: str | None  # the requested model as its test id spells it
 
 
-def calls(source_of: Callable[[str], Source], was_opened: Callable[[str], bool], recording: Recording) -> list[Call]:
+def list_calls(
+    source_of: Callable[[str], FileVersion], was_opened: Callable[[str], bool], recording: Recording
+) -> list[ModelCall]:
     standing = (was_opened(recording.file), not recording.is_misnamed)
     source, found = source_of(recording.file), []
     for exchange in recording.exchanges:
@@ -52,14 +54,14 @@ def calls(source_of: Callable[[str], Source], was_opened: Callable[[str], bool],
             ref = replace(matching.ref(source, recording.file, exchange), standing=standing)
             requested = exchange.request.model or exchange.model
             in_test_id = recording.container.model_in_test_id(exchange.test_id or "", requested)
-            found.append(Call(ref, requested, exchange.model, History.from_exchange(exchange), in_test_id))
+            found.append(ModelCall(ref, requested, exchange.model, History.from_exchange(exchange), in_test_id))
     return found
 
 
-def by_model(found: Sequence[Call]) -> dict[str, list[Call]]:
+def by_model(found: Sequence[ModelCall]) -> dict[str, list[ModelCall]]:
     """Group calls under their model's name as test ids spell it, with its provider, and mask it in those ids."""
     names = _model_names(found)
-    groups: dict[str, list[Call]] = {}
+    groups: dict[str, list[ModelCall]] = {}
     for call in found:
         owner = call.ref.test or call.ref.name
         name = next((name for name in names if name.endswith(call.requested) and name in owner), call.requested)
@@ -71,13 +73,13 @@ def by_model(found: Sequence[Call]) -> dict[str, list[Call]]:
     return groups
 
 
-def _model_names(found: Sequence[Call]) -> list[str]:
+def _model_names(found: Sequence[ModelCall]) -> list[str]:
     """Return every spelling of the models that were asked for, the longest first."""
     names = {call.requested for call in found} | {call.in_test_id for call in found if call.in_test_id}
     return sorted(names, key=lambda name: (-len(name), name))
 
 
-def couples(wanted: tuple[str, str], groups: dict[str, list[Call]]) -> list[tuple[str, str]]:
+def pair_models(wanted: tuple[str, str], groups: dict[str, list[ModelCall]]) -> list[tuple[str, str]]:
     """The models to set against each other. One name may stand for one model under several providers."""
     left, right = _resolve(wanted[0], groups), _resolve(wanted[1], groups)
     found: list[tuple[str, str]] = []
@@ -88,7 +90,7 @@ def couples(wanted: tuple[str, str], groups: dict[str, list[Call]]) -> list[tupl
     return found
 
 
-def _resolve(wanted: str, groups: dict[str, list[Call]]) -> list[str]:
+def _resolve(wanted: str, groups: dict[str, list[ModelCall]]) -> list[str]:
     exact = [name for name, found in groups.items() if wanted in (name, found[0].requested, found[0].answered)]
     names = exact or [name for name in groups if wanted.lower() in name.lower()]
     if not names:
@@ -97,17 +99,17 @@ def _resolve(wanted: str, groups: dict[str, list[Call]]) -> list[str]:
     return sorted(names)
 
 
-def compare(a: list[Call], b: list[Call], rules: Rules) -> Iterator[Comparison | ReccliError]:
+def compare(a: list[ModelCall], b: list[ModelCall], rules: Rules) -> Iterator[Comparison | ReccliError]:
     """Only tests that both models ran take part."""
     shared = {call.ref.test for call in a} & {call.ref.test for call in b}
-    left = _each_once([call.ref for call in a if call.ref.test in shared])
-    right = _each_once([call.ref for call in b if call.ref.test in shared])
+    left = _without_reruns([call.ref for call in a if call.ref.test in shared])
+    right = _without_reruns([call.ref for call in b if call.ref.test in shared])
     parents = _find_parents(a, left) | _find_parents(b, right)
     matching = Matching(left, right)
     for stage in _EXACT_STAGES:
         matching.advance(stage)
     for stage in _LOOSE_STAGES:
-        _follow(matching, parents)
+        _pair_later_turns(matching, parents)
         matching.advance(stage)
     matching.finish()
     matching.pairs.sort(key=lambda pair: _by_test_and_turn(pair[0]))
@@ -116,7 +118,7 @@ def compare(a: list[Call], b: list[Call], rules: Rules) -> Iterator[Comparison |
     return pairing.compare_matched(matching, rules)
 
 
-def _each_once(refs: Sequence[Ref]) -> list[Ref]:
+def _without_reruns(refs: Sequence[Ref]) -> list[Ref]:
     """Reruns that gave the same answer to the same request count as one."""
     best: dict[object, Ref] = {}
     for each in sorted(refs, key=lambda each: each.standing, reverse=True):
@@ -124,7 +126,7 @@ def _each_once(refs: Sequence[Ref]) -> list[Ref]:
     return list(best.values())
 
 
-def _find_parents(found: Sequence[Call], wanted: Sequence[Ref]) -> dict[Ref, Ref | None]:
+def _find_parents(found: Sequence[ModelCall], wanted: Sequence[Ref]) -> dict[Ref, Ref | None]:
     """Return for each wanted turn the turn of the same test that it goes on from."""
     histories = {call.ref: call.history for call in found}
     by_test: dict[str | None, dict[Ref, History]] = {}
@@ -136,7 +138,7 @@ def _find_parents(found: Sequence[Call], wanted: Sequence[Ref]) -> dict[Ref, Ref
     return parents
 
 
-def _follow(matching: Matching, parents: dict[Ref, Ref | None]) -> None:
+def _pair_later_turns(matching: Matching, parents: dict[Ref, Ref | None]) -> None:
     """The turns that go on from a pair are partners, however their conversations have parted."""
     count = None
     while count != len(matching.pairs):
@@ -149,11 +151,11 @@ def _follow(matching: Matching, parents: dict[Ref, Ref | None]) -> None:
             for each in unpaired:
                 if (parent := parents[each]) and (side, each.test, parent.answer) in numbers:
                     following[each] = numbers[side, each.test, parent.answer]
-        for likeness in _LIKENESSES:
-            matching.advance(Stage(partial(_going_on, following, likeness)))
+        for likeness in _SIMILARITY_KEYS:
+            matching.advance(Stage(partial(_key_by_parent_pair, following, likeness)))
 
 
-def _going_on(following: dict[Ref, int], likeness: Callable[[Ref], Hashable], each: Ref) -> Hashable:
+def _key_by_parent_pair(following: dict[Ref, int], likeness: Callable[[Ref], Hashable], each: Ref) -> Hashable:
     if each not in following:
         return None
     return following[each], likeness(each)

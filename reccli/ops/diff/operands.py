@@ -14,7 +14,7 @@ from reccli.wire.patches import REMOVE, Patch, apply, gather
 DEFAULT_TOLERANCE = 1e-6  # OpenAI rounds logprobs to six places in some events and not in others
 
 
-class Source(Protocol):
+class FileVersion(Protocol):
     """A file that may be on disk or in git."""
 
     @property
@@ -54,7 +54,7 @@ class DiffOperand:
     recording: Recording
 
     @property
-    def of(self) -> int:
+    def exchanges_in_file(self) -> int:
         """How many exchanges its file has."""
         return len(self.recording.located)
 
@@ -70,7 +70,7 @@ def operand(recording: Recording, number: int, rules: Rules) -> DiffOperand:
     return DiffOperand(replace(exchange, number=number), stored, recording)
 
 
-def one_from_each(sources: Sequence[Source], number: int | None, rules: Rules) -> list[DiffOperand]:
+def one_from_each(sources: Sequence[FileVersion], number: int | None, rules: Rules) -> list[DiffOperand]:
     """Return exchange `number` of each file. Beside a longer file, a file with one exchange gives that one."""
     recordings = [source.load() for source in sources]
     is_any_longer = any(len(recording.located) > 1 for recording in recordings)

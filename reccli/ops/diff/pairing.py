@@ -6,7 +6,7 @@ from contextlib import suppress
 from reccli.errors import NotARecording, ReccliError, Unread
 from reccli.ops.diff.compare import Comparison, compare
 from reccli.ops.diff.matching import Matching, Ref, Stage, match, ref
-from reccli.ops.diff.operands import DiffOperand, Rules, Source, operand
+from reccli.ops.diff.operands import DiffOperand, FileVersion, Rules, operand
 from reccli.recording.reading import Recording
 
 _WITHIN_A_FILE = (
@@ -27,7 +27,9 @@ _ACROSS_FILES = (
 )
 
 
-def compare_sets(a: Mapping[str, Source], b: Mapping[str, Source], rules: Rules) -> Iterator[Comparison | ReccliError]:
+def compare_sets(
+    a: Mapping[str, FileVersion], b: Mapping[str, FileVersion], rules: Rules
+) -> Iterator[Comparison | ReccliError]:
     left: list[Ref] = []
     right: list[Ref] = []
     for name in sorted(a.keys() | b.keys()):
@@ -49,13 +51,13 @@ def compare_sets(a: Mapping[str, Source], b: Mapping[str, Source], rules: Rules)
     yield from compare_matched(match(left, right, _ACROSS_FILES), rules)
 
 
-def _refs(sources: Mapping[str, Source], name: str, recording: Recording | None) -> list[Ref]:
+def _refs(sources: Mapping[str, FileVersion], name: str, recording: Recording | None) -> list[Ref]:
     if recording is None:
         return []
     return [ref(sources[name], name, exchange) for exchange in recording.exchanges]
 
 
-def _load_both(a: Source | None, b: Source | None) -> tuple[Recording | None, Recording | None]:
+def _load_both(a: FileVersion | None, b: FileVersion | None) -> tuple[Recording | None, Recording | None]:
     try:
         return _load(a), _load(b)
     except Unread:
@@ -64,7 +66,7 @@ def _load_both(a: Source | None, b: Source | None) -> tuple[Recording | None, Re
         raise
 
 
-def _load(source: Source | None) -> Recording | None:
+def _load(source: FileVersion | None) -> Recording | None:
     if source is None:
         return None
     try:
@@ -80,7 +82,7 @@ class _Loader:
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._last: tuple[Source, Recording] | None = None
+        self._last: tuple[FileVersion, Recording] | None = None
 
     def operand(self, wanted: Ref) -> DiffOperand:
         if self._last is None or self._last[0] is not wanted.source:
@@ -101,7 +103,7 @@ def compare_matched(matching: Matching, rules: Rules) -> Iterator[Comparison | R
         yield error
 
 
-def refs_of(sources: Mapping[str, Source]) -> list[Ref]:
+def refs_of(sources: Mapping[str, FileVersion]) -> list[Ref]:
     """What cannot be read is left out; comparing has reported it."""
     found = []
     for name, source in sources.items():

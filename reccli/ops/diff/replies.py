@@ -6,31 +6,31 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from reccli.model import Choice, Exchange, Json, Location, Token
-from reccli.ops.diff import tokens, values
+from reccli.ops.diff import differences, tokens
+from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.meaning import outcome
 from reccli.ops.diff.operands import DEFAULT_TOLERANCE, Rules
-from reccli.ops.diff.values import Difference
 from reccli.plurals import counted
 from reccli.wire.patches import identical
 
 _LISTS = ("tool_calls", "provider_tools", "citations", "notes")
 
 
-def of_choices(a: Exchange, b: Exchange, xs: list[Json], ys: list[Json], rules: Rules) -> Iterator[Difference]:
+def compare_choices(a: Exchange, b: Exchange, xs: list[Json], ys: list[Json], rules: Rules) -> Iterator[Difference]:
     """`xs` and `ys` are the meanings of their choices."""
     for position, (x, y) in enumerate(zip_longest(xs, ys)):
         location = ("choices", position)
         if x is None:
-            yield values.added(location, y)
+            yield differences.added(location, y)
         elif y is None:
-            yield values.removed(location, x)
+            yield differences.removed(location, x)
         else:
             first, second = a.choices[position], b.choices[position]
             if a.streamed != b.streamed:
                 first, second = _without_silent_end(first), _without_silent_end(second)
             if a.dialect != b.dialect:
                 x, y = _in_shared_words(x, first, second), _in_shared_words(y, second, first)
-            yield from _of_choice(location, first, second, x, y, rules)
+            yield from _compare_choice(location, first, second, x, y, rules)
 
 
 def _without_silent_end(choice: Choice) -> Choice:
@@ -54,7 +54,7 @@ def _in_shared_words(tree: Json, own: Choice, other: Choice) -> Json:
     return shared
 
 
-def _of_choice(location: Location, a: Choice, b: Choice, x: Json, y: Json, rules: Rules) -> Iterator[Difference]:
+def _compare_choice(location: Location, a: Choice, b: Choice, x: Json, y: Json, rules: Rules) -> Iterator[Difference]:
     tolerance = rules.tolerance
     has_same_words = (a.text, a.reasoning, a.refusal) == (b.text, b.reasoning, b.refusal)
     has_same_words &= identical(x.get("tool_calls"), y.get("tool_calls"))
@@ -62,14 +62,14 @@ def _of_choice(location: Location, a: Choice, b: Choice, x: Json, y: Json, rules
         if key not in y or (key == "commentary" and a.text != b.text):
             continue
         if key in _LISTS:
-            yield from values.aligned((*location, key), x[key], y[key], tolerance)
+            yield from differences.compare_aligned((*location, key), x[key], y[key], tolerance)
         elif key == "logprobs":
-            yield from of_tokens((*location, key), a.tokens, b.tokens, rules, same_text=has_same_words)
+            yield from compare_tokens((*location, key), a.tokens, b.tokens, rules, same_text=has_same_words)
         else:
-            yield from values.differences((*location, key), x[key], y[key], tolerance)
+            yield from differences.compare_values((*location, key), x[key], y[key], tolerance)
 
 
-def of_tokens(
+def compare_tokens(
     location: Location, a: Sequence[Token], b: Sequence[Token], rules: Rules, *, same_text: bool = True
 ) -> Iterator[Difference]:
     """Only the shared tokens have the same context. Each kind of difference is told once, at its first or worst."""
@@ -120,7 +120,7 @@ def _same_alternatives(a: Token, b: Token, tolerance: float) -> bool:
     if [text for text, _ in first] != [text for text, _ in second]:
         return False
     pairs = zip(first, second, strict=True)
-    return all(identical(x, y) or values.is_close(x, y, tolerance) for (_, x), (_, y) in pairs)
+    return all(identical(x, y) or differences.is_close(x, y, tolerance) for (_, x), (_, y) in pairs)
 
 
 def _without_ties_for_last(
@@ -130,20 +130,20 @@ def _without_ties_for_last(
     return [(text, logprob) for text, logprob in own if text in listed or not logprob <= last + tolerance]
 
 
-def of_embeddings(a: list[list[float]], b: list[list[float]], tolerance: float) -> Iterator[Difference]:
+def compare_embeddings(a: list[list[float]], b: list[list[float]], tolerance: float) -> Iterator[Difference]:
     for position, (x, y) in enumerate(zip_longest(a, b)):
         location = ("embeddings", position)
         if x is None:
-            yield values.added(location, counted(len(y), "dimension"))
+            yield differences.added(location, counted(len(y), "dimension"))
         elif y is None:
-            yield values.removed(location, counted(len(x), "dimension"))
+            yield differences.removed(location, counted(len(x), "dimension"))
         elif len(x) != len(y):
             yield Difference(location, counted(len(x), "dimension"), counted(len(y), "dimension"))
         elif x != y:
-            yield from _of_vectors(location, x, y, tolerance)
+            yield from _compare_vectors(location, x, y, tolerance)
 
 
-def _of_vectors(location: Location, a: list[float], b: list[float], tolerance: float) -> Iterator[Difference]:
+def _compare_vectors(location: Location, a: list[float], b: list[float], tolerance: float) -> Iterator[Difference]:
     gaps = list(map(_gap, a, b))
     largest = max(gaps)
     if largest <= tolerance:
@@ -162,10 +162,10 @@ def _gap(a: float, b: float) -> float:
     return abs(a - b)
 
 
-def of_model_lists(a: dict[str, Json], b: dict[str, Json], tolerance: float) -> Iterator[Difference]:
+def compare_model_lists(a: dict[str, Json], b: dict[str, Json], tolerance: float) -> Iterator[Difference]:
     for name in sorted(a.keys() - b.keys()):
-        yield values.removed(("models",), name)
+        yield differences.removed(("models",), name)
     for name in sorted(b.keys() - a.keys()):
-        yield values.added(("models",), name)
+        yield differences.added(("models",), name)
     for name in sorted(a.keys() & b.keys()):
-        yield from values.differences(("models", name), a[name], b[name], tolerance)
+        yield from differences.compare_values(("models", name), a[name], b[name], tolerance)

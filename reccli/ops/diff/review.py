@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from reccli.ops.diff import texts
 from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.values import Difference
+from reccli.ops.diff.differences import Difference
 from reccli.wire import json_text
 
 _MANY = 3
@@ -23,7 +23,7 @@ class Review:
     only_shared: int  # pairs that have no other
 
 
-def of(comparisons: Sequence[Comparison], *, fold: bool = True) -> Review:
+def build_review(comparisons: Sequence[Comparison], *, fold: bool = True) -> Review:
     shared = _shared(comparisons) if fold else {}
     rest = []
     for comparison in comparisons:

@@ -22,7 +22,7 @@ _STUDENT = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.22
 @dataclass
 class Share:
     same: int = 0
-    of: int = 0
+    total: int = 0
 
 
 @dataclass
@@ -59,7 +59,7 @@ class Totals:
         return median(self.speeds) if self.speeds else None
 
 
-class Summary:
+class DiffSummary:
     def __init__(self, a: str, b: str) -> None:
         self.names = a, b
         self.pairs = 0
@@ -76,9 +76,9 @@ class Summary:
             return
         self.pairs += 1
         a, b = comparison.a.exchange, comparison.b.exchange
-        for name, is_same in agreements.where_any(a, b).items():
+        for name, is_same in agreements.compare_present_parts(a, b).items():
             self.agree[name].same += is_same
-            self.agree[name].of += 1
+            self.agree[name].total += 1
         self.totals[0].add(a)
         self.totals[1].add(b)
         if comparison.positions:

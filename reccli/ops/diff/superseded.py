@@ -5,19 +5,19 @@ from contextlib import suppress
 
 from reccli.errors import ReccliError
 from reccli.ops.diff.compare import Comparison, compare
-from reccli.ops.diff.operands import DiffOperand, Rules, Source, operand
-from reccli.ops.requests.asked import FARTHEST, Asked
+from reccli.ops.diff.operands import DiffOperand, FileVersion, Rules, operand
+from reccli.ops.requests.parsed_request import FARTHEST, ParsedRequest
 from reccli.recording.reading import Recording
 
 
-class Elders:
+class UntouchedFiles:
     """The files that a revision did not touch. A folder is read when the first new file in it asks."""
 
-    def __init__(self, beside: Callable[[str], Iterable[Source]]) -> None:
+    def __init__(self, beside: Callable[[str], Iterable[FileVersion]]) -> None:
         self._beside = beside
-        self._by_folder: dict[str, dict[str | None, list[Source]]] = {}
+        self._by_folder: dict[str, dict[str | None, list[FileVersion]]] = {}
 
-    def of(self, recording: Recording) -> list[Recording]:
+    def find_same_test(self, recording: Recording) -> list[Recording]:
         """Return the untouched recordings in the same folder that hold turns of the same test."""
         group = recording.turn_group
         if group is None or not group.test_id:
@@ -26,40 +26,40 @@ class Elders:
             self._by_folder[group.folder] = self._index_by_test(recording.file)
         return [source.load() for source in self._by_folder[group.folder].get(group.test_id, [])]
 
-    def _index_by_test(self, file: str) -> dict[str | None, list[Source]]:
-        by_test: dict[str | None, list[Source]] = {}
+    def _index_by_test(self, file: str) -> dict[str | None, list[FileVersion]]:
+        by_test: dict[str | None, list[FileVersion]] = {}
         for source in self._beside(file):
             with suppress(ReccliError):
                 by_test.setdefault(source.load().test_id, []).append(source)
         return by_test
 
 
-def resolved(
-    results: Iterable[Comparison | ReccliError], elders: Elders, rules: Rules
+def pair_with_older_files(
+    results: Iterable[Comparison | ReccliError], untouched: UntouchedFiles, rules: Rules
 ) -> Iterator[Comparison | ReccliError]:
     for result in results:
         if isinstance(result, Comparison) and result.status == "added" and result.b:
-            older = _nearest(result.b, elders.of(result.b.recording))
+            older = _nearest(result.b, untouched.find_same_test(result.b.recording))
             yield compare(operand(older, 0, rules), result.b, rules) if older else result
         else:
             yield result
 
 
-def _nearest(new: DiffOperand, elders: list[Recording]) -> Recording | None:
+def _nearest(new: DiffOperand, untouched: list[Recording]) -> Recording | None:
     """Of the same turn. Where several are equally near, it is anyone's guess, so none."""
-    asked, distances = Asked.from_exchange(new.exchange), {}
-    for elder in elders:
-        old = Asked.from_exchange(elder.exchanges[0])
+    asked, distances = ParsedRequest.from_exchange(new.exchange), {}
+    for older in untouched:
+        old = ParsedRequest.from_exchange(older.exchanges[0])
         if _turn(old) == _turn(asked):
-            distances[elder] = (old.words_apart(asked), old.parameters_apart(asked), elder.is_misnamed)
+            distances[older] = (old.words_apart(asked), old.parameters_apart(asked), older.is_misnamed)
     if not distances:
         return None
     least = min(distances.values())
-    nearest = [elder for elder, distance in distances.items() if distance == least]
+    nearest = [older for older, distance in distances.items() if distance == least]
     if len(nearest) > 1 or (least[0] > FARTHEST and len(distances) > 1):
         return None
     return nearest[0]
 
 
-def _turn(asked: Asked) -> object:
+def _turn(asked: ParsedRequest) -> object:
     return asked.endpoint, asked.model, [role for role in asked.roles if role not in ("system", "developer")]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from reccli import dialects
 from reccli.model import Choice, Json, Location, Message, ToolCall, ToolResult
 from reccli.model.changes import FileChange
-from reccli.ops.edit import changes
+from reccli.ops.edit import planning
 from reccli.recording import turns, writing
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Conversation, Turn
@@ -31,7 +31,7 @@ class Revision:
 
 
 @dataclass
-class Outcome:
+class RevisionPlan:
     changes: list[FileChange] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -50,19 +50,19 @@ def _has_the_text(request: Json, choice: Choice) -> bool:
     return len(said) >= _DISTINCTIVE and any(said in text for _, text in strings(request))
 
 
-def carried(revision: Revision, conversation: Conversation, output: str | None = None) -> Outcome:
+def plan_revision(revision: Revision, conversation: Conversation, output: str | None = None) -> RevisionPlan:
     """With an `output`, the conversation must be one file."""
-    outcome = Outcome()
+    planned = RevisionPlan()
     if conversation.damaged:
-        outcome.warnings.append(f"{conversation.damaged.file} cannot be read, and may be a later turn")
+        planned.warnings.append(f"{conversation.damaged.file} cannot be read, and may be a later turn")
     for recording in conversation.recordings:
         patches = {}
-        for later in turns.list_turns(Conversation.of(recording)):
+        for later in turns.list_turns(Conversation.from_recording(recording)):
             if edits := list(_in_request(revision, later)):
                 patches[later.located.position] = gather(edits)
             elif _mentions(revision, later):
                 place = f"{recording.file}, exchange {later.exchange.number}"
-                outcome.warnings.append(
+                planned.warnings.append(
                     f"{place} has the old reply inside another message; `reccli replace` can change it"
                 )
         is_edited = recording is revision.turn.recording
@@ -71,10 +71,10 @@ def carried(revision: Revision, conversation: Conversation, output: str | None =
         if patches:
             notes.append("carried into a later request")
         if output:
-            outcome.changes += changes.variant(recording, rewritten, output, notes)
+            planned.changes += planning.plan_variant(recording, rewritten, output, notes)
         else:
-            outcome.changes += changes.planned(recording, rewritten, notes)
-    return outcome
+            planned.changes += planning.plan_edit(recording, rewritten, notes)
+    return planned
 
 
 def _mentions(revision: Revision, later: Turn) -> bool:

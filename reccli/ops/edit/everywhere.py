@@ -16,7 +16,7 @@ class Replacement:
     dropped_tokens: int
 
 
-def replacement(recording: Recording, find: Finder, in_strings: Callable[[Json], Iterable[Edit]]) -> Replacement:
+def plan_replacement(recording: Recording, find: Finder, in_strings: Callable[[Json], Iterable[Edit]]) -> Replacement:
     """`find` is given each reassembled text; `in_strings` is then given each document, to edit single strings."""
     split: dict[int, list[Edit]] = {}
     dropped = 0

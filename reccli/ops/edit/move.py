@@ -9,7 +9,7 @@ from reccli.errors import Refused
 from reccli.evidence.project import Project
 from reccli.evidence.runs import Runs
 from reccli.evidence.source import quotes
-from reccli.evidence.source.owned_files import Belongings
+from reccli.evidence.source.owned_files import OwnedFiles
 from reccli.model import Json
 from reccli.model.changes import Create, FileChange, Rename, Replace, destination, fingerprint
 from reccli.model.node_ids import Move, NodeId
@@ -22,7 +22,7 @@ from reccli.wire.splices import splice
 
 
 @dataclass(frozen=True)
-class Carried:
+class RelocatedFile:
     """A file that stores its test's id."""
 
     change: FileChange
@@ -38,13 +38,13 @@ class SharedCall:
 
 
 @dataclass
-class Outcome:
+class MovePlan:
     changes: list[FileChange] = field(default_factory=list)
     refusals: list[Refused] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
-def carry(move: Move, recording: Recording) -> Carried | SharedCall | None:
+def relocate(move: Move, recording: Recording) -> RelocatedFile | SharedCall | None:
     if not recording.test_id:
         return None
     if new := move.applied_to(recording.test_id):
@@ -55,7 +55,7 @@ def carry(move: Move, recording: Recording) -> Carried | SharedCall | None:
     return None
 
 
-def _relocated(recording: Recording, relocation: Relocation) -> Carried:
+def _relocated(recording: Recording, relocation: Relocation) -> RelocatedFile:
     def in_strings(document: Json) -> Iterator[Edit]:
         for location, text in strings(document):
             if splices := relocation.shift_ids(text):
@@ -63,7 +63,7 @@ def _relocated(recording: Recording, relocation: Relocation) -> Carried:
         yield from relocation.edits
 
     path, container = recording.file, recording.container
-    replacement = everywhere.replacement(recording, relocation.shift_ids, in_strings)
+    replacement = everywhere.plan_replacement(recording, relocation.shift_ids, in_strings)
     moved = writing.rewrite(recording, replacement.patches)
     name = container.name_after(path, recording.documents[0], moved.documents[0])
     if name and (new_ids := container.normalize(name, moved.documents[0], ids_only=True)):
@@ -77,42 +77,44 @@ def _relocated(recording: Recording, relocation: Relocation) -> Carried:
         change = Replace(path, before, moved.data, notes)
     elif recording.ownership().shared and name == os.path.basename(path):  # other tests go on looking for it here
         change = Create(path, before, new_path, moved.data, notes)
-    return Carried(change, recording.test_id or "", is_wrong)
+    return RelocatedFile(change, recording.test_id or "", is_wrong)
 
 
 def plan(
     move: Move,
-    found: Sequence[Carried | SharedCall],
-    by_path: Belongings,
+    found: Sequence[RelocatedFile | SharedCall],
+    by_path: OwnedFiles,
     runs: Runs,
     *,
     force: bool,
-) -> Outcome:
+) -> MovePlan:
     """With `force`, what would have been refused is only a warning."""
     project = runs.project
-    carried = [each for each in found if isinstance(each, Carried)]
-    outcome = Outcome([*_changes(carried, project), *by_path.renames])
+    carried = [each for each in found if isinstance(each, RelocatedFile)]
+    planned = MovePlan([*_changes(carried, project), *by_path.renames])
     obstacles = dict(by_path.obstacles)
-    obstacles |= _stranded(carried, runs.is_live)
-    if outcome.changes:
-        obstacles |= _quoting(move, carried, by_path, project)
+    obstacles |= _find_unmovable(carried, runs.is_live)
+    if planned.changes:
+        obstacles |= _find_quoting_files(move, carried, by_path, project)
     for path, why in obstacles.items():
         if force:
-            outcome.warnings.append(f"{path}: {why}")
+            planned.warnings.append(f"{path}: {why}")
         else:
-            outcome.refusals.append(Refused(why, file=path))
+            planned.refusals.append(Refused(why, file=path))
     for folder in sorted({each.folder for each in found if isinstance(each, SharedCall)} & _folders_left(carried)):
-        outcome.warnings.append(f"{folder}: other tests' tool calls stay behind; copy any that this test makes too")
-    return outcome
+        planned.warnings.append(f"{folder}: other tests' tool calls stay behind; copy any that this test makes too")
+    return planned
 
 
-def _changes(carried: Sequence[Carried], project: Project) -> Iterator[FileChange]:
+def _changes(carried: Sequence[RelocatedFile], project: Project) -> Iterator[FileChange]:
     for each in carried:
         if not (isinstance(each.change, Create) and project.exists(each.change.new_path)):  # it is there already
             yield each.change
 
 
-def _stranded(carried: Sequence[Carried], is_live: Callable[[str, str | None], bool | None]) -> dict[str, str]:
+def _find_unmovable(
+    carried: Sequence[RelocatedFile], is_live: Callable[[str, str | None], bool | None]
+) -> dict[str, str]:
     found = {}
     for each in carried:
         if not each.keeps_a_wrong_name:
@@ -126,15 +128,17 @@ def _stranded(carried: Sequence[Carried], is_live: Callable[[str, str | None], b
     return found
 
 
-def _quoting(move: Move, carried: Sequence[Carried], by_path: Belongings, project: Project) -> dict[str, str]:
+def _find_quoting_files(
+    move: Move, carried: Sequence[RelocatedFile], by_path: OwnedFiles, project: Project
+) -> dict[str, str]:
     old = NodeId.parse(move.old)
-    by_id = {quotes.of_test(old, whole=True)} if old.file.endswith(".py") else set()
+    by_id = {quotes.quote_test(old, whole=True)} if old.file.endswith(".py") else set()
     by_name = set(by_path.quotes)
     for each in carried:
         if not old.file.endswith(".py"):
-            by_id.add(quotes.of_test(NodeId.parse(each.test_id), whole=True))
+            by_id.add(quotes.quote_test(NodeId.parse(each.test_id), whole=True))
         if isinstance(each.change, Rename):
-            by_name.update(quotes.of_file(each.change.path))
+            by_name.update(quotes.quote_hashed_name(each.change.path))
     moving = {os.path.abspath(each.change.path) for each in carried}
     found = {}
     for quote, files in quotes.search(project, by_id | by_name, in_recordings=bool(carried)).items():
@@ -145,7 +149,7 @@ def _quoting(move: Move, carried: Sequence[Carried], by_path: Belongings, projec
     return found
 
 
-def _folders_left(carried: Sequence[Carried]) -> set[str]:
+def _folders_left(carried: Sequence[RelocatedFile]) -> set[str]:
     left = set()
     for each in carried:
         folder = os.path.dirname(each.change.path)

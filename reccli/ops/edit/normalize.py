@@ -10,7 +10,7 @@ from reccli.dialects.common.volatile import Noise
 from reccli.errors import Refused
 from reccli.model import Json, Location
 from reccli.model.changes import FileChange
-from reccli.ops.edit import changes, stable_values, tool_ids
+from reccli.ops.edit import planning, stable_values, tool_ids
 from reccli.ops.edit.stable_values import Ids
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
@@ -35,28 +35,28 @@ class Level:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class NormalizePlan:
     changes: list[FileChange]
     replaced: list[str]  # the old values, where the project's tests may assert them
 
 
-def as_hook(level: Level, is_asked_for: Callable[[str], bool], conversation: Conversation) -> Outcome:
+def plan_as_hook(level: Level, is_asked_for: Callable[[str], bool], conversation: Conversation) -> NormalizePlan:
     """Normalise only files that their recorder normalises too, or that a setting lists.
 
     Tests assert a cassette's ids and times in more ways than reccli can see, so the hook needs a setting for those.
     """
     first = conversation.recordings[0]
     if _recorders_edits(first) is None and not is_asked_for(first.file):
-        return Outcome([], [])
-    return together(level, conversation)
+        return NormalizePlan([], [])
+    return plan_conversation(level, conversation)
 
 
-def together(level: Level, conversation: Conversation) -> Outcome:
+def plan_conversation(level: Level, conversation: Conversation) -> NormalizePlan:
     """Plan the changes that make a test's recordings stable."""
     if level.is_default and (planned := _as_the_recorder_does(conversation)):
         return planned
     normalizer = _Normalizer(level, conversation)
-    planned = Outcome([], [])
+    planned = NormalizePlan([], [])
     for recording in conversation.recordings:
         renumbered = tool_ids.edits(recording, normalizer.new_tool_ids)
         if renumbered and conversation.damaged:
@@ -65,7 +65,7 @@ def together(level: Level, conversation: Conversation) -> Outcome:
         patches = normalizer.patches(recording, renumbered)
         notes = ["tool-call ids renumbered"] if renumbered else []
         normalized = _rewrite(recording, patches)
-        planned.changes.extend(changes.planned(recording, normalized, notes, keep_keys=not renumbered))
+        planned.changes.extend(planning.plan_edit(recording, normalized, notes, keep_keys=not renumbered))
         planned.replaced.extend(_replaced(recording, patches))
     return planned
 
@@ -77,15 +77,15 @@ def _recorders_edits(recording: Recording) -> Iterable[Edit] | None:
     return recording.container.normalize(os.path.basename(recording.file), recording.documents[0])
 
 
-def _as_the_recorder_does(conversation: Conversation) -> Outcome | None:
+def _as_the_recorder_does(conversation: Conversation) -> NormalizePlan | None:
     """Apply the recorder's own rules, if it has any. No test can assert the values that go, as none ever saw them."""
-    planned = Outcome([], [])
+    planned = NormalizePlan([], [])
     for recording in conversation.recordings:
         edits = _recorders_edits(recording)
         if edits is None:
             return None
         if recording.file in conversation.wanted:
-            planned.changes.extend(changes.planned(recording, _rewrite(recording, {0: gather(edits)})))
+            planned.changes.extend(planning.plan_edit(recording, _rewrite(recording, {0: gather(edits)})))
     return planned
 
 
@@ -143,7 +143,7 @@ class _Normalizer:
         self.new_tool_ids: dict[str, str] = {}
         repeated = words_in_requests(chain.from_iterable(each.documents for each in conversation.recordings))
         if level.tool_ids:
-            self.new_tool_ids = tool_ids.renumber(conversation, self.ids, keep=tool_ids.out_of_reach(conversation))
+            self.new_tool_ids = tool_ids.renumber(conversation, self.ids, keep=tool_ids.find_unchangeable(conversation))
         elif level.everything:
             self.new_tool_ids = tool_ids.renumber(conversation, self.ids, keep=repeated)
         self.kept_ids = repeated | self.new_tool_ids.keys()

@@ -9,10 +9,10 @@ from reccli.errors import ReccliError, Refused, Unread
 from reccli.model import Json, Location
 from reccli.model.changes import FileChange
 from reccli.ops import jsonpath
-from reccli.ops.edit import changes, everywhere
+from reccli.ops.edit import everywhere, planning
 from reccli.ops.edit.split_text import dropped_note
 from reccli.ops.secrets.search import Kind, Policy, Search, Span, fields
-from reccli.ops.secrets.values import PLACEHOLDER
+from reccli.ops.secrets.shapes import PLACEHOLDER
 from reccli.recording import writing
 from reccli.recording.reading import Recording
 from reccli.wire.patches import Edit, Patch, Put
@@ -24,7 +24,7 @@ _REQUEST_PARTS = {"url": "URL", "headers": "headers", "body": "body"}
 
 
 @dataclass
-class Found:
+class SecretPlaces:
     """The values of one kind in a file."""
 
     places: dict[str, None] = field(default_factory=dict)
@@ -42,7 +42,7 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RedactPlan:
     changes: list[FileChange]
     stuck: Refused | None = None  # some secret is where it cannot be reached
 
@@ -53,11 +53,11 @@ class Redaction:
     def __init__(self, policy: Policy, recording: Recording) -> None:
         self.recording = recording
         self.search = Search(policy, recording.documents, recording.stored.credentials)
-        self.found: dict[Kind, Found] = {}
-        self.replacement = everywhere.replacement(recording, self._in_reply, self._in_strings)
+        self.found: dict[Kind, SecretPlaces] = {}
+        self.replacement = everywhere.plan_replacement(recording, self._in_reply, self._in_strings)
         if not self.found:
             for text, span in self.beyond_the_documents(recording):
-                self.found.setdefault(span.kind, Found()).add(_OUTSIDE, text[span.start : span.end])
+                self.found.setdefault(span.kind, SecretPlaces()).add(_OUTSIDE, text[span.start : span.end])
 
     def beyond_the_documents(self, recording: Recording) -> Iterator[tuple[str, Span]]:
         """In a recording whose documents are clean: comments, keys, and what the recorder keeps for itself.
@@ -86,7 +86,7 @@ class Redaction:
         for span in spans:
             value = text[span.start : span.end]
             if placeholder := self.recording.container.placeholder(value, location, PLACEHOLDER):
-                self.found.setdefault(span.kind, Found()).add(self._place(location), value)
+                self.found.setdefault(span.kind, SecretPlaces()).add(self._place(location), value)
                 splices.append((span.start, span.end, placeholder))
         return splices
 
@@ -97,7 +97,7 @@ class Redaction:
         return splice(place, [(span.start, span.end, PLACEHOLDER) for span in self.search.find(place)])  # a key, too
 
 
-def redact(policy_for: Callable[[str], Policy], recording: Recording) -> Outcome:
+def redact(policy_for: Callable[[str], Policy], recording: Recording) -> RedactPlan:
     policy = policy_for(recording.file)
     redaction = Redaction(policy, recording)
     patches = redaction.replacement.patches
@@ -106,7 +106,7 @@ def redact(policy_for: Callable[[str], Policy], recording: Recording) -> Outcome
         recording.check_writable()
     rewritten = _masked(redaction.search, rewritten)
 
-    everything = Found()
+    everything = SecretPlaces()
     for found in redaction.found.values():
         everything.places |= found.places
     notes = [f"redacted {everything.describe() or _OUTSIDE}"]
@@ -119,7 +119,7 @@ def redact(policy_for: Callable[[str], Policy], recording: Recording) -> Outcome
     if redaction.found and any(redaction.beyond_the_documents(rewritten)):
         cause = "a credential remains where it cannot be rewritten, such as in a key or a packed comment"
         stuck = Refused(cause, "Remove it by hand, or record again.", file=recording.file)
-    return Outcome(changes.planned(recording, rewritten, notes, keep_keys=True), stuck)
+    return RedactPlan(planning.plan_edit(recording, rewritten, notes, keep_keys=True), stuck)
 
 
 def _matched_parts(recording: Recording, patches: dict[int, Patch]) -> list[str]:
@@ -127,7 +127,7 @@ def _matched_parts(recording: Recording, patches: dict[int, Patch]) -> list[str]
     for patch in patches.values():
         if isinstance(patch, dict) and isinstance(request := patch.get("request"), dict):
             changed.update(request)
-    return [word for part, word in _REQUEST_PARTS.items() if part in changed & recording.container.matches]
+    return [word for part, word in _REQUEST_PARTS.items() if part in changed & recording.container.replay_matches]
 
 
 def _masked(search: Search, recording: Recording) -> Recording:
@@ -149,13 +149,13 @@ def _masked(search: Search, recording: Recording) -> Recording:
     return recording
 
 
-def in_unread(policy: Policy, file: Unread) -> dict[Kind, Found]:
+def in_unread(policy: Policy, file: Unread) -> dict[Kind, SecretPlaces]:
     """Search the text of a file that cannot be read as a recording."""
-    found: dict[Kind, Found] = {}
+    found: dict[Kind, SecretPlaces] = {}
     line, position = 1, 0
     for span in Search(policy).find(file.text):
         line, position = line + file.text.count("\n", position, span.start), span.start
-        found.setdefault(span.kind, Found()).add(f"line {line}", file.text[span.start : span.end])
+        found.setdefault(span.kind, SecretPlaces()).add(f"line {line}", file.text[span.start : span.end])
     return found
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reccli.containers.protocol import NameState, Naming
 from reccli.errors import Refused
 from reccli.model.changes import Rename, fingerprint
-from reccli.ops.edit import changes
+from reccli.ops.edit import planning
 from reccli.recording.reading import Recording
 
 
@@ -17,11 +17,13 @@ class Misnamed:
     test_id: str | None
 
 
-def misnamed(recording: Recording) -> Misnamed | None:
+def find_misnamed(recording: Recording) -> Misnamed | None:
     naming = recording.naming
     if naming is None or naming.state is NameState.RIGHT:
         return None
-    rename = Rename(recording.file, fingerprint(recording.data), changes.beside(recording.file, naming.right_name))
+    rename = Rename(
+        recording.file, fingerprint(recording.data), planning.path_beside(recording.file, naming.right_name)
+    )
     return Misnamed(rename, naming, recording.test_id)
 
 

@@ -11,7 +11,7 @@ from reccli.dialects import summaries
 from reccli.errors import Refused
 from reccli.model import Location, Text, ToolCall, ToolResult
 from reccli.model.changes import FileChange
-from reccli.ops.edit import changes
+from reccli.ops.edit import planning
 from reccli.ops.edit.split_text import Rewriter, dropped_note
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
@@ -79,7 +79,7 @@ def _in_recording(substitution: Substitution, recording: Recording) -> list[File
             [*rewriter.edits, *_in_strings(substitution, recording, located, places)]
         )
     rewritten = writing.rewrite(recording, {position: gather(found) for position, found in edits.items()})
-    return changes.planned(recording, rewritten, dropped_note(dropped))
+    return planning.plan_edit(recording, rewritten, dropped_note(dropped))
 
 
 def _in_strings(

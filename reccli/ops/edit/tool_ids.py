@@ -15,7 +15,7 @@ _ID_KEY = re.compile(r"(?:^|_)id$|Id$")
 _DISTINCTIVE = 12  # an id this long can be told from other text wherever it stands
 
 
-def out_of_reach(conversation: Conversation) -> set[str]:
+def find_unchangeable(conversation: Conversation) -> set[str]:
     """A misnamed file may yet be found by its live request, and then no one can work out what to rename it to."""
     misnamed = []
     for recording in conversation.recordings:

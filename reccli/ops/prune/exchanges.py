@@ -9,7 +9,7 @@ from reccli.evidence.source import owners
 from reccli.model.changes import FileChange
 from reccli.ops import listing
 from reccli.ops.edit import drop
-from reccli.ops.prune import doubts, verdicts
+from reccli.ops.prune import other_readers, verdicts
 from reccli.ops.prune.verdicts import Proof, Verdict
 from reccli.recording.reading import Recording
 
@@ -23,7 +23,7 @@ class Unplayed:
     change: FileChange
 
 
-def suspects(found: Sequence[Verdict], evidence: Evidence) -> list[Verdict]:
+def find_partly_played(found: Sequence[Verdict], evidence: Evidence) -> list[Verdict]:
     """The cassettes whose unplayed exchanges nothing else can need. Every doubt that keeps a file keeps them too."""
     candidates, first = [verdict.candidate for verdict in found], []
     missed = {sent.file for sent in evidence.runs.requests if sent.position is None}
@@ -33,10 +33,10 @@ def suspects(found: Sequence[Verdict], evidence: Evidence) -> list[Verdict]:
         if evidence.runs.name(candidate.path) in missed:  # that request may be meant for one of them
             continue
         if _is_partly_played(candidate.path, evidence.runs):
-            owner = owners.owner(candidate.path, candidate.ownership, evidence.project)
-            if verdicts.passed_in(owners.possible_homes(owner, evidence.project), owner, evidence):
+            owner = owners.find_owner(candidate.path, candidate.ownership, evidence.project)
+            if verdicts.passed_in(owners.list_possible_modules(owner, evidence.project), owner, evidence):
                 first.append(Verdict(candidate, REASON, owner, Proof.TRACES))
-    return [verdict for verdict in doubts.weighed(first, candidates, evidence) if verdict.proof]
+    return [verdict for verdict in other_readers.spare_if_others_may_read(first, candidates, evidence) if verdict.proof]
 
 
 def _is_partly_played(path: str, runs: Runs) -> bool:
@@ -52,7 +52,7 @@ def _is_partly_played(path: str, runs: Runs) -> bool:
     return 0 < len(played) < count
 
 
-def unplayed(verdict: Verdict, recording: Recording, evidence: Evidence) -> Unplayed | None:
+def find_unplayed(verdict: Verdict, recording: Recording, evidence: Evidence) -> Unplayed | None:
     plays = evidence.runs.plays(recording.file)
     if any(each.count != len(recording.located) for each in plays):
         return None

@@ -9,7 +9,7 @@ from reccli.evidence import watch
 from reccli.evidence.gathering import Evidence
 from reccli.evidence.runs import STALE
 from reccli.evidence.source import owners
-from reccli.evidence.source.owners import Candidate, Owner
+from reccli.evidence.source.owners import Owner, PruneCandidate
 from reccli.evidence.source.presence import State
 
 
@@ -33,7 +33,7 @@ class Proof(Enum):
 
 @dataclass(frozen=True)
 class Verdict:
-    candidate: Candidate
+    candidate: PruneCandidate
     reason: str
     owner: Owner | None = None
     proof: Proof | None = None
@@ -52,21 +52,21 @@ class Verdict:
         return replace(self, reason=reason, proof=None, need=need)
 
 
-def of(found: Candidate, evidence: Evidence) -> Verdict:
+def judge_recording(found: PruneCandidate, evidence: Evidence) -> Verdict:
     if evidence.runs.traces and evidence.runs.opened(found.path):
         return Verdict(found, "a traced run opened it")
     if found.path in evidence.kept:
         return Verdict(found, "it matches `keep` in the settings")
     if found.ownership.shared:
         return Verdict(found, found.ownership.shared, need=Need.A_PERSON)
-    return _Test(found, evidence).verdict()
+    return _OwnTest(found, evidence).verdict()
 
 
-class _Test:
-    def __init__(self, found: Candidate, evidence: Evidence) -> None:
+class _OwnTest:
+    def __init__(self, found: PruneCandidate, evidence: Evidence) -> None:
         self.found = found
         self.evidence = evidence
-        self.owner = owners.owner(found.path, found.ownership, evidence.project)
+        self.owner = owners.find_owner(found.path, found.ownership, evidence.project)
         self.in_source = owners.look_up_test(self.owner, evidence.project)
         self.collected = self._collected_ids()
         self.endings = self._endings()
@@ -120,7 +120,7 @@ class _Test:
         collection = self.evidence.collection
         if collection is None:
             return None
-        homes = owners.possible_homes(self.owner, self.evidence.project)
+        homes = owners.list_possible_modules(self.owner, self.evidence.project)
         if not homes or not all(map(collection.is_whole, homes)):
             return None
         if self.collected:
@@ -138,7 +138,7 @@ class _Test:
             return self._unknown("its test's file changed since the trace", Need.FRESH_TRACE)
         if watch.FAILED in self.endings:
             return self._unknown("its test failed", Need.TRACE)
-        homes = owners.possible_homes(self.owner, self.evidence.project)
+        homes = owners.list_possible_modules(self.owner, self.evidence.project)
         if watch.PASSED not in self.endings or not passed_in(homes, self.owner, self.evidence):
             return self._unknown("its test was skipped, deselected or not reached", Need.TRACE)
         if runs.has_changed(self.found.path):

@@ -11,10 +11,10 @@ from reccli.evidence.runs import Runs
 from reccli.model import Json
 from reccli.model.changes import Create, FileChange, Rename, fingerprint
 from reccli.model.sent import MISS
-from reccli.ops.edit.changes import beside, planned
-from reccli.ops.requests import changes, fit
-from reccli.ops.requests.asked import Asked
-from reccli.ops.requests.nearest import Candidate
+from reccli.ops.edit.planning import path_beside, plan_edit
+from reccli.ops.requests import causes, fit
+from reccli.ops.requests.nearest import RecordedTurn
+from reccli.ops.requests.parsed_request import ParsedRequest
 from reccli.ops.requests.why import Explanation
 from reccli.recording import writing
 from reccli.recording.reading import Recording
@@ -30,19 +30,19 @@ class Remedy(Enum):
 
 @dataclass(frozen=True)
 class Adoption:
-    turn: Candidate
+    turn: RecordedTurn
     body: Json
     note: str
     key: str | None = None  # that the recorder will look for
 
 
 @dataclass
-class Outcome:
+class AdoptPlan:
     groups: list[list[FileChange]] = field(default_factory=list)  # one for each test
     left: list[tuple[Explanation, str]] = field(default_factory=list)
 
 
-def remedy(explained: Explanation) -> tuple[Remedy, str]:
+def choose_remedy(explained: Explanation) -> tuple[Remedy, str]:
     """What mends a request, and why nothing less does."""
     if reason := _obstacle(explained):
         return Remedy.RECORD, reason
@@ -66,7 +66,7 @@ def _obstacle(explained: Explanation) -> str | None:
             return "its nearest exchange is played for another request"
         if not isinstance(explained.sent.body, dict):
             return "its body is not JSON"
-    return fit.obstacle(explained.changes, explained.live, nearest.located.exchange)
+    return fit.why_reply_does_not_fit(explained.changes, explained.live, nearest.located.exchange)
 
 
 def select(explained: Sequence[Explanation], test: str, cause: str) -> list[Explanation]:
@@ -77,28 +77,28 @@ def select(explained: Sequence[Explanation], test: str, cause: str) -> list[Expl
     return exact or [each for each in chosen if wanted in each.cause.replace("`", "")]
 
 
-def plan(chosen: Sequence[Explanation], everything: Sequence[Explanation], runs: Runs, *, prompts: bool) -> Outcome:
+def plan(chosen: Sequence[Explanation], everything: Sequence[Explanation], runs: Runs, *, prompts: bool) -> AdoptPlan:
     """`everything` are all of the run's requests, which may have a claim on a recording that the `chosen` want."""
-    outcome = Outcome()
+    planned = AdoptPlan()
     claims = _claims(everything)
     by_test: dict[str | None, list[Explanation]] = {}
     for explained in chosen:
-        needed, reason = remedy(explained)
+        needed, reason = choose_remedy(explained)
         if explained.nearest and (conflict := _conflict(explained.nearest, claims, runs)):
-            outcome.left.append((explained, conflict))
+            planned.left.append((explained, conflict))
         elif needed is Remedy.ADOPT or (prompts and needed is Remedy.ADOPT_PROMPTS):
             by_test.setdefault(explained.sent.file or explained.sent.test_id, []).append(explained)
         else:
-            outcome.left.append((explained, reason))
+            planned.left.append((explained, reason))
     for group in by_test.values():
         try:
-            outcome.groups.append(_changes(_adoptions(group, claims), claims))
+            planned.groups.append(_changes(_adoptions(group, claims), claims))
         except ReccliError as error:
-            outcome.left += [(explained, error.cause) for explained in group]
-    return outcome
+            planned.left += [(explained, error.cause) for explained in group]
+    return planned
 
 
-def _conflict(nearest: Candidate, claims: Counter[Candidate], runs: Runs) -> str | None:
+def _conflict(nearest: RecordedTurn, claims: Counter[RecordedTurn], runs: Runs) -> str | None:
     if runs.has_changed(nearest.recording.file):
         return "its recording has changed since the trace; make a new one"
     if claims[nearest] > 1 and not nearest.recording.naming:
@@ -106,12 +106,12 @@ def _conflict(nearest: Candidate, claims: Counter[Candidate], runs: Runs) -> str
     return None
 
 
-def _claims(everything: Sequence[Explanation]) -> Counter[Candidate]:
+def _claims(everything: Sequence[Explanation]) -> Counter[RecordedTurn]:
     distinct = {(each.nearest, repr(each.sent.body), each.sent.key) for each in everything if each.nearest}
     return Counter(nearest for nearest, _, _ in distinct)
 
 
-def _adoptions(group: Sequence[Explanation], claims: Counter[Candidate]) -> list[Adoption]:
+def _adoptions(group: Sequence[Explanation], claims: Counter[RecordedTurn]) -> list[Adoption]:
     found, later = [], {}
     held = [turn.asked.body for turn in group[0].turns if turn.recording.naming]
     for explained in group:
@@ -124,7 +124,7 @@ def _adoptions(group: Sequence[Explanation], claims: Counter[Candidate]) -> list
     return [*found, *later.values()]
 
 
-def _later_turns(explained: Explanation, first: Candidate) -> Iterator[Adoption]:
+def _later_turns(explained: Explanation, first: RecordedTurn) -> Iterator[Adoption]:
     """A test stops at its first miss. What it would have sent next needs the same change."""
     for turn in explained.turns:
         if turn.is_played or not _needs_the_same_change(turn, first):
@@ -133,13 +133,15 @@ def _later_turns(explained: Explanation, first: Candidate) -> Iterator[Adoption]
             body = merging.merged(first.asked.body, explained.sent.body, turn.asked.body)
         except merging.Conflict:
             continue
-        expected = Asked(turn.asked.method, turn.asked.url, body)
-        found = changes.between(turn.asked, expected)
-        if not identical(body, turn.asked.body) and not fit.obstacle(found, expected, turn.located.exchange):
+        expected = ParsedRequest(turn.asked.method, turn.asked.url, body)
+        found = causes.compare_requests(turn.asked, expected)
+        if not identical(body, turn.asked.body) and not fit.why_reply_does_not_fit(
+            found, expected, turn.located.exchange
+        ):
             yield Adoption(turn, body, f"{explained.cause} (a later turn)")
 
 
-def _needs_the_same_change(turn: Candidate, first: Candidate) -> bool:
+def _needs_the_same_change(turn: RecordedTurn, first: RecordedTurn) -> bool:
     """Tell whether `turn` comes after `first` in its conversation, or is a later call with just the same settings."""
     later, earlier = turn.asked, first.asked
     if not turn.may_follow(first) or turn.recording.is_misnamed or turn.recording.test_id != first.recording.test_id:
@@ -150,7 +152,7 @@ def _needs_the_same_change(turn: Candidate, first: Candidate) -> bool:
     return turn.history.extends(first.history) or refers_back or later.parameters == earlier.parameters
 
 
-def _changes(adoptions: Sequence[Adoption], claims: Counter[Candidate]) -> list[FileChange]:
+def _changes(adoptions: Sequence[Adoption], claims: Counter[RecordedTurn]) -> list[FileChange]:
     found: list[FileChange] = []
     by_cassette: dict[Recording, list[Adoption]] = {}
     taken = set()
@@ -159,13 +161,13 @@ def _changes(adoptions: Sequence[Adoption], claims: Counter[Candidate]) -> list[
         if not recording.naming:
             by_cassette.setdefault(recording, []).append(adoption)
             continue
-        change = _keyed(adoption, is_shared=claims[adoption.turn] > 1)
+        change = _plan_under_new_name(adoption, is_shared=claims[adoption.turn] > 1)
         if change.new_path not in taken:
             found.append(change)
             taken.add(change.new_path)
     for recording, its_own in by_cassette.items():
         notes = tuple(dict.fromkeys(adoption.note for adoption in its_own))
-        found += planned(recording, _rewritten(recording, its_own), notes)
+        found += plan_edit(recording, _rewritten(recording, its_own), notes)
     return found
 
 
@@ -177,7 +179,7 @@ def _rewritten(recording: Recording, adoptions: Sequence[Adoption]) -> Recording
     return writing.rewrite(recording, patches)
 
 
-def _keyed(adoption: Adoption, *, is_shared: bool) -> Create | Rename:
+def _plan_under_new_name(adoption: Adoption, *, is_shared: bool) -> Create | Rename:
     old = adoption.turn.recording
     new = _rewritten(old, [adoption])
     assert new.naming
@@ -188,5 +190,5 @@ def _keyed(adoption: Adoption, *, is_shared: bool) -> Create | Rename:
         raise ReccliError("its recording is there, but not where the recorder looks; see `reccli check`")
     if adoption.turn.is_needed or is_shared or not old.test_id:
         notes = (adoption.note, "the old one is still read")
-        return Create(old.file, fingerprint(old.data), beside(old.file, name), new.data, notes)
-    return Rename(old.file, fingerprint(old.data), beside(old.file, name), new.data, (adoption.note,))
+        return Create(old.file, fingerprint(old.data), path_beside(old.file, name), new.data, notes)
+    return Rename(old.file, fingerprint(old.data), path_beside(old.file, name), new.data, (adoption.note,))

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from reccli.model import Exchange, Json
-from reccli.ops.diff.values import Difference
-from reccli.ops.requests.asked import Asked
+from reccli.ops.diff.differences import Difference
+from reccli.ops.requests.parsed_request import ParsedRequest
 from reccli.wire import json_text
 from reccli.wire.patches import lookup, strings
 
@@ -12,7 +12,7 @@ _NEVER = {"model": "it asks another model", "url": "it goes to another URL", "me
 _CONTENT = ("input", "inputs", "prompt", "query", "documents", "passages", "texts", "body", "instructions")
 
 
-def obstacle(changes: Sequence[Difference], live: Asked, reply: Exchange) -> str | None:
+def why_reply_does_not_fit(changes: Sequence[Difference], live: ParsedRequest, reply: Exchange) -> str | None:
     for change in changes:
         if change.location[0] in _NEVER:
             return _NEVER[str(change.location[0])]
@@ -29,11 +29,11 @@ def obstacle(changes: Sequence[Difference], live: Asked, reply: Exchange) -> str
     return None
 
 
-def changes_the_prompt(changes: Sequence[Difference], live: Asked) -> bool:
+def changes_the_prompt(changes: Sequence[Difference], live: ParsedRequest) -> bool:
     return any(_is_in_the_prompt(change, live) for change in changes)
 
 
-def _is_in_the_prompt(change: Difference, live: Asked) -> bool:
+def _is_in_the_prompt(change: Difference, live: ParsedRequest) -> bool:
     """Where a request has no messages, its prompt is whichever values it had before."""
     subject, *inner = change.location
     if subject != "parameters":
@@ -42,7 +42,7 @@ def _is_in_the_prompt(change: Difference, live: Asked) -> bool:
     return inner[0] in _CONTENT or not (live.messages or is_added_or_removed)
 
 
-def _tool_not_offered(live: Asked, reply: Exchange) -> str | None:
+def _tool_not_offered(live: ParsedRequest, reply: Exchange) -> str | None:
     offered = {text for location, text in strings(live.parameters.get("tools")) if location[-1] in ("name", "type")}
     for choice in reply.choices:
         for call in choice.tool_calls:

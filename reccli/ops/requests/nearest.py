@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from reccli.evidence.runs import Runs
 from reccli.model.sent import SentRequest
-from reccli.ops.requests.asked import FARTHEST, Asked
+from reccli.ops.requests.parsed_request import FARTHEST, ParsedRequest
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Turn
 from reccli.wire.patches import identical
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate(Turn):
+class RecordedTurn(Turn):
     """A recorded turn that a request may have been meant for, with what the traces say of it."""
 
     is_played: bool = False
@@ -23,8 +23,8 @@ class Candidate(Turn):
     has_true_position: bool = True  # the recorder numbered the file's exchanges as reccli does
 
     @cached_property
-    def asked(self) -> Asked:
-        return Asked.from_exchange(self.located.exchange)
+    def asked(self) -> ParsedRequest:
+        return ParsedRequest.from_exchange(self.located.exchange)
 
 
 class Distance(NamedTuple):
@@ -41,21 +41,23 @@ class Distance(NamedTuple):
         return self.words <= FARTHEST
 
 
-def candidates(recording: Recording, runs: Runs) -> list[Candidate]:
+def list_recorded_turns(recording: Recording, runs: Runs) -> list[RecordedTurn]:
     if recording.naming:  # replay opens a file that is named by its request only to play it
         is_read = runs.opened(recording.file)
-        return [Candidate(recording, located, is_read, is_read) for located in recording.located]
+        return [RecordedTurn(recording, located, is_read, is_read) for located in recording.located]
     plays = runs.plays(recording.file)
     if any(each.count != len(recording.stored.exchanges) for each in plays):
-        return [Candidate(recording, located, has_true_position=False) for located in recording.located]
+        return [RecordedTurn(recording, located, has_true_position=False) for located in recording.located]
     played, needed = set[int](), set[int]()
     for each in plays:
         played.update(each.played)
         needed.update(each.exact)
-    return [Candidate(recording, each, each.position in played, each.position in needed) for each in recording.located]
+    return [
+        RecordedTurn(recording, each, each.position in played, each.position in needed) for each in recording.located
+    ]
 
 
-def find(sent: SentRequest, live: Asked, turns: Sequence[Candidate]) -> list[Candidate]:
+def find(sent: SentRequest, live: ParsedRequest, turns: Sequence[RecordedTurn]) -> list[RecordedTurn]:
     """The nearest, then any that are just as near."""
     if played := _played_for(sent, turns):
         return [played]
@@ -72,7 +74,7 @@ def find(sent: SentRequest, live: Asked, turns: Sequence[Candidate]) -> list[Can
     return [first, *(other for other in others if not _is_played_after(other, first))]
 
 
-def _played_for(sent: SentRequest, turns: Sequence[Candidate]) -> Candidate | None:
+def _played_for(sent: SentRequest, turns: Sequence[RecordedTurn]) -> RecordedTurn | None:
     if sent.position is None:
         return None
     index = bisect_left(turns, sent.position, key=lambda turn: turn.located.position)
@@ -82,7 +84,7 @@ def _played_for(sent: SentRequest, turns: Sequence[Candidate]) -> Candidate | No
     return None
 
 
-def distance(sent: SentRequest, live: Asked, turn: Candidate) -> Distance:
+def distance(sent: SentRequest, live: ParsedRequest, turn: RecordedTurn) -> Distance:
     stored = turn.asked
     words = stored.words_apart(live)
     if live.url and stored.endpoint[0] != live.endpoint[0]:
@@ -91,7 +93,7 @@ def distance(sent: SentRequest, live: Asked, turn: Candidate) -> Distance:
     return Distance(is_used_up, stored.model != live.model, words, stored.parameters_apart(live), turn.is_played)
 
 
-def _only_one_left(live: Asked, turns: Sequence[Candidate]) -> Candidate | None:
+def _only_one_left(live: ParsedRequest, turns: Sequence[RecordedTurn]) -> RecordedTurn | None:
     """A prompt may be rewritten from end to end, and still have just one unplayed turn of its shape."""
     if not live.url or not live.roles:
         return None
@@ -101,5 +103,5 @@ def _only_one_left(live: Asked, turns: Sequence[Candidate]) -> Candidate | None:
     return None
 
 
-def _is_played_after(other: Candidate, first: Candidate) -> bool:
+def _is_played_after(other: RecordedTurn, first: RecordedTurn) -> bool:
     return other.recording is first.recording and identical(other.asked.body, first.asked.body)

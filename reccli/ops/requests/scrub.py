@@ -7,13 +7,13 @@ from reccli.errors import ReccliError
 from reccli.model import Exchange, Json
 from reccli.model.sent import SentRequest
 from reccli.ops.secrets.search import Policy, Search, fields
-from reccli.ops.secrets.values import PLACEHOLDER
+from reccli.ops.secrets.shapes import PLACEHOLDER
 from reccli.wire import json_text
 from reccli.wire.patches import Put, apply, gather, identical
 from reccli.wire.splices import splice
 
 
-def scrubbed(sent: SentRequest, policy: Policy, environment: Mapping[str, str]) -> SentRequest:
+def scrub_request(sent: SentRequest, policy: Policy, environment: Mapping[str, str]) -> SentRequest:
     """The headers and the environment show which values are credentials, wherever else they turn up."""
     request = {"url": sent.url, "body": sent.body}
     search = Search(policy, [{"request": request | {"headers": sent.headers}}, dict(environment)])
@@ -32,7 +32,7 @@ def without_secrets(search: Search, request: dict[str, Json]) -> dict[str, Json]
     return dict(apply(request, gather(edits)))
 
 
-def resendable(policy: Policy, exchange: Exchange) -> dict[str, Json]:
+def make_resendable(policy: Policy, exchange: Exchange) -> dict[str, Json]:
     """A recorded request, with a placeholder wherever it had a credential."""
     request = exchange.request
     if not request.url or not request.url.startswith(("http://", "https://")):

@@ -6,22 +6,22 @@ from dataclasses import dataclass, field
 
 from reccli.evidence.runs import Runs
 from reccli.model.sent import DRIFT, SentRequest
-from reccli.ops.diff.values import Difference
-from reccli.ops.requests import changes, nearest
-from reccli.ops.requests.asked import Asked
-from reccli.ops.requests.nearest import Candidate, Distance
+from reccli.ops.diff.differences import Difference
+from reccli.ops.requests import causes, nearest
+from reccli.ops.requests.nearest import Distance, RecordedTurn
+from reccli.ops.requests.parsed_request import ParsedRequest
 from reccli.recording.reading import Recording
 
 
 @dataclass(frozen=True)
 class Explanation:
     sent: SentRequest
-    live: Asked
+    live: ParsedRequest
     cause: str
-    nearest: Candidate | None = None
+    nearest: RecordedTurn | None = None
     changes: list[Difference] = field(default_factory=list)
-    rivals: Sequence[Candidate] = ()  # as near as the nearest
-    turns: Sequence[Candidate] = ()  # all of its test's
+    rivals: Sequence[RecordedTurn] = ()  # as near as the nearest
+    turns: Sequence[RecordedTurn] = ()  # all of its test's
 
     @property
     def can_be_compared(self) -> bool:
@@ -30,11 +30,11 @@ class Explanation:
 
 
 def explain_all(requests: Iterable[SentRequest], recordings: Iterable[Recording], runs: Runs) -> list[Explanation]:
-    by_owner: dict[str | None, list[Candidate]] = {}
+    by_owner: dict[str | None, list[RecordedTurn]] = {}
     for recording in recordings:
         group = recording.turn_group
         owner = group.test_id if group else runs.name(recording.file)
-        by_owner.setdefault(owner, []).extend(nearest.candidates(recording, runs))
+        by_owner.setdefault(owner, []).extend(nearest.list_recorded_turns(recording, runs))
     found = []
     for sent in requests:
         turns = by_owner.get(sent.file or sent.test_id, [])
@@ -49,8 +49,8 @@ def distance_of_file(sent: SentRequest, own_file: str, recording: Recording) -> 
     """With no test to go by, any recording may be the nearest. This spares holding them all."""
     if os.path.abspath(recording.file) == os.path.abspath(own_file):
         return None
-    live = Asked.from_sent(sent)
-    distances = [nearest.distance(sent, live, Candidate(recording, located)) for located in recording.located]
+    live = ParsedRequest.from_sent(sent)
+    distances = [nearest.distance(sent, live, RecordedTurn(recording, located)) for located in recording.located]
     near = [distance for distance in distances if distance.is_near]
     if not near:
         return None
@@ -65,15 +65,15 @@ def nearest_files(distances: Sequence[tuple[Distance, str]]) -> list[str]:
 def explain_among(sent: SentRequest, recordings: Iterable[Recording]) -> list[Explanation]:
     turns = []
     for recording in recordings:
-        turns += [Candidate(recording, located) for located in recording.located]
+        turns += [RecordedTurn(recording, located) for located in recording.located]
     if not turns:
-        return [Explanation(sent, Asked.from_sent(sent), "no recording is near")]
+        return [Explanation(sent, ParsedRequest.from_sent(sent), "no recording is near")]
     return list(filter(None, [explain(sent, turns)]))
 
 
-def explain(sent: SentRequest, turns: Sequence[Candidate]) -> Explanation | None:
+def explain(sent: SentRequest, turns: Sequence[RecordedTurn]) -> Explanation | None:
     """None if a recording holds the request by now, or differs from it only in noise that replay does not mind."""
-    live = Asked.from_sent(sent)
+    live = ParsedRequest.from_sent(sent)
     if sent.key and any(sent.key in turn.recording.file for turn in turns):
         return None
     if not turns:
@@ -83,12 +83,12 @@ def explain(sent: SentRequest, turns: Sequence[Candidate]) -> Explanation | None
         return Explanation(sent, live, "no recording is near")
 
     turn, *rivals = near
-    found = changes.between(turn.asked, live)
-    if sent.status == DRIFT and all(map(changes.is_noise, found)):
+    found = causes.compare_requests(turn.asked, live)
+    if sent.status == DRIFT and all(map(causes.is_noise, found)):
         return None
-    found = found or changes.in_spelling(turn.asked, live)
+    found = found or causes.compare_spelling(turn.asked, live)
     if found:
-        return Explanation(sent, live, changes.cause(found), turn, found, rivals, turns)
+        return Explanation(sent, live, causes.describe_cause(found), turn, found, rivals, turns)
     if sent.key:
         return Explanation(sent, live, "its recording is misnamed", turn, [], rivals, turns)
     if sent.file and turn.is_played:

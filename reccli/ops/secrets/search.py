@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from reccli import patterns
 from reccli.model import Json, Location
-from reccli.ops.secrets import in_text, names, values
+from reccli.ops.secrets import in_text, names, shapes
 from reccli.ops.secrets.names import Role
 from reccli.wire import json_text
 from reccli.wire.literals import Literals
@@ -23,7 +23,7 @@ _COOKIES = {
     Role.COOKIE: re.compile(r"(?:^|;)\s*[^=;]+=([^;]*)"),
     Role.SET_COOKIE: re.compile(r"(?:^|\n|, (?=[\w.-]+=))[^=;]+=([^;]*)"),
 }
-_OURS = re.compile(rf"{values.PLACEHOLDER}(?:-[a-z]+)?")
+_OURS = re.compile(rf"{shapes.PLACEHOLDER}(?:-[a-z]+)?")
 _DATA_URL_START = re.compile(r"data:[\w/+.-]+;base64,")
 _BASE64_ALPHABET = f"{string.ascii_letters}{string.digits}+/".encode()
 
@@ -107,7 +107,7 @@ class Search:
 
     def find_certain(self, text: str, *, with_patterns: bool = False) -> list[Span]:
         """Only what needs no name to give it away. This is for a file's raw text, which may be large."""
-        spans = [Span(start, end) for start, end, is_account in values.shaped(text) if not is_account]
+        spans = [Span(start, end) for start, end, is_account in shapes.shaped(text) if not is_account]
         spans += [span for span in self._echoed(text) if span.kind is not Kind.ACCOUNT]
         if with_patterns:
             spans += self._matched(text)
@@ -126,7 +126,7 @@ class Search:
         """A short value or a plain word must not be hunted down in the replies."""
         shortest = _SHORTEST_ECHO if kind is Kind.SECRET else _SHORTEST_COOKIE_ECHO
         for form in _forms(value):
-            if len(form) >= shortest and not values.is_words(form) and not values.is_placeholder(form):
+            if len(form) >= shortest and not shapes.is_words(form) and not shapes.is_placeholder(form):
                 self._known.setdefault(form, kind)
 
     def _by_name(self, text: str, name: str, parent: str, *, is_parameter: bool = False) -> list[Span]:
@@ -159,7 +159,7 @@ class Search:
         return spans
 
     def _by_content(self, text: str) -> Iterator[Span]:
-        for start, end, is_account in values.shaped(text):
+        for start, end, is_account in shapes.shaped(text):
             yield Span(start, end, Kind.ACCOUNT if is_account else Kind.SECRET)
         for found in in_text.named_values(text):
             value = text[found.start : found.end]
@@ -207,7 +207,7 @@ def _through_escapes(text: str, search: Callable[[str], Iterable[Span]], depth: 
 
 def _is_a_blob(text: str) -> bool:
     """An image or a sound, which has no words."""
-    if len(text) <= values.LONGEST_KEY or not text.isascii():
+    if len(text) <= shapes.LONGEST_KEY or not text.isascii():
         return False
     data = text.encode()
     if start := _DATA_URL_START.match(text):
@@ -218,27 +218,27 @@ def _is_a_blob(text: str) -> bool:
 
 
 def _is_a_credential(value: str, role: Role, *, is_sent_as_one: bool) -> bool:
-    return _suits(value, role, is_sent_as_one=is_sent_as_one) and not values.is_placeholder(value)
+    return _suits(value, role, is_sent_as_one=is_sent_as_one) and not shapes.is_placeholder(value)
 
 
 def _suits(value: str, role: Role, *, is_sent_as_one: bool) -> bool:
-    if len(value) > values.LONGEST_KEY and role is not Role.CREDENTIAL:
+    if len(value) > shapes.LONGEST_KEY and role is not Role.CREDENTIAL:
         return False
     if role is Role.SIGNATURE and not is_sent_as_one:
         return False
     if role is Role.PASSWORD:
-        return not values.is_stock_password(value)
-    if len(value) < _SHORTEST_SECRET or values.is_words(value) or value[0] in "{[" or "://" in value:
+        return not shapes.is_stock_password(value)
+    if len(value) < _SHORTEST_SECRET or shapes.is_words(value) or value[0] in "{[" or "://" in value:
         return False
     if role is Role.CREDENTIAL:
         return True
     if is_sent_as_one:
         return not value.replace(".", "").isdigit()
-    return values.looks_random(value)
+    return shapes.looks_random(value)
 
 
 def _unless_placeholder(text: str, spans: list[Span]) -> list[Span]:
-    return [span for span in spans if not values.is_placeholder(text[span.start : span.end])]
+    return [span for span in spans if not shapes.is_placeholder(text[span.start : span.end])]
 
 
 def _is_in_our_placeholder(text: str, span: Span) -> bool:

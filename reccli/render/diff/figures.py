@@ -1,7 +1,7 @@
 """Divergences and summaries in words, for the terminal, Markdown and HTML alike."""
 
 from reccli.ops.diff.divergence import Divergence
-from reccli.ops.diff.summary import ENOUGH_PROMPTS, Share, Summary
+from reccli.ops.diff.summary import ENOUGH_PROMPTS, DiffSummary, Share
 from reccli.plurals import counted
 from reccli.render.words import decimal
 
@@ -27,16 +27,16 @@ def divergence(found: Divergence, interval: tuple[float, float] | None = None) -
 
 
 def share(found: Share) -> str:
-    return f"{found.same:,} of {found.of:,} ({found.same / found.of:.0%})"
+    return f"{found.same:,} of {found.total:,} ({found.same / found.total:.0%})"
 
 
-def replies(summary: Summary) -> list[Row]:
+def replies(summary: DiffSummary) -> list[Row]:
     pairs = f"{summary.pairs:,}"
     if summary.alone:
         pairs += f"; left out: {summary.alone['ambiguous']:,} ambiguous, {summary.alone['unpaired']:,} with no partner"
     rows = [("pairs", pairs)]
     for name, found in summary.agree.items():
-        if found.of:
+        if found.total:
             rows.append((_AGREEMENTS[name], share(found)))
     a, b = summary.totals
     if a.input or b.input:
@@ -48,7 +48,7 @@ def replies(summary: Summary) -> list[Row]:
     return rows
 
 
-def logprobs(summary: Summary) -> list[Row]:
+def logprobs(summary: DiffSummary) -> list[Row]:
     found = summary.divergence
     if found is None:
         return []
@@ -60,7 +60,7 @@ def logprobs(summary: Summary) -> list[Row]:
     return rows
 
 
-def caveats(summary: Summary) -> list[str]:
+def caveats(summary: DiffSummary) -> list[str]:
     found = []
     if 0 < len(summary.prompts) < ENOUGH_PROMPTS:
         found.append(f"With fewer than {ENOUGH_PROMPTS} prompts, these are too few to conclude anything.")

@@ -5,10 +5,10 @@ from dataclasses import asdict
 from reccli.model import Json
 from reccli.ops.diff.agreements import Agreement
 from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.divergence import Divergence, pooled
 from reccli.ops.diff.operands import DiffOperand
 from reccli.ops.diff.tokens import TokenComparison
-from reccli.ops.diff.values import Difference
 from reccli.render.diff import phrases
 from reccli.wire.json_text import finite
 

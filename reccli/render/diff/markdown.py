@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.review import Review
-from reccli.ops.diff.values import Difference
 from reccli.render import words
 from reccli.render.diff import phrases
 from reccli.render.diff.tables import Line
@@ -36,7 +36,7 @@ def details(comparison: Comparison) -> str:
         lines += _quoted(change)
     if len(comparison.changes) > len(shown):
         lines.append(f"  … and {len(comparison.changes) - len(shown):,} more")
-    side = phrases.present(comparison)
+    side = phrases.newest_side(comparison)
     names = filter(None, [_test(side.exchange.test_id or ""), _shortened(phrases.name(side))])
     return f"{' '.join(map(code, names))}\n\n{_fenced(lines)}"
 

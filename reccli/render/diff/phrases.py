@@ -9,9 +9,9 @@ from reccli.dialects.common import media
 from reccli.model import Json
 from reccli.ops import jsonpath, listing
 from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.operands import DiffOperand
 from reccli.ops.diff.tokens import Fork, TokenComparison
-from reccli.ops.diff.values import Difference
 from reccli.plurals import counted
 from reccli.render import words
 from reccli.render.words import decimal, percent, quoted
@@ -26,10 +26,10 @@ _MOST_MINOR = 4
 
 
 def name(side: DiffOperand) -> str:
-    return words.label(side.exchange.file, side.exchange.number, side.of)
+    return words.label(side.exchange.file, side.exchange.number, side.exchanges_in_file)
 
 
-def present(comparison: Comparison) -> DiffOperand:
+def newest_side(comparison: Comparison) -> DiffOperand:
     """The newer side, or the only one."""
     return comparison.sides[-1]
 
@@ -140,7 +140,7 @@ def elsewhere(change: Difference) -> str:
 def brief(comparison: Comparison) -> str:
     """What differs, in a few words; for an exchange with no partner, its reply."""
     if not comparison.changes:
-        return listing.gist(present(comparison).exchange)
+        return listing.gist(newest_side(comparison).exchange)
     return ", ".join(dict.fromkeys(map(topic, comparison.changes)))
 
 

@@ -1,10 +1,9 @@
 """`diff --summary` on a terminal, in Markdown, in JSON and on a page."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from reccli.model import Json
-from reccli.ops.diff.summary import ENOUGH_PROMPTS, PromptFigures, Summary
+from reccli.ops.diff.summary import ENOUGH_PROMPTS, DiffSummary, PromptFigures
 from reccli.render import words
 from reccli.render.diff import figures, json_lines
 from reccli.render.diff.figures import Row
@@ -19,13 +18,13 @@ _MOST_BARS = 40
 _LONGEST_LABEL = 80
 
 
-def _worst(summary: Summary, most: int, *, full: bool) -> list[PromptFigures]:
+def _worst(summary: DiffSummary, most: int, *, full: bool) -> list[PromptFigures]:
     """Return the prompts with the highest divergence, or with `full` all that have one."""
     ranked = [prompt for prompt in summary.prompts if prompt.kls]
     return ranked if full else ranked[:most]
 
 
-def _rows(summary: Summary) -> list[Row]:
+def _rows(summary: DiffSummary) -> list[Row]:
     return [*figures.replies(summary), *figures.logprobs(summary)]
 
 
@@ -33,7 +32,7 @@ def _label(prompt: PromptFigures) -> str:
     return cut(words.one_line(" ".join(prompt.label.split())), _LONGEST_LABEL)
 
 
-def on_screen(screen: Screen, summary: Summary, *, full: bool) -> None:
+def on_screen(screen: Screen, summary: DiffSummary, *, full: bool) -> None:
     screen.heading(" against ".join(summary.names))
     screen.fields(_rows(summary))
     if worst := _worst(summary, _WORST, full=full):
@@ -46,7 +45,7 @@ def on_screen(screen: Screen, summary: Summary, *, full: bool) -> None:
         screen.paragraph([(caveat, "yellow")], "")
 
 
-def as_markdown(summary: Summary, *, full: bool) -> str:
+def as_markdown(summary: DiffSummary, *, full: bool) -> str:
     a, b = map(code, summary.names)
     lines = [f"### {a} against {b}", "", "| | |", "|---|---|"]
     lines += [f"| {name} | {value} |" for name, value in _rows(summary)]
@@ -58,7 +57,7 @@ def as_markdown(summary: Summary, *, full: bool) -> str:
     return "\n".join(lines) + "\n"
 
 
-def as_json(summary: Summary, *, full: bool) -> Json:
+def as_json(summary: DiffSummary, *, full: bool) -> Json:
     logprobs = None
     if found := summary.divergence:
         floor = summary.noise_floor
@@ -74,7 +73,7 @@ def as_json(summary: Summary, *, full: bool) -> Json:
         "pairs": summary.pairs,
         "ambiguous": summary.alone["ambiguous"],
         "unpaired": summary.alone["unpaired"],
-        "agree": {name: asdict(share) for name, share in summary.agree.items()},
+        "agree": {name: {"same": share.same, "of": share.total} for name, share in summary.agree.items()},
         "logprobs": logprobs,
     }
     for side, name, totals in zip("ab", summary.names, summary.totals, strict=True):
@@ -82,7 +81,7 @@ def as_json(summary: Summary, *, full: bool) -> Json:
     return finite(row)
 
 
-def as_html(summary: Summary, pairs: Sequence[tuple[str, str]], number: int, *, full: bool) -> str:
+def as_html(summary: DiffSummary, pairs: Sequence[tuple[str, str]], number: int, *, full: bool) -> str:
     """`pairs` are the title and the section of each, in order. `number` tells this summary's links from another's."""
     body = [tag("h1", " against ".join(summary.names)), definitions(_rows(summary))]
     body += [tag("p", caveat, "warning") for caveat in figures.caveats(summary)]
@@ -96,11 +95,11 @@ def as_html(summary: Summary, pairs: Sequence[tuple[str, str]], number: int, *, 
     return f"<section>{''.join(body)}</section>\n"
 
 
-def _agreement_bars(summary: Summary) -> str:
+def _agreement_bars(summary: DiffSummary) -> str:
     bars = ""
     for name, share in summary.agree.items():
-        if share.of:
-            bars += _bar(escape(name.replace("_", " ")), share.same / share.of, figures.share(share))
+        if share.total:
+            bars += _bar(escape(name.replace("_", " ")), share.same / share.total, figures.share(share))
     return f'<div class="bars">{bars}</div>'
 
 

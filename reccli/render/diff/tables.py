@@ -39,7 +39,7 @@ class Line:
 
     def names(self, shorten: Callable[[str], str] = str) -> str:
         """One name if both sides have the same, whichever folder or revision they are in."""
-        labels = [words.label(shorten(file), number, of) for file, number, of in self.files]
+        labels = [words.label(shorten(file), number, count) for file, number, count in self.files]
         last_steps = {label.replace("\\", "/").replace(":", "/").rpartition("/")[2] for label in labels}
         if len(last_steps) == 1:
             return labels[-1]
@@ -48,9 +48,9 @@ class Line:
 
 def line(comparison: Comparison, agreement: Agreement | None = None) -> Line:
     exchanges = [side.exchange for side in comparison.sides]
-    files = [(side.exchange.file, side.exchange.number, side.of) for side in comparison.sides]
+    files = [(side.exchange.file, side.exchange.number, side.exchanges_in_file) for side in comparison.sides]
     model = " → ".join(dict.fromkeys(filter(None, (each.request.model or each.model for each in exchanges))))
-    where_any = agreements.where_any(*exchanges) if agreement else None
+    where_any = agreements.compare_present_parts(*exchanges) if agreement else None
     test, turn = exchanges[0].test_id or "", model_pairs.turn(exchanges[-1])
     return Line(comparison.status, files, test, phrases.brief(comparison), turn, agreement, model, where_any)
 
@@ -83,7 +83,7 @@ def lineup(screen: Screen, sides: Sequence[DiffOperand], *, full: bool) -> None:
     for side in sides:
         exchange, file, finish, score = side.exchange, "", side.exchange.kind, ""
         if not models_tell_apart:
-            file = words.label(name(exchange.file), exchange.number, side.of)
+            file = words.label(name(exchange.file), exchange.number, side.exchanges_in_file)
         if exchange.choices:
             choice = exchange.choices[0]
             finish = str(choice.finish_reason or "")

@@ -6,10 +6,10 @@ from rich.cells import cell_len
 
 from reccli.ops.diff import divergence
 from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.operands import DiffOperand
 from reccli.ops.diff.review import Review
 from reccli.ops.diff.tokens import TokenComparison
-from reccli.ops.diff.values import Difference
 from reccli.plurals import counted
 from reccli.render.diff import figures, phrases, word_diff
 from reccli.render.diff.word_diff import MINUS, PLUS
@@ -62,7 +62,7 @@ def comparison(screen: Screen, shown: Comparison, *, full: bool) -> None:
 
 
 def _unpaired(screen: Screen, shown: Comparison) -> None:
-    side = phrases.present(shown)
+    side = phrases.newest_side(shown)
     screen.line((f"{shown.status} ", "bold green" if shown.b else "bold red"), (phrases.name(side), "bold"))
     for line in filter(None, [side.exchange.test_id, phrases.brief(shown)]):
         screen.paragraph([(line, "dim")])

@@ -6,9 +6,9 @@ from reccli.dialects.common import media
 from reccli.model import Choice, Exchange, Summary, Token, mean_logprob, perplexity
 from reccli.ops.diff import divergence, texts
 from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.operands import DiffOperand
 from reccli.ops.diff.tokens import TokenComparison
-from reccli.ops.diff.values import Difference
 from reccli.plurals import counted
 from reccli.render import exchange as exchange_view
 from reccli.render import labels

@@ -9,7 +9,7 @@ from reccli import dialects
 from reccli.dialects.common import prompts
 from reccli.model import Exchange, Json, Prompt
 from reccli.model.sent import SentRequest
-from reccli.ops.diff import http_fields, prompt_meaning
+from reccli.ops.diff import prompt_meaning, urls_and_headers
 from reccli.ops.diff.prompt_meaning import Links
 from reccli.wire.nodes import Node
 from reccli.wire.patches import strings, walk
@@ -19,7 +19,7 @@ FARTHEST = 0.6  # the share of their words in which two prompts may differ, and 
 _WORDS_AT_EACH_END = 2000
 
 
-class Asked:
+class ParsedRequest:
     def __init__(self, method: str | None, url: str | None, body: Json, prompt: Prompt | None = None) -> None:
         self.method = method
         self.url = url
@@ -35,26 +35,26 @@ class Asked:
     @cached_property
     def endpoint(self) -> tuple[str, list[tuple[str, str]]]:
         """The path and the query. The host is the test machine's business."""
-        address, _, query = http_fields.without_credentials(self.url or "").partition("?")
+        address, _, query = urls_and_headers.without_credentials(self.url or "").partition("?")
         return address.partition("://")[2].partition("/")[2], sorted(parse_qsl(query))
 
     @classmethod
-    def from_sent(cls, sent: SentRequest) -> "Asked":
+    def from_sent(cls, sent: SentRequest) -> "ParsedRequest":
         return cls(sent.method, sent.url, sent.body)
 
     @classmethod
-    def from_exchange(cls, exchange: Exchange) -> "Asked":
+    def from_exchange(cls, exchange: Exchange) -> "ParsedRequest":
         return cls(exchange.request.method, exchange.request.url, exchange.request.body, exchange.prompt)
 
     @property
     def roles(self) -> list[str]:
         return [message["role"] for message in self.messages]
 
-    def words_apart(self, other: "Asked") -> float:
+    def words_apart(self, other: "ParsedRequest") -> float:
         """From 0 to 1."""
         return Indel.normalized_distance(self._words, other._words)
 
-    def parameters_apart(self, other: "Asked") -> int:
+    def parameters_apart(self, other: "ParsedRequest") -> int:
         return len(self._leaves ^ other._leaves)
 
     @cached_property

@@ -3,39 +3,39 @@
 from collections.abc import Iterator, Sequence
 
 from reccli.dialects.common.media import abridged
-from reccli.ops.diff import http_fields, prompt_meaning, values
-from reccli.ops.diff.values import Difference
-from reccli.ops.requests.asked import Asked
+from reccli.ops.diff import differences, prompt_meaning, urls_and_headers
+from reccli.ops.diff.differences import Difference
+from reccli.ops.requests.parsed_request import ParsedRequest
 
 _MOST_NAMED = 3
 
 
-def between(stored: Asked, live: Asked) -> list[Difference]:
+def compare_requests(stored: ParsedRequest, live: ParsedRequest) -> list[Difference]:
     return [
-        *_of_the_address(stored, live),
-        *values.differences(("model",), stored.model, live.model, 0),
-        *values.aligned(("prompt",), stored.messages, live.messages, 0),
-        *values.of_parameters(stored.parameters, live.parameters, 0),
+        *_compare_address(stored, live),
+        *differences.compare_values(("model",), stored.model, live.model, 0),
+        *differences.compare_aligned(("prompt",), stored.messages, live.messages, 0),
+        *differences.compare_parameters(stored.parameters, live.parameters, 0),
     ]
 
 
-def in_spelling(stored: Asked, live: Asked) -> list[Difference]:
+def compare_spelling(stored: ParsedRequest, live: ParsedRequest) -> list[Difference]:
     """Where two requests mean the same, a recorder may still tell them apart: by an id, a null or the host."""
-    found = list(values.differences(("body",), abridged(stored.body), abridged(live.body), 0))
+    found = list(differences.compare_values(("body",), abridged(stored.body), abridged(live.body), 0))
     if not found and stored.url != live.url and live.url:
-        return [_of_urls(stored, live)]
+        return [_url_difference(stored, live)]
     return found
 
 
-def _of_the_address(stored: Asked, live: Asked) -> Iterator[Difference]:
+def _compare_address(stored: ParsedRequest, live: ParsedRequest) -> Iterator[Difference]:
     if live.method and stored.method and live.method.upper() != stored.method.upper():
         yield Difference(("method",), stored.method, live.method)
     if live.url and stored.endpoint != live.endpoint:
-        yield _of_urls(stored, live)
+        yield _url_difference(stored, live)
 
 
-def _of_urls(stored: Asked, live: Asked) -> Difference:
-    old, new = (http_fields.without_credentials(side.url or "") for side in (stored, live))
+def _url_difference(stored: ParsedRequest, live: ParsedRequest) -> Difference:
+    old, new = (urls_and_headers.without_credentials(side.url or "") for side in (stored, live))
     return Difference(("url",), old, new)
 
 
@@ -43,7 +43,7 @@ def is_noise(change: Difference) -> bool:
     return change.location[0] == "parameters" and change.location[1] in prompt_meaning.DELIVERY[1:]
 
 
-def cause(changes: Sequence[Difference]) -> str:
+def describe_cause(changes: Sequence[Difference]) -> str:
     """The same words for the same kind of change, so that a run can be grouped by them."""
     phrases = list(dict.fromkeys(map(_phrase, changes)))
     if len(phrases) > _MOST_NAMED:

@@ -37,7 +37,7 @@ def added(location: Location, value: Json) -> Difference:
     return Difference(location, None, value, "b")
 
 
-def differences(location: Location, a: Json, b: Json, tolerance: float) -> Iterator[Difference]:
+def compare_values(location: Location, a: Json, b: Json, tolerance: float) -> Iterator[Difference]:
     if identical(a, b):
         return
     if type(a) is not type(b) or not isinstance(a, dict | list):
@@ -114,7 +114,7 @@ def _without_common(a: Json, b: Json, location: Location, set_aside: list[_LongL
     return left, right
 
 
-def aligned(location: Location, a: list[Json], b: list[Json], tolerance: float) -> Iterator[Difference]:
+def compare_aligned(location: Location, a: list[Json], b: list[Json], tolerance: float) -> Iterator[Difference]:
     """For lists in which one added item should not make all the later ones differ."""
     if identical(a, b):
         return
@@ -127,14 +127,14 @@ def aligned(location: Location, a: list[Json], b: list[Json], tolerance: float) 
             elif _is_call(a[i]) and _is_call(b[j]) and a[i]["name"] != b[j]["name"]:
                 yield Difference((*location, i), a[i], b[j])
             else:
-                yield from differences((*location, i), a[i], b[j], tolerance)
+                yield from compare_values((*location, i), a[i], b[j], tolerance)
 
 
-def of_parameters(a: dict[str, Json], b: dict[str, Json], tolerance: float) -> Iterator[Difference]:
+def compare_parameters(a: dict[str, Json], b: dict[str, Json], tolerance: float) -> Iterator[Difference]:
     a, b = dict(a), dict(b)
     if isinstance(a.get("tools"), list) and isinstance(b.get("tools"), list):
-        yield from aligned(("parameters", "tools"), a.pop("tools"), b.pop("tools"), tolerance)
-    yield from differences(("parameters",), a, b, tolerance)
+        yield from compare_aligned(("parameters", "tools"), a.pop("tools"), b.pop("tools"), tolerance)
+    yield from compare_values(("parameters",), a, b, tolerance)
 
 
 def _as_lines(items: list[Json]) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from reccli.model import Json
 from reccli.model.changes import FileChange
 from reccli.ops import jsonpath
-from reccli.ops.edit import changes
+from reccli.ops.edit import planning
 from reccli.plurals import counted
 from reccli.recording import replay, writing
 from reccli.recording.reading import Recording
@@ -14,12 +14,12 @@ from reccli.wire.patches import REMOVE, Edit, Put, gather, lookup
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JsonPathPlan:
     matches: int
     changes: list[FileChange]
 
 
-def set_values(expression: str, text: str, create: bool, number: int | None, recording: Recording) -> Outcome:
+def set_values(expression: str, text: str, create: bool, number: int | None, recording: Recording) -> JsonPathPlan:
     value = json_text.parse_or_keep(text)
     edits: dict[int, list[Edit]] = {}
     notes = []
@@ -33,7 +33,7 @@ def set_values(expression: str, text: str, create: bool, number: int | None, rec
         if create:
             for location, keys in jsonpath.missing_keys(expression, document):
                 edits[position].append((location, Put(_nested(keys, value))))
-    return _outcome(recording, edits, notes)
+    return _plan(recording, edits, notes)
 
 
 def _holds_json(value: Json) -> bool:
@@ -47,23 +47,23 @@ def _nested(keys: list[str], value: Json) -> Json:
     return value
 
 
-def unset_values(expression: str, number: int | None, recording: Recording) -> Outcome:
+def unset_values(expression: str, number: int | None, recording: Recording) -> JsonPathPlan:
     edits: dict[int, list[Edit]] = {}
     for position, document in recording.documents_of(number).items():
         edits[position] = [(location, REMOVE) for location in jsonpath.locations(expression, document)]
-    return _outcome(recording, edits, [])
+    return _plan(recording, edits, [])
 
 
-def _outcome(recording: Recording, edits: dict[int, list[Edit]], remarks: list[str]) -> Outcome:
+def _plan(recording: Recording, edits: dict[int, list[Edit]], remarks: list[str]) -> JsonPathPlan:
     rewritten = writing.rewrite(recording, {position: gather(found) for position, found in edits.items()})
     count = sum(map(len, edits.values()))
     if rewritten is recording:
-        return Outcome(count, [])
+        return JsonPathPlan(count, [])
     notes = [counted(count, "match", "matches"), *remarks]
     for code, message in _problems(rewritten).items():
         if code not in _problems(recording):
             notes.append(f"now {message}")
-    return Outcome(count, changes.planned(recording, rewritten, notes))
+    return JsonPathPlan(count, planning.plan_edit(recording, rewritten, notes))
 
 
 def _problems(recording: Recording) -> dict[str, str]:
@@ -72,6 +72,6 @@ def _problems(recording: Recording) -> dict[str, str]:
     for located in recording.located:
         for problem in located.exchange.problems:
             found.setdefault(problem.code, problem.message)
-        if trouble := replay.trouble(recording, located):
+        if trouble := replay.find_replay_problem(recording, located):
             found.setdefault("replay", trouble)
     return found

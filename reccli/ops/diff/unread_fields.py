@@ -5,19 +5,19 @@ from itertools import islice
 
 from reccli.dialects.common import media
 from reccli.model import Exchange
-from reccli.ops.diff import values
+from reccli.ops.diff import differences
+from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.operands import DiffOperand, Rules
-from reccli.ops.diff.values import Difference
 from reccli.wire.patches import identical, lookup, walk
 
 
-def are_of_one_form(a: Exchange, b: Exchange) -> bool:
+def have_same_form(a: Exchange, b: Exchange) -> bool:
     return (a.dialect, a.streamed, a.kind) == (b.dialect, b.streamed, b.kind)
 
 
-def left_out(a: Exchange, b: Exchange) -> tuple[str, ...]:
+def list_uncompared(a: Exchange, b: Exchange) -> tuple[str, ...]:
     """The names of the unread fields that are not just alike on both sides."""
-    if are_of_one_form(a, b):
+    if have_same_form(a, b):
         return ()
     names = []
     for own, other in ((a.rest.fields, b.rest.fields), (b.rest.fields, a.rest.fields)):
@@ -28,7 +28,7 @@ def left_out(a: Exchange, b: Exchange) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
-def told_once(found: list[Difference]) -> Iterator[Difference]:
+def without_restatements(found: list[Difference]) -> Iterator[Difference]:
     """A stream's closing event may restate its blocks, under other paths."""
     in_blocks = set(map(_essence, filter(_is_in_a_block, found)))
     for difference in found:
@@ -50,18 +50,18 @@ def follows_the_request(echo: Difference, a: Exchange, b: Exchange) -> bool:
     return not identical(lookup(a.request.body, name), lookup(b.request.body, name))
 
 
-def of_fine_print(a: Exchange, b: Exchange, rules: Rules) -> Iterator[Difference]:
+def compare_layout_and_token_details(a: Exchange, b: Exchange, rules: Rules) -> Iterator[Difference]:
     """What would only repeat a difference in the replies, and so is looked at when they are the same."""
-    yield from values.differences(("rest",), a.rest.layout, b.rest.layout, 0)
+    yield from differences.compare_values(("rest",), a.rest.layout, b.rest.layout, 0)
     if rules.logprob_tolerance:  # the details follow the order of the alternatives, which slack may change
         return
     first, second = a.rest.token_details, b.rest.token_details
     for name in first | second:
         location = ("rest", "logprobs", name)
-        yield from islice(values.differences(location, first.get(name), second.get(name), rules.tolerance), 1)
+        yield from islice(differences.compare_values(location, first.get(name), second.get(name), rules.tolerance), 1)
 
 
-def of_framing(a: DiffOperand, b: DiffOperand) -> Iterator[Difference]:
+def compare_framing(a: DiffOperand, b: DiffOperand) -> Iterator[Difference]:
     """What a body holds outside its document: the names of its events, and any bytes that could not be read."""
     first, second = a.stored.response, b.stored.response
     if first.names and second.names and first.names != second.names:

@@ -6,23 +6,27 @@ from pathlib import Path
 
 from reccli.evidence.gathering import Evidence
 from reccli.evidence.source import overrides, quotes, renames
-from reccli.evidence.source.owners import Candidate, Owner
+from reccli.evidence.source.owners import Owner, PruneCandidate
 from reccli.evidence.source.quotes import Quote
 from reccli.ops.prune import verdicts
 from reccli.ops.prune.verdicts import Need, Proof, Verdict
 
 
-def judge(candidates: Sequence[Candidate], evidence: Evidence) -> list[Verdict]:
-    return weighed([verdicts.of(found, evidence) for found in candidates], candidates, evidence)
+def judge_all(candidates: Sequence[PruneCandidate], evidence: Evidence) -> list[Verdict]:
+    return spare_if_others_may_read(
+        [verdicts.judge_recording(found, evidence) for found in candidates], candidates, evidence
+    )
 
 
-def weighed(first: list[Verdict], candidates: Sequence[Candidate], evidence: Evidence) -> list[Verdict]:
+def spare_if_others_may_read(
+    first: list[Verdict], candidates: Sequence[PruneCandidate], evidence: Evidence
+) -> list[Verdict]:
     wanted: set[Quote] = set()
     for verdict in first:
         wanted.update(_quotes_of(verdict))
     if not wanted:
         return first
-    doubts = _Doubts(evidence, quotes.search(evidence.project, wanted), candidates)
+    doubts = _OtherReaders(evidence, quotes.search(evidence.project, wanted), candidates)
     return list(map(doubts.weigh, first))
 
 
@@ -31,15 +35,17 @@ def _quotes_of(verdict: Verdict) -> list[Quote]:
     if not verdict.proof or owner is None:
         return []
     if owner.cassette is None:
-        return [quotes.of_test(owner.test), *quotes.of_file(verdict.candidate.path)]
-    found = quotes.of_cassette(owner.cassette)
+        return [quotes.quote_test(owner.test), *quotes.quote_hashed_name(verdict.candidate.path)]
+    found = quotes.quote_cassette(owner.cassette)
     if verdict.proof is Proof.SOURCE and owner.cassette.module:
-        found.append(quotes.of_test(owner.test))
+        found.append(quotes.quote_test(owner.test))
     return found
 
 
-class _Doubts:
-    def __init__(self, evidence: Evidence, quoted: dict[Quote, list[Path]], candidates: Sequence[Candidate]) -> None:
+class _OtherReaders:
+    def __init__(
+        self, evidence: Evidence, quoted: dict[Quote, list[Path]], candidates: Sequence[PruneCandidate]
+    ) -> None:
         self.evidence = evidence
         self.project = evidence.project
         self.quoted = quoted
@@ -60,7 +66,7 @@ class _Doubts:
             return verdict.in_doubt(doubt)
         return verdict
 
-    def _is_linked(self, found: Candidate) -> bool:
+    def _is_linked(self, found: PruneCandidate) -> bool:
         if not self.linked:
             return False
         path = self.project.resolve(found.path)
@@ -71,9 +77,9 @@ class _Doubts:
         """A trace shows what computed names came to, but only for the tests that ran."""
         if owner.cassette is None:
             return None
-        if proof is not Proof.TRACES and (file := overrides.computing(self.project, owner.cassette)):
+        if proof is not Proof.TRACES and (file := overrides.find_override_reaching(self.project, owner.cassette)):
             return f"{self.project.name(file)} chooses cassettes by its own rule"
-        for module in overrides.namesakes(self.project, owner.cassette):
+        for module in overrides.find_modules_with_same_test(self.project, owner.cassette):
             if module not in owner.modules and not verdicts.passed_in([module], owner, self.evidence):
                 return f"{self.project.name(module)} may have a test of that name, with a cassette folder of its own"
         return None

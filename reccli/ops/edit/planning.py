@@ -12,7 +12,9 @@ from reccli.recording.reading import Recording
 from reccli.wire.patches import identical
 
 
-def planned(old: Recording, new: Recording, notes: Sequence[str] = (), *, keep_keys: bool = False) -> list[FileChange]:
+def plan_edit(
+    old: Recording, new: Recording, notes: Sequence[str] = (), *, keep_keys: bool = False
+) -> list[FileChange]:
     """Return the changes that turn the files of one recording into those of its edited form, if they differ.
 
     With `keep_keys`, the digests stored in the file stay, since tests will go on sending the requests as they were.
@@ -22,10 +24,10 @@ def planned(old: Recording, new: Recording, notes: Sequence[str] = (), *, keep_k
     if not keep_keys:
         new, stale = lookup_keys.renew(old, new)
         notes = [*notes, *stale]
-    return [*_of_the_file(old, new, notes), *for_bodies(old, new, notes)]
+    return [*_plan_main_file(old, new, notes), *plan_bodies(old, new, notes)]
 
 
-def _of_the_file(old: Recording, new: Recording, notes: Sequence[str]) -> list[FileChange]:
+def _plan_main_file(old: Recording, new: Recording, notes: Sequence[str]) -> list[FileChange]:
     if new.data == old.data:
         return []
     in_place = Replace(old.file, fingerprint(old.data), new.data, tuple(notes))
@@ -39,7 +41,7 @@ def _of_the_file(old: Recording, new: Recording, notes: Sequence[str]) -> list[F
     if name is None or name == os.path.basename(old.file):
         return [in_place]
     notes = (*notes, "its request's key changed")
-    return [Rename(old.file, in_place.fingerprint, beside(old.file, name), new.data, notes)]
+    return [Rename(old.file, in_place.fingerprint, path_beside(old.file, name), new.data, notes)]
 
 
 def _is_still_misnamed(old: Naming, new: Naming | None) -> bool:
@@ -48,7 +50,7 @@ def _is_still_misnamed(old: Naming, new: Naming | None) -> bool:
     return new.right_name != old.right_name or new.state is NameState.UNCONFIRMED
 
 
-def for_bodies(old: Recording, new: Recording, notes: Sequence[str]) -> Iterator[FileChange]:
+def plan_bodies(old: Recording, new: Recording, notes: Sequence[str]) -> Iterator[FileChange]:
     """A body's file that is named by its content takes the place of the one that it no longer needs."""
     unneeded = [name for name in old.attached if name not in new.attached]
     for name, data in new.attached.items():
@@ -69,11 +71,11 @@ def _has_another_request(old: Recording, new: Recording) -> bool:
     return old.test_id != new.test_id or not identical(before, after)
 
 
-def beside(path: str, name: str) -> str:
+def path_beside(path: str, name: str) -> str:
     return os.path.join(os.path.dirname(path), name)
 
 
-def variant(old: Recording, new: Recording, path: str, notes: Sequence[str] = ()) -> list[FileChange]:
+def plan_variant(old: Recording, new: Recording, path: str, notes: Sequence[str] = ()) -> list[FileChange]:
     """The edited recording as another file."""
     if new.attached != old.attached:
         raise Refused("its body is in a second file, which a variant would share", "Copy both first.", file=old.file)

@@ -14,7 +14,7 @@ _BODY = ("response", "body")
 _EVENT_END = re.compile(rb"\r\n\r\n|\n\n|\r\r")
 
 
-def failed(recording: Recording, number: int | None, *, cut_after: int | None, status: int | None) -> Recording:
+def make_fail(recording: Recording, number: int | None, *, cut_after: int | None, status: int | None) -> Recording:
     located = recording.pick_one(number)
     if status is not None:
         return _with_error(recording, located, status)
@@ -45,7 +45,7 @@ def _with_error(recording: Recording, located: LocatedExchange, status: int) -> 
         if not 400 <= status <= 599:
             raise ReccliError(f"{status} is no error", "Give a status from 400 to 599.")
         body, headers = dialects.error_reply(located.dialect, located.stored.url, status)
-        edits = recording.container.failing(located.stored.document, status, body, headers)
+        edits = recording.container.error_edits(located.stored.document, status, body, headers)
         rewritten = writing.rewrite(recording, {located.position: gather(edits)})
         if not rewritten.exchanges[located.exchange.number].error:
             raise Refused("the error would not read back as one", writing.UNTOUCHED)

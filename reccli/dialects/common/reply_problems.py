@@ -15,14 +15,14 @@ _OUTPUT_KEYS = frozenset(
 )
 
 
-def of_stream(reply: ReplyBuilder, *, has_failed: bool) -> Iterator[Problem]:
+def find_in_stream(reply: ReplyBuilder, *, has_failed: bool) -> Iterator[Problem]:
     for choice in reply.choices.values():
-        yield from _of_pieces(choice)
+        yield from _find_in_pieces(choice)
     if not reply.complete and not has_failed:
         yield Problem("cut-short", f"the stream is cut short: it stops after event {reply.events.stop}")
 
 
-def _of_pieces(choice: ChoiceBuilder) -> Iterator[Problem]:
+def _find_in_pieces(choice: ChoiceBuilder) -> Iterator[Problem]:
     if any(map(_is_cumulative, choice.texts.values())):
         yield Problem("restated", "each chunk repeats all the text before it; they are shown joined, as a client would")
     for call in choice.calls:
@@ -51,7 +51,7 @@ def is_blank(choice: Choice) -> bool:
     return not any(said)
 
 
-def of_unread(rest: dict[str, Json]) -> Iterator[Problem]:
+def find_unread_output(rest: dict[str, Json]) -> Iterator[Problem]:
     """For a reply that seems to say nothing."""
     for location, _ in strings(rest):
         keys = [key for key in location if isinstance(key, str)]
