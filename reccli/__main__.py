@@ -1,3 +1,5 @@
+"""Starts the command line for `python -m reccli`."""
+
 from reccli.cli.main import main
 
 if __name__ == "__main__":

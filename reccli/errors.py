@@ -1,4 +1,4 @@
-"""Failures that a user can act on. Each names its cause, and where known the file, the line and the way out."""
+"""The errors that a user can act on. Each names its cause, and where known the file, the line and the remedy."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,17 +28,20 @@ class ReccliError(Exception):
 
 
 class NotARecording(ReccliError):
-    """An error when the file was named, and passed over when a folder is walked."""
+    """The file is not a recording. That is an error if the user named the file, and is passed over in a folder."""
 
 
 class Unread(NotARecording):
-    """It looks like a recording, but in a form that reccli cannot read. It is never called clean, or the same."""
+    """The file looks like a recording, but reccli cannot read its format.
+
+    Such a file is never called clean or unchanged.
+    """
 
     text = ""  # to search for secrets
 
 
 class Damaged(ReccliError):
-    """Meant to be a recording, but unreadable. Always reported."""
+    """The file was meant to be a recording, but is broken. This is always reported."""
 
 
 class OverLimit(ReccliError):
@@ -47,11 +50,11 @@ class OverLimit(ReccliError):
 
 
 class Refused(ReccliError):
-    """A change that cannot be made safely. Nothing was written."""
+    """A change cannot be made safely, so nothing was written."""
 
 
 class ReadOnly(Refused):
-    """A format that reccli reads but never writes."""
+    """The file is in a format that reccli reads but never writes."""
 
 
 def too_deep(line: int | None = None, limit: int = limits.NESTING) -> OverLimit:

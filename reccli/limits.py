@@ -1,4 +1,4 @@
-"""Bounds that keep a hostile or runaway file from exhausting the machine."""
+"""The limits that keep a hostile or runaway file from exhausting the machine."""
 
 import sys
 from functools import cache
@@ -16,7 +16,10 @@ PATTERN_SECONDS = 5
 
 
 def is_tight() -> bool:
-    """Whether this process has a cap on its memory, and has used half of it."""
+    """Tell whether this process has a cap on its memory, such as `ulimit -v`, and has used half of it.
+
+    At the cap Python raises MemoryError, but orjson crashes.
+    """
     cap = _cap()
     if cap is None:
         return False

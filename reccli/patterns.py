@@ -1,4 +1,7 @@
-"""Regular expressions that the user gives, in an option or in the settings."""
+"""Compiles and runs the regular expressions that the user gives.
+
+One may backtrack for ever, so each runs against a clock.
+"""
 
 import re
 from functools import cache

@@ -1,4 +1,4 @@
-"""Counts in messages, which every layer writes."""
+"""Words a count with its noun, for the messages of every layer."""
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

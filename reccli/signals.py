@@ -1,4 +1,7 @@
-"""Ctrl-C belongs to a pager, an editor or a test run while one is open, and must wait while a file is swapped."""
+"""Borrows signal handlers for a while.
+
+Ctrl-C belongs to a pager, an editor or a test run while one is open, and must wait while a file is swapped.
+"""
 
 import signal
 import threading
@@ -7,11 +10,11 @@ from contextlib import contextmanager
 
 
 def ignore(*_: object) -> None:
-    """Unlike `SIG_IGN`, a handler is not inherited by a child process."""
+    """Do nothing on a signal. Unlike `SIG_IGN`, this handler is not inherited by a child process."""
 
 
 def interrupt(number: int, _: object) -> None:
-    """Unwind as for Ctrl-C, so that temporary files are cleaned up."""
+    """Raise KeyboardInterrupt as Ctrl-C does, so that temporary files are cleaned up."""
     raise KeyboardInterrupt(number)
 
 

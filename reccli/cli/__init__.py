@@ -1,1 +1,1 @@
-"""The command line: parse options, call one operation, render. Only this package imports Typer."""
+"""The command line: options, signals and printing. The work is done by a workspace. Only this package imports Typer."""

@@ -1,4 +1,4 @@
-"""The Typer app. Only the command being run is imported and built, which keeps start-up short."""
+"""Builds the Typer app. Only the command being run is imported and built, which keeps start-up short."""
 
 from collections.abc import Sequence
 from importlib import import_module

@@ -1,4 +1,7 @@
-"""Sends comparisons to the view that was asked for. Only the views that sort them keep more than a line of each."""
+"""Sends comparisons to the view that was asked for.
+
+To save memory, a whole comparison is kept only for a view that has to sort them.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +20,7 @@ Results = Iterable[Comparison | ReccliError]
 
 
 def report_problems(run: Run, results: Results) -> Iterator[Comparison]:
-    """Reports the others, and the problems of these."""
+    """Yield the comparisons, and report each error and each side's warnings on the way."""
     for result in results:
         if isinstance(result, ReccliError):
             run.fail(result)

@@ -16,7 +16,7 @@ from reccli.render.html import sections
 
 
 class Summaries:
-    """With `gate`, the exit status is that of `--close`."""
+    """Prints the summaries of `diff --summary`. With `gate`, the exit status is that of `--close`."""
 
     def __init__(self, run: Run, view: View, html_file: str | None, *, full: bool, gate: bool) -> None:
         self.run = run

@@ -17,7 +17,10 @@ from reccli.errors import ReccliError
 
 @contextmanager
 def drafting(run: Run, text: str) -> Iterator[str]:
-    """The edited text. Unless the block saves it without trouble, its file is kept."""
+    """Open a text in the user's editor, and yield the edited text.
+
+    The draft's file is deleted only if the block saves the text without an error.
+    """
     command = _command()
     # Editors end a file with a line break, so one is lent here and taken back below.
     lent = "" if text.endswith("\n") else "\n"
@@ -56,7 +59,7 @@ def _run_editor(command: str, draft: Path) -> None:
 
 
 def _read_back(draft: Path, like: str) -> str:
-    """Without the byte order mark and the CRLF that an editor may add."""
+    """Return the draft's text, without any byte order mark or CRLF that the editor added."""
     data = draft.read_bytes()
     if not like.startswith("\ufeff"):
         data = data.removeprefix(codecs.BOM_UTF8)

@@ -1,4 +1,4 @@
-"""The entry point, and the one error boundary."""
+"""The entry point of `reccli`, and the one place where an exception becomes a message and an exit status."""
 
 import gc
 import os

@@ -44,19 +44,23 @@ def at_most_one(**flags: object) -> None:
 
 
 def no_stray_options(*arguments: str) -> None:
-    """For a command that lets unknown options through: a mistyped --dry-run must not end in a real run."""
+    """Refuse an argument that looks like an option.
+
+    A command that accepts negative numbers lets unknown options through, and a mistyped --dry-run must not end in a
+    real run.
+    """
     for argument in arguments:
         if re.fullmatch(r"--?[a-z][a-z-]*", argument):
             raise ReccliError(f"no such option: {argument}", "If it is a value, quote it as JSON.")
 
 
 def examples(*lines: str) -> str:
-    """An epilog for --help."""
+    """Return the block of examples that ends a command's --help."""
     return "Examples:\n\n" + "\n".join(f"  {line}".replace("[", "\\[") for line in lines)
 
 
 def only_with(needed: str, is_given: object, **flags: object) -> None:
-    """Refuse any of the flags unless what it `needed` is given too, since it would have no effect."""
+    """Refuse the `flags` unless the option that they need is given too, since they would have no effect."""
     for name, value in flags.items():
         if value and not is_given:
             raise ReccliError(f"--{name.replace('_', '-')} applies only with {needed}", "Leave it out.")

@@ -1,4 +1,4 @@
-"""One run of a command: where its output goes, what went wrong so far, and the exit status that adds up to."""
+"""One run of a command: it prints output, warnings and progress, and keeps track of the exit status."""
 
 import os
 import shutil
@@ -109,11 +109,11 @@ class Run:
         self.note(str(error), "error")
 
     def found(self) -> None:
-        """There are findings or differences. Trouble outranks them."""
+        """Make the exit status 1, for findings or differences, unless an error has made it 2."""
         self.status = max(self.status, FINDINGS)
 
     def track(self, items: Iterable[Item], total: int) -> Iterator[Item]:
-        """Show a progress bar once the work turns out long, unless output has begun on the same terminal."""
+        """Yield the items, with a progress bar if the work takes long and no output has begun on the same terminal."""
         due: float | None = time.monotonic() + _PROGRESS_AFTER_SECONDS
         advance = None
         with self._progress:
@@ -140,7 +140,7 @@ class Run:
 def running(
     color: str = "auto", *, paged: bool = False, full: bool = False, only_prints: bool = False
 ) -> Iterator[Run]:
-    """Run a command's body, then exit with its status. One that `only_prints` stops when its reader does."""
+    """Run a command's body, then exit with its status. A command that `only_prints` stops when its pipe is closed."""
     if not only_prints:
         streams.ignore_closed_pipes()
     try:

@@ -1,4 +1,4 @@
-"""Standard output and error: encoding, colour and paging, as git does them."""
+"""Sets up standard output and error: their encoding, colour and paging follow git's conventions."""
 
 import io
 import os
@@ -15,11 +15,14 @@ _LABELS = {"error": "\x1b[1;31m", "warning": "\x1b[1;33m"}
 
 
 class ReaderLeft(Exception):
-    """The pipe or pager was closed. Typer would turn a BrokenPipeError into exit status 1, which means `different`."""
+    """Raised when the pipe or pager was closed.
+
+    Typer would turn a BrokenPipeError into exit status 1, which means "different".
+    """
 
 
 class Interrupted(Exception):
-    """Ctrl-C, carried past Typer to the error boundary."""
+    """Raised for Ctrl-C, to carry it past Typer to the error boundary."""
 
 
 def prepare() -> None:
@@ -48,7 +51,7 @@ class _PipeTolerantFile(io.FileIO):
 
 
 def ignore_closed_pipes() -> None:
-    """Carry on if the pipe closes, for commands whose work or exit status matters more than what they print."""
+    """Make writes to a closed pipe do nothing, for commands whose work matters more than their output."""
     sys.stdout, sys.stderr = _tolerate_closed_pipe(sys.stdout), _tolerate_closed_pipe(sys.stderr)
 
 
@@ -74,7 +77,7 @@ def tell(message: str, label: str = "") -> None:
 
 @contextmanager
 def pager() -> Iterator[None]:
-    """Send output through the user's pager. Warnings go with it, or they would be drawn over."""
+    """Send output through the user's pager. Warnings go there too, or the pager would draw over them."""
     import shutil
     import signal
     import subprocess

@@ -1,4 +1,7 @@
-"""`reccli-textconv FILE`, for git. Git starts it twice per file, so it imports neither Typer nor rich."""
+"""The entry point of `reccli-textconv FILE`, git's diff driver.
+
+Git starts it twice per file, so it imports neither Typer nor rich.
+"""
 
 import gc
 import os

@@ -1,4 +1,7 @@
-"""A response body with nothing around it. Any file could be one, so it counts only if a dialect knows it."""
+"""A file that holds only a response body.
+
+Any file could be taken for one, so it counts only if a dialect recognises it.
+"""
 
 from reccli.containers.common import bodies
 from reccli.containers.common.http_fields import HttpFields, exchange

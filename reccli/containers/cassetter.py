@@ -1,4 +1,4 @@
-"""cassetter's cassettes, in YAML or TOML. They are named as pytest-recording's are."""
+"""Cassettes of the cassetter library, in YAML or TOML. They are named by pytest-recording's rule."""
 
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchanges_in

@@ -1,4 +1,4 @@
-"""What curl prints with `-v` or its progress meter on. Its notes can land anywhere, even inside an event."""
+"""Transcripts of curl, with `-v` or its progress meter on. curl's own notes can land anywhere, even inside an event."""
 
 import re
 

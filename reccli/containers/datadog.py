@@ -60,7 +60,10 @@ def _fields(source: Source, message: Node) -> HttpFields:
 
 
 def _agents_path(name: str, document: Json) -> str | None:
-    """The agent was asked for `provider/` and some end of the URL. The key shows which."""
+    """Return the path that the agent was asked for, or None if no path gives the key in the file's name.
+
+    The path is `provider/` followed by some tail of the recorded URL.
+    """
     steps = str(document["request"]["url"]).split("/")
     for first in range(3, len(steps)):
         tail = "/".join(steps[first:])

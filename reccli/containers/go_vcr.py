@@ -1,4 +1,4 @@
-"""go-vcr cassettes."""
+"""Cassettes of the go-vcr library."""
 
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchanges_in

@@ -18,7 +18,7 @@ _COUNTS_BEFORE_A_REQUEST = re.compile(rb"\d{1,12} \d{1,12} *\r?\n(?=[A-Z]+ \S+ H
 
 
 class _Counted(NamedTuple):
-    """A message, and where it and its count are."""
+    """An HTTP message, with the offsets of the message and of its byte count."""
 
     message: http.Message
     start: int
@@ -53,7 +53,7 @@ class Httprr(Container):
         return StoredFile(self, exchanges, partial(_store, data, found))
 
     def _without_counts(self, source: Source, start: int) -> StoredFile:
-        """The file was cut short, or its line ends were converted. The messages can still be told apart."""
+        """Read a trace whose byte counts are wrong, because it was cut short or its line ends were converted."""
         data = _COUNTS_BEFORE_A_REQUEST.sub(b"", source.data[start:])
         problem = Problem("bad-framing", "the httprr byte counts do not fit the file, so httprr itself cannot read it")
         exchanges = raw_http.exchanges(source, http.read_all(data))

@@ -1,4 +1,4 @@
-"""nock fixtures."""
+"""Fixtures of nock, the Node.js library."""
 
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, Joined, exchange

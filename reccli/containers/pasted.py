@@ -1,4 +1,4 @@
-"""A recording copied out of a web page, a chat or a log: lines around it, and perhaps a gutter beside it."""
+"""Finds a recording in text that was copied from a web page, a chat or a log, among other lines or beside a gutter."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,10 @@ _MOST_TRIES = 8
 
 
 def without_gutter(data: bytes, *, loose: bool) -> bytes | None:
-    """None if there is no gutter. One beside the text counts only if `loose`, as any Markdown table has one."""
+    """Return the text without its gutter, or None if it has none.
+
+    A gutter on the same lines as the text counts only if `loose`, since every Markdown table has one.
+    """
     data = data.replace(b"\r\n", b"\n")
     lines = data.count(b"\n")
     runs = [run.count(b"|") for run in _BAR_LINES.findall(data)]
@@ -31,7 +34,7 @@ def without_gutter(data: bytes, *, loose: bool) -> bytes | None:
 
 
 def candidates(data: bytes) -> Iterator[tuple[int, bytes]]:
-    """Stretches that may be a recording, each with the number of lines above it."""
+    """Yield each stretch of the text that may be a recording, with the number of lines above it."""
     for _, start in zip(range(_MOST_TRIES), _START.finditer(data), strict=False):
         fence = _FENCE.search(data, start.start())
         stretch = data[start.start() : fence.start() if fence else len(data)]

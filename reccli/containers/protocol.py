@@ -1,7 +1,7 @@
-"""What a container gives back, and the questions that it answers for its recorder.
+"""The protocol that every container fits, and the values that containers return.
 
-Operations ask these questions, and never which container it is. Only `read` must be written: every other answer
-defaults to that of a recorder with no rules of its own.
+Operations call these methods, and never ask which container they have. Only `read` must be written: every other method
+defaults to the answer of a recorder with no rules of its own.
 """
 
 from abc import abstractmethod
@@ -71,7 +71,7 @@ class StoredFile(NamedTuple):
 
 
 class Ownership(NamedTuple):
-    """The test that a file belongs to. It has a test id, or a cassette's name, or else a reason why it has neither."""
+    """Says which test a file belongs to, by a test id or a cassette's name, or else why no one test owns it."""
 
     test_id: str | None = None
     root: str | None = None  # where that id starts, if the file's folder shows it
@@ -88,7 +88,7 @@ class NameState(Enum):
 
 
 class Naming(NamedTuple):
-    """How a file's name stands to its request."""
+    """Says whether a file's name is the one that its request calls for, and what that name is."""
 
     state: NameState
     right_name: str
@@ -96,7 +96,7 @@ class Naming(NamedTuple):
 
 
 class Relocation(NamedTuple):
-    """What a renamed test does to a file that stores the test's id."""
+    """The changes that renaming a test makes to a file that stores the test's id."""
 
     folder: str
     edits: Sequence[Edit]
@@ -112,7 +112,7 @@ class TurnGroup(NamedTuple):
 
 
 class Abbreviation(NamedTuple):
-    """How to find the file that a few digits of a key stand for."""
+    """Says how to find the file that the first few digits of a key stand for."""
 
     name_prefixes: tuple[str, ...]
     suffix: str
@@ -131,10 +131,10 @@ class Container(Protocol):
 
     @abstractmethod
     def read(self, source: Source) -> StoredFile | None:
-        """None for any other recorder's file."""
+        """Return the exchanges in a file, or None if the file is another recorder's."""
 
     def own_fields(self, document: Json) -> dict[str, Json]:
-        """What the recorder adds to an exchange, where that can change what a test gets."""
+        """Return the fields that the recorder adds to an exchange, where they can change what a test gets."""
         return {}
 
     def without_labels(self, request: Json) -> Json:
@@ -177,19 +177,19 @@ class Container(Protocol):
         return Ownership(shared=f"there is no rule for which test a {self.name} file belongs to")
 
     def likely_owner(self, path: str, head: bytes) -> Ownership | None:
-        """The only test that could own a file, where its path and its first bytes settle that."""
+        """Return the only test that could own a file, if its path and its first bytes settle that."""
         return None
 
     def naming(self, path: str, document: Json) -> Naming | None:
-        """None if names do not depend on requests."""
+        """Hold a file's name against its request. Return None if the recorder does not name files by request."""
         return None
 
     def name_after(self, path: str, before: Json, after: Json) -> str | None:
-        """The name that an edit calls for, under the scheme that the file was named by. None if there is none."""
+        """Return the name that a file needs after an edit, under the scheme that named it, or None if unknown."""
         return None
 
     def why_unreachable(self, path: str, stored: StoredFile, shared_folders: Sequence[str]) -> str | None:
-        """Why the recorder would not look for the file where it is."""
+        """Return the reason why the recorder would not look for the file where it is, or None if it would."""
         return None
 
     def relocation(self, path: str, document: Json, old_test: str, new_test: str) -> Relocation | None:

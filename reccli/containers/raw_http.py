@@ -41,7 +41,10 @@ def _store(data: bytes, messages: list[http.Message], patch: Patch) -> bytes:
 
 
 def exchanges(source: Source, messages: Sequence[http.Message]) -> list[StoredExchange]:
-    """Pair the messages. Edits come back keyed by the index of their message."""
+    """Pair each request with its response.
+
+    An exchange's edits are keyed by the index of the message that they change.
+    """
     found = []
     requests: deque[Node] = deque()
     for index, message in enumerate(messages):
@@ -77,7 +80,7 @@ def _fields(source: Source, message: Node) -> HttpFields:
 
 
 def _is_preamble(message: http.Message) -> bool:
-    """A `100 Continue`, or the making of a proxy's tunnel."""
+    """Tell whether a message only precedes the exchange, as a `100 Continue` or a proxy's CONNECT does."""
     reason = (message.line["reason"] or b"").lower()
     is_tunnel = message.line["method"] == b"CONNECT" or reason == b"connection established"
     return is_tunnel or message.status in (100, 102, 103)

@@ -1,4 +1,4 @@
-"""What requests and events mean. One module per API; none knows any container."""
+"""The LLM APIs, one module each. A dialect reads what an API's requests and events mean, and knows no recorder."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -42,20 +42,20 @@ class Dialect(Protocol):
 
     @property
     def VOLATILE(self) -> Mapping[str, Noise]:
-        """The only fields that are noise."""
+        """The fields that change between recordings of one answer. No other field is noise."""
 
     @property
     def ECHOED(self) -> Sequence[str]:
-        """Dotted paths at which an event repeats the request's setting of the same name."""
+        """The dotted paths at which an event repeats the request's setting of the same name."""
 
     def claims(self, event: Json) -> bool:
-        """Whether this JSON object could only be one of this API's. Must not raise."""
+        """Tell whether a JSON object could only be an event of this API. This must not raise."""
 
     def read(self, event: Json, out: Assembler) -> None:
-        """Report what the event holds. May raise on a wrongly typed field, which becomes a warning."""
+        """Report what the event holds to the assembler. An exception from a wrongly typed field becomes a warning."""
 
     def read_prompt(self, body: Node, url: str) -> Prompt | None:
-        """None if the request is not in this API's shape. Must not raise."""
+        """Return a request's prompt, or None if the request is not in this API's shape. This must not raise."""
 
     def error_reply(self, status: int) -> ErrorReply:
         """Return the response with which the API reports an HTTP status from 400 to 599."""
@@ -90,7 +90,10 @@ WRONG_SHAPE = (TypeError, AttributeError, LookupError, ValueError, ArithmeticErr
 
 
 def read_prompt(body: Node, url: str | None) -> Prompt:
-    """It goes by the request alone, so that a prompt reads the same whether or not its call failed."""
+    """Return a request's prompt, read by the dialect whose shape it has.
+
+    The response is not consulted, so that a prompt reads the same whether or not its call failed.
+    """
     if isinstance(body.value, dict):
         path = (url or "").partition("?")[0]
         for dialect in reversed(DIALECTS):
@@ -108,7 +111,10 @@ def error_reply(dialect: Dialect | None, url: str | None, status: int) -> ErrorR
 
 
 def recognise(events: Sequence[Json]) -> Dialect | None:
-    """Streams may open with pings and metadata, so the look goes on, at widening steps and at the last event."""
+    """Return the dialect that claims a body's events, or None.
+
+    Streams may open with pings and metadata, so later events are sampled too, at widening steps and at the end.
+    """
     sample = list(events[:4])
     step = 4
     while step < len(events):
@@ -124,7 +130,7 @@ def recognise(events: Sequence[Json]) -> Dialect | None:
 
 
 def assemble(dialect: Dialect, frames: Frames) -> list[ReplyBuilder]:
-    """The responses in a body. Nearly always there is one."""
+    """Read a body's events into replies. Nearly every body holds just one."""
     out, stops = Assembler(), set(frames.stops)
     for number, event in enumerate(frames.events):
         if not out.run or number in frames.failures or not out.run.takes(event, number):
@@ -158,7 +164,7 @@ def _read_or_warn(dialect: Dialect, event: Json, frames: Frames, out: Assembler)
 
 
 def _read_object(dialect: Dialect, event: Json, out: Assembler) -> None:
-    """It may be an error, or another API's."""
+    """Read one JSON event, which may turn out to be an error or an event of another API."""
     if event.keys() == out.plain_keys and event.get("object") != "error":
         dialect.read(event, out)
         return

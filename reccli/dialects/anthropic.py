@@ -106,7 +106,7 @@ def _read_block(block: Json, index: Json, out: Assembler) -> None:
 
 
 def _abandon(index: Json, out: Assembler) -> None:
-    """The block is no part of the reply. What it held stays in the rest."""
+    """Take a block that the server marked as incomplete out of the reply. Its content stays in the rest."""
     choice = out.choice()
     if call := choice.open_calls.pop(index, None):
         choice.calls.remove(call)

@@ -1,4 +1,4 @@
-"""A batch's output as the body of a download: each line wraps a whole response in some other dialect."""
+"""The output of a batch as the body of a download. Each line wraps a whole response in some other dialect."""
 
 from types import ModuleType
 
@@ -51,4 +51,4 @@ def read(event: Json, out: Assembler) -> None:
 
 
 def read_prompt(body: Node, url: str) -> None:
-    """A download asks nothing."""
+    """Return None, since a download has no prompt."""

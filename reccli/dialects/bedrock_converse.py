@@ -1,4 +1,4 @@
-"""Amazon Bedrock's Converse: blocks like Anthropic's, in events named by their one key."""
+"""Amazon Bedrock's Converse API. Its blocks are like Anthropic's, and each event is named by its only key."""
 
 import re
 

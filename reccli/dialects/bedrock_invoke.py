@@ -1,4 +1,4 @@
-"""The bodies of Bedrock's InvokeModel for Titan, Llama and Mistral. Each is whole, or a chunk of the same shape."""
+"""The bodies of Bedrock's InvokeModel for Titan, Llama and Mistral. A chunk has the same shape as a whole reply."""
 
 from reccli.dialects import bedrock_converse
 from reccli.dialects.common.assembler import Assembler
@@ -24,7 +24,10 @@ class _Body:
     error_reply = staticmethod(bedrock_converse.error_reply)
 
     def __init__(self, name: str, results: str, text: str, reason: str, *, may_be_bare: bool) -> None:
-        """If it `may_be_bare`, a result can stand at the top, as well as in a list."""
+        """Describe one model's body by its keys.
+
+        If it `may_be_bare`, a result can stand at the top as well as in a list.
+        """
         self.NAME = name
         self._results, self._text, self._reason = results, text, reason
         self._may_be_bare = may_be_bare
@@ -44,7 +47,7 @@ class _Body:
         out.usage(event, _USAGE)
 
     def read_prompt(self, body: Node, url: str) -> None:
-        """It is just a text."""
+        """Return None, since these prompts are plain text, which other dialects read."""
 
 
 TITAN = _Body("bedrock-titan", "results", "outputText", "completionReason", may_be_bare=True)

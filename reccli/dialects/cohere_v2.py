@@ -52,7 +52,10 @@ def _read_message(message: Json, event: Json, out: Assembler) -> None:
 
 
 def _token(entry: Json) -> Token:
-    """An entry is a stretch of text with the ids of its tokens, so their logprobs add up."""
+    """Read one entry of logprobs as a token.
+
+    An entry is a stretch of several tokens, so their logprobs are added up.
+    """
     return Token(expect(entry.get("text") or "", str), float(sum(entry.get("logprobs") or ())))
 
 

@@ -130,7 +130,7 @@ def _read_call(function: Json, index: int, out: Assembler) -> None:
 
 
 def _read_partial_argument(partial: Json, call: CallBuilder, index: int, out: Assembler) -> None:
-    """Arguments may stream as values at JSON paths, and a string in several pieces."""
+    """Read one streamed piece of a call's arguments: a value at a JSON path, or part of a string there."""
     path = _get(partial, "jsonPath")
     steps: list[Json] = []
     for name, number, quoted in _PATH_STEP.findall(path):
@@ -156,7 +156,7 @@ def _with(container: Json, steps: list[Json], value: Json) -> Json:
 
 
 def _tokens(result: Json) -> list[Token]:
-    """Protobuf's JSON leaves out a logprob of zero."""
+    """Read Gemini's logprobs as tokens. A missing logprob is zero, since protobuf's JSON leaves zeros out."""
     steps = _get(result, "topCandidates")
     tokens = []
     for position, chosen in enumerate(logprobs.from_entries(_get(result, "chosenCandidates"))):

@@ -21,7 +21,7 @@ error_reply = gemini.error_reply
 
 
 def _answers(event: Json) -> Iterator[tuple[ModuleType, Json, Json]]:
-    """Each entry with its dialect and its answer, which a failed one lacks."""
+    """Yield the dialect, the entry and the answer of each result in a batch. A failed entry has no answer."""
     for entry in Node(event).at("response", "inlinedResponses", "inlinedResponses").items():
         yield gemini, entry.value, entry.get("response")
     for entry in Node(event).at("results").items():
@@ -44,4 +44,4 @@ def read(event: Json, out: Assembler) -> None:
 
 
 def read_prompt(body: Node, url: str) -> None:
-    """Fetching results asks nothing."""
+    """Return None, since fetching results has no prompt."""

@@ -94,7 +94,10 @@ def _read_prompt_logprobs(holder: Json, out: Assembler) -> None:
 
 
 def _follow_id(id_: Json, choices: Json, out: Assembler) -> None:
-    """A new id may mean a new response. But some servers give each chunk its own, and some send usage after the end."""
+    """Begin a new reply if the event's id shows that another response has started.
+
+    A new id alone is not enough: some servers give each chunk its own, and some send usage after the end.
+    """
     reply, choice = out.reply, choices[0] if choices else {}
     has_role = (choice.get("delta") or {}).get("role")
     if reply.choices and reply.complete:
@@ -136,13 +139,16 @@ def _read_choice(choice: Json, index: int, out: Assembler) -> None:
 
 
 def _is_whole_reply(choice: Json, out: Assembler) -> bool:
-    """Perplexity's have an empty delta beside the message."""
+    """Tell whether a choice with both a delta and a message is a whole reply.
+
+    Perplexity's whole replies have an empty delta.
+    """
     is_empty = not any(map(choice["delta"].get, _DELTA_KEYS))
     return is_empty and not out.reply.chunked and bool(choice.get("finish_reason"))
 
 
 def _read_restatement(message: Json, index: int, out: Assembler) -> None:
-    """Some servers close a stream with the whole message. It counts only where the stream left something out."""
+    """Read the whole message with which some servers close a stream. It adds only what the stream left out."""
     out.whole(out.channel(index, "text"), message, "content")
     for key in _REASONING_KEYS:
         if message.get(key) and isinstance(message[key], str):
@@ -183,7 +189,10 @@ def _read_message(message: Json, index: int, out: Assembler, *, streamed: bool) 
 
 
 def _read_reasoning(message: Json, index: int, out: Assembler) -> None:
-    """Servers often send the same reasoning under several names. The first counts."""
+    """Read a message's reasoning.
+
+    Servers often send the same reasoning under several keys, so only the first counts.
+    """
     is_read = False
     for key in _REASONING_KEYS:
         if message.get(key) and isinstance(message[key], str):

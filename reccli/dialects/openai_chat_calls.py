@@ -1,4 +1,7 @@
-"""Tool calls in OpenAI chat replies. Imitators number, repeat and cut their fragments in every possible way."""
+"""Reads the tool calls in OpenAI chat replies.
+
+Other servers number, repeat and cut the fragments in many different ways.
+"""
 
 from reccli.dialects.common.assembler import Assembler, expect
 from reccli.dialects.common.builders import CallBuilder, ChoiceBuilder
@@ -37,7 +40,10 @@ def _read_fragment(fragment: Json, function: Json, choice: int, out: Assembler, 
 
 
 def _continued_call(fragment: Json, name: str, arguments: Json, choice: ChoiceBuilder) -> CallBuilder | None:
-    """Indices may be missing, or the same for every call, so ids and names have a say too."""
+    """Return the call that a streamed fragment continues, or None if it starts a new one.
+
+    Indices may be missing, or the same for every call, so ids and names count too.
+    """
     id_, index = fragment.get("id"), fragment.get("index")
     call = choice.open_calls.get(index)
     if call is None and index is None and choice.calls:

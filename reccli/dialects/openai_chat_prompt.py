@@ -1,4 +1,4 @@
-"""The `messages` of an OpenAI chat request, with the fields that its imitators add."""
+"""Reads the `messages` of an OpenAI chat request, with the fields that other servers add."""
 
 from reccli.dialects.common import prompts
 from reccli.model import Media, Message, Part, Prompt, Reasoning, ToolResult

@@ -74,7 +74,7 @@ _ENDINGS = ("response.completed", "response.incomplete", "response.failed", "res
 
 
 class _Text(NamedTuple):
-    """Where a whole text is, and which part of which channel it is."""
+    """The place of a whole text in an event, and the channel and part that it belongs to."""
 
     holder: Json
     key: str
@@ -154,7 +154,10 @@ def _read_whole(text: _Text, out: Assembler) -> None:
 
 
 def _as_streamed(text: _Text, out: Assembler) -> Json:
-    """Some servers number a part one way in its deltas and another way at its end."""
+    """Return the key under which a text's part was streamed.
+
+    Some servers number a part one way in its deltas and another way at its end.
+    """
     parts: Json = out.channel(0, text.channel).parts
     if text.part in parts or not out.reply.chunked:
         return text.part
@@ -229,7 +232,10 @@ def _read_response(response: Json, out: Assembler, *, final: bool) -> None:
 
 
 def _read_output(items: Json, out: Assembler) -> None:
-    """The final output may be numbered differently from the stream, so it only fills what the stream left empty."""
+    """Read the final list of output items.
+
+    It may be numbered differently from the stream, so it only fills in what the stream left empty.
+    """
     choice = out.choice()
     streamed = {channel: choice.text(channel) for channel in choice.texts}
     streamed_logprobs, choice.logprobs, stated = choice.logprobs, [], []

@@ -1,4 +1,7 @@
-"""The `input` of an OpenAI Responses request. Embeddings and speech take theirs in the same way."""
+"""Reads the `input` of an OpenAI Responses request.
+
+Requests for embeddings and speech have theirs in the same place.
+"""
 
 from reccli.dialects.common import prompts
 from reccli.model import Json, Message, Part, Prompt, Reasoning

@@ -1,4 +1,7 @@
-"""Streams whose events are plain text: Replicate's, and the answers of Bedrock agents. Only the framing tells them."""
+"""Streams whose events are plain text: Replicate's, and the answers of Bedrock agents.
+
+They are recognised by their framing alone.
+"""
 
 from collections.abc import Callable, Mapping
 
@@ -39,7 +42,10 @@ class TextStream:
         return isinstance(event, str) and name in (None, "output")
 
     def is_complete(self, frames: Frames) -> bool:
-        """An agent's stream has no closing event."""
+        """Tell whether the stream reached its end.
+
+        An agent's stream has no closing event, so it always counts as complete.
+        """
         return frames.framing != "sse" or "done" in frames.names.values()
 
     def read_prompt(self, body: Node, url: str) -> Prompt | None:

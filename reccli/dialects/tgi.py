@@ -60,7 +60,7 @@ def _token(stored: Json, alternatives: Json) -> Token:
 
 
 def read_prompt(body: Node, url: str) -> None:
-    """It is just a text, which other dialects read too."""
+    """Return None, since the prompt is plain text, which other dialects read."""
 
 
 def error_reply(status: int) -> ErrorReply:

@@ -46,7 +46,7 @@ def _read_call(call: Json, out: Assembler) -> None:
 
 
 def read_prompt(body: Node, url: str) -> None:
-    """It takes OpenAI's."""
+    """Return None, since the request has OpenAI's shape, which that dialect reads."""
 
 
 def error_reply(status: int) -> ErrorReply:

@@ -1,4 +1,4 @@
-"""All that is known about which recordings are in use."""
+"""Gathers the three kinds of evidence for `prune`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ def gather(
 
 
 def commands(paths: Sequence[str], sources: Sources, settings: SettingsFinder) -> list[tuple[str, Path]]:
-    """Each with the folder to run it in."""
+    """Return the commands that collect the tests, each with the folder to run it in."""
     found = [(command, Path.cwd()) for command in sources.commands]
     if sources.configured:
         for nearest in dict.fromkeys(map(settings.for_file, paths)):

@@ -1,4 +1,4 @@
-"""The files of the project around the recordings, also those that a sparse checkout leaves off the disk."""
+"""Lists and reads the files of the project around the recordings, also those that a sparse checkout leaves out."""
 
 import ast
 import os
@@ -21,7 +21,7 @@ class _Tracked:
 
 
 class Project:
-    """Nothing is read before it is asked for, since most runs call no recording unused."""
+    """A project's files at one moment. Each is read on first use, since most runs need few of them."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -56,7 +56,7 @@ class Project:
 
     @cached_property
     def files(self) -> list[Path]:
-        """All that git does not ignore, links included."""
+        """Every file of the project that git does not ignore, links included."""
         if self._tracked is None:
             return list(map(Path, find.files_in(str(self.root), all_links=True)))
         untracked = self._git.fields("ls-files", "-z", "--others", "--exclude-standard")
@@ -74,7 +74,7 @@ class Project:
 
     @cached_property
     def links(self) -> dict[Path, Path]:
-        """Where each link leads."""
+        """The real path of each symbolic link in the project."""
         return {file: Path(os.path.realpath(file)) for file in self.files if os.path.islink(file)}
 
     def read(self, path: Path) -> bytes | None:
@@ -87,7 +87,7 @@ class Project:
 
     @cached_on_owner
     def tree(self, path: Path) -> ast.Module | None:
-        """None if the file cannot be read or parsed. Files are never imported."""
+        """Return a Python file's syntax tree, or None if it cannot be read or parsed. The file is never imported."""
         return parse(self.read(path))
 
     def committed_tree(self, path: Path) -> ast.Module | None:
@@ -123,7 +123,7 @@ class Project:
         return found
 
     def modules_named(self, dotted: str) -> list[Path]:
-        """The project's files that an import could mean. `sys.path` is unknown, so there may be several."""
+        """Return the project's files that an import could mean. `sys.path` is unknown, so there may be several."""
         steps = tuple(dotted.strip(".").split("."))
         found = []
         for file in self._by_module_name.get(steps[-1], ()):
@@ -133,7 +133,7 @@ class Project:
         return found
 
     def package_of(self, path: Path) -> Path:
-        """In a monorepo, the nearest folder that is a project of its own."""
+        """Return the nearest folder above a path that is a project of its own, as a package in a monorepo is."""
         for folder in path.parents:
             if folder == self.root or any(self.exists(folder / name) for name in roots.PROJECT_FILES):
                 return folder
@@ -141,7 +141,7 @@ class Project:
 
     @cached_property
     def renamed(self) -> dict[Path, Path]:
-        """Files that have a new name since the last commit."""
+        """The new path of each file that was renamed since the last commit, by its old path."""
         try:
             names = self._git.find_renames_since_head()
         except GitError:

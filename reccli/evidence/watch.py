@@ -1,4 +1,4 @@
-"""Run a command with the probe in every Python process that it starts, and read what the probe logged."""
+"""Runs a command with the probe in every Python process that it starts, and reads what the probe logged."""
 
 import ast
 import os
@@ -26,7 +26,7 @@ Log: TypeAlias = dict[str, list[tuple[Any, ...]]]  # one process's records, by k
 
 
 class Flaw(Enum):
-    """Why a run proves nothing unused."""
+    """A reason why a run cannot prove any recording unused."""
 
     CRASHED = "a pytest process or worker crashed"
     COLLECTION_FAILED = "collection failed"
@@ -51,7 +51,7 @@ class Observed:
 
     @property
     def partial(self) -> set[Path]:
-        """The modules and folders that were not collected whole."""
+        """The modules and folders that pytest did not collect completely."""
         return {Path(os.path.realpath(path)) for (path,) in self.records["partial"]}
 
     @property
@@ -77,7 +77,7 @@ class Observed:
 def watch(
     command: list[str] | str, *, capture: bool = False, folder: Path | None = None, extra: Mapping[str, str] = {}
 ) -> Observed:
-    """A string is run by the shell."""
+    """Run a command under the probe, and return what was observed. A command that is a string is run by the shell."""
     with tempfile.TemporaryDirectory(prefix="reccli-trace-", ignore_cleanup_errors=True) as name:
         probe = Path(os.path.realpath(name))
         for file in _PROBE.glob("*.py"):
@@ -154,5 +154,8 @@ def _endings(reports: Iterable[tuple[Any, ...]]) -> Iterator[tuple[NodeId, str]]
 
 
 def worst(endings: Iterable[str]) -> str:
-    """Of several runs of a test. One that did not run says nothing against one that passed; a failure does."""
+    """Return the ending that counts for a test that ran several times.
+
+    A failure outweighs a pass, and a pass outweighs not running.
+    """
     return min(endings, key=(FAILED, PASSED, NOT_RUN).index, default=NOT_RUN)

@@ -1,1 +1,1 @@
-"""The edge where reccli meets the disk: finding, loading and saving recordings, settings, and git."""
+"""All access to the disk and to git: finding, loading and saving recordings, and reading settings and baselines."""

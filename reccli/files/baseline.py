@@ -1,4 +1,7 @@
-"""The findings that a project has accepted, in a file to commit. It holds no message and no secret."""
+"""The baseline: a file to commit that lists the findings which a project has accepted.
+
+It holds no message and no secret.
+"""
 
 import json
 import os
@@ -42,7 +45,10 @@ class Baseline:
         return entry in self.marks and finding.marks <= self.marks[entry]
 
     def update(self, findings: Iterable[Finding], was_checked: Callable[[str, str], bool]) -> None:
-        """Entries stay where their file still exists, but was not checked for their code."""
+        """Replace the entries with the given findings.
+
+        An old entry stays if its file still exists but was not checked for its code.
+        """
         for entry in list(self.marks):
             path = str(self.root / entry.file)
             if was_checked(path, entry.code) or not os.path.exists(path):
@@ -51,7 +57,7 @@ class Baseline:
             self.marks[self._entry(finding)] = finding.marks
 
     def save(self) -> None:
-        """An entry a line, in order, so that git merges it well."""
+        """Write the baseline with one entry a line, sorted, so that git merges it well."""
         lines = []
         for entry, marks in self.marks.items():
             fields = {key: value for key, value in vars(entry).items() if value is not None}
@@ -92,7 +98,10 @@ def _read(document: Json, into: Baseline) -> None:
 
 
 def follow_renames(changes: Sequence[FileChange], settings: SettingsFinder) -> list[str]:
-    """Carry the entries of renamed files along. Returns the baselines that changed."""
+    """Move the baseline's entries along with renamed and copied files.
+
+    Return the paths of the baselines that changed.
+    """
     moves = [change for change in changes if isinstance(change, Rename | Create)]
     if not moves:
         return []

@@ -1,4 +1,4 @@
-"""Which files may be deleted: by default only those that git can give back. Git's index is never touched."""
+"""Decides which files may be deleted: by default only those that git can give back. Git's index is never touched."""
 
 import os
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ _ORDINARY = "H"  # git does not look for changes in tracked files that have anot
 
 
 def find_obstacles(paths: Sequence[str], root: Path, *, force: bool) -> dict[str, str]:
-    """Why each of some files must stay."""
+    """Return the reason why a file must not be deleted, for each of the paths that has one."""
     found, names = {}, {}
     for path in paths:
         real = Path(os.path.realpath(path))
@@ -45,7 +45,10 @@ def filter_tracked(paths: Sequence[str], root: Path) -> list[str]:
 
 
 def write_pathspec_file(paths: Sequence[str], root: Path) -> str | None:
-    """Write the paths where git's `--pathspec-from-file` can have them, so that a command about them stays short."""
+    """Write paths to a file for git's `--pathspec-from-file`, and return its name.
+
+    That keeps a command about many files short.
+    """
     lines = [f":(top,literal){Path(os.path.realpath(path)).relative_to(root).as_posix()}\n" for path in paths]
     if any("\n" in line[:-1] for line in lines):
         return None

@@ -1,4 +1,4 @@
-"""From the paths on a command line to the files that they stand for."""
+"""Turns the paths on a command line into the files that they stand for."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,10 @@ class Target:
 
 
 def targets(paths: Sequence[str], settings: SettingsFinder, *, lenient: bool = False) -> list[Target | ReccliError]:
-    """Each file once, in order. With `lenient`, named files are treated as if found in a folder."""
+    """Return each file under the paths once, in order.
+
+    With `lenient`, a named file is treated as if it was found in a folder.
+    """
     found: dict[str, Target | ReccliError] = {}
     for path in paths:
         if os.path.isdir(path):
@@ -53,7 +56,10 @@ def _in_folder(folder: str, settings: SettingsFinder) -> Iterator[Target | Reccl
 
 
 def walk(folder: str, *, all_links: bool = False) -> Iterator[str | ReccliError]:
-    """Regular files in name order. Links to folders are not followed, so there are no loops; `all_links` lists them."""
+    """Yield the regular files under a folder, in name order.
+
+    Links to folders are not followed, so there are no loops. With `all_links`, those links are listed too.
+    """
     try:
         with about(folder), os.scandir(folder) as scan:
             entries = sorted(scan, key=lambda entry: entry.name)
@@ -76,7 +82,7 @@ def _is_file(entry: os.DirEntry[str]) -> bool:
 
 
 def resolve(path: str, settings: SettingsFinder) -> str:
-    """A file's own path, or the one file whose hash or `rec-` id starts so."""
+    """Return the path itself if it exists, or else the one file whose key or id starts with its last step."""
     if path == STDIN or os.path.lexists(path):
         return path
     folder, name = os.path.split(path)
@@ -101,12 +107,12 @@ def resolve(path: str, settings: SettingsFinder) -> str:
 
 
 def files_in(folder: str, *, all_links: bool = False) -> list[str]:
-    """Those that can be listed."""
+    """Return the files under a folder, passing over any subfolder that cannot be listed."""
     return [file for file in walk(folder, all_links=all_links) if isinstance(file, str)]
 
 
 def is_never_entered(name: str) -> bool:
-    """Whether a path, with `/` between its steps, is in a folder of installed or cached files."""
+    """Tell whether a path, with `/` between its steps, is inside a folder of installed or cached files."""
     return not _NEVER_ENTERED.isdisjoint(name.split("/"))
 
 

@@ -1,4 +1,7 @@
-"""Globs in the settings. They are git's ignore patterns, found at any depth, and `*` may also cross a `/`."""
+"""Matches the globs in the settings.
+
+They are git's ignore patterns, but match at any depth, and `*` may also cross a `/`.
+"""
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -28,7 +31,7 @@ class PathGlobs:
 
 
 def match_test(test_id: str, globs: tuple[str, ...]) -> bool:
-    """Whether a glob names the test, with any parameters, or its class."""
+    """Tell whether any glob names a test, with or without its parameters, or names its class."""
     names = test_id.partition("[")[0].split("::")
     spellings = [test_id]
     for count in range(2, len(names) + 1):

@@ -1,4 +1,4 @@
-"""Read recordings from disk, within the limits."""
+"""Reads recordings from disk, within the size limits."""
 
 import io
 import os
@@ -42,7 +42,10 @@ def load(path: str, *, named: bool = True) -> Recording:
 
 
 def read_beside(recording: str, name: str) -> bytes | None:
-    """A body's file. It must be in its recorder's folder for them, whatever the recording or a link says."""
+    """Read a body file that a recording names, or return None.
+
+    The file must really be in its recorder's folder for bodies, whatever the recording or a link says.
+    """
     path = os.path.join(os.path.dirname(recording), name)
     if recording == STDIN or "\0" in name or not os.path.isfile(path):
         return None
@@ -54,7 +57,7 @@ def read_beside(recording: str, name: str) -> bytes | None:
 
 
 def likely_owner(path: str) -> Ownership | None:
-    """The only test that could own a file, where its path and its first bytes settle that."""
+    """Return the only test that could own a file, if its path and its first bytes settle that."""
     with suppress(OSError), open(path, "rb", buffering=0) as file:
         return containers.likely_owner(path, file.read(_HEAD_BYTES))
     return None
@@ -118,7 +121,7 @@ def too_large() -> OverLimit:
 def each(
     targets: Sequence[Target | ReccliError], work: Callable[[Recording], Result], *, parallel: bool = True
 ) -> Iterator[Result | ReccliError | None]:
-    """For each target in order: what `work` makes of it, why that failed, or None if it is passed over.
+    """Load each target and yield what `work` returns, or the error, or None if the file is passed over.
 
     With `parallel`, `work` and its results must survive pickling.
     """

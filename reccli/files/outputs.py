@@ -1,4 +1,4 @@
-"""Files that a command writes on request. `--html a.json b.json` forgets the name, and must not cost a recording."""
+"""Writes reccli's own files, such as traces and baselines, without overwriting a file of another kind."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ _HEAD_BYTES = 100
 
 
 def write(file: str, data: bytes) -> None:
-    """Replace a file of reccli's own, so that it is never half written."""
+    """Replace a file of reccli's own atomically, so that it is never half written."""
     temporary = Path(file + TEMPORARY_SUFFIX)
     with about(file):
         try:
@@ -20,7 +20,10 @@ def write(file: str, data: bytes) -> None:
 
 
 def reserve(file: str, mark: str, what: str) -> None:
-    """Empty a file that is to be written later, so that a long run does not fail at its end."""
+    """Create or empty a file that will be written later, so that a long run does not fail at its end.
+
+    An existing file must have the `mark` of its kind.
+    """
     path = Path(file)
     with about(file):
         if is_something_else(path, mark.encode()):

@@ -1,4 +1,7 @@
-"""All that a command will change, worked out before the first write. New content waits in a spool, not in memory."""
+"""Collects all the changes of a command before the first write, then makes them.
+
+New content waits in a temporary file, not in memory.
+"""
 
 import os
 import tempfile
@@ -14,11 +17,14 @@ _SPOOL_IN_MEMORY = 1 << 22
 
 
 class SpoolFull(ReccliError):
-    """Ends the whole command, since no later file could be planned either."""
+    """The temporary folder is full. This ends the whole command, since no later file could be planned either."""
 
 
 def carry_out(groups: Iterable[Sequence[FileChange]], *, pretend: bool) -> Iterator[FileChange | ReccliError]:
-    """Each change as it is made, or why its group was not. A refused group does not stop the others."""
+    """Make the changes, and yield each one as it is made, or the reason why its group was not.
+
+    A refused group does not stop the others.
+    """
     plan = Plan()
     for planned in groups:
         try:
@@ -39,14 +45,14 @@ def carry_out(groups: Iterable[Sequence[FileChange]], *, pretend: bool) -> Itera
 
 
 def without_content(change: FileChange) -> FileChange:
-    """A change that is small enough to keep."""
+    """Return a change without its new content, so that it is small enough to keep."""
     if isinstance(change, Delete) or change.content is None:
         return change
     return replace(change, content=b"")
 
 
 class Plan:
-    """Groups of changes. Each group is made whole or not at all."""
+    """The groups of changes that are waiting to be made. Each group is made whole or not at all."""
 
     def __init__(self) -> None:
         self._groups: list[list[FileChange]] = []
@@ -87,7 +93,7 @@ class Plan:
         return replace(change, content=self._spool.read(size))
 
     def __iter__(self) -> Iterator[list[FileChange] | ReccliError]:
-        """The groups in an order that frees each name before it is needed, and a refusal for each taken name."""
+        """Yield the groups in an order that frees each name before it is needed, then a refusal for each taken name."""
         wanted: Counter[str] = Counter()
         for group in self._groups:
             wanted.update(map(os.path.abspath, filter(None, map(destination, group))))

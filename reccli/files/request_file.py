@@ -1,4 +1,4 @@
-"""A request from a file of its own: a JSON body, a raw HTTP request, or any recording's first."""
+"""Reads one request from a file: a JSON body, a raw HTTP request, or the first request of any recording."""
 
 from reccli.errors import NotARecording, ReccliError, about
 from reccli.files import load

@@ -1,4 +1,4 @@
-"""Where a project starts."""
+"""Finds the root folder of a project."""
 
 import os
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ PROJECT_FILES = ("pytest.ini", "pyproject.toml", "setup.cfg", "setup.py", "tox.i
 
 
 def _find_from(start: Path, settings: SettingsFinder) -> Path:
-    """The top of the git repository; else the folder of the settings, or of the nearest pytest configuration."""
+    """Return the top of the git repository, or else the folder of the settings or of pytest's configuration."""
     folders = [start, *start.parents]
     for folder in folders:
         if (folder / ".git").exists():
@@ -24,7 +24,7 @@ def _find_from(start: Path, settings: SettingsFinder) -> Path:
 
 
 def find_root(paths: Sequence[str], settings: SettingsFinder) -> Path:
-    """The current project, unless the paths are all in another."""
+    """Return the root of the current project, or of another project if all the paths are in that one."""
     root = _find_from(Path.cwd(), settings)
     for path in paths:
         if Path(os.path.abspath(path)).is_relative_to(root) or Path(os.path.realpath(path)).is_relative_to(root):

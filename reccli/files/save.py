@@ -1,7 +1,7 @@
-"""Put changes on disk, so that whatever happens each file is either wholly old or wholly new.
+"""Puts changes on disk, so that whatever happens each file is either wholly old or wholly new.
 
-New content is staged in a temporary file beside its target, then swapped in under a lock, and only if the file is
-still as it was read. A new name never overwrites.
+New content is staged in a temporary file beside its target. It is then swapped in under a lock, and only if the file is
+still as it was read. A new name never overwrites a file.
 """
 
 import os
@@ -26,7 +26,7 @@ def check_editable(path: str) -> None:
 
 
 def check(change: FileChange) -> None:
-    """Refuse, before anything is written, what could never be saved."""
+    """Refuse a change that could never be saved, before anything is written."""
     check_editable(change.path)
     changes_folder = isinstance(change, Rename) and os.path.dirname(change.new_path) != os.path.dirname(change.path)
     if changes_folder and os.path.islink(change.path):
@@ -87,7 +87,10 @@ def _verify(change: FileChange) -> None:
 
 
 def _content_goes_to(change: FileChange) -> str:
-    """A link that is renamed stays a link, and its target gets the new content."""
+    """Return the path that gets a change's new content.
+
+    A link that is renamed stays a link, and its target gets the content.
+    """
     if isinstance(change, Create) or (isinstance(change, Rename) and not os.path.islink(change.path)):
         return change.new_path
     return os.path.realpath(change.path)
@@ -144,7 +147,7 @@ def _swap(change: FileChange, temporary: str | None) -> None:
 
 @contextmanager
 def _locked(folder: str) -> Iterator[None]:
-    """Keeps another reccli from slipping in between the check and the swap. Windows cannot lock a folder."""
+    """Lock a folder, so that no other reccli comes between the check and the swap. Windows cannot lock a folder."""
     with ExitStack() as held:
         if sys.platform != "win32":
             import fcntl

@@ -1,6 +1,6 @@
-"""Settings from a `reccli.toml`, or a `pyproject.toml` with a `[tool.reccli]` table. None is required.
+"""Reads settings from a `reccli.toml`, or from the `[tool.reccli]` table of a `pyproject.toml`.
 
-Each file obeys the settings nearest to it.
+No setting is required. Each file obeys the settings nearest to it.
 """
 
 import os

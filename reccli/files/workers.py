@@ -1,4 +1,4 @@
-"""Map a function over many items, on several cores if that pays."""
+"""Maps a function over many items, in several processes if there are enough items for that to pay."""
 
 import os
 import signal
@@ -20,7 +20,7 @@ _work: Callable[[Any], Any]  # set once in each worker, so that the settings tha
 
 
 def map_in_order(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """`work`, the items and the results must survive pickling."""
+    """Yield what `work` returns for each item, in order. `work`, the items and the results must survive pickling."""
     workers = min(_MOST_WORKERS, _cores())
     if workers == 1 or len(items) < _ITEMS_WORTH_WORKERS:
         return map(work, items)

@@ -1,7 +1,7 @@
-"""What a recording means, whichever recorder wrote it and whichever API answered.
+"""The values that describe a recording, whichever recorder wrote it and whichever API answered.
 
-The model loses nothing: what no dialect reads is kept as the `rest` of the part, message or exchange that held it.
-Shortening is a view's job.
+The model loses nothing: what no dialect reads is kept as the `rest` of the part, message or exchange that held it. Only
+views shorten anything.
 """
 
 from reccli.model.exchange import Exchange, Problem, Request, Rest, Summary

@@ -1,4 +1,4 @@
-"""What an operation would do to files. Operations plan these, and only `files` carries them out."""
+"""The changes that an operation plans for files. Only the `files` package carries them out."""
 
 import hashlib
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 
 def fingerprint(data: bytes) -> str:
-    """Of the bytes that a change was worked out from. It is made only while the file still has them."""
+    """Return a hash of the bytes that a change was planned from. The change is made only if the file still has them."""
     return hashlib.blake2b(data, digest_size=32).hexdigest()
 
 
@@ -47,7 +47,7 @@ FileChange: TypeAlias = Create | Replace | Rename | Delete
 
 
 def destination(change: FileChange) -> str | None:
-    """The name that a change needs free."""
+    """Return the new path that a change creates, or None if it creates none."""
     if isinstance(change, Create | Rename):
         return change.new_path
     return None

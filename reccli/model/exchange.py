@@ -1,4 +1,4 @@
-"""A request with its response."""
+"""An exchange: a request together with its response."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from reccli.model.trees import Json
 
 @dataclass(frozen=True)
 class Problem:
-    """Something that makes a reading doubtful, without making it impossible."""
+    """A warning about an exchange that was read, but perhaps not correctly or not completely."""
 
     code: str
     message: str
@@ -29,7 +29,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Summary:
-    """A response that is no completion."""
+    """A short description of a response that is not a completion."""
 
     kind: str
     headline: str
@@ -39,7 +39,10 @@ class Summary:
 
 
 class Rest:
-    """All of a response that is not in the model, under its own keys. It is the same wherever chunks were cut."""
+    """The parts of a response that are not in the model, under their own keys.
+
+    They do not depend on where chunks were cut.
+    """
 
     def __init__(self) -> None:
         self.fields: dict[str, Json] = {}

@@ -1,4 +1,4 @@
-"""What `check` reports."""
+"""A finding, which is one thing that `check` reports."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass

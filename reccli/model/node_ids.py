@@ -1,4 +1,4 @@
-"""pytest's ids: `folder/file.py::Class::function[parameters]`."""
+"""pytest's test ids, `folder/file.py::Class::function[parameters]`, and the renaming of one."""
 
 import re
 from dataclasses import dataclass
@@ -23,12 +23,12 @@ class NodeId:
 
     @property
     def local(self) -> str:
-        """The id within its file."""
+        """The test's id without its file."""
         return "::".join(self.names) + self.parameters
 
     @property
     def function(self) -> str:
-        """The id without its parameters."""
+        """The test's id without its parameters."""
         return "::".join((self.file, *self.names))
 
 

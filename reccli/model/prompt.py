@@ -1,4 +1,7 @@
-"""What a request asks. Each `location` is in the exchange's document, and each `rest` has the fields left unread."""
+"""The prompt of a request, and its parts.
+
+Each `location` is a place in the exchange's document, and each `rest` holds the fields that were not read.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -37,7 +40,7 @@ class ToolResult:
 
 @dataclass(frozen=True)
 class Media:
-    """An image, a sound, a file, or any other part that is no text, just as it is stored."""
+    """A part that is not text, such as an image, a sound or a file, just as it is stored."""
 
     kind: str
     stored: Json
@@ -55,7 +58,7 @@ class Message:
     rest: Json = None
 
     def flattened(self) -> Iterator[Part]:
-        """The parts, each tool result followed by its content."""
+        """Yield the message's parts, with each tool result followed by its content."""
         pending = list(reversed(self.parts))
         while pending:
             part = pending.pop()

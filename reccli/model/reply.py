@@ -1,4 +1,4 @@
-"""What a model answered."""
+"""The parts of a model's reply: choices, citations, usage, timings and errors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -55,7 +55,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Usage:
-    """The provider's own counts. Some APIs count cached tokens in `input`, and reasoning in `output`; some do not."""
+    """The provider's own token counts. Only some APIs count cached tokens in `input`, and reasoning in `output`."""
 
     input: int | None = None
     output: int | None = None

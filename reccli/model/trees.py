@@ -1,4 +1,4 @@
-"""Stored values, and the way to one."""
+"""The types of a stored value, and of the keys and indices that lead to one."""
 
 from typing import Any, TypeAlias
 

@@ -1,1 +1,4 @@
-"""Operations. They take recordings and return data; none prints, and none branches on a dialect's name."""
+"""The operations. Each takes recordings and evidence, and returns data or a plan.
+
+No operation prints, touches the disk, or names a recorder or a dialect.
+"""

@@ -1,4 +1,7 @@
-"""`check`: what is broken, cut short, misnamed, misplaced or secret. Advice is given only where it would work."""
+"""`check`: finds recordings that are broken, cut short, misnamed, misplaced or secret.
+
+Advice is given only where it would work.
+"""
 
 import os
 from collections import Counter
@@ -29,7 +32,7 @@ _GRAVITY = ("secret", "unreadable", "cut-short", "inconsistent", "unreachable", 
 
 @dataclass(frozen=True)
 class Checks:
-    """What to look for in one file."""
+    """The checks to run on one file."""
 
     codes: frozenset[str]
     policy: Policy = field(default_factory=Policy)
@@ -119,7 +122,10 @@ def _credentials(file: str, found: dict[Kind, redact.SecretPlaces], advice: str)
 
 
 def excuse_quoted_values(report: FileReport, is_quoted: Callable[[Sequence[str]], object]) -> FileReport:
-    """`normalize` leaves a file alone if the project's code quotes a value that would go."""
+    """Drop the `not-normalized` finding if the project's code quotes an unstable value.
+
+    `normalize` would leave such a file alone.
+    """
     findings = report.findings
     if report.unstable and is_quoted(report.unstable):
         findings = [finding for finding in findings if finding.code != "not-normalized"]
@@ -129,7 +135,7 @@ def excuse_quoted_values(report: FileReport, is_quoted: Callable[[Sequence[str]]
 def conclude(
     reports: Sequence[FileReport], *, exists: Callable[[str], bool], is_live: Callable[[str, str | None], bool | None]
 ) -> list[Finding]:
-    """The findings that stand once the rest of the project is known, the gravest first."""
+    """Return the findings that still hold given the rest of the project, with advice, the gravest first."""
     found, liveness = [], {}
     for report in reports:
         for finding in report.findings:

@@ -1,4 +1,4 @@
-"""What each event of a response contributed to it."""
+"""Lists what each event of a response contributed to the reply."""
 
 from collections import defaultdict
 from collections.abc import Iterator

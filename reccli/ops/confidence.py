@@ -1,4 +1,4 @@
-"""How sure the model was, token by token."""
+"""Lines a reply's tokens up with its text, and finds the tokens that the model was least sure of."""
 
 import heapq
 import math
@@ -40,7 +40,7 @@ def _cuts(spelled: str, text: str) -> list[Splice]:
 
 
 def least_certain(tokens: Sequence[Token], count: int) -> list[int]:
-    """The positions of the least likely tokens, the least first. Those above 90% are not worth listing."""
+    """Return the positions of the least likely tokens, the least likely first. Tokens above 90% are left out."""
     unsure = {}
     for position, token in enumerate(tokens):
         if token.logprob is not None and token.logprob < _SURE:
@@ -49,5 +49,5 @@ def least_certain(tokens: Sequence[Token], count: int) -> list[int]:
 
 
 def rivals(token: Token) -> list[tuple[str, float]]:
-    """The recorded alternatives, the likeliest first, without the token itself."""
+    """Return a token's recorded alternatives, the likeliest first, without the token itself."""
     return sorted((rival for rival in token.top if rival[0] != token.text), key=lambda rival: -rival[1])

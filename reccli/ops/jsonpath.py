@@ -1,4 +1,7 @@
-"""JSONPath, through jsonpath-ng. It only finds; its `update()` corrupts data, so changes are made by location."""
+"""Finds values by JSONPath, using jsonpath-ng.
+
+That library's `update()` corrupts data, so changes are made by location instead.
+"""
 
 import json
 import re
@@ -34,7 +37,10 @@ def parse(expression: str) -> Any:
 
 
 def _with_escapes_read(quoted: re.Match[str]) -> str:
-    """jsonpath-ng drops the backslash of an escape, so that `'\\n'` would select the key `n`."""
+    """Return a quoted key with its escapes resolved.
+
+    jsonpath-ng only drops the backslash, so that `'\n'` would select the key `n`.
+    """
 
     def read(escape: re.Match[str]) -> str:
         if escape[0][1] in "\\'\"":
@@ -81,7 +87,10 @@ def locations(expression: str, document: Json) -> list[Location]:
 
 
 def missing_keys(expression: str, document: Json) -> list[tuple[Location, list[str]]]:
-    """Where the keys that end an expression could be added: a new key's location, and the keys to nest under it."""
+    """Return the places where the keys that end an expression could be added.
+
+    Each is a new key's location, with the keys to nest under it.
+    """
     from jsonpath_ng import Child, Fields, Root
 
     parsed, keys = parse(expression), list[str]()
@@ -104,7 +113,7 @@ def missing_keys(expression: str, document: Json) -> list[tuple[Location, list[s
 
 
 def expression_for(location: Location) -> str:
-    """A location as a JSONPath that selects it."""
+    """Return a JSONPath that selects a location."""
 
     def step(key: str | int) -> str:
         if isinstance(key, str) and _PLAIN_KEY.fullmatch(key):

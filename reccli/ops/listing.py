@@ -1,4 +1,4 @@
-"""One short row per exchange, and the filters that choose them."""
+"""`ls`: makes one short row per exchange, and filters the exchanges."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -89,7 +89,7 @@ def call_text(call: ToolCall) -> str:
 
 
 def gist(exchange: Exchange) -> str:
-    """The start of the reply, on one line."""
+    """Return the start of an exchange's reply, on one line."""
     text = ""
     if exchange.choices:
         text = _said(exchange.choices[0])
@@ -110,7 +110,7 @@ def _said(choice: Choice) -> str:
 
 
 def output_tokens(exchange: Exchange) -> int | None:
-    """As the provider counts them, else as many as have logprobs."""
+    """Return the provider's count of output tokens, or else the number of tokens that have logprobs."""
     if exchange.usage and exchange.usage.output is not None:
         return exchange.usage.output
     return sum(len(choice.tokens) for choice in exchange.choices) or None
@@ -139,7 +139,7 @@ def _row(exchange: Exchange, exchanges_in_file: int) -> Row:
 
 
 def totals(listed: Iterable[Row]) -> list[Total]:
-    """By model, the most used first."""
+    """Add up the rows by model, the most used model first."""
     by_model: dict[str | None, Total] = {}
     for row in listed:
         by_model.setdefault(row.model, Total(row.model)).add(row)

@@ -1,4 +1,4 @@
-"""`restore`: put back the files of a re-recording that changed only noise."""
+"""`restore`: puts back the files of a re-recording that changed only in noise."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -62,7 +62,10 @@ class Checkout:
 
 
 def plan(checkout: Checkout, wanted: Sequence[str]) -> RestorePlan:
-    """With no `wanted` paths, all. A file that shares ids with a wanted one goes with it."""
+    """Plan putting back the files under the `wanted` paths, or all files if there are none.
+
+    A file that shares ids with a wanted one goes back with it.
+    """
     gone, files = _DeletedRecordings(checkout), []
     for name, source in checkout.new.items():
         if new := _load(source):
@@ -85,7 +88,10 @@ def _is_within(recording: Recording, paths: Sequence[str]) -> bool:
 
 
 def _load(source: FileVersion) -> Recording | None:
-    """A damaged file is an error, since it could quote an id that would be taken back."""
+    """Load a file, or return None if it is not a recording.
+
+    A damaged file is an error, since it could quote an id that would be taken back.
+    """
     try:
         return source.load()
     except NotARecording:
@@ -112,7 +118,10 @@ def _added(new: Recording, untouched: UntouchedFiles) -> Rerecorded:
 
 
 class _DeletedRecordings:
-    """The recordings that only git still has. A later turn quotes a new id, and so is recorded under a new name."""
+    """The recordings that only git still has.
+
+    A later turn that quotes a new id is recorded under a new name, which leaves one of these.
+    """
 
     def __init__(self, checkout: Checkout) -> None:
         self._by_test: dict[str | None, dict[str, Recording]] = {}
@@ -136,7 +145,7 @@ class _DeletedRecordings:
 
 
 def _noise(old: Recording, new: Recording) -> list[str] | None:
-    """The kinds in which two recordings differ, if that is all."""
+    """Return the kinds of noise in which two recordings differ, or None if they differ in anything else."""
     if (old.test_id, old.container, len(old.located)) != (new.test_id, new.container, len(new.located)):
         return None
     if old.attached.keys() != new.attached.keys() or new.stored.read_only:  # no body file is renamed or deleted
@@ -161,7 +170,7 @@ def _all_text(recording: Recording) -> bytes:
 
 
 def _linked(files: Sequence[Rerecorded]) -> Iterator[list[Rerecorded]]:
-    """Files whose requests quote another's new ids are one group."""
+    """Yield the files in groups. A file whose requests quote another file's new ids is in that file's group."""
     issuers: dict[str, Rerecorded] = {}
     for each in files:
         issuers |= dict.fromkeys(each.new_ids, each)
@@ -193,7 +202,10 @@ def _why_kept(group: Sequence[Rerecorded], checkout: Checkout) -> str | None:
 
 
 def _requests(recording: Recording, old_ids: Mapping[str, str]) -> list[str]:
-    """As replay sees them, once the ids are put back. An upload goes by its parts."""
+    """Return a recording's requests as replay sees them, with the old ids put back.
+
+    An upload is represented by its fields.
+    """
     found = []
     for exchange in recording.exchanges:
         body = exchange.request.body
@@ -204,7 +216,10 @@ def _requests(recording: Recording, old_ids: Mapping[str, str]) -> list[str]:
 
 
 def _credentials(recording: Recording, checkout: Checkout) -> set[tuple[str, str]]:
-    """By kind and place, since a new cookie in place of an old one changes nothing."""
+    """Return the kind and place of each credential in a recording.
+
+    Values are left out, since a new cookie in place of an old one changes nothing.
+    """
     found = set()
     for kind, where in Redaction(checkout.policy_for(recording.file), recording).found.items():
         found |= {(kind.value, place) for place in where.places}

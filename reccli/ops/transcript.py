@@ -1,4 +1,4 @@
-"""A test's turns as one conversation: each message once, in order."""
+"""Arranges a test's turns as one conversation, with each message once and in order."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,10 @@ class Step:
 
 
 def steps(found: Sequence[Turn], *, in_order: bool) -> list[Step]:
-    """Unless the turns are `in_order` already, each follows the one that it quotes."""
+    """Return a step for each turn.
+
+    Unless the turns are `in_order` already, each is placed after the turn that it quotes.
+    """
     parents = turns.find_parents({turn: turn.history for turn in found}, Turn.may_follow)
     if not in_order or not _has_parents_first(found, parents):
         found = _depth_first(found, parents)
@@ -48,12 +51,15 @@ def _has_parents_first(found: Sequence[Turn], parents: Parents) -> bool:
 
 
 def _starting_point(turn: Turn, parents: Parents) -> Hashable:
-    """Turns that share one are alternatives."""
+    """Return the point that a turn starts from. Turns that start from the same point are alternatives."""
     return parents[turn] or turn.history.said
 
 
 def _depth_first(found: Sequence[Turn], parents: Parents) -> list[Turn]:
-    """A dead end comes before the turn that took its place."""
+    """Return the turns with each one followed by those that go on from it.
+
+    A dead end comes before the turn that took its place.
+    """
     continued = set(parents.values())
     children: dict[Turn | None, list[Turn]] = {}
     for turn in sorted(found, key=lambda turn: (turn.exchange.model or "", turn.history.said, turn in continued)):

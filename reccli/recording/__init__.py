@@ -1,1 +1,4 @@
-"""Where containers and dialects meet: bytes to a `Recording`, and an edited `Recording` back to bytes. No I/O."""
+"""Joins containers to dialects: it reads bytes into a `Recording`, and writes an edited one back to bytes.
+
+It does no I/O.
+"""

@@ -1,4 +1,4 @@
-"""Why a file could not be read, and whether it was meant to be a recording at all."""
+"""Explains why a file could not be read, and decides whether it was meant to be a recording at all."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,10 @@ _HTTP_FIELDS = (
 
 
 def could_be_a_recording(blocks: Iterator[bytes]) -> bool:
-    """Judge a large file from its blocks, to spare holding all of it. Only a JSON object is read past its first."""
+    """Tell from its blocks whether a large file could be a recording, without holding all of it.
+
+    Only a JSON object is read past its first block.
+    """
     head = next(blocks, b"")
     try:
         plain = encoding.plain(head)[: len(head)]

@@ -1,4 +1,4 @@
-"""What a stored exchange means, once a dialect has read it."""
+"""Builds an `Exchange` from what a container found, by having a dialect read it."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,7 +26,7 @@ _MOST_PROBLEMS = 10
 
 
 class LocatedExchange(NamedTuple):
-    """An exchange, with the way back to where it is stored."""
+    """An exchange, together with the way back to where it is stored."""
 
     exchange: Exchange
     position: int  # among the file's stored exchanges
@@ -36,7 +36,7 @@ class LocatedExchange(NamedTuple):
 
     @property
     def builders(self) -> list[ChoiceBuilder]:
-        """One for each of the exchange's choices."""
+        """The builder of each of the exchange's choices."""
         builders = []
         for reply in self.replies:
             builders += [reply.choices[number] for number in sorted(reply.choices)]
@@ -49,7 +49,7 @@ class LocatedExchange(NamedTuple):
         return summaries.VOLATILE.get(self.exchange.kind, {})
 
     def volatile_fields(self) -> Iterator[tuple[Location, Noise, Json]]:
-        """Those of its whole response, with their locations in the document."""
+        """Yield the location, kind and value of each volatile field in the response."""
         return volatile.find_in_events(self.stored.response.events, self.volatile, self.stored.locate)
 
 
@@ -72,7 +72,10 @@ def interpret(file: str, stored_file: StoredFile) -> Iterator[LocatedExchange]:
 
 
 def _grouped(replies: list[ReplyBuilder], container: Container) -> list[list[ReplyBuilder]]:
-    """Responses that run together in a bare file were separate exchanges. In one HTTP body, they are one."""
+    """Group a body's replies into exchanges.
+
+    In a bare file each reply was an exchange of its own, and in an HTTP body they are all one.
+    """
     if container.is_bare and all(reply.events for reply in replies):
         return [[reply] for reply in replies]
     return [replies]
@@ -81,7 +84,7 @@ def _grouped(replies: list[ReplyBuilder], container: Container) -> list[list[Rep
 def _exchange(
     file: str, number: int, container: Container, stored: StoredExchange, model: str | None, **of_the_body: Json
 ) -> Exchange:
-    """Adds all that the response's body has no say in."""
+    """Build an exchange from the fields of its response's body, adding the request, the status and the headers."""
     requested = prompts.requested_model(stored.request, stored.url)
     asked = container.without_labels(stored.request)
     return Exchange(
@@ -160,7 +163,10 @@ def _is_stream(frames: Frames, events: range, replies: list[ReplyBuilder]) -> bo
 
 
 def _choices(replies: list[ReplyBuilder]) -> tuple[Choice, ...]:
-    """Those of several responses are numbered through."""
+    """Return the choices of all the replies.
+
+    If there are several replies, their choices are numbered in one sequence.
+    """
     choices: list[Choice] = []
     for reply in replies:
         for number, builder in sorted(reply.choices.items()):

@@ -1,4 +1,7 @@
-"""Ids that a response hands out. They change with every recording, but which one a later request names does not."""
+"""Finds the ids that responses hand out, and the requests that repeat them.
+
+The ids change with every recording, but the links do not.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -40,12 +43,12 @@ def _own_ids(located: LocatedExchange) -> Iterator[str]:
 
 
 def list_issued(exchanges: Sequence[LocatedExchange]) -> list[str]:
-    """In order, so that those of a re-recording line up with them."""
+    """Return the ids that some exchanges hand out, in order, so that they line up with those of a re-recording."""
     return [id_ for id_ in issued_ids(exchanges) if len(id_) >= _SHORTEST]
 
 
 def words_in_requests(documents: Iterable[Json]) -> set[str]:
-    """All that could be an id."""
+    """Return every word in the documents' requests that could be an id."""
     words: set[str] = set()
     for text in _request_texts(documents):
         words.update(_words(text))
@@ -53,7 +56,10 @@ def words_in_requests(documents: Iterable[Json]) -> set[str]:
 
 
 def repeated_in_requests(ids: set[str], documents: Iterable[Json]) -> set[str]:
-    """Those of `words_in_requests` that are among some ids. It spares cutting every image into words."""
+    """Return those of the ids that the documents' requests repeat.
+
+    Unlike `words_in_requests`, this does not cut every image into words.
+    """
     if not ids:
         return set()
     literals, found = Literals(ids, overlapping=True), set[str]()
@@ -71,7 +77,7 @@ def _request_texts(documents: Iterable[Json]) -> set[str]:
 
 
 def _words(text: str) -> list[str]:
-    """An id may have other characters too, so the whole value counts as one."""
+    """Return the words of a text, and also the whole text, since an id may have other characters too."""
     return [*WORD.findall(text), text[:_LONGEST_ID]]
 
 

@@ -1,4 +1,4 @@
-"""From a file's bytes to its exchanges, or to the reason why it has none."""
+"""Reads a file's bytes into a `Recording`, or raises the reason why the file is none."""
 
 import os
 from functools import cached_property
@@ -36,7 +36,7 @@ class Recording:
 
     @cached_property
     def located(self) -> list[LocatedExchange]:
-        """Worked out on first use, since some commands need only the envelope."""
+        """The file's exchanges. They are read on first use, since some commands need only the envelope."""
         with about(self.file):
             return list(interpret(self.file, self.stored))
 
@@ -58,7 +58,7 @@ class Recording:
 
     @property
     def test_id(self) -> str | None:
-        """The test that the file itself names."""
+        """The id of the test that the file itself names, if it names one."""
         if not self.stored.exchanges:
             return None
         return self.stored.exchanges[0].test_id
@@ -92,14 +92,14 @@ class Recording:
             raise ReadOnly(f"{self.stored.read_only} is read-only", hint, file=self.file)
 
     def documents_of(self, number: int | None) -> dict[int, Json]:
-        """By position: one exchange's, or all."""
+        """Return the document of one exchange, or of all if `number` is None, by position in the file."""
         documents = self.documents
         if number is None:
             return dict(enumerate(documents))
         return {located.position: documents[located.position] for located in self.pick(number)}
 
     def pick(self, number: int | None) -> list[LocatedExchange]:
-        """One exchange by its number, or all of them."""
+        """Return the exchange with a given number, or all exchanges if `number` is None."""
         if number is None:
             return self.located
         if not 0 <= number < len(self.located):
@@ -107,7 +107,7 @@ class Recording:
         return [self.located[number]]
 
     def pick_one(self, number: int | None) -> LocatedExchange:
-        """The number may be left out if there is only one."""
+        """Return the exchange with a given number. The number may be None if the file has only one."""
         picked = self.pick(number)
         if len(picked) != 1:
             raise ReccliError(f"it holds {len(picked)} exchanges", "Pick one with --exchange.", file=self.file)
@@ -164,7 +164,7 @@ def _recognise(source: Source, *, named: bool) -> StoredFile | None:
 
 
 def _is_known(stored: StoredFile, *, named: bool) -> bool:
-    """Whether a bare body is an API's, and not just any JSON."""
+    """Tell whether a bare body comes from an LLM API, rather than being just any JSON."""
     frames = stored.exchanges[0].response
     if dialects.recognise(frames.events):
         return True

@@ -1,4 +1,4 @@
-"""What reccli reads without trouble, but a client would trip over on replay."""
+"""Finds faults that reccli reads past, but that would break a client on replay."""
 
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
@@ -7,7 +7,10 @@ _COMPRESSIONS = ("gzip", "deflate", "brotli", "zstd")
 
 
 def find_replay_problem(recording: Recording, located: LocatedExchange) -> str | None:
-    """A recorder hands the client the body as stored, and only a header tells the client to unpack it."""
+    """Return a warning if a body is compressed but no header says so.
+
+    A recorder hands the client the body as stored, and the client unpacks it only if told to.
+    """
     compressions = [layer for layer in located.stored.response.packing if layer in _COMPRESSIONS]
     if not compressions or not recording.container.replay_matches or located.exchange.kind == "unknown":
         return None

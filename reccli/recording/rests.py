@@ -1,4 +1,4 @@
-"""The rest of an exchange: what its dialect, its framing and its recorder hold beyond the model."""
+"""Gathers the rest of an exchange: all that its body, its framing and its recorder hold beyond the model."""
 
 from collections.abc import Sequence
 

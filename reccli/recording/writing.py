@@ -1,4 +1,7 @@
-"""The one write path: edits of documents become new bytes, which are read back and compared with the intent."""
+"""The one path by which recordings are edited.
+
+Patches of documents become new bytes, which are read back and compared with the intent.
+"""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
@@ -14,7 +17,10 @@ UNTOUCHED = "The file was left as it is."
 
 
 def rewrite(recording: Recording, patches: Mapping[int, Patch]) -> Recording:
-    """The recording with its documents patched, by position. If nothing changes, the very same object."""
+    """Return the recording with its documents patched, by position.
+
+    If nothing changes, the very same object is returned.
+    """
     with about(recording.file):
         edits: list[Edit] = []
         changes = {}
@@ -30,7 +36,7 @@ def rewrite(recording: Recording, patches: Mapping[int, Patch]) -> Recording:
 
 
 def remove(recording: Recording, positions: Collection[int]) -> Recording:
-    """The recording without some of its stored exchanges."""
+    """Return the recording without the stored exchanges at some positions."""
     with about(recording.file):
         edits: list[Edit] = []
         intended = []
@@ -62,7 +68,10 @@ def edit_outside_documents(recording: Recording, edits: Sequence[Edit]) -> Recor
 
 
 def _stored(recording: Recording, edits: Sequence[Edit], intended: Iterable[Json]) -> Recording:
-    """What is `intended` is worked out last, since reading a large file back takes the most memory."""
+    """Make edits in a file, and refuse the result unless it reads back as the `intended` documents.
+
+    Those are worked out last, since reading a large file back takes the most memory.
+    """
     edits = [(location, patch) for location, patch in edits if patch]
     if not edits:
         return recording
@@ -87,7 +96,7 @@ def _patched(recording: Recording, edits: Sequence[Edit]) -> bytes:
 
 
 def reread(recording: Recording, plain: bytes, bodies: Mapping[str, bytes] = {}) -> Recording:
-    """The recording that new content would make, in the old one's encoding."""
+    """Return the recording that new content would make, saved in the old recording's encoding."""
     beside = {**recording.attached, **bodies}.get
     try:
         return reading.read(recording.file, recording.decoded.restore(plain), beside=beside)

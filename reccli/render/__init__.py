@@ -1,1 +1,1 @@
-"""Views of what operations return: for a terminal, as plain text, as JSON and as HTML."""
+"""The views, which turn what operations return into terminal text, plain text, JSON, Markdown or HTML."""

@@ -1,4 +1,4 @@
-"""`check`'s report."""
+"""Prints the report of `check`."""
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
@@ -13,7 +13,7 @@ _EXAMPLES = 3
 
 
 def findings(screen: Screen, found: Sequence[Finding], *, full: bool) -> None:
-    """A long report gives a few of each cause. Secrets are always listed."""
+    """Print the findings. A long report shows only a few of each cause, but always shows secrets."""
     if full or len(found) <= _LONG_REPORT:
         for finding in found:
             _line(screen, finding)

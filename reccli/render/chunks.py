@@ -1,4 +1,4 @@
-"""`show --chunks`: one line per chunk."""
+"""Prints the table of `show --chunks`, with one line per chunk."""
 
 from reccli.dialects.common import media
 from reccli.model import Json
@@ -61,7 +61,7 @@ def _content(item: Contribution) -> str:
 
 
 def _remainder(event: Json) -> str:
-    """What a chunk that adds no text does hold, without the fields that every chunk has."""
+    """Return the content of a chunk that adds no text, without the fields that every chunk has."""
     return cut(json_text.readable(media.abridged(_pruned(event))), _LONGEST_REMAINDER)
 
 

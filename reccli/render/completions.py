@@ -1,4 +1,4 @@
-"""Static completion scripts. Typer's own would start Python on every Tab."""
+"""Writes static completion scripts for bash, zsh and fish. Typer's own scripts would start Python on every Tab."""
 
 import re
 from collections.abc import Sequence

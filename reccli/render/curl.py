@@ -1,4 +1,4 @@
-"""A command that sends a recorded request again."""
+"""Writes a curl command that sends a recorded request again."""
 
 import re
 import shlex
@@ -12,7 +12,10 @@ _CURLS_OWN = re.compile(r"(?i)host|content-length|connection|accept-encoding|tra
 
 
 def command(request: dict[str, Json]) -> str:
-    """The JSON is on one line with its control characters escaped, so a terminal shows what a shell will get."""
+    """Return the command for a request.
+
+    Its JSON is on one line with control characters escaped, so a terminal shows what a shell will get.
+    """
     lines = [f"curl --globoff --request {_quoted(request['method'] or 'POST')} --url {_quoted(request['url'])}"]
     headers = {name: value for name, value in request["headers"].items() if not _CURLS_OWN.fullmatch(name)}
     body = request["body"]

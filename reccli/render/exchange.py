@@ -1,4 +1,4 @@
-"""`show`: the header, the conversation and the reply."""
+"""Prints an exchange for `show`: its header, its conversation and its reply, or its tokens and chunks."""
 
 from collections.abc import Sequence
 from dataclasses import astuple
@@ -99,7 +99,7 @@ def body(screen: Screen, exchange: Exchange, *, full: bool) -> None:
 
 
 def suffix(exchange: Exchange, shown: Choice) -> str:
-    """What tells a choice's headings from the others'."""
+    """Return the number to add to a choice's headings, or nothing if it is the only choice."""
     if len(exchange.choices) == 1:
         return ""
     return f" {shown.number}"
@@ -114,7 +114,7 @@ def message(screen: Screen, shown: Message, *, full: bool) -> None:
 
 
 def outcome(screen: Screen, exchange: Exchange, *, full: bool) -> None:
-    """Whatever the exchange gave that is not a reply."""
+    """Print an exchange's summary or error, if it has one."""
     if exchange.summary:
         _summary(screen, exchange.summary, full=full)
     if exchange.error:

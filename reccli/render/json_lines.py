@@ -1,4 +1,4 @@
-"""The JSON contract. Keys may be added here, but never renamed or removed."""
+"""Builds the JSON of `show`. Keys may be added here, but never renamed or removed."""
 
 from collections.abc import Iterable
 from dataclasses import asdict

@@ -1,4 +1,4 @@
-"""Parts, citations and answers as plain text, for every view alike."""
+"""Turns message parts, citations and answers into plain text, for every view."""
 
 from reccli.dialects.common import media
 from reccli.model import Choice, Json, Media, Part, Reasoning, Text, ToolCall
@@ -8,7 +8,10 @@ from reccli.wire.patches import lookup, strings
 
 
 def part(shown: Part) -> str:
-    """A tool result's content are parts of their own, so it says only whether it is an error."""
+    """Return a part of a message as text.
+
+    A tool result only says whether it is an error, since its content follows as parts of its own.
+    """
     if isinstance(shown, Reasoning):
         return f"[reasoning] {shown.text}".rstrip()
     if isinstance(shown, Text):
@@ -46,14 +49,14 @@ def data(value: Json) -> str:
 
 
 def answer(choice: Choice) -> str:
-    """The text without commentary, and with its messages apart."""
+    """Return a choice's text without commentary, and with a blank line between its messages."""
     if not choice.passages:
         return choice.text
     return "\n\n".join(passage.text for passage in choice.passages if not passage.is_commentary)
 
 
 def citations(choice: Choice) -> list[str]:
-    """Each source once."""
+    """Return a line for each source that a choice cites, without repeats."""
     lines = []
     for citation in choice.citations:
         name = citation.title or citation.quote or ""

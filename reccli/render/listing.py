@@ -1,4 +1,4 @@
-"""`ls`: the table of exchanges, and totals by model."""
+"""Prints the tables of `ls`: exchanges, and totals by model."""
 
 import operator
 import os
@@ -19,14 +19,17 @@ _KIND_STYLES = {"completion": "", "error": "red"}
 
 
 def short_name(file: str) -> str:
-    """A hash prefix, which commands accept in place of the path, or else the path."""
+    """Return the first digits of a file's key, which commands accept in place of its path, or else the path."""
     if key := containers.key_in_name(os.path.basename(file)):
         return key[:_HASH_DIGITS]
     return file
 
 
 def file_namer(files: Sequence[str]) -> Callable[[str], str]:
-    """Names short enough for a table: a hash prefix, or the path below the folder that all the files share."""
+    """Return a function that shortens a path for a table.
+
+    It keeps the start of the file's key, or else the part below the folder that all the files share.
+    """
     folders = zip(*(PurePath(file).parent.parts for file in set(files)), strict=False)
     shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, folders)))
     return lambda file: short_name(os.path.join(*PurePath(file).parts[shared:]))

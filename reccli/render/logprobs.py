@@ -1,4 +1,4 @@
-"""Tokens and their probabilities. Colour is a help, never the only carrier."""
+"""Prints tokens and their probabilities. Whatever colour shows is also given in text."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ _BAR_WIDTH = 8
 
 
 def band(token: Token) -> int | None:
-    """Its position in `BANDS`, if its probability is known."""
+    """Return the index in `BANDS` of a token's probability, or None if the probability is unknown."""
     chance = probability(token.logprob)
     for position, (least, _, _) in enumerate(BANDS):
         if chance is not None and chance >= least:

@@ -1,4 +1,4 @@
-"""Stable plain text for `git diff`: all that `diff` would compare, and nothing that it sets aside."""
+"""Writes a recording as stable plain text for `git diff`, with all that `diff` would compare and none of the noise."""
 
 from collections.abc import Iterator, Sequence
 from zlib import crc32
@@ -136,7 +136,10 @@ def _rest(exchange: Exchange, found: Json) -> Iterator[str]:
 
 
 def _layout(tree: Json) -> str:
-    """Its words alone, so that a stream reads as its unstreamed twin does where the API lets it."""
+    """Return the words in a reply's layout, without their places.
+
+    A stream then reads like its unstreamed twin, where the API allows.
+    """
     found = set()
     for location, value in walk(tree):
         if isinstance(value, str):

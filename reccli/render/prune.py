@@ -1,4 +1,4 @@
-"""`prune`'s report."""
+"""Prints the report of `prune`."""
 
 import os
 import re
@@ -80,7 +80,7 @@ def git_command(verb: str, paths: Sequence[str]) -> str:
 
 
 def _pathspec(path: str) -> str:
-    """Cassettes have brackets in their names, which git would take for a pattern."""
+    """Quote a path for a git command. Cassettes have brackets in their names, which git would take for a pattern."""
     name = PurePath(path).as_posix()
     if re.search(r"[\[*?]", name):
         name = f":(literal){name}"

@@ -1,6 +1,7 @@
-"""Styled lines, paragraphs and tables. All text passes through here, and is made safe on the way in.
+"""Prints styled lines, paragraphs and tables, with their control characters escaped.
 
-Lines are written directly rather than through `Console.print`, which is some fifty times slower on long tables.
+All terminal text passes through here. Lines are written directly rather than through `Console.print`, which is some
+fifty times slower on long tables.
 """
 
 import re
@@ -32,7 +33,10 @@ class Column:
 
 class Screen:
     def __init__(self, write: Callable[[str], object], *, width: int, color: bool, fit: bool) -> None:
-        """With `fit`, text is wrapped and tables are cut to the width. Pipes get whole lines instead."""
+        """Set up a screen.
+
+        With `fit`, text is wrapped and tables are cut to the width; without it, lines stay whole for a pipe.
+        """
         self.write = write
         self.width = width
         self.color = color
@@ -42,7 +46,7 @@ class Screen:
         self.put(_on_one_line(spans))
 
     def put(self, spans: Iterable[Span]) -> None:
-        """Write spans that are already safe."""
+        """Write a line of spans whose control characters are already escaped."""
         self.write("".join([self._painted(*span) for span in spans]).rstrip(" ") + "\n")
 
     def _painted(self, text: str, style: str) -> str:
@@ -57,7 +61,7 @@ class Screen:
         self.put([(title, "bold"), (" " + "─" * max(0, self.width - _width(title) - 1), "dim")])
 
     def paragraph(self, spans: Spans, lead: str | Span = "  ", hang: str | Span | None = None) -> None:
-        """Text under a hanging indent."""
+        """Print text with `lead` before its first line, and `hang` or an equal indent before the others."""
         margin = _styled(lead)
         indent = _styled(hang or " " * _width(margin[0]))
         width = None
@@ -74,7 +78,10 @@ class Screen:
                 self.paragraph([one_line(value)], (f"  {name:<{width}}{_GAP}", "dim"))
 
     def table(self, columns: Sequence[Column], rows: Iterable[Spans], indent: str = "", *, whole: bool = False) -> None:
-        """Columns that are empty throughout are left out. Cells are cut to fit, unless wanted `whole`."""
+        """Print a table, leaving out columns that are empty throughout.
+
+        Cells are cut to fit, unless they are wanted `whole`.
+        """
         cells = list(map(_on_one_line, rows))
         if not cells:
             return
@@ -117,7 +124,7 @@ def _on_one_line(spans: Spans) -> list[Span]:
 
 
 def _shrink(widths: dict[int, int], columns: Sequence[Column], room: int) -> None:
-    """Take from whichever column is furthest above its least width, in proportion."""
+    """Narrow the columns until they fit, each time taking from the one that is furthest above its least width."""
     least = {i: column.least for i, column in enumerate(columns) if i in widths and column.least}
     for i in least:
         widths[i] = min(widths[i], max(room, least[i]))
@@ -137,7 +144,7 @@ def cut(text: str, width: int, *, keep_end: bool = False) -> str:
 
 
 def wrap(spans: Spans, width: int | None) -> list[list[Span]]:
-    """Safe lines, broken between words. A word may run over several spans, as tokens do."""
+    """Break spans into escaped lines, between words. A word may run over several spans, as tokens do."""
     tab = "\t"
     if width:
         tab = "    "
@@ -165,7 +172,7 @@ def _trimmed(line: list[Span]) -> list[Span]:
 
 
 def _breaks(text: str, width: int | None) -> Iterable[int]:
-    """The offsets at which lines start, the first aside."""
+    """Yield the offset at which each line after the first starts."""
     if width is None:
         yield from map(re.Match.end, re.finditer("\n", text))
         return

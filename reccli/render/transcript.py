@@ -1,4 +1,4 @@
-"""`show --transcript`."""
+"""Prints `show --transcript`: a test's turns as one conversation."""
 
 from collections.abc import Sequence
 
@@ -56,7 +56,10 @@ def _briefly(exchange: Exchange) -> str:
 
 
 def _results(steps: Sequence[Step]) -> dict[Turn, dict[str | None, Message]]:
-    """For each turn, by the id of the call that each answers, from the turn that goes on from it."""
+    """Return the tool results that answer each turn, by the id of their call.
+
+    They are taken from the turn that goes on from it.
+    """
     found: dict[Turn, dict[str | None, Message]] = {}
     for step in steps:
         if step.follows and not step.is_abandoned and step.follows not in found:
@@ -67,7 +70,7 @@ def _results(steps: Sequence[Step]) -> dict[Turn, dict[str | None, Message]]:
 
 
 def _reply(screen: Screen, step: Step, results: dict[str | None, Message], *, full: bool) -> list[Message]:
-    """Returns the results that were shown beside their calls."""
+    """Print a turn's reply with each tool result beside its call, and return the results that were printed."""
     shown = []
     exchange = step.turn.exchange
     for choice in exchange.choices:

@@ -1,4 +1,4 @@
-"""The reports of `why` and `adopt`, grouped by cause."""
+"""Prints the reports of `why` and `adopt`, grouped by cause."""
 
 import shlex
 from collections import Counter

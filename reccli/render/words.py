@@ -1,4 +1,4 @@
-"""Small spellings that every view shares. Imports nothing heavy, since the git driver uses it too."""
+"""Small formatting helpers that every view shares. Git's diff driver uses them too, so nothing heavy is imported."""
 
 import math
 import re
@@ -11,7 +11,7 @@ _UNSAFE = re.compile(f"[\0-\x08\x0b-\x1f]|{_UNSAFE_IN_JSON.pattern}")
 
 
 def safe(text: str) -> str:
-    """Text that cannot act on a terminal. Line feeds and tabs stay."""
+    """Escape the characters in a text that could act on a terminal. Line feeds and tabs stay."""
     if text.isprintable():
         return text
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
@@ -24,12 +24,12 @@ def one_line(text: str) -> str:
 
 
 def safe_json(text: str) -> str:
-    """JSON escapes only some of what could act on a terminal. With the rest escaped too, it means the same."""
+    """Escape the characters in JSON that could still act on a terminal. The JSON means the same afterwards."""
     return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def quoted(text: str) -> str:
-    """A token or a piece, with its spaces and line breaks visible."""
+    """Put a token or a piece of text in quotes, so that its spaces and line breaks are visible."""
     return '"' + one_line(text).replace('"', '\\"') + '"'
 
 
@@ -51,13 +51,16 @@ def decimal(number: float | None, places: int = 3) -> str:
 
 
 def endpoint(exchange: Exchange) -> str | None:
-    """The URL without its query, where keys travel."""
+    """Return an exchange's URL without its user and query, which may hold credentials."""
     url = exchange.request.url
     return url and re.sub(r"//[^/@]*@", "//", url.partition("?")[0])
 
 
 def short_test(test_id: str, without: tuple[str, ...] = ()) -> str:
-    """A test's function. Its parameters too, if some models' names are to be left out of them."""
+    """Return the function's name from a test id.
+
+    With `without`, its parameters are kept too, minus those models' names.
+    """
     path, _, parameters = test_id.partition("[")
     function = path.rpartition("::")[2]
     for model in sorted(without, key=len, reverse=True):

@@ -1,1 +1,4 @@
-"""Syntax and framing: bytes in, values out, and patched bytes back. Nothing here does I/O or knows an API."""
+"""The syntaxes and framings, such as JSON, YAML, HTTP and SSE.
+
+They parse bytes into values, and patch values back into bytes. Nothing here does I/O or knows an API.
+"""

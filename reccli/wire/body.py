@@ -1,4 +1,4 @@
-"""A body from its bytes: peel off the packing, then try each framing in turn."""
+"""Parses a body from its bytes: it peels off any packing, then tries each framing in turn."""
 
 import re
 from functools import partial
@@ -20,7 +20,7 @@ class Body(NamedTuple):
     frames: Frames
 
     def repack(self, patch: Patch) -> tuple[bytes, dict[int, int]]:
-        """The new stored bytes, and what the body's length becomes at each layer."""
+        """Return the stored bytes after a patch, and a map from the body's old length to its new one at each layer."""
         lengths = {}
         data = patch.data if isinstance(patch, Put) and patch.data is not None else self.frames.write(patch)
         for layer in reversed(self.layers):

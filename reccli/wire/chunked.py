@@ -1,4 +1,4 @@
-"""HTTP's chunked transfer coding, also after an editor or git has changed the line ends under the sizes."""
+"""Reads and writes HTTP's chunked transfer coding, even if an editor or git has changed its line ends."""
 
 import re
 from typing import NamedTuple
@@ -31,7 +31,7 @@ def starts_at(data: bytes, position: int) -> bool:
 
 
 def read(data: bytes, position: int, stop: int) -> Chunked | None:
-    """Read the chunks that start at `position`, going no further than `stop`. None if their sizes are wrong."""
+    """Read the chunks from `position` up to at most `stop`. Return None if their sizes are wrong."""
     return _read(data, position, stop, widened=False) or _read(data, position, stop, widened=True)
 
 
@@ -58,7 +58,7 @@ def _read(data: bytes, position: int, stop: int, *, widened: bool) -> Chunked | 
 
 
 def _widened_end(data: bytes, start: int, size: int, stop: int) -> int:
-    """Where a chunk ends if each of its line feeds has become CRLF."""
+    """Return the offset at which a chunk ends if each of its line feeds has become CRLF."""
     end = start + size
     while (longer := start + size + data.count(b"\r\n", start, min(end + 1, stop))) > end:
         end = longer
@@ -66,12 +66,12 @@ def _widened_end(data: bytes, start: int, size: int, stop: int) -> int:
 
 
 def without_sizes(data: bytes) -> bytes:
-    """A last resort: drop every line that looks like a size."""
+    """Drop every line that looks like a chunk's size. This is the last resort when the sizes are wrong."""
     return _SIZE_LINE.sub(b"", data)
 
 
 def write(data: bytes, offset: int, end: int, chunks: list[Chunk] | None, body: bytes) -> bytes:
-    """The bytes from `offset` to `end` with a new body, cut at the same places."""
+    """Return the chunked bytes from `offset` to `end` with a new body, cut at the same places."""
     if not chunks:
         raise Refused("its chunk sizes do not match its chunks", "Restore its original line ends, or record it again.")
     old = [data[chunk.start : chunk.end].decode("latin-1") for chunk in chunks]

@@ -1,4 +1,4 @@
-"""A file as editors and shells save it: gzipped, with a byte order mark, in UTF-16, or with CR line ends."""
+"""Decodes a file as editors and shells save it: gzipped, with a byte order mark, in UTF-16, or with CR line ends."""
 
 import codecs
 import json
@@ -18,7 +18,7 @@ _MARKS = {
 
 
 class Decoded(NamedTuple):
-    """A file's content, and what it takes to save new content the same way."""
+    """A file's decoded content, with what it takes to save new content in the same way."""
 
     data: bytes  # UTF-8 wherever it is text, with no mark
     gzip: packing.Layer | None = None
@@ -64,5 +64,5 @@ def decode(stored: bytes, budget: packing.UnpackBudget) -> Decoded:
 
 
 def plain(stored: bytes) -> bytes:
-    """The content of a file that is never written back."""
+    """Return the decoded content of a file that will not be written back."""
     return decode(stored, packing.UnpackBudget()).data

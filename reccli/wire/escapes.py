@@ -1,4 +1,4 @@
-"""Give an escaped text a new value, and keep its own spelling wherever the value is unchanged."""
+"""Gives an escaped text a new value, and keeps the text's own spelling wherever the value is unchanged."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,9 +14,10 @@ _OUTSIDE_ANY_ESCAPE = re.compile(r"(?<=[^\\]{10})(?<=\w)(?=\w)")
 def respell(
     source: str, new: str, escapes: re.Pattern[str], decode: Callable[[str], str], encode: Callable[[str], str]
 ) -> str:
-    """`escapes` has one group, and matches each run of the source that does not stand for itself.
+    """Return the escaped `source` changed to spell `new`.
 
-    A body can have millions of those, so it is taken in blocks, and only the blocks that change are taken apart.
+    `escapes` has one group, and matches each run of the source that does not stand for itself. A body can have millions
+    of those, so the source is taken in blocks, and only the blocks that change are taken apart.
     """
     decode = cache(decode)
     blocks = list(_blocks(source))
@@ -39,7 +40,7 @@ def _blocks(source: str) -> Iterator[str]:
 
 
 def _decoded(runs: list[str], decode: Callable[[str], str]) -> list[str]:
-    """The runs are literal and escaped by turns."""
+    """Decode a list of runs, which are literal and escaped by turns."""
     values = list(runs)
     values[1::2] = map(decode, runs[1::2])
     return values

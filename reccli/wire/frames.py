@@ -1,4 +1,4 @@
-"""What every framing makes of a body."""
+"""The result of parsing a body, which is the same for every framing."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -30,7 +30,7 @@ class Frames(NamedTuple):
 
     @property
     def events(self) -> Sequence[Json]:
-        """A body that is no stream is one event."""
+        """The body's events. A body that is not a stream counts as one event."""
         if isinstance(self.value, list):
             return self.value
         return [self.value]

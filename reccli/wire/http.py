@@ -1,4 +1,4 @@
-"""HTTP messages as they appear in captures, which may be cut short, de-chunked or resaved under stale lengths."""
+"""Reads and writes HTTP messages in captures, which may be cut short, de-chunked, or saved again with stale lengths."""
 
 import re
 from typing import Any, NamedTuple
@@ -116,7 +116,7 @@ def _ends_message(data: bytes, position: int) -> bool:
 
 
 def splices(data: bytes, message: Message, patch: Patch) -> list[tuple[int, int, bytes]]:
-    """What a patch of `message.as_tree()` replaces in the data."""
+    """Return the splices in the data that a patch of `message.as_tree()` makes."""
     if not isinstance(patch, dict):
         raise Refused("an HTTP message cannot be replaced or removed whole")
     found = []

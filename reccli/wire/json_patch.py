@@ -1,4 +1,4 @@
-"""Patch JSON text in place. Layout, escapes and number spelling outside the patch survive."""
+"""Patches JSON text in place. Layout, escapes and number spelling outside the patch survive."""
 
 import json
 import re
@@ -27,9 +27,9 @@ def patch_bytes(data: bytes, patch: Patch) -> bytes:
 
 
 def refine(value: Json, patch: Patch) -> Patch:
-    """Narrow a patch to what really changes; `{}` if nothing does.
+    """Narrow a patch to what really changes in a value. The result is `{}` if nothing does.
 
-    A patch may reach into a string that holds JSON, such as a stored SSE line. It becomes a patch of that string.
+    A patch may reach into a string that holds JSON, such as a stored SSE line. It then becomes a patch of that string.
     """
     if isinstance(patch, Put):
         by_member = _by_member(value, patch.value)
@@ -59,7 +59,7 @@ def refine(value: Json, patch: Patch) -> Patch:
 
 
 def _by_member(old: Json, new: Json) -> dict[Any, Patch] | None:
-    """A new value as changes to the old one's members, if the two are alike enough."""
+    """Return a new value as patches of the old one's members, or None if the two are not alike enough."""
     if isinstance(old, dict) and isinstance(new, dict) and old.keys() & new.keys():
         return dict.fromkeys(old, REMOVE) | {key: Put(item) for key, item in new.items()}
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):

@@ -1,6 +1,6 @@
-"""Several JSON values in a row: one a line, pretty-printed one after another, or in an array that was cut short.
+"""Reads several JSON values in a row: one a line, pretty-printed one after another, or in an array that was cut short.
 
-What is no JSON between them is kept as text, with a warning.
+Anything between them that is not JSON is kept as text, with a warning.
 """
 
 import json
@@ -61,7 +61,7 @@ def read(data: bytes) -> Frames | None:
 
 
 def _read_lines(data: bytes) -> _Found | None:
-    """None if the values are not laid out one a line."""
+    """Read one JSON value from each line. Return None if the values are not laid out that way."""
     found, position = _Found(), 0
     for number, line in enumerate(data.splitlines(keepends=True), 1):
         content, end = line.strip(), position + len(line.rstrip())

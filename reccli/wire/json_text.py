@@ -1,4 +1,7 @@
-"""JSON that loses nothing: orjson for speed, and the standard library for what orjson refuses or rounds."""
+"""Parses and writes JSON without loss.
+
+orjson is used for speed, and the standard library for what orjson refuses or rounds.
+"""
 
 import gc
 import json
@@ -18,7 +21,7 @@ _LARGEST_FOR_ORJSON = 8 * limits.MIB  # it reserves twelve times as much
 
 
 def parse(data: bytes) -> Json:
-    """Raises Damaged, with the line, if the data is not one JSON value."""
+    """Parse one JSON value. Raise `Damaged`, with the line, if the data is anything else."""
     if len(data) > _LARGEST_FOR_ORJSON or limits.is_tight():
         return _parse_leniently(data)
     if bytearray(data).translate(_FOLD).rfind(_HUGE_INTEGER) >= 0:  # twice as fast as `bytes` and `in` are
@@ -70,7 +73,7 @@ def not_utf8(data: bytes, error: UnicodeDecodeError) -> Damaged:
 
 
 def parse_or_keep(text: str) -> Json:
-    """The value that a string spells in JSON, or else the string."""
+    """Return the value that a string spells in JSON, or the string itself if it is not JSON."""
     try:
         return parse(text.encode("utf-8", "surrogatepass"))
     except Damaged:
@@ -78,7 +81,7 @@ def parse_or_keep(text: str) -> Json:
 
 
 def finite(value: Json) -> Json:
-    """Spell as strings the numbers that strict JSON lacks."""
+    """Return a value with NaN and the infinities as strings, since strict JSON lacks them."""
     if isinstance(value, float):
         if math.isfinite(value):
             return value
@@ -93,7 +96,7 @@ def finite(value: Json) -> Json:
 
 
 def dump(value: Json) -> bytes:
-    """One line of strict JSON. Pass anything that may hold NaN or infinity through `finite` first."""
+    """Return a value as one line of strict JSON. Pass anything that may hold NaN or infinity through `finite` first."""
     if not limits.is_tight():
         with suppress(TypeError):  # huge integers, lone surrogates, deep nesting
             return orjson.dumps(value)
@@ -101,5 +104,5 @@ def dump(value: Json) -> bytes:
 
 
 def readable(value: Json, *, indent: int | None = None, sort_keys: bool = False) -> str:
-    """JSON for people to read."""
+    """Return a value as JSON for people to read, with no escapes for characters outside ASCII."""
     return json.dumps(value, ensure_ascii=False, indent=indent, sort_keys=sort_keys, default=repr)

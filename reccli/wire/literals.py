@@ -1,4 +1,4 @@
-"""Find any number of fixed strings in one pass over a text."""
+"""Finds any number of fixed strings in one pass over a text."""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,7 +7,10 @@ BLOCK = 1 << 20  # the library holds all of a block's hits at once, and aborts i
 
 class Literals:
     def __init__(self, literals: Iterable[str], *, overlapping: bool = False) -> None:
-        """Unless they may be `overlapping`, the first and longest wins, which is several times as fast."""
+        """Prepare the search.
+
+        Unless hits may be `overlapping`, the first and longest wins, which is several times as fast.
+        """
         from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
         self._literals = list(filter(None, literals))
@@ -17,7 +20,7 @@ class Literals:
         self._automaton = BytesAhoCorasick(map(_byte_for_character, self._literals), kind)
 
     def find(self, text: str) -> Iterator[tuple[int, str]]:
-        """Each with where it starts."""
+        """Yield the offset and the literal of each hit in a text."""
         for offset in range(0, len(text), BLOCK):
             block = _byte_for_character(text[offset : offset + BLOCK + self._longest])
             for index, start, _ in self._automaton.find_matches_as_indexes(block, self._overlapping):
@@ -26,5 +29,8 @@ class Literals:
 
 
 def _byte_for_character(text: str) -> bytes:
-    """So that offsets stay those of the text. What does not fit becomes `?`, which is why a hit is checked."""
+    """Encode a text with one byte for each character, so that offsets stay the same.
+
+    A character that does not fit becomes `?`, which is why each hit is checked.
+    """
     return text.encode("latin-1", "replace")

@@ -1,4 +1,4 @@
-"""Make in one tree the change that was made to another."""
+"""Makes in one tree the change that was made to another, as a three-way merge does."""
 
 from reccli.model import Json
 from reccli.wire.patches import identical
@@ -7,11 +7,14 @@ _MISSING = object()
 
 
 class Conflict(Exception):
-    """The other tree has something else where the change was made."""
+    """Raised when the other tree has something else at the place where the change was made."""
 
 
 def merged(old: Json, new: Json, other: Json) -> Json:
-    """`other`, changed as `old` was into `new`. A list may go on past the end of the old one."""
+    """Return `other` with the change that turned `old` into `new`.
+
+    A list in `other` may go on past the end of the old one.
+    """
     if identical(old, new) or identical(new, other):
         return other
     if identical(old, other):

@@ -1,4 +1,7 @@
-"""multipart/form-data, as uploads are sent. The boundary is in the body's first line, so no header is needed."""
+"""Reads multipart/form-data, in which uploads are sent.
+
+The boundary is in the body's first line, so no header is needed.
+"""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""A value together with where it is."""
+"""A value in a tree, together with its location."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from reccli.wire.patches import Edit, Patch, children, lookup
 
 
 class Node(NamedTuple):
-    """A value in a tree. A missing value is None."""
+    """A value and its location in a tree. The value of a missing node is None."""
 
     value: Json
     location: Location = ()
@@ -27,7 +27,7 @@ class Node(NamedTuple):
         return isinstance(self.value, dict) and all(key in self.value for key in keys)
 
     def first(self, *keys: str) -> "Node":
-        """The value under the first of some spellings that has one."""
+        """Return the child under the first of the keys that has a value."""
         for key in keys:
             if self.get(key) is not None:
                 return self.at(key)

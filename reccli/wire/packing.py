@@ -1,4 +1,7 @@
-"""Compression, base64 and hex around a body. Headers often lie about these, so only the bytes decide."""
+"""Unpacks and repacks the compression, base64 and hex around a body.
+
+Headers are often wrong about these, so only the bytes decide.
+"""
 
 import base64
 import codecs
@@ -20,7 +23,7 @@ _MOST_LAYERS = 4
 
 
 class UnpackBudget:
-    """How much one file may still unpack to."""
+    """The number of bytes that one file may still unpack to."""
 
     def __init__(self) -> None:
         self.left = limits.UNPACKED_BYTES
@@ -40,7 +43,7 @@ class Layer(NamedTuple):
 
 
 def peel(data: bytes, budget: UnpackBudget) -> list[Layer]:
-    """The layers around a body, outermost first."""
+    """Unpack a body, and return the layers that were around it, outermost first."""
     layers: list[Layer] = []
     while len(layers) < _MOST_LAYERS and (layer := _outermost(data, budget)):
         layers.append(layer)
@@ -59,7 +62,7 @@ def _outermost(data: bytes, budget: UnpackBudget) -> Layer | None:
 
 
 def is_text(data: bytes) -> bool:
-    """Whether the data is UTF-8 with no NUL, allowing for a character cut at the end."""
+    """Tell whether data is UTF-8 with no NUL, allowing for a character that is cut off at the end."""
     try:
         codecs.getincrementaldecoder("utf-8")().decode(data, final=False)
     except UnicodeDecodeError:
@@ -120,7 +123,7 @@ def _zstd(data: bytes, budget: UnpackBudget) -> Layer | None:
 
 
 def _brotli(data: bytes, budget: UnpackBudget) -> Layer | None:
-    """Brotli has no magic number, so it is tried on whatever is not text."""
+    """Unpack Brotli, or return None. It has no magic number, so it is tried on anything that is not text."""
     if is_text(data) and data[0] >= 0x20:
         return None
     import brotli
@@ -141,7 +144,7 @@ def _brotli(data: bytes, budget: UnpackBudget) -> Layer | None:
 
 
 def decode_text(text: bytes) -> Layer | None:
-    """Decode hex or base64, whatever comes out."""
+    """Decode text as hex or base64, without checking what comes out. Return None if it is neither."""
     if not _BASE64_OR_HEX.fullmatch(text):
         return None
     body = text.rstrip()
@@ -156,7 +159,7 @@ def decode_text(text: bytes) -> Layer | None:
 
 
 def wrapped_base64(data: bytes, like: bytes) -> bytes:
-    """Base64 with the line length and line breaks of an earlier encoding."""
+    """Encode data as base64, with the line length and line breaks of an earlier encoding."""
     encoded = base64.b64encode(data)
     gap = re.search(rb"\s+(?=\S)", like)
     if not gap:
@@ -169,7 +172,10 @@ def _is_a_body(data: bytes, budget: UnpackBudget) -> bool:
 
 
 def _text_encoded(data: bytes, budget: UnpackBudget) -> Layer | None:
-    """Any word is valid base64, so it counts only around something recognisable."""
+    """Decode hex or base64 if a recognisable body comes out.
+
+    Any word is valid base64, so decoding alone proves nothing.
+    """
     layer = decode_text(data)
     if layer and _is_a_body(layer.inner, budget):
         return layer
@@ -177,7 +183,7 @@ def _text_encoded(data: bytes, budget: UnpackBudget) -> Layer | None:
 
 
 def _pieces(data: bytes, budget: UnpackBudget) -> Layer | None:
-    """A JSON array of separately encoded network reads, as Polly.js and nock keep them."""
+    """Decode a JSON array of separately encoded network reads, as Polly.js and nock keep them."""
     if not re.match(rb'\s*\[\s*"[A-Za-z0-9+/=]+"', data):
         return None
     pieces = json_text.parse_or_keep(data.decode("latin-1"))

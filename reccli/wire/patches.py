@@ -1,7 +1,7 @@
-"""Changes to a tree of values, in a form that each syntax can follow through its own text.
+"""Patches, which describe changes to a tree of values in a form that each syntax can follow through its own text.
 
-A patch is `Put(value)`, `REMOVE`, or a dict of patches for the children. List indices refer to the unpatched list;
-those past its end append.
+A patch is `Put(value)`, `REMOVE`, or a dict of patches for the children. List indices refer to the unpatched list, and
+indices past its end append.
 """
 
 import marshal
@@ -28,7 +28,7 @@ Edit: TypeAlias = tuple[Location, Patch]
 
 
 def gather(edits: Iterable[Edit]) -> Patch:
-    """One patch for many edits. An edit of a whole value overrides edits inside it."""
+    """Combine many edits into one patch. An edit of a whole value overrides edits inside it."""
     root: dict[Any, Patch] = {}
     for location, patch in edits:
         if patch:
@@ -37,7 +37,7 @@ def gather(edits: Iterable[Edit]) -> Patch:
 
 
 def nested(location: Iterable[Any], patch: Patch) -> Any:
-    """The patch of a whole tree, from that of one place in it."""
+    """Return the patch of a whole tree that applies `patch` at one location."""
     for key in reversed(tuple(location)):
         patch = {key: patch}
     return patch
@@ -52,7 +52,10 @@ def _merge(into: dict[Any, Patch], other: dict[Any, Patch]) -> None:
 
 
 def apply(value: Json, patch: Patch) -> Json:
-    """The patched value. The original is left alone and shares its untouched parts."""
+    """Return a value with a patch applied.
+
+    The original is left alone, and shares its untouched parts with the result.
+    """
     if isinstance(patch, Put):
         return patch.value
     if patch is REMOVE:
@@ -71,7 +74,7 @@ def apply(value: Json, patch: Patch) -> Json:
 
 
 def additions(patch: dict[Any, Patch], present: Container[Any]) -> dict[Any, Json]:
-    """The members that a patch adds."""
+    """Return the members that a patch adds to those that are `present`."""
     added = {}
     for key, change in patch.items():
         if key not in present and change is not REMOVE:
@@ -80,7 +83,10 @@ def additions(patch: dict[Any, Patch], present: Container[Any]) -> dict[Any, Jso
 
 
 def identical(a: Json, b: Json) -> bool:
-    """Equality as a file sees it: 1, 1.0 and true differ, and NaN equals itself."""
+    """Tell whether two values would be stored alike.
+
+    Unlike with `==`, 1, 1.0 and true differ, and NaN equals itself.
+    """
     if a is b:
         return True
     if type(a) is not type(b):
@@ -103,7 +109,7 @@ def children(value: Json) -> Iterable[tuple[Any, Json]]:
 
 
 def walk(value: Json, location: Location = ()) -> Iterator[tuple[Location, Json]]:
-    """Every value in the tree with its location, parents first."""
+    """Yield every value in a tree with its location, parents first."""
     pending = [(location, value)]
     while pending:
         location, value = pending.pop()
@@ -113,7 +119,7 @@ def walk(value: Json, location: Location = ()) -> Iterator[tuple[Location, Json]
 
 
 def strings(value: Json, location: Location = ()) -> Iterator[tuple[Location, str]]:
-    """Every string in a tree that is not empty, with its location. Much quicker than filtering `walk`."""
+    """Yield every string in a tree that is not empty, with its location. This is much quicker than filtering `walk`."""
     for key, child in children(value):
         if child:
             if type(child) is str:
@@ -123,7 +129,7 @@ def strings(value: Json, location: Location = ()) -> Iterator[tuple[Location, st
 
 
 def lookup(value: Json, *location: str | int) -> Json:
-    """The value at a location, or None if the way there is missing or of another type."""
+    """Return the value at a location, or None if a step on the way is missing or of another type."""
     for key in location:
         if isinstance(value, dict):
             value = value.get(key)

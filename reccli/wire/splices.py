@@ -1,4 +1,4 @@
-"""The smallest replacements that turn one text into another, and how to carry them into an encoded form."""
+"""Finds the smallest replacements that turn one text into another, and applies them to a text that is in pieces."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -16,7 +16,7 @@ _IN_A_WORD = re.compile(r"(?<=\w)\w")
 
 
 def splice(text: AnyStr, splices: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
-    """Apply replacements that do not overlap."""
+    """Return a text with some replacements made. They must not overlap."""
     parts: list[AnyStr] = []
     position = 0
     for start, end, replacement in sorted(splices, key=lambda item: item[:2]):
@@ -27,7 +27,7 @@ def splice(text: AnyStr, splices: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
 
 
 def changed_ranges(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int, int]]:
-    """The index ranges, old then new, that lie outside a longest common subsequence."""
+    """Return the ranges in which two sequences differ, as a start and an end in the old one and then in the new one."""
     numbers: dict[str, int] = {}  # rapidfuzz compares hashes, and small integers cannot collide
     a = [numbers.setdefault(item, len(numbers)) for item in old]
     b = [numbers.setdefault(item, len(numbers)) for item in new]
@@ -42,7 +42,11 @@ def changed_ranges(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, in
 
 
 def _common_blocks(a: list[int], b: list[int]) -> Iterator[tuple[int, int, int]]:
-    """Align window by window, so that time stays linear. Only the first half of each alignment is trusted."""
+    """Yield the start in each sequence and the length of each block that they share.
+
+    They are aligned window by window, so that time stays linear, and only the first half of each window's alignment is
+    trusted.
+    """
     from rapidfuzz.distance import Indel
 
     i = j = 0
@@ -62,7 +66,7 @@ def _common_blocks(a: list[int], b: list[int]) -> Iterator[tuple[int, int, int]]
 
 
 def differences(old: str, new: str) -> list[Splice]:
-    """Word-sized replacements in `old` that give `new`."""
+    """Return the replacements of whole words that turn `old` into `new`."""
     old_lines, new_lines = LINES.findall(old), LINES.findall(new)
     starts = [0, *accumulate(map(len, old_lines))]
     if len(old_lines) == len(new_lines):
@@ -91,7 +95,7 @@ def word_differences(old: str, new: str, offset: int = 0) -> list[Splice]:
 
 
 def _common_ends(old: str, new: str) -> tuple[int, int]:
-    """The lengths of the whole words that both texts start with, and of those that both end with."""
+    """Return the length of the whole words that both texts start with, and of those that both end with."""
     from rapidfuzz.distance import Postfix, Prefix
 
     head = Prefix.similarity(old, new)

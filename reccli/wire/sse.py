@@ -1,6 +1,7 @@
-"""Server-sent events. An event's data is JSON, or else it is kept as text.
+"""Reads and writes server-sent events. An event's data is parsed as JSON, or else kept as text.
 
-More lenient than the standard in one way: a `data:` line that is whole JSON is an event, blank line or not.
+This is more lenient than the standard in one way: a `data:` line that is whole JSON is an event, with or without a
+blank line after it.
 """
 
 import re
@@ -113,7 +114,7 @@ class _Reader:
         return b"\n".join([self.data[line.start : line.end] for line in lines])
 
     def _add_json(self, lines: list[_Line]) -> Damaged | None:
-        """Take the lines as one event, or return why they are no JSON."""
+        """Add the lines as one JSON event, or return the error if they are not JSON."""
         payload = self._payload(lines).strip()
         if payload == b"[DONE]":
             self.stops.append(len(self.events))
@@ -148,7 +149,7 @@ class _Reader:
         self.pending, self.name, self.opened = [], "", None
 
     def _is_output(self, lines: list[_Line]) -> bool:
-        """In such an event, a blank or a number is text like any other."""
+        """Tell whether the lines are an `output` event of plain text, in which even a blank or a number is text."""
         return self.name == "output" and not self._payload(lines).startswith(b'{"')
 
     def _add_other(self, lines: list[_Line]) -> None:

@@ -1,4 +1,4 @@
-"""TOML as plain data, and patched in place by tomlkit, which keeps the layout."""
+"""Parses TOML as plain data, and patches it in place with tomlkit, which keeps the layout."""
 
 import tomllib
 from typing import Any

@@ -1,4 +1,4 @@
-"""Patch YAML text in place. Comments, quoting and line folding outside the patch survive."""
+"""Patches YAML text in place. Comments, quoting and line folding outside the patch survive."""
 
 import re
 from dataclasses import dataclass, field
@@ -181,7 +181,7 @@ class _Writer:
 
 
 class _Dumper(yaml.SafeDumper):
-    """Also quotes the strings that PyYAML would leave bare but another reader may take for numbers, such as `1e3`."""
+    """A dumper that also quotes strings which only other YAML readers take for numbers, such as `1e3`."""
 
 
 _Dumper.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(yaml_scalars.NUMBER_LIKE + r"\Z"), None)

@@ -1,4 +1,4 @@
-"""Give one YAML scalar a new value. A whole body is often one scalar, so only its changed words are respelled."""
+"""Gives one YAML scalar a new value. A whole body is often one scalar, so only its changed words are respelled."""
 
 import base64
 import re
@@ -28,7 +28,7 @@ _TYPED_ELSEWHERE = re.compile(NUMBER_LIKE + r"|:\S.*|=|<<|(?i:y|n|yes|no|on|off|
 
 
 def inline(value: Json) -> str:
-    """Any value on one line, valid wherever a scalar is."""
+    """Return any value as YAML on one line, which is valid wherever a scalar is."""
     if isinstance(value, str):
         return f'"{_escape(value)}"'
     if isinstance(value, bytes):
@@ -41,7 +41,10 @@ def inline(value: Json) -> str:
 
 
 def rewrite(source: str, event: Any, old: Json, new: Json, column: int, newline: str, *, in_flow: bool) -> str:
-    """The first spelling that reads back as `new`, from the least disturbing to the safest."""
+    """Return a scalar's source changed to spell `new`.
+
+    Spellings are tried from the least disturbing to the safest, and the first that reads back right is used.
+    """
     properties = _PROPERTIES.match(source)
     prefix = ""
     if properties:
@@ -96,7 +99,7 @@ def _block_spellings(source: str, new: str | bytes) -> Iterator[str]:
 
 
 def _literal(source: str, header: str, margin: str, new: str) -> Iterator[str]:
-    """A literal block, in which each line stands for itself. `margin` is a line break and the block's indent."""
+    """Yield spellings of a text as a literal block. `margin` is a line break followed by the block's indent."""
     newline, end = margin.rstrip(" "), len(source)
     if "+" not in header:
         end = len(source.rstrip("\r\n"))

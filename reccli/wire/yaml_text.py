@@ -1,4 +1,4 @@
-"""YAML as plain data. Values are built from parser events, so no tag can construct a Python object."""
+"""Parses YAML as plain data. Values are built from parser events, so no tag can construct a Python object."""
 
 import binascii
 import re
@@ -73,7 +73,10 @@ def scalar(event: Any, version: Version) -> Json:
 
 @lru_cache(maxsize=1 << 12)  # keys and header values come again and again
 def _plain(text: str) -> Json:
-    """PyYAML's way takes ten times as long as the two short cuts, and an embedding has thousands of numbers."""
+    """Return the value of an unquoted scalar in YAML 1.1.
+
+    Two short cuts come first, since PyYAML's way takes ten times as long and an embedding has thousands of numbers.
+    """
     if text[:1] not in _scalars.yaml_implicit_resolvers:
         return text
     if _DECIMAL.fullmatch(text):
@@ -106,7 +109,7 @@ def key_name(key: Json) -> str:
 
 
 def _mapping(items: list[Json]) -> dict[str, Json]:
-    """From keys and values by turns."""
+    """Build a mapping from a list that has keys and values by turns."""
     mapping: dict[str, Json] = {}
     pending = iter(items)
     for key in pending:

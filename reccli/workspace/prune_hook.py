@@ -1,4 +1,7 @@
-"""The quick look with which `prune --hook` begins. On most commits it ends the hook, so it imports no operation."""
+"""Makes the quick check with which `prune --hook` begins.
+
+On most commits it ends the hook, so it imports no operation.
+"""
 
 from reccli.evidence import gathering
 from reccli.evidence.gathering import Sources

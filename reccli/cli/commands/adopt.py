@@ -1,3 +1,5 @@
+"""The `adopt` command, which stores the requests that tests now send in their nearest recordings."""
+
 from typing import Annotated
 
 from typer import Option

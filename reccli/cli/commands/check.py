@@ -1,3 +1,5 @@
+"""The `check` command, which reports what is wrong with recordings."""
+
 from typing import Annotated
 
 from typer import Option

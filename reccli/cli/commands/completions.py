@@ -1,3 +1,5 @@
+"""The `completions` command, which prints a shell's completion script."""
+
 from importlib import import_module
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 

@@ -1,3 +1,5 @@
+"""The `diff` command, which compares files, folders, git revisions or models."""
+
 from collections.abc import Iterable
 from itertools import chain
 from typing import Annotated

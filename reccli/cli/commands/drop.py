@@ -1,3 +1,5 @@
+"""The `drop` command, which removes exchanges from a file."""
+
 from typing import Annotated
 
 from typer import Argument, Option

@@ -1,3 +1,5 @@
+"""The `edit` command, which changes a reply, and the later requests that quote it."""
+
 from typing import Annotated
 
 from typer import Argument, Option

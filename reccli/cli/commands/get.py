@@ -1,3 +1,5 @@
+"""The `get` command, which prints the values that a JSONPath selects."""
+
 import os
 from functools import partial
 from typing import Annotated

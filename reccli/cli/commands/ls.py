@@ -1,3 +1,5 @@
+"""The `ls` command, which lists exchanges."""
+
 import os
 import re
 from dataclasses import asdict
@@ -96,7 +98,10 @@ def _print_paths(run: Run, files: list[str], end: bytes) -> None:
 
 
 def _warn(run: Run, rows: list[listing.Row]) -> None:
-    """A project can have a hundred WebSocket sessions, which would bury any other warning."""
+    """Print the rows' warnings, and a warning that many rows share only once.
+
+    A project can have a hundred WebSocket sessions, which would bury any other warning.
+    """
     places: dict[str, list[str]] = {}
     for row in rows:
         for warning in row.warnings:

@@ -1,3 +1,5 @@
+"""The `mv` command, which carries recordings over to a renamed test."""
+
 from typing import Annotated
 
 from typer import Argument, Option

@@ -1,3 +1,5 @@
+"""The `normalize` command, which makes ids and times stable."""
+
 from typing import Annotated
 
 from typer import Option

@@ -1,3 +1,5 @@
+"""The `prune` command, which lists or deletes the recordings that no test uses."""
+
 from typing import Annotated
 
 from typer import Option

@@ -1,3 +1,5 @@
+"""The `redact` command, which removes credentials and private values."""
+
 from typing import Annotated
 
 from typer import Option

@@ -1,3 +1,5 @@
+"""The `rekey` command, which gives files the names that their requests hash to."""
+
 from typing import Annotated
 
 from typer import Option

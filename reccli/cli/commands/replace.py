@@ -1,3 +1,5 @@
+"""The `replace` command, which replaces text in prompts, replies and tool calls."""
+
 from functools import partial
 from typing import Annotated
 

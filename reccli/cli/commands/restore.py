@@ -1,3 +1,5 @@
+"""The `restore` command, which puts back the files of a re-recording that changed only noise."""
+
 from reccli.cli import editing, options
 from reccli.cli.run import running
 from reccli.workspace import Workspace

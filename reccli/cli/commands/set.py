@@ -1,3 +1,5 @@
+"""The `set` command, which changes the values that a JSONPath selects."""
+
 from functools import partial
 from typing import Annotated
 

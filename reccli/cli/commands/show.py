@@ -1,3 +1,5 @@
+"""The `show` command, which prints a conversation and its reassembled reply."""
+
 from functools import partial
 from typing import Annotated
 
@@ -109,7 +111,10 @@ def _as_json(exchange: int | None, recording: Recording) -> tuple[bytes, list[tu
 
 
 def _warnings(recording: Recording, number: int | None, *, errors: bool) -> list[tuple[str, str]]:
-    """With `errors`, they are told in full, as the view leaves them out."""
+    """Return the place and the message of each warning.
+
+    With `errors`, a failed call's message is included, for a view that does not show it.
+    """
     if not recording.located:
         return [(recording.file, "it holds no exchanges")]
     found = []
@@ -130,7 +135,10 @@ def _warn(run: Run, warnings: list[tuple[str, str]]) -> None:
 
 
 def _print_text(run: Run, exchange: Exchange, printed: int) -> int:
-    """Exact bytes for a pipe, with a line break between replies. A terminal gets them made safe."""
+    """Print each choice's text, and return how many texts have been printed so far.
+
+    A pipe gets the exact bytes with a line break between replies, and a terminal gets them escaped.
+    """
     for choice in exchange.choices:
         if run.is_terminal:
             run.write(words.safe(choice.text).removesuffix("\n").encode() + b"\n")

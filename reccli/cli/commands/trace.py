@@ -1,3 +1,5 @@
+"""The `trace` command, which runs tests and notes what they read and send."""
+
 import shlex
 from typing import Annotated
 

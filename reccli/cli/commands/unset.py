@@ -1,3 +1,5 @@
+"""The `unset` command, which removes the values that a JSONPath selects."""
+
 from functools import partial
 
 from reccli.cli import editing, options

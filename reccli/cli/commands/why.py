@@ -1,3 +1,5 @@
+"""The `why` command, which explains the requests that no recording holds."""
+
 from typing import Annotated
 
 from typer import Option

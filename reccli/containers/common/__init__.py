@@ -1,1 +1,1 @@
-"""What the containers are built with: bodies, headers and cassette names, however a recorder stores them."""
+"""The building blocks that containers share: syntaxes, bodies, headers and cassette names."""

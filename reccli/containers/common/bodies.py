@@ -1,4 +1,4 @@
-"""A body decoded, however a recorder stores it: as text, as bytes, or as structure in the file's own tree."""
+"""Decodes a body and writes it back, whether a recorder stores it as text, as bytes, or as part of the file's tree."""
 
 import base64
 import json
@@ -54,7 +54,10 @@ def _packed(node: Node, data: bytes, as_stored: Callable[[bytes], Json], budget:
 
 
 def structured(node: Node) -> StoredBody:
-    """The recorder serialises such a body on replay, so its length is that of one usual spelling or another."""
+    """Return a body that is stored as part of the file's tree.
+
+    The recorder serialises such a body on replay, so its length is tried in each usual spelling of JSON.
+    """
 
     def write(patch: Patch) -> tuple[Iterable[Edit], dict[int, int]]:
         lengths = dict(zip(_lengths(node.value), _lengths(apply(node.value, patch)), strict=True))
@@ -76,7 +79,7 @@ def _lengths(value: Json) -> list[int]:
 def encoded(
     node: Node, budget: UnpackBudget, decode: Callable[[Json], bytes], encode: Callable[[bytes], Json]
 ) -> StoredBody:
-    """A body in a spelling that the recorder declares."""
+    """Return a body that is stored in an encoding which the recorder declares, such as hex."""
     try:
         return _packed(node, decode(node.value), encode, budget)
     except (ValueError, TypeError, AttributeError):
@@ -91,7 +94,7 @@ def in_base64(node: Node, budget: UnpackBudget, prefix: str = "") -> StoredBody:
 
 
 def in_pieces(node: Node, budget: UnpackBudget, gap: str) -> StoredBody:
-    """A list of texts, each of which the recorder sends with a `gap` after it."""
+    """Return a body that is stored as a list of texts, each of which the recorder sends with a `gap` after it."""
 
     def encode(data: bytes) -> list[str]:
         text = data.decode("utf-8", "surrogatepass")
@@ -104,7 +107,10 @@ def in_pieces(node: Node, budget: UnpackBudget, gap: str) -> StoredBody:
 
 
 def attached(source: Source, name: str, rename: Callable[[bytes], tuple[str, list[Edit]]] | None = None) -> StoredBody:
-    """A body in a file of its own. `rename` gives the name for new content, with the edits that say so."""
+    """Return a body that is stored in a file of its own.
+
+    Given new content, `rename` returns the file's new name and the edits that record that name.
+    """
     data = source.attach(name)
     if data is None:
         problem = Problem("unreadable-event", f"its body is in {name}, which is missing or out of reach")

@@ -1,4 +1,7 @@
-"""Headers in one shape, however a recorder stores them: name to value, or to a list if the name repeats."""
+"""Reads and writes headers, however a recorder stores them.
+
+They are read as a dict from each name to its value, or to a list if the name repeats.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -28,7 +31,7 @@ class Headers(NamedTuple):
 
 
 class _Slot(NamedTuple):
-    """A header in a list."""
+    """One header, where headers are stored as a list."""
 
     name: str
     value: Node
@@ -63,7 +66,10 @@ def _grouped(pairs: Iterable[tuple[Json, Json]]) -> dict[str, Json]:
 
 
 def mapping(node: Node, *, lists: bool = True) -> Headers:
-    """`{name: [value]}` or `{name: value}`; `lists` says which form a new header takes."""
+    """Read headers that are stored as `{name: [value]}` or `{name: value}`.
+
+    `lists` says which form a new header takes.
+    """
     found = []
     if node.has():
         for name, values in node.value.items():
@@ -90,7 +96,7 @@ def _store_mapping(node: Node, lists: bool, changes: dict[str, list[Json]]) -> I
 
 
 def pairs(node: Node) -> Headers:
-    """`[{"name": name, "value": value}]`."""
+    """Read headers that are stored as `[{"name": name, "value": value}]`."""
     slots = []
     for entry in node.items():
         if entry.has("name", "value"):
@@ -99,7 +105,7 @@ def pairs(node: Node) -> Headers:
 
 
 def matchers(node: Node) -> Headers:
-    """`{name: {"equalTo": value}}`."""
+    """Read headers that are stored as `{name: {"equalTo": value}}`."""
     slots = []
     for entry in node.items():
         if entry.has() and entry.value:
@@ -119,7 +125,7 @@ def matchers(node: Node) -> Headers:
 
 
 def flat(node: Node) -> Headers:
-    """`[name, value, name, value]`."""
+    """Read headers that are stored as `[name, value, name, value]`."""
     items, slots = list(node.items()), []
     for name, value in zip(items[::2], items[1::2], strict=False):
         slots.append(_Slot(str(name.value), value, [name, value]))
@@ -153,7 +159,10 @@ def _store_sequence(
 
 
 def _typed_like(old: Json, text: str) -> Json:
-    """Keep a header a number where it was stored as one. Polly.js tells a length of 74 from the string."""
+    """Return a header's new value as a number if the old one was a number.
+
+    Polly.js tells 74 from the string "74" when it matches.
+    """
     if type(old) is int and text.isdecimal():
         return int(text)
     return text

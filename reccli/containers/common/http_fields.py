@@ -1,4 +1,7 @@
-"""Puts a request and a response into the one document shape that JSONPath addresses, and takes patches back out."""
+"""Builds the document that JSONPath addresses from a recorder's request and response.
+
+A patch of that document is turned back into edits of the file.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -18,7 +21,7 @@ _FIELDS = {"request": ("method", "url", "headers", "body"), "response": ("status
 
 
 class Joined(NamedTuple):
-    """A URL that is stored as its origin and the rest."""
+    """A URL that is stored in two fields: its origin, and its path with the query."""
 
     origin: Node
     rest: Node
@@ -33,7 +36,7 @@ class Joined(NamedTuple):
 
 
 class HttpFields(NamedTuple):
-    """Where a recorder keeps the parts of a request or a response. What it does not keep is None."""
+    """The places where a recorder keeps the parts of a request or a response. A part that it does not keep is None."""
 
     method: Node | None = None
     url: Node | Joined | None = None
@@ -54,7 +57,7 @@ class HttpFields(NamedTuple):
 
 
 def exchanges_in(entries: Node, source: Source, fields: Callable[[Source, Node], HttpFields]) -> list[StoredExchange]:
-    """The usual layout: a list of entries, each with a `request` and a `response`."""
+    """Read the exchanges of the usual layout: a list of entries, each with a `request` and a `response`."""
     found = []
     for entry in entries.items():
         response = fields(source, entry.at("response"))
@@ -66,7 +69,7 @@ def exchanges_in(entries: Node, source: Source, fields: Callable[[Source, Node],
 
 
 def exchange(request: HttpFields, response: HttpFields, *entries: Node) -> StoredExchange:
-    """`entries` are the items of the file that the exchange takes up."""
+    """Build a stored exchange from its two sides. `entries` are the items of the file that the exchange takes up."""
     document = {
         "request": {name: request.get(name) for name in _FIELDS["request"]},
         "response": {name: response.get(name) for name in _FIELDS["response"]},
@@ -91,7 +94,7 @@ def exchange(request: HttpFields, response: HttpFields, *entries: Node) -> Store
 
 
 def with_own(stored: StoredExchange, name: str, node: Node) -> StoredExchange:
-    """Add to the request a part that only this recorder has, so that it is searched, compared and edited too."""
+    """Add a field that only this recorder has to the request, so that it is searched, compared and edited too."""
     if not node.value:
         return stored
 
@@ -167,7 +170,11 @@ def _write_side(fields: HttpFields, patch: dict[str, Patch], side: str) -> Itera
 
 
 def _corrected(length: Json, lengths: dict[int, int]) -> Patch:
-    """A length that was already wrong describes something else, such as the body before the recorder unzipped it."""
+    """Return the patch that corrects a stored length after an edit.
+
+    A length that was already wrong is left, since it describes something else, such as the body before the recorder
+    unzipped it.
+    """
     if not str(length).isdecimal() or lengths.get(int(length), int(length)) == int(length):
         return {}
     return Put(type(length)(lengths[int(length)]))

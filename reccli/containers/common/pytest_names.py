@@ -1,6 +1,7 @@
-"""The test that a cassette's path names.
+"""Works out which test a cassette belongs to from the cassette's path.
 
-pytest-recording: `<test folder>/cassettes/<module>/[Class.]test[parameters].yaml`. pytest-vcr has no module folder.
+pytest-recording writes `<test folder>/cassettes/<module>/[Class.]test[parameters].yaml`. pytest-vcr leaves out the
+module's folder.
 """
 
 import os
@@ -28,7 +29,7 @@ class Cassette:
 
     @property
     def serves_subfolders(self) -> bool:
-        """LangChain's kit has one folder of cassettes for all the tests below."""
+        """Whether tests in subfolders use this cassette too, as they do with LangChain's test kit."""
         return self.module is None and self.suffix == ".yaml.gz"
 
     @property

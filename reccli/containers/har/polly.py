@@ -1,4 +1,4 @@
-"""The `_id` by which Polly.js finds an entry of its HAR file: the MD5 of those parts of the request that it matches."""
+"""Computes the `_id` by which Polly.js finds an entry: the MD5 of the parts of the request that it matches on."""
 
 import json
 from functools import partial

@@ -1,4 +1,4 @@
-"""What the recorder puts around a request and its response."""
+"""Reads the envelope that the Llama Stack recorder puts around a request and its response."""
 
 import json
 from functools import partial
@@ -77,7 +77,7 @@ def _request_location(request: Json) -> Location:
 
 
 def _frames(response: Json) -> tuple[Frames, list[int] | None]:
-    """Also where each event is in the stored list, if they are not one to one."""
+    """Return the response's events, and the index of each in the stored list if the two are not one to one."""
     body = response.get("body")
     if not isinstance(body, list):
         return Frames("json", _unwrap([body])[0]), None
@@ -108,7 +108,7 @@ def _unwrap(values: list[Json]) -> list[Json]:
 
 
 def _with_ids_mapped(document: Json) -> Json:
-    """The recorder replaces each original id throughout the file's text when it loads it."""
+    """Return the document with its `id_normalization_mapping` applied, as the recorder does when it loads the file."""
     mapping = document.get("id_normalization_mapping")
     if not mapping or not isinstance(mapping, dict):
         return document
@@ -125,7 +125,7 @@ def _with_ids_mapped(document: Json) -> Json:
 
 
 def _sse_lines(lines: list[str]) -> tuple[Frames, list[int]]:
-    """A raw HTTP stream is stored as its lines."""
+    """Parse an event stream that is stored as a list of lines. Return its events, and the index of each one's line."""
     encoded = [line.rstrip("\r\n").encode("utf-8", "surrogatepass") + b"\n" for line in lines]
     frames = sse.read(b"".join(encoded)) or Frames("text", "\n".join(lines))
     line_at = {start: index for index, start in enumerate(accumulate(map(len, encoded), initial=0))}
@@ -144,7 +144,7 @@ def _exception(response: Json) -> Failure | None:
 
 
 def failed_response(document: Json, status: int, body: Json) -> Json:
-    """The recorder keeps a plain HTTP call's status, and an SDK call's exception."""
+    """Return the stored response of a failed call: a status for a plain HTTP call, and an exception for an SDK call."""
     if "status" in document["response"]:
         return {"status": status, "body": body, "is_streaming": False}
     message = f"Error code: {status} - {body}"

@@ -1,4 +1,4 @@
-"""Where the recorder looks for a file: in `recordings/` beside the test's module, then in a shared folder."""
+"""The folders in which the recorder looks for a file: `recordings/` beside the test's module, then a shared folder."""
 
 import os
 import posixpath
@@ -10,7 +10,7 @@ _SHARED = [["common", FOLDER], [FOLDER, "responses"]]  # today's, and the only o
 
 
 def own_folder(test_id: str) -> list[str]:
-    """From the repository's root."""
+    """Return the steps from the repository's root to the folder of a test's recordings."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(test_id.partition("::")[0]), FOLDER)).split("/")
 
 
@@ -19,7 +19,7 @@ def _folder_of(path: str) -> list[str]:
 
 
 def implied_root(path: str, test_id: str) -> str | None:
-    """The repository's root, if the file is in its test's own folder."""
+    """Return the repository's root, if the file is in its test's own folder."""
     folder, own = _folder_of(path), own_folder(test_id)
     if folder[-len(own) :] != own:
         return None
@@ -34,7 +34,7 @@ def is_reachable(path: str, test_id: str | None, shared_folders: Sequence[str]) 
 
 
 def after_move(path: str, old_test: str, new_test: str) -> str:
-    """A file in a shared folder stays there."""
+    """Return the folder that a file belongs in once its test is renamed. A file in a shared folder stays there."""
     root = implied_root(path, old_test)
     if root is None or own_folder(old_test) == own_folder(new_test):
         return os.path.dirname(path)

@@ -1,4 +1,4 @@
-"""The ids and times that the recorder and its server make up."""
+"""Rewrites the ids and times that the recorder and its server make up."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ _MOST_DERIVED_IDS = 10_000
 
 
 def normalize(document: Json, key: str, *, ids_only: bool) -> Iterator[Edit]:
-    """The top-level fields of each wrapped object, just as the recorder sets them."""
+    """Yield the edits that give the top-level ids and times of each wrapped object the recorder's stable values."""
     own_id = f"rec-{key[: keys.SHORT]}"
     is_model_list = keys.is_model_list(document)
     for location, data in _wrapped_objects(document):
@@ -51,7 +51,10 @@ def _stable_times(data: Json) -> dict[str, Json]:
 
 
 def shifter(old_test: str, new_test: str) -> Callable[[str], list[Splice]]:
-    """The server numbers a test's files, vector stores, batches and calls upward from a hash of the test's id."""
+    """Return a function that finds ids derived from the old test id, and gives those of the new one.
+
+    The server numbers a test's files, vector stores, batches and calls upward from a hash of the test's id.
+    """
     old_base, new_base = _base(old_test), _base(new_test)
 
     def shift(text: str) -> list[Splice]:

@@ -1,4 +1,4 @@
-"""The hash of a request that names its recording, under each scheme that the recorder has had."""
+"""Computes the key that names a recording: a hash of its request, under each scheme that the recorder has had."""
 
 import json
 import os
@@ -72,7 +72,7 @@ def sha256(text: str) -> str:
 
 
 def scheme_of(path: str, document: Json) -> int | None:
-    """The newest scheme under which the file has the right name."""
+    """Return the newest scheme under which the file has the right name, or None if there is none."""
     name = parse_name(path)
     if name is None:
         return None
@@ -83,7 +83,7 @@ def scheme_of(path: str, document: Json) -> int | None:
 
 
 def scheme_for(path: str) -> int:
-    """The scheme that a file's name is held to."""
+    """Return the scheme that a file's name should follow. Only the first scheme gave short names."""
     name = parse_name(path)
     if name and len(name.key) == SHORT:
         return FIRST
@@ -110,7 +110,7 @@ def right_name(path: str, document: Json, scheme: int | None = None) -> str:
 
 
 def unstored_part(path: str, document: Json) -> str | None:
-    """What went into the key but not into the file, so that the key cannot be worked out again."""
+    """Name an input of the key that the file does not store, if there is one. Such a key cannot be computed again."""
     request = document["request"]
     if "api" in request:
         return "the file processor's options"
@@ -159,7 +159,7 @@ def _hashed(document: Json, scheme: int) -> Json:
 
 
 def _is_shared(url: "SplitResult") -> bool:
-    """Whether every test gets the same list of models there."""
+    """Tell whether a URL is a list of models that all tests share."""
     is_remote = url.hostname not in ("0.0.0.0", "127.0.0.1", "localhost")
     return url.path in ("/v1/models", "/info") or (is_remote and url.path.endswith("/models"))
 
@@ -174,7 +174,7 @@ def _split(url: Json) -> "SplitResult":
 
 
 def _masked(value: Json, scheme: int, *, may_hold_extras: bool = True) -> Json:
-    """A copy of a request body, as the recorder hashes it."""
+    """Return a copy of a request body as the recorder hashes it, with unstable values rounded or masked."""
     if scheme < ROUNDING:
         return value
     if isinstance(value, str):

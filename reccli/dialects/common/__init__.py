@@ -1,1 +1,1 @@
-"""What the dialects are built with. Nothing here knows one API from another, but for the shapes of errors."""
+"""The building blocks that dialects share: the assembler, prompt builders, logprobs, media and errors."""

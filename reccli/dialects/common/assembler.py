@@ -1,7 +1,7 @@
-"""The one assembler. Dialects report what each event holds, and it joins the pieces into replies.
+"""Joins the pieces that dialects report, event by event, into replies.
 
-A dialect hands over the object and key that hold a value, rather than the value. That is how an edit finds its way
-back, and how whatever was not handed over becomes the exchange's rest.
+A dialect hands over the object and key that hold a value, rather than the value. That lets an edit find its way back to
+the stored value, and lets whatever was not handed over become the exchange's rest.
 """
 
 from collections.abc import Hashable, Mapping, Set
@@ -22,7 +22,7 @@ class Assembler:
         self.run: TextRun | None = None  # which this event begins
 
     def begin(self) -> None:
-        """This event opens a response. If one came before it, the body holds several."""
+        """Note that this event opens a response. If the body has one already, a new reply begins."""
         if self.reply.choices or self.reply.error:
             self.reply = ReplyBuilder(self.event)
             self.replies.append(self.reply)
@@ -42,7 +42,7 @@ class Assembler:
         return Field(holder.get(key), holder, key, self.event)
 
     def add(self, streamed: StreamedText, holder: Json, key: str, part: Hashable = None) -> None:
-        """`holder[key]`, if it is there, is the next piece of a part."""
+        """Add `holder[key]`, if it is there, as the next piece of a text."""
         text = holder.get(key)
         if type(text) is str:
             streamed.parts.setdefault(part, []).append(Field(text, holder, key, self.event))
@@ -55,12 +55,12 @@ class Assembler:
         self.add(self.channel(choice, channel), holder, key, part)
 
     def repeat(self, streamed: StreamedText, holder: Json, key: str, part: Hashable = None) -> None:
-        """`holder[key]` says again what came before."""
+        """Note that `holder[key]` repeats pieces that came before, so that it counts once and follows edits."""
         if isinstance(holder.get(key), str):
             streamed.repeats.append(Repeat(self.field(holder, key), part, len(streamed.parts.get(part, ()))))
 
     def whole(self, streamed: StreamedText, holder: Json, key: str, part: Hashable = None) -> None:
-        """`holder[key]` is all of a part, which may or may not have been streamed."""
+        """Take `holder[key]` as the whole of a text: as new text if none was streamed, and otherwise as a repeat."""
         so_far = text_of(streamed.parts.get(part, ()))
         if not so_far:
             self.add(streamed, holder, key, part)
@@ -84,14 +84,14 @@ class Assembler:
         return call
 
     def call(self, key: Hashable, choice: int = 0) -> CallBuilder:
-        """The call that a fragment continues."""
+        """Return the open tool call that a fragment continues. If there is none, warn and open one."""
         if call := self.choice(choice).open_calls.get(key):
             return call
         self.warn("unreadable-event", f"event {self.event + 1} continues a tool call that never began")
         return self.open_call(key, None, "", choice=choice)
 
     def arguments(self, call: CallBuilder, holder: Json, key: str) -> None:
-        """`holder[key]` is a piece of the arguments' JSON, or all of them as an object."""
+        """Add `holder[key]` to a call's arguments. It is a piece of their JSON, or all of them as an object."""
         value = holder.get(key)
         if isinstance(value, str):
             self.add(call.arguments, holder, key)
@@ -99,14 +99,17 @@ class Assembler:
             call.object = self.field(holder, key)
 
     def tool_output(self, call_id: Json, holder: Json, key: str, choice: int = 0) -> None:
-        """`holder[key]` is what a tool that the provider ran gave back. With no id, it answers the last call."""
+        """Take `holder[key]` as the output of a tool that the provider ran.
+
+        With no id, it answers the last such call.
+        """
         for call in reversed(self.choice(choice).calls):
             if not call.by_client and call_id in (None, call.id) and holder.get(key):
                 call.output = self.field(holder, key)
                 return
 
     def cite(self, holder: Json, key: str, *, choice: int = 0, may_repeat: bool = False) -> None:
-        """`holder[key]` is one citation, or a list of them."""
+        """Add the citation, or the list of citations, in `holder[key]` to the reply."""
         value = holder.get(key)
         if not value:
             return
@@ -118,7 +121,7 @@ class Assembler:
         self.mark_read(holder, key)
 
     def mark_read(self, holder: Json, key: str) -> None:
-        """All of `holder[key]` is in the model, so it is no part of the rest."""
+        """Note that all of `holder[key]` is in the model, so that it is left out of the rest."""
         self.reply.fields_read.append(self.field(holder, key))
 
     def tokens(self, tokens: list[Token], holder: Json, key: str, *, choice: int = 0, repeated: bool = False) -> None:
@@ -142,7 +145,7 @@ class Assembler:
         self.choice(choice).notes.append(note)
 
     def media(self, holder: Json, key: str, choice: int = 0) -> None:
-        """`holder[key]` is an image, or a piece of audio, in base64."""
+        """Add the image or the piece of audio in `holder[key]`, which is base64, to the reply."""
         if isinstance(holder, dict) and holder.get(key) and isinstance(holder[key], str):
             self.choice(choice).media.append(self.field(holder, key))
 
@@ -151,7 +154,10 @@ class Assembler:
             self.reply.model = expect(name, str)
 
     def usage(self, report: Json, names: Mapping[str, str]) -> None:
-        """`names` gives input, output, cached, reasoning or total for each key, or `key.inner_key`, of the report."""
+        """Read the token counts in a usage report.
+
+        `names` maps each key of the report, or `key.inner_key`, to input, output, cached, reasoning or total.
+        """
         if not report:
             return
         for path, name in names.items():
@@ -172,7 +178,7 @@ def expect(value: Json, kind: type) -> Json:
 
 
 def listed(value: Json) -> list[Json]:
-    """A stream often gives one item where a whole reply gives a list."""
+    """Return a value as a list. A stream often gives one item where a whole reply gives a list."""
     if isinstance(value, list):
         return value
     if value is None:

@@ -1,4 +1,7 @@
-"""A reply, its choices and their tool calls, while their events are read. They know where each value came from."""
+"""The mutable forms of a reply, its choices and their tool calls, used while events are read.
+
+They remember where each value is stored.
+"""
 
 from collections.abc import Hashable
 from typing import NamedTuple
@@ -132,7 +135,7 @@ class ReplyBuilder:
         return all(choice.finish_reason is not None for choice in self.choices.values())
 
     def count(self, name: str) -> int | None:
-        """Counts are running totals, so the last report wins."""
+        """Return a token count as it was last reported, since counts are running totals."""
         if name not in self.counts:
             return None
         return int(self.counts[name][-1].value)

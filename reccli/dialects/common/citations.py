@@ -1,4 +1,4 @@
-"""A reply's sources. Every API nests them differently, but nearly all use the same few words."""
+"""Reads the sources that a reply cites. Every API nests them differently, but nearly all use the same few keys."""
 
 from reccli.model import Citation, Json
 from reccli.wire.patches import strings

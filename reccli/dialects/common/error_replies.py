@@ -1,4 +1,4 @@
-"""What dialects build their error replies with."""
+"""The helpers with which dialects build their error replies."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

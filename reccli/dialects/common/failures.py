@@ -1,4 +1,7 @@
-"""Errors that an API reports in a body. Their shapes vary by server more than by dialect."""
+"""Reads the errors that an API reports in a body.
+
+Their shapes vary more by server than by dialect, so all dialects share this.
+"""
 
 import re
 
@@ -11,19 +14,22 @@ _ENVELOPE_KEYS = {"error", "type", "request_id", "output", "status", "code", "me
 
 
 def find(event: Json) -> Failure | None:
-    """The error that an event or body reports, if any."""
+    """Return the error that an event or a body reports, or None."""
     if event.get("error") or "error" in (event.get("type"), event.get("object")):
         return describe(event)
     return None
 
 
 def is_only_an_error(event: Json) -> bool:
-    """Whether a body with nothing around it is an API's error, rather than any JSON with an `error` key."""
+    """Tell whether a bare body is an API's error, rather than some other JSON with an `error` key."""
     return isinstance(event, dict) and event.keys() <= _ENVELOPE_KEYS and find(event) is not None
 
 
 def describe(body: Json, status: int | None = None) -> Failure:
-    """Make the most of a body that is known to be an error. Its message may be wrapped several times."""
+    """Return the message, type and status of a body that is known to be an error.
+
+    The message may be nested several levels deep.
+    """
     kind = None
     while isinstance(body, dict | list) and body:
         if isinstance(body, list):
@@ -66,7 +72,7 @@ def _message_key(body: Json) -> str | None:
 
 
 def _plain(text: str) -> str:
-    """An error page's title says all that it has to say."""
+    """Return an error's text, or just the title if it is an HTML page."""
     text = text.strip()
     if text.startswith("<") and (title := re.search(r"<title>([^<]*)</title>", text, re.IGNORECASE)):
         return f"{title[1].strip()} (an HTML page)"

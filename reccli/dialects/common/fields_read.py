@@ -1,4 +1,4 @@
-"""Which stored values of a response are in the model. All others are its rest."""
+"""Tracks which stored values of a response were read into the model. All other values are the response's rest."""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,7 +12,10 @@ _RUNNING_COUNTS = ("output", "reasoning", "total")
 
 
 class FieldsRead:
-    """A field counts as read only while it agrees with the model, so a restatement that differs is never lost."""
+    """The fields that dialects read.
+
+    A field counts as read only if it agrees with the model, so a repeat that differs is never lost.
+    """
 
     def __init__(self, replies: Sequence[ReplyBuilder] = (), words: Iterable[Json] = ()) -> None:
         self.words = set(words)  # the model's short values, which events may repeat anywhere: names, reasons, ids

@@ -1,4 +1,4 @@
-"""Logprobs, in each of the shapes that servers send."""
+"""Reads logprobs, in each of the shapes that servers send."""
 
 import math
 
@@ -12,7 +12,7 @@ KEYS_READ = frozenset((*_TEXT_KEYS, *_LOGPROB_KEYS, "prob", "tokens", "token_log
 
 
 def from_entries(entries: Json) -> list[Token]:
-    """A list with one object per token."""
+    """Read logprobs that are a list with one object per token."""
     return [_entry(entry) for entry in expect(entries or [], list)]
 
 
@@ -24,7 +24,7 @@ def _entry(entry: Json) -> Token:
 
 
 def from_arrays(logprobs: Json) -> list[Token]:
-    """Parallel arrays, as in legacy completions."""
+    """Read logprobs that are parallel arrays, as in legacy completions."""
     texts, values = logprobs.get("tokens") or [], logprobs.get("token_logprobs") or []
     tops = logprobs.get("top_logprobs") or []
     tops = [*tops, *[None] * (len(texts) - len(tops))]
@@ -35,7 +35,10 @@ def from_arrays(logprobs: Json) -> list[Token]:
 
 
 def from_prompt(positions: Json) -> list[Token]:
-    """vLLM's `prompt_logprobs`: for each position, entries by token id, the prompt's own first. The first has none."""
+    """Read vLLM's `prompt_logprobs`.
+
+    Each position has entries by token id, with the prompt's own token first. The first position has none.
+    """
     tokens = []
     for position in expect(positions, list):
         if not position:
@@ -47,7 +50,7 @@ def from_prompt(positions: Json) -> list[Token]:
 
 
 def alternatives(top: Json) -> tuple[tuple[str, float], ...]:
-    """A list of entries, or a mapping from token to logprob."""
+    """Read a token's alternatives, from a list of entries or from a mapping of token to logprob."""
     if not top:
         return ()
     if isinstance(top, dict):

@@ -1,4 +1,4 @@
-"""The words by which a reply can be told from other JSON when it is too damaged to parse."""
+"""Tells a reply from other JSON by its keys, for a file that is too damaged to parse."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Binary data is never printed. A size and a checksum stand for it, so that a change still shows."""
+"""Replaces binary data by its size and checksum, so that it is never printed but a change in it still shows."""
 
 import binascii
 import re
@@ -19,12 +19,15 @@ def describe(data: bytes, what: str = "binary data") -> str:
 
 
 def describe_pieces(pieces: Iterable[str]) -> str:
-    """The same however a stream cut the data, since each piece is decoded first."""
+    """Return the size and checksum of base64 pieces.
+
+    Each piece is decoded first, so the result does not depend on how a stream cut the data.
+    """
     return describe(b"".join(map(_decoded, pieces)), "media")
 
 
 def _decoded(piece: str) -> bytes:
-    """A piece is base64 in either alphabet, bare or in a data URL."""
+    """Decode a piece of base64 in either alphabet, bare or in a data URL."""
     encoded = piece.rpartition(";base64,")[2] if ";" in piece else piece
     try:
         return binascii.a2b_base64(encoded.replace("-", "+").replace("_", "/") + "==")
@@ -61,7 +64,7 @@ def _base64_label(found: re.Match[str]) -> str:
 
 
 def abridged(value: Json) -> Json:
-    """A whole tree without its binary data."""
+    """Return a tree with all of its binary data replaced by sizes and checksums."""
     if isinstance(value, str):
         return without_binary(value)
     if isinstance(value, bytes):

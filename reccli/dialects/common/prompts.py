@@ -1,7 +1,7 @@
-"""What dialects build their prompts with.
+"""The helpers with which dialects build prompts.
 
-Each builder is given the nodes that it reads, and keeps all else around them as the rest. A value of an unexpected type
-is not read, so it stays in the rest too: reading a prompt never fails, and loses nothing.
+Each helper is given the nodes that it reads, and keeps all else around them as the rest. A value of an unexpected type
+is not read, so it stays in the rest too. Reading a prompt therefore never fails, and loses nothing.
 """
 
 import re
@@ -22,7 +22,7 @@ _MODEL_IN_URL = re.compile(r"/(?:models|deployments)/([^/:?]+)[:/]|/model/([^/?]
 
 
 def unread(holder: Node, *read: Node) -> Json:
-    """What is left of an object without the nodes that were read, and without empty fields. None if nothing is."""
+    """Return an object without the nodes that were read and without empty fields, or None if nothing is left."""
     if not isinstance(holder.value, dict):
         return None
     depth = len(holder.location)
@@ -31,7 +31,7 @@ def unread(holder: Node, *read: Node) -> Json:
 
 
 def without_empties(value: Json) -> Json:
-    """SDKs differ in whether they write the fields that are not set."""
+    """Return an object without its empty fields. SDKs differ in whether they write the fields that are not set."""
     if not isinstance(value, dict):
         return value
     kept = {}
@@ -43,21 +43,24 @@ def without_empties(value: Json) -> Json:
 
 
 def string(node: Node) -> Node:
-    """The node, or a missing one if it holds no string."""
+    """Return the node if it holds a string, and otherwise a missing node at the same place."""
     if isinstance(node.value, str):
         return node
     return Node(None, node.location)
 
 
 def content_of(turn: Node, *keys: str) -> Node:
-    """A turn that is no object is its own content."""
+    """Return the content of a turn, under the first of the keys that it has.
+
+    A turn that is not an object is its own content.
+    """
     if isinstance(turn.value, dict):
         return turn.first(*keys)
     return turn
 
 
 def parts(content: Node, read_part: PartReader) -> list[Part]:
-    """Content is a string, one part, or a list of either."""
+    """Read the parts of a message's content, which is a string, one part, or a list of either."""
     found: list[Part] = []
     for node in items(content):
         if isinstance(node.value, str):
@@ -113,12 +116,15 @@ def tool_result(part: Node, call_id: Node, content: Node, read_part: PartReader,
 
 
 def as_json_text(node: Node) -> Text:
-    """A result that is data, rather than parts."""
+    """Return a tool result that is JSON data as a text part."""
     return Text(json_text.readable(node.value, sort_keys=True), node.location)
 
 
 def messages(role: str, found: Iterable[Part], turn: Node, *read: Node) -> list[Message]:
-    """One turn. Tool results become messages of their own, though some APIs have the user send them."""
+    """Build the messages of one turn.
+
+    Each tool result becomes a message of its own, though some APIs have the user send results.
+    """
     rest = None
     if read:
         rest = unread(turn, *read)
@@ -138,7 +144,7 @@ def system(content: Node, read_part: PartReader) -> list[Message]:
 
 
 def chat(body: Node, read_part: PartReader, tools: Node | None = None) -> Prompt:
-    """A `system` beside `messages`, each of which is a role and its content."""
+    """Read a request that has a `system` field beside a list of `messages`, each with a role and content."""
     turns = body.at("messages")
     found = system(body.at("system"), read_part)
     for turn in turns.items():
@@ -164,11 +170,11 @@ def _tool_name(tool: Node) -> str:
 
 
 def no_part(_: Node) -> None:
-    """The part reader of an API that takes only text."""
+    """Read no part. This is the part reader of an API that takes only text."""
 
 
 def read_plain(body: Node, url: str) -> Prompt | None:
-    """A prompt that is just text, or several texts."""
+    """Read a prompt that is one text or a list of texts."""
     prompt = body.first(*_PLAIN_KEYS)
     if not isinstance(prompt.value, str | list) or body.has("messages") or body.has("input"):
         return None
@@ -179,7 +185,7 @@ def read_plain(body: Node, url: str) -> Prompt | None:
 
 
 def read_other(body: Node) -> Prompt:
-    """A body in no dialect's shape is all parameters. So is an upload, by its parts."""
+    """Read a body in no dialect's shape, whose fields all become parameters. So do the fields of an upload."""
     if isinstance(body.value, dict):
         return build(body, ())
     if body.value is None:

@@ -1,4 +1,4 @@
-"""Signs that a reply was not read as its server meant it. Each becomes a warning."""
+"""Finds signs that a reply was not read as its server meant it. Each sign becomes a warning."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -52,7 +52,7 @@ def is_blank(choice: Choice) -> bool:
 
 
 def find_unread_output(rest: dict[str, Json]) -> Iterator[Problem]:
-    """For a reply that seems to say nothing."""
+    """Yield a warning if an unread field holds output, for a reply that seems empty."""
     for location, _ in strings(rest):
         keys = [key for key in location if isinstance(key, str)]
         if keys[-1].rpartition(".")[2] in _OUTPUT_KEYS:

@@ -1,7 +1,7 @@
-"""Gathers the rest of a response: every value that no dialect read and none lists as volatile.
+"""Gathers the rest of a response: every value that no dialect read, and that none lists as volatile.
 
-A stream's events are merged into one tree, which must not depend on where the chunks were cut. So an item goes by its
-own index rather than by its place in a chunk, a repeated value counts once, and pieces of text are joined.
+A stream's events are merged into one tree, which must not depend on where the chunks were cut. So an item is placed by
+its own index rather than by its place in a chunk, a repeated value counts once, and pieces of text are joined.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -183,7 +183,10 @@ def _nested(leaves: dict[Location, Json]) -> dict[str, Json]:
 
 
 def _with_lists(tree: Json) -> Json:
-    """An item of which nothing is left keeps its place, as an empty object."""
+    """Turn each dict with integer keys back into a list.
+
+    An item with nothing left keeps its place as an empty object.
+    """
     if not isinstance(tree, dict):
         return tree
     if all(type(key) is int and 0 <= key < _LONGEST_LIST for key in tree):
@@ -192,7 +195,10 @@ def _with_lists(tree: Json) -> Json:
 
 
 def _plant(tree: dict[Json, Json], path: Location, value: Json) -> None:
-    """A key may hold a value in one event and an object in another. The value then goes under an empty key."""
+    """Put a value into the tree at a path.
+
+    If a key holds a value in one event and an object in another, the value goes under an empty key.
+    """
     for step in path[:-1]:
         branch = tree.setdefault(step, {})
         if not isinstance(branch, dict):
@@ -205,7 +211,7 @@ def _plant(tree: dict[Json, Json], path: Location, value: Json) -> None:
 
 
 def _token_details(groups: list[Logprobs], repeated: list[Logprobs]) -> dict[Json, Json]:
-    """Such as each token's bytes or id, in order by key."""
+    """Return what logprobs hold besides text and numbers, such as each token's bytes or id, as a list for each key."""
     details: dict[Json, Json] = {}
     for group in (*groups, *repeated):
         _add_details(group.field.value, group.field.key, details, is_read=True)

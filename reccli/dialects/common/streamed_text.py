@@ -1,4 +1,4 @@
-"""Text that arrives in pieces, each of which remembers where it is stored."""
+"""Text that arrives in pieces. Each piece remembers where it is stored, so that it can be edited."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from reccli.model import Json
 
 
 class Field(NamedTuple):
-    """A stored value. Keeping its object and key costs nothing, and lets an edit find its way back to the bytes."""
+    """A stored value, with the object and key that hold it. Those let an edit find its way back to the bytes."""
 
     value: Json
     holder: Json
@@ -16,7 +16,7 @@ class Field(NamedTuple):
 
 
 class Repeat(NamedTuple):
-    """Text that restates pieces which came before it."""
+    """A field that repeats pieces of text which came before it."""
 
     field: Field
     part: Hashable
@@ -24,7 +24,7 @@ class Repeat(NamedTuple):
 
 
 class StreamedText:
-    """A reply, its reasoning, or a tool call's arguments."""
+    """The pieces of one text: a reply, its reasoning, or a tool call's arguments."""
 
     __slots__ = ("null_field", "parts", "repeats")
 
@@ -45,7 +45,10 @@ class StreamedText:
         return text_of(self.pieces)
 
     def restated(self, texts: list[str]) -> Iterator[tuple[Repeat, slice | None]]:
-        """Each repeat, with the run of pieces that it stands for if there is one. `texts` are those of the pieces."""
+        """Yield each repeat with the slice of pieces that it repeats, or with None.
+
+        `texts` are the texts of the pieces.
+        """
         spans, start = {}, 0
         for part, pieces in self.parts.items():
             spans[part] = slice(start, start + len(pieces))

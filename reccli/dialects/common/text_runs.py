@@ -1,4 +1,4 @@
-"""Most of a chat stream is chunks that differ from the one before only in their text. They need no second reading."""
+"""A fast path for chat streams, in which most chunks differ from the one before only in their text."""
 
 from reccli.dialects.common.streamed_text import Field, StreamedText
 from reccli.model import Json
@@ -29,7 +29,7 @@ class TextRun:
         self._pieces = streamed.parts[None]
 
     def takes(self, event: Json, number: int) -> bool:
-        """Add the event's text, if that and its padding are all that is new in it."""
+        """Add the event's text and return True, if only its text and its padding differ from the run's first event."""
         try:
             delta = event["choices"][0]["delta"]
             text = self._delta["content"] = delta["content"]

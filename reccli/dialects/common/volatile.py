@@ -1,4 +1,4 @@
-"""The kinds of field that change from one recording to the next without the answer changing.
+"""The kinds of field that change from one recording to the next while the answer stays the same.
 
 A dialect lists its own in `VOLATILE`, as dotted paths from an event, in which `*` is any item. Nothing else is noise.
 """
@@ -28,7 +28,7 @@ class Noise(Enum):
 
     @property
     def word(self) -> str:
-        """What `diff` calls it."""
+        """The word that `diff` prints for this kind of noise."""
         return _WORDS[self]
 
 
@@ -54,7 +54,7 @@ BEDROCK_TIMINGS = {
 
 
 def under(prefixes: Iterable[str], table: Mapping[str, Noise]) -> dict[str, Noise]:
-    """The same fields in several places. A prefix is empty, or ends with a dot."""
+    """Return a table of volatile fields repeated under several prefixes. A prefix is empty, or ends with a dot."""
     found = {}
     for prefix in prefixes:
         for path, noise in table.items():
@@ -63,7 +63,7 @@ def under(prefixes: Iterable[str], table: Mapping[str, Noise]) -> dict[str, Nois
 
 
 def find(body: Json, table: Mapping[str, Noise]) -> Iterator[tuple[Location, Noise, Json]]:
-    """The fields that a table names."""
+    """Yield the location, kind and value of each field of a body that the table lists."""
     return find_in_events([body], table, lambda _: ())
 
 

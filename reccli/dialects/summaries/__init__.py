@@ -1,4 +1,4 @@
-"""Exchanges that are no completion, each summed up in a line or a short list."""
+"""Short summaries of the exchanges that are not completions, such as embeddings or uploads."""
 
 import re
 import struct

@@ -1,4 +1,7 @@
-"""What a summariser is given. It returns None, or raises on a missing field, for a call of another kind."""
+"""The call that a summariser is given.
+
+For a call of another kind, a summariser returns None or raises on a missing field.
+"""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Vectors, as lists of numbers or in base64."""
+"""Summarises embeddings, whose vectors are lists of numbers or base64."""
 
 import base64
 import struct
@@ -33,7 +33,10 @@ def _stored_vectors(body: Json) -> list[Json]:
 
 
 def _number_format(call: Call) -> str:
-    """How base64 spells a number. Perplexity's are signed bytes, even where the request does not say so."""
+    """Return the `struct` format of the numbers in a base64 vector.
+
+    Perplexity's are signed bytes, even where the request does not say so.
+    """
     encoding = str(lookup(call.request, "encoding_format"))
     if "int8" in encoding or str(lookup(call.body, "model")).startswith("pplx-embed"):
         return "B" if "uint8" in encoding or "binary" in encoding else "b"

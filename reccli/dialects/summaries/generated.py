@@ -1,4 +1,4 @@
-"""Summaries of images, speech, transcripts, moderation and compaction. Each keeps the whole body for `diff`."""
+"""Summarises images, speech, transcripts, moderation and compaction. Each summary keeps the whole body for `diff`."""
 
 from reccli.dialects.common import media
 from reccli.dialects.summaries.call import Call

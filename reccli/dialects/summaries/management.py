@@ -1,4 +1,4 @@
-"""Calls that manage files, batches, fine-tunes and endpoints."""
+"""Summarises the calls that manage files, batches, fine-tunes and endpoints."""
 
 import re
 

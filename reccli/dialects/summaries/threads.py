@@ -1,4 +1,4 @@
-"""OpenAI's Assistants API: messages and runs."""
+"""Summarises the messages and runs of OpenAI's Assistants API."""
 
 from reccli.dialects.summaries.call import Call
 from reccli.model import Json, Summary

@@ -1,4 +1,4 @@
-"""The test ids that pytest collects, over all of a project's configurations."""
+"""Evidence from collection: the test ids that pytest collects, over all of a project's configurations."""
 
 import os
 import re
@@ -27,7 +27,7 @@ class Collection:
     flaws: list[str] = field(default_factory=list)  # with any, one configuration's tests are unknown
 
     def is_whole(self, module: Path) -> bool:
-        """Whether a test that it lacks in this module does not exist."""
+        """Tell whether a module was collected completely, so that a test missing from the collection does not exist."""
         return not self.flaws and module in self.tests and not any(map(module.is_relative_to, self.partial))
 
     def add_command(self, command: str, folder: Path, roots: Sequence[Path]) -> None:
@@ -52,7 +52,10 @@ class Collection:
         self._add_listed(data.decode("utf-8", "replace"), file, roots)
 
     def _add_listed(self, text: str, source: str, roots: Sequence[Path]) -> None:
-        """The ids are taken to start at one of the `roots`."""
+        """Add the test ids in the output of `pytest --collect-only -q`.
+
+        Each id is taken to start at one of the `roots`.
+        """
         tests = [NodeId.parse(line) for line in _ID.findall(text) if not line.startswith(("ERROR ", "FAILED "))]
         if not tests:
             self.flaws.append(f"{source} lists no test id")

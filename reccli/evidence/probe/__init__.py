@@ -1,1 +1,4 @@
-"""Copied into a temporary folder on PYTHONPATH; never imported by reccli itself."""
+"""The code that runs inside the tests' own Python.
+
+It is copied to a temporary folder on PYTHONPATH, and reccli never imports it.
+"""

@@ -1,4 +1,7 @@
-"""The pytest plugin of `reccli trace`: logs what was collected and how each test ended. Python 3.8, no imports."""
+"""The pytest plugin of `reccli trace`, which logs what was collected and how each test ended.
+
+It must run on Python 3.8 without reccli.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,7 @@
-"""Follows the recorders inside a traced process: what tests send, and which exchanges are played. Python 3.8.
+"""Hooks into the recorders of a traced process, to log what tests send and which exchanges are played.
 
-Each wrapper calls the recorder's own function just as it was called, and lets no error of its own out.
+It must run on Python 3.8. Each wrapper calls the recorder's own function just as it was called, and lets no error of
+its own out.
 """
 
 from __future__ import annotations
@@ -27,7 +28,7 @@ def _following(recorder: str) -> Iterator[None]:
 
 
 def _after(owner: Any, name: str, recorder: str, note: Callable[..., None]) -> None:
-    """Have `note` see the result and the arguments of each call."""
+    """Wrap a function so that `note` is given the result and the arguments of each call."""
     original = getattr(owner, name)
 
     @functools.wraps(original)
@@ -81,7 +82,7 @@ def _follow_llama_stack(module: Any) -> None:
 
 
 def _follow_cassetter(module: Any) -> None:
-    """It reads its files in Rust, so nothing but this shows that one is in use."""
+    """Hook into cassetter. It reads its files in Rust, so only these hooks show that a cassette is in use."""
     match = module.Cassette.match
 
     def loaded(_: Any, cassette: Any) -> None:
@@ -158,12 +159,15 @@ def _inspecting(getter: Callable[[Any], Any]) -> property:
 
 
 def _note_inspection(cassette: Any) -> None:
-    """A test that looks at the exchanges themselves may need those that it does not play."""
+    """Log that a test looked at a cassette's exchanges directly, and so may need even those that it does not play."""
     _log("inspected", _file(cassette))
 
 
 def _note_load(cassette: Any, opened: list[str]) -> None:
-    """Positions mean something only if the cassette is one file."""
+    """Log the files that a cassette was loaded from.
+
+    Positions of exchanges mean something only if there is one file.
+    """
     for path in opened:
         _log("loaded", path)
     if len(set(opened)) == 1:
@@ -201,7 +205,7 @@ def _file(cassette: Any) -> str:
 
 
 def _filtered(cassette: Any, request: Any) -> Any:
-    """As the project's own filters would store it. They get a copy, which they may change."""
+    """Return a request as the project's own filters would store it. The filters get a copy, which they may change."""
     return cassette._before_record_request(copy.deepcopy(request))
 
 

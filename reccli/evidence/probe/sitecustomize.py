@@ -1,6 +1,7 @@
-"""Runs at the start of every Python process under `reccli trace`, in the tests' own environment.
+"""Logs the files that a Python process opens. It runs at the start of every Python process under `reccli trace`.
 
-So it uses only the standard library of Python 3.8, and must never let an error reach the tests.
+That is the tests' own environment, so it uses only the standard library of Python 3.8, and must never let an error
+reach the tests.
 """
 
 from __future__ import annotations
@@ -60,7 +61,10 @@ def _opened(path: object) -> None:
 
 
 def _started(arguments: Any, environment: object) -> None:
-    """Note a child that this file will not reach, since it could be or start a Python that reads recordings unseen."""
+    """Log a child process that the probe will not reach.
+
+    The child could be a Python that reads recordings, or could start one.
+    """
     if not isinstance(arguments, (list, tuple)):
         arguments = [arguments]
     words = " ".join(map(os.fsdecode, arguments)).split()
@@ -85,7 +89,7 @@ def _drops_the_probe(words: list[str]) -> bool:
 
 
 def _interpreter(program: str) -> list[str]:
-    """The words of a script's first line."""
+    """Return the words of a script's `#!` line, or none if the program is not a script."""
     import shutil
 
     path = shutil.which(program)
@@ -120,7 +124,7 @@ def _audit(event: str, arguments: tuple[object, ...]) -> None:
 
 
 class _RecorderFinder:
-    """Has each recorder followed as soon as its module has run."""
+    """An import hook that has the probe follow each recorder as soon as the recorder's module has run."""
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
         if name not in _RECORDERS:
@@ -142,7 +146,7 @@ class _RecorderFinder:
 
 
 def _recorders() -> Any:
-    """By its path, since tests may have replaced `sys.path`."""
+    """Import the module that follows recorders. It is loaded by its path, since tests may have replaced `sys.path`."""
     from importlib.util import module_from_spec, spec_from_file_location
 
     spec: Any = spec_from_file_location("_reccli_recorders", os.path.join(_HERE, "_reccli_recorders.py"))
@@ -158,7 +162,7 @@ def note_unfollowed() -> None:
 
 
 def _run_the_original() -> None:
-    """This file hides any other `sitecustomize`, so it hands over to that one."""
+    """Run the environment's own `sitecustomize`, which this file hides."""
     from importlib.machinery import PathFinder
     from importlib.util import module_from_spec
 

@@ -26,7 +26,7 @@ STALE = "stale"  # in place of how a test ended, once its module has changed
 
 
 class Runs:
-    """Some traces, held against the project as it is now. Each may be of another configuration."""
+    """The traces of some test runs, held against the project as it is now. Each run may be of another configuration."""
 
     def __init__(self, files: Sequence[str], project: Project) -> None:
         self.project = project
@@ -35,7 +35,10 @@ class Runs:
 
     @cached_property
     def holes(self) -> list[str]:
-        """With any, what one configuration reads is unknown, and no other can stand in for it."""
+        """The reasons why some trace is incomplete or outdated.
+
+        If there is any, the traces prove nothing unused, since no other trace can stand in for that one.
+        """
         found = []
         for file, trace in self.by_file.items():
             found += [f"{file}: {flaw}" for flaw in trace.flaws]
@@ -58,13 +61,13 @@ class Runs:
         return any(self.name(path) in trace.opened for trace in self.traces)
 
     def has_changed(self, path: str) -> bool:
-        """Whether a recording is not the one that every trace began with."""
+        """Tell whether a recording differs from the one that any trace began with."""
         now = digest_of(self.project, Path(os.path.abspath(path)))
         return any(trace.recordings.get(self.name(path)) != now for trace in self.traces)
 
     @cached_property
     def requests(self) -> list[SentRequest]:
-        """Those that no recording held, each once."""
+        """The requests that tests sent and no recording held, each listed once."""
         distinct: dict[str, SentRequest] = {}
         for trace in self.traces:
             distinct |= {repr(sent): sent for sent in trace.requests}
@@ -72,7 +75,7 @@ class Runs:
 
     @property
     def blind_spots(self) -> list[str]:
-        """Why a request that no recording holds could have gone unseen."""
+        """The reasons why a trace may lack requests that no recording holds."""
         found = []
         for file, trace in self.by_file.items():
             if trace.code is None:
@@ -85,7 +88,7 @@ class Runs:
         return [trace.cassettes[self.name(path)] for trace in self.traces if self.name(path) in trace.cassettes]
 
     def is_only_replayed(self, path: str) -> bool:
-        """Whether every run that opened a file did so to replay it, and nothing else."""
+        """Tell whether every run that opened a file did so only to replay it."""
         readers = [trace for trace in self.traces if self.name(path) in trace.opened]
         plays = self.plays(path)
         return len(plays) == len(readers) > 0 and not any(each.is_inspected for each in plays)
@@ -100,15 +103,18 @@ class Runs:
         return STALE not in endings and watch.worst(endings) == watch.PASSED
 
     def endings(self, module: Path) -> dict[str, list[str]]:
-        """For each test of a module, how it ended in each trace that has it."""
+        """Return how each test of a module ended, in each trace that has the test."""
         return _endings(self, module)
 
     def endings_like(self, module: Path, test: NodeId) -> dict[str, list[str]]:
-        """Only for the tests that could share its recordings. A module can have thousands of others."""
+        """Return the endings of only those tests that could share `test`'s recordings.
+
+        A module can have thousands of others.
+        """
         return _endings_by_sharing_key(self, module).get(_sharing_key(test), {})
 
     def is_live(self, path: str, test_id: str | None) -> bool | None:
-        """Whether replay reads a file under its present name. None if the traces do not settle that."""
+        """Tell whether replay reads a file under its present name. Return None if the traces do not settle that."""
         if not self.traces:
             return None
         if self.opened(path):
@@ -122,7 +128,7 @@ class Runs:
         return set().union(*(trace.modules for trace in self.traces))
 
     def name(self, path: str) -> str:
-        """As a trace spells it."""
+        """Return a path as traces spell it."""
         return self.project.name(os.path.realpath(path)) or ""
 
 
@@ -149,12 +155,15 @@ def _endings_by_sharing_key(runs: Runs, module: Path) -> dict[Hashable, dict[str
 
 
 def _sharing_key(test: NodeId) -> Hashable:
-    """What tests must have in common to share a recording: their function, and parameters as a file name has them."""
+    """Return what tests must have in common to share a recording.
+
+    That is their function, and their parameters as a file name has them.
+    """
     return test.names[-1:], pytest_names.safe(test.parameters)
 
 
 def _with_imported_tests(project: Project, trace: Trace, module: Path) -> list[Path]:
-    """A test module may build on another."""
+    """Return a test module together with the traced test modules that it imports."""
     files, tree = [module], project.tree(module)
     if trace.code is None or tree is None:
         return files

@@ -1,4 +1,4 @@
-"""What the probe saw of the recorders: the requests that no recording held, and the exchanges that were played."""
+"""Reads what the probe logged about recorders: the requests that missed, and the exchanges that were played."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from reccli.wire import body, packing
 
 @dataclass
 class Plays:
-    """How one run used a cassette."""
+    """The record of how one run used a cassette."""
 
     count: int  # of the exchanges that the recorder loaded; positions fit the file only if it has as many
     tests: list[str | None] = field(default_factory=list)
@@ -49,7 +49,7 @@ def _name(project: Project, path: str) -> str:
 
 
 def requests(observed: Observed, project: Project) -> list[SentRequest]:
-    """Each once, though clients try again after a miss."""
+    """Return the requests that no recording held. Each is listed once, though clients retry after a miss."""
     found = [*_by_key(observed), *_by_cassette(observed, project)]
     distinct = {}
     for sent in found:
@@ -58,7 +58,7 @@ def requests(observed: Observed, project: Project) -> list[SentRequest]:
 
 
 def _by_key(observed: Observed) -> list[SentRequest]:
-    """A request that was recorded in this very run is held by now."""
+    """Return the misses of a recorder that looks requests up by key, except those that the same run then recorded."""
     written = {os.path.basename(path).partition(".")[0] for path in observed.opened}
     misses = [SentRequest(MISS, **json.loads(text)) for (text,) in observed.records["keyed-miss"]]
     return [sent for sent in misses if sent.key not in written and sent.body]  # a list of models asks nothing

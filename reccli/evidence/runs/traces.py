@@ -1,4 +1,7 @@
-"""The trace file: which recordings a test run opened, and how each test ended. Paths start at the project's root."""
+"""Reads and writes the trace file, which says which recordings a run opened and how each test ended.
+
+Its paths start at the project's root.
+"""
 
 import hashlib
 import json
@@ -48,7 +51,7 @@ class Trace:
 
 
 def digest(data: bytes) -> str:
-    """The same in a Windows checkout as in any other."""
+    """Return a short hash of a file's content. Line ends are ignored, so a Windows checkout gives the same hash."""
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 

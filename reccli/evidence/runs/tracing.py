@@ -1,4 +1,4 @@
-"""Make a trace: run the tests, and note what they read."""
+"""Makes a trace: runs the tests, and notes what they read."""
 
 import os
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from reccli.recording.reading import Recording
 
 
 def record(command: list[str], project: Project) -> tuple[Trace, int]:
-    """Also returns the command's exit status."""
+    """Run a test command, and return its trace and its exit status."""
     before = _recordings(project, find.files_in(str(project.root)))
     for file in project.python_files:  # as the run begins, in case one is edited meanwhile
         digest_of(project, file)
@@ -57,7 +57,10 @@ def _recordings(project: Project, paths: Iterable[str]) -> dict[str, str]:
 
 
 def _names(project: Project, paths: Iterable[str]) -> set[str]:
-    """A file that was opened through a link is in use under both names."""
+    """Return the names of the opened files within the project.
+
+    A file that was opened through a link is listed under both names.
+    """
     names: set[str | None] = set()
     for path in paths:
         in_real_folder = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
@@ -66,7 +69,7 @@ def _names(project: Project, paths: Iterable[str]) -> set[str]:
 
 
 def _code(project: Project, opened: set[str], modules: dict[str, Module]) -> dict[str, str]:
-    """What decides which recordings the tests read, beside their own modules: other code, and data that they opened."""
+    """Return the digests of the other files that decide what the tests read: their code, and data that they opened."""
     code = {}
     for file in project.files:
         name = project.name(file) or ""

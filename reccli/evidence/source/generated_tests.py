@@ -1,7 +1,7 @@
-"""Whether importing a module could make tests that no `def` in it shows.
+"""Decides whether importing a module could create tests that no `def` in it shows.
 
-A call that runs on import can put tests into the caller's namespace, as pytest-bdd's `scenarios` does. So such a call
-counts, unless it is known not to.
+A call that runs on import can put tests into the caller's namespace, as pytest-bdd's `scenarios` does. So any such call
+is suspect, unless it is known to be harmless.
 """
 
 import ast
@@ -41,7 +41,10 @@ def why_call_may_generate(project: Project, module: ast.Module, scope: scopes.Sc
 
 
 def _run_on_import(module: ast.Module) -> Iterator[ast.AST]:
-    """The module's own statements, its classes' bodies, and any function of its own that those name."""
+    """Yield the nodes that may run on import.
+
+    They are the module's statements, its classes' bodies, and those of its own functions that these name.
+    """
     functions = {node.name: node for node in scopes.members(module) if isinstance(node, scopes.FUNCTIONS)}
     pending = list(scopes.members(module))
     while pending:
@@ -94,7 +97,7 @@ def _may_make_tests(project: Project, module: ast.Module, call: ast.Call, *, for
 
 @cached_on_owner
 def _reaches_into_its_caller(project: Project, dotted: str) -> bool:
-    """For a function of the project's own."""
+    """Tell whether a function of the project could put tests into the module that calls it."""
     owner, _, name = dotted.rpartition(".")
     for file in project.modules_named(owner):
         helper = project.tree(file)

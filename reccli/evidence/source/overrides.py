@@ -1,4 +1,4 @@
-"""Code that sends tests to cassettes by rules of its own, or that collects tests in its own way."""
+"""Finds code that chooses cassettes by its own rules, or that collects tests in its own way."""
 
 import ast
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Override:
 
 
 def find_override_reaching(project: Project, cassette: Cassette) -> Path | None:
-    """A file whose own rules may send some other test to this cassette."""
+    """Return a file whose own rules may send some other test to this cassette, or None."""
     for override in _overrides(project):
         if _is_near(override, project, cassette):
             return override.file
@@ -41,7 +41,7 @@ def find_override_reaching(project: Project, cassette: Cassette) -> Path | None:
 
 
 def find_modules_with_same_test(project: Project, cassette: Cassette) -> list[Path]:
-    """Modules that may have a test of the cassette's name, and that keep cassettes in a folder of their own choice."""
+    """Return the modules that may have a test of the cassette's name, and that choose their own cassette folder."""
     found: dict[Path, None] = {}
     for override in _overrides(project):
         if not _may_reach(override, project, cassette):
@@ -56,7 +56,7 @@ def find_modules_with_same_test(project: Project, cassette: Cassette) -> list[Pa
 
 
 def custom_collector(project: Project, module: Path) -> Path | None:
-    """A conftest.py that may make up tests, or ids, of its own."""
+    """Return a conftest.py above the module that may make up tests or ids of its own, or None."""
     for folder in module.parents:
         conftest = folder / "conftest.py"
         if not folder.is_relative_to(project.root) or not project.exists(conftest):
@@ -79,7 +79,10 @@ def _is_near(override: Override, project: Project, cassette: Cassette) -> bool:
 
 
 def _may_reach(override: Override, project: Project, cassette: Cassette) -> bool:
-    """The packages of a monorepo keep to their own cassettes, unless one names another or imports a path."""
+    """Tell whether an override could lead to a cassette.
+
+    The packages of a monorepo keep to their own cassettes, unless one names another or imports a path.
+    """
     if override.uses_imports:
         return True
     if is_test_module(override.file):
@@ -89,7 +92,7 @@ def _may_reach(override: Override, project: Project, cassette: Cassette) -> bool
 
 
 def _list_affected_modules(override: Override, project: Project) -> list[Path]:
-    """The test modules that an override may apply to."""
+    """Return the test modules that an override may apply to."""
     if is_test_module(override.file):
         return [override.file]
     folder = override.file.parent if override.file.name == "conftest.py" else project.package_of(override.file)
@@ -120,7 +123,7 @@ def _override(project: Project, file: Path, text: str) -> Override | None:
 
 
 def _uses_the_projects_constants(project: Project, tree: ast.Module) -> bool:
-    """Whether it imports from a module that names a folder of cassettes."""
+    """Tell whether a module imports from another of the project's modules that names a cassette folder."""
     for origin in scopes.imports(tree).values():
         for file in (*project.modules_named(origin), *project.modules_named(origin.rpartition(".")[0])):
             imported = project.tree(file) if FOLDER.encode() in (project.read(file) or b"") else None
@@ -131,7 +134,7 @@ def _uses_the_projects_constants(project: Project, tree: ast.Module) -> bool:
 
 @cached_on_owner
 def _identifiers(tree: ast.Module) -> set[str]:
-    """Names of every kind, and strings, which may be keys. Comments are not among them."""
+    """Return every name and string in a module's code. Comments and docstrings are left out."""
     found = set(scopes.strings(tree))
     for node in ast.walk(tree):
         for field in ("id", "attr", "name", "arg"):

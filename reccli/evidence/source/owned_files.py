@@ -1,4 +1,4 @@
-"""The files that belong to a test by their paths, whatever is in them, and where they go when it is renamed."""
+"""Finds the files that belong to a test by their paths alone, and their new paths when the test is renamed."""
 
 import os
 import re
@@ -59,7 +59,7 @@ class _MovePlanner:
             self._refuse(file, "it is named after the test, but in a folder that the project chose")
 
     def _root(self, test_folder: Path) -> Path | None:
-        """Where the test ids start, if this is the old module's folder."""
+        """Return the folder where test ids start, if `test_folder` is the old module's folder, and otherwise None."""
         steps = self.old_file.parent.parts
         cut = len(test_folder.parts) - len(steps)
         if test_folder.parts[cut:] != steps:
@@ -93,7 +93,10 @@ class _MovePlanner:
         self._move(file, file.with_name(name))
 
     def _in_another_folder(self, file: Path, test_folder: Path, inside: tuple[str, ...]) -> None:
-        """A folder that has the module's name, though no such module is beside it, may be one that a fixture chose."""
+        """Refuse a file in a folder that has the module's name but is not beside the module.
+
+        A fixture may have chosen that folder.
+        """
         is_near = Path(os.path.abspath(self.old_file)).is_relative_to(self.project.package_of(file))
         has_its_own_module = self.project.exists(test_folder / self.old_file.name)
         if not is_near or self.old_file.stem not in inside[:-1] or has_its_own_module:
@@ -105,7 +108,10 @@ class _MovePlanner:
             self._refuse(file, "it is named after the test, but in a folder that the project chose")
 
     def _without_a_module(self, file: Path, root: Path) -> None:
-        """pytest-vcr's names leave the module out, so only the source tells whose a cassette is."""
+        """Move a pytest-vcr cassette if it is the renamed test's.
+
+        Its name leaves the module out, so only the source can tell.
+        """
         without_parameters = file.name.partition("[")[0].removesuffix(file.suffix)
         cassette = pytest_names.parse(str(file.with_name(f"{without_parameters}.yaml")))
         name = self._new_name(file, file.name, is_escaped=False)
@@ -124,7 +130,7 @@ class _MovePlanner:
             self._move(file, target)
 
     def _old_stem_ends(self, name: str) -> int:
-        """Where the part of a name that stands for the old test ends. Zero if it is not that test's."""
+        """Return how much of a file's name stands for the old test, or 0 if the file is another test's."""
         stems = [".".join(self.old.names[-2:]), self.old.names[-1] + "."]  # a test, or any in a class
         if self.old.parameters:
             stems = [stems[0] + self.old.parameters, stems[0] + pytest_names.safe(self.old.parameters)]

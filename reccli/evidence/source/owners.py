@@ -1,4 +1,4 @@
-"""Which test a recording belongs to, and whether the source still has that test."""
+"""Works out which test a recording belongs to, and whether the source still has that test."""
 
 import os
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from reccli.recording.reading import Recording
 
 @dataclass(frozen=True)
 class PruneCandidate:
-    """All that pruning keeps of a recording."""
+    """The few facts about a recording that `prune` keeps in memory."""
 
     path: str
     size: int
@@ -47,7 +47,10 @@ class Owner:
         return other.names[-2:] == self.test.names
 
     def may_be_named_by(self, local_id: str) -> bool:
-        """A cassette has its class's own name, which an id need not show, and leaves out blocks that are no classes."""
+        """Tell whether a test id could be this cassette's test, going by the function's name alone.
+
+        A cassette has its class's own name, which an id need not show, and it leaves out blocks that are not classes.
+        """
         other = NodeId.parse(f"::{local_id}")
         return self.cassette is not None and other.names[-1:] == self.test.names[-1:]
 
@@ -102,7 +105,10 @@ def _modules_served(cassette: Cassette, project: Project) -> list[Path]:
 
 @cached_on_owner
 def _locate(project: Project, folder: str, test_file: str, implied_root: str | None) -> Path | None:
-    """Where a test id's file is or was. Ids start at pytest's root folder, which no recording stores."""
+    """Return the path where a test id's file is or was, or None.
+
+    Ids start at pytest's root folder, which no recording stores.
+    """
     above = [Path(folder), *Path(folder).parents]
     for root in filter(None, [implied_root, *above, project.root]):
         if project.exists(Path(root, test_file)):
@@ -118,7 +124,7 @@ def _locate(project: Project, folder: str, test_file: str, implied_root: str | N
 
 
 def look_up_test(owned: Owner, project: Project) -> Presence:
-    """What the source says."""
+    """Return whether the source has the owner's test: surely, perhaps or not at all."""
     return _presence(project, owned.modules, replace(owned.test, parameters=""), by_cassette=bool(owned.cassette))
 
 
@@ -155,7 +161,7 @@ def _why_it_may_exist(project: Project, module: Path, test: NodeId, *, by_casset
 
 
 def list_possible_modules(owned: Owner, project: Project) -> list[Path]:
-    """The modules that a test of this name could be in."""
+    """Return the modules that the owner's test could be in."""
     if len(owned.modules) == 1:
         return list(owned.modules)
     homes = []

@@ -1,4 +1,4 @@
-"""Whether a test is still in its file. It is gone only if nothing in the module could still make it."""
+"""Decides whether a test is still in its file. A test counts as gone only if nothing in the module could create it."""
 
 import ast
 import re
@@ -17,7 +17,7 @@ _PYTESTS_OWN = ("pytest.", "mark.")
 
 
 class State(IntEnum):
-    """The liveliest first."""
+    """Whether a test exists. A lower value is a stronger sign that it does."""
 
     THERE = 0
     UNSURE = 1
@@ -51,7 +51,11 @@ def defines(project: Project, file: Path, names: tuple[str, ...]) -> bool:
 
 @cached_on_owner
 def find_test(project: Project, file: Path, names: tuple[str, ...], *, by_cassette: bool = False) -> Presence:
-    """A cassette's name gives only the innermost class, and that by its own name rather than the one in the module."""
+    """Look for a test in a module.
+
+    With `by_cassette`, the names come from a cassette's name, which gives only the innermost class, and gives it by its
+    own name rather than by its name in the module.
+    """
     module = project.tree(file)
     if module is None:
         return unsure(f"{file.name} cannot be parsed")
@@ -107,7 +111,7 @@ class _Search:
         return [node for node in scopes.members(self.module) if isinstance(node, ast.ClassDef)]
 
     def _is_handed_around(self, name: str) -> bool:
-        """Whether code outside any function uses the class, as in `Suite.test_x = ...` or `add_tests(Suite)`."""
+        """Tell whether code outside any function uses the class, as in `Suite.test_x = ...` or `add_tests(Suite)`."""
         return any(isinstance(node, ast.Name) and node.id == name for node in scopes.members(self.module))
 
     def under_other_names(self, names: tuple[str, ...]) -> list[Presence]:
@@ -126,7 +130,10 @@ class _Search:
         return found
 
     def _in_blocks(self, name: str) -> list[Presence]:
-        """Plugins such as pytest-describe collect functions from inside functions, and share them by decorators."""
+        """Return a doubt for each function that may hold the test.
+
+        Plugins such as pytest-describe collect tests from inside functions, and share them by decorators.
+        """
         found = []
         for block in scopes.members(self.module):
             if not isinstance(block, scopes.FUNCTIONS) or block.name.startswith("test"):
@@ -138,7 +145,7 @@ class _Search:
         return found
 
     def _may_be_an_alias(self, origin: str) -> bool:
-        """Whether a name from another of the project's modules is anything but a class defined there."""
+        """Tell whether a name that is imported from the project may be an alias, rather than a class defined there."""
         owner, _, name = origin.rpartition(".")
         for file in self.project.modules_named(owner):
             tree = self.project.tree(file)
@@ -152,7 +159,7 @@ class _Search:
 
 
 def _may_supply(node: ast.AST, name: str) -> str | None:
-    """Why a statement might bind a name that no `def` or `class` does."""
+    """Return the reason why a statement might bind the name without a `def` or `class`, or None."""
     if isinstance(node, ast.alias) and (node.asname or node.name) in (name, "*"):
         return f"{name} may be imported"
     if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store):

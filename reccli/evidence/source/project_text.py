@@ -1,4 +1,7 @@
-"""The text of the project's files that could quote something: not its recordings, binaries or tools' output."""
+"""Reads the text of the project's files that could quote something.
+
+Recordings, binaries and tools' output are left out.
+"""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +28,10 @@ def files(project: Project) -> Iterator[Path]:
 
 
 def blocks(project: Project, file: Path, *, in_recordings: bool = False) -> Iterator[bytes]:
-    """None of a binary file, or of one that is plainly a recording or reccli's own."""
+    """Yield a file's text in overlapping blocks.
+
+    A binary file, a plain recording and reccli's own files yield nothing.
+    """
     if not in_recordings and containers.is_recorders_path(str(file)):
         return
     if project.is_off_the_disk(file):

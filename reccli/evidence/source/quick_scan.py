@@ -1,4 +1,7 @@
-"""The hook runs on every commit. Where a test is plainly in its module, neither that nor its recordings are parsed."""
+"""A quick scan for the prune hook, which runs on every commit.
+
+If a test is plainly in its module, neither the module nor the test's recordings are parsed.
+"""
 
 import os
 import re
@@ -37,7 +40,7 @@ def _has_lost_its_test(candidate: PruneCandidate, project: Project) -> bool:
 
 
 def _has_a_live_test(path: str, project: Project) -> bool:
-    """False means only that it takes a closer look."""
+    """Tell whether a recording's test is plainly in its module. False means only that a closer look is needed."""
     ownership = load.likely_owner(path)
     if ownership is None:
         return False
@@ -48,7 +51,10 @@ def _has_a_live_test(path: str, project: Project) -> bool:
 
 @cached_on_owner
 def _is_defined(project: Project, folder: str, function: str, root: str | None) -> bool:
-    """One answer does for all of a test's files and parameters."""
+    """Tell whether a test function is plainly in its module.
+
+    The answer is cached for all of its files and parameters.
+    """
     return _has_its_test(owners.find_owner(os.path.join(folder, "any"), Ownership(function, root), project), project)
 
 
@@ -58,7 +64,7 @@ def _has_its_test(owner: owners.Owner, project: Project) -> bool:
 
 @cached_on_owner
 def _plain_tests(project: Project, module: Path) -> set[tuple[str, ...]]:
-    """The functions at the top of a module, and the methods of its top classes."""
+    """Return the names of the functions at the top of a module, and of the methods of its top-level classes."""
     found: set[tuple[str, ...]] = set()
     text, owner = "\n" + (project.read(module) or b"").decode("utf-8", "replace"), None
     for indent, keyword, name in _LONG_STRING_OR_DEFINITION.findall(text):

@@ -1,4 +1,4 @@
-"""The ids and times that the project's code and snapshots quote, and so may assert."""
+"""Finds the ids and times that the project's code and snapshots quote, and that tests may therefore assert."""
 
 import calendar
 import os
@@ -20,14 +20,14 @@ _HALF_AN_HOUR = 1800
 
 
 class QuotedValues:
-    """The ids and times in the project's code and snapshots. They are indexed when the first is asked for."""
+    """An index of the ids and times in the project's code and snapshots. It is built on first use."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
         self._recordings: dict[Path, bool] = {}
 
     def find(self, values: Sequence[str]) -> str | None:
-        """Says which file quotes which of the values, if any does."""
+        """Return a phrase that names a file and the value that it quotes, or None if no file quotes any value."""
         for value in values:
             for spelling in self._everything.intersection(map(os.fsencode, _spellings(value))):
                 for file, words in self._by_file.items():
@@ -73,7 +73,7 @@ def _could_be_an_id(word: str) -> bool:
 
 
 def _moment(match: re.Match[str]) -> str | None:
-    """A date and time, as ISO 8601 or as arguments, in seconds."""
+    """Return a date and time as `@` and its seconds since the epoch. It may be written in ISO 8601 or as arguments."""
     try:
         return f"@{calendar.timegm(tuple(int(part or 0) for part in match.groups()))}"
     except ValueError:
@@ -81,7 +81,7 @@ def _moment(match: re.Match[str]) -> str | None:
 
 
 def _spellings(value: str) -> list[str]:
-    """A time may be asserted as a number, or as a date in any time zone."""
+    """Return the ways in which code could quote a value. A time may be a number, or a date in any time zone."""
     whole = value.partition(".")[0]
     if match := _MOMENT.match(value):
         whole = (_moment(match) or "").removeprefix("@")

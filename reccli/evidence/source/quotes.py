@@ -1,4 +1,4 @@
-"""Where the project's other files, in any language, quote a test or a recording."""
+"""Searches the project's files, in any language, for mentions of a test or a recording."""
 
 import os
 import re
@@ -18,7 +18,7 @@ _HASHED_NAME = re.compile(r"[0-9a-f]{12,}")
 
 @dataclass(frozen=True)
 class Quote:
-    """Something to look for. Only files that have the word are searched with the pattern."""
+    """A mention to search for. Only the files that have the `word` are searched with the `pattern`."""
 
     word: str
     pattern: str
@@ -26,7 +26,10 @@ class Quote:
 
 
 def quote_test(test: NodeId, *, whole: bool = False) -> Quote:
-    """Unless it is wanted `whole`, an id counts without its folders too, since it may start at any root."""
+    """Return a quote of a test's id.
+
+    Unless it is wanted `whole`, the id also counts without its folders, since it may start at any root.
+    """
     if whole:
         name = test.function + test.parameters
     else:
@@ -46,7 +49,7 @@ def quote_cassette(cassette: Cassette) -> list[Quote]:
 
 
 def quote_hashed_name(path: str) -> list[Quote]:
-    """A file that is named by a hash."""
+    """Return a quote of the hash in a file's name, if the name has one."""
     hashed = _HASHED_NAME.search(os.path.basename(path))
     return [Quote(hashed[0], hashed[0])] if hashed else []
 
@@ -57,7 +60,7 @@ def quote_file_name(name: str) -> Quote:
 
 
 def quote_moved_cassette(old: Path, new: Path) -> list[Quote]:
-    """The ways to name a cassette that would no longer lead to it."""
+    """Return quotes of the ways to name a cassette that would no longer lead to it after a move."""
     found = []
     stem = old.name.partition("[")[0].removesuffix(old.suffix)
     if old.name != new.name:
@@ -72,7 +75,7 @@ def quote_moved_cassette(old: Path, new: Path) -> list[Quote]:
 
 
 def search(project: Project, wanted: Collection[Quote], *, in_recordings: bool = False) -> dict[Quote, list[Path]]:
-    """One pass over the project. A comment is no quote."""
+    """Return the files that have each quote, in one pass over the project. A mention in a comment does not count."""
     if not wanted:
         return {}
     by_word: dict[bytes, list[Quote]] = {}

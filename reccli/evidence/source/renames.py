@@ -1,4 +1,7 @@
-"""What a test that is gone has become. A wrong guess would hand its recordings to another test, so few are made."""
+"""Guesses the new name of a test that is gone.
+
+A wrong guess would hand its recordings to another test, so few are made.
+"""
 
 import ast
 from difflib import SequenceMatcher
@@ -15,7 +18,7 @@ _NEARLY_THE_SAME_BODY = 0.9
 
 
 def moved_module(owned: Owner, project: Project) -> tuple[str, str] | None:
-    """The old and the new path of its test's module, as test ids spell them, if git saw it being renamed."""
+    """Return the old and the new path of a test's module, as test ids spell them, if git saw it being renamed."""
     if owned.cassette and owned.cassette.module is None:
         return None
     for module in owned.modules:
@@ -27,7 +30,10 @@ def moved_module(owned: Owner, project: Project) -> tuple[str, str] | None:
 
 
 def successor(owned: Owner, project: Project, served: set[tuple[Path, str]]) -> tuple[str, str] | None:
-    """The old and the new id. `served` are the tests that have recordings of their own, by module and function."""
+    """Return the old and the new id of a test that seems to be renamed, or None.
+
+    `served` are the tests that have recordings of their own, by module and function.
+    """
     for module in owned.modules:
         tree = project.tree(module)
         if tree is None:

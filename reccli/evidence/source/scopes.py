@@ -1,4 +1,4 @@
-"""What runs in a module or a class as it is imported."""
+"""Finds in the syntax tree of a module or a class its imports, its tests, its strings and what runs on import."""
 
 import ast
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 
 @cached_on_owner
 def members(scope: Scope) -> list[ast.AST]:
-    """Under `if`, `try`, `with` and loops too, but not inside definitions."""
+    """Return the nodes that run in a scope, also under `if`, `try`, `with` and loops, but not inside definitions."""
     return list(_within(ast.Module(scope.body, [])))
 
 
@@ -28,7 +28,7 @@ def _within(parent: ast.AST) -> Iterator[ast.AST]:
 
 @cached_on_owner
 def imports(module: ast.Module) -> dict[str, str]:
-    """The dotted origin of each imported name."""
+    """Return the dotted origin of each name that a module imports."""
     found = {}
     for node in members(module):
         if isinstance(node, ast.Import):
@@ -52,7 +52,7 @@ def tests(scope: Scope) -> dict[tuple[str, ...], ast.AST]:
 
 
 def strings(module: ast.Module) -> Iterator[str]:
-    """Those that code uses. A docstring is as good as a comment."""
+    """Yield the strings that a module's code uses. Docstrings are left out, like comments."""
     prose = {id(node.value) for node in ast.walk(module) if isinstance(node, ast.Expr)}
     for node in ast.walk(module):
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and id(node) not in prose:

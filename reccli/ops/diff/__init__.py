@@ -1,1 +1,1 @@
-"""What differs in meaning between exchanges, and which exchanges to set against each other."""
+"""The operations of `diff`: pairing exchanges, and finding where a pair differs in meaning."""

@@ -1,4 +1,4 @@
-"""Whether two replies agree in text, in tool calls and in how they end."""
+"""Decides whether two replies agree in their text, their tool calls and how they end."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,10 @@ def compare_replies(comparison: Comparison) -> Agreement | None:
 
 
 def compare_present_parts(a: Exchange, b: Exchange) -> dict[str, bool]:
-    """Two replies that call no tool do not thereby agree on tool calls."""
+    """Return whether two replies agree, for each part that either one has.
+
+    Two replies that call no tool do not count as agreeing on tool calls.
+    """
     found = {}
     if any(map(any, _texts(a) + _texts(b))):
         found["text"] = _texts(a) == _texts(b)

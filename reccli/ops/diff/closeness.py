@@ -1,4 +1,7 @@
-"""`diff --close`, vLLM's test: replies may part only where each side's choice is among the other's alternatives."""
+"""Applies vLLM's test, for `diff --close`.
+
+Replies may diverge only where each side's token is among the other side's alternatives.
+"""
 
 from reccli.model import Choice
 from reccli.ops.diff import tokens
@@ -7,7 +10,7 @@ from reccli.ops.diff.meaning import outcome
 
 
 def find_objection(comparison: Comparison) -> str | None:
-    """None if the pair is close. What cannot be judged is not."""
+    """Return the reason why a pair is not close, or None if it is. A pair that cannot be judged is not close."""
     if not (comparison.a and comparison.b):
         return "it has no partner"
     a, b = comparison.a.exchange, comparison.b.exchange

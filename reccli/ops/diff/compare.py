@@ -1,4 +1,4 @@
-"""Compare two exchanges, by meaning or as raw documents. Whatever is not listed as volatile counts."""
+"""Compares two exchanges, by meaning or as raw documents. Every field counts unless it is listed as volatile."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ class Comparison:
 
     @property
     def sides(self) -> list[DiffOperand]:
-        """Both, or the one that has no partner."""
+        """Both operands, or the only one if it has no partner."""
         return [side for side in (self.a, self.b) if side]
 
     @property
@@ -44,7 +44,10 @@ class Comparison:
 
     @cached_property
     def prompts_differ(self) -> bool:
-        """Where both were recorded. It does not go by `changes`, which may leave some out."""
+        """Whether both requests were recorded and their prompts differ.
+
+        This does not go by `changes`, from which `--ignore` may drop some.
+        """
         if not (self.a and self.b) or None in (self.a.exchange.request.body, self.b.exchange.request.body):
             return False
         return not identical(_read_by_the_model(self.a), _read_by_the_model(self.b))

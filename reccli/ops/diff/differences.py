@@ -1,4 +1,4 @@
-"""Differences between structured values, through deepdiff."""
+"""Finds the differences between two structured values, using deepdiff."""
 
 import gc
 from collections.abc import Iterator
@@ -94,9 +94,9 @@ def _by_deepdiff(a: Json, b: Json, location: Location) -> Iterator[Difference]:
 
 
 def _without_common(a: Json, b: Json, location: Location, set_aside: list[_LongLists]) -> tuple[Json, Json]:
-    """Drop what both have, since deepdiff is a thousand times slower than `==` at finding nothing.
+    """Return two values without what they share, and set long lists aside to be compared in slices.
 
-    Long lists are set aside, to be compared in slices.
+    deepdiff is a thousand times slower than `==` at finding nothing.
     """
     if isinstance(a, list) and isinstance(b, list):
         if min(len(a), len(b)) > _SLICE:
@@ -115,7 +115,7 @@ def _without_common(a: Json, b: Json, location: Location, set_aside: list[_LongL
 
 
 def compare_aligned(location: Location, a: list[Json], b: list[Json], tolerance: float) -> Iterator[Difference]:
-    """For lists in which one added item should not make all the later ones differ."""
+    """Yield the differences between two lists after aligning them, so that one added item is one difference."""
     if identical(a, b):
         return
     for start, end, other_start, other_end in changed_ranges(_as_lines(a), _as_lines(b)):

@@ -1,4 +1,4 @@
-"""How far two models' distributions are apart, at the positions where both had the same context."""
+"""Measures how far apart two models' distributions are, at the positions where both had the same context."""
 
 import math
 from collections.abc import Sequence
@@ -36,7 +36,10 @@ class Divergence:
 
 
 def positions(a: Exchange, b: Exchange) -> list[Position]:
-    """The prompts must be the same. Where both servers scored the prompt, its tokens count too."""
+    """Return the positions at which two exchanges with the same prompt had the same context.
+
+    If both servers scored the prompt, its tokens count too.
+    """
     found = [each for each in _aligned(a.prompt_tokens, b.prompt_tokens) if each.is_shared and each.a.is_measured]
     if a.choices and b.choices and _start_alike(a.choices[0], b.choices[0]):
         found += _aligned(a.choices[0].tokens, b.choices[0].tokens)
@@ -44,7 +47,10 @@ def positions(a: Exchange, b: Exchange) -> list[Position]:
 
 
 def _start_alike(a: Choice, b: Choice) -> bool:
-    """Reasoning that has no logprobs is still context."""
+    """Tell whether two replies' tokens start from the same context.
+
+    Reasoning is part of the context even if it has no logprobs.
+    """
     spelled = "".join(token.text for token in a.tokens)
     return a.reasoning == b.reasoning or (bool(a.reasoning) and a.reasoning.strip() in spelled)
 

@@ -1,4 +1,4 @@
-"""Pair refs in stages, each by a looser key than the one before. Where several partners fit, none is taken."""
+"""Pairs exchanges in stages, each by a looser key than the one before. Where several partners fit, none is taken."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,10 @@ from reccli.wire import json_text
 
 @dataclass(frozen=True, eq=False)
 class Ref:
-    """Enough of an exchange to find its partner by, and to load it again."""
+    """The keys by which an exchange finds its partner, and the way to load it again.
+
+    Refs spare holding the files in memory.
+    """
 
     source: FileVersion
     name: str
@@ -106,7 +109,7 @@ class Matching:
         self.right = [each for each in self.right if each not in taken]
 
     def finish(self) -> None:
-        """The outranked have no partner, but nothing is in doubt about them."""
+        """Put the outranked exchanges back among the unpaired ones, without calling them ambiguous."""
         self.contested.difference_update(*self.outranked)
         self.left += self.outranked[0]
         self.right += self.outranked[1]

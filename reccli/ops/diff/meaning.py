@@ -1,6 +1,6 @@
-"""An exchange as plain values: all of it but the fields that are listed as volatile.
+"""Turns an exchange into plain values, with all of its fields except the volatile ones.
 
-The git driver uses this too, so it imports nothing heavy.
+Git's diff driver uses this too, so it imports nothing heavy.
 """
 
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,10 @@ _OUTCOMES = {
 
 
 def meaning(exchange: Exchange, issued: Mapping[str, Sequence[IssuedId]]) -> dict[str, Json]:
-    """What the recording lacks is left out, so that it is not compared. `issued` are the ids of its file."""
+    """Return an exchange as the values that `diff` compares.
+
+    What the recording lacks is left out, so that it is not compared. `issued` are the ids that its file hands out.
+    """
     links = Links(issued, exchange.number)
     found: dict[str, Json] = {"kind": exchange.kind}
     if exchange.model:
@@ -96,7 +99,7 @@ def _without_volatile(body: Json, kind: str) -> Json:
 
 
 def outcome(choice: Choice) -> str | None:
-    """The finish reason in words that every dialect shares."""
+    """Return a choice's finish reason in words that every dialect shares."""
     word = str(choice.finish_reason).lower()
     shared = _OUTCOMES.get(word, word)
     if choice.tool_calls and (shared == "stop" or "tool" in word or word in ("function_call", "requires_action")):

@@ -1,4 +1,4 @@
-"""Find the same test and turn under two models."""
+"""`diff --models`: finds the same test and turn under two models."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -59,7 +59,7 @@ def list_calls(
 
 
 def by_model(found: Sequence[ModelCall]) -> dict[str, list[ModelCall]]:
-    """Group calls under their model's name as test ids spell it, with its provider, and mask it in those ids."""
+    """Group calls by their model's name as test ids spell it, and mask that name in the ids."""
     names = _model_names(found)
     groups: dict[str, list[ModelCall]] = {}
     for call in found:
@@ -80,7 +80,7 @@ def _model_names(found: Sequence[ModelCall]) -> list[str]:
 
 
 def pair_models(wanted: tuple[str, str], groups: dict[str, list[ModelCall]]) -> list[tuple[str, str]]:
-    """The models to set against each other. One name may stand for one model under several providers."""
+    """Return the pairs of models to compare. One name may stand for the same model under several providers."""
     left, right = _resolve(wanted[0], groups), _resolve(wanted[1], groups)
     found: list[tuple[str, str]] = []
     for a in left:
@@ -100,7 +100,7 @@ def _resolve(wanted: str, groups: dict[str, list[ModelCall]]) -> list[str]:
 
 
 def compare(a: list[ModelCall], b: list[ModelCall], rules: Rules) -> Iterator[Comparison | ReccliError]:
-    """Only tests that both models ran take part."""
+    """Pair two models' calls and compare each pair. Only the tests that both models ran take part."""
     shared = {call.ref.test for call in a} & {call.ref.test for call in b}
     left = _without_reruns([call.ref for call in a if call.ref.test in shared])
     right = _without_reruns([call.ref for call in b if call.ref.test in shared])
@@ -119,7 +119,7 @@ def compare(a: list[ModelCall], b: list[ModelCall], rules: Rules) -> Iterator[Co
 
 
 def _without_reruns(refs: Sequence[Ref]) -> list[Ref]:
-    """Reruns that gave the same answer to the same request count as one."""
+    """Return the refs with each rerun left out that gave the same answer to the same request."""
     best: dict[object, Ref] = {}
     for each in sorted(refs, key=lambda each: each.standing, reverse=True):
         best.setdefault((each.test, each.request, each.answer), each)
@@ -139,7 +139,7 @@ def _find_parents(found: Sequence[ModelCall], wanted: Sequence[Ref]) -> dict[Ref
 
 
 def _pair_later_turns(matching: Matching, parents: dict[Ref, Ref | None]) -> None:
-    """The turns that go on from a pair are partners, however their conversations have parted."""
+    """Pair the turns that go on from an existing pair, however much their conversations differ by then."""
     count = None
     while count != len(matching.pairs):
         count = len(matching.pairs)

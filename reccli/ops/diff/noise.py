@@ -1,4 +1,4 @@
-"""Names what two exchanges differ in, when they are the same in meaning."""
+"""Names the kinds of noise in which two exchanges differ, when they are the same in meaning."""
 
 from collections.abc import Iterator
 
@@ -23,7 +23,10 @@ def kinds(a: DiffOperand, b: DiffOperand) -> tuple[str, ...]:
 
 
 def explains_missing_usage(a: Exchange, b: Exchange) -> bool:
-    """A stream reports its usage only if `stream_options` asks for it, and a bare body does not show whether it did."""
+    """Tell whether `stream_options` could explain why only one stream reports its usage.
+
+    A bare body does not show what was asked for, so it always could.
+    """
     if bool(a.usage) == bool(b.usage) or not a.streamed:
         return False
     if a.request.body is None or b.request.body is None:

@@ -1,4 +1,4 @@
-"""One side of a comparison: an exchange, without the parts that the user asked to ignore."""
+"""Builds one side of a comparison: an exchange, without the parts that the user asked to ignore."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ class FileVersion(Protocol):
 
     @property
     def named(self) -> bool:
-        """By the user, rather than found in a folder."""
+        """Whether the user named the file, rather than it being found in a folder."""
 
     def data(self) -> bytes: ...
 
@@ -55,7 +55,7 @@ class DiffOperand:
 
     @property
     def exchanges_in_file(self) -> int:
-        """How many exchanges its file has."""
+        """The number of exchanges in the operand's file."""
         return len(self.recording.located)
 
 

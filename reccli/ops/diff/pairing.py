@@ -1,4 +1,4 @@
-"""Which exchange to compare with which, between two sets of files."""
+"""Decides which exchange to compare with which, between two sets of files."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -78,7 +78,7 @@ def _load(source: FileVersion | None) -> Recording | None:
 
 
 class _Loader:
-    """Keeps one side's last file, so that a cassette is parsed once, not once an exchange."""
+    """Loads operands and keeps the last file, so that a cassette is parsed once rather than once per exchange."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -104,7 +104,10 @@ def compare_matched(matching: Matching, rules: Rules) -> Iterator[Comparison | R
 
 
 def refs_of(sources: Mapping[str, FileVersion]) -> list[Ref]:
-    """What cannot be read is left out; comparing has reported it."""
+    """Return a ref for each exchange in some files.
+
+    A file that cannot be read is left out, as the comparison has reported it.
+    """
     found = []
     for name, source in sources.items():
         with suppress(ReccliError):
@@ -113,7 +116,7 @@ def refs_of(sources: Mapping[str, FileVersion]) -> list[Ref]:
 
 
 def reruns(refs: Iterable[Ref], rules: Rules) -> Iterator[Comparison]:
-    """Each repeat of a request that has logprobs, against its first recording."""
+    """Compare each repeat of a request that has logprobs with the first recording of that request."""
     firsts: dict[int | None, Ref] = {}
     left, right = _Loader(rules), _Loader(rules)
     for each in refs:

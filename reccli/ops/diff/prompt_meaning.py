@@ -1,4 +1,8 @@
-"""A prompt as plain values: ids named by what they link, and binary data by its size and checksum."""
+"""Turns a prompt into plain values that can be compared.
+
+Ids change with every recording, so each is replaced by the name of what it links to. Binary data is replaced by its
+size and checksum.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +14,10 @@ from reccli.recording.ids import WORD, IssuedId
 
 
 class Links:
-    """Names the ids in one request. Show it the messages in order."""
+    """Gives the ids in one request names that are the same in every recording.
+
+    Call `follow` with each message in order.
+    """
 
     def __init__(self, issued: Mapping[str, Sequence[IssuedId]], exchange: int) -> None:
         self._issued = issued
@@ -32,7 +39,7 @@ class Links:
             self._calls[call.id or ""] = (self._round, self._position)
 
     def name(self, id_: str) -> str:
-        """What stands for a value that is known to be an id."""
+        """Return the name that stands for a value which is known to be an id."""
         if id_ in self._calls:
             round_, position = self._calls[id_]
             if round_ == self._round:
@@ -43,7 +50,7 @@ class Links:
         return f"(id {self._unknown.setdefault(id_, len(self._unknown) + 1)})"
 
     def in_value(self, value: Json) -> Json:
-        """The value, with a name for each string that an earlier response handed out as an id."""
+        """Return a value with a name in place of each string that an earlier response handed out as an id."""
         if not self._issued:
             return value
         if isinstance(value, str):
@@ -58,7 +65,10 @@ class Links:
         return WORD.sub(lambda word: self._issuer(word[0]) or word[0], url)
 
     def _issuer(self, id_: str) -> str | None:
-        """The first to hand it out counts, since polling repeats an id any number of times."""
+        """Name the exchange that first handed out an id, or return None.
+
+        The first counts, since polling repeats an id any number of times.
+        """
         earlier = [issued for issued in self._issued.get(id_, ()) if issued.exchange < self._exchange]
         if not earlier:
             return None
@@ -100,7 +110,7 @@ def _message(message: Message, links: Links) -> Json:
 
 
 def _outline(part: Text | ToolResult | Media, links: Links) -> Json:
-    """All of a part but its text, which the message has."""
+    """Return the fields of a part other than its text, which is compared with the message's."""
     if isinstance(part, Media):
         return {"type": part.kind, "value": part.stored}
     if isinstance(part, ToolResult):
@@ -120,7 +130,7 @@ def _with_rest(tree: dict[str, Json], rest: Json, links: Links) -> dict[str, Jso
 
 
 def settings(prompt: Prompt, links: Links) -> dict[str, Setting]:
-    """Flat and in snake_case, so that one setting has one name in every dialect."""
+    """Return a request's settings, flattened and in snake_case, so that one setting has one name in every dialect."""
     found: dict[str, Setting] = {}
     for name, setting in _flattened(prompt.parameters, ""):
         if name in DELIVERY:

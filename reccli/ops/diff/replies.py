@@ -1,4 +1,4 @@
-"""Compare what was answered: choices with their logprobs, embeddings, and lists of models."""
+"""Compares two replies: choices with their logprobs, embeddings, and lists of models."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ _LISTS = ("tool_calls", "provider_tools", "citations", "notes")
 
 
 def compare_choices(a: Exchange, b: Exchange, xs: list[Json], ys: list[Json], rules: Rules) -> Iterator[Difference]:
-    """`xs` and `ys` are the meanings of their choices."""
+    """Yield the differences between two exchanges' choices. `xs` and `ys` are those choices as plain values."""
     for position, (x, y) in enumerate(zip_longest(xs, ys)):
         location = ("choices", position)
         if x is None:
@@ -34,14 +34,20 @@ def compare_choices(a: Exchange, b: Exchange, xs: list[Json], ys: list[Json], ru
 
 
 def _without_silent_end(choice: Choice) -> Choice:
-    """llama.cpp lists the end-of-turn token, which spells nothing, only when it does not stream."""
+    """Return a choice without a last token that has no text.
+
+    llama.cpp lists its end-of-turn token only when it does not stream.
+    """
     if choice.tokens and not choice.tokens[-1].text:
         return replace(choice, tokens=choice.tokens[:-1])
     return choice
 
 
 def _in_shared_words(tree: Json, own: Choice, other: Choice) -> Json:
-    """Each dialect has its own words for what is not text and for how a reply ends, and some have none."""
+    """Return a choice's values in a form that another dialect's can be compared with.
+
+    Each dialect has its own words for finish reasons and for output that is not text, and some have none.
+    """
     shared = dict(tree)
     if outcome(own) == outcome(other) or None in (outcome(own), outcome(other)):
         shared.pop("finish_reason", None)
@@ -72,7 +78,10 @@ def _compare_choice(location: Location, a: Choice, b: Choice, x: Json, y: Json, 
 def compare_tokens(
     location: Location, a: Sequence[Token], b: Sequence[Token], rules: Rules, *, same_text: bool = True
 ) -> Iterator[Difference]:
-    """Only the shared tokens have the same context. Each kind of difference is told once, at its first or worst."""
+    """Yield the differences between two lists of tokens, as far as their texts agree.
+
+    Each kind of difference is reported once, at its first or its worst position.
+    """
     found, tolerance = tokens.compare(a, b), rules.logprob_slack
     if found is None:
         if a or b:

@@ -1,4 +1,4 @@
-"""What a reviewer should read first: a change that many pairs share once, and then the rest by weight."""
+"""Orders comparisons for a reviewer: first each change that many pairs share, then the other changes by importance."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -48,7 +48,7 @@ def _shared(comparisons: Sequence[Comparison]) -> dict[str, tuple[Difference, in
 
 
 def _essence(change: Difference) -> Difference:
-    """A text in which one phrase became another, however often, is just that."""
+    """Reduce a changed text to the two phrases, if its only change is that one phrase became another."""
     if not isinstance(change.a, str) or not isinstance(change.b, str):
         return change
     swaps = {(each.removed, each.added) for each in texts.stretches(change.a, change.b) if each.removed or each.added}
@@ -59,13 +59,16 @@ def _essence(change: Difference) -> Difference:
 
 
 def _key(change: Difference) -> str:
-    """The same change may be at another index of a list."""
+    """Return a key that is equal for the same change, at whatever index of a list it is."""
     path = [step for step in change.location if isinstance(step, str)]
     return json_text.readable([path, change.a, change.b, change.only], sort_keys=True)
 
 
 def _weight(comparison: Comparison) -> int:
-    """Lower is weightier. An exchange with no partner has only its own text to read, so it comes last."""
+    """Return a comparison's place in the review, where lower is more important.
+
+    An exchange with no partner comes last.
+    """
     ranks = [len(_WEIGHTIEST) + (not comparison.changes)]
     for change in comparison.changes:
         location = change.location[2:] if change.location[:1] == ("choices",) else change.location

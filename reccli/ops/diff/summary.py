@@ -1,4 +1,4 @@
-"""`diff --summary`: one verdict over many pairs."""
+"""`diff --summary`: adds up the figures of many pairs."""
 
 import math
 from collections import Counter
@@ -27,7 +27,10 @@ class Share:
 
 @dataclass
 class PromptFigures:
-    """Tokens of one reply are far from independent, so a prompt is the unit, however often it was asked."""
+    """The compared positions of one prompt, however often it was asked.
+
+    The prompt is the unit because the tokens of one reply are far from independent.
+    """
 
     label: str
     pair: int  # the first that asked it
@@ -90,7 +93,7 @@ class DiffSummary:
             self.other_prompts += 1
 
     def add_reruns(self, comparisons: Iterable[Comparison]) -> None:
-        """How far a model is from itself."""
+        """Measure the noise floor from comparisons of a model with itself."""
         found = []
         for comparison in comparisons:
             found += comparison.positions
@@ -98,7 +101,7 @@ class DiffSummary:
 
     @property
     def prompts(self) -> list[PromptFigures]:
-        """The worst first."""
+        """The figures of each prompt, the highest divergence first."""
         return sorted(self._prompts.values(), key=lambda prompt: -prompt.kl)
 
     @property
@@ -114,7 +117,10 @@ class DiffSummary:
 
 
 def clustered_interval(clusters: Sequence[Sequence[float]]) -> tuple[float, float] | None:
-    """A 95% interval for the mean of all values, by the cluster-robust standard error. No divergence is negative."""
+    """Return a 95% interval for the mean of all values, by the cluster-robust standard error.
+
+    It is cut off at zero, since no divergence is negative.
+    """
     count = len(clusters)
     if count < 2:
         return None

@@ -1,4 +1,7 @@
-"""A recorder that names files by request leaves the old one behind. Set each new file against that one."""
+"""Compares each new file with the older file that it replaces.
+
+A recorder that names files by request leaves the older one in place.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -11,7 +14,7 @@ from reccli.recording.reading import Recording
 
 
 class UntouchedFiles:
-    """The files that a revision did not touch. A folder is read when the first new file in it asks."""
+    """The files that a revision did not touch. A folder is read when a new file in it is first looked up."""
 
     def __init__(self, beside: Callable[[str], Iterable[FileVersion]]) -> None:
         self._beside = beside
@@ -46,7 +49,7 @@ def pair_with_older_files(
 
 
 def _nearest(new: DiffOperand, untouched: list[Recording]) -> Recording | None:
-    """Of the same turn. Where several are equally near, it is anyone's guess, so none."""
+    """Return the older recording of the same turn that is nearest to a new one, or None if several are equally near."""
     asked, distances = ParsedRequest.from_exchange(new.exchange), {}
     for older in untouched:
         old = ParsedRequest.from_exchange(older.exchanges[0])

@@ -1,4 +1,4 @@
-"""Two texts, word by word."""
+"""Compares two texts word by word."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ class Stretch:
 
 
 def stretches(a: str, b: str) -> list[Stretch]:
-    """Each has text that both share, then what differs after it."""
+    """Cut two texts into stretches. Each stretch has text that both share, followed by what differs."""
     old, new = _WORDS.findall(a), _WORDS.findall(b)
     found, position = [], 0
     for start, end, other_start, other_end in _merged(changed_ranges(old, new), old):
@@ -30,7 +30,7 @@ def stretches(a: str, b: str) -> list[Stretch]:
 
 
 def _merged(ranges: list[tuple[int, int, int, int]], old: list[str]) -> Iterator[tuple[int, int, int, int]]:
-    """Join changes that only a space or a little word holds apart, as chance would have it."""
+    """Join changes that only a space or a short word separates, since those match by chance."""
     open_range = None
     for start, end, other_start, other_end in ranges:
         if open_range and len("".join(old[open_range[1] : start]).strip()) < _SHORTEST_ANCHOR:

@@ -1,4 +1,7 @@
-"""Where two replies part, and how sure each model was. Past that point their contexts differ, so nothing compares."""
+"""Finds where two replies' tokens diverge, and how sure each model was there.
+
+After that point their contexts differ, so nothing is compared.
+"""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +15,7 @@ _LOOK_AHEAD = 32
 
 @dataclass(frozen=True)
 class Fork:
-    """One side at the first token that differs."""
+    """One side's choice at the first token that differs."""
 
     token: str
     logprob: float | None
@@ -71,7 +74,10 @@ def _fork(own: Token, other: Token, cut_differently: bool) -> Fork:
 
 
 def _cut_differently(a: Sequence[Token], b: Sequence[Token]) -> bool:
-    """Whether the texts still agree past the end of the shorter token, though neither side knows the other's token."""
+    """Tell whether two tokenizers cut the same text differently.
+
+    That is so if the texts agree past the shorter token, and the sides do not both know each other's token.
+    """
     if a[0].text in dict(b[0].top) and b[0].text in dict(a[0].top):
         return False
     length = min(len(a[0].text), len(b[0].text)) + 1

@@ -1,4 +1,7 @@
-"""Compare what no dialect reads. That is possible only between two streams, or two whole replies, of one API."""
+"""Compares the fields that no dialect reads.
+
+That is possible only between two streams, or two whole replies, of one API.
+"""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -16,7 +19,7 @@ def have_same_form(a: Exchange, b: Exchange) -> bool:
 
 
 def list_uncompared(a: Exchange, b: Exchange) -> tuple[str, ...]:
-    """The names of the unread fields that are not just alike on both sides."""
+    """Return the names of the unread fields that differ, for two exchanges whose forms cannot be compared."""
     if have_same_form(a, b):
         return ()
     names = []
@@ -29,7 +32,7 @@ def list_uncompared(a: Exchange, b: Exchange) -> tuple[str, ...]:
 
 
 def without_restatements(found: list[Difference]) -> Iterator[Difference]:
-    """A stream's closing event may restate its blocks, under other paths."""
+    """Yield the differences without those that a stream's closing event repeats under other paths."""
     in_blocks = set(map(_essence, filter(_is_in_a_block, found)))
     for difference in found:
         if _is_in_a_block(difference) or _essence(difference) not in in_blocks:
@@ -45,13 +48,16 @@ def _essence(difference: Difference) -> str:
 
 
 def follows_the_request(echo: Difference, a: Exchange, b: Exchange) -> bool:
-    """Whether a setting's echo differs because the setting does, which is reported already."""
+    """Tell whether an echoed setting differs only because the request's setting does, which is reported already."""
     name = echo.location[1]
     return not identical(lookup(a.request.body, name), lookup(b.request.body, name))
 
 
 def compare_layout_and_token_details(a: Exchange, b: Exchange, rules: Rules) -> Iterator[Difference]:
-    """What would only repeat a difference in the replies, and so is looked at when they are the same."""
+    """Yield the differences in layout and token details.
+
+    They are looked at only if the replies are the same, since they would otherwise repeat that difference.
+    """
     yield from differences.compare_values(("rest",), a.rest.layout, b.rest.layout, 0)
     if rules.logprob_tolerance:  # the details follow the order of the alternatives, which slack may change
         return
@@ -62,7 +68,7 @@ def compare_layout_and_token_details(a: Exchange, b: Exchange, rules: Rules) -> 
 
 
 def compare_framing(a: DiffOperand, b: DiffOperand) -> Iterator[Difference]:
-    """What a body holds outside its document: the names of its events, and any bytes that could not be read."""
+    """Yield the differences in what a body holds outside its document: event names, and unreadable bytes."""
     first, second = a.stored.response, b.stored.response
     if first.names and second.names and first.names != second.names:
         yield Difference(("event names",), list(first.names.values()), list(second.names.values()))

@@ -1,4 +1,4 @@
-"""A URL and headers, without what changes on every call. A header that is not listed here counts."""
+"""Strips a URL and headers of credentials and of what changes on every call, so that they can be compared."""
 
 import re
 from collections.abc import Mapping

@@ -1,1 +1,1 @@
-"""Operations that change recordings. Each returns planned changes; none writes."""
+"""The operations that change recordings. Each returns planned changes, and none writes."""

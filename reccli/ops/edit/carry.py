@@ -1,4 +1,4 @@
-"""Carry a changed reply into the later requests that quote it."""
+"""Carries a changed reply into the later requests that quote it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -37,7 +37,10 @@ class RevisionPlan:
 
 
 def may_quote(choice: Choice, recording: Recording) -> bool:
-    """Going by its requests alone, so that a long reply is not read for nothing."""
+    """Tell whether any request of a recording could quote a reply.
+
+    Only requests are read, so that a long reply is not parsed for nothing.
+    """
     for stored in recording.stored.exchanges:
         messages = dialects.read_prompt(Node(stored.request), stored.url).messages
         if any(message.role == "assistant" for message in messages) or _has_the_text(stored.request, choice):
@@ -51,7 +54,10 @@ def _has_the_text(request: Json, choice: Choice) -> bool:
 
 
 def plan_revision(revision: Revision, conversation: Conversation, output: str | None = None) -> RevisionPlan:
-    """With an `output`, the conversation must be one file."""
+    """Plan the changes for an edited reply and for the later requests that quote it.
+
+    With an `output`, the conversation must be one file.
+    """
     planned = RevisionPlan()
     if conversation.damaged:
         planned.warnings.append(f"{conversation.damaged.file} cannot be read, and may be a later turn")
@@ -123,7 +129,7 @@ def _in_call(quoted: ToolCall, old: ToolCall, new: ToolCall, spelled: str | None
 
 
 def _result_holders(call: ToolCall, later: Turn) -> Iterator[Location]:
-    """Some APIs repeat the tool's name with its result."""
+    """Yield the location of each result of a tool call, since some APIs repeat the tool's name there."""
     for message in later.exchange.prompt.messages:
         for part in message.parts:
             if isinstance(part, ToolResult) and part.call_id == call.id:

@@ -1,4 +1,4 @@
-"""For `redact` and `mv`: replace a value wherever it is in a recording, in any string or split over chunks."""
+"""Replaces a value wherever it is in a recording, in any string or split over chunks. `redact` and `mv` use this."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -17,7 +17,10 @@ class Replacement:
 
 
 def plan_replacement(recording: Recording, find: Finder, in_strings: Callable[[Json], Iterable[Edit]]) -> Replacement:
-    """`find` is given each reassembled text; `in_strings` is then given each document, to edit single strings."""
+    """Return the patches that replace a value throughout a recording.
+
+    `find` is given each reassembled text, and `in_strings` is then given each document, to edit single strings.
+    """
     split: dict[int, list[Edit]] = {}
     dropped = 0
     for located in recording.located:

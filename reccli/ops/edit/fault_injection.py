@@ -1,4 +1,4 @@
-"""`edit --cut-after` and `--error`: make a recorded call go wrong, to test how that is handled."""
+"""`edit --cut-after` and `--error`: make a recorded call fail, so that a test can check how that is handled."""
 
 import re
 

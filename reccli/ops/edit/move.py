@@ -1,4 +1,4 @@
-"""`mv`: carry all that belongs to a test, a class or a module to its new name, or refuse and name what cannot go."""
+"""Plans `mv`, which moves every recording of a test, a class or a module to its new name, or else moves none."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -23,7 +23,7 @@ from reccli.wire.splices import splice
 
 @dataclass(frozen=True)
 class RelocatedFile:
-    """A file that stores its test's id."""
+    """The planned change of a file that stores its test's id."""
 
     change: FileChange
     test_id: str
@@ -32,7 +32,7 @@ class RelocatedFile:
 
 @dataclass(frozen=True)
 class SharedCall:
-    """Another test's tool call. Nothing says whether the moved test makes it too."""
+    """A recorded tool call of another test, which the moved test may make too."""
 
     folder: str
 
@@ -88,7 +88,10 @@ def plan(
     *,
     force: bool,
 ) -> MovePlan:
-    """With `force`, what would have been refused is only a warning."""
+    """Combine the moves into one plan, with a refusal for each obstacle.
+
+    With `force`, an obstacle is only a warning.
+    """
     project = runs.project
     carried = [each for each in found if isinstance(each, RelocatedFile)]
     planned = MovePlan([*_changes(carried, project), *by_path.renames])

@@ -1,4 +1,4 @@
-"""`normalize`: make ids and times stable, without breaking the requests that repeat them."""
+"""`normalize`: makes ids and times stable, without breaking the requests that repeat them."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -30,7 +30,7 @@ class Level:
 
     @property
     def is_default(self) -> bool:
-        """At this level no request changes, so each file can be taken alone."""
+        """Whether this is the default level, at which no request changes and each file can be normalised alone."""
         return not self.everything and not self.tool_ids
 
 
@@ -78,7 +78,10 @@ def _recorders_edits(recording: Recording) -> Iterable[Edit] | None:
 
 
 def _as_the_recorder_does(conversation: Conversation) -> NormalizePlan | None:
-    """Apply the recorder's own rules, if it has any. No test can assert the values that go, as none ever saw them."""
+    """Plan the recorder's own normalisation, or return None if it has none.
+
+    No test can assert the values that go, as no test ever saw them.
+    """
     planned = NormalizePlan([], [])
     for recording in conversation.recordings:
         edits = _recorders_edits(recording)
@@ -110,7 +113,7 @@ def survey(recording: Recording, *, is_asked_for: bool) -> tuple[bool, list[str]
 
 
 def _one_of_each(recording: Recording) -> list[LocatedExchange]:
-    """A bare file's exchanges all have the same document."""
+    """Return one exchange for each document. The exchanges of a bare file all share one."""
     return list({located.position: located for located in recording.located}.values())
 
 
@@ -177,7 +180,10 @@ class _Normalizer:
 
 
 def _name_to_be(recording: Recording, renumbered: dict[int, list[Edit]]) -> str:
-    """The recorder's ids follow the file's name, which follows its request."""
+    """Return the name that a file will have after its tool-call ids are renumbered.
+
+    The recorder's ids follow that name.
+    """
     name, document = os.path.basename(recording.file), recording.documents[0]
     if 0 not in renumbered or not recording.naming or recording.naming.state is not NameState.RIGHT:
         return name

@@ -1,4 +1,7 @@
-"""From an edited recording to a change on disk. Where a file is named after its request, the name follows the edit."""
+"""Turns an edited recording into changes on disk.
+
+File names and lookup keys that depend on the request follow the edit.
+"""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -51,7 +54,10 @@ def _is_still_misnamed(old: Naming, new: Naming | None) -> bool:
 
 
 def plan_bodies(old: Recording, new: Recording, notes: Sequence[str]) -> Iterator[FileChange]:
-    """A body's file that is named by its content takes the place of the one that it no longer needs."""
+    """Yield the changes to a recording's body files.
+
+    A file that is named by its content replaces the one that is no longer needed.
+    """
     unneeded = [name for name in old.attached if name not in new.attached]
     for name, data in new.attached.items():
         path = old.path_beside(name)
@@ -76,7 +82,7 @@ def path_beside(path: str, name: str) -> str:
 
 
 def plan_variant(old: Recording, new: Recording, path: str, notes: Sequence[str] = ()) -> list[FileChange]:
-    """The edited recording as another file."""
+    """Plan saving the edited recording as a new file, leaving the original."""
     if new.attached != old.attached:
         raise Refused("its body is in a second file, which a variant would share", "Copy both first.", file=old.file)
     new, stale = lookup_keys.renew(old, new)

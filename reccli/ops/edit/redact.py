@@ -1,4 +1,4 @@
-"""`redact`: remove credentials and private values."""
+"""`redact`: removes credentials and private values."""
 
 import hashlib
 import re
@@ -25,7 +25,7 @@ _REQUEST_PARTS = {"url": "URL", "headers": "headers", "body": "body"}
 
 @dataclass
 class SecretPlaces:
-    """The values of one kind in a file."""
+    """The places in a file that hold secrets of one kind."""
 
     places: dict[str, None] = field(default_factory=dict)
     marks: set[str] = field(default_factory=set)  # tell one value from another, but are too short to give one away
@@ -48,7 +48,7 @@ class RedactPlan:
 
 
 class Redaction:
-    """What there is to redact in a recording."""
+    """The secrets found in one recording, and the patches that remove them."""
 
     def __init__(self, policy: Policy, recording: Recording) -> None:
         self.recording = recording
@@ -60,9 +60,10 @@ class Redaction:
                 self.found.setdefault(span.kind, SecretPlaces()).add(_OUTSIDE, text[span.start : span.end])
 
     def beyond_the_documents(self, recording: Recording) -> Iterator[tuple[str, Span]]:
-        """In a recording whose documents are clean: comments, keys, and what the recorder keeps for itself.
+        """Yield the secrets outside a recording's documents: in comments, in keys, and in the recorder's own fields.
 
-        Names are not trusted here, since raw text does not show what holds a field.
+        Call it once the documents are clean. Field names are not trusted here, since raw text does not show what holds
+        a field.
         """
         bodies = [stored.response.data for stored in recording.stored.exchanges if stored.response.packing]
         for data in (recording.decoded.data, *recording.attached.values(), *bodies):
@@ -131,9 +132,9 @@ def _matched_parts(recording: Recording, patches: dict[int, Patch]) -> list[str]
 
 
 def _masked(search: Search, recording: Recording) -> Recording:
-    """Mask what is outside the documents: comments, and a HAR file's second copies.
+    """Return the recording with the secrets outside its documents masked, as in comments or a HAR file's cookie lists.
 
-    A mask is as long as what it hides, so every length stays right. If one would change a document, none is used.
+    A mask is as long as what it hides, so every length stays right. If a mask would change a document, none is used.
     """
     data = recording.decoded.data
     for with_patterns in (True, False):
@@ -150,7 +151,7 @@ def _masked(search: Search, recording: Recording) -> Recording:
 
 
 def in_unread(policy: Policy, file: Unread) -> dict[Kind, SecretPlaces]:
-    """Search the text of a file that cannot be read as a recording."""
+    """Search the text of a file that cannot be read as a recording for secrets."""
     found: dict[Kind, SecretPlaces] = {}
     line, position = 1, 0
     for span in Search(policy).find(file.text):

@@ -1,4 +1,4 @@
-"""`rekey`: give a file the name that its request hashes to, unless replay may still ask for the one that it has."""
+"""`rekey`: gives a file the name that its request hashes to, unless replay may still ask for its present name."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,7 +40,10 @@ def why_it_stays(file: Misnamed, is_live: Callable[[str, str | None], bool | Non
 def plan(
     found: list[Misnamed], is_live: Callable[[str, str | None], bool | None], *, force: bool
 ) -> tuple[list[Rename], list[Refused]]:
-    """A file that a traced run opened has the right name, whatever its request hashes to."""
+    """Return the renames, and a refusal for each file that must stay.
+
+    A file that a traced run opened has the right name, whatever its request hashes to.
+    """
     renames, refusals = [], []
     for file in found:
         if is_live(file.rename.path, file.test_id):

@@ -1,4 +1,4 @@
-"""`replace`: change a text in prompts, replies and tool calls. Ids, roles, URLs and other fields are not text."""
+"""`replace`: changes a text in prompts, replies and tool calls. Ids, roles, URLs and settings are left as they are."""
 
 import json
 import re
@@ -38,7 +38,10 @@ class Substitution:
     new: str
 
     def find(self, text: str) -> list[Splice]:
-        """A text that is JSON, as arguments and results are, stays JSON."""
+        """Return the splices that make the substitution in a text.
+
+        A text that is JSON, as arguments and results are, stays valid JSON.
+        """
         if text.lstrip().startswith(("{", "[")) and isinstance(json_text.parse_or_keep(text), dict | list):
             return differences(text, _JSON_STRING.sub(self._in_literal, text))
         return [(*found.span(), self.new) for found in re.finditer(re.escape(self.old), text)]
@@ -51,7 +54,7 @@ class Substitution:
 
 
 def in_conversation(substitution: Substitution, conversation: Conversation) -> list[FileChange]:
-    """Once a file that was asked for changes, its test's other turns must keep in step."""
+    """Plan the substitution in all of a test's files, if any of those that were asked for has the text."""
     by_file = {recording.file: _in_recording(substitution, recording) for recording in conversation.recordings}
     if not any(by_file[file] for file in conversation.wanted):
         return []
@@ -112,14 +115,17 @@ def _in_the_prompt(located: LocatedExchange) -> Iterator[_Place]:
 
 
 def _arguments_at(location: Location, located: LocatedExchange) -> _Place:
-    """Every argument of a named tool is text, whatever its key. A built-in action has no name, and the API's keys."""
+    """Return the place of a call's arguments.
+
+    Every argument of a named tool is text, but a built-in action has keys that the API defines.
+    """
     if lookup(located.stored.document, *location[:-1], "name"):
         return _Place(location)
     return _Place(location, _SETTINGS)
 
 
 def _in_the_reply(located: LocatedExchange, rewriter: Rewriter) -> Iterator[_Place]:
-    """What is not streamed text: the names of tools, arguments that came as objects, and a tool's recorded result."""
+    """Yield the places in a reply that are not streamed text: tools' names, object arguments and tools' results."""
     stored, names = located.stored, set()
     if located.exchange.kind == "tool-result":
         yield _Place(("response", "body"), ("type",))

@@ -1,4 +1,4 @@
-"""`edit`: give a reply new text."""
+"""`edit`: gives a reply new text."""
 
 from reccli.errors import ReccliError, Refused, about
 from reccli.model import Exchange
@@ -13,7 +13,10 @@ from reccli.wire.splices import differences
 
 
 def choose(recording: Recording, exchange: int | None, choice: int | None) -> tuple[LocatedExchange, int]:
-    """The exchange, and the choice's position in it. With several, the user must say which."""
+    """Return the exchange to edit, and the position of the choice in it.
+
+    If there are several, the user must say which.
+    """
     with about(recording.file):
         answered = [located for located in recording.pick(exchange) if located.exchange.choices]
         if not answered:

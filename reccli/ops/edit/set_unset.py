@@ -37,7 +37,7 @@ def set_values(expression: str, text: str, create: bool, number: int | None, rec
 
 
 def _holds_json(value: Json) -> bool:
-    """As a tool call's arguments do, which a client parses for itself."""
+    """Tell whether a value is a string of JSON, as a tool call's arguments often are."""
     return isinstance(value, str) and isinstance(json_text.parse_or_keep(value), dict | list)
 
 
@@ -67,7 +67,7 @@ def _plan(recording: Recording, edits: dict[int, list[Edit]], remarks: list[str]
 
 
 def _problems(recording: Recording) -> dict[str, str]:
-    """The first of each kind."""
+    """Return the message of the first problem of each kind in a recording."""
     found: dict[str, str] = {}
     for located in recording.located:
         for problem in located.exchange.problems:

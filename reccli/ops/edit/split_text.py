@@ -1,6 +1,7 @@
-"""Rewrite text that is split over chunks. `edit`, `replace`, `redact` and `mv` all come through here.
+"""Rewrites text that is split over chunks, for `edit`, `replace`, `redact` and `mv`.
 
-Chunks that no splice touches stay as they are, repeats of the text follow, and logprobs of changed text are dropped.
+Chunks that no splice touches stay as they are. Repeats of the text are rewritten too, and the logprobs of changed text
+are dropped.
 """
 
 from bisect import bisect_right
@@ -120,7 +121,7 @@ def _objects(value: Json, location: Location) -> Iterator[tuple[int, Location]]:
 
 
 def _with_whole_characters(texts: list[str]) -> tuple[list[str], list[set[int]]]:
-    """Move the second half of a split surrogate pair to the piece that has the first. Also says which pieces."""
+    """Return the pieces with each split surrogate pair joined in its first piece, and the indices of those pieces."""
     texts, halves = [*texts], []
     for i, j in pairwise([i for i, text in enumerate(texts) if text]):
         if "\ud800" <= texts[i][-1:] <= "\udbff" and "\udc00" <= texts[j][0] <= "\udfff":
@@ -142,7 +143,7 @@ def _token_text(group: Logprobs) -> str:
 
 
 def _token_bytes(group: Logprobs) -> str:
-    """Tokens also spell themselves as lists of bytes, which may say more than their text does."""
+    """Return the text that some tokens' `bytes` fields spell, which may say more than the tokens' own text does."""
     characters = []
     for location, value in walk(group.field.value):
         is_own_token = len(location) <= 3  # and not an alternative

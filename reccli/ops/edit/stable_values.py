@@ -1,4 +1,4 @@
-"""The stable value for each kind of field that changes between recordings."""
+"""Gives the stable value that `normalize` writes for each kind of volatile field."""
 
 import hashlib
 import re
@@ -25,7 +25,7 @@ _COOKIE_EXPIRY = re.compile(r"(?i)(expires=)[^;]*")
 
 
 class Ids:
-    """Stable ids, made from what a request asks, so that they survive a re-recording and differ between calls."""
+    """Makes stable ids from what a request asks, so that they survive a re-recording and differ between calls."""
 
     def __init__(self) -> None:
         self.new: dict[str, str] = {}
@@ -65,7 +65,7 @@ def _shaped_like(old: str, digits: str, *, keep_prefix: bool) -> str:
 
 
 def edits(location: Location, noise: Noise, value: Json) -> Iterator[Edit]:
-    """For any kind of noise but an id."""
+    """Yield the edits that make a volatile value stable, for any kind of noise but an id."""
     if isinstance(value, str):
         if value and noise in _STABLE_TEXTS:
             yield location, Put(_STABLE_TEXTS[noise])
@@ -80,7 +80,7 @@ def is_stable_id(id_: str) -> bool:
 
 
 def is_stable(noise: Noise, value: Json) -> bool:
-    """For any kind of noise but an id."""
+    """Tell whether a volatile value is stable already, for any kind of noise but an id."""
     return all(identical(lookup(value, *place), apply(None, patch)) for place, patch in edits((), noise, value))
 
 

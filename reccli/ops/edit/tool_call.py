@@ -59,7 +59,7 @@ def _rewrite_arguments(rewriter: Rewriter, choice: ChoiceBuilder, call: CallBuil
 
 
 def _places_of_name(located: LocatedExchange, choice: ChoiceBuilder, call: CallBuilder) -> Iterator[Location]:
-    """Closing events repeat a call, and another call may have the same name."""
+    """Yield each location of a call's name. Closing events repeat a call, and another call may have the same name."""
     fields = [*call.arguments.pieces, *(repeat.field for repeat in call.arguments.repeats), call.object]
     holders = {id(field.holder) for field in fields if field}
     is_only_one = [other.name for other in choice.calls].count(call.name) == 1 and len(located.builders) == 1

@@ -1,4 +1,4 @@
-"""Give tool calls stable ids, in the replies that make the calls and in the requests that repeat them."""
+"""Gives tool calls stable ids, in the replies that make the calls and in the requests that repeat them."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,10 @@ _DISTINCTIVE = 12  # an id this long can be told from other text wherever it sta
 
 
 def find_unchangeable(conversation: Conversation) -> set[str]:
-    """A misnamed file may yet be found by its live request, and then no one can work out what to rename it to."""
+    """Return the ids that must stay because a misnamed file repeats them.
+
+    Replay may still find such a file by its live request, and its new name could not be worked out.
+    """
     misnamed = []
     for recording in conversation.recordings:
         if recording.naming and recording.naming.state not in (NameState.RIGHT, NameState.NOT_A_KEY):
@@ -25,7 +28,7 @@ def find_unchangeable(conversation: Conversation) -> set[str]:
 
 
 def renumber(conversation: Conversation, ids: Ids, *, keep: set[str]) -> dict[str, str]:
-    """New ids by old, for the calls in the files that were asked for."""
+    """Return the new id of each tool call in the files that were asked for, by its old id."""
     new_ids = {}
     for recording in conversation.recordings:
         if recording.file in conversation.wanted:
@@ -44,7 +47,7 @@ def _calls(recording: Recording) -> Iterator[tuple[str, str]]:
 
 
 def edits(recording: Recording, new_ids: dict[str, str]) -> dict[int, list[Edit]]:
-    """By the position of each stored exchange that has any."""
+    """Return the edits that put the new ids into a recording, by the position of each exchange that has any."""
     found = {}
     for position, stored in enumerate(recording.stored.exchanges):
         if new_ids and (exchange_edits := list(_edits(stored, new_ids))):

@@ -1,1 +1,4 @@
-"""`prune`: a verdict for each recording. Only complete evidence makes one unused; any doubt makes it unknown."""
+"""The operations of `prune`, which give each recording a verdict.
+
+Only complete evidence makes a recording unused, and any doubt makes it unknown.
+"""

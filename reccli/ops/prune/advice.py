@@ -1,4 +1,4 @@
-"""What to tell the user before anything is deleted."""
+"""Works out the warnings and suggestions that the user should see before anything is deleted."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,7 +23,10 @@ def warnings(verdicts: Sequence[Verdict], evidence: Evidence) -> list[str]:
 
 
 def _vanishing_models(verdicts: Sequence[Verdict]) -> dict[str, int]:
-    """Only runs can lack a configuration. A test that is gone from the source is gone in all of them."""
+    """Count the recordings of each model that would lose all of them, which suggests that a configuration was not run.
+
+    A test that is gone from the source is gone in every configuration, and does not count.
+    """
     going: Counter[str] = Counter()
     staying: set[str] = set()
     for verdict in verdicts:
@@ -50,7 +53,10 @@ def renamed_tests(verdicts: Sequence[Verdict], project: Project) -> list[tuple[s
 
 
 def wrong_root(verdicts: Sequence[Verdict], project: Project) -> ReccliError | None:
-    """If every recording would go; or all but the shared ones, with no test to be found where theirs should be."""
+    """Return an error if so much would be deleted that the project's root is probably wrong.
+
+    That is so if every recording would go, or all but the shared ones while no test is found where theirs should be.
+    """
     if not all(verdict.proof for verdict in verdicts) and _has_any_test(verdicts, project):
         return None
     cause = f"every recording of every test would go, which usually means that {project.root} is the wrong root"

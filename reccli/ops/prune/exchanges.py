@@ -1,4 +1,4 @@
-"""`prune --exchanges`: the exchanges of a cassette that its tests pass without playing."""
+"""`prune --exchanges`: finds the exchanges of a cassette that its tests pass without playing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +24,10 @@ class Unplayed:
 
 
 def find_partly_played(found: Sequence[Verdict], evidence: Evidence) -> list[Verdict]:
-    """The cassettes whose unplayed exchanges nothing else can need. Every doubt that keeps a file keeps them too."""
+    """Return the cassettes whose unplayed exchanges nothing else can need.
+
+    Any doubt that would keep a whole file keeps its exchanges too.
+    """
     candidates, first = [verdict.candidate for verdict in found], []
     missed = {sent.file for sent in evidence.runs.requests if sent.position is None}
     for candidate in candidates:
@@ -40,7 +43,7 @@ def find_partly_played(found: Sequence[Verdict], evidence: Evidence) -> list[Ver
 
 
 def _is_partly_played(path: str, runs: Runs) -> bool:
-    """By tests that all passed, in traces that still hold."""
+    """Tell whether only part of a cassette was played, by tests that all passed, in traces that still hold."""
     if runs.holes or not runs.is_only_replayed(path) or runs.has_changed(path):
         return False
     played, count = set(), 0

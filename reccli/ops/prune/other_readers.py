@@ -1,4 +1,4 @@
-"""A recording that its own test does not use may still be read by another. These are the ways."""
+"""Spares a recording that its own test does not use, if another test may read it by link, by name or by a rule."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -74,7 +74,10 @@ class _OtherReaders:
         return found.is_link or not self.linked.isdisjoint([path, *folders])
 
     def _by_another_rule(self, owner: Owner, proof: Proof) -> str | None:
-        """A trace shows what computed names came to, but only for the tests that ran."""
+        """Return the reason why another test's own rule may lead to this cassette, or None.
+
+        A trace shows what computed names came to, but only for the tests that ran.
+        """
         if owner.cassette is None:
             return None
         if proof is not Proof.TRACES and (file := overrides.find_override_reaching(self.project, owner.cassette)):

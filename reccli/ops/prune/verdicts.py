@@ -1,4 +1,7 @@
-"""What the source, the collection and the traces say of a recording's own test. Any sign of life wins."""
+"""Judges a recording by what the source, the collection and the traces say of its own test.
+
+Any sign of use keeps it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +17,7 @@ from reccli.evidence.source.presence import State
 
 
 class Need(Enum):
-    """What would settle a recording that is unknown."""
+    """The evidence that would settle a recording whose verdict is unknown."""
 
     TRACE = "a trace in which their tests pass: `reccli trace -o t.json -- pytest`, then `reccli prune --trace t.json`"
     COLLECTION = "the collected tests: `reccli prune --collect 'pytest'`, once for each configuration"
@@ -24,7 +27,7 @@ class Need(Enum):
 
 
 class Proof(Enum):
-    """What shows that a recording is unused."""
+    """The kind of evidence that shows a recording to be unused."""
 
     SOURCE = "source"
     COLLECTION = "collection"
@@ -103,7 +106,7 @@ class _OwnTest:
         return self.evidence.collection.tests.get(module, set())
 
     def _collected_ids(self) -> list[str]:
-        """Those of its function, with whatever parameters."""
+        """Return the collected ids of the test's function, with whatever parameters."""
         ids = []
         for module in self.owner.modules:
             ids += [id_ for id_ in self._ids_in(module) if self.owner.is_named_by(id_, any_parameters=True)]
@@ -147,7 +150,10 @@ class _OwnTest:
 
 
 def passed_in(modules: Sequence[Path], owner: Owner, evidence: Evidence) -> bool:
-    """Several tests can share a cassette's name: in two modules, or with parameters that differ in punctuation."""
+    """Tell whether every test of the owner's name passed, in each of the modules.
+
+    Several tests can share a cassette's name: in two modules, or with parameters that differ in punctuation.
+    """
     for module in modules:
         tests = _endings_by_test(module, owner, evidence)
         if not tests or any(STALE in endings or watch.worst(endings) != watch.PASSED for endings in tests):
@@ -156,6 +162,6 @@ def passed_in(modules: Sequence[Path], owner: Owner, evidence: Evidence) -> bool
 
 
 def _endings_by_test(module: Path, owner: Owner, evidence: Evidence) -> list[list[str]]:
-    """For each of the module's tests that goes by the owner's name."""
+    """Return the endings of each test in a module that has the owner's name."""
     alike = evidence.runs.endings_like(module, owner.test)
     return [endings for id_, endings in alike.items() if owner.is_named_by(id_)]

@@ -1,4 +1,4 @@
-"""`adopt`: store a live request in the nearest recording, and keep the reply."""
+"""`adopt`: stores a live request in the nearest recording, and keeps the reply."""
 
 import os
 from collections import Counter
@@ -43,7 +43,7 @@ class AdoptPlan:
 
 
 def choose_remedy(explained: Explanation) -> tuple[Remedy, str]:
-    """What mends a request, and why nothing less does."""
+    """Return the weakest command that mends a request, and the reason if plain `adopt` is not enough."""
     if reason := _obstacle(explained):
         return Remedy.RECORD, reason
     if fit.changes_the_prompt(explained.changes, explained.live):
@@ -70,7 +70,10 @@ def _obstacle(explained: Explanation) -> str | None:
 
 
 def select(explained: Sequence[Explanation], test: str, cause: str) -> list[Explanation]:
-    """A whole cause selects just itself. Any other text selects those that have it in them."""
+    """Return the explanations that `--test` and `--cause` select.
+
+    A text that is a whole cause selects only that cause, and any other text selects the causes that contain it.
+    """
     chosen = [each for each in explained if test in (each.sent.test_id or "")]
     wanted = cause.replace("`", "")
     exact = [each for each in chosen if each.cause.replace("`", "") == wanted]
@@ -78,7 +81,10 @@ def select(explained: Sequence[Explanation], test: str, cause: str) -> list[Expl
 
 
 def plan(chosen: Sequence[Explanation], everything: Sequence[Explanation], runs: Runs, *, prompts: bool) -> AdoptPlan:
-    """`everything` are all of the run's requests, which may have a claim on a recording that the `chosen` want."""
+    """Plan adopting the `chosen` requests.
+
+    `everything` is all of the run's requests, since another one may need the same recording.
+    """
     planned = AdoptPlan()
     claims = _claims(everything)
     by_test: dict[str | None, list[Explanation]] = {}
@@ -125,7 +131,10 @@ def _adoptions(group: Sequence[Explanation], claims: Counter[RecordedTurn]) -> l
 
 
 def _later_turns(explained: Explanation, first: RecordedTurn) -> Iterator[Adoption]:
-    """A test stops at its first miss. What it would have sent next needs the same change."""
+    """Yield an adoption for each later turn that needs the same change.
+
+    A test stops at its first miss, so the trace does not have those turns.
+    """
     for turn in explained.turns:
         if turn.is_played or not _needs_the_same_change(turn, first):
             continue

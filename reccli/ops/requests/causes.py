@@ -1,4 +1,4 @@
-"""How a live request differs from a recorded one, in `diff`'s terms."""
+"""Finds how a live request differs from a recorded one, and puts that cause into words."""
 
 from collections.abc import Iterator, Sequence
 
@@ -20,7 +20,10 @@ def compare_requests(stored: ParsedRequest, live: ParsedRequest) -> list[Differe
 
 
 def compare_spelling(stored: ParsedRequest, live: ParsedRequest) -> list[Difference]:
-    """Where two requests mean the same, a recorder may still tell them apart: by an id, a null or the host."""
+    """Return the differences between two requests that mean the same.
+
+    A recorder may still tell them apart by an id, a null or the host.
+    """
     found = list(differences.compare_values(("body",), abridged(stored.body), abridged(live.body), 0))
     if not found and stored.url != live.url and live.url:
         return [_url_difference(stored, live)]
@@ -44,7 +47,10 @@ def is_noise(change: Difference) -> bool:
 
 
 def describe_cause(changes: Sequence[Difference]) -> str:
-    """The same words for the same kind of change, so that a run can be grouped by them."""
+    """Describe some changes in a few words.
+
+    The same kind of change gets the same words, so that requests can be grouped by cause.
+    """
     phrases = list(dict.fromkeys(map(_phrase, changes)))
     if len(phrases) > _MOST_NAMED:
         phrases[_MOST_NAMED:] = ["more"]

@@ -1,4 +1,7 @@
-"""Whether a recorded reply could be the answer to a changed request. If not, only a new recording will do."""
+"""Decides whether a recorded reply could be the answer to a changed request.
+
+If it could not, the test must be recorded again.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -34,7 +37,10 @@ def changes_the_prompt(changes: Sequence[Difference], live: ParsedRequest) -> bo
 
 
 def _is_in_the_prompt(change: Difference, live: ParsedRequest) -> bool:
-    """Where a request has no messages, its prompt is whichever values it had before."""
+    """Tell whether a change is to the prompt, rather than to a setting.
+
+    In a request with no messages, any value that was there before counts as prompt.
+    """
     subject, *inner = change.location
     if subject != "parameters":
         return subject == "prompt"
@@ -98,12 +104,15 @@ def _has_thought(asked: Json, reply: Exchange) -> bool:
 
 
 def _is_not_asked(asked: Json, reply: Exchange) -> bool:
-    """For output whose presence reccli cannot vouch for."""
+    """Accept the reply only if the parameter asks for nothing.
+
+    This is for output whose presence reccli cannot check.
+    """
     return not asked
 
 
 def _never(asked: Json, reply: Exchange) -> bool:
-    """For what decides the very shape of the answer."""
+    """Accept no reply. This is for a parameter that decides the shape of the answer."""
     return False
 
 

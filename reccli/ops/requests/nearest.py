@@ -1,4 +1,4 @@
-"""Which of a test's recorded turns a request was meant for."""
+"""Finds which of a test's recorded turns a request was meant for."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -28,7 +28,10 @@ class RecordedTurn(Turn):
 
 
 class Distance(NamedTuple):
-    """What matters most comes first."""
+    """How far a recorded turn is from a request.
+
+    The fields are compared in order, so the most important comes first.
+    """
 
     is_used_up: bool  # a cassette plays each exchange once
     is_of_another_model: bool
@@ -58,7 +61,7 @@ def list_recorded_turns(recording: Recording, runs: Runs) -> list[RecordedTurn]:
 
 
 def find(sent: SentRequest, live: ParsedRequest, turns: Sequence[RecordedTurn]) -> list[RecordedTurn]:
-    """The nearest, then any that are just as near."""
+    """Return the turn that is nearest to a request, followed by any turns that are just as near."""
     if played := _played_for(sent, turns):
         return [played]
     last_resort = _only_one_left(live, turns)
@@ -94,7 +97,10 @@ def distance(sent: SentRequest, live: ParsedRequest, turn: RecordedTurn) -> Dist
 
 
 def _only_one_left(live: ParsedRequest, turns: Sequence[RecordedTurn]) -> RecordedTurn | None:
-    """A prompt may be rewritten from end to end, and still have just one unplayed turn of its shape."""
+    """Return the only unplayed turn with the request's endpoint and roles, if there is just one.
+
+    That finds a prompt which was rewritten completely.
+    """
     if not live.url or not live.roles:
         return None
     left = [turn for turn in turns if not turn.is_played and turn.asked.roles == live.roles]

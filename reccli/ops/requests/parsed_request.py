@@ -1,4 +1,4 @@
-"""What a request asks, as plain values, and how far two requests are apart."""
+"""Parses a request into plain values, and measures how far apart two requests are."""
 
 from functools import cached_property
 from urllib.parse import parse_qsl
@@ -34,7 +34,7 @@ class ParsedRequest:
 
     @cached_property
     def endpoint(self) -> tuple[str, list[tuple[str, str]]]:
-        """The path and the query. The host is the test machine's business."""
+        """The URL's path and query. The host is left out, since it depends on the machine that runs the tests."""
         address, _, query = urls_and_headers.without_credentials(self.url or "").partition("?")
         return address.partition("://")[2].partition("/")[2], sorted(parse_qsl(query))
 
@@ -51,7 +51,7 @@ class ParsedRequest:
         return [message["role"] for message in self.messages]
 
     def words_apart(self, other: "ParsedRequest") -> float:
-        """From 0 to 1."""
+        """Return the share of words in which two requests differ, from 0 to 1."""
         return Indel.normalized_distance(self._words, other._words)
 
     def parameters_apart(self, other: "ParsedRequest") -> int:
@@ -59,7 +59,10 @@ class ParsedRequest:
 
     @cached_property
     def _words(self) -> list[str]:
-        """Of the messages, or of all that is asked where there are none. Aligning a long one whole would be slow."""
+        """The words of the messages, or of the parameters if there are no messages.
+
+        Only the two ends of a long prompt are kept, since aligning all of it would be slow.
+        """
         words = []
         for _, text in strings(self.messages or self.parameters):
             words += text.split()

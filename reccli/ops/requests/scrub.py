@@ -1,4 +1,4 @@
-"""Take the credentials out of a request that leaves the machine: in a trace, or as a command to copy."""
+"""Takes the credentials out of a request that may leave the machine, in a trace or in a command to copy."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,7 +14,10 @@ from reccli.wire.splices import splice
 
 
 def scrub_request(sent: SentRequest, policy: Policy, environment: Mapping[str, str]) -> SentRequest:
-    """The headers and the environment show which values are credentials, wherever else they turn up."""
+    """Return a traced request without its credentials.
+
+    Its headers and the environment show which values are credentials, wherever else those turn up.
+    """
     request = {"url": sent.url, "body": sent.body}
     search = Search(policy, [{"request": request | {"headers": sent.headers}}, dict(environment)])
     clean = without_secrets(search, request)
@@ -33,7 +36,7 @@ def without_secrets(search: Search, request: dict[str, Json]) -> dict[str, Json]
 
 
 def make_resendable(policy: Policy, exchange: Exchange) -> dict[str, Json]:
-    """A recorded request, with a placeholder wherever it had a credential."""
+    """Return a recorded request with a placeholder wherever it had a credential."""
     request = exchange.request
     if not request.url or not request.url.startswith(("http://", "https://")):
         raise ReccliError("it has no URL to send the request to", "--request prints the body.", file=exchange.file)

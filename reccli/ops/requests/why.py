@@ -1,4 +1,4 @@
-"""`why`: set a request beside the nearest recording of its test."""
+"""`why`: compares a request with the nearest recording of its test."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -46,7 +46,10 @@ def explain_all(requests: Iterable[SentRequest], recordings: Iterable[Recording]
 
 
 def distance_of_file(sent: SentRequest, own_file: str, recording: Recording) -> tuple[Distance, str] | None:
-    """With no test to go by, any recording may be the nearest. This spares holding them all."""
+    """Return how near a recording comes to a request, with its path, or None if it is not near.
+
+    A request without a test is held against every recording, and this spares keeping them all in memory.
+    """
     if os.path.abspath(recording.file) == os.path.abspath(own_file):
         return None
     live = ParsedRequest.from_sent(sent)
@@ -72,7 +75,10 @@ def explain_among(sent: SentRequest, recordings: Iterable[Recording]) -> list[Ex
 
 
 def explain(sent: SentRequest, turns: Sequence[RecordedTurn]) -> Explanation | None:
-    """None if a recording holds the request by now, or differs from it only in noise that replay does not mind."""
+    """Explain why none of the turns holds a request.
+
+    Return None if one holds it by now, or differs only in noise that replay does not mind.
+    """
     live = ParsedRequest.from_sent(sent)
     if sent.key and any(sent.key in turn.recording.file for turn in turns):
         return None

@@ -1,1 +1,4 @@
-"""What counts as a credential or a private value. Findings name the kind and the place, never the value."""
+"""The rules for what counts as a credential or a private value.
+
+A finding names the kind and the place, never the value.
+"""

@@ -1,4 +1,4 @@
-"""Named values inside a string: JSON, XML, forms, URLs and header lines, and whatever escaping hides them."""
+"""Finds named values inside a string: in JSON, XML, forms, URLs and header lines, however they are escaped."""
 
 import html
 import re
@@ -50,7 +50,7 @@ class NamedValue(NamedTuple):
 
 
 def named_values(text: str) -> Iterator[NamedValue]:
-    """Only those whose names could be a credential's."""
+    """Yield the values in a text whose names could be those of credentials."""
     if ":" not in text and "=" not in text and "</" not in text:
         return
     if "@" in text:
@@ -81,7 +81,7 @@ def _value_after(text: str, hint_start: int, end: int) -> NamedValue | None:
 
 
 class Unescaped:
-    """A text with one kind of escape undone, and the way back to its offsets."""
+    """A text with one kind of escape undone, which can map its offsets back to the original's."""
 
     def __init__(self, source: str, escapes: re.Pattern[str], decode: Callable[[str], str]) -> None:
         parts, position, length = [], 0, 0

@@ -1,4 +1,7 @@
-"""What a field's name says of its value. Names are taken word by word, so any spelling or prefix will do."""
+"""Decides from a field's name whether its value is a credential.
+
+Names are read word by word, so any spelling or prefix is recognised.
+"""
 
 import re
 from enum import Enum, auto
@@ -38,7 +41,7 @@ _AUTH_OBJECT = re.compile(r"(?i)auth|credential|secret")
 
 @lru_cache(4096)
 def role(name: str, parent: str = "") -> Role:
-    """`parent` is the name of the object that holds the field."""
+    """Return what a field's name says about its value. `parent` is the name of the object that holds the field."""
     words = [word.lower() for word in _WORD.findall(name)]
     is_header = parent.lower().endswith("headers")
     if words == ["value"] and parent:

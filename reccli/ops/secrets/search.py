@@ -1,4 +1,7 @@
-"""Finds the secrets of one recording: those that their place gives away, their echoes, key shapes, and patterns."""
+"""Finds the secrets of one recording, and every place that repeats them.
+
+A secret is known by its field's name, by its shape, or by one of the user's patterns.
+"""
 
 import base64
 import re
@@ -34,7 +37,7 @@ _MOST_ESCAPINGS = 3
 
 
 class Kind(Enum):
-    """The gravest first."""
+    """The kinds of private value, the gravest first."""
 
     SECRET = "secret"
     ACCOUNT = "account"
@@ -49,7 +52,7 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Policy:
-    """What the user adds to the built-in rules, and takes from them."""
+    """The user's settings for secrets: more patterns and headers to remove, and values to allow."""
 
     patterns: Sequence[re.Pattern[str]] = ()
     headers: Sequence[str] = ()
@@ -59,7 +62,10 @@ class Policy:
 def fields(
     value: Json, location: Location = (), name: str = "", parent: str = ""
 ) -> Iterator[tuple[Location, str, str, str]]:
-    """Every string with its location, its name, and the name of what holds it. A list's items have the list's name."""
+    """Yield every string in a tree with its location, its name, and the name of what holds it.
+
+    A list's items take the list's name.
+    """
     is_object = type(value) is dict
     is_a_token = is_object and "token" in value and any("prob" in key.lower() for key in value)
     for key, child in children(value):
@@ -95,7 +101,10 @@ class Search:
         return Literals(self._known, overlapping=True)
 
     def find(self, text: str, name: str = "", parent: str = "", *, in_request: bool = False) -> list[Span]:
-        """In order, and not overlapping. An account's id stays in a request's URL or body, which replay may match."""
+        """Return the secrets in a text, in order and not overlapping.
+
+        An account id in a request's URL or body is left, since replay may match on it.
+        """
         spans = self._by_name_or_content(text, name, parent)
         if self._known or self.policy.patterns:
             spans = spans + self._by_echo_or_pattern(text)
@@ -106,7 +115,10 @@ class Search:
         return self._cleaned(text, spans)
 
     def find_certain(self, text: str, *, with_patterns: bool = False) -> list[Span]:
-        """Only what needs no name to give it away. This is for a file's raw text, which may be large."""
+        """Return the secrets that can be recognised without a field's name.
+
+        This is for a file's raw text, which may be large.
+        """
         spans = [Span(start, end) for start, end, is_account in shapes.shaped(text) if not is_account]
         spans += [span for span in self._echoed(text) if span.kind is not Kind.ACCOUNT]
         if with_patterns:
@@ -123,7 +135,10 @@ class Search:
                 self._learn_from(json_text.parse_or_keep(text))
 
     def _learn(self, value: str, kind: Kind) -> None:
-        """A short value or a plain word must not be hunted down in the replies."""
+        """Remember a secret, so that it is found wherever else it is repeated.
+
+        A short value or a plain word is not remembered, since replies have those by chance.
+        """
         shortest = _SHORTEST_ECHO if kind is Kind.SECRET else _SHORTEST_COOKIE_ECHO
         for form in _forms(value):
             if len(form) >= shortest and not shapes.is_words(form) and not shapes.is_placeholder(form):
@@ -206,7 +221,7 @@ def _through_escapes(text: str, search: Callable[[str], Iterable[Span]], depth: 
 
 
 def _is_a_blob(text: str) -> bool:
-    """An image or a sound, which has no words."""
+    """Tell whether a text is a long run of base64, such as an image or a sound, and so not worth searching."""
     if len(text) <= shapes.LONGEST_KEY or not text.isascii():
         return False
     data = text.encode()
@@ -242,13 +257,16 @@ def _unless_placeholder(text: str, spans: list[Span]) -> list[Span]:
 
 
 def _is_in_our_placeholder(text: str, span: Span) -> bool:
-    """So that a pattern which matches the placeholder does not make every run change the file."""
+    """Tell whether a span is inside reccli's own placeholder.
+
+    Otherwise a pattern that matches the placeholder would change the file on every run.
+    """
     nearby = _OURS.finditer(text, max(0, span.start - 32), span.end + 32)
     return any(ours.start() <= span.start and span.end <= ours.end() for ours in nearby)
 
 
 def _forms(value: str) -> list[str]:
-    """A value, and the user and password inside it if it is HTTP Basic."""
+    """Return a value, and also the user and password inside it if it is HTTP Basic."""
     with suppress(ValueError):
         if ":" in (decoded := base64.b64decode(value, validate=True).decode("ascii")):
             return [value, *decoded.split(":", 1)]

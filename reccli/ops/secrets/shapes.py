@@ -1,4 +1,4 @@
-"""What a value's look says of it: a well-known key, a placeholder, or an ordinary word."""
+"""Decides from a value's own characters whether it is a well-known kind of key, a placeholder, or ordinary words."""
 
 import re
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ _SHORTEST_SHAPE = 20
 
 
 def shaped(text: str) -> Iterator[tuple[int, int, bool]]:
-    """Where each well-known shape is, and whether it is an account's id."""
+    """Yield the start and end of each well-known shape in a text, and whether it is an account id."""
     if len(text) < _SHORTEST_SHAPE:
         return
     end = 0
@@ -65,12 +65,15 @@ def shaped(text: str) -> Iterator[tuple[int, int, bool]]:
 
 @cache
 def _pattern(start: str) -> re.Pattern[str]:
-    """A key starts a word, though in raw text the `n` of an escaped line break may stand before it."""
+    """Return the pattern for the keys with a given prefix.
+
+    A key starts a word, though in raw text the `n` of an escaped line break may stand before it.
+    """
     return re.compile(r"(?:(?<![\w+-])|(?<=\\[nt]))" + re.escape(start) + (SHAPES | ACCOUNT_SHAPES)[start], re.ASCII)
 
 
 def is_placeholder(value: str) -> bool:
-    """A value that was scrubbed, or that says it is made up and has nothing random in it."""
+    """Tell whether a value was scrubbed, or says that it is made up and has nothing random in it."""
     if len(value) > LONGEST_KEY:
         return False
     if _SCRUBBED.fullmatch(value) or value.endswith("EXAMPLE"):
@@ -91,7 +94,7 @@ def _is_made_up(piece: str) -> bool:
 
 
 def is_words(value: str) -> bool:
-    """Such as `anything`, `not-needed`, a sentence, or the name of a variable."""
+    """Tell whether a value is ordinary words, such as `not-needed`, a sentence, or the name of a variable."""
     if " " in value.strip():
         return True
     return all(_PLAIN_PIECE.fullmatch(piece) for piece in _PIECE.findall(value))

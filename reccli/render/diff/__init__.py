@@ -1,1 +1,1 @@
-"""Views of comparisons."""
+"""The views of `diff`, for a terminal, Markdown and JSON."""

@@ -1,4 +1,4 @@
-"""Divergences and summaries in words, for the terminal, Markdown and HTML alike."""
+"""Puts divergences and summaries into words, for the terminal, Markdown and HTML alike."""
 
 from reccli.ops.diff.divergence import Divergence
 from reccli.ops.diff.summary import ENOUGH_PROMPTS, DiffSummary, Share

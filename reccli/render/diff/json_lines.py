@@ -1,4 +1,4 @@
-"""The JSON contract of `diff`."""
+"""Builds the JSON of `diff`. Keys may be added here, but never renamed or removed."""
 
 from dataclasses import asdict
 

@@ -1,4 +1,7 @@
-"""A summary for a pull request. Recorded text goes only into code spans and fences, where it is inert."""
+"""Writes the Markdown summary for a pull request.
+
+Recorded text goes only into code spans and fences, where it has no effect.
+"""
 
 import re
 from collections.abc import Sequence
@@ -65,7 +68,7 @@ def _test(test_id: str) -> str:
 
 
 def _shortened(names: str) -> str:
-    """A file that is named by a hash goes by the start of it, as reccli's commands take it."""
+    """Shorten each file name that is a hash to its first digits, which reccli's commands accept."""
     return re.sub(r"\S*?([0-9a-f]{12})[0-9a-f]{52}\S*", r"\1", names)
 
 

@@ -1,4 +1,4 @@
-"""What the terminal, Markdown and HTML views all say about a comparison."""
+"""The phrases about a comparison that the terminal, Markdown and HTML views share."""
 
 import os
 import re
@@ -30,7 +30,7 @@ def name(side: DiffOperand) -> str:
 
 
 def newest_side(comparison: Comparison) -> DiffOperand:
-    """The newer side, or the only one."""
+    """Return the newer side of a comparison, or its only side."""
     return comparison.sides[-1]
 
 
@@ -43,7 +43,7 @@ def any_index(change: Difference) -> str:
 
 
 def title(change: Difference, comparison: Comparison) -> str:
-    """The path, without `choices[0].` where there is only one."""
+    """Return a change's path, without `choices[0].` if there is only one choice."""
     if all(len(side.exchange.choices) == 1 for side in comparison.sides):
         return path(change).removeprefix("choices[0].")
     return path(change)
@@ -59,7 +59,7 @@ def topic(change: Difference) -> str:
 
 
 def shortlist(changes: Sequence[Difference]) -> tuple[list[Difference], Counter[str]]:
-    """The changes to show, and how many more there are on each minor topic."""
+    """Return the changes to show, and how many more there are on each minor topic."""
     shown, seen = [], Counter[str]()
     for change in changes:
         if is_minor(change):
@@ -74,7 +74,7 @@ def is_minor(change: Difference) -> bool:
 
 
 def is_text(change: Difference) -> bool:
-    """Whether to compare word by word."""
+    """Tell whether a change should be shown word by word."""
     if not isinstance(change.a, str) or not isinstance(change.b, str) or is_minor(change):
         return False
     is_prose = bool(change.location) and change.location[-1] in _TEXT_KEYS
@@ -82,7 +82,7 @@ def is_text(change: Difference) -> bool:
 
 
 def listed(comparison: Comparison) -> list[Difference]:
-    """All changes but those that the section on logprobs tells of."""
+    """Return a comparison's changes, except those that the section on logprobs describes."""
     first = ("choices", 0, "logprobs")
     gap = next((each for each in comparison.changes if each.location[:3] == first and _is_gap(each)), None)
     if gap is None:
@@ -108,7 +108,7 @@ def value(item: Json) -> str:
 
 
 def around_the_difference(a: str, b: str, longest: int) -> tuple[str, str]:
-    """Two texts cut short, in such a way that a late difference is not cut off."""
+    """Return two texts cut to a length, in such a way that their first difference is still in view."""
     start = len(os.path.commonprefix([a, b])) - longest // 4  # noqa: RUF071 (these are texts, not paths)
     if start > 0 and max(len(a), len(b)) > longest:
         a, b = "…" + a[start:], "…" + b[start:]
@@ -122,7 +122,7 @@ def _at_most(text: str, longest: int) -> str:
 
 
 def measures(change: Difference) -> str:
-    """Figures that say more than the two values do."""
+    """Return a change's measures in words, such as the cosine similarity of two vectors."""
     figures = []
     for key, number in (change.measures or {}).items():
         if key != "positions":
@@ -138,7 +138,7 @@ def elsewhere(change: Difference) -> str:
 
 
 def brief(comparison: Comparison) -> str:
-    """What differs, in a few words; for an exchange with no partner, its reply."""
+    """Return a few words on what differs, or the start of the reply for an exchange with no partner."""
     if not comparison.changes:
         return listing.gist(newest_side(comparison).exchange)
     return ", ".join(dict.fromkeys(map(topic, comparison.changes)))
@@ -154,7 +154,7 @@ def tally(counts: Counter[str]) -> str:
 
 
 def parting(comparison: Comparison, tokens: TokenComparison) -> list[str]:
-    """Sentences about where the replies part."""
+    """Return sentences that describe where two replies diverge."""
     shared = counted(tokens.shared, "token")
     if not tokens.forks:
         lines = [f"The tokens agree as far as both go: {shared}."]

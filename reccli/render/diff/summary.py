@@ -1,4 +1,4 @@
-"""`diff --summary` on a terminal, in Markdown, in JSON and on a page."""
+"""Renders `diff --summary` for a terminal, as Markdown, as JSON and as HTML."""
 
 from collections.abc import Sequence
 
@@ -82,7 +82,10 @@ def as_json(summary: DiffSummary, *, full: bool) -> Json:
 
 
 def as_html(summary: DiffSummary, pairs: Sequence[tuple[str, str]], number: int, *, full: bool) -> str:
-    """`pairs` are the title and the section of each, in order. `number` tells this summary's links from another's."""
+    """Return a summary as a section of a page.
+
+    `pairs` has the title and the section of each pair, and `number` tells this summary's links from another's.
+    """
     body = [tag("h1", " against ".join(summary.names)), definitions(_rows(summary))]
     body += [tag("p", caveat, "warning") for caveat in figures.caveats(summary)]
     body += [tag("h3", "agreement"), _agreement_bars(summary)]

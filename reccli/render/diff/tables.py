@@ -1,4 +1,4 @@
-"""Many comparisons at a glance."""
+"""Prints many comparisons as a table, one row each."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ _MOST_AMBIGUOUS = 3
 
 @dataclass(frozen=True)
 class Line:
-    """What is kept of a comparison, once its recordings are let go."""
+    """The few facts about a comparison that a table needs, kept after its recordings are freed."""
 
     status: str
     files: list[tuple[str, int, int]]  # path, exchange, and how many the file has
@@ -38,7 +38,7 @@ class Line:
     where_any: dict[str, bool] | None = None  # the agreement again, on what either side has
 
     def names(self, shorten: Callable[[str], str] = str) -> str:
-        """One name if both sides have the same, whichever folder or revision they are in."""
+        """Return both sides' names, or one name if they differ only in their folder or revision."""
         labels = [words.label(shorten(file), number, count) for file, number, count in self.files]
         last_steps = {label.replace("\\", "/").replace(":", "/").rpartition("/")[2] for label in labels}
         if len(last_steps) == 1:
@@ -74,7 +74,7 @@ def stat(screen: Screen, lines: Sequence[Line], *, full: bool) -> None:
 
 
 def lineup(screen: Screen, sides: Sequence[DiffOperand], *, full: bool) -> None:
-    """Three or more replies, a row each."""
+    """Print three or more replies as a table, one row each."""
     name = file_namer([side.exchange.file for side in sides])
     models_tell_apart = len({side.exchange.model for side in sides} - {None}) == len(sides)
     columns = [Column("file", least=16, keep_end=True), Column("model", least=24, style="cyan"), Column("finish")]

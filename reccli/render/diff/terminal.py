@@ -1,4 +1,4 @@
-"""One comparison on a terminal. It reads without colour too."""
+"""Prints one comparison on a terminal, in a form that can also be read without colour."""
 
 from collections import Counter
 
@@ -23,7 +23,7 @@ _MOST_NAMES = 8
 
 
 def verdict(screen: Screen, counts: Counter[str], set_aside: Counter[str], left_out: Counter[str]) -> None:
-    """The last word on one pair that is the same, or on many."""
+    """Print the closing line: that a single pair is the same, or the tally of many pairs."""
     if left_out:
         note = f"Not compared, as the two sides differ in streaming or in API: {_names(left_out)}"
         screen.paragraph([(note, "dim")], "")
@@ -84,7 +84,10 @@ def _more(screen: Screen, listed: list[Difference]) -> None:
 
 
 def changes(screen: Screen, titled: list[tuple[str, Difference]], *, full: bool) -> None:
-    """Changes that take one line each stand together, with no gap between them."""
+    """Print changes under their titles.
+
+    Changes that fit on one line are printed together, with no blank line between them.
+    """
     is_after_a_line = False
     for title, change in titled:
         line = _as_line(screen, title, change)

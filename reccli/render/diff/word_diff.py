@@ -1,4 +1,4 @@
-"""Two texts on a terminal: two columns where it is wide, else unified."""
+"""Prints the word diff of two texts: in two columns on a wide terminal, and otherwise unified."""
 
 from dataclasses import replace
 from itertools import zip_longest
@@ -55,7 +55,11 @@ def _elided(stretch: Stretch, *, is_first: bool, is_last: bool) -> Stretch:
 
 
 def _marked(screen: Screen, found: list[Stretch], signs: tuple[Span, ...]) -> list[Span]:
-    """Without colour, git's word-diff brackets. With it, they are kept where both sides or only white space change."""
+    """Return the spans of a text with its changes marked.
+
+    Git's word-diff brackets are used without colour, and also with it where both sides are shown or only white space
+    changes.
+    """
     spans = []
     for stretch in found:
         spans.append((stretch.common, ""))
@@ -78,7 +82,7 @@ def _columns(screen: Screen, found: list[Stretch]) -> None:
 
 
 def _blocks(found: list[Stretch]) -> list[list[Stretch]]:
-    """The sides line up again at every line break that they share."""
+    """Split the stretches at each line break that both texts share, so that the two columns line up again there."""
     blocks: list[list[Stretch]] = [[]]
     for stretch in found:
         *lines, rest = stretch.common.split("\n")

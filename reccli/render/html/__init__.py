@@ -1,4 +1,4 @@
-"""One self-contained page. It has no script, and a policy that forbids every request."""
+"""The HTML views, which make one self-contained page. The page has no script, and its policy forbids every request."""
 
 from collections.abc import Iterable
 from importlib.resources import files

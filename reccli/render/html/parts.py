@@ -1,4 +1,4 @@
-"""Pieces of a page. Every recorded string goes through `escape`."""
+"""The small pieces that pages are built from. Every recorded string goes through `escape`."""
 
 import html
 from collections.abc import Iterable, Sequence
@@ -34,7 +34,10 @@ def legend() -> str:
 
 
 def shaded(text: str, tokens: Sequence[Token], parting: int | None = None) -> str:
-    """The text with its tokens marked up. Tokens that spell none of it, as in a tool call, stand in for it."""
+    """Return a text as HTML, with each token shaded by its probability.
+
+    If there is no text, as in a tool call, the tokens themselves are shown.
+    """
     spans = []
     for stretch, position in confidence.align(text or "".join(token.text for token in tokens), tokens):
         if position is None:
@@ -56,7 +59,7 @@ def _token(text: str, token: Token, position: int, is_parting: bool) -> str:
 
 
 def plot(series: Sequence[Sequence[Token]], parting: int | None = None) -> str:
-    """Logprob by position. A long reply keeps the lowest point of each stretch."""
+    """Return a plot of logprob by position. For a long reply, only the lowest point of each stretch is drawn."""
     count = max(map(len, series))
     lowest = min(-1.0, *(min(measured(tokens), default=0) for tokens in series))
 

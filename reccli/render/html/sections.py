@@ -1,4 +1,4 @@
-"""The section of a page for one exchange, or for several side by side."""
+"""Builds the section of a page for one exchange, or for several side by side."""
 
 from collections.abc import Sequence
 
@@ -97,7 +97,7 @@ def pair(comparison: Comparison) -> str:
 
 
 def side_by_side(sides: Sequence[DiffOperand], comparisons: Sequence[Comparison]) -> str:
-    """Each comparison is of the first side with a later one."""
+    """Return a section with a column for each side. Each of the `comparisons` is of the first side with a later one."""
     forks = list(map(_parting_position, comparisons))
     first_fork = min((fork for fork in forks if fork is not None), default=None)
     columns = "".join(map(_column, range(len(sides)), sides, [first_fork, *forks]))
