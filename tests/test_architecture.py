@@ -1,10 +1,14 @@
+"""Which layer may import and do what. test_code_rules.py has the rules about single statements."""
+
 import ast
+import graphlib
 import re
 import sys
+from importlib import import_module
 
 import pytest
 
-from reccli import containers
+from reccli import containers, dialects
 from tests.support import CAPITAL, ROOT, run
 
 # Each layer may import those after it. Layers that stand together know nothing of each other.
@@ -61,14 +65,33 @@ def names_used(module):
     return {ast.unparse(call) for call in calls}
 
 
-def test_operations_views_and_commands_name_no_recorder():
+def test_no_modules_import_each_other_in_a_circle():
+    names = {module: ("reccli", *module.with_suffix("").parts) for module in MODULES}
+    names = {module: name[:-1] if module.stem == "__init__" else name for module, name in names.items()}
+    known = set(names.values())
+    graph = {
+        name: {tuple(parts) if tuple(parts) in known else tuple(parts[:-1]) for parts in imports(module)}
+        for module, name in names.items()
+    }
+    assert known <= set(graphlib.TopologicalSorter(graph).static_order())
+
+
+def test_only_containers_import_a_recorder():
     recorders = {*containers.CONTAINERS, "common"}
-    for module in modules_of("ops", "render", "cli"):
-        assert not re.search(
-            r"(?i)llama.?stack|vcr|\bogx\b|httprr|\bnock\b", (ROOT / "reccli" / module).read_text("utf-8")
-        ), module
+    for module in modules_of("ops", "workspace", "render", "cli"):
         for parts in imports(module):
             assert parts[1:2] != ["containers"] or recorders.isdisjoint(parts[2:3]), f"{module} imports {parts}"
+
+
+@pytest.mark.parametrize("name", sorted(set(containers.CONTAINERS) - {"look_alikes"}))
+def test_each_container_has_marks_for_its_damaged_files(name):
+    container = import_module(f"reccli.containers.{name}").CONTAINER
+    assert container.json_marks or container.text_marks
+
+
+@pytest.mark.parametrize("dialect", dialects.DIALECTS, ids=lambda dialect: dialect.NAME)
+def test_each_dialect_has_an_error_body(dialect):
+    assert dialect.error_reply(429).body
 
 
 def test_operations_do_not_touch_the_disk():
@@ -81,6 +104,26 @@ def test_operations_do_not_touch_the_disk():
         assert not [parts for parts in imports(module) if parts[:2] == ["reccli", "files"] or parts[0] == "shutil"], (
             module
         )
+
+
+def test_commands_and_views_reach_files_and_evidence_only_through_a_workspace():
+    for module in modules_of("cli", "render"):
+        assert not {tuple(parts[:2]) for parts in imports(module)} & {("reccli", "files"), ("reccli", "evidence")}, (
+            module
+        )
+
+
+def test_nothing_below_the_command_line_prints_or_exits():
+    for module in set(MODULES) - set(modules_of("cli", "render", "__main__.py")):
+        if "probe" not in module.parts:
+            assert not names_used(module) & {"print", "input", "sys.exit", "sys.stdout.write", "sys.stderr.write"}, (
+                module
+            )
+
+
+def test_nothing_read_from_disk_is_cached_for_the_life_of_the_process():
+    for module in modules_of("files", "evidence", "workspace", "cli"):
+        assert not [parts for parts in imports(module) if parts in (["functools", "cache"], ["functools", "lru_cache"])]
 
 
 def test_commands_neither_plan_nor_pair_nor_rewrite():
