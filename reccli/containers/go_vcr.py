@@ -3,7 +3,7 @@
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchanges_in
 from reccli.containers.common.source import Source
-from reccli.containers.common.syntaxes import YAML_INTERACTIONS
+from reccli.containers.common.syntaxes import YAML_INTERACTIONS, line_starting
 from reccli.containers.protocol import Container, StoredFile
 from reccli.wire.nodes import Node
 
@@ -11,7 +11,7 @@ from reccli.wire.nodes import Node
 class GoVcr(Container):
     name = "go-vcr"
     syntaxes = (YAML_INTERACTIONS,)
-    text_marks = (rb"(?m)^interactions:\s+- id: \d+\s+request:",)
+    text_marks = (line_starting(b"interactions:") + rb"\s+- id: \d+\s+request:",)
     replay_matches = frozenset(("url", "headers", "body"))
 
     def read(self, source: Source) -> StoredFile | None:

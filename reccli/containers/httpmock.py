@@ -3,7 +3,7 @@
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchange, with_own
 from reccli.containers.common.source import Source
-from reccli.containers.common.syntaxes import YAML_PREAMBLE, Language, Syntax
+from reccli.containers.common.syntaxes import YAML_PREAMBLE, Language, Syntax, line_starting
 from reccli.containers.protocol import Container, StoredFile
 from reccli.model import Json
 from reccli.wire.nodes import Node
@@ -14,7 +14,7 @@ _OPENING = YAML_PREAMBLE + rb"when:\r?\n +(?:path|method):"
 class HttpMock(Container):
     name = "httpmock"
     syntaxes = (Syntax(Language.YAML_DOCUMENTS, _OPENING, rb"\nthen:|\n +method: [A-Z]+\s", yaml_version="1.2"),)
-    text_marks = (rb"(?m)^when:\s+path: \S+\s+method: [A-Z]+\s",)
+    text_marks = (line_starting(b"when:") + rb"\s+path: \S+\s+method: [A-Z]+\s",)
     replay_matches = frozenset(("url", "headers", "body"))
 
     def read(self, source: Source) -> StoredFile | None:

@@ -3,7 +3,7 @@
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchanges_in
 from reccli.containers.common.source import Source
-from reccli.containers.common.syntaxes import YAML_PREAMBLE, Language, Syntax
+from reccli.containers.common.syntaxes import YAML_PREAMBLE, Language, Syntax, line_starting
 from reccli.containers.protocol import Container, StoredFile
 from reccli.wire.nodes import Node
 
@@ -12,7 +12,7 @@ class RubyVcr(Container):
     name = "ruby-vcr"
     syntaxes = (Syntax(Language.YAML, YAML_PREAMBLE + rb"http_interactions:"),)
     json_marks = (rb'"http_interactions"',)
-    text_marks = (rb"(?m)^http_interactions:",)
+    text_marks = (line_starting(b"http_interactions:"),)
     replay_matches = frozenset(("url",))
 
     def read(self, source: Source) -> StoredFile | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchanges_in
 from reccli.containers.common.source import Source
-from reccli.containers.common.syntaxes import YAML_INTERACTIONS, Syntax
+from reccli.containers.common.syntaxes import YAML_INTERACTIONS, Syntax, line_starting
 from reccli.containers.protocol import Container, Ownership, StoredFile
 from reccli.wire.nodes import Node
 
@@ -14,7 +14,7 @@ class VcrPy(Container):
     name = "vcrpy"
     syntaxes: Sequence[Syntax] = (YAML_INTERACTIONS,)
     json_marks: Sequence[bytes] = (rb'"interactions"',)
-    text_marks: Sequence[bytes] = (rb"(?m)^interactions:\s+- request:\s+(?:body|headers|method|uri):",)
+    text_marks: Sequence[bytes] = (line_starting(b"interactions:") + rb"\s+- request:\s+(?:body|headers|method|uri):",)
     replay_matches = frozenset(("url",))
 
     def read(self, source: Source) -> StoredFile | None:

@@ -55,3 +55,11 @@ class Syntax(NamedTuple):
 
 # VCR.py's list of exchanges, which several recorders copy.
 YAML_INTERACTIONS = Syntax(Language.YAML, YAML_PREAMBLE + rb"interactions:")
+
+
+def line_starting(word: bytes) -> bytes:
+    """Return a pattern for a word at the start of a line.
+
+    The word comes first, since `re` finds a literal more than ten times as fast as it tries `^` at every byte.
+    """
+    return rb"%s(?<![^\n]%s)" % (word, word)
