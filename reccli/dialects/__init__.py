@@ -30,6 +30,7 @@ from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.builders import ReplyBuilder
 from reccli.dialects.common.error_replies import ErrorReply
 from reccli.dialects.common.volatile import Noise
+from reccli.dialects.parameters import Parameters
 from reccli.dialects.text_streams import TextStream
 from reccli.model import Json, Prompt
 from reccli.wire.frames import DONE, Frames
@@ -47,6 +48,10 @@ class Dialect(Protocol):
     @property
     def ECHOED(self) -> Sequence[str]:
         """The dotted paths at which an event repeats the request's setting of the same name."""
+
+    @property
+    def PARAMETERS(self) -> Parameters:
+        """The parameters of a request, each with what it demands of the reply."""
 
     def claims(self, event: Json) -> bool:
         """Tell whether a JSON object could only be an event of this API. This must not raise."""

@@ -4,6 +4,7 @@ from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS, Noise, under
+from reccli.dialects.parameters.anthropic import MESSAGES
 from reccli.model import Json, Part, Prompt
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
@@ -17,6 +18,7 @@ VOLATILE = {
     **BEDROCK_TIMINGS,
 }
 ECHOED = ()
+PARAMETERS = MESSAGES
 
 
 _USAGE = {

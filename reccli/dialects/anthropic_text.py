@@ -4,11 +4,13 @@ from reccli.dialects import anthropic
 from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS, Noise
+from reccli.dialects.parameters.anthropic import TEXT
 from reccli.model import Json
 
 NAME = "anthropic-text"
 VOLATILE = {"id": Noise.ID, "log_id": Noise.ID, **BEDROCK_TIMINGS}
 ECHOED = ()
+PARAMETERS = TEXT
 error_reply = anthropic.error_reply
 
 read_prompt = prompts.read_plain

@@ -6,6 +6,7 @@ from reccli.dialects import anthropic, openai_chat, openai_completions, openai_r
 from reccli.dialects.common import failures
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.volatile import Noise, under
+from reccli.dialects.parameters import Parameters
 from reccli.model import Json
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
@@ -18,6 +19,7 @@ VOLATILE = {
     **under(["result.message."], anthropic.VOLATILE),
 }
 ECHOED = ()
+PARAMETERS = Parameters()
 error_reply = openai_chat.error_reply
 
 _WRAPPED = {

@@ -6,6 +6,7 @@ from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS, Noise
+from reccli.dialects.parameters.bedrock import CONVERSE
 from reccli.model import Json, Part, Prompt
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
@@ -21,6 +22,7 @@ VOLATILE = {
     **BEDROCK_TIMINGS,
 }
 ECHOED = ()
+PARAMETERS = CONVERSE
 
 _USAGE = {"inputTokens": "input", "outputTokens": "output", "cacheReadInputTokens": "cached", "totalTokens": "total"}
 

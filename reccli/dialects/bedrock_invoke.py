@@ -3,6 +3,7 @@
 from reccli.dialects import bedrock_converse
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS
+from reccli.dialects.parameters.bedrock import INVOKE
 from reccli.model import Json
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
@@ -21,6 +22,7 @@ _USAGE = {
 class _Body:
     VOLATILE = BEDROCK_TIMINGS
     ECHOED = ()
+    PARAMETERS = INVOKE
     error_reply = staticmethod(bedrock_converse.error_reply)
 
     def __init__(self, name: str, results: str, text: str, reason: str, *, may_be_bare: bool) -> None:

@@ -4,6 +4,7 @@ from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
 from reccli.dialects.common.volatile import Noise, under
+from reccli.dialects.parameters.cohere import V1
 from reccli.model import Json, Prompt
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
@@ -11,6 +12,7 @@ from reccli.wire.patches import lookup
 NAME = "cohere-v1"
 VOLATILE = under(("", "response."), dict.fromkeys(("id", "response_id", "generation_id", "generations.*.id"), Noise.ID))
 ECHOED = ("prompt",)
+PARAMETERS = V1
 
 USAGE = {"input_tokens": "input", "output_tokens": "output"}
 

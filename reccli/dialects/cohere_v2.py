@@ -4,6 +4,7 @@ from reccli.dialects import cohere_v1, openai_chat_prompt
 from reccli.dialects.common import failures
 from reccli.dialects.common.assembler import Assembler, expect, listed
 from reccli.dialects.common.volatile import Noise
+from reccli.dialects.parameters.cohere import V2
 from reccli.model import Json, Prompt, Token
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
@@ -11,6 +12,7 @@ from reccli.wire.patches import lookup
 NAME = "cohere-v2"
 VOLATILE = {"id": Noise.ID}
 ECHOED = ()
+PARAMETERS = V2
 error_reply = cohere_v1.error_reply
 
 _EVENTS = ("message-start", "content-start", "content-delta", "tool-plan-delta", "tool-call-start", "message-end")

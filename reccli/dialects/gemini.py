@@ -8,6 +8,7 @@ from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.builders import CallBuilder
 from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
 from reccli.dialects.common.volatile import Noise
+from reccli.dialects.parameters.gemini import GENERATE_CONTENT
 from reccli.model import Failure, Json, Message, Part, Prompt, Token
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
@@ -21,6 +22,7 @@ VOLATILE = {
     "sdk_http_response.headers": Noise.HEADERS,
 }
 ECHOED = ()
+PARAMETERS = GENERATE_CONTENT
 
 _PATH_STEP = re.compile(r"\.([^.\[]+)|\[(\d{1,4})\]|\['([^']*)'\]")
 _ATTACHMENTS = {"inlineData": "inline data", "fileData": "a file"}

@@ -4,6 +4,7 @@ from reccli.dialects import gemini
 from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler, listed
 from reccli.dialects.common.volatile import Noise, under
+from reccli.dialects.parameters.gemini import INTERACTIONS
 from reccli.model import Json, Message, Part, Prompt
 from reccli.wire.nodes import Node
 
@@ -15,6 +16,7 @@ VOLATILE = {
     "event_id": Noise.MINOR_ID,
 }
 ECHOED = ("system_instruction", "tools", "generation_config", "service_tier", "interaction.service_tier")
+PARAMETERS = INTERACTIONS
 error_reply = gemini.error_reply
 
 _USAGE = {

@@ -7,6 +7,7 @@ from reccli.dialects import gemini, openai_chat
 from reccli.dialects.common import failures
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.volatile import Noise, under
+from reccli.dialects.parameters import Parameters
 from reccli.model import Json
 from reccli.wire.nodes import Node
 
@@ -17,6 +18,7 @@ VOLATILE = {
     **under(["response.inlinedResponses.inlinedResponses.*.response."], gemini.VOLATILE),
 }
 ECHOED = ()
+PARAMETERS = Parameters()
 error_reply = gemini.error_reply
 
 

@@ -4,6 +4,7 @@ from reccli.dialects.common import logprobs, prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
 from reccli.dialects.common.volatile import LLAMA_CPP_TIMINGS, Noise
+from reccli.dialects.parameters.self_hosted import LLAMA_CPP
 from reccli.model import Json, Timings
 
 NAME = "llamacpp-native"
@@ -11,6 +12,7 @@ VOLATILE = {**LLAMA_CPP_TIMINGS, "id_slot": Noise.HANDLE}
 
 _SETTINGS = ("temperature", "seed", "top_k", "top_p", "min_p", "n_predict", "n_probs", "stop", "stream", "grammar")
 ECHOED = ("prompt", *(f"generation_settings.{name}" for name in _SETTINGS))
+PARAMETERS = LLAMA_CPP
 
 read_prompt = prompts.read_plain
 

@@ -4,12 +4,14 @@ from reccli.dialects.common import logprobs, prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
 from reccli.dialects.common.volatile import Noise
+from reccli.dialects.parameters.text_generation import TEXT_GENERATION
 from reccli.model import Json
 from reccli.wire.patches import lookup
 
 NAME = "llm-engine"
 VOLATILE = {"request_id": Noise.ID, "error.content.timestamp": Noise.TIME}
 ECHOED = ()
+PARAMETERS = TEXT_GENERATION
 
 read_prompt = prompts.read_plain
 

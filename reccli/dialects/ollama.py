@@ -5,6 +5,7 @@ from reccli.dialects.common import logprobs, prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
 from reccli.dialects.common.volatile import Noise
+from reccli.dialects.parameters.ollama import CHAT_AND_GENERATE
 from reccli.model import Json, Prompt, Timings
 from reccli.wire.nodes import Node
 
@@ -17,6 +18,7 @@ VOLATILE = {
     "eval_duration": Noise.DURATION,
 }
 ECHOED = ()
+PARAMETERS = CHAT_AND_GENERATE
 
 _USAGE = {"prompt_eval_count": "input", "eval_count": "output"}
 

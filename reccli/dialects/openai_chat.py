@@ -6,6 +6,7 @@ from reccli.dialects.common.assembler import Assembler, expect
 from reccli.dialects.common.builders import Logprobs
 from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS, LLAMA_CPP_TIMINGS, Noise, under
+from reccli.dialects.parameters.openai import CHAT
 from reccli.model import Json, Token
 from reccli.wire.patches import lookup
 
@@ -28,6 +29,7 @@ VOLATILE = {
     **BEDROCK_TIMINGS,
 }
 ECHOED = ("service_tier",)
+PARAMETERS = CHAT
 
 read_prompt = openai_chat_prompt.read
 

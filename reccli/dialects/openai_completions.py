@@ -2,12 +2,14 @@
 
 from reccli.dialects import openai_chat
 from reccli.dialects.common import prompts
+from reccli.dialects.parameters.openai import COMPLETIONS
 from reccli.model import Json
 from reccli.wire.patches import lookup
 
 NAME = "openai-completions"
 VOLATILE = openai_chat.VOLATILE
 ECHOED = openai_chat.ECHOED
+PARAMETERS = COMPLETIONS
 error_reply = openai_chat.error_reply
 
 read = openai_chat.read

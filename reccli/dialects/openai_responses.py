@@ -9,6 +9,7 @@ from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.builders import CallBuilder
 from reccli.dialects.common.streamed_text import join, text_of
 from reccli.dialects.common.volatile import Noise, under
+from reccli.dialects.parameters.openai import RESPONSES
 from reccli.model import Json
 from reccli.wire.patches import lookup
 
@@ -39,6 +40,7 @@ _SETTINGS = (
     *("prompt_cache_key", "prompt_cache_retention"),
 )
 ECHOED = (*_SETTINGS, *(f"response.{name}" for name in _SETTINGS))
+PARAMETERS = RESPONSES
 error_reply = openai_chat.error_reply
 
 read_prompt = openai_responses_prompt.read

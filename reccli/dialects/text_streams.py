@@ -10,6 +10,7 @@ from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
 from reccli.dialects.common.volatile import Noise
+from reccli.dialects.parameters import Parameters
 from reccli.model import Json, Prompt
 from reccli.wire.frames import Frames
 from reccli.wire.nodes import Node
@@ -20,6 +21,7 @@ _AGENT_EVENTS = {"trace", "returnControl", "files"}
 class TextStream:
     VOLATILE: Mapping[str, Noise] = {}
     ECHOED = ()
+    PARAMETERS = Parameters()
 
     def __init__(self, name: str, error_reply: Callable[[int], ErrorReply]) -> None:
         self.NAME = name

@@ -4,6 +4,7 @@ from reccli.dialects.common.assembler import Assembler, expect
 from reccli.dialects.common.builders import Logprobs
 from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
 from reccli.dialects.common.volatile import Noise
+from reccli.dialects.parameters.text_generation import TEXT_GENERATION
 from reccli.model import Json, Token
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
@@ -11,6 +12,7 @@ from reccli.wire.patches import lookup
 NAME = "hf-tgi"
 VOLATILE = {"index": Noise.EVENT_NUMBER}
 ECHOED = ()
+PARAMETERS = TEXT_GENERATION
 
 
 _ERROR_TYPES = {400: "validation", 424: "generation", 429: "overloaded", 500: "incomplete_generation"}

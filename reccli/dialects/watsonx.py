@@ -4,6 +4,7 @@ from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
 from reccli.dialects.common.volatile import Noise
+from reccli.dialects.parameters.text_generation import TEXT_GENERATION
 from reccli.model import Json, Prompt
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
@@ -11,6 +12,7 @@ from reccli.wire.patches import lookup
 NAME = "watsonx"
 VOLATILE = {"created_at": Noise.TIME}
 ECHOED = ()
+PARAMETERS = TEXT_GENERATION
 
 
 def claims(event: Json) -> bool:

@@ -4,6 +4,7 @@ from reccli.dialects import openai_chat_calls
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
 from reccli.dialects.common.volatile import Noise
+from reccli.dialects.parameters.openai import CHAT
 from reccli.model import Json
 from reccli.wire import json_text
 from reccli.wire.nodes import Node
@@ -11,6 +12,7 @@ from reccli.wire.nodes import Node
 NAME = "cloudflare-workers-ai"
 VOLATILE = {"p": Noise.PADDING}
 ECHOED = ()
+PARAMETERS = CHAT
 
 _USAGE = {"prompt_tokens": "input", "completion_tokens": "output", "total_tokens": "total"}
 _CHUNK_KEYS = {"response", "tool_calls", "p", "usage"}

@@ -12,7 +12,9 @@ from reccli.dialects import Dialect, summaries, text_streams
 from reccli.dialects.common import failures, media, prompts, reply_problems, volatile
 from reccli.dialects.common.builders import ChoiceBuilder, ReplyBuilder
 from reccli.dialects.common.volatile import Noise
-from reccli.model import Choice, Exchange, Failure, Json, Location, Problem, Request, Summary
+from reccli.dialects.parameters import Parameters, not_text
+from reccli.model import Choice, Exchange, Failure, Json, Location, Problem, Prompt, Request, Summary
+from reccli.model.demands import Demand
 from reccli.recording import rests
 from reccli.wire.frames import Frames
 from reccli.wire.nodes import Node
@@ -47,6 +49,13 @@ class LocatedExchange(NamedTuple):
         if self.dialect:
             return self.dialect.VOLATILE
         return summaries.VOLATILE.get(self.exchange.kind, {})
+
+    def read_demands(self, body: Json, prompt: Prompt) -> list[Demand]:
+        """Return what a request asks of its reply, read in the terms of the API that gave this reply."""
+        parameters = not_text.BY_KIND.get(self.exchange.kind, Parameters())
+        if self.dialect:
+            parameters = self.dialect.PARAMETERS
+        return parameters.read_demands(body if isinstance(body, dict) else prompt.parameters)  # as of an upload
 
     def volatile_fields(self) -> Iterator[tuple[Location, Noise, Json]]:
         """Yield the location, kind and value of each volatile field in the response."""

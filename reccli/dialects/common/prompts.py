@@ -16,6 +16,7 @@ from reccli.wire.patches import REMOVE, apply, gather, lookup
 
 PartReader = Callable[[Node], Part | None]
 
+_SWITCHES = ("any", "web_search_options")  # an empty object under these keys turns something on
 _PLAIN_KEYS = ("prompt", "inputs", "inputText", "texts")
 _MEDIA_WORDS = ("image", "audio", "video", "document", "file")
 _MODEL_IN_URL = re.compile(r"/(?:models|deployments)/([^/:?]+)[:/]|/model/([^/?]+)/|[?&]model_endpoint_name=([^&]+)")
@@ -37,7 +38,7 @@ def without_empties(value: Json) -> Json:
     kept = {}
     for key, item in value.items():
         item = without_empties(item)
-        if item not in (None, {}, []):
+        if item not in (None, {}, []) or (item == {} and key in _SWITCHES):
             kept[key] = item
     return kept
 
