@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from reccli.model import Json
 from reccli.model.sent import DRIFT, MISS
-from reccli.ops.diff.differences import Difference
 from reccli.ops.requests import adopt
 from reccli.ops.requests.adopt import Remedy
+from reccli.ops.requests.changes import RequestChange
 from reccli.ops.requests.nearest import RecordedTurn
 from reccli.ops.requests.why import Explanation
 from reccli.plurals import counted
@@ -83,8 +83,8 @@ def _request(screen: Screen, explained: Explanation, *, full: bool) -> None:
         screen.line((f"    … {counted(len(explained.changes) - len(shown), 'more change')} (--full)", "dim"))
 
 
-def _change(screen: Screen, change: Difference, *, full: bool) -> None:
-    path = phrases.path(change).removeprefix("parameters.")
+def _change(screen: Screen, change: RequestChange, *, full: bool) -> None:
+    path = change.field
     old, new = phrases.value(change.a), phrases.value(change.b)
     if not full:
         old, new = phrases.around_the_difference(old, new, _LONGEST_VALUE)
@@ -109,7 +109,7 @@ def as_json(explained: Explanation) -> Json:
         "status": explained.sent.status,
         "nearest": explained.nearest and _place(explained.nearest),
         "equally_near": list(map(_place, explained.rivals)),
-        "changes": list(map(json_lines.change, explained.changes)),
+        "changes": [json_lines.change(change) | {"field": change.field} for change in explained.changes],
         "cause": explained.cause,
         "remedy": remedy.value,
         "reason": reason or None,

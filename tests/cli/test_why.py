@@ -54,11 +54,11 @@ def adopt(*options):
     [
         ({"model": "other"}, "another model"),
         ({"stream": True}, "streaming"),
-        ({"logprobs": True}, "lacks what `logprobs`"),
-        ({"n": 2}, "lacks what `n`"),
-        ({"stream_options": {"include_usage": True}}, "lacks what `stream_options`"),
-        ({"tool_choice": "none"}, "lacks what `tool_choice`"),
-        ({"tools": [{"type": "function", "function": {"name": "almanac"}}]}, "no longer offered"),
+        ({"logprobs": True}, "does not fit `logprobs`"),
+        ({"n": 2}, "does not fit `n`"),
+        ({"stream_options": {"include_usage": True}}, "does not fit `stream_options.include_usage`"),
+        ({"tool_choice": "none"}, "does not fit `tool_choice`"),
+        ({"tools": []}, "no longer offered"),
     ],
 )
 def test_what_the_reply_cannot_answer_is_never_adopted(change, reason):
@@ -77,7 +77,7 @@ def test_the_nearest_is_chosen_and_a_tie_is_never_adopted():
     traced(miss(prompt(seed=1, user="a")))
     (row,) = why()
     assert row["nearest"]["file"] == str(near)
-    assert row["changes"] == [{"path": "parameters.user", "a": None, "b": "a"}]
+    assert row["changes"] == [{"path": "parameters.user", "field": "user", "a": None, "b": "a"}]
     traced(miss(prompt()))
     assert len(why()[0]["equally_near"]) == 1
     assert "equally near" in adopt().err

@@ -27,7 +27,7 @@ def test_a_new_parameter_and_then_a_new_prompt_are_each_adopted_in_one_run(proje
     project.change(question="When is the next low tide in Brest?")
     project.trace()
     before = snapshot()
-    assert {row["cause"] for row in why()} == {"the prompt changed"}
+    assert {row["cause"] for row in why()} == {'the prompt changed: "" → "the next "'}
     assert adopt().status == 1
     assert snapshot() == before
     assert adopt("--prompts").status == 0

@@ -13,6 +13,7 @@ from reccli.model.changes import Create, FileChange, Rename, fingerprint
 from reccli.model.sent import MISS
 from reccli.ops.edit.planning import path_beside, plan_edit
 from reccli.ops.requests import causes, fit
+from reccli.ops.requests.changes import compare_requests
 from reccli.ops.requests.nearest import RecordedTurn
 from reccli.ops.requests.parsed_request import ParsedRequest
 from reccli.ops.requests.why import Explanation
@@ -46,7 +47,7 @@ def choose_remedy(explained: Explanation) -> tuple[Remedy, str]:
     """Return the weakest command that mends a request, and the reason if plain `adopt` is not enough."""
     if reason := _obstacle(explained):
         return Remedy.RECORD, reason
-    if fit.changes_the_prompt(explained.changes, explained.live):
+    if _judge(explained).changes_the_prompt:
         return Remedy.ADOPT_PROMPTS, "the prompt changed, which takes --prompts"
     return Remedy.ADOPT, ""
 
@@ -66,7 +67,12 @@ def _obstacle(explained: Explanation) -> str | None:
             return "its nearest exchange is played for another request"
         if not isinstance(explained.sent.body, dict):
             return "its body is not JSON"
-    return fit.why_reply_does_not_fit(explained.changes, explained.live, nearest.located.exchange)
+    return _judge(explained).obstacle
+
+
+def _judge(explained: Explanation) -> fit.Fit:
+    assert explained.nearest
+    return fit.judge(explained.nearest.located, explained.nearest.asked, explained.live, explained.changes)
 
 
 def select(explained: Sequence[Explanation], test: str, cause: str) -> list[Explanation]:
@@ -76,8 +82,13 @@ def select(explained: Sequence[Explanation], test: str, cause: str) -> list[Expl
     """
     chosen = [each for each in explained if test in (each.sent.test_id or "")]
     wanted = cause.replace("`", "")
-    exact = [each for each in chosen if each.cause.replace("`", "") == wanted]
-    return exact or [each for each in chosen if wanted in each.cause.replace("`", "")]
+    exact = [each for each in chosen if wanted in _list_wordings(each)]
+    return exact or [each for each in chosen if any(wanted in wording for wording in _list_wordings(each))]
+
+
+def _list_wordings(explained: Explanation) -> list[str]:
+    wordings = (explained.cause, causes.summarise_cause(explained.changes))
+    return [wording.replace("`", "") for wording in wordings if wording]
 
 
 def plan(chosen: Sequence[Explanation], everything: Sequence[Explanation], runs: Runs, *, prompts: bool) -> AdoptPlan:
@@ -143,10 +154,8 @@ def _later_turns(explained: Explanation, first: RecordedTurn) -> Iterator[Adopti
         except merging.Conflict:
             continue
         expected = ParsedRequest(turn.asked.method, turn.asked.url, body)
-        found = causes.compare_requests(turn.asked, expected)
-        if not identical(body, turn.asked.body) and not fit.why_reply_does_not_fit(
-            found, expected, turn.located.exchange
-        ):
+        found = compare_requests(turn.asked, expected)
+        if not identical(body, turn.asked.body) and not fit.judge(turn.located, turn.asked, expected, found).obstacle:
             yield Adoption(turn, body, f"{explained.cause} (a later turn)")
 
 

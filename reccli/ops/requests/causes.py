@@ -1,70 +1,79 @@
-"""Finds how a live request differs from a recorded one, and puts that cause into words."""
+"""Puts the changes of a request into a few words, which are the same for every request that changed in that way."""
 
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Iterable, Sequence
 
-from reccli.dialects.common.media import abridged
-from reccli.ops.diff import differences, prompt_meaning, urls_and_headers
-from reccli.ops.diff.differences import Difference
-from reccli.ops.requests.parsed_request import ParsedRequest
+from reccli.ops.diff import texts
+from reccli.ops.requests.changes import RequestChange
+from reccli.wire.patches import lookup
 
 _MOST_NAMED = 3
+_LONGEST_QUOTE = 30
 
 
-def compare_requests(stored: ParsedRequest, live: ParsedRequest) -> list[Difference]:
-    return [
-        *_compare_address(stored, live),
-        *differences.compare_values(("model",), stored.model, live.model, 0),
-        *differences.compare_aligned(("prompt",), stored.messages, live.messages, 0),
-        *differences.compare_parameters(stored.parameters, live.parameters, 0),
-    ]
+def describe_cause(changes: Sequence[RequestChange]) -> str:
+    details: dict[str, list[RequestChange]] = {}
+    for change in changes:
+        details.setdefault(_phrase(change, change.parameter), []).append(change)
+    return _joined(phrase + _detail(its_own) for phrase, its_own in details.items())
 
 
-def compare_spelling(stored: ParsedRequest, live: ParsedRequest) -> list[Difference]:
-    """Return the differences between two requests that mean the same.
-
-    A recorder may still tell them apart by an id, a null or the host.
-    """
-    found = list(differences.compare_values(("body",), abridged(stored.body), abridged(live.body), 0))
-    if not found and stored.url != live.url and live.url:
-        return [_url_difference(stored, live)]
-    return found
+def summarise_cause(changes: Sequence[RequestChange]) -> str:
+    """Describe a cause without its details, and with the names that parameters have in all APIs."""
+    return _joined(_phrase(change, change.parameter and str(change.location[1])) for change in changes)
 
 
-def _compare_address(stored: ParsedRequest, live: ParsedRequest) -> Iterator[Difference]:
-    if live.method and stored.method and live.method.upper() != stored.method.upper():
-        yield Difference(("method",), stored.method, live.method)
-    if live.url and stored.endpoint != live.endpoint:
-        yield _url_difference(stored, live)
+def _joined(phrases: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(phrases))
+    if len(distinct) > _MOST_NAMED:
+        distinct[_MOST_NAMED:] = ["more"]
+    return ", ".join(distinct)
 
 
-def _url_difference(stored: ParsedRequest, live: ParsedRequest) -> Difference:
-    old, new = (urls_and_headers.without_credentials(side.url or "") for side in (stored, live))
-    return Difference(("url",), old, new)
-
-
-def is_noise(change: Difference) -> bool:
-    return change.location[0] == "parameters" and change.location[1] in prompt_meaning.DELIVERY[1:]
-
-
-def describe_cause(changes: Sequence[Difference]) -> str:
-    """Describe some changes in a few words.
-
-    The same kind of change gets the same words, so that requests can be grouped by cause.
-    """
-    phrases = list(dict.fromkeys(map(_phrase, changes)))
-    if len(phrases) > _MOST_NAMED:
-        phrases[_MOST_NAMED:] = ["more"]
-    return ", ".join(phrases)
-
-
-def _phrase(change: Difference) -> str:
+def _phrase(change: RequestChange, parameter: str | None) -> str:
     subject, *inner = change.location
     if subject == "body":
         return "the body is spelled differently"
-    if subject != "parameters":
+    if parameter is None:
         return f"the {'URL' if subject == 'url' else subject} changed"
     if len(inner) > 1 or not change.only:
-        return f"`{inner[0]}` changed"
+        return f"`{parameter}` changed"
     if change.only == "b":
-        return f"`{inner[0]}` added"
-    return f"`{inner[0]}` removed"
+        return f"`{parameter}` added"
+    return f"`{parameter}` removed"
+
+
+def _detail(changes: Sequence[RequestChange]) -> str:
+    """Say what was reworded. If that does not fit, a checksum of all of it keeps different rewordings apart."""
+    rewordings = list(dict.fromkeys(pair for change in changes for pair in _list_rewordings(change)))
+    if not rewordings:
+        return _describe_other_edit(changes[0]) if changes[0].is_in_the_prompt else ""
+    old, new = rewordings[0]
+    detail = f": {_quoted(old)} → {_quoted(new)}"
+    if len(rewordings) == 1 and max(len(old), len(new)) <= _LONGEST_QUOTE:
+        return detail
+    return f"{detail} ({hashlib.sha256(ascii(sorted(rewordings)).encode()).hexdigest()[:4]})"
+
+
+def _list_rewordings(change: RequestChange) -> list[tuple[str, str]]:
+    old, new = change.a, change.b
+    if change.is_in_the_prompt and change.only and len(change.location) == 2:  # a whole message
+        old, new = lookup(old, "text") or "", lookup(new, "text") or ""
+    if not isinstance(old, str) or not isinstance(new, str):
+        return []
+    if not change.is_in_the_prompt and (change.parameter is None or " " not in old):
+        return []
+    return [(each.removed, each.added) for each in texts.stretches(old, new) if each.removed or each.added]
+
+
+def _describe_other_edit(change: RequestChange) -> str:
+    steps = [step for step in change.location[1:] if isinstance(step, str)]
+    what = f"`{steps[-1]}`" if steps else "a message"
+    verb = {"a": "removed", "b": "added"}.get(change.only or "", "differs")
+    return f": {what} {verb}"
+
+
+def _quoted(text: str) -> str:
+    if len(text) > _LONGEST_QUOTE:
+        text = text[: _LONGEST_QUOTE - 1] + "…"
+    return '"' + text.replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t") + '"'

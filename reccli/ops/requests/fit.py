@@ -1,130 +1,153 @@
 """Decides whether a recorded reply could be the answer to a changed request.
 
-If it could not, the test must be recorded again.
+A reply must meet the new request's demands, and must not owe its form to a demand that is gone. A fault that it had
+under the old request too counts for nothing, since the server evidently allowed it.
 """
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from reccli.model import Exchange, Json
-from reccli.ops.diff.differences import Difference
+from reccli.model.demands import Demand
+from reccli.model.demands import DemandKind as Kind
+from reccli.ops import breaches, schemas
+from reccli.ops.diff import meaning
+from reccli.ops.requests.changes import RequestChange
 from reccli.ops.requests.parsed_request import ParsedRequest
+from reccli.recording.exchanges import LocatedExchange
 from reccli.wire import json_text
-from reccli.wire.patches import lookup, strings
+from reccli.wire.patches import strings, walk
 
 _NEVER = {"model": "it asks another model", "url": "it goes to another URL", "method": "it has another method"}
-_CONTENT = ("input", "inputs", "prompt", "query", "documents", "passages", "texts", "body", "instructions")
+_LIMITS = (Kind.MAX_TOKENS, Kind.MAX_TOKENS_WITH_REASONING)
+_REASONING = (Kind.REASONING_SHOWN, Kind.REASONING_BUDGET)
+_ENDED_AT_A_STOP_WORD = ("stop_sequence", "word")
+_NOT_ABOUT_THE_REQUEST = (401, 403, 408, 429, 502, 503, 504, 529)
 
 
-def why_reply_does_not_fit(changes: Sequence[Difference], live: ParsedRequest, reply: Exchange) -> str | None:
+class Fit(NamedTuple):
+    obstacle: str | None = None  # why the reply cannot be the answer
+    doubts: Sequence[str] = ()  # what could not be checked
+    changes_the_prompt: bool = False
+
+
+class _Change(NamedTuple):
+    """The demands of a request before and after it changed."""
+
+    old: Sequence[Demand]
+    new: Sequence[Demand]
+
+    def gone(self, *kinds: Kind) -> list[Demand]:
+        return [demand for demand in self.old if demand.kind in kinds and demand not in self.new]
+
+    def list_parameters(self, *kinds: Kind) -> list[str]:
+        """Return the parameters whose demands of some kinds were added, changed or removed."""
+        old, new = ({(d.parameter, repr(d.value)) for d in side if d.kind in kinds} for side in (self.old, self.new))
+        return sorted({parameter for parameter, _ in old ^ new})
+
+
+def judge(reply: LocatedExchange, stored: ParsedRequest, live: ParsedRequest, changes: Sequence[RequestChange]) -> Fit:
+    change = _Change(reply.read_demands(stored.body, stored.prompt), reply.read_demands(live.body, live.prompt))
+    changes_the_prompt = _changes_the_prompt(changes, change, live)
+    if obstacle := _find_other_call(reply.exchange, changes):
+        return Fit(obstacle, (), changes_the_prompt)
+    if reply.exchange.error:
+        return Fit(_why_error_may_be_gone(reply, changes), (), changes_the_prompt)
+
+    known = {breach.fault for breach in breaches.find_breaches(change.old, reply)}
+    added = [demand for demand in change.new if demand not in change.old]
+    obstacles, doubts = list(_find_lost_causes(reply, change)), list(_find_doubts(reply.exchange, change))
+    for breach in breaches.find_breaches(added, reply):
+        if breach.is_certain and breach.fault not in known:
+            obstacles.append(f"the reply does not fit `{breach.demand.parameter}`: {breach.fault}")
+        elif not breach.is_certain:
+            doubts.append(f"`{breach.demand.parameter}` was not checked against the reply: {breach.fault}")
+    return Fit(next(iter(obstacles), None), doubts, changes_the_prompt)
+
+
+def _find_other_call(exchange: Exchange, changes: Sequence[RequestChange]) -> str | None:
     for change in changes:
         if change.location[0] in _NEVER:
             return _NEVER[str(change.location[0])]
-    if reply.kind == "tool-result":
+    if exchange.kind == "tool-result" and changes:
         return "a tool's result belongs to its arguments"
-    changed = {str(change.location[1]) for change in changes if change.location[0] == "parameters"}
-    if "stream" in changed and bool(live.parameters.get("stream")) != reply.streamed:
-        return "it switches to or from streaming"
-    if "tools" in changed and (name := _tool_not_offered(live, reply)):
-        return f"the reply calls {name}, which is no longer offered"
-    for name in sorted(changed & _SATISFIES.keys()):
-        if not _SATISFIES[name](live.parameters.get(name), reply):
-            return f"the reply lacks what `{name}` asks for"
     return None
 
 
-def changes_the_prompt(changes: Sequence[Difference], live: ParsedRequest) -> bool:
-    return any(_is_in_the_prompt(change, live) for change in changes)
+def _changes_the_prompt(changes: Sequence[RequestChange], change: _Change, live: ParsedRequest) -> bool:
+    """Tell whether the model would read something else.
 
-
-def _is_in_the_prompt(change: Difference, live: ParsedRequest) -> bool:
-    """Tell whether a change is to the prompt, rather than to a setting.
-
-    In a request with no messages, any value that was there before counts as prompt.
+    In a request with no messages, any unknown value that was there before may be the prompt.
     """
-    subject, *inner = change.location
-    if subject != "parameters":
-        return subject == "prompt"
-    is_added_or_removed = change.only and len(inner) == 1
-    return inner[0] in _CONTENT or not (live.messages or is_added_or_removed)
-
-
-def _tool_not_offered(live: ParsedRequest, reply: Exchange) -> str | None:
-    offered = {text for location, text in strings(live.parameters.get("tools")) if location[-1] in ("name", "type")}
-    for choice in reply.choices:
-        for call in choice.tool_calls:
-            if call.name not in offered:
-                return call.name
-    return None
-
-
-def _has_logprobs(asked: Json, reply: Exchange) -> bool:
-    if type(asked) is int:
-        return _has_alternatives(asked, reply)
-    return not asked or any(choice.tokens for choice in reply.choices)
-
-
-def _has_alternatives(asked: Json, reply: Exchange) -> bool:
-    firsts = [choice.tokens[0] for choice in reply.choices if choice.tokens]
-    return not asked or (bool(firsts) and all(len(token.top) >= asked for token in firsts))
-
-
-def _has_as_many_choices(asked: Json, reply: Exchange) -> bool:
-    return bool((asked or 1) == len(reply.choices))
-
-
-def _has_usage(options: Json, reply: Exchange) -> bool:
-    return not lookup(options, "include_usage") or reply.usage is not None
-
-
-def _is_in_the_format(asked: Json, reply: Exchange) -> bool:
-    if "json" not in json_text.readable(asked):
+    if any(each.is_in_the_prompt for each in changes) or change.list_parameters(Kind.PROMPT):
         return True
-    texts = [choice.text for choice in reply.choices if not choice.tool_calls]
-    required = lookup(asked, "json_schema", "schema", "required") or lookup(asked, "format", "schema", "required") or ()
-    for answer in map(json_text.parse_or_keep, texts):
-        if not isinstance(answer, dict | list) or any(key not in answer for key in required):
-            return False
-    return True
+    kept = {demand.parameter for demand in change.new}
+    return not live.messages and any(demand.parameter in kept for demand in change.gone(Kind.UNKNOWN))
 
 
-def _obeys_tool_choice(asked: Json, reply: Exchange) -> bool:
-    called = {call.name for choice in reply.choices for call in choice.tool_calls}
-    mode = lookup(asked, "type") or asked
-    if name := lookup(asked, "function", "name") or lookup(asked, "name"):
-        return called == {name}
-    if mode in ("required", "any"):
-        return bool(called)
-    return mode != "none" or not called
+def _why_error_may_be_gone(reply: LocatedExchange, changes: Sequence[RequestChange]) -> str | None:
+    """Say why a change may have removed the cause of a recorded error. Only an addition that it never names cannot."""
+    error = reply.exchange.error
+    assert error
+    if error.status in _NOT_ABOUT_THE_REQUEST:
+        return None
+    words = set(re.findall(r"\w+", f"{error} {json_text.readable(reply.stored.response.value)}"))
+    for change in changes:
+        is_new_parameter = change.only == "b" and change.location[0] == "parameters" and len(change.location) == 2
+        if change.location[0] != "body" and (not is_new_parameter or words & set(re.split(r"\W", change.field))):
+            return "the reply is an error, which the changed request may no longer cause"
+    return None
 
 
-def _has_thought(asked: Json, reply: Exchange) -> bool:
-    is_switched_on = asked is True or lookup(asked, "type") == "enabled"
-    is_wanted = is_switched_on or lookup(asked, "summary") or lookup(asked, "includeThoughts")
-    return not is_wanted or any(choice.reasoning for choice in reply.choices)
+def _find_lost_causes(reply: LocatedExchange, change: _Change) -> Iterator[str]:
+    """Yield each way in which the reply was shaped by a demand that is no longer the same."""
+    exchange = reply.exchange
+    old_limits, new_limits = ({d.value for d in side if d.kind in _LIMITS} for side in (change.old, change.new))
+    if old_limits != new_limits and "length" in map(meaning.outcome, exchange.choices):
+        yield "the reply was cut off by the old limit"
+    if _ended_at_a_word_that_is_gone(reply, change):
+        yield "the reply ended at a stop word that is gone"
+    if not any(demand.kind in _REASONING for demand in change.new) and breaches.shows_reasoning(exchange):
+        for demand in change.gone(Kind.REASONING_SHOWN):
+            yield f"the reply shows the reasoning that `{demand.parameter}` asked for"
+    if not any(demand.kind is Kind.DIMENSIONS for demand in change.new):
+        for demand in change.gone(Kind.DIMENSIONS):
+            yield f"the reply has the size that `{demand.parameter}` asked for"
+    for parameter in change.list_parameters(Kind.FIXED):
+        yield f"`{parameter}` shapes the reply, and is not as it was"
+    for key in sorted(_list_keys_in_reply(exchange) & (_list_properties(change.old) - _list_properties(change.new))):
+        yield f"the reply uses `{key}`, which is no longer in the schema"
 
 
-def _is_not_asked(asked: Json, reply: Exchange) -> bool:
-    """Accept the reply only if the parameter asks for nothing.
-
-    This is for output whose presence reccli cannot check.
-    """
-    return not asked
-
-
-def _never(asked: Json, reply: Exchange) -> bool:
-    """Accept no reply. This is for a parameter that decides the shape of the answer."""
-    return False
+def _ended_at_a_word_that_is_gone(reply: LocatedExchange, change: _Change) -> bool:
+    gone = {demand.value for demand in change.gone(Kind.STOP)}
+    if not gone or all(choice.finish_reason not in _ENDED_AT_A_STOP_WORD for choice in reply.exchange.choices):
+        return False
+    old_words = {demand.value for demand in change.old if demand.kind is Kind.STOP}
+    named = old_words.intersection(text for _, text in strings(reply.stored.response.value))
+    return bool(gone & (named or old_words))
 
 
-_SATISFIES: dict[str, Callable[[Json, Exchange], bool]] = {
-    "stream_options": _has_usage,
-    "tool_choice": _obeys_tool_choice,
-    "prompt_logprobs": lambda asked, reply: asked is None or bool(reply.prompt_tokens),
-    **dict.fromkeys(("logprobs", "response_logprobs", "n_probs"), _has_logprobs),
-    "top_logprobs": _has_alternatives,
-    **dict.fromkeys(("n", "candidate_count"), _has_as_many_choices),
-    **dict.fromkeys(("response_format", "text", "format", "response_mime_type", "output_config"), _is_in_the_format),
-    **dict.fromkeys(("thinking", "think", "reasoning", "thinking_config"), _has_thought),
-    **dict.fromkeys(("include", "modalities", "response_modalities", "audio", "echo"), _is_not_asked),
-    **dict.fromkeys(("dimensions", "encoding_format", "output_dimensionality"), _never),
-}
+def _list_properties(demands: Sequence[Demand]) -> set[str]:
+    declared: list[Json] = []
+    for demand in demands:
+        if demand.kind is Kind.TOOLS:
+            declared += [tool.schema for tool in demand.value]
+        elif demand.kind is Kind.JSON:
+            declared.append(demand.value)
+    return schemas.list_properties(declared)
+
+
+def _list_keys_in_reply(exchange: Exchange) -> set[str]:
+    values = [call.arguments for call in breaches.list_calls(exchange)]
+    values += map(json_text.parse_or_keep, breaches.list_answers(exchange))
+    return {location[-1] for location, _ in walk(values) if location and isinstance(location[-1], str)}
+
+
+def _find_doubts(exchange: Exchange, change: _Change) -> Iterator[str]:
+    for parameter in change.list_parameters(Kind.UNKNOWN):
+        yield f"`{parameter}` was not checked against the reply: reccli does not know this parameter"
+    if any(str(choice.finish_reason).lower() == "stop" for choice in exchange.choices):
+        for demand in change.gone(Kind.STOP):
+            yield f"`{demand.parameter}` was not checked against the reply: it may have ended at a word that is gone"

@@ -7,10 +7,10 @@ from rapidfuzz.distance import Indel
 
 from reccli import dialects
 from reccli.dialects.common import prompts
-from reccli.model import Exchange, Json, Prompt
+from reccli.model import Exchange, Json
 from reccli.model.sent import SentRequest
 from reccli.ops.diff import prompt_meaning, urls_and_headers
-from reccli.ops.diff.prompt_meaning import Links
+from reccli.ops.diff.prompt_meaning import Links, Setting
 from reccli.wire.nodes import Node
 from reccli.wire.patches import strings, walk
 
@@ -20,17 +20,21 @@ _WORDS_AT_EACH_END = 2000
 
 
 class ParsedRequest:
-    def __init__(self, method: str | None, url: str | None, body: Json, prompt: Prompt | None = None) -> None:
+    def __init__(self, method: str | None, url: str | None, body: Json) -> None:
         self.method = method
         self.url = url
         self.body = body
         self.model = prompts.requested_model(body, url)
-        self.prompt = prompt or dialects.read_prompt(Node(body), url)
+        self.prompt = dialects.read_prompt(Node(body), url)
         links = Links({}, 0)
         self.messages = prompt_meaning.messages(self.prompt, links)
-        self.parameters = {name: each.value for name, each in prompt_meaning.settings(self.prompt, links).items()}
+        settings = prompt_meaning.settings(self.prompt, links)
         for name in filter(self.prompt.parameters.__contains__, prompt_meaning.DELIVERY):
-            self.parameters[name] = self.prompt.parameters[name]
+            settings[name] = Setting(name, self.prompt.parameters[name])
+        self.parameters = {name: setting.value for name, setting in settings.items()}
+        self.stored_names = {name: setting.stored_as for name, setting in settings.items()}
+        if self.prompt.tools and "offered tools" not in settings:
+            self.stored_names["tools"] = ".".join(map(str, self.prompt.tools[0].location[:-1]))
 
     @cached_property
     def endpoint(self) -> tuple[str, list[tuple[str, str]]]:
@@ -44,7 +48,7 @@ class ParsedRequest:
 
     @classmethod
     def from_exchange(cls, exchange: Exchange) -> "ParsedRequest":
-        return cls(exchange.request.method, exchange.request.url, exchange.request.body, exchange.prompt)
+        return cls(exchange.request.method, exchange.request.url, exchange.request.body)
 
     @property
     def roles(self) -> list[str]:

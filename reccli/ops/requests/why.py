@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from reccli.evidence.runs import Runs
 from reccli.model.sent import DRIFT, SentRequest
-from reccli.ops.diff.differences import Difference
 from reccli.ops.requests import causes, nearest
+from reccli.ops.requests.changes import RequestChange, compare_requests, compare_spelling
 from reccli.ops.requests.nearest import Distance, RecordedTurn
 from reccli.ops.requests.parsed_request import ParsedRequest
 from reccli.recording.reading import Recording
@@ -19,7 +19,7 @@ class Explanation:
     live: ParsedRequest
     cause: str
     nearest: RecordedTurn | None = None
-    changes: list[Difference] = field(default_factory=list)
+    changes: list[RequestChange] = field(default_factory=list)
     rivals: Sequence[RecordedTurn] = ()  # as near as the nearest
     turns: Sequence[RecordedTurn] = ()  # all of its test's
 
@@ -89,10 +89,10 @@ def explain(sent: SentRequest, turns: Sequence[RecordedTurn]) -> Explanation | N
         return Explanation(sent, live, "no recording is near")
 
     turn, *rivals = near
-    found = causes.compare_requests(turn.asked, live)
-    if sent.status == DRIFT and all(map(causes.is_noise, found)):
+    found = compare_requests(turn.asked, live)
+    if sent.status == DRIFT and all(change.is_noise for change in found):
         return None
-    found = found or causes.compare_spelling(turn.asked, live)
+    found = found or compare_spelling(turn.asked, live)
     if found:
         return Explanation(sent, live, causes.describe_cause(found), turn, found, rivals, turns)
     if sent.key:

@@ -1,0 +1,56 @@
+"""Holds a value against a JSON Schema. Nothing is fetched, so a reference to another document cannot be followed."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from reccli import patterns
+from reccli.errors import ReccliError
+from reccli.model import Json
+from reccli.wire.patches import walk
+
+_LONGEST_MESSAGE = 120
+
+
+class UnusableSchema(Exception):
+    """Raised for a schema that is malformed, or that refers to another document."""
+
+
+def find_violations(schema: Json, value: Json) -> list[str]:
+    from jsonschema import Draft202012Validator, exceptions, validators
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    try:
+        draft = validators.validator_for(schema, default=Draft202012Validator)
+        validator = validators.extend(draft, {"pattern": _check_pattern})  # type: ignore[no-untyped-call]
+        errors = list(validator(schema, registry=Registry()).iter_errors(value))
+    except (Unresolvable, exceptions.UnknownType, ReccliError, re.error, RecursionError, TypeError, AttributeError):
+        raise UnusableSchema from None
+    return [_describe(exceptions.best_match([error])) for error in errors]
+
+
+def _check_pattern(_: Any, pattern: str, value: Json, __: Json) -> Iterator[Exception]:
+    """Check a `pattern` as the library does, but against a clock."""
+    from jsonschema import ValidationError
+
+    if isinstance(value, str) and not patterns.spans(patterns.compile_pattern(pattern), value):
+        yield ValidationError(f"{value!r} does not match {pattern!r}")
+
+
+def _describe(error: Any) -> str:
+    message = str(error.message)
+    if len(message) > _LONGEST_MESSAGE:  # it starts with the whole value, and ends with what is wrong
+        message = "…" + message[-_LONGEST_MESSAGE:]
+    if error.absolute_path:
+        return f"{'.'.join(map(str, error.absolute_path))}: {message}"
+    return message
+
+
+def list_properties(schema: Json) -> set[str]:
+    """Return the names of the properties that a schema declares, at any depth."""
+    names: set[str] = set()
+    for location, value in walk(schema):
+        if location[-1:] == ("properties",) and isinstance(value, dict):
+            names.update(value)
+    return names
