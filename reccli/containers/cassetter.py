@@ -29,6 +29,9 @@ class Cassetter(VcrPy):
             return stored.warned(Problem("unknown-dialect", "the file's gRPC and WebSocket traffic is not read"))
         return stored
 
+    def advise_on_masking(self) -> str:
+        return "cassetter needs the field in `ignore_json_paths`, or a `before_record_request` that replaces the value"
+
 
 def _fields(source: Source, message: Node) -> HttpFields:
     return HttpFields(

@@ -45,6 +45,7 @@ class StoredExchange(NamedTuple):
     locate: Callable[[int], Location]  # where an event of the response is in the document
     request: Json = None
     request_at: Location = ("request", "body")
+    request_data: bytes = b""  # the bytes of the request's body, if the file has those
     method: str | None = None
     url: str | None = None
     status: int | None = None
@@ -53,7 +54,7 @@ class StoredExchange(NamedTuple):
     summary: Summary | None = None
     problems: Sequence[Problem] = ()
     comparable: Callable[[Json], Json] | None = None  # drops from a document what writing it may change on its own
-    entries: Sequence[Location] = ()  # what to take out of the file's tree to remove the exchange, if that can be done
+    entries: Sequence[Node] = ()  # the items of the file's tree that the exchange takes up, if it can be taken out
     lookup_key: LookupKey | None = None
     of_whole_file: Sequence[Location] = ()  # parts of the document that go to the next exchange if this one is removed
 
@@ -211,6 +212,21 @@ class Container(Protocol):
             yield ("response", "headers", stored_names["content-type"]), Put("application/json")
         for name, value in headers.items():
             yield ("response", "headers", stored_names.get(name.lower(), name)), Put(value)
+
+    def request_edits(self, document: Json, method: str | None, url: str | None, body: Json) -> Iterable[Edit]:
+        """Return the edits, other than that of the body, that store a changed request. None stands for no change."""
+        if method:
+            yield ("request", "method"), Put(method)
+        if url:
+            yield ("request", "url"), Put(url)
+
+    def mask_request(self, url: str | None, body: Json) -> Json:
+        """Return a request's body without the values that the recorder itself sets aside when it looks for it."""
+        return body
+
+    def advise_on_masking(self) -> str:
+        """Say what makes the recorder find a request in spite of a value that is new on every run."""
+        return "leave the value out where the recorder matches requests, or give it a fixed value in the test"
 
     def placeholder(self, secret: str, location: Location, usual: str) -> str | None:
         """Return what may stand in for a secret without changing what replay matches, or None if it must stay."""

@@ -38,6 +38,9 @@ class VcrPy(Container):
             return Ownership(cassette=cassette)
         return Ownership(shared="its path names no test by pytest-recording's or pytest-vcr's rule")
 
+    def advise_on_masking(self) -> str:
+        return "VCR.py needs a `before_record_request` that replaces the value, if it matches on that part"
+
 
 def fields(source: Source, message: Node) -> HttpFields:
     status = message.at("status", "code")

@@ -46,11 +46,22 @@ def remove(recording: Recording, positions: Collection[int]) -> Recording:
             elif not stored.entries:
                 raise Refused("its exchange is the whole file", "Delete the file instead.")
             else:
-                edits += [(location, REMOVE) for location in stored.entries]
+                edits += [(entry.location, REMOVE) for entry in stored.entries]
         if not intended:
             raise Refused("no exchange would be left", "Delete the file instead.")
         intended[0] = apply(intended[0], gather(_handed_on(recording, positions)))
         return _stored(recording, edits, intended)
+
+
+def reorder(recording: Recording, order: Sequence[int]) -> Recording:
+    """Return the recording with its exchanges in another order, which is given by their present positions."""
+    with about(recording.file):
+        exchanges, edits = recording.stored.exchanges, list[Edit]()
+        for stored, moved in zip(exchanges, (exchanges[position] for position in order), strict=True):
+            if moved is not stored:
+                for place, entry in zip(stored.entries, moved.entries, strict=True):
+                    edits.append((place.location, refine(place.value, Put(entry.value))))
+        return _stored(recording, edits, (exchanges[position].document for position in order))
 
 
 def _handed_on(recording: Recording, removed: Collection[int]) -> Iterator[Edit]:

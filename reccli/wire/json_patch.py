@@ -32,6 +32,8 @@ def refine(value: Json, patch: Patch) -> Patch:
     A patch may reach into a string that holds JSON, such as a stored SSE line. It then becomes a patch of that string.
     """
     if isinstance(patch, Put):
+        if patch.is_exact:
+            return patch
         by_member = _by_member(value, patch.value)
         if by_member is None:
             if identical(value, patch.value):

@@ -15,6 +15,7 @@ from reccli.model import Json, Location
 class Put(NamedTuple):
     value: Json
     data: bytes | None = None  # for a whole body: the bytes that are to hold the value
+    is_exact: bool = False  # those bytes are wanted even where a smaller change would give the same value
 
 
 class Removal(Enum):

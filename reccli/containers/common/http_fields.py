@@ -85,11 +85,12 @@ def exchange(request: HttpFields, response: HttpFields, *entries: Node) -> Store
         frames,
         partial(_locate, frames),
         request=request.get("body"),
+        request_data=request.body.frames.data if request.body else b"",
         method=method.upper() if isinstance(method, str) else None,
         url=url if isinstance(url, str) else None,
         status=_status_code(response.get("status")),
         comparable=_comparable,
-        entries=[entry.location for entry in entries if entry.location],
+        entries=[entry for entry in entries if entry.location],
     )
 
 

@@ -135,6 +135,22 @@ class LlamaStack(Container):
     def error_edits(self, document: Json, status: int, body: Json, headers: Mapping[str, str]) -> Iterable[Edit]:
         return [(("response",), Put(envelope.failed_response(document, status, body)))]
 
+    def request_edits(self, document: Json, method: str | None, url: str | None, body: Json) -> Iterable[Edit]:
+        yield from super().request_edits(document, method, url, body)
+        request = document["request"]
+        if url and "endpoint" in request and not url.endswith(str(request["endpoint"])):
+            yield ("request", "endpoint"), Put("/" + url.partition("://")[2].partition("/")[2])
+        if request.get("model") and request["model"] == lookup(request, "body", "model"):
+            yield ("request", "model"), Put(lookup(body, "model"))
+
+    def mask_request(self, url: str | None, body: Json) -> Json:
+        if url is None and lookup(body, "tool_name"):  # a tool's call is hashed as it is
+            return body
+        return keys.masked_body(url, body)
+
+    def advise_on_masking(self) -> str:
+        return "Llama Stack names a file by its whole request, so give the value a fixed form in the test"
+
     def placeholder(self, secret: str, location: Location, usual: str) -> str | None:
         if location[-1:] == (_CLASS_NAME,):  # replay imports that class
             return None

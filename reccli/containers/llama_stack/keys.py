@@ -146,9 +146,7 @@ def _hashed(document: Json, scheme: int) -> Json:
         return {"test_id": test_id, "api": request["api"], "file_id": request.get("file_id")}
 
     url = _split(request.get("url"))
-    body = _masked(request.get("body"), scheme)
-    if scheme >= BEDROCK and "bedrock" in url.netloc and isinstance(body, dict):
-        body.pop("stream_options", None)
+    body = masked_body(request.get("url"), request.get("body"), scheme)
     hashed = {"method": method, "endpoint": url.path, "body": body}
     if scheme >= NULL_TEST_ID:
         hashed["body"] = body or {}
@@ -156,6 +154,13 @@ def _hashed(document: Json, scheme: int) -> Json:
     elif scheme >= TEST_ID and url.path not in _SHARED_PATHS:
         hashed["test_id"] = test_id
     return hashed
+
+
+def masked_body(url: Json, body: Json, scheme: int = CURRENT) -> Json:
+    masked = _masked(body, scheme)
+    if scheme >= BEDROCK and "bedrock" in _split(url).netloc and isinstance(masked, dict):
+        masked.pop("stream_options", None)
+    return masked
 
 
 def _is_shared(url: "SplitResult") -> bool:
