@@ -18,7 +18,7 @@ _reccli() {
         trace) flags="--output --help" words="" ;;
         why) flags="--trace --request --full --json --color --help" words="" ;;
         adopt) flags="--trace --prompts --test --cause --dry-run --json --help" words="" ;;
-        prune) flags="--collect --tests-from --no-collect --trace --exchanges --delete --force --dry-run --verbose --hook --full --json --color --help" words="" ;;
+        prune) flags="--collect --tests-from --no-collect --trace --run --exchanges --delete --force --dry-run --verbose --hook --full --json --color --help" words="" ;;
         restore) flags="--dry-run --full --json --help" words="" ;;
         mv) flags="--trace --force --dry-run --json --help" words="" ;;
         rekey) flags="--trace --force --check --dry-run --json --help" words="" ;;

@@ -8,6 +8,8 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
+STOPPING = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
 
 def ignore(*_: object) -> None:
     """Do nothing on a signal. Unlike `SIG_IGN`, this handler is not inherited by a child process."""
@@ -33,3 +35,15 @@ def handled(handlers: Mapping[signal.Signals, Callable[..., object]]) -> Iterato
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+@contextmanager
+def held_back() -> Iterator[None]:
+    """Hold Ctrl-C and the other signals that stop a process back until the block is done."""
+    caught: list[int] = []
+    try:
+        with handled(dict.fromkeys(STOPPING, lambda number, _: caught.append(number))):
+            yield
+    finally:
+        if caught:
+            signal.raise_signal(caught[0])

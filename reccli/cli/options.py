@@ -27,6 +27,10 @@ Check = Annotated[bool, Option("--check", help="Write nothing, and exit 1 if any
 Hook = Annotated[bool, Option("--hook", help="For pre-commit: pass over other files, and keep quiet if all is well.")]
 Expression = Annotated[str, Argument(metavar="JSONPATH", help="For example $.request.body.model.", show_default=False)]
 Traces = Annotated[list[str] | None, Option("--trace", metavar="FILE", help="A file from `reccli trace`. Repeatable.")]
+TestCommands = Annotated[
+    list[str] | None,
+    Option("--run", metavar="COMMAND", help="A shell command that runs the tests, to trace now. Repeatable."),
+]
 Full = Annotated[bool, Option("--full", help="List everything, however long.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON Lines.")]
 Color = Annotated[Literal["auto", "always", "never"], Option("--color", metavar="WHEN", help="auto, always or never.")]

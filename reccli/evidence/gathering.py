@@ -24,14 +24,14 @@ class Sources:
     commands: Sequence[str] = ()
     lists: Sequence[str] = ()
     traces: Sequence[str] = ()
+    test_commands: Sequence[str] = ()  # to run under a trace
     configured: bool = True  # also run the settings' commands: leaving one out would condemn its recordings
 
 
 def gather(
-    project: Project, candidates: Sequence[PruneCandidate], sources: Sources, settings: SettingsFinder
+    project: Project, candidates: Sequence[PruneCandidate], sources: Sources, settings: SettingsFinder, runs: Runs
 ) -> Evidence:
     kept = frozenset(found.path for found in candidates if settings.is_kept(found.path, found.ownership.test_id))
-    runs = Runs(sources.traces, project)
     to_run = commands([found.path for found in candidates], sources, settings)
     return Evidence(project, kept, _collection(project, to_run, sources.lists), runs)
 

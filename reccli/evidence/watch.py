@@ -5,11 +5,13 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -23,6 +25,21 @@ _PROBE = Path(__file__).with_name("probe")
 _NORMAL_ENDS = (0, 1, 5)  # pytest's statuses for passed, failed, and nothing selected
 
 Log: TypeAlias = dict[str, list[tuple[Any, ...]]]  # one process's records, by kind
+
+
+class Output(Enum):
+    """Where a watched command prints."""
+
+    SHOWN = auto()  # on reccli's own streams
+    ON_STANDARD_ERROR = auto()  # since standard output is for reccli's report
+    CAPTURED = auto()
+
+
+_PROCESS_OPTIONS: dict[Output, dict[str, Any]] = {
+    Output.SHOWN: {},
+    Output.ON_STANDARD_ERROR: {"stdin": subprocess.DEVNULL, "stdout": 2, "start_new_session": True},
+    Output.CAPTURED: {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT},
+}
 
 
 class Flaw(Enum):
@@ -75,19 +92,33 @@ class Observed:
 
 
 def watch(
-    command: list[str] | str, *, capture: bool = False, folder: Path | None = None, extra: Mapping[str, str] = {}
+    command: list[str] | str, output: Output, *, folder: Path | None = None, extra: Mapping[str, str] = {}
 ) -> Observed:
     """Run a command under the probe, and return what was observed. A command that is a string is run by the shell."""
+    with placed_probe() as probe:
+        environment = {**os.environ, **extra, "PYTHONPATH": python_path_with(probe)}
+        environment.pop("PYTEST_CURRENT_TEST", None)
+        status, printed = _run(command, environment, folder, output)
+        return read_logs(probe, status, printed)
+
+
+@contextmanager
+def placed_probe() -> Iterator[Path]:
+    """Copy the probe into a temporary folder, where it also writes its logs."""
     with tempfile.TemporaryDirectory(prefix="reccli-trace-", ignore_cleanup_errors=True) as name:
         probe = Path(os.path.realpath(name))
         for file in _PROBE.glob("*.py"):
             if file.stem != "__init__":
                 shutil.copy(file, probe)
-        environment = {**os.environ, **extra}
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(probe), os.environ.get("PYTHONPATH")]))
-        environment.pop("PYTEST_CURRENT_TEST", None)
-        status, output = _run(command, environment, folder, capture=capture)
-        logs = list(map(_read_log, sorted(probe.glob("*.log"))))
+        yield probe
+
+
+def python_path_with(probe: Path) -> str:
+    return os.pathsep.join(filter(None, [str(probe), os.environ.get("PYTHONPATH")]))
+
+
+def read_logs(probe: Path, status: int, output: str = "") -> Observed:
+    logs = list(map(_read_log, sorted(probe.glob("*.log"))))
     records: Log = defaultdict(list)
     for log in logs:
         for kind, found in log.items():
@@ -95,24 +126,40 @@ def watch(
     return Observed(status, output, records, _tests(logs, records["collected"]))
 
 
-def _run(
-    command: list[str] | str, environment: dict[str, str], folder: Path | None, *, capture: bool
-) -> tuple[int, str]:
-    streams: dict[str, Any] = {}
-    if capture:
-        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+def _run(command: list[str] | str, environment: dict[str, str], folder: Path | None, output: Output) -> tuple[int, str]:
+    options = _PROCESS_OPTIONS[output]
     try:
-        process = subprocess.Popen(command, shell=isinstance(command, str), env=environment, cwd=folder, **streams)
+        process = subprocess.Popen(command, shell=isinstance(command, str), env=environment, cwd=folder, **options)
     except OSError as error:
         raise ReccliError(f"cannot run {command[0]}: {os_cause(error)}") from None
-    # A terminal sends Ctrl-C to the command too. It decides when to stop, and the logs are still wanted.
-    handlers = {signal.SIGINT: signals.ignore, signal.SIGTERM: lambda *_: process.terminate()}
-    with signals.handled({} if capture else handlers):
-        output = process.communicate()[0] or b""
+    printed = b""
+    if output is Output.CAPTURED:
+        printed = process.communicate()[0]
+    elif output is Output.ON_STANDARD_ERROR:
+        _wait_or_stop(process)
+    else:  # A terminal sends Ctrl-C to the command too. It decides when to stop, and the logs are still wanted.
+        with signals.handled({signal.SIGINT: signals.ignore, signal.SIGTERM: lambda *_: process.terminate()}):
+            process.wait()
     status = process.returncode
     if status < 0:
         status = 128 - status  # a signal, as shells tell it
-    return status, output.decode("utf-8", "replace")
+    return status, printed.decode("utf-8", "replace")
+
+
+def _wait_or_stop(process: subprocess.Popen[bytes]) -> None:
+    """Wait for a command. A signal goes to all that the command started, and interrupts reccli once that has ended."""
+    caught: list[int] = []
+
+    def pass_on(number: int, _: object) -> None:
+        caught.append(number)
+        if sys.platform != "win32":  # where the console has sent it already
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, number)
+
+    with signals.handled(dict.fromkeys(signals.STOPPING, pass_on)):
+        process.wait()
+    if caught:
+        raise KeyboardInterrupt(caught[0])
 
 
 def _read_log(file: Path) -> Log:

@@ -6,7 +6,6 @@ still as it was read. A new name never overwrites a file.
 
 import os
 import shutil
-import signal
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -52,7 +51,7 @@ def commit(changes: Sequence[FileChange]) -> None:
             cleanup.enter_context(_locked(folder))
         for change in changes:
             _verify(change)
-        with _uninterrupted():
+        with signals.held_back():
             for done, (change, temporary) in enumerate(zip(changes, staged, strict=True)):
                 try:
                     _swap(change, temporary)
@@ -105,7 +104,7 @@ def _stage(change: FileChange, cleanup: ExitStack) -> str | None:
             if content is None:
                 return None
             folder = os.path.dirname(os.path.abspath(_content_goes_to(change)))
-            with _uninterrupted():
+            with signals.held_back():
                 handle, temporary = tempfile.mkstemp(TEMPORARY_SUFFIX, ".", folder)
                 cleanup.callback(_discard, temporary)
             with open(handle, "wb") as file:
@@ -157,15 +156,3 @@ def _locked(folder: str) -> Iterator[None]:
                 held.callback(os.close, handle)
                 fcntl.flock(handle, fcntl.LOCK_EX)
         yield
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Hold Ctrl-C and SIGTERM back until the block is done."""
-    caught: list[int] = []
-    try:
-        with signals.handled(dict.fromkeys((signal.SIGINT, signal.SIGTERM), lambda number, _: caught.append(number))):
-            yield
-    finally:
-        if caught:
-            signal.raise_signal(caught[0])

@@ -30,6 +30,7 @@ class Settings:
     shared_folders: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     collect: tuple[str, ...] = ()
+    mask: tuple[str, ...] = ()
 
     def absolute(self, path: str) -> str:
         return os.path.abspath(os.path.join(self.folder or "", path))
@@ -46,6 +47,14 @@ class Settings:
     @cached_property
     def patterns(self) -> list[re.Pattern[str]]:
         return [compile_pattern(pattern) for pattern in self.redact]
+
+    @cached_property
+    def mask_patterns(self) -> tuple[re.Pattern[str], ...]:
+        return tuple(compile_pattern(entry) for entry in self.mask if entry not in self.mask_paths)
+
+    @property
+    def mask_paths(self) -> tuple[str, ...]:
+        return tuple(entry for entry in self.mask if entry.startswith("$"))
 
 
 class SettingsFinder:
@@ -128,7 +137,7 @@ def _read_file(file: str) -> Settings | None:
             return None
         values = {key.replace("-", "_"): _checked(key, value) for key, value in table.items()}
         settings = Settings(os.path.dirname(file), **values)
-        _ = settings.patterns  # compiled now, so that the error for a bad pattern names this file
+        _ = settings.patterns, settings.mask_patterns  # compiled now, so that an error names this file
         return settings
 
 

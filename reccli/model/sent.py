@@ -19,4 +19,5 @@ class SentRequest:
     position: int | None = None  # of the exchange that was played for it
     key: str | None = None  # what the recorder looked for, where files are named by request
     is_whole: bool = True  # false once anything was taken out of it
+    text: str | None = None  # the body just as it was sent, where the recorder compares its bytes
     headers: dict[str, str] = field(default_factory=dict)  # only to learn the credentials by; no trace stores them

@@ -105,9 +105,9 @@ class Workspace:
         return load.load(find.resolve(name, self.settings))
 
     def read_traces(self, files: Sequence[str] | None) -> "Runs":
-        from reccli.evidence.runs import Runs
+        from reccli.evidence.runs import Runs, traces
 
-        return Runs(files or (), self.project)
+        return Runs({file: traces.read(file) for file in files or ()}, self.project)
 
     def attempt_each(
         self, work: Callable[[Recording], Item], *, parallel: bool = True

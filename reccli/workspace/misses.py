@@ -1,32 +1,16 @@
 """Carries out `trace` and `why`: finds the requests that no recording holds, and the recordings nearest to them."""
 
-import os
 from collections.abc import Collection
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
-from reccli.errors import Damaged, about
-from reccli.evidence.runs import Runs, traces, tracing
-from reccli.evidence.runs.traces import Trace
-from reccli.files import outputs, request_file
+from reccli.errors import Damaged
+from reccli.evidence.runs import Runs
+from reccli.files import request_file
 from reccli.files.paths import relative
-from reccli.ops.requests import scrub, why
+from reccli.ops.requests import why
 from reccli.ops.requests.why import Explanation
 from reccli.recording.reading import Recording
-from reccli.workspace import Workspace, policies
-
-
-def trace_command(workspace: Workspace, command: list[str], output: str) -> tuple[Trace, int]:
-    """Run the tests and write their trace, without credentials. Return the trace and the command's exit status."""
-    outputs.reserve(output, traces.FORMAT, "a trace")
-    trace, status = tracing.record(command, workspace.project)
-    policy = policies.policy_from(workspace.settings.for_current_folder())
-    trace = replace(trace, requests=[scrub.scrub_request(sent, policy, os.environ) for sent in trace.requests])
-    with about(output):
-        Path(output).write_bytes(traces.dump(trace))
-    workspace.refresh()
-    return trace, status
+from reccli.workspace import Workspace
 
 
 def explain_traces(workspace: Workspace, runs: Runs) -> list[Explanation]:

@@ -11,7 +11,7 @@ from reccli.model.changes import FileChange
 from reccli.ops.prune import advice, exchanges, other_readers
 from reccli.ops.prune.exchanges import Unplayed
 from reccli.ops.prune.verdicts import Verdict
-from reccli.workspace import Workspace
+from reccli.workspace import Workspace, tracing
 
 
 class Pruning:
@@ -20,8 +20,9 @@ class Pruning:
     def __init__(self, workspace: Workspace, sources: Sources, *, hook: bool = False) -> None:
         self._workspace = workspace
         self._reporter = workspace.reporter
+        runs = tracing.run_tests(workspace, sources.test_commands, sources.traces).runs
         candidates = list(workspace.each(owners.make_candidate, excused=(Damaged,) if hook else ()))
-        self._evidence = gathering.gather(workspace.project, candidates, sources, workspace.settings)
+        self._evidence = gathering.gather(workspace.project, candidates, sources, workspace.settings, runs)
         self.verdicts = other_readers.judge_all(candidates, self._evidence)
         self.unused = [verdict for verdict in self.verdicts if verdict.proof]
         for warning in advice.warnings(self.verdicts, self._evidence):

@@ -13,6 +13,7 @@ from reccli.workspace.prune_hook import Sources, may_have_unused
 EXAMPLES = (
     "reccli prune",
     "reccli prune --collect 'pytest tests --model a' --collect 'pytest tests --model b'",
+    "reccli prune --run pytest",
     "reccli prune --trace unit.json --trace server.json --delete",
 )
 
@@ -29,8 +30,9 @@ def command(
     ] = None,
     no_collect: Annotated[bool, Option("--no-collect", help="Skip the `collect` commands in the settings.")] = False,
     trace: options.Traces = None,
+    test_commands: options.TestCommands = None,
     with_exchanges: Annotated[
-        bool, Option("--exchanges", help="With --trace: also the exchanges that no test played.")
+        bool, Option("--exchanges", help="With --run or --trace: also the exchanges that no test played.")
     ] = False,
     delete: Annotated[bool, Option("--delete", help="Remove the unused files that git can give back.")] = False,
     force: Annotated[
@@ -48,14 +50,15 @@ def command(
     """List, or with --delete remove, recordings that no test uses."""
     options.at_most_one(hook=hook, force=force)
     options.at_most_one(hook=hook, exchanges=with_exchanges)
+    options.at_most_one(hook=hook, run=test_commands)
     options.at_most_one(hook=hook, verbose=verbose)
     options.at_most_one(hook=hook, json=as_json)
     options.only_with("--delete", delete, force=force)
-    if with_exchanges and not trace:
-        raise ReccliError("--exchanges needs a trace", "Make one with `reccli trace -o FILE -- pytest`.")
+    if with_exchanges and not (trace or test_commands):
+        raise ReccliError("--exchanges needs a trace", "Give --run COMMAND, or --trace FILE from `reccli trace`.")
     with running(color) as run:
         workspace = Workspace(paths, run, lenient=hook)
-        sources = Sources(collect or (), tests_from or (), trace or (), configured=not no_collect)
+        sources = Sources(collect or (), tests_from or (), trace or (), test_commands or (), configured=not no_collect)
         if hook and not may_have_unused(workspace, sources):
             return
         # Imported only now, since on most commits the hook has left already.

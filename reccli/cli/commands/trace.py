@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from reccli.cli.run import running
 from reccli.plurals import counted
-from reccli.workspace import Workspace, misses
+from reccli.workspace import Workspace, tracing
 
 EXAMPLES = ("reccli trace -o trace.json -- pytest -n auto", "reccli prune --trace trace.json")
 CONTEXT = {"allow_interspersed_args": False}
@@ -21,7 +21,7 @@ def command(
 ) -> None:
     """Run tests, and note what they read and send. The exit status is the command's."""
     with running() as run:
-        trace, run.status = misses.trace_command(Workspace(None, run), words, output)
+        trace, run.status = tracing.trace_command(Workspace(None, run), words, output)
         passed, total = trace.count_tests()
         tests = f"{passed:,} of {counted(total, 'test')} passed"
         run.note(f"wrote {output}: {counted(len(trace.opened), 'recording')} opened, {tests}")

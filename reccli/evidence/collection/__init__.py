@@ -32,7 +32,7 @@ class Collection:
 
     def add_command(self, command: str, folder: Path, roots: Sequence[Path]) -> None:
         options = f"{os.environ.get('PYTEST_ADDOPTS', '')} --collect-only"
-        observed = watch.watch(command, capture=True, folder=folder, extra={"PYTEST_ADDOPTS": options})
+        observed = watch.watch(command, watch.Output.CAPTURED, folder=folder, extra={"PYTEST_ADDOPTS": options})
         if observed.status or Flaw.COLLECTION_FAILED in observed.flaws:
             last_line = observed.output.strip().rpartition("\n")[2].strip("= ")
             self.flaws.append(f"`{command}` failed with status {observed.status} ({last_line or 'no output'})")

@@ -71,6 +71,7 @@ def _follow_llama_stack(module: Any) -> None:
 
     def looked_up(recording: Any, storage: Any, request_hash: str) -> None:
         request = requests.pop(request_hash, None)
+        _log("looked-up")
         if request and not recording:
             _log("keyed-miss", request)
 
@@ -99,7 +100,7 @@ def _follow_cassetter(module: Any) -> None:
             _log("played", _file(cassette), position, _current_test(), is_same)
         if not is_same and (position is not None or not cassette.can_record):
             content = json.dumps(live.body.content) if live.body.body_type == "json" else live.body.content
-            _log("sent", _file(cassette), position, _current_test(), method, live.uri, flat, content, True)
+            _log("sent", _file(cassette), position, _current_test(), method, live.uri, flat, content, True, False)
 
     @functools.wraps(match)
     def matching(cassette: Any, *arguments: Any, **keywords: Any) -> Any:
@@ -197,7 +198,19 @@ def _note_request(cassette: Any, request: Any, position: int | None) -> None:
     headers = {str(name): str(value) for name, value in request.headers.items()}
     body = request.body if isinstance(request.body, (bytes, str)) else None
     is_whole = body is not None or request.body is None
-    _log("sent", _file(cassette), position, _current_test(), request.method, request.uri, headers, body, is_whole)
+    by_bytes = position is None and body is not None and _compares_bytes(cassette, request)
+    fields = (request.method, request.uri, headers, body, is_whole, by_bytes)
+    _log("sent", _file(cassette), position, _current_test(), *fields)
+
+
+def _compares_bytes(cassette: Any, request: Any) -> bool:
+    """Tell whether the cassette's matchers tell two spellings of one JSON body apart."""
+    try:
+        respelled = copy.deepcopy(request)
+        respelled.body += b" "
+        return not sys.modules["vcr.matchers"].requests_match(request, respelled, cassette._match_on)
+    except Exception:  # a project's own matcher may raise anything
+        return True
 
 
 def _file(cassette: Any) -> str:

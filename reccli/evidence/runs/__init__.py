@@ -1,26 +1,21 @@
 """Evidence from test runs: which recordings the tests opened and played, and which requests they sent."""
 
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping
 from functools import cached_property
 from pathlib import Path
 
 from reccli.caching import cached_on_owner
 from reccli.containers.common import pytest_names
-from reccli.errors import Damaged as Damaged
-from reccli.errors import ReccliError as ReccliError
-from reccli.errors import about as about
+from reccli.errors import ReccliError
 from reccli.evidence import watch
 from reccli.evidence.project import Project
-from reccli.evidence.runs.plays import Plays
-from reccli.evidence.runs.traces import Trace, digest_of, read
+from reccli.evidence.runs.plays import Plays, digest_replies
+from reccli.evidence.runs.traces import Trace, digest_of
 from reccli.evidence.source import scopes
-from reccli.files import load as load
-from reccli.model import Json as Json
 from reccli.model.node_ids import NodeId
-from reccli.model.sent import SentRequest
-from reccli.wire import json_text as json_text
-from reccli.wire.patches import lookup as lookup
+from reccli.model.sent import MISS, SentRequest
+from reccli.recording.reading import Recording
 
 STALE = "stale"  # in place of how a test ended, once its module has changed
 
@@ -28,10 +23,10 @@ STALE = "stale"  # in place of how a test ended, once its module has changed
 class Runs:
     """The traces of some test runs, held against the project as it is now. Each run may be of another configuration."""
 
-    def __init__(self, files: Sequence[str], project: Project) -> None:
+    def __init__(self, by_name: Mapping[str, Trace], project: Project) -> None:
         self.project = project
-        self.by_file = {file: read(file) for file in files}
-        self.traces = list(self.by_file.values())
+        self.by_name = by_name  # of the trace's file, or of the command that was run
+        self.traces = list(by_name.values())
 
     @cached_property
     def holes(self) -> list[str]:
@@ -40,10 +35,10 @@ class Runs:
         If there is any, the traces prove nothing unused, since no other trace can stand in for that one.
         """
         found = []
-        for file, trace in self.by_file.items():
-            found += [f"{file}: {flaw}" for flaw in trace.flaws]
+        for name, trace in self.by_name.items():
+            found += [f"{name}: {flaw}" for flaw in trace.flaws]
             if changed := self._changed_code(trace):
-                found.append(f"{file}: {changed} changed since it was made")
+                found.append(f"{name}: {changed} changed since it was made")
         return found
 
     def _changed_code(self, trace: Trace) -> str | None:
@@ -65,6 +60,13 @@ class Runs:
         now = digest_of(self.project, Path(os.path.abspath(path)))
         return any(trace.recordings.get(self.name(path)) != now for trace in self.traces)
 
+    def is_outdated(self, recording: Recording) -> bool:
+        """Tell whether a recording has changed since the traces in a way that `adopt` would not have changed it."""
+        if not self.has_changed(recording.file):
+            return False
+        with_requests = [plays for plays in self.plays(recording.file) if plays.replies]
+        return not with_requests or any(each.replies != digest_replies(recording, each) for each in with_requests)
+
     @cached_property
     def requests(self) -> list[SentRequest]:
         """The requests that tests sent and no recording held, each listed once."""
@@ -77,12 +79,21 @@ class Runs:
     def blind_spots(self) -> list[str]:
         """The reasons why a trace may lack requests that no recording holds."""
         found = []
-        for file, trace in self.by_file.items():
+        for name, trace in self.by_name.items():
             if trace.code is None:
-                found.append(f"{file}: a version 1 trace holds no requests; make a new one")
+                found.append(f"{name}: a version 1 trace holds no requests; make a new one")
+            if not trace.saw_a_recorder and not trace.requests:
+                found.append(f"{name}: the tests used no recorder that reccli follows, so it saw no request")
             for recorder in trace.unfollowed:
-                found.append(f"{file}: this version of {recorder} could not be followed")
+                found.append(f"{name}: this version of {recorder} could not be followed")
         return found
+
+    def refuse_empty(self) -> None:
+        """Raise an error if some run saw nothing, since it would otherwise pass for one with no misses."""
+        for name, trace in self.by_name.items():
+            if not trace.opened and not trace.requests:
+                hint = "A trace follows only Python. For another language, give one request with --request FILE."
+                raise ReccliError("the run opened no recording and sent no request", hint, file=name)
 
     def plays(self, path: str) -> list[Plays]:
         return [trace.cassettes[self.name(path)] for trace in self.traces if self.name(path) in trace.cassettes]
@@ -94,13 +105,28 @@ class Runs:
         return len(plays) == len(readers) > 0 and not any(each.is_inspected for each in plays)
 
     def has_passed(self, test_id: str | None) -> bool:
-        if not test_id:
-            return False
-        test, endings = NodeId.parse(test_id), []
-        for name in self._module_names:
-            if f"/{name}".endswith(f"/{test.file}"):
-                endings += self.endings(self.project.root / name).get(test.local, [])
-        return STALE not in endings and watch.worst(endings) == watch.PASSED
+        """Tell whether a test passed with no miss. One that missed may have skipped what it would otherwise read."""
+        return self.ending(test_id) == watch.PASSED and not self.has_missed(test_id)
+
+    def ending(self, test_id: str | None) -> str | None:
+        """Return how a test ended, or None if no trace has it."""
+        test, endings = NodeId.parse(test_id or ""), []
+        for module in self.find_modules(test):
+            endings += self.endings(module).get(test.local, [])
+        if not endings:
+            return None
+        return STALE if STALE in endings else watch.worst(endings)
+
+    def find_modules(self, test: NodeId) -> list[Path]:
+        """Return the traced modules that a test id may name. Its path starts at pytest's root, which is not known."""
+        return _modules_named(self, test.file)
+
+    def has_missed(self, test_id: str | None) -> bool:
+        return NodeId.parse(test_id or "") in self.tests_that_missed
+
+    @cached_property
+    def tests_that_missed(self) -> set[NodeId]:
+        return {NodeId.parse(sent.test_id) for sent in self.requests if sent.test_id and sent.status == MISS}
 
     def endings(self, module: Path) -> dict[str, list[str]]:
         """Return how each test of a module ended, in each trace that has the test."""
@@ -123,13 +149,15 @@ class Runs:
             return None
         return False
 
-    @cached_property
-    def _module_names(self) -> set[str]:
-        return set().union(*(trace.modules for trace in self.traces))
-
     def name(self, path: str) -> str:
         """Return a path as traces spell it."""
         return self.project.name(os.path.realpath(path)) or ""
+
+
+@cached_on_owner
+def _modules_named(runs: Runs, file: str) -> list[Path]:
+    names = set().union(*(trace.modules for trace in runs.traces))
+    return [runs.project.root / name for name in sorted(names) if f"/{name}".endswith(f"/{file}")]
 
 
 @cached_on_owner

@@ -1,5 +1,6 @@
 """Reads what the probe logged about recorders: the requests that missed, and the exchanges that were played."""
 
+import hashlib
 import json
 import os
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from reccli.evidence.project import Project
 from reccli.evidence.watch import Observed
 from reccli.model import Json
 from reccli.model.sent import DRIFT, MISS, SentRequest
+from reccli.recording.reading import Recording
 from reccli.wire import body, packing
 
 
@@ -20,6 +22,18 @@ class Plays:
     played: list[int] = field(default_factory=list)
     exact: list[int] = field(default_factory=list)  # played for the very request that they hold
     is_inspected: bool = False  # something other than replay read it, and may need any of its exchanges
+    replies: str | None = None  # from `digest_replies`, if some request was not as recorded
+
+
+def digest_replies(recording: Recording, plays: Plays) -> str:
+    """Return a hash of what `adopt` leaves alone in a cassette: its replies, and the exchanges that tests still need.
+
+    While that is the same, the run's other requests can still be adopted.
+    """
+    documents = recording.documents
+    needed = [documents[position] for position in sorted(plays.exact) if position < len(documents)]
+    replies = sorted(ascii(document.get("response")) for document in documents)
+    return hashlib.sha256(ascii([needed, replies]).encode()).hexdigest()[:16]
 
 
 def by_cassette(observed: Observed, project: Project) -> dict[str, Plays]:
@@ -66,15 +80,22 @@ def _by_key(observed: Observed) -> list[SentRequest]:
 
 def _by_cassette(observed: Observed, project: Project) -> list[SentRequest]:
     found = []
-    for path, position, test, method, url, headers, data, is_whole in observed.records["sent"]:
+    for path, position, test, method, url, headers, data, is_whole, by_bytes in observed.records["sent"]:
         if isinstance(data, str):
             data = data.encode("utf-8", "surrogatepass")
-        value = body.read(data or b"", packing.UnpackBudget()).frames.value
+        frames = body.read(data or b"", packing.UnpackBudget()).frames
         status = MISS if position is None else DRIFT
         file = _name(project, path) or None
-        found.append(SentRequest(status, test, method, url, value, file, position, None, is_whole, headers))
+        text = frames.data.decode("utf-8", "surrogateescape") if by_bytes and frames.framing == "json" else None
+        found.append(
+            SentRequest(status, test, method, url, frames.value, file, position, None, is_whole, text, headers)
+        )
     return found
 
 
 def unfollowed(observed: Observed) -> list[str]:
     return sorted({recorder for recorder, _ in observed.records["unfollowed"]})
+
+
+def saw_a_recorder(observed: Observed) -> bool:
+    return any(observed.records[kind] for kind in ("cassette", "loaded", "sent", "looked-up"))

@@ -20,7 +20,7 @@ from reccli.wire import json_text
 from reccli.wire.patches import lookup
 
 FORMAT = "reccli-trace"
-VERSION = 2
+VERSION = 3
 
 _AGAIN = "Run `reccli trace` again."
 
@@ -41,6 +41,7 @@ class Trace:
     requests: list[SentRequest] = field(default_factory=list)
     cassettes: dict[str, Plays] = field(default_factory=dict)
     unfollowed: list[str] = field(default_factory=list)  # recorders whose requests could not be seen
+    saw_a_recorder: bool = True  # if not, the tests read their recordings in a way that shows no requests
 
     def count_tests(self) -> tuple[int, int]:
         """Return how many tests passed, and how many there are."""
@@ -99,4 +100,5 @@ def _trace(document: Json) -> Trace:
         requests=[SentRequest(**fields) for fields in document["requests"]],
         cassettes={name: Plays(**fields) for name, fields in document["cassettes"].items()},
         unfollowed=list(document["unfollowed"]),
+        saw_a_recorder=document.get("saw_a_recorder", True),  # version 2 does not say
     )

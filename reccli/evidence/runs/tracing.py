@@ -2,21 +2,24 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 
+from reccli.errors import ReccliError
 from reccli.evidence import watch
 from reccli.evidence.project import Project
 from reccli.evidence.runs import plays
 from reccli.evidence.runs.traces import Module, Trace, digest, digest_of
+from reccli.evidence.watch import Output
 from reccli.files import find, load, roots
 from reccli.recording.reading import Recording
 
 
-def record(command: list[str], project: Project) -> tuple[Trace, int]:
+def record(command: list[str] | str, project: Project, output: Output) -> tuple[Trace, int]:
     """Run a test command, and return its trace and its exit status."""
     before = _recordings(project, find.files_in(str(project.root)))
     for file in project.python_files:  # as the run begins, in case one is edited meanwhile
         digest_of(project, file)
-    observed = watch.watch(command)
+    observed = watch.watch(command, output)
 
     names = _names(project, observed.opened)
     fresh = [str(project.root / name) for name in sorted(names - before.keys()) if not find.is_never_entered(name)]
@@ -40,8 +43,18 @@ def record(command: list[str], project: Project) -> tuple[Trace, int]:
         plays.requests(observed, project),
         plays.by_cassette(observed, project),
         plays.unfollowed(observed),
+        plays.saw_a_recorder(observed),
     )
+    _digest_replies(trace, project)
     return trace, observed.status
+
+
+def _digest_replies(trace: Trace, project: Project) -> None:
+    for name in {sent.file for sent in trace.requests if sent.file}.intersection(trace.cassettes):
+        with suppress(ReccliError):
+            recording = load.load(str(project.root / name))
+            if digest(recording.data) == trace.recordings.get(name):  # the run itself may have written to it
+                trace.cassettes[name].replies = plays.digest_replies(recording, trace.cassettes[name])
 
 
 def _digested(recording: Recording) -> tuple[str, str]:

@@ -14,12 +14,13 @@ from reccli.evidence.runs import STALE
 from reccli.evidence.source import owners
 from reccli.evidence.source.owners import Owner, PruneCandidate
 from reccli.evidence.source.presence import State
+from reccli.model.node_ids import NodeId
 
 
 class Need(Enum):
     """The evidence that would settle a recording whose verdict is unknown."""
 
-    TRACE = "a trace in which their tests pass: `reccli trace -o t.json -- pytest`, then `reccli prune --trace t.json`"
+    TRACE = "a trace in which their tests pass: `reccli prune --run pytest`"
     COLLECTION = "the collected tests: `reccli prune --collect 'pytest'`, once for each configuration"
     FRESH_TRACE = "a new trace that runs to its end"
     MOVE = "`reccli mv`, to carry them over to their module's new name"
@@ -141,12 +142,18 @@ class _OwnTest:
             return self._unknown("its test's file changed since the trace", Need.FRESH_TRACE)
         if watch.FAILED in self.endings:
             return self._unknown("its test failed", Need.TRACE)
+        if any(self._is_own_test(test) for test in runs.tests_that_missed):
+            return self._unknown("its test missed a recording, which may be this one; see `reccli why`", Need.TRACE)
         homes = owners.list_possible_modules(self.owner, self.evidence.project)
         if watch.PASSED not in self.endings or not passed_in(homes, self.owner, self.evidence):
             return self._unknown("its test was skipped, deselected or not reached", Need.TRACE)
         if runs.has_changed(self.found.path):
             return self._unknown("it is new or changed since the trace", Need.FRESH_TRACE)
         return self._unused("its test passed without opening it", Proof.TRACES)
+
+    def _is_own_test(self, test: NodeId) -> bool:
+        is_in_module = not set(self.owner.modules).isdisjoint(self.evidence.runs.find_modules(test))
+        return is_in_module and self.owner.is_named_by(test.local)
 
 
 def passed_in(modules: Sequence[Path], owner: Owner, evidence: Evidence) -> bool:

@@ -24,7 +24,8 @@ def scrub_request(sent: SentRequest, policy: Policy, environment: Mapping[str, s
     if search.find_certain(json_text.readable(clean["body"]), with_patterns=True):  # in a key, say
         clean["body"] = None
     is_whole = sent.is_whole and identical(clean, request)
-    return replace(sent, url=clean["url"], body=clean["body"], headers={}, is_whole=is_whole)
+    text = sent.text if is_whole else None
+    return replace(sent, url=clean["url"], body=clean["body"], headers={}, is_whole=is_whole, text=text)
 
 
 def without_secrets(search: Search, request: dict[str, Json]) -> dict[str, Json]:

@@ -1,0 +1,54 @@
+"""Runs tests under the probe, for `trace` and for the `--run` of other commands."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from reccli.errors import about
+from reccli.evidence.runs import Runs, traces, tracing
+from reccli.evidence.runs.traces import Trace
+from reccli.evidence.watch import Output
+from reccli.files import outputs
+from reccli.ops.requests import scrub
+from reccli.workspace import Workspace, policies
+
+
+class TestRuns(NamedTuple):
+    runs: Runs
+    failures: dict[str, int]  # the exit status of each command that did not pass
+
+
+def trace_command(workspace: Workspace, command: list[str], output: str) -> tuple[Trace, int]:
+    """Run the tests and write their trace. Return the trace and the command's exit status."""
+    outputs.reserve(output, traces.FORMAT, "a trace")
+    trace, status = _record(workspace, command, Output.SHOWN)
+    with about(output):
+        Path(output).write_bytes(traces.dump(trace))
+    return trace, status
+
+
+def run_tests(workspace: Workspace, commands: Sequence[str], trace_files: Sequence[str] = ()) -> TestRuns:
+    """Trace each shell command, and return those traces together with the ones in some files."""
+    by_name = {file: traces.read(file) for file in trace_files}
+    failures = {}
+    for command in commands:
+        workspace.reporter.note(f"running {command}")
+        by_name[f"`{command}`"], status = _record(workspace, command, Output.ON_STANDARD_ERROR)
+        if status:
+            failures[command] = status
+    return TestRuns(Runs(by_name, workspace.project), failures)
+
+
+def _record(workspace: Workspace, command: list[str] | str, output: Output) -> tuple[Trace, int]:
+    try:
+        trace, status = tracing.record(command, workspace.project, output)
+    finally:
+        workspace.refresh()
+    return without_credentials(workspace, trace), status
+
+
+def without_credentials(workspace: Workspace, trace: Trace) -> Trace:
+    policy = policies.policy_from(workspace.settings.for_current_folder())
+    return replace(trace, requests=[scrub.scrub_request(sent, policy, os.environ) for sent in trace.requests])
