@@ -38,7 +38,7 @@ def apply_and_report(
 
     def report(change: FileChange) -> None:
         if as_json or not hook or next(printed) < _MOST_IN_A_HOOK:
-            _report(run, change, pretend=pretend, as_json=as_json)
+            report_change(run, change, pretend=pretend, as_json=as_json)
 
     try:
         done = workspace.apply(groups, dry_run=pretend, on_change=report)
@@ -87,7 +87,7 @@ def _verb(kind: type, *, pretend: bool) -> str:
     return done
 
 
-def _report(run: Run, change: FileChange, *, pretend: bool, as_json: bool) -> None:
+def report_change(run: Run, change: FileChange, *, pretend: bool, as_json: bool) -> None:
     new_path = destination(change)
     if as_json:
         run.write_json([{"file": change.path, "new_file": new_path, "written": not pretend, "notes": change.notes}])

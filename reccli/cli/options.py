@@ -31,6 +31,13 @@ TestCommands = Annotated[
     list[str] | None,
     Option("--run", metavar="COMMAND", help="A shell command that runs the tests, to trace now. Repeatable."),
 ]
+RequestFile = Annotated[
+    str | None, Option("--request", metavar="FILE", help="One request's body or capture, instead of a run.")
+]
+WriteBaseline = Annotated[
+    bool, Option("--write-baseline", help="Accept today's findings, so that only new ones are reported.")
+]
+NoBaseline = Annotated[bool, Option("--no-baseline", help="Count the accepted findings too.")]
 Full = Annotated[bool, Option("--full", help="List everything, however long.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON Lines.")]
 Color = Annotated[Literal["auto", "always", "never"], Option("--color", metavar="WHEN", help="auto, always or never.")]

@@ -16,12 +16,13 @@ from reccli.files.settings import SettingsFinder
 from reccli.model import Json
 from reccli.model.changes import Create, FileChange, Rename
 from reccli.model.findings import Finding
+from reccli.model.sent import DRIFT, MISS
 from reccli.wire import encoding, json_text
 from reccli.wire.patches import lookup
 
 NAME = ".reccli-baseline.json"
 FORMAT = "reccli-baseline"
-VERSION = 1
+VERSION = 2  # it added the entries of `why`, so a baseline with none of those is still written as version 1
 
 _FOLLOWING = threading.Lock()  # or two threads would each save the baseline without the other's renames
 
@@ -34,11 +35,21 @@ class Entry:
     exchange: int | None
 
 
+@dataclass(frozen=True)
+class RequestEntry:
+    """A test whose requests are not as recorded. Its marks are hashes of those requests."""
+
+    test: str | None
+    file: str | None  # the cassette, for requests that no pytest test sent
+    code: str
+
+
 class Baseline:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.path = paths.relative(root / NAME)
-        self.marks: dict[Entry, frozenset[str]] = {}
+        self.marks: dict[Entry, frozenset[str]] = {}  # the entries of `check`
+        self.requests: dict[RequestEntry, frozenset[str]] = {}  # the entries of `why`
 
     def accepts(self, finding: Finding) -> bool:
         entry = self._entry(finding)
@@ -59,13 +70,14 @@ class Baseline:
     def save(self) -> None:
         """Write the baseline with one entry a line, sorted, so that git merges it well."""
         lines = []
-        for entry, marks in self.marks.items():
+        for entry, marks in (self.marks | self.requests).items():
             fields = {key: value for key, value in vars(entry).items() if value is not None}
             if marks:
                 fields["marks"] = sorted(marks)
             lines.append(json.dumps(fields))
         listed = ",\n".join(sorted(lines))
-        text = f'{{"format": "{FORMAT}", "version": {VERSION}, "findings": [\n{listed}\n]}}\n'
+        version = VERSION if self.requests else 1
+        text = f'{{"format": "{FORMAT}", "version": {version}, "findings": [\n{listed}\n]}}\n'
         outputs.write(self.path, text.encode())
 
     def name(self, path: str) -> str:
@@ -89,12 +101,15 @@ def load(root: Path) -> Baseline:
 
 
 def _read(document: Json, into: Baseline) -> None:
-    if document["format"] == FORMAT and lookup(document, "version") != VERSION:
-        cause = f"the baseline has format version {document['version']}, and this reccli reads {VERSION}"
+    if document["format"] == FORMAT and lookup(document, "version") not in range(1, VERSION + 1):
+        cause = f"the baseline has format version {document['version']}, and this reccli reads up to {VERSION}"
         raise ReccliError(cause, "Upgrade reccli.")
     for item in document["findings"]:
-        entry = Entry(item["file"], item["code"], item.get("kind"), item.get("exchange"))
-        into.marks[entry] = frozenset(item.get("marks", ()))
+        marks = frozenset(item.get("marks", ()))
+        if item["code"] in (MISS, DRIFT):
+            into.requests[RequestEntry(item.get("test"), item.get("file"), item["code"])] = marks
+        else:
+            into.marks[Entry(item["file"], item["code"], item.get("kind"), item.get("exchange"))] = marks
 
 
 def follow_renames(changes: Sequence[FileChange], settings: SettingsFinder) -> list[str]:

@@ -1,4 +1,4 @@
-"""Prints the reports of `why` and `adopt`, grouped by cause."""
+"""Prints the report of `why`, grouped by cause."""
 
 import shlex
 from collections import Counter
@@ -6,11 +6,10 @@ from collections.abc import Sequence
 
 from reccli.model import Json
 from reccli.model.sent import DRIFT, MISS
-from reccli.ops.requests import adopt
-from reccli.ops.requests.adopt import Remedy
+from reccli.ops.diff import texts
 from reccli.ops.requests.changes import RequestChange
+from reccli.ops.requests.explanation import Explanation, Remedy
 from reccli.ops.requests.nearest import RecordedTurn
-from reccli.ops.requests.why import Explanation
 from reccli.plurals import counted
 from reccli.render import words
 from reccli.render.diff import json_lines, phrases
@@ -20,27 +19,29 @@ from reccli.wire import json_text
 _EXAMPLES = 2
 _MOST_CHANGES = 5
 _LONGEST_VALUE = 140
+_CONTEXT = 30  # characters of unchanged text on each side of a rewording
 
 
-def report(screen: Screen, explained: Sequence[Explanation], traces: Sequence[str], *, full: bool) -> None:
-    groups: dict[tuple[str, str, Remedy, str], list[Explanation]] = {}
+def report(
+    screen: Screen, explained: Sequence[Explanation], arguments: Sequence[str], *, full: bool, can_accept: bool
+) -> None:
+    """Print each cause with its remedy. `arguments` name the same requests to another command."""
+    by_cause: dict[object, list[Explanation]] = {}
     for each in explained:
-        groups.setdefault((each.sent.status, each.cause, *adopt.choose_remedy(each)), []).append(each)
-    for number, key in enumerate(sorted(groups, key=lambda key: (key[0] != MISS, -len(groups[key])))):
-        (_, cause, remedy, reason), group = key, groups[key]
+        advice = each.advice
+        key = (each.sent.status, each.cause, advice.remedy, advice.can_force, tuple(advice.renamed_tools))
+        by_cause.setdefault(key, []).append(each)
+    groups = sorted(by_cause.values(), key=lambda group: (group[0].sent.status != MISS, -len(group)))
+    for number, group in enumerate(groups):
         if number:
             screen.line()
-        screen.paragraph([(amount(group), "bold"), f": {cause}"], "")
-        shown = group if full else group[:_EXAMPLES]
-        for each in shown:
-            _request(screen, each, full=full)
-        if len(shown) < len(group):
-            screen.line((f"  … and {len(group) - len(shown):,} more (--full)", "dim"))
-        if remedy is Remedy.RECORD:
-            because = f": {reason}" if group[0].can_be_compared else ""  # otherwise the cause says it all
-            screen.paragraph([(f"Only a new recording mends this{because}.", "yellow")])
-        elif traces:
-            screen.line(("  " + _command(remedy, traces, cause if len(groups) > 1 else None), "cyan"))
+        _group(screen, group, full=full)
+        selection = ["--cause", group[0].cause.replace("`", "")] if len(groups) > 1 else []
+        _remedy(screen, group, [*arguments, *selection])
+    if can_accept and any(each.advice.remedy is Remedy.RECORD for each in explained):
+        screen.line()
+        screen.paragraph(["Record those tests again (`--to-record` lists them), or accept all that is left:"], "")
+        _command(screen, "why", *arguments, "--write-baseline")
 
 
 def amount(group: Sequence[Explanation]) -> str:
@@ -55,25 +56,75 @@ def amount(group: Sequence[Explanation]) -> str:
     return " and ".join(parts)
 
 
-def _command(remedy: Remedy, traces: Sequence[str], cause: str | None) -> str:
-    arguments = ["reccli", *remedy.value.split()]
-    for file in traces:
-        arguments += ["--trace", file]
-    if cause:
-        arguments += ["--cause", cause.replace("`", "")]
-    return shlex.join(arguments)
+def _group(screen: Screen, group: Sequence[Explanation], *, full: bool) -> None:
+    screen.paragraph([(amount(group), "bold"), f": {group[0].cause}"], "")
+    shown = group if full else group[:_EXAMPLES]
+    for each in shown:
+        _request(screen, each, full=full)
+        if _find_shared_reason(group) is None:
+            screen.paragraph([(each.advice.reason, "yellow")], "    ")
+    if len(shown) < len(group):
+        screen.line((f"  … and {len(group) - len(shown):,} more (--full)", "dim"))
+
+
+def _find_shared_reason(group: Sequence[Explanation]) -> str | None:
+    reason, *others = {each.advice.reason for each in group}
+    return None if others else reason
+
+
+def _remedy(screen: Screen, group: Sequence[Explanation], arguments: Sequence[str]) -> None:
+    first = group[0]
+    advice = first.advice
+    if advice.remedy is Remedy.RECORD:
+        reason = _find_shared_reason(group) if first.can_be_compared else None  # otherwise the cause says it all
+        screen.paragraph([(f"Only a new recording mends this{f': {reason}' if reason else ''}.", "yellow")])
+        if advice.can_force:
+            screen.paragraph([(f"If you know that the reply is still right, use `{_forcing(first)}`.", "dim")])
+    elif advice.remedy is Remedy.MASK:
+        _masking(screen, first)
+    elif advice.remedy is Remedy.REPLACE:
+        screen.paragraph(["A tool was renamed. This renames it in the requests and in the replies:"])
+        files = dict.fromkeys(each.nearest.recording.file for each in group if each.nearest)
+        for old, new in advice.renamed_tools:
+            _command(screen, "replace", old, new, *files)
+    else:
+        for doubt in dict.fromkeys(doubt for each in group for doubt in each.advice.doubts):
+            screen.paragraph([(f"{doubt}.", "dim")])
+        _command(screen, *advice.remedy.value.split(), *arguments)
+
+
+def _forcing(explained: Explanation) -> str:
+    return "adopt --force --prompts" if explained.advice.changes_the_prompt else "adopt --force"
+
+
+def _masking(screen: Screen, explained: Explanation) -> None:
+    assert explained.nearest
+    screen.paragraph([("No recording can hold a value that is new on every run.", "yellow")])
+    if explained.fresh:
+        screen.paragraph(["Add this to reccli.toml, or to [tool.reccli] in pyproject.toml:"])
+        listed = ", ".join(f"'{shape.pattern}'" for shape in explained.fresh)
+        screen.line((f"    mask = [{listed}]", "cyan"))
+    screen.paragraph([f"For replay itself, {explained.nearest.recording.container.advise_on_masking()}."])
+    if explained.fresh and explained.advice.can_force:
+        screen.paragraph([(f"If the value is in fact fixed, use `{_forcing(explained)}`.", "dim")])
+
+
+def _command(screen: Screen, *arguments: str) -> None:
+    screen.line((f"  {shlex.join(['reccli', *arguments])}", "cyan"))
 
 
 def _request(screen: Screen, explained: Explanation, *, full: bool) -> None:
-    if explained.sent.test_id:
-        screen.paragraph([explained.sent.test_id], "  ", "    ")
+    sent = explained.sent
+    if sent.test_id:
+        has_swallowed_it = explained.has_passed and sent.status == MISS
+        screen.paragraph([sent.test_id, (" (passed all the same)" if has_swallowed_it else "", "dim")], "  ", "    ")
     if explained.nearest is None:
-        sent = explained.sent
         last = explained.live.messages[-1]["text"] if explained.live.messages else ""
         facts = filter(None, [sent.method, sent.url, explained.live.model, last and words.quoted(last[:60])])
         screen.paragraph([(" ".join(facts), "dim")], "    ")
         return
-    screen.line((f"    {_label(explained.nearest)}", "dim"))
+    played = f", but exchange {sent.position} was played" if explained.is_displaced else ""
+    screen.line((f"    {_label(explained.nearest)}{played}", "dim"))
     for rival in explained.rivals:
         screen.line((f"    {_label(rival)} is just as near", "dim"))
     shown = explained.changes if full else explained.changes[:_MOST_CHANGES]
@@ -84,41 +135,52 @@ def _request(screen: Screen, explained: Explanation, *, full: bool) -> None:
 
 
 def _change(screen: Screen, change: RequestChange, *, full: bool) -> None:
-    path = change.field
     old, new = phrases.value(change.a), phrases.value(change.b)
-    if not full:
-        old, new = phrases.around_the_difference(old, new, _LONGEST_VALUE)
+    if not full and max(len(old), len(new)) > _LONGEST_VALUE:
+        old, new = _shortened(old, new)
     if change.only != "b":
-        screen.paragraph([f"{path}: ", (old, "red")], ("    - ", "red"))
+        screen.paragraph([f"{change.field}: ", (old, "red")], ("    - ", "red"))
     if change.only != "a":
-        screen.paragraph([f"{path}: ", (new, "green")], ("    + ", "green"))
+        screen.paragraph([f"{change.field}: ", (new, "green")], ("    + ", "green"))
+
+
+def _shortened(old: str, new: str) -> tuple[str, str]:
+    """Return two texts without most of what they share, so that each of their differences stays in view."""
+    stretches = texts.stretches(old, new)
+    old = new = ""
+    for number, stretch in enumerate(stretches):
+        common = stretch.common
+        head = common[:_CONTEXT] if number else ""
+        tail = common[-_CONTEXT:] if number < len(stretches) - 1 else ""
+        if len(common) > len(head + tail) + 1:
+            common = f"{head}…{tail}"
+        old, new = old + common + stretch.removed, new + common + stretch.added
+    return phrases.around_the_difference(old, new, 2 * _LONGEST_VALUE)
 
 
 def _label(turn: RecordedTurn) -> str:
-    return words.label(turn.recording.file, turn.located.exchange.number, len(turn.recording.located))
+    return words.label(turn.recording.file, turn.exchange.number, len(turn.recording.located))
 
 
 def _place(turn: RecordedTurn) -> Json:
-    return {"file": turn.recording.file, "exchange": turn.located.exchange.number}
+    return {"file": turn.recording.file, "exchange": turn.exchange.number}
 
 
 def as_json(explained: Explanation) -> Json:
-    remedy, reason = adopt.choose_remedy(explained)
+    advice = explained.advice
     row = {
         "test_id": explained.sent.test_id,
         "status": explained.sent.status,
+        "passed": explained.has_passed,
         "nearest": explained.nearest and _place(explained.nearest),
         "equally_near": list(map(_place, explained.rivals)),
         "changes": [json_lines.change(change) | {"field": change.field} for change in explained.changes],
         "cause": explained.cause,
-        "remedy": remedy.value,
-        "reason": reason or None,
+        "remedy": advice.remedy.value,
+        "reason": advice.reason or None,
+        "can_force": advice.can_force,
+        "not_checked": advice.doubts,
+        "mask": [shape.pattern for shape in explained.fresh or ()],
+        "renamed_tools": dict(advice.renamed_tools),
     }
     return json_text.finite(row)
-
-
-def left(pairs: Sequence[tuple[Explanation, str]]) -> list[str]:
-    by_reason: dict[str, list[Explanation]] = {}
-    for explained, reason in pairs:
-        by_reason.setdefault(reason, []).append(explained)
-    return [f"left {amount(group)}: {reason}" for reason, group in by_reason.items()]

@@ -166,13 +166,14 @@ class Workspace:
         groups: Iterable[Sequence["FileChange"]],
         *,
         dry_run: bool = False,
+        is_final: bool = True,
         on_change: Callable[["FileChange"], None] = lambda _: None,
     ) -> list["FileChange"]:
         """Make each group of changes whole or not at all, and return the changes that were made, without their content.
 
-        Afterwards the baseline follows any renamed file, and the workspace reads the project afresh.
+        Afterwards the workspace reads the project afresh. If the changes are final, the baseline follows any renames.
         """
-        from reccli.files import baseline, plan
+        from reccli.files import plan
 
         done = []
         try:
@@ -185,10 +186,15 @@ class Workspace:
                 self._warn_if_shared(result.path)
         finally:
             if not dry_run:
-                for file in baseline.follow_renames(done, self.settings):
-                    self.reporter.note(f"carried their entries along in {file}")
+                self.follow_renames(done if is_final else [])
                 self.refresh()
         return done
+
+    def follow_renames(self, changes: Sequence["FileChange"]) -> None:
+        from reccli.files import baseline
+
+        for file in baseline.follow_renames(changes, self.settings):
+            self.reporter.note(f"carried their entries along in {file}")
 
     def _warn_if_shared(self, path: str) -> None:
         recordings = self.body_files.find_recordings(path)

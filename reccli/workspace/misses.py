@@ -1,30 +1,60 @@
-"""Carries out `trace` and `why`: finds the requests that no recording holds, and the recordings nearest to them."""
+"""Carries out `why` and plain `adopt`: finds the requests that no recording holds, and the recordings nearest them."""
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 from reccli.errors import Damaged
+from reccli.evidence import watch
 from reccli.evidence.runs import Runs
-from reccli.files import request_file
+from reccli.files import baseline, request_file
+from reccli.files.baseline import RequestEntry
 from reccli.files.paths import relative
-from reccli.ops.requests import why
-from reccli.ops.requests.why import Explanation
+from reccli.model.node_ids import NodeId
+from reccli.model.sent import SentRequest
+from reccli.ops.requests import adopt, scrub, why
+from reccli.ops.requests.adopt import AdoptPlan, Wishes
+from reccli.ops.requests.explanation import Explanation, Remedy
+from reccli.ops.requests.nearest import RecordedTurn
+from reccli.ops.requests.trial import RunResult
 from reccli.recording.reading import Recording
-from reccli.workspace import Workspace
+from reccli.workspace import Workspace, policies, tracing
 
 
-def explain_traces(workspace: Workspace, runs: Runs) -> list[Explanation]:
-    """Explain each request of the traces that no recording holds, if its recordings are in the workspace."""
-    cassettes = {sent.file: relative(workspace.root / sent.file) for sent in runs.requests if sent.file}
-    wanted = set(cassettes.values())
-    if workspace.paths:
-        given = {runs.name(file) for file in workspace.find_files()}
-        wanted = {path for name, path in cassettes.items() if name in given}
-    requests = [sent for sent in runs.requests if not sent.file or cassettes[sent.file] in wanted]
-    files = [path for path in sorted(wanted) if workspace.project.exists(path)]
+def examine_tests(
+    workspace: Workspace, commands: Sequence[str], trace_files: Sequence[str] = (), *, use_baseline: bool = True
+) -> RunResult:
+    """Run some test commands and read some traces, and explain the requests in them all."""
+    runs, failures = tracing.run_tests(workspace, commands, trace_files)
+    runs.refuse_empty()
+    return examine_runs(workspace, runs, failures, use_baseline=use_baseline)
+
+
+def examine_runs(
+    workspace: Workspace, runs: Runs, failures: Mapping[str, int], *, use_baseline: bool = True
+) -> RunResult:
+    explained = new = _explain(workspace, runs)
+    if use_baseline and (accepted := baseline.load(workspace.root).requests):
+        new = [each for each in explained if each.mark not in accepted.get(_entry(each.sent), ())]
+    return RunResult(runs, failures, explained, new)
+
+
+def _explain(workspace: Workspace, runs: Runs) -> list[Explanation]:
+    requests = _select_requests(workspace, runs)
+    cassettes = {relative(workspace.root / sent.file) for sent in requests if sent.file}
+    files = [path for path in sorted(cassettes) if workspace.project.exists(path)]
     if tests := {sent.test_id for sent in requests if sent.key}:
         files += workspace.each(partial(_path_if_turn_of, tests | {None}), excused=(Damaged,))
-    return why.explain_all(requests, map(workspace.load, files), runs)
+    masks_for = partial(policies.masks_for_file, workspace.settings)
+    return why.explain_all(requests, map(workspace.load, files), runs, masks_for)
+
+
+def _select_requests(workspace: Workspace, runs: Runs) -> list[SentRequest]:
+    """Return the requests of some runs, except those whose cassettes are outside the paths that the user gave."""
+    if not workspace.paths:
+        return runs.requests
+    given = {runs.name(file) for file in workspace.find_files()}
+    return [sent for sent in runs.requests if not sent.file or sent.file in given]
 
 
 def _path_if_turn_of(tests: Collection[str | None], recording: Recording) -> str | None:
@@ -34,8 +64,61 @@ def _path_if_turn_of(tests: Collection[str | None], recording: Recording) -> str
     return None
 
 
-def explain_request(workspace: Workspace, file: str) -> list[Explanation]:
+def examine_request(workspace: Workspace, file: str) -> RunResult:
     """Explain the one request in a file, against every recording of the workspace."""
-    sent = request_file.read(file)
-    distances = list(workspace.each(partial(why.distance_of_file, sent, file)))
-    return why.explain_among(sent, map(workspace.load, why.nearest_files(distances)))
+    policy = policies.policy_from(workspace.settings.for_current_folder())
+    sent = scrub.scrub_request(request_file.read(file), policy, os.environ)
+    masks_for = partial(policies.masks_for_file, workspace.settings)
+    distances = list(workspace.each(partial(why.distance_of_file, sent, file, masks_for)))
+    explained = why.explain_among(sent, map(workspace.load, why.nearest_files(distances)), masks_for)
+    return RunResult(workspace.read_traces(()), {}, explained, explained)
+
+
+def plan_adoption(result: RunResult, wishes: Wishes, *, is_trial: bool) -> AdoptPlan:
+    """Plan one round of adoptions."""
+
+    def veto(turn: RecordedTurn, _: bool) -> str | None:
+        if result.runs.is_outdated(turn.recording):
+            return "its recording has changed since the trace; make a new one"
+        return None
+
+    return adopt.plan(adopt.select(result.new, wishes), result.explained, wishes, veto, is_trial=is_trial)
+
+
+def list_tests_to_record(result: RunResult) -> list[str]:
+    """Return the ids of the tests that only a new recording mends, with paths that start in the current folder."""
+    found = set()
+    for each in result.new:
+        if each.advice.remedy is Remedy.RECORD and each.sent.test_id:
+            test = NodeId.parse(each.sent.test_id)
+            files = [relative(module) for module in result.runs.find_modules(test)]
+            found.add(f"{files[0] if len(files) == 1 else test.file}::{test.local}")
+    return sorted(found)
+
+
+def write_baseline(workspace: Workspace, result: RunResult) -> str:
+    """Accept the findings of some runs, and return the baseline's path. The entries of tests that did not run stay."""
+    accepted, runs = baseline.load(workspace.root), result.runs
+    unexamined = set(map(_entry, runs.requests)) - set(map(_entry, _select_requests(workspace, runs)))
+    for entry in list(accepted.requests.keys() - unexamined):
+        if _has_run_or_gone(workspace, entry, runs):
+            del accepted.requests[entry]
+    marks: dict[RequestEntry, frozenset[str]] = {}
+    for each in result.explained:
+        marks[_entry(each.sent)] = marks.get(_entry(each.sent), frozenset()) | {each.mark}
+    accepted.requests |= marks
+    accepted.save()
+    return accepted.path
+
+
+def _entry(sent: SentRequest) -> RequestEntry:
+    return RequestEntry(sent.test_id, None if sent.test_id else sent.file, sent.status)
+
+
+def _has_run_or_gone(workspace: Workspace, entry: RequestEntry, runs: Runs) -> bool:
+    if entry.test is None:
+        path = str(workspace.root / (entry.file or ""))
+        return runs.opened(path) or not os.path.exists(path)
+    module = "/" + NodeId.parse(entry.test).file
+    has_module = any(file.as_posix().endswith(module) for file in workspace.project.python_files)
+    return runs.ending(entry.test) in (watch.PASSED, watch.FAILED) or not has_module

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from reccli.files.settings import Settings, SettingsFinder
+from reccli.ops.masks import Masks
 from reccli.ops.secrets.search import Policy
 
 
@@ -14,6 +15,11 @@ def policy_from(settings: Settings, patterns: Sequence[re.Pattern[str]] = ()) ->
 
 def policy_for_file(settings: SettingsFinder, path: str, patterns: Sequence[re.Pattern[str]] = ()) -> Policy:
     return policy_from(settings.for_file(path), patterns)
+
+
+def masks_for_file(settings: SettingsFinder, path: str) -> Masks:
+    nearest = settings.for_file(path)
+    return Masks(nearest.mask_patterns, nearest.mask_paths)
 
 
 def is_listed_for_normalizing(settings: SettingsFinder, path: str) -> bool:

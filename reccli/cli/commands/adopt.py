@@ -1,42 +1,90 @@
 """The `adopt` command, which stores the requests that tests now send in their nearest recordings."""
 
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Annotated
 
 from typer import Option
 
 from reccli.cli import editing, options
-from reccli.cli.run import running
-from reccli.errors import ReccliError
-from reccli.ops.requests import adopt
-from reccli.render import why as view
+from reccli.cli.requests import RequestSource
+from reccli.cli.run import Run, running
+from reccli.ops.requests.adopt import Wishes
+from reccli.ops.requests.storing import Storage
+from reccli.render import adopt as view
 from reccli.workspace import Workspace, misses
+from reccli.workspace.mending import Mending
 
 EXAMPLES = (
-    "reccli adopt --trace trace.json",
+    "reccli adopt --run pytest",
+    "reccli adopt --run 'pytest -n auto' --prompts --test test_weather",
     "reccli adopt --trace trace.json --cause 'service_tier added' --dry-run",
-    "reccli adopt --trace trace.json --prompts --test test_weather",
+    "reccli adopt --request body.json tests",
 )
 
 
 def command(
     paths: options.Paths = None,
+    test_commands: options.TestCommands = None,
     trace: options.Traces = None,
+    request: options.RequestFile = None,
     prompts: Annotated[bool, Option("--prompts", help="Also keep a reply under changed messages.")] = False,
+    force: Annotated[bool, Option("--force", help="Also keep a reply that may not fit, as you vouch for it.")] = False,
     test: Annotated[str, Option("--test", metavar="TEXT", help="Only tests whose id has this in it.")] = "",
     cause: Annotated[str, Option("--cause", metavar="TEXT", help="Only this cause, as `why` words it.")] = "",
+    no_baseline: options.NoBaseline = False,
     dry_run: options.DryRun = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Store the requests that tests now send in their nearest recordings, and keep the replies."""
-    if not trace:
-        raise ReccliError("there is no trace", "Make one with `reccli trace -o FILE -- pytest`, and give --trace FILE.")
+    options.at_most_one(run=test_commands, trace=trace)
+    source = RequestSource(test_commands or (), trace or (), request, use_baseline=not no_baseline)
+    wishes = Wishes(test, cause, prompts, force)
     with running() as run:
         workspace = Workspace(paths, run)
-        runs = workspace.read_traces(trace)
-        run.warn_of_findings(runs.blind_spots)
-        explained = misses.explain_traces(workspace, runs)
-        planned = adopt.plan(adopt.select(explained, test, cause), explained, runs, prompts=prompts)
-        editing.apply_and_report(run, workspace, planned.groups, dry_run=dry_run, as_json=as_json)
-        for line in view.left(planned.left):
-            run.note(line)
-            run.found()
+        if test_commands and not dry_run:
+            _adopt_and_test(run, Mending(workspace, partial(source.examine, workspace), wishes), as_json=as_json)
+            return
+        result = source.examine(workspace)
+        run.warn_of_findings(result.runs.blind_spots)
+        planned = misses.plan_adoption(result, wishes, is_trial=bool(test_commands))
+        groups = [[change for storage in group for change in storage.changes] for group in planned.groups]
+        editing.apply_and_report(run, workspace, groups, dry_run=dry_run, as_json=as_json)
+        storages = [storage for group in planned.groups for storage in group]
+        _warn_of_doubts(run, storages)
+        if not test_commands and (guesses := view.describe_guesses(storages)):
+            run.note(guesses)
+        _note_findings(run, view.describe_left(planned.left))
+
+
+def _adopt_and_test(run: Run, mending: Mending, *, as_json: bool) -> None:
+    def report(kept: Sequence[Storage]) -> None:
+        for storage in kept:
+            for change in view.as_confirmed(storage):
+                editing.report_change(run, change, pretend=False, as_json=as_json)
+        _warn_of_doubts(run, kept)
+
+    try:
+        last_run, left, tally = mending.run(report)
+    except KeyboardInterrupt:
+        run.note("every file is whole, and what no run had confirmed was taken back")
+        raise
+    run.warn_of_findings(last_run.runs.blind_spots)
+    _note_findings(run, view.describe_left(left))
+    if last_run.new or last_run.failures:
+        run.found()
+    if as_json:
+        run.note(view.describe_tally(tally))
+    else:
+        run.print(view.describe_tally(tally))
+
+
+def _warn_of_doubts(run: Run, storages: Sequence[Storage]) -> None:
+    for doubt in view.describe_doubts(storages):
+        run.warn(doubt)
+
+
+def _note_findings(run: Run, lines: Iterable[str]) -> None:
+    for line in lines:
+        run.note(line)
+        run.found()

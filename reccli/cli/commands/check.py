@@ -28,10 +28,8 @@ def command(
     ] = None,
     ignore: Annotated[list[str] | None, Option("--ignore", metavar="CODES", help="All but these codes.")] = None,
     trace: options.Traces = None,
-    write_baseline: Annotated[
-        bool, Option("--write-baseline", help="Accept today's findings, so that only new ones are reported.")
-    ] = False,
-    no_baseline: Annotated[bool, Option("--no-baseline", help="Report the accepted findings too.")] = False,
+    write_baseline: options.WriteBaseline = False,
+    no_baseline: options.NoBaseline = False,
     dry_run: options.DryRun = False,
     hook: options.Hook = False,
     full: options.Full = False,

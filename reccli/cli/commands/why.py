@@ -5,44 +5,77 @@ from typing import Annotated
 from typer import Option
 
 from reccli.cli import options
-from reccli.cli.run import running
-from reccli.errors import ReccliError
+from reccli.cli.requests import RequestSource
+from reccli.cli.run import Run, running
+from reccli.ops.requests.trial import RunResult
+from reccli.plurals import counted
 from reccli.render import why as view
+from reccli.render.words import one_line
 from reccli.workspace import Workspace, misses
 
 EXAMPLES = (
-    "reccli trace -o trace.json -- pytest; reccli why --trace trace.json",
+    "reccli why --run pytest",
+    "reccli why --trace trace.json --write-baseline",
+    "reccli why --run pytest --to-record",
     "reccli why --request body.json tests",
 )
 
 
 def command(
     paths: options.Paths = None,
+    test_commands: options.TestCommands = None,
     trace: options.Traces = None,
-    request: Annotated[
-        str | None, Option("--request", metavar="FILE", help="One request's body or capture, instead of a trace.")
-    ] = None,
+    request: options.RequestFile = None,
+    to_record: Annotated[
+        bool, Option("--to-record", help="Print only the ids of the tests that need a new recording.")
+    ] = False,
+    write_baseline: options.WriteBaseline = False,
+    no_baseline: options.NoBaseline = False,
+    dry_run: options.DryRun = False,
     full: options.Full = False,
     as_json: options.AsJson = False,
     color: options.Color = "auto",
 ) -> None:
     """Explain the requests that no recording holds, each beside the nearest one."""
-    options.at_most_one(trace=trace, request=request)
-    if not (trace or request):
-        raise ReccliError("there is nothing to explain", "Give --trace FILE from `reccli trace`, or --request FILE.")
+    options.at_most_one(request=request, to_record=to_record, write_baseline=write_baseline)
+    options.at_most_one(to_record=to_record, json=as_json)
+    options.at_most_one(write_baseline=write_baseline, no_baseline=no_baseline)
+    options.only_with("--write-baseline", write_baseline, dry_run=dry_run)
+    source = RequestSource(test_commands or (), trace or (), request, use_baseline=not no_baseline)
     with running(color) as run:
         workspace = Workspace(paths, run)
-        if request:
-            explained = misses.explain_request(workspace, request)
-        else:
-            runs = workspace.read_traces(trace)
-            run.warn_of_findings(runs.blind_spots)
-            explained = misses.explain_traces(workspace, runs)
+        result = source.examine(workspace)
+        run.warn_of_findings(result.runs.blind_spots)
         if as_json:
-            run.write_json(map(view.as_json, explained))
-        else:
-            view.report(run.screen(), explained, trace or [], full=full)
-        if explained:
-            run.found()
-        elif not run.status:
-            run.note("every request is recorded")
+            run.write_json(map(view.as_json, result.explained if write_baseline else result.new))
+        if write_baseline:
+            _write_baseline(run, workspace, result, dry_run=dry_run)
+            return
+        if to_record:
+            for test_id in misses.list_tests_to_record(result):
+                run.print(one_line(test_id))
+        elif not as_json:
+            arguments = [*workspace.paths, *source.arguments]
+            view.report(run.screen(), result.new, arguments, full=full, can_accept=not (request or no_baseline))
+        _sum_up(run, result)
+
+
+def _sum_up(run: Run, result: RunResult) -> None:
+    accepted = len(result.explained) - len(result.new)
+    if result.new:
+        run.found()
+    elif result.failures:
+        failures = result.failures.items()
+        run.warn_of_findings([f"`{command}` exited with {status}, for another reason" for command, status in failures])
+    elif not run.status:
+        run.note("no new findings" if accepted else "every request is recorded")
+    if accepted:
+        run.note(f"the baseline accepts {counted(accepted, 'request')} that no recording holds")
+
+
+def _write_baseline(run: Run, workspace: Workspace, result: RunResult, *, dry_run: bool) -> None:
+    requests = counted(len(result.explained), "request")
+    if dry_run:
+        run.note(f"would accept {requests} in the baseline")
+    else:
+        run.note(f"wrote {misses.write_baseline(workspace, result)}, which accepts {requests}; commit it")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -55,11 +56,20 @@ class Runs:
     def opened(self, path: str) -> bool:
         return any(self.name(path) in trace.opened for trace in self.traces)
 
+    def opened_with_no_miss(self, recording: Recording) -> bool:
+        """Tell whether a run in which a recording's test found all that it asked for opened the recording."""
+        for trace in self.traces:
+            has_missed = any(sent.test_id == recording.test_id for sent in trace.requests)
+            if not has_missed and self.name(recording.file) in trace.opened:
+                return True
+        return False
+
     def has_changed(self, path: str) -> bool:
         """Tell whether a recording differs from the one that any trace began with."""
         now = digest_of(self.project, Path(os.path.abspath(path)))
         return any(trace.recordings.get(self.name(path)) != now for trace in self.traces)
 
+    @cached_on_owner
     def is_outdated(self, recording: Recording) -> bool:
         """Tell whether a recording has changed since the traces in a way that `adopt` would not have changed it."""
         if not self.has_changed(recording.file):
@@ -120,6 +130,20 @@ class Runs:
     def find_modules(self, test: NodeId) -> list[Path]:
         """Return the traced modules that a test id may name. Its path starts at pytest's root, which is not known."""
         return _modules_named(self, test.file)
+
+    def find_tests(self, test_id: str | None) -> list[NodeId]:
+        """Return the traced tests that an id may name, with their paths from the project's root."""
+        test = NodeId.parse(test_id or "")
+        return [replace(test, file=self.project.name(module) or "") for module in self.find_modules(test)]
+
+    def list_tests(self, ending: str) -> set[NodeId]:
+        """Return the tests whose worst ending in the traces is the given one."""
+        endings: dict[NodeId, list[str]] = {}
+        for trace in self.traces:
+            for name, module in trace.modules.items():
+                for test, its_ending in module.tests.items():
+                    endings.setdefault(NodeId.parse(f"{name}::{test}"), []).append(its_ending)
+        return {test for test, all_of_them in endings.items() if watch.worst(all_of_them) == ending}
 
     def has_missed(self, test_id: str | None) -> bool:
         return NodeId.parse(test_id or "") in self.tests_that_missed

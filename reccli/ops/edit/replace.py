@@ -66,6 +66,12 @@ def in_conversation(substitution: Substitution, conversation: Conversation) -> l
 
 
 def _in_recording(substitution: Substitution, recording: Recording) -> list[FileChange]:
+    rewritten, dropped = rewrite(substitution, recording)
+    return planning.plan_edit(recording, rewritten, dropped_note(dropped))
+
+
+def rewrite(substitution: Substitution, recording: Recording) -> tuple[Recording, int]:
+    """Return the recording with the substitution made, and how many tokens lost their logprobs by it."""
     edits: dict[int, list[Edit]] = {}
     dropped = 0
     for located in recording.located:
@@ -81,8 +87,7 @@ def _in_recording(substitution: Substitution, recording: Recording) -> list[File
         edits.setdefault(located.position, []).extend(
             [*rewriter.edits, *_in_strings(substitution, recording, located, places)]
         )
-    rewritten = writing.rewrite(recording, {position: gather(found) for position, found in edits.items()})
-    return planning.plan_edit(recording, rewritten, dropped_note(dropped))
+    return writing.rewrite(recording, {position: gather(found) for position, found in edits.items()}), dropped
 
 
 def _in_strings(

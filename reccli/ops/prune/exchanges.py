@@ -9,8 +9,10 @@ from reccli.evidence.source import owners
 from reccli.model.changes import FileChange
 from reccli.ops import listing
 from reccli.ops.edit import drop
+from reccli.ops.masks import Masks
 from reccli.ops.prune import other_readers, verdicts
 from reccli.ops.prune.verdicts import Proof, Verdict
+from reccli.ops.requests import why
 from reccli.recording.reading import Recording
 
 REASON = "its test passed without playing it"
@@ -59,6 +61,15 @@ def find_unplayed(verdict: Verdict, recording: Recording, evidence: Evidence) ->
     plays = evidence.runs.plays(recording.file)
     if any(each.count != len(recording.located) for each in plays):
         return None
-    played = set().union(*(each.played for each in plays))
+    played = set().union(*(each.played for each in plays)) | _find_wanted(recording, evidence.runs)
     gists = {each.number: listing.gist(each) for each in recording.exchanges if each.number not in played}
+    if not gists:
+        return None
     return Unplayed(verdict, gists, drop.drop(recording, gists).change)
+
+
+def _find_wanted(recording: Recording, runs: Runs) -> set[int]:
+    """Return the positions of the exchanges that drifted requests were meant for, though others were played."""
+    requests = [sent for sent in runs.requests if sent.file == runs.name(recording.file)]
+    explained = why.explain_all(requests, [recording], runs, lambda _: Masks())
+    return {turn.position for each in explained for turn in (each.nearest, *each.rivals) if turn}

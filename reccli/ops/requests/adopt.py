@@ -1,87 +1,43 @@
-"""`adopt`: stores a live request in the nearest recording, and keeps the reply."""
+"""`adopt`: decides which live requests to store in their nearest recordings, whose replies stay."""
 
-import os
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from enum import Enum
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 from reccli.errors import ReccliError
-from reccli.evidence.runs import Runs
-from reccli.model import Json
-from reccli.model.changes import Create, FileChange, Rename, fingerprint
 from reccli.model.sent import MISS
-from reccli.ops.edit.planning import path_beside, plan_edit
-from reccli.ops.requests import causes, fit
-from reccli.ops.requests.changes import compare_requests
+from reccli.ops.requests import causes, later_turns, remedies, storing
+from reccli.ops.requests.explanation import Explanation, Remedy
 from reccli.ops.requests.nearest import RecordedTurn
-from reccli.ops.requests.parsed_request import ParsedRequest
-from reccli.ops.requests.why import Explanation
-from reccli.recording import writing
-from reccli.recording.reading import Recording
-from reccli.wire import merging
-from reccli.wire.patches import Put, gather, identical
+from reccli.ops.requests.remedies import Claims
+from reccli.ops.requests.storing import Adoption, Storage
 
-
-class Remedy(Enum):
-    ADOPT = "adopt"
-    ADOPT_PROMPTS = "adopt --prompts"
-    RECORD = "record"
+# Given a turn and whether its adoption would be a guess, this returns any reason to leave the turn alone.
+Veto = Callable[[RecordedTurn, bool], str | None]
 
 
 @dataclass(frozen=True)
-class Adoption:
-    turn: RecordedTurn
-    body: Json
-    note: str
-    key: str | None = None  # that the recorder will look for
+class Wishes:
+    """What the user asked `adopt` to take."""
+
+    test: str = ""
+    cause: str = ""
+    prompts: bool = False
+    force: bool = False
 
 
 @dataclass
 class AdoptPlan:
-    groups: list[list[FileChange]] = field(default_factory=list)  # one for each test
+    groups: list[list[Storage]] = field(default_factory=list)  # one for each test
     left: list[tuple[Explanation, str]] = field(default_factory=list)
 
 
-def choose_remedy(explained: Explanation) -> tuple[Remedy, str]:
-    """Return the weakest command that mends a request, and the reason if plain `adopt` is not enough."""
-    if reason := _obstacle(explained):
-        return Remedy.RECORD, reason
-    if _judge(explained).changes_the_prompt:
-        return Remedy.ADOPT_PROMPTS, "the prompt changed, which takes --prompts"
-    return Remedy.ADOPT, ""
-
-
-def _obstacle(explained: Explanation) -> str | None:
-    nearest = explained.nearest
-    if nearest is None or not explained.can_be_compared:
-        return explained.cause
-    if explained.rivals:
-        return "several recordings are equally near"
-    if not explained.sent.is_whole:
-        return "the trace has it only in part, since credentials are left out"
-    if not nearest.recording.naming:  # the exchange is changed in place, rather than copied under a new name
-        if not nearest.has_true_position:
-            return "the recorder did not load the cassette as it is stored"
-        if nearest.is_needed or (nearest.is_played and explained.sent.status == MISS):
-            return "its nearest exchange is played for another request"
-        if not isinstance(explained.sent.body, dict):
-            return "its body is not JSON"
-    return _judge(explained).obstacle
-
-
-def _judge(explained: Explanation) -> fit.Fit:
-    assert explained.nearest
-    return fit.judge(explained.nearest.located, explained.nearest.asked, explained.live, explained.changes)
-
-
-def select(explained: Sequence[Explanation], test: str, cause: str) -> list[Explanation]:
+def select(explained: Sequence[Explanation], wishes: Wishes) -> list[Explanation]:
     """Return the explanations that `--test` and `--cause` select.
 
     A text that is a whole cause selects only that cause, and any other text selects the causes that contain it.
     """
-    chosen = [each for each in explained if test in (each.sent.test_id or "")]
-    wanted = cause.replace("`", "")
+    chosen = [each for each in explained if wishes.test in (each.sent.test_id or "")]
+    wanted = wishes.cause.replace("`", "")
     exact = [each for each in chosen if wanted in _list_wordings(each)]
     return exact or [each for each in chosen if any(wanted in wording for wording in _list_wordings(each))]
 
@@ -91,122 +47,64 @@ def _list_wordings(explained: Explanation) -> list[str]:
     return [wording.replace("`", "") for wording in wordings if wording]
 
 
-def plan(chosen: Sequence[Explanation], everything: Sequence[Explanation], runs: Runs, *, prompts: bool) -> AdoptPlan:
+def plan(
+    chosen: Sequence[Explanation], everything: Sequence[Explanation], wishes: Wishes, veto: Veto, *, is_trial: bool
+) -> AdoptPlan:
     """Plan adopting the `chosen` requests.
 
-    `everything` is all of the run's requests, since another one may need the same recording.
+    `everything` is all of the run's requests, since another one may need the same recording. Only a trial, which
+    takes back what turns out wrong, may rename a file on a guess.
     """
-    planned = AdoptPlan()
-    claims = _claims(everything)
-    by_test: dict[str | None, list[Explanation]] = {}
+    planned, claims = AdoptPlan(), Claims(everything)
+    by_test: dict[str | None, list[Adoption]] = {}
     for explained in chosen:
-        needed, reason = choose_remedy(explained)
-        if explained.nearest and (conflict := _conflict(explained.nearest, claims, runs)):
-            planned.left.append((explained, conflict))
-        elif needed is Remedy.ADOPT or (prompts and needed is Remedy.ADOPT_PROMPTS):
-            by_test.setdefault(explained.sent.file or explained.sent.test_id, []).append(explained)
+        turn = explained.nearest
+        reason = (turn and veto(turn, False)) or _why_not(explained, wishes)
+        if reason or not turn:
+            planned.left.append((explained, reason or explained.cause))
         else:
-            planned.left.append((explained, reason))
-    for group in by_test.values():
+            by_test.setdefault(explained.sent.file or explained.sent.test_id, []).append(
+                _adopt(explained, turn, claims)
+            )
+    for adoptions in by_test.values():
+        guesses = [each for each in _guess(adoptions, claims, wishes) if not veto(each.turn, True)]
+        guesses = [replace(each, keeps_old_file=not (is_trial and each.turn.recording.test_id)) for each in guesses]
         try:
-            planned.groups.append(_changes(_adoptions(group, claims), claims))
+            if group := storing.plan_storage([*adoptions, *guesses]):
+                planned.groups.append(group)
         except ReccliError as error:
-            planned.left += [(explained, error.cause) for explained in group]
+            planned.left += [(adoption.reason, error.cause) for adoption in adoptions]
     return planned
 
 
-def _conflict(nearest: RecordedTurn, claims: Counter[RecordedTurn], runs: Runs) -> str | None:
-    if runs.has_changed(nearest.recording.file):
-        return "its recording has changed since the trace; make a new one"
-    if claims[nearest] > 1 and not nearest.recording.naming:
-        return "several different requests want one exchange"
+def _why_not(explained: Explanation, wishes: Wishes) -> str | None:
+    advice = explained.advice
+    if advice.remedy not in (Remedy.ADOPT, Remedy.ADOPT_PROMPTS) and not (wishes.force and advice.can_force):
+        return advice.reason
+    if advice.changes_the_prompt and not wishes.prompts:
+        return remedies.NEEDS_PROMPTS
     return None
 
 
-def _claims(everything: Sequence[Explanation]) -> Counter[RecordedTurn]:
-    distinct = {(each.nearest, repr(each.sent.body), each.sent.key) for each in everything if each.nearest}
-    return Counter(nearest for nearest, _, _ in distinct)
+def _adopt(explained: Explanation, turn: RecordedTurn, claims: Claims) -> Adoption:
+    sent, changed = explained.sent, {change.location[0] for change in explained.changes}
+    may_be_read = turn.is_needed or claims.on_turn[turn] > 1 or not turn.recording.test_id or not sent.key
+    return Adoption(
+        turn,
+        explained,
+        turn.exchange.request.body if explained.is_displaced and not changed else sent.body,
+        sent.text,
+        sent.method if "method" in changed else None,
+        sent.url if "url" in changed else None,
+        keeps_old_file=may_be_read,
+    )
 
 
-def _adoptions(group: Sequence[Explanation], claims: Counter[RecordedTurn]) -> list[Adoption]:
-    found, later = [], {}
-    held = [turn.asked.body for turn in group[0].turns if turn.recording.naming]
-    for explained in group:
-        assert explained.nearest
-        found.append(Adoption(explained.nearest, explained.sent.body, explained.cause, explained.sent.key))
-        if explained.sent.status == MISS:
-            for adoption in _later_turns(explained, explained.nearest):
-                if not claims[adoption.turn] and adoption.body not in held:
-                    later[adoption.turn] = adoption
-    return [*found, *later.values()]
-
-
-def _later_turns(explained: Explanation, first: RecordedTurn) -> Iterator[Adoption]:
-    """Yield an adoption for each later turn that needs the same change.
-
-    A test stops at its first miss, so the trace does not have those turns.
-    """
-    for turn in explained.turns:
-        if turn.is_played or not _needs_the_same_change(turn, first):
-            continue
-        try:
-            body = merging.merged(first.asked.body, explained.sent.body, turn.asked.body)
-        except merging.Conflict:
-            continue
-        expected = ParsedRequest(turn.asked.method, turn.asked.url, body)
-        found = compare_requests(turn.asked, expected)
-        if not identical(body, turn.asked.body) and not fit.judge(turn.located, turn.asked, expected, found).obstacle:
-            yield Adoption(turn, body, f"{explained.cause} (a later turn)")
-
-
-def _needs_the_same_change(turn: RecordedTurn, first: RecordedTurn) -> bool:
-    """Tell whether `turn` comes after `first` in its conversation, or is a later call with just the same settings."""
-    later, earlier = turn.asked, first.asked
-    if not turn.may_follow(first) or turn.recording.is_misnamed or turn.recording.test_id != first.recording.test_id:
-        return False
-    if later.endpoint != earlier.endpoint or later.model != earlier.model:
-        return False
-    refers_back = any(name.startswith("previous_") for name in later.parameters)
-    return turn.history.extends(first.history) or refers_back or later.parameters == earlier.parameters
-
-
-def _changes(adoptions: Sequence[Adoption], claims: Counter[RecordedTurn]) -> list[FileChange]:
-    found: list[FileChange] = []
-    by_cassette: dict[Recording, list[Adoption]] = {}
-    taken = set()
-    for adoption in adoptions:
-        recording = adoption.turn.recording
-        if not recording.naming:
-            by_cassette.setdefault(recording, []).append(adoption)
-            continue
-        change = _plan_under_new_name(adoption, is_shared=claims[adoption.turn] > 1)
-        if change.new_path not in taken:
-            found.append(change)
-            taken.add(change.new_path)
-    for recording, its_own in by_cassette.items():
-        notes = tuple(dict.fromkeys(adoption.note for adoption in its_own))
-        found += plan_edit(recording, _rewritten(recording, its_own), notes)
-    return found
-
-
-def _rewritten(recording: Recording, adoptions: Sequence[Adoption]) -> Recording:
-    patches = {}
-    for adoption in adoptions:
-        located = adoption.turn.located
-        patches[located.position] = gather([(located.stored.request_at, Put(adoption.body))])
-    return writing.rewrite(recording, patches)
-
-
-def _plan_under_new_name(adoption: Adoption, *, is_shared: bool) -> Create | Rename:
-    old = adoption.turn.recording
-    new = _rewritten(old, [adoption])
-    assert new.naming
-    name = new.naming.right_name
-    if adoption.key and adoption.key not in name:
-        raise ReccliError("the recorder looks for another name than reccli works out for it")
-    if name == os.path.basename(old.file):
-        raise ReccliError("its recording is there, but not where the recorder looks; see `reccli check`")
-    if adoption.turn.is_needed or is_shared or not old.test_id:
-        notes = (adoption.note, "the old one is still read")
-        return Create(old.file, fingerprint(old.data), path_beside(old.file, name), new.data, notes)
-    return Rename(old.file, fingerprint(old.data), path_beside(old.file, name), new.data, (adoption.note,))
+def _guess(adoptions: Sequence[Adoption], claims: Claims, wishes: Wishes) -> list[Adoption]:
+    """Return the guesses at the turns after a test's last miss. A request that comes from no trace has no test."""
+    by_test = {each.reason.sent.test_id: each for each in adoptions if each.reason.sent.status == MISS}
+    guesses: dict[RecordedTurn, Adoption] = {}
+    for adoption in by_test.values():
+        if adoption.reason.sent.file or adoption.reason.sent.key:
+            guesses |= {each.turn: each for each in later_turns.guess_later_turns(adoption, is_forced=wishes.force)}
+    return [guess for turn, guess in guesses.items() if not claims.on_turn[turn]]

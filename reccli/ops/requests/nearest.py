@@ -1,14 +1,15 @@
-"""Finds which of a test's recorded turns a request was meant for."""
+"""Finds which of a test's recorded turns one request was meant for."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from reccli.evidence.runs import Runs
-from reccli.model.sent import SentRequest
-from reccli.ops.requests.parsed_request import FARTHEST, ParsedRequest
+from reccli.model.sent import MISS, SentRequest
+from reccli.ops.liveness import Liveness, judge_liveness
+from reccli.ops.masks import Masks
+from reccli.ops.requests.parsed_request import FARTHEST, ParsedRequest, RequestReader
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Turn
 from reccli.wire.patches import identical
@@ -18,13 +19,29 @@ from reccli.wire.patches import identical
 class RecordedTurn(Turn):
     """A recorded turn that a request may have been meant for, with what the traces say of it."""
 
+    masks: Masks = field(default_factory=Masks)
     is_played: bool = False
     is_needed: bool = False  # a test got it for the very request that it holds
     has_true_position: bool = True  # the recorder numbered the file's exchanges as reccli does
+    was_enough: bool = False  # it was read in a run in which its test had no miss
+
+    @property
+    def position(self) -> int:
+        return self.located.position
+
+    @property
+    def reader(self) -> RequestReader:
+        return RequestReader(self.recording.container, self.masks)
 
     @cached_property
     def asked(self) -> ParsedRequest:
-        return ParsedRequest.from_exchange(self.located.exchange)
+        return self.reader.read(self.exchange.request)
+
+
+@dataclass(frozen=True, eq=False)
+class LiveRequest:
+    sent: SentRequest
+    parsed: ParsedRequest  # under the masks of the turns that it is held against
 
 
 class Distance(NamedTuple):
@@ -36,6 +53,9 @@ class Distance(NamedTuple):
     is_used_up: bool  # a cassette plays each exchange once
     is_of_another_model: bool
     words: float
+    is_dead: bool
+    other_call_ids: int  # these come from the reply before, so they tell the branches of a conversation apart
+    was_not_enough: bool
     parameters: int
     is_played: bool
 
@@ -44,56 +64,54 @@ class Distance(NamedTuple):
         return self.words <= FARTHEST
 
 
-def list_recorded_turns(recording: Recording, runs: Runs) -> list[RecordedTurn]:
+def list_recorded_turns(recording: Recording, runs: Runs, masks: Masks) -> list[RecordedTurn]:
     if recording.naming:  # replay opens a file that is named by its request only to play it
-        is_read = runs.opened(recording.file)
-        return [RecordedTurn(recording, located, is_read, is_read) for located in recording.located]
+        is_read, was_enough = runs.opened(recording.file), runs.opened_with_no_miss(recording)
+        return [RecordedTurn(recording, each, masks, is_read, is_read, True, was_enough) for each in recording.located]
     plays = runs.plays(recording.file)
     if any(each.count != len(recording.stored.exchanges) for each in plays):
-        return [RecordedTurn(recording, located, has_true_position=False) for located in recording.located]
+        return [RecordedTurn(recording, located, masks, has_true_position=False) for located in recording.located]
     played, needed = set[int](), set[int]()
     for each in plays:
         played.update(each.played)
         needed.update(each.exact)
     return [
-        RecordedTurn(recording, each, each.position in played, each.position in needed) for each in recording.located
+        RecordedTurn(recording, each, masks, each.position in played, each.position in needed)
+        for each in recording.located
     ]
 
 
-def find(sent: SentRequest, live: ParsedRequest, turns: Sequence[RecordedTurn]) -> list[RecordedTurn]:
+def find(request: LiveRequest, turns: Sequence[RecordedTurn]) -> list[RecordedTurn]:
     """Return the turn that is nearest to a request, followed by any turns that are just as near."""
-    if played := _played_for(sent, turns):
-        return [played]
-    last_resort = _only_one_left(live, turns)
+    last_resort = _only_one_left(request.parsed, turns)
     distances = {}
     for turn in turns:
-        apart = distance(sent, live, turn)
+        apart = distance(request, turn)
         if apart.is_near or turn is last_resort:
             distances[turn] = apart
     if not distances:
         return []
     least = min(distances.values())
     first, *others = (turn for turn, apart in distances.items() if apart == least)
-    return [first, *(other for other in others if not _is_played_after(other, first))]
+    return [first, *(other for other in others if not is_played_after(other, first))]
 
 
-def _played_for(sent: SentRequest, turns: Sequence[RecordedTurn]) -> RecordedTurn | None:
-    if sent.position is None:
-        return None
-    index = bisect_left(turns, sent.position, key=lambda turn: turn.located.position)
-    for turn in turns[index : index + 1]:
-        if turn.has_true_position and turn.located.position == sent.position:
-            return turn
-    return None
-
-
-def distance(sent: SentRequest, live: ParsedRequest, turn: RecordedTurn) -> Distance:
-    stored = turn.asked
+def distance(request: LiveRequest, turn: RecordedTurn) -> Distance:
+    stored, live, sent = turn.asked, request.parsed, request.sent
     words = stored.words_apart(live)
-    if live.url and stored.endpoint[0] != live.endpoint[0]:
+    if live.url and stored.operation != live.operation:
         words = min(1.0, words + FARTHEST / 2)
-    is_used_up = bool(sent.file) and turn.is_played and not identical(stored.body, live.body)
-    return Distance(is_used_up, stored.model != live.model, words, stored.parameters_apart(live), turn.is_played)
+    is_taken = sent.status == MISS and turn.is_played
+    return Distance(
+        is_used_up=is_taken and bool(sent.file) and not identical(stored.body, live.body),
+        is_of_another_model=stored.model != live.model,
+        words=words,
+        is_dead=judge_liveness(turn.recording, was_opened=turn.is_played) is Liveness.MISNAMED,
+        other_call_ids=len(stored.call_ids ^ live.call_ids),
+        was_not_enough=not turn.was_enough,
+        parameters=stored.parameters_apart(live),
+        is_played=is_taken,
+    )
 
 
 def _only_one_left(live: ParsedRequest, turns: Sequence[RecordedTurn]) -> RecordedTurn | None:
@@ -104,10 +122,12 @@ def _only_one_left(live: ParsedRequest, turns: Sequence[RecordedTurn]) -> Record
     if not live.url or not live.roles:
         return None
     left = [turn for turn in turns if not turn.is_played and turn.asked.roles == live.roles]
+    left = [turn for turn in left if not turn.recording.is_misnamed] or left
     if len(left) == 1 and left[0].asked.endpoint == live.endpoint:
         return left[0]
     return None
 
 
-def _is_played_after(other: RecordedTurn, first: RecordedTurn) -> bool:
+def is_played_after(other: RecordedTurn, first: RecordedTurn) -> bool:
+    """Tell whether two turns hold the same request in one file, so that replay takes them in order."""
     return other.recording is first.recording and identical(other.asked.body, first.asked.body)

@@ -1,16 +1,20 @@
 """Parses a request into plain values, and measures how far apart two requests are."""
 
+from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import parse_qsl
 
 from rapidfuzz.distance import Indel
 
 from reccli import dialects
+from reccli.containers.protocol import Container
 from reccli.dialects.common import prompts
-from reccli.model import Exchange, Json
+from reccli.model import Exchange, Json, Request
 from reccli.model.sent import SentRequest
 from reccli.ops.diff import prompt_meaning, urls_and_headers
 from reccli.ops.diff.prompt_meaning import Links, Setting
+from reccli.ops.masks import Masks
+from reccli.wire import json_text
 from reccli.wire.nodes import Node
 from reccli.wire.patches import strings, walk
 
@@ -42,13 +46,31 @@ class ParsedRequest:
         address, _, query = urls_and_headers.without_credentials(self.url or "").partition("?")
         return address.partition("://")[2].partition("/")[2], sorted(parse_qsl(query))
 
-    @classmethod
-    def from_sent(cls, sent: SentRequest) -> "ParsedRequest":
-        return cls(sent.method, sent.url, sent.body)
+    @cached_property
+    def operation(self) -> str:
+        """The URL's path, in the form that it has when the reply is not streamed."""
+        return urls_and_headers.unstreamed(f"/{self.endpoint[0]}")
 
     @classmethod
     def from_exchange(cls, exchange: Exchange) -> "ParsedRequest":
         return cls(exchange.request.method, exchange.request.url, exchange.request.body)
+
+    def masked(self, masks: Masks) -> "ParsedRequest":
+        return ParsedRequest(self.method, *masks.hide(self.url, self.body))
+
+    @cached_property
+    def conversation(self) -> str:
+        """Where the request goes and what it says, as a text that is equal for requests that agree in those."""
+        return json_text.readable([self.endpoint, self.model, self.messages], sort_keys=True)
+
+    @cached_property
+    def meaning(self) -> str:
+        """All of the request but its spelling, as a text that is equal for requests that mean the same."""
+        return self.conversation + json_text.readable(self.parameters, sort_keys=True)
+
+    @cached_property
+    def call_ids(self) -> set[str | None]:
+        return {call.id for message in self.prompt.messages for call in message.tool_calls}
 
     @property
     def roles(self) -> list[str]:
@@ -80,3 +102,17 @@ class ParsedRequest:
             if not isinstance(value, dict | list):
                 leaves.add(f"{location}{value!r}")
         return leaves
+
+
+@dataclass(frozen=True)
+class RequestReader:
+    """Parses requests under the masks of one recorder and of the user, so that they compare as they do on replay."""
+
+    container: Container | None = None
+    masks: Masks = field(default_factory=Masks)
+
+    def read(self, request: Request | SentRequest) -> ParsedRequest:
+        body = request.body
+        if self.container:
+            body = self.container.mask_request(request.url, body)
+        return ParsedRequest(request.method, *self.masks.hide(request.url, body))

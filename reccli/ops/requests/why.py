@@ -1,60 +1,72 @@
-"""`why`: compares a request with the nearest recording of its test."""
+"""`why`: compares each request with the recording that it was meant for."""
 
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
+from reccli.evidence import watch
 from reccli.evidence.runs import Runs
 from reccli.model.sent import DRIFT, SentRequest
-from reccli.ops.requests import causes, nearest
+from reccli.ops.masks import Masks
+from reccli.ops.requests import causes, fresh_values, nearest, remedies, settling
 from reccli.ops.requests.changes import RequestChange, compare_requests, compare_spelling
-from reccli.ops.requests.nearest import Distance, RecordedTurn
-from reccli.ops.requests.parsed_request import ParsedRequest
+from reccli.ops.requests.explanation import Explanation, is_displaced
+from reccli.ops.requests.nearest import Distance, LiveRequest, RecordedTurn
+from reccli.ops.requests.parsed_request import RequestReader
 from reccli.recording.reading import Recording
 
+MasksFor = Callable[[str], Masks]  # given a recording's path
 
-@dataclass(frozen=True)
-class Explanation:
-    sent: SentRequest
-    live: ParsedRequest
-    cause: str
-    nearest: RecordedTurn | None = None
-    changes: list[RequestChange] = field(default_factory=list)
-    rivals: Sequence[RecordedTurn] = ()  # as near as the nearest
-    turns: Sequence[RecordedTurn] = ()  # all of its test's
-
-    @property
-    def can_be_compared(self) -> bool:
-        """Whether the request has a nearest recorded turn, and differs from it in a way that an edit could mend."""
-        return self.nearest is not None and bool(self.turns)
+_OTHER_ORDER = "the calls come in another order"
 
 
-def explain_all(requests: Iterable[SentRequest], recordings: Iterable[Recording], runs: Runs) -> list[Explanation]:
+def explain_all(
+    requests: Iterable[SentRequest], recordings: Iterable[Recording], runs: Runs, masks_for: MasksFor
+) -> list[Explanation]:
     by_owner: dict[str | None, list[RecordedTurn]] = {}
     for recording in recordings:
         group = recording.turn_group
         owner = group.test_id if group else runs.name(recording.file)
-        by_owner.setdefault(owner, []).extend(nearest.list_recorded_turns(recording, runs))
-    found = []
+        by_owner.setdefault(owner, []).extend(nearest.list_recorded_turns(recording, runs, masks_for(recording.file)))
+    by_test: dict[tuple[str | None, str | None], list[SentRequest]] = {}
     for sent in requests:
-        turns = by_owner.get(sent.file or sent.test_id, [])
-        if sent.key and not turns:  # the recorder falls back on those that name no test
+        by_test.setdefault((sent.file, sent.test_id), []).append(sent)
+
+    found = []
+    for (file, test_id), its_requests in by_test.items():
+        turns = by_owner.get(file or test_id, [])
+        if its_requests[0].key and not turns:  # the recorder falls back on those that name no test
             turns = by_owner.get(None, [])
-        if explanation := explain(sent, turns):
-            found.append(explanation)
-    return found
+        has_passed = runs.ending(test_id) == watch.PASSED
+        for request, near in find_nearest(its_requests, turns, masks_for(file or "")).items():
+            if explanation := _explain(request, near, turns, runs.has_changed):
+                found.append(replace(explanation, has_passed=has_passed))
+    return remedies.advise_all(found)
 
 
-def distance_of_file(sent: SentRequest, own_file: str, recording: Recording) -> tuple[Distance, str] | None:
+def find_nearest(
+    requests: Sequence[SentRequest], turns: Sequence[RecordedTurn], masks: Masks
+) -> dict[LiveRequest, list[RecordedTurn]]:
+    """Return for each request of one test its nearest turn, if any, followed by those that are just as near."""
+    reader = turns[0].reader if turns else RequestReader(None, masks)
+    live = [LiveRequest(sent, reader.read(sent)) for sent in requests]
+    if requests[0].file:
+        return settling.settle(live, turns)
+    return {request: nearest.find(request, turns) for request in live}
+
+
+def distance_of_file(
+    sent: SentRequest, own_file: str, masks_for: MasksFor, recording: Recording
+) -> tuple[Distance, str] | None:
     """Return how near a recording comes to a request, with its path, or None if it is not near.
 
     A request without a test is held against every recording, and this spares keeping them all in memory.
     """
-    if os.path.abspath(recording.file) == os.path.abspath(own_file):
+    turns = _list_untraced_turns([recording], masks_for)
+    if not turns or os.path.abspath(recording.file) == os.path.abspath(own_file):
         return None
-    live = ParsedRequest.from_sent(sent)
-    distances = [nearest.distance(sent, live, RecordedTurn(recording, located)) for located in recording.located]
-    near = [distance for distance in distances if distance.is_near]
+    request = LiveRequest(sent, turns[0].reader.read(sent))
+    near = [distance for turn in turns if (distance := nearest.distance(request, turn)).is_near]
     if not near:
         return None
     return min(near), recording.file
@@ -65,38 +77,89 @@ def nearest_files(distances: Sequence[tuple[Distance, str]]) -> list[str]:
     return [file for distance, file in distances if distance == least]
 
 
-def explain_among(sent: SentRequest, recordings: Iterable[Recording]) -> list[Explanation]:
+def explain_among(sent: SentRequest, recordings: Iterable[Recording], masks_for: MasksFor) -> list[Explanation]:
+    """Explain a request that comes from no trace."""
+    turns = _list_untraced_turns(recordings, masks_for)
+    ((request, near),) = find_nearest([sent], turns, Masks()).items()
+    explanation: Explanation | None = Explanation(sent, request.parsed, "no recording is near")
+    if near:
+        explanation = _explain(request, near, turns, lambda _: True)
+    return remedies.advise_all([explanation] if explanation else [])
+
+
+def _list_untraced_turns(recordings: Iterable[Recording], masks_for: MasksFor) -> list[RecordedTurn]:
     turns = []
     for recording in recordings:
-        turns += [RecordedTurn(recording, located) for located in recording.located]
-    if not turns:
-        return [Explanation(sent, ParsedRequest.from_sent(sent), "no recording is near")]
-    return list(filter(None, [explain(sent, turns)]))
+        turns += [RecordedTurn(recording, located, masks_for(recording.file)) for located in recording.located]
+    return turns
 
 
-def explain(sent: SentRequest, turns: Sequence[RecordedTurn]) -> Explanation | None:
+def _explain(
+    request: LiveRequest,
+    near: Sequence[RecordedTurn],
+    turns: Sequence[RecordedTurn],
+    has_changed: Callable[[str], bool],
+) -> Explanation | None:
     """Explain why none of the turns holds a request.
 
     Return None if one holds it by now, or differs only in noise that replay does not mind.
     """
-    live = ParsedRequest.from_sent(sent)
-    if sent.key and any(sent.key in turn.recording.file for turn in turns):
-        return None
+    sent, live = request.sent, request.parsed
+    if named := [turn for turn in turns if sent.key and sent.key in turn.recording.file]:
+        if has_changed(named[0].recording.file):
+            return None
+        return Explanation(sent, live, "its recording is not where the recorder looks; see `reccli check`", named[0])
     if not turns:
         return Explanation(sent, live, "nothing is recorded for the test")
-    near = nearest.find(sent, live, turns)
     if not near:
         return Explanation(sent, live, "no recording is near")
 
     turn, *rivals = near
-    found = compare_requests(turn.asked, live)
-    if sent.status == DRIFT and all(change.is_noise for change in found):
+    unexplained = Explanation(sent, live, "", turn, (), rivals, turns)
+    changes = compare_requests(turn.asked, live)
+    if sent.status == DRIFT:
+        return _explain_drift(unexplained, turn, changes)
+    if changes := changes or compare_spelling(turn.asked, live):
+        return _with_cause(unexplained, turn, changes)
+    if not sent.key and not sent.file:
         return None
-    found = found or compare_spelling(turn.asked, live)
-    if found:
-        return Explanation(sent, live, causes.describe_cause(found), turn, found, rivals, turns)
-    if sent.key:
-        return Explanation(sent, live, "its recording is misnamed", turn, [], rivals, turns)
+    return _explain_equal_miss(unexplained, turn, has_changed(turn.recording.file))
+
+
+def _explain_drift(drift: Explanation, turn: RecordedTurn, changes: Sequence[RequestChange]) -> Explanation | None:
+    is_recorded = all(change.is_noise for change in changes)
+    if not is_displaced(drift.sent, turn):
+        return None if is_recorded else _with_cause(drift, turn, changes)
+    if turn.is_needed:
+        return replace(drift, cause="it is sent more often than it was recorded", turns=())
+    if is_recorded:
+        return replace(drift, cause=_OTHER_ORDER)
+    changed = _with_cause(drift, turn, changes)
+    return replace(changed, cause=f"{changed.cause}, {_OTHER_ORDER}")
+
+
+def _with_cause(explanation: Explanation, turn: RecordedTurn, changes: Sequence[RequestChange]) -> Explanation:
+    fresh = fresh_values.find_fresh_values(changes)
+    if not fresh:
+        return replace(explanation, cause=causes.describe_cause(changes), changes=changes)
+    masks = fresh_values.as_masks(fresh)
+    lasting = compare_requests(turn.asked.masked(masks), explanation.live.masked(masks))
+    phrases = [*dict.fromkeys(f"{shape.name} is new on every run" for shape in fresh), causes.describe_cause(lasting)]
+    return replace(explanation, cause=", ".join(filter(None, phrases)), changes=changes, fresh=fresh)
+
+
+def _explain_equal_miss(miss: Explanation, turn: RecordedTurn, has_changed: bool) -> Explanation | None:
+    """Explain why the recorder did not find a request that, as far as reccli compares, is recorded."""
+    sent, unmasked = miss.sent, RequestReader(turn.recording.container)
     if sent.file and turn.is_played:
-        return Explanation(sent, live, "it is sent more often than it was recorded", turn)
-    return None
+        return replace(miss, cause="it is sent more often than it was recorded", turns=())
+    if masked := compare_spelling(unmasked.read(turn.exchange.request), unmasked.read(sent)):
+        return replace(miss, cause="the recorder still compares a masked value", changes=masked, fresh=())
+    if sent.key:
+        return replace(miss, cause="its recording is misnamed")
+    stored_bytes = turn.located.stored.request_data
+    if sent.text is not None and stored_bytes and sent.text.encode("utf-8", "surrogateescape") != stored_bytes:
+        return replace(miss, cause="the body is spelled differently")
+    if has_changed:
+        return None
+    return replace(miss, cause="its URL and body are as recorded, so the recorder compares something else", turns=())

@@ -1,0 +1,41 @@
+"""Hides the values in a request that are new on every run, so that two requests can be compared without them."""
+
+import re
+from dataclasses import dataclass
+
+from reccli import patterns
+from reccli.model import Json
+from reccli.ops import jsonpath
+from reccli.wire.patches import Edit, Put, apply, gather, strings
+from reccli.wire.splices import splice
+
+MASKED = "(masked)"
+
+
+@dataclass(frozen=True)
+class Masks:
+    patterns: tuple[re.Pattern[str], ...] = ()
+    paths: tuple[str, ...] = ()  # JSONPaths of whole fields, which start at the exchange's document or at the body
+
+    def __bool__(self) -> bool:
+        return bool(self.patterns or self.paths)
+
+    def hide(self, url: str | None, body: Json) -> tuple[str | None, Json]:
+        if not self:
+            return url, body
+        request = {"url": url, "body": body}
+        edits: list[Edit] = []
+        for location, text in strings(request):
+            if (masked := self.hide_in_text(text)) != text:
+                edits.append((location, Put(masked)))
+        for expression in self.paths:
+            fields = [location[1:] for location in jsonpath.locations(expression, {"request": request})]
+            fields += [("body", *location) for location in jsonpath.locations(expression, body)]
+            edits += [(location, Put(MASKED)) for location in fields if len(location) > 1 or location == ("url",)]
+        request = apply(request, gather(edits))
+        return request["url"], request["body"]
+
+    def hide_in_text(self, text: str) -> str:
+        for pattern in self.patterns:
+            text = splice(text, [(start, end, MASKED) for start, end in patterns.spans(pattern, text) if end > start])
+        return text

@@ -1,0 +1,101 @@
+"""Carries out `adopt --run`: adopts requests, runs the tests again, and keeps only what that run confirms."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from reccli.model.node_ids import NodeId
+from reccli.ops.requests import adopt, trial
+from reccli.ops.requests.adopt import AdoptPlan, Wishes
+from reccli.ops.requests.explanation import Explanation, Remedy
+from reccli.ops.requests.nearest import RecordedTurn
+from reccli.ops.requests.storing import Adoption, Storage
+from reccli.ops.requests.trial import RunResult, Tally
+from reccli.plurals import counted
+from reccli.workspace import Workspace
+from reccli.workspace.on_trial import OnTrial
+
+_UNPLAYED = "it was taken back, as the next run did not play it; a value in it may be new on every run"
+_HARMFUL = "it was taken back, as it made a passing test fail"
+_UNWRITTEN = "its recording could not be written"
+
+
+class MendResult(NamedTuple):
+    last_run: RunResult
+    left: Sequence[tuple[Explanation, str]]
+    tally: Tally
+
+
+class Mending:
+    """Rounds of adopting and testing. They end when no request is left that has not been tried."""
+
+    def __init__(self, workspace: Workspace, run_tests: Callable[[], RunResult], wishes: Wishes) -> None:
+        self._run_tests = run_tests
+        self._wishes = wishes
+        self._note = workspace.reporter.note
+        self._on_trial = OnTrial(workspace)
+        self._rejected: dict[tuple[str, int, bool], str] = {}  # by file, position, and whether it was a guess
+        self._round_size: int | None = None  # in tests; it shrinks while an adoption that breaks another is sought
+
+    def run(self, on_kept: Callable[[Sequence[Storage]], None]) -> MendResult:
+        last, adopted = self._run_tests(), list[Adoption]()
+        while (planned := self._plan(last)).groups:
+            try:
+                last = self._try(planned.groups[: self._round_size], last)
+                adopted += self._on_trial.adoptions
+                on_kept(self._on_trial.keep())
+            finally:
+                self._on_trial.take_all_back()  # after an interrupt or an error
+        adoptable = (Remedy.ADOPT, Remedy.ADOPT_PROMPTS) if self._wishes.prompts else (Remedy.ADOPT,)
+        given_up = {each for each, _ in planned.left if each.advice.remedy in adoptable}
+        return MendResult(last, planned.left, trial.count_tests(last, adopted, given_up))
+
+    def _plan(self, last: RunResult) -> AdoptPlan:
+        def veto(turn: RecordedTurn, is_guess: bool) -> str | None:
+            return self._rejected.get((turn.recording.file, turn.position, is_guess))
+
+        return adopt.plan(adopt.select(last.new, self._wishes), last.explained, self._wishes, veto, is_trial=True)
+
+    def _try(self, groups: Sequence[Sequence[Storage]], before: RunResult) -> RunResult:
+        """Store some adoptions, take back those that a run does not bear out, and return the run after that."""
+        for group in groups:
+            if not self._on_trial.store(group):
+                self._reject((each for storage in group for each in storage.adoptions), _UNWRITTEN)
+        if not self._on_trial.storages:
+            return before
+        self._note(f"adopted {counted(len(self._on_trial.adoptions), 'request')} on trial")
+        after = self._run_tests()
+        while self._on_trial.storages:
+            if unplayed := [each for storage in self._on_trial.storages for each in after.find_unplayed(storage)]:
+                self._reject(unplayed, _UNPLAYED)
+                after = self._try_without(unplayed, "that the run did not play")
+            elif broken := after.find_broken(before):
+                after = self._seek_the_harm(broken, before, after, len(groups))
+            else:
+                break
+        return after
+
+    def _seek_the_harm(self, broken: set[NodeId | str], before: RunResult, after: RunResult, size: int) -> RunResult:
+        """Take back the adoptions that may have broken some tests, and reject them if that mends one of the tests.
+
+        If the broken tests read none of the changed recordings, all are suspect, and are tried in smaller rounds.
+        """
+        read = [storage for storage in self._on_trial.storages if broken & after.list_readers(storage)]
+        suspects = [each for storage in read or self._on_trial.storages for each in storage.adoptions]
+        without = self._try_without(suspects, "since a test that had passed now fails")
+        if broken <= without.find_broken(before):
+            return without
+        if read or size == 1:
+            self._reject(suspects, _HARMFUL)
+            self._round_size = None
+        else:
+            self._round_size = size // 2
+        return without
+
+    def _try_without(self, wrong: Sequence[Adoption], because: str) -> RunResult:
+        self._note(f"taking back {counted(len(wrong), 'adoption')} {because}")
+        self._on_trial.take_back(set(wrong))
+        return self._run_tests()
+
+    def _reject(self, adoptions: Iterable[Adoption], reason: str) -> None:
+        for each in adoptions:
+            self._rejected[each.turn.recording.file, each.turn.position, each.is_guess] = reason
