@@ -8,6 +8,7 @@ from reccli.model import Exchange, Json
 from reccli.ops.diff import prompt_meaning
 from reccli.ops.diff.operands import FileVersion
 from reccli.ops.diff.prompt_meaning import Links
+from reccli.ops.liveness import Liveness
 from reccli.wire import json_text
 
 
@@ -32,7 +33,8 @@ class Ref:
     latest: int  # of what was said since the model last spoke
     delivery: int  # of how the reply was asked to come
     has_logprobs: bool
-    standing: tuple[bool, ...] = ()  # of several that fit one place, the highest is the one that tests use
+    standing: Liveness = Liveness.WELL_NAMED
+    stored_reply: int | None = None  # a hash of the whole response, where an edit of the request renames the file
 
 
 def ref(source: FileVersion, name: str, exchange: Exchange) -> Ref:

@@ -10,6 +10,7 @@ from reccli.ops.diff import matching, pairing
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.matching import Matching, Ref, Stage
 from reccli.ops.diff.operands import FileVersion, Rules
+from reccli.ops.liveness import judge_liveness
 from reccli.recording import turns
 from reccli.recording.reading import Recording
 from reccli.recording.turns import History
@@ -47,7 +48,7 @@ class ModelCall:
 def list_calls(
     source_of: Callable[[str], FileVersion], was_opened: Callable[[str], bool], recording: Recording
 ) -> list[ModelCall]:
-    standing = (was_opened(recording.file), not recording.is_misnamed)
+    standing = judge_liveness(recording, was_opened=was_opened(recording.file))
     source, found = source_of(recording.file), []
     for exchange in recording.exchanges:
         if exchange.model and exchange.kind in ("completion", "error"):

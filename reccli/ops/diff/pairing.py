@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from reccli.errors import NotARecording, ReccliError, Unread
 from reccli.ops.diff.compare import Comparison, compare
 from reccli.ops.diff.matching import Matching, Ref, Stage, match, ref
 from reccli.ops.diff.operands import DiffOperand, FileVersion, Rules, operand
+from reccli.ops.liveness import judge_liveness
 from reccli.recording.reading import Recording
 
 _WITHIN_A_FILE = (
@@ -18,7 +20,10 @@ _WITHIN_A_FILE = (
 )
 # Where files are named after their requests, a changed request renames one, and so does a renamed test.
 _ACROSS_FILES = (
+    Stage(lambda each: each.stored_reply and (each.test, each.conversation, each.stored_reply)),
     Stage(lambda each: each.test and (each.test, each.kind, each.request), in_order=True),
+    Stage(lambda each: each.test and (each.test, each.kind, each.answer)),
+    Stage(lambda each: each.test and each.stored_reply and (each.test, each.stored_reply)),
     Stage(lambda each: each.test and (each.test, each.kind, each.conversation)),
     Stage(lambda each: each.test and (each.test, each.kind, each.turns, each.questions)),
     Stage(lambda each: each.test and (each.test, each.kind, each.turns)),
@@ -54,7 +59,11 @@ def compare_sets(
 def _refs(sources: Mapping[str, FileVersion], name: str, recording: Recording | None) -> list[Ref]:
     if recording is None:
         return []
-    return [ref(sources[name], name, exchange) for exchange in recording.exchanges]
+    refs = [ref(sources[name], name, exchange) for exchange in recording.exchanges]
+    if not recording.naming:
+        return refs
+    reply = hash(ascii(recording.documents[0].get("response")))
+    return [replace(each, standing=judge_liveness(recording), stored_reply=reply) for each in refs]
 
 
 def _load_both(a: FileVersion | None, b: FileVersion | None) -> tuple[Recording | None, Recording | None]:

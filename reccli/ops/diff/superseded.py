@@ -9,8 +9,10 @@ from contextlib import suppress
 from reccli.errors import ReccliError
 from reccli.ops.diff.compare import Comparison, compare
 from reccli.ops.diff.operands import DiffOperand, FileVersion, Rules, operand
+from reccli.ops.liveness import judge_liveness
 from reccli.ops.requests.parsed_request import FARTHEST, ParsedRequest
 from reccli.recording.reading import Recording
+from reccli.wire.patches import identical
 
 
 class UntouchedFiles:
@@ -54,12 +56,19 @@ def _nearest(new: DiffOperand, untouched: list[Recording]) -> Recording | None:
     for older in untouched:
         old = ParsedRequest.from_exchange(older.exchanges[0])
         if _turn(old) == _turn(asked):
-            distances[older] = (old.words_apart(asked), old.parameters_apart(asked), older.is_misnamed)
+            has_another_reply = not identical(older.documents[0].get("response"), new.stored.document.get("response"))
+            distances[older] = (
+                has_another_reply,  # `adopt` keeps the reply in a file that it copies
+                old.words_apart(asked),
+                -judge_liveness(older),
+                old.parameters_apart(asked),
+            )
     if not distances:
         return None
     least = min(distances.values())
     nearest = [older for older, distance in distances.items() if distance == least]
-    if len(nearest) > 1 or (least[0] > FARTHEST and len(distances) > 1):
+    has_another_reply, words_apart, *_ = least
+    if len(nearest) > 1 or (has_another_reply and words_apart > FARTHEST and len(distances) > 1):
         return None
     return nearest[0]
 
