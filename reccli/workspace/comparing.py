@@ -1,7 +1,7 @@
 """Carries out `diff`: turns its arguments into the comparisons that they ask for."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from reccli.errors import ReccliError
@@ -10,7 +10,7 @@ from reccli.files.file_sets import DiskFile, FileSet
 from reccli.ops.diff import compare, models, pairing, superseded
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.operands import DiffOperand, Rules, one_from_each
-from reccli.workspace import Workspace
+from reccli.workspace import Workspace, policies
 from reccli.workspace.revisions import compare_with_git
 
 
@@ -22,6 +22,10 @@ class ComparisonBatch:
     results: Iterable[Comparison | ReccliError]
     reruns: Callable[[], Iterable[Comparison]] = tuple  # compares the repeats of a request within one side
     lineup: Sequence[DiffOperand] = ()  # every exchange, where the user named single ones
+
+
+def with_masks(workspace: Workspace, rules: Rules) -> Rules:
+    return replace(rules, masks_for=partial(policies.masks_for_file, workspace.settings))
 
 
 def compare_models(

@@ -86,6 +86,7 @@ def command(
     view = View.chosen(json=as_json, markdown=markdown, stat=stat, html=bool(html) and not tokens)
     with running(color, paged=view.is_on_screen and not no_pager, only_prints=True) as run:
         workspace = Workspace(operands, run)
+        rules = comparing.with_masks(workspace, rules)
         batches: Iterable[ComparisonBatch]
         if two_models:
             batches = comparing.compare_models(workspace, two_models, trace or (), rules)

@@ -83,9 +83,14 @@ def compare(a: DiffOperand, b: DiffOperand, rules: Rules) -> Comparison:
         changes = list(differences.compare_values((), a.stored.document, b.stored.document, rules.tolerance))
         changes = changes or list(unread_fields.compare_framing(a, b))
         return Comparison(a, b, changes, parting, set_aside=() if changes else ("rounding",))
-    changes = _Comparer(a, b, rules).differences()
-    set_aside = () if changes else noise.kinds(a, b)
-    return Comparison(a, b, changes, parting, set_aside, unread_fields.list_uncompared(a.exchange, b.exchange))
+    masks = rules.masks_for(b.exchange.file) or rules.masks_for(a.exchange.file)
+    x, y = a.masked(masks), b.masked(masks)
+    changes = _Comparer(x, y, rules).differences()
+    set_aside: tuple[str, ...] = ()
+    if not changes:
+        differs_where_masked = (x is not a or y is not b) and not identical(_meaning(a), _meaning(b))
+        set_aside = noise.kinds(x, y, differs_where_masked=differs_where_masked)
+    return Comparison(x, y, changes, parting, set_aside, unread_fields.list_uncompared(a.exchange, b.exchange))
 
 
 def _are_identical(a: DiffOperand, b: DiffOperand) -> bool:

@@ -11,7 +11,7 @@ from reccli.wire import multipart
 from reccli.wire.patches import identical, lookup
 
 
-def kinds(a: DiffOperand, b: DiffOperand) -> tuple[str, ...]:
+def kinds(a: DiffOperand, b: DiffOperand, *, differs_where_masked: bool) -> tuple[str, ...]:
     """Return the kinds of noise in which two exchanges differ."""
     first, second = _noise(a.exchange), _noise(b.exchange)
     if a.exchange.streamed != b.exchange.streamed:  # these two would only say that again
@@ -19,6 +19,8 @@ def kinds(a: DiffOperand, b: DiffOperand) -> tuple[str, ...]:
             del first[implied], second[implied]
     found = [kind for kind in first | second if not identical(first.get(kind), second.get(kind))]
     found += _one_sided(a.exchange, b.exchange)
+    if differs_where_masked:
+        found.append("masked values")
     return tuple(dict.fromkeys(found)) or ("how it is stored",)
 
 

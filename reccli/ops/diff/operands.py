@@ -1,15 +1,19 @@
 """Builds one side of a comparison: an exchange, without the parts that the user asked to ignore."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Protocol
 
+from reccli import dialects
 from reccli.containers.protocol import StoredExchange
 from reccli.model import Exchange, Json, Location
 from reccli.ops import jsonpath
+from reccli.ops.masks import Masks
 from reccli.recording.exchanges import LocatedExchange, interpret
 from reccli.recording.reading import Recording
-from reccli.wire.patches import REMOVE, Patch, apply, gather
+from reccli.wire.nodes import Node
+from reccli.wire.patches import REMOVE, Patch, apply, gather, identical
 
 DEFAULT_TOLERANCE = 1e-6  # OpenAI rounds logprobs to six places in some events and not in others
 
@@ -35,6 +39,7 @@ class Rules:
     ignore: tuple[str, ...] = ()
     tolerance: float = DEFAULT_TOLERANCE
     logprob_tolerance: float = 0.0
+    masks_for: Callable[[str], Masks] = lambda _: Masks()  # given a file's path
 
     @property
     def logprob_slack(self) -> float:
@@ -57,6 +62,16 @@ class DiffOperand:
     def exchanges_in_file(self) -> int:
         """The number of exchanges in the operand's file."""
         return len(self.recording.located)
+
+    def masked(self, masks: Masks) -> "DiffOperand":
+        """Return the operand with the masked values hidden in its request. It is the same object if it has none."""
+        request = self.exchange.request
+        url, body = masks.hide(request.url, request.body)
+        if url == request.url and identical(body, request.body):
+            return self
+        read_prompt = partial(dialects.read_prompt, Node(body, self.stored.request_at), url)
+        exchange = replace(self.exchange, request=replace(request, url=url, body=body), read_prompt=read_prompt)
+        return replace(self, exchange=exchange)
 
 
 def operand(recording: Recording, number: int, rules: Rules) -> DiffOperand:
