@@ -88,6 +88,14 @@ class NameState(Enum):
     NOT_A_KEY = auto()
 
 
+class Renewal(Enum):
+    """Says which values a recorder's own normalisation renews."""
+
+    ALL = auto()
+    OWN_IDS = auto()  # only the ids that the recorder derived from the file's name
+    UNSTABLE = auto()  # all but those ids, which are stable under any name
+
+
 class Naming(NamedTuple):
     """Says whether a file's name is the one that its request calls for, and what that name is."""
 
@@ -196,11 +204,8 @@ class Container(Protocol):
     def relocation(self, path: str, document: Json, old_test: str, new_test: str) -> Relocation | None:
         return None
 
-    def normalize(self, name: str, document: Json, *, ids_only: bool = False) -> Iterable[Edit] | None:
-        """Return the edits with which the recorder itself makes a file of this name stable, or None if it makes none.
-
-        With `ids_only`, only the ids that the recorder made up are renewed.
-        """
+    def normalize(self, name: str, document: Json, renewal: Renewal) -> Iterable[Edit] | None:
+        """Return the edits with which the recorder makes a file of this name stable, or None if it makes none."""
         return None
 
     def error_edits(self, document: Json, status: int, body: Json, headers: Mapping[str, str]) -> Iterable[Edit]:

@@ -13,6 +13,7 @@ from reccli.containers.protocol import (
     Naming,
     Ownership,
     Relocation,
+    Renewal,
     StoredFile,
     TurnGroup,
 )
@@ -127,10 +128,10 @@ class LlamaStack(Container):
                 edits.append((place, Put(new_test)))
         return Relocation(folders.after_move(path, old_test, new_test), edits, ids.shifter(old_test, new_test))
 
-    def normalize(self, name: str, document: Json, *, ids_only: bool = False) -> Iterable[Edit]:
+    def normalize(self, name: str, document: Json, renewal: Renewal) -> Iterable[Edit]:
         parsed = keys.parse_name(name)
         key = parsed.key if parsed else keys.key(document)
-        return ids.normalize(document, key, ids_only=ids_only)
+        return ids.normalize(document, key, renewal)
 
     def error_edits(self, document: Json, status: int, body: Json, headers: Mapping[str, str]) -> Iterable[Edit]:
         return [(("response",), Put(envelope.failed_response(document, status, body)))]

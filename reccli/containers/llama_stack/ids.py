@@ -4,29 +4,33 @@ import re
 from collections.abc import Callable, Iterator
 
 from reccli.containers.llama_stack import keys
+from reccli.containers.protocol import Renewal
 from reccli.model import Json, Location
 from reccli.wire.patches import Edit, Put
 from reccli.wire.splices import Splice
 
 _EPOCH = "1970-01-01T00:00:00.000000Z"
 _DURATIONS = ("total_duration", "load_duration", "prompt_eval_duration", "eval_duration")
+_OWN_ID = re.compile(rf"rec-[0-9a-f]{{{keys.SHORT}}}")
 _DERIVED = re.compile(r"(?<!\d)\d{8,13}(?!\d)")
 _MOST_DERIVED_IDS = 10_000
 
 
-def normalize(document: Json, key: str, *, ids_only: bool) -> Iterator[Edit]:
+def normalize(document: Json, key: str, renewal: Renewal) -> Iterator[Edit]:
     """Yield the edits that give the top-level ids and times of each wrapped object the recorder's stable values."""
     own_id = f"rec-{key[: keys.SHORT]}"
     is_model_list = keys.is_model_list(document)
     for location, data in _wrapped_objects(document):
         stable: dict[str, Json] = {}
-        if ids_only:
+        if renewal is Renewal.OWN_IDS:
             if str(data.get("id")).startswith("rec-"):
                 stable = {"id": own_id}
         else:
             stable = _stable_times(data)
             if not is_model_list and data.get("object") != "model":
                 stable.update(id=own_id, created=0)
+        if renewal is Renewal.UNSTABLE and _OWN_ID.fullmatch(str(data.get("id"))):
+            stable.pop("id", None)
         for name, value in stable.items():
             if name in data and data[name] != value:
                 yield (*location, name), Put(value)

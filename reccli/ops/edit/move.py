@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from reccli.containers.protocol import NameState, Relocation
+from reccli.containers.protocol import NameState, Relocation, Renewal
 from reccli.errors import Refused
 from reccli.evidence.project import Project
 from reccli.evidence.runs import Runs
@@ -66,7 +66,7 @@ def _relocated(recording: Recording, relocation: Relocation) -> RelocatedFile:
     replacement = everywhere.plan_replacement(recording, relocation.shift_ids, in_strings)
     moved = writing.rewrite(recording, replacement.patches)
     name = container.name_after(path, recording.documents[0], moved.documents[0])
-    if name and (new_ids := container.normalize(name, moved.documents[0], ids_only=True)):
+    if name and (new_ids := container.normalize(name, moved.documents[0], Renewal.OWN_IDS)):
         moved = writing.rewrite(moved, {0: gather(new_ids)})
     is_wrong = not name and recording.naming is not None and recording.naming.state is not NameState.NOT_A_KEY
     new_path = os.path.join(relocation.folder, name or os.path.basename(path))

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, filterfalse
 
-from reccli.containers.protocol import NameState
+from reccli.containers.protocol import NameState, Renewal
 from reccli.dialects.common.volatile import Noise
 from reccli.errors import Refused
 from reccli.model import Json, Location
@@ -27,6 +27,7 @@ _WITH_ALL = (*_BY_DEFAULT, Noise.MINOR_ID, Noise.MINOR_TIME, Noise.FINGERPRINT, 
 class Level:
     everything: bool = False
     tool_ids: bool = False
+    renewal: Renewal = Renewal.ALL
 
     @property
     def is_default(self) -> bool:
@@ -46,14 +47,14 @@ def plan_as_hook(level: Level, is_asked_for: Callable[[str], bool], conversation
     Tests assert a cassette's ids and times in more ways than reccli can see, so the hook needs a setting for those.
     """
     first = conversation.recordings[0]
-    if _recorders_edits(first) is None and not is_asked_for(first.file):
+    if _recorders_edits(first, Renewal.UNSTABLE) is None and not is_asked_for(first.file):
         return NormalizePlan([], [])
-    return plan_conversation(level, conversation)
+    return plan_conversation(replace(level, renewal=Renewal.UNSTABLE), conversation)
 
 
 def plan_conversation(level: Level, conversation: Conversation) -> NormalizePlan:
     """Plan the changes that make a test's recordings stable."""
-    if level.is_default and (planned := _as_the_recorder_does(conversation)):
+    if level.is_default and (planned := _as_the_recorder_does(conversation, level.renewal)):
         return planned
     normalizer = _Normalizer(level, conversation)
     planned = NormalizePlan([], [])
@@ -70,21 +71,21 @@ def plan_conversation(level: Level, conversation: Conversation) -> NormalizePlan
     return planned
 
 
-def _recorders_edits(recording: Recording) -> Iterable[Edit] | None:
+def _recorders_edits(recording: Recording, renewal: Renewal) -> Iterable[Edit] | None:
     """Return the edits with which the file's own recorder would normalise it, or None if it has no such rules."""
     if not recording.documents:
         return None
-    return recording.container.normalize(os.path.basename(recording.file), recording.documents[0])
+    return recording.container.normalize(os.path.basename(recording.file), recording.documents[0], renewal)
 
 
-def _as_the_recorder_does(conversation: Conversation) -> NormalizePlan | None:
+def _as_the_recorder_does(conversation: Conversation, renewal: Renewal) -> NormalizePlan | None:
     """Plan the recorder's own normalisation, or return None if it has none.
 
     No test can assert the values that go, as no test ever saw them.
     """
     planned = NormalizePlan([], [])
     for recording in conversation.recordings:
-        edits = _recorders_edits(recording)
+        edits = _recorders_edits(recording, renewal)
         if edits is None:
             return None
         if recording.file in conversation.wanted:
@@ -97,7 +98,7 @@ def survey(recording: Recording, *, is_asked_for: bool) -> tuple[bool, list[str]
 
     Unless normalising `is_asked_for`, only the recorder's own rules count.
     """
-    if (edits := _recorders_edits(recording)) is not None:
+    if (edits := _recorders_edits(recording, Renewal.UNSTABLE)) is not None:
         return not any(edits), []
     if not is_asked_for:
         return True, []
@@ -154,12 +155,13 @@ class _Normalizer:
     def patches(self, recording: Recording, renumbered: dict[int, list[Edit]]) -> dict[int, Patch]:
         edits = {position: list(found) for position, found in renumbered.items()}
         is_wanted = recording.file in self.wanted
-        if is_wanted and (self.level.everything or _recorders_edits(recording) is None):
+        if is_wanted and (self.level.everything or _recorders_edits(recording, self.level.renewal) is None):
             for located in _one_of_each(recording):
                 edits.setdefault(located.position, []).extend(self._by_dialect(located))
         if recording.documents and (is_wanted or renumbered):  # the recorder has the last word on its own fields
             so_far = apply(recording.documents[0], gather(edits.setdefault(0, [])))
-            edits[0] += recording.container.normalize(_name_to_be(recording, renumbered), so_far) or ()
+            name = _name_to_be(recording, renumbered)
+            edits[0] += recording.container.normalize(name, so_far, self.level.renewal) or ()
         return {position: gather(found) for position, found in edits.items() if found}
 
     def _by_dialect(self, located: LocatedExchange) -> Iterator[Edit]:
