@@ -1,10 +1,12 @@
 """Prints `show`'s views of whole conversations, and of requests alone."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from reccli.cli.run import Run
 from reccli.errors import ReccliError
 from reccli.ops import transcript
+from reccli.plurals import counted
 from reccli.recording import turns
 from reccli.recording.reading import Recording
 from reccli.render import curl, words
@@ -13,15 +15,20 @@ from reccli.wire import json_text
 from reccli.workspace import Workspace, showing
 
 
-def print_transcripts(run: Run, workspace: Workspace, *, full: bool) -> None:
+def print_transcripts(run: Run, workspace: Workspace, *, full: bool, only_live: bool, traces: Sequence[str]) -> None:
+    was_opened = workspace.read_traces(traces).opened if traces else lambda _: False
     for number, conversation in enumerate(showing.load_conversations(workspace)):
         screen = run.screen()
         if number:
             screen.line()
         first = conversation.recordings[0]
         all_turns = turns.list_turns(conversation)
+        dead = transcript.find_dead_twins(all_turns, was_opened) if only_live else []
+        all_turns = [turn for turn in all_turns if turn not in dead]
         steps = transcript.steps(all_turns, in_order=len(conversation.recordings) == 1)
         view.show(screen, first.test_id or first.file, steps, full=full)
+        if dead:
+            run.note(f"left out {counted(len(dead), 'older recording')} that replay does not read; --full shows all")
         for turn in all_turns:
             for problem in turn.exchange.problems:
                 run.warn(f"{turn.recording.file}: {problem.message}")

@@ -1,9 +1,10 @@
 """Arranges a test's turns as one conversation, with each message once and in order."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 from reccli.model import Message
+from reccli.ops.liveness import Liveness, judge_liveness
 from reccli.recording import turns
 from reccli.recording.turns import Turn
 
@@ -16,6 +17,20 @@ class Step:
     messages: Sequence[Message]  # those that no earlier step has shown
     follows: Turn | None
     is_abandoned: bool  # the conversation went on from the same point by another way
+
+
+def find_dead_twins(found: Sequence[Turn], was_opened: Callable[[str], bool]) -> list[Turn]:
+    """Return the turns that replay no longer reads, where a livelier recording holds the same turn of the test."""
+    by_place: dict[Hashable, dict[Turn, Liveness]] = {}
+    for turn in found:
+        if roles := tuple(message.role for message in turn.exchange.prompt.messages):
+            liveness = judge_liveness(turn.recording, was_opened=was_opened(turn.recording.file))
+            by_place.setdefault((turn.exchange.request.model, roles), {})[turn] = liveness
+    dead = []
+    for twins in by_place.values():
+        best = max(twins.values())
+        dead += [turn for turn, liveness in twins.items() if liveness < best]
+    return dead
 
 
 def steps(found: Sequence[Turn], *, in_order: bool) -> list[Step]:

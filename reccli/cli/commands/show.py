@@ -29,8 +29,9 @@ def command(
         Argument(metavar="PATH", help="Files, folders or hash prefixes; - reads standard input.", show_default=False),
     ] = None,
     test: Annotated[str | None, Option("--test", metavar="ID", help="The conversation of this pytest id.")] = None,
+    trace: options.Traces = None,
     transcript: Annotated[bool, Option("--transcript", help="Each test's turns as one conversation.")] = False,
-    full: Annotated[bool, Option("--full", help="Shorten no message or table cell.")] = False,
+    full: Annotated[bool, Option("--full", help="Shorten nothing, and leave nothing out.")] = False,
     tokens: Annotated[bool, Option("--tokens", help="A table of tokens, logprobs and alternatives.")] = False,
     chunks: Annotated[bool, Option("--chunks", help="One line per chunk.")] = False,
     text: Annotated[bool, Option("--text", help="The exact reply and nothing else.")] = False,
@@ -46,6 +47,7 @@ def command(
     for_programs = {"text": text, "json": as_json, "html": html, "request": request, "curl": curl}
     options.at_most_one(tokens=tokens or chunks, transcript=transcript, **for_programs)
     options.at_most_one(transcript=transcript, exchange=exchange is not None)
+    options.only_with("--test", test, trace=trace)
     with running(color, paged=not (no_pager or any(for_programs.values())), only_prints=True) as run:
         if test or transcript or request or curl:  # showing one file needs none of these imports
             from reccli.cli import showing
@@ -57,7 +59,7 @@ def command(
             raise ReccliError("there is nothing to show", "Give a PATH, or --test ID.")
         workspace = Workspace(paths, run)
         if transcript:
-            showing.print_transcripts(run, workspace, full=full)
+            showing.print_transcripts(run, workspace, full=full, only_live=bool(test) and not full, traces=trace or ())
             return
         if request:
             showing.print_request_bodies(run, workspace, exchange)
