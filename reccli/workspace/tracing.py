@@ -1,13 +1,15 @@
 """Runs tests under the probe, for `trace` and for the `--run` of other commands."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from reccli.errors import about
 from reccli.evidence.runs import Runs, traces, tracing
+from reccli.evidence.runs.in_process import OwnTrace as OwnTrace
 from reccli.evidence.runs.traces import Trace
 from reccli.evidence.watch import Output
 from reccli.files import outputs
@@ -41,14 +43,24 @@ def run_tests(workspace: Workspace, commands: Sequence[str], trace_files: Sequen
     return TestRuns(Runs(by_name, workspace.project), failures)
 
 
+@contextmanager
+def trace_own_process(workspace: Workspace, own: OwnTrace, command: str) -> Iterator[Runs]:
+    """Yield the trace of this process so far. It is not traced within the block."""
+    with own.paused() as observed:
+        has_requests = observed.records["sent"] or observed.records["keyed-miss"]
+        digests = tracing.digest_recordings(workspace.project) if has_requests else {}  # a clean run needs none
+        trace = _without_credentials(workspace, tracing.build_trace(observed, workspace.project, digests))
+        yield Runs({f"`{command}`": trace}, workspace.project)
+
+
 def _record(workspace: Workspace, command: list[str] | str, output: Output) -> tuple[Trace, int]:
     try:
         trace, status = tracing.record(command, workspace.project, output)
     finally:
         workspace.refresh()
-    return without_credentials(workspace, trace), status
+    return _without_credentials(workspace, trace), status
 
 
-def without_credentials(workspace: Workspace, trace: Trace) -> Trace:
+def _without_credentials(workspace: Workspace, trace: Trace) -> Trace:
     policy = policies.policy_from(workspace.settings.for_current_folder())
     return replace(trace, requests=[scrub.scrub_request(sent, policy, os.environ) for sent in trace.requests])

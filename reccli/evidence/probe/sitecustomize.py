@@ -28,10 +28,13 @@ _os_open, _write, _close, _getcwd, _getpid = os.open, os.write, os.close, os.get
 _seen: set[str] = set()
 _followed: set[str] = set()
 loading: list[list[str]] = []  # while a recorder loads a cassette, the files that are opened go here
+is_paused = False  # while reccli itself reads recordings in this process
 
 
 def log(*fields: object) -> None:
     """Append one record to this process's log. The log is opened anew each time, as servers close what they inherit."""
+    if is_paused:
+        return
     with suppress(OSError):  # the run is over, and its folder gone
         handle = _os_open(os.path.join(_HERE, f"{_getpid()}.log"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
         try:
@@ -127,6 +130,8 @@ class _RecorderFinder:
     """An import hook that has the probe follow each recorder as soon as the recorder's module has run."""
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
+        if name == _PLUGIN:  # xdist gives its workers a `sys.path` that may lack this folder
+            return _own_spec(name)
         if name not in _RECORDERS:
             return None
         others = [finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec")]
@@ -145,14 +150,27 @@ class _RecorderFinder:
         return spec
 
 
+def _own_spec(name: str) -> Any:
+    from importlib.util import spec_from_file_location
+
+    return spec_from_file_location(name, os.path.join(_HERE, f"{name}.py"))
+
+
 def _recorders() -> Any:
     """Import the module that follows recorders. It is loaded by its path, since tests may have replaced `sys.path`."""
-    from importlib.util import module_from_spec, spec_from_file_location
+    from importlib.util import module_from_spec
 
-    spec: Any = spec_from_file_location("_reccli_recorders", os.path.join(_HERE, "_reccli_recorders.py"))
+    spec = _own_spec("_reccli_recorders")
     module = module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def _follow_imported() -> None:
+    for name in _RECORDERS:
+        if name in sys.modules:
+            _followed.add(name)
+            _recorders().follow(sys.modules[name])
 
 
 def note_unfollowed() -> None:
@@ -176,4 +194,7 @@ def _run_the_original() -> None:
 sys.modules["_reccli_log"] = sys.modules[__name__]
 sys.addaudithook(_audit)
 sys.meta_path.insert(0, _RecorderFinder())
-_run_the_original()
+if __name__ == "sitecustomize":
+    _run_the_original()
+else:  # `pytest --reccli` loads the probe into a process that is already running
+    _follow_imported()

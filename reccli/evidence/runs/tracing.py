@@ -9,18 +9,26 @@ from reccli.evidence import watch
 from reccli.evidence.project import Project
 from reccli.evidence.runs import plays
 from reccli.evidence.runs.traces import Module, Trace, digest, digest_of
-from reccli.evidence.watch import Output
+from reccli.evidence.watch import Observed, Output
 from reccli.files import find, load, roots
 from reccli.recording.reading import Recording
 
 
 def record(command: list[str] | str, project: Project, output: Output) -> tuple[Trace, int]:
     """Run a test command, and return its trace and its exit status."""
-    before = _recordings(project, find.files_in(str(project.root)))
+    before = digest_recordings(project)
     for file in project.python_files:  # as the run begins, in case one is edited meanwhile
         digest_of(project, file)
     observed = watch.watch(command, output)
+    return build_trace(observed, project, before), observed.status
 
+
+def digest_recordings(project: Project) -> dict[str, str]:
+    return _recordings(project, find.files_in(str(project.root)))
+
+
+def build_trace(observed: Observed, project: Project, before: dict[str, str]) -> Trace:
+    """Return the trace of a run, given the digests of the recordings as it began."""
     names = _names(project, observed.opened)
     fresh = [str(project.root / name) for name in sorted(names - before.keys()) if not find.is_never_entered(name)]
     opened = (names & before.keys()) | _recordings(project, filter(os.path.isfile, fresh)).keys()
@@ -46,7 +54,7 @@ def record(command: list[str] | str, project: Project, output: Output) -> tuple[
         plays.saw_a_recorder(observed),
     )
     _digest_replies(trace, project)
-    return trace, observed.status
+    return trace
 
 
 def _digest_replies(trace: Trace, project: Project) -> None:
