@@ -1,7 +1,7 @@
 """Guesses what a test would have sent after a miss. It stops there, so its trace does not have the later turns."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 from reccli.model import Json, Request
@@ -38,17 +38,27 @@ def guess_later_turns(adopted: Adoption, *, is_forced: bool) -> Iterator[Adoptio
 def _list_later_turns(adopted: Adoption) -> list[RecordedTurn]:
     first, turns = adopted.turn, adopted.reason.turns
     candidates = [turn for turn in turns if turn is not first and _needs_the_same_change(turn, first)]
-    if not first.recording.turn_group:
-        return candidates
-    # Where each turn has a file, those of earlier recordings stay behind. They go on from replies that are not played.
+    if first.recording.turn_group:
+        return _without_dead_turns(candidates, first, turns)
+    return candidates
+
+
+def _without_dead_turns(
+    candidates: Sequence[RecordedTurn], first: RecordedTurn, turns: Sequence[RecordedTurn]
+) -> list[RecordedTurn]:
+    """Leave out the files that earlier recordings of a test left behind.
+
+    They go on from a reply that is not played, or have a twin whose settings are more like those of the first turn.
+    """
     reached = [first, *(turn for turn in turns if turn.is_played)]
+    nearest: dict[tuple[str, ...], int] = {first.history.said: -1}
     found = []
-    for turn in sorted(candidates, key=lambda turn: len(turn.history.said)):
+    for turn in sorted(candidates, key=lambda turn: (len(turn.history.said), turn.asked.parameters_apart(first.asked))):
         is_a_start = not any(turn.history.extends(other.history) for other in turns)
-        is_a_twin = turn.history.said == first.history.said
-        if (is_a_start and not is_a_twin) or any(
-            turn.history.quotes(each.history, every_call=False) for each in reached
-        ):
+        if not is_a_start and not any(turn.history.quotes(each.history, every_call=False) for each in reached):
+            continue
+        apart = turn.asked.parameters_apart(first.asked)
+        if nearest.setdefault(turn.history.said, apart) == apart:
             reached.append(turn)
             found.append(turn)
     return found
