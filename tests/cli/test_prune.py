@@ -71,7 +71,7 @@ def test_the_report_says_what_goes_why_and_what_would_settle_the_rest(orphan):
         orphan.name,
         "1 unused (",
         "to free), 0 used, 1 unknown",
-        "reccli trace",
+        "reccli prune --run",
     ):
         assert text in result.out
     assert "reccli mv tests/test_x.py::test_low_tide tests/test_x.py::test_low_tides" in result.err

@@ -69,7 +69,7 @@ def test_traces_merge_also_from_another_machine(tmp_path, monkeypatch):
     trace("two.json", "-k", "skipped", SERVER_MODE="1")
     assert judged("unused", "one.json") == {"direct-stale"}
     text = Path("two.json").read_text()
-    assert json.loads(text)["version"] == 2
+    assert json.loads(text)["version"] == 3
     assert str(tmp_path) not in text
     shutil.copytree(tmp_path, tmp_path / "elsewhere")
     monkeypatch.chdir("elsewhere")

@@ -10,10 +10,13 @@ from reccli.containers.llama_stack import keys
 from reccli.evidence.runs import traces
 from reccli.evidence.runs.plays import Plays
 from reccli.model.sent import SentRequest
+from tests.samples import WHOLE
+from tests.suites import PYTEST
 from tests.support import (
     FIXTURES,
     URL,
     cassette,
+    commit_all,
     completion,
     interaction,
     llama_stack,
@@ -164,3 +167,74 @@ def test_an_exchange_that_two_different_requests_want_is_left():
     assert result.status == 1
     assert "several different requests want one exchange" in result.err
     assert only(path).request.body == prompt()
+
+
+def test_fields_are_named_as_in_the_file():
+    url = "https://bedrock.example/model/demo/converse"
+    old = {"system": [{"text": "Be brief."}], "messages": [{"role": "user", "content": [{"text": "When?"}]}]}
+    save("a.yaml", cassette(interaction(WHOLE["bedrock-converse"], old, url=url)))
+    new = json.loads(json.dumps(old).replace("When", "Where")) | {"inferenceConfig": {"maxTokens": 99}}
+    traced(SentRequest("drift", TEST, "POST", url, new, "a.yaml", 0))
+    (row,) = why()
+    assert [change["field"] for change in row["changes"]] == [
+        "messages[0].content[0].text",
+        "inferenceConfig.maxTokens",
+    ]
+    assert row["cause"] == 'the prompt changed: "When" → "Where", `inferenceConfig.maxTokens` added'
+    assert adopt("--prompts", "--cause", "the prompt changed, max_tokens added").out.startswith("changed")
+
+
+def test_each_rewording_is_a_cause_and_what_the_recorder_masks_is_none():
+    for text in ("Is snow cold? Be concise.", "Do owls fly? Be concise.", "score: 0.25 Kettles boil. END"):
+        record(llama_stack(completion("Yes"), prompt(text)))
+    texts = ("Is snow cold? Be brief.", "Do owls fly? Be brief.", "score: 0.75 Kettles boil. FINISH")
+    traced(*(miss(prompt(text)) for text in texts))
+    causes = [row["cause"].removeprefix("the prompt changed: ") for row in why()]
+    assert causes == ['"concise" → "brief"', '"concise" → "brief"', '"END" → "FINISH"']
+
+
+def test_a_miss_that_looks_recorded_is_still_reported():
+    save("a.yaml", cassette(interaction(completion("Six"))))
+    elsewhere = record(llama_stack(completion("Six")), "elsewhere")
+    traced(SentRequest("miss", TEST, "POST", URL, prompt(), "a.yaml"), miss(prompt()))
+    in_cassette, by_name = why()
+    assert "compares something else" in in_cassette["cause"]
+    assert by_name["nearest"]["file"] == str(elsewhere)
+    assert "not where the recorder looks" in by_name["cause"]
+
+
+def test_a_call_that_is_sent_twice_does_not_take_the_next_reply():
+    path = save("a.yaml", cassette(interaction(completion("Six")), interaction(completion("Noon"), prompt("High?"))))
+    before = path.read_bytes()
+    traced(
+        SentRequest("drift", TEST, "POST", URL, prompt(), "a.yaml", 1),
+        cassettes={"a.yaml": Plays(2, [TEST], [0, 1], [0])},
+    )
+    assert "more often" in adopt("--prompts", "--force").err
+    assert path.read_bytes() == before
+
+
+def test_an_exchange_is_not_moved_to_a_place_that_another_request_needs():
+    path = save("a.yaml", cassette(interaction(completion("Six")), interaction(completion("Noon"), prompt("High?"))))
+    before = path.read_bytes()
+    drift = SentRequest("drift", TEST, "POST", URL, prompt("High?"), "a.yaml", 0)
+    traced(drift, cassettes={"a.yaml": Plays(2, [TEST], [0], [0])})
+    assert "played for another request too" in adopt().err
+    assert path.read_bytes() == before
+
+
+def test_prune_keeps_the_recordings_of_a_test_that_passed_in_spite_of_a_miss():
+    read_one, unread = (record(llama_stack(completion("Six"), prompt(seed=seed))) for seed in (1, 2))
+    save("tests/test_tides.py", f"def test_low():\n    open({str(read_one)!r})")
+    commit_all()
+    reccli("trace", "-o", "t.json", "--", *PYTEST)
+
+    def verdict():
+        return next(
+            row["verdict"] for row in reccli("prune", "--trace", "t.json", "--json").rows if row["file"] == str(unread)
+        )
+
+    assert verdict() == "unused"
+    save("t.json", traces.dump(replace(traces.read("t.json"), requests=[miss(prompt(seed=3))])))
+    assert verdict() == "unknown"
+    assert "passed all the same" in reccli("why", "--trace", "t.json").out

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 import threading
 from contextlib import contextmanager
@@ -130,6 +131,9 @@ class Project:
 
     def trace(self):
         return reccli("trace", "-o", "t.json", "--", *self._pytest(), env=self._environment("replay"))
+
+    def run(self, command):
+        return reccli(command, "--run", shlex.join(self._pytest()), env=self._environment("replay"))
 
     def replays_exactly(self):
         return (self.trace().status, reccli("why", "--trace", "t.json").status) == (0, 0)

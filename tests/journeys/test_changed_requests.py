@@ -32,6 +32,15 @@ def test_a_new_parameter_and_then_a_new_prompt_are_each_adopted_in_one_run(proje
     assert snapshot() == before
     assert adopt("--prompts").status == 0
     assert project.replays_exactly() is True
+    kept_on_a_guess = 2 if project.recorder == "ogx" else 0
+    assert len(reccli("ls", "--json", "tests").rows) == 2 + kept_on_a_guess
+
+
+def test_one_command_mends_both_turns_and_leaves_no_dead_file(project):
+    project.change(parameters={"service_tier": "flex"})
+    result = project.run("adopt")
+    assert result.status == 0
+    assert result.out.splitlines()[-1] == "1 test mended"
     assert len(reccli("ls", "--json", "tests").rows) == 2
 
 
