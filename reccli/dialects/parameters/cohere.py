@@ -57,6 +57,7 @@ V1 = Parameters(
             "message preamble chat_history prompt prompt_truncation truncate max_input_tokens force_single_step",
             harmless,
         ),
+        "accepts": harmless,  # the SDK sends it as a header
         **each("connectors tool_results raw_prompting", rules.prompt),
         **each("search_queries_only citation_quality preset", fixed),
         "conversation_id": rules.earlier_turns,
