@@ -57,6 +57,10 @@ class ReadOnly(Refused):
     """The file is in a format that reccli reads but never writes."""
 
 
+class EmptyRun(ReccliError):
+    """A run of the tests opened no recording and sent no request, so it proves nothing."""
+
+
 def too_deep(line: int | None = None, limit: int = limits.NESTING) -> OverLimit:
     return OverLimit(f"nested deeper than the limit of {limit:,} levels", line=line)
 

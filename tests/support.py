@@ -43,6 +43,18 @@ class Result(NamedTuple):
         return [json.loads(line, parse_constant=pytest.fail) for line in self.out.split("\n") if line]
 
 
+class Listener:
+    """Hears what a workspace reports."""
+
+    def __init__(self):
+        self.heard = []
+        self.fail = self.warn = self.note = self.heard.append
+        self.warn_of_many = self.heard.extend
+
+    def track(self, items, total):
+        return iter(items)
+
+
 def run(*command, stdin=b"", env=None, timeout=120, **options):
     done = subprocess.run(
         command[0] if options.get("shell") else list(map(str, command)),

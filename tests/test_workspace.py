@@ -12,17 +12,7 @@ from reccli.ops.diff.operands import Rules
 from reccli.ops.edit import replace
 from reccli.workspace import Workspace, comparing, scrubbing
 from reccli.workspace.pruning import Pruning
-from tests.support import CASSETTE, commit_all, completion, only, save
-
-
-class Listener:
-    def __init__(self):
-        self.heard = []
-        self.fail = self.warn = self.note = self.heard.append
-        self.warn_of_many = self.heard.extend
-
-    def track(self, items, total):
-        return iter(items)
+from tests.support import CASSETTE, Listener, commit_all, completion, only, save
 
 
 def replace_text(workspace, old, new):

@@ -1,8 +1,10 @@
 """Carries out `adopt --run`: adopts requests, runs the tests again, and keeps only what that run confirms."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from reccli.errors import EmptyRun
 from reccli.model.node_ids import NodeId
 from reccli.ops.requests import adopt, trial
 from reccli.ops.requests.adopt import AdoptPlan, Wishes
@@ -17,6 +19,9 @@ from reccli.workspace.on_trial import OnTrial
 _UNPLAYED = "it was taken back, as the next run did not play it; a value in it may be new on every run"
 _HARMFUL = "it was taken back, as it made a passing test fail"
 _UNWRITTEN = "its recording could not be written"
+
+# A system keeps the port of a stopped server for this long, and some suites cannot start theirs until it is free.
+_SECONDS_TO_FREE_A_PORT = 60
 
 
 class MendResult(NamedTuple):
@@ -63,7 +68,7 @@ class Mending:
         if not self._on_trial.storages:
             return before
         self._note(f"adopted {counted(len(self._on_trial.adoptions), 'request')} on trial")
-        after = self._run_tests()
+        after = self._run_again()
         while self._on_trial.storages:
             if unplayed := [each for storage in self._on_trial.storages for each in after.find_unplayed(storage)]:
                 self._reject(unplayed, _UNPLAYED)
@@ -94,7 +99,21 @@ class Mending:
     def _try_without(self, wrong: Sequence[Adoption], because: str) -> RunResult:
         self._note(f"taking back {counted(len(wrong), 'adoption')} {because}")
         self._on_trial.take_back(set(wrong))
-        return self._run_tests()
+        return self._run_again()
+
+    def _run_again(self) -> RunResult:
+        try:
+            return self._run_tests()
+        except EmptyRun:
+            self._note("this run opened no recording; waiting a minute, in case a server's port is not yet free")
+        time.sleep(_SECONDS_TO_FREE_A_PORT)
+        try:
+            return self._run_tests()
+        except EmptyRun as error:
+            error.hint = (
+                "The first run did, so nothing could be confirmed. Check that the command works twice in a row."
+            )
+            raise
 
     def _reject(self, adoptions: Iterable[Adoption], reason: str) -> None:
         for each in adoptions:

@@ -7,10 +7,15 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from reccli.errors import EmptyRun
+from reccli.ops.requests.adopt import Wishes
+from reccli.workspace import Workspace, mending, misses
 from tests.suites import (
     BY_BODY,
     LOOPBACK,
@@ -23,7 +28,7 @@ from tests.suites import (
     stored_request,
     tape,
 )
-from tests.support import commit_all, posix_only, prompt, read, reccli, save, snapshot
+from tests.support import Listener, commit_all, posix_only, prompt, read, reccli, save, snapshot
 
 FRUIT, FISH, TREE = prompt("Name a fruit."), prompt("Which fish lives here?"), prompt("Pick any tall tree for me.")
 
@@ -188,3 +193,24 @@ def test_prune_runs_the_tests_and_keeps_the_exchange_that_a_drifted_request_is_m
     commit_all()
     assert reccli("prune", "--run", shlex.join([*PYTEST, "-p", "recording"]), "--exchanges", "--delete").status == 0
     assert [answer for _, answer in questions_and_answers("test_a")] == ["Pear.", "Cod."]
+
+
+def mend_with_blocked_reruns(monkeypatch, *, on_pause):
+    """Mend a test with a command that does nothing while the folder `port` exists, which each real run creates."""
+    add_changed_test("test_a", {"seed": 1})
+    monkeypatch.setattr(mending, "time", SimpleNamespace(sleep=on_pause))
+    workspace = Workspace(None, Listener())
+    run_tests = partial(misses.examine_tests, workspace, [f"mkdir port && {RUN[1]}"])
+    return mending.Mending(workspace, run_tests, Wishes()).run(list)
+
+
+def test_a_run_that_could_not_start_is_tried_again_after_a_pause(monkeypatch):
+    result = mend_with_blocked_reruns(monkeypatch, on_pause=lambda _: os.rmdir("port"))
+    assert result.tally.mended == 1
+    assert stored_request("test_a") == prompt(seed=1)
+
+
+def test_nothing_is_kept_if_the_command_works_only_once(monkeypatch):
+    with pytest.raises(EmptyRun, match="twice in a row"):
+        mend_with_blocked_reruns(monkeypatch, on_pause=lambda _: None)
+    assert stored_request("test_a") == prompt()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from reccli.caching import cached_on_owner
 from reccli.containers.common import pytest_names
-from reccli.errors import ReccliError
+from reccli.errors import EmptyRun
 from reccli.evidence import watch
 from reccli.evidence.project import Project
 from reccli.evidence.runs.plays import Plays, digest_replies
@@ -103,7 +103,7 @@ class Runs:
         for name, trace in self.by_name.items():
             if not trace.opened and not trace.requests:
                 hint = "A trace follows only Python. For another language, give one request with --request FILE."
-                raise ReccliError("the run opened no recording and sent no request", hint, file=name)
+                raise EmptyRun("the run opened no recording and sent no request", hint, file=name)
 
     def plays(self, path: str) -> list[Plays]:
         return [trace.cassettes[self.name(path)] for trace in self.traces if self.name(path) in trace.cassettes]
