@@ -22,6 +22,8 @@ _PLAIN = re.compile(f"({_FOLD})")
 _SINGLE = re.compile(f"(''|{_FOLD})")
 _DOUBLE = re.compile(r"(\\\r?\n[ \t]*|\\x\w\w|\\u\w{4}|\\U\w{8}|\\.|[ \t]*\r?\n[ \t\r\n]*)")
 
+_BASE64_LINE = 76  # PyYAML folds base64 at this length, and Ruby never does
+
 NUMBER_LIKE = r"[-+.]?\d[\d_.,:eEoObBxXTtZ+\- \t]*"
 # reccli reads these as strings, but some recorder's loader would make a date, a number or a symbol of them, or fail.
 _TYPED_ELSEWHERE = re.compile(NUMBER_LIKE + r"|:\S.*|=|<<|(?i:y|n|yes|no|on|off|true|false|null)")
@@ -51,7 +53,7 @@ def rewrite(source: str, event: Any, old: Json, new: Json, column: int, newline:
         prefix = properties[0]
     anchor = f"&{event.anchor} " if event.anchor else ""
     if type(old) is type(new) and isinstance(new, str | bytes):
-        for spelling in _spellings(source[len(prefix) :], event.style, new, newline + " " * (column + 2)):
+        for spelling in _spellings(source[len(prefix) :], event, new, newline + " " * (column + 2)):
             if in_flow:
                 document = f"[{prefix}{spelling}]"
             else:
@@ -64,9 +66,10 @@ def rewrite(source: str, event: Any, old: Json, new: Json, column: int, newline:
     return anchor + inline(new)
 
 
-def _spellings(source: str, style: str | None, new: str | bytes, margin: str) -> Iterator[str]:
+def _spellings(source: str, event: Any, new: str | bytes, margin: str) -> Iterator[str]:
+    style = event.style
     if style in ("|", ">"):
-        yield from _block_spellings(source, new)
+        yield from _block_spellings(source, new, is_rubys=event.tag == yaml_text.RUBY_BINARY)
     elif isinstance(new, bytes):
         yield f"{style or ''}{base64.b64encode(new).decode()}{style or ''}"
     elif style == '"':
@@ -85,7 +88,7 @@ def _single_quoted(margin: str, text: str) -> str:
     return re.sub(r"\n+", lambda run: margin.rstrip(" ") * len(run[0]) + margin, text.replace("'", "''"))
 
 
-def _block_spellings(source: str, new: str | bytes) -> Iterator[str]:
+def _block_spellings(source: str, new: str | bytes, *, is_rubys: bool) -> Iterator[str]:
     head = re.match(r"([^\r\n]*)(?:\r?\n[ ]*(?=\r?\n))*(\r?\n[ ]*)", source)
     if not head:
         return
@@ -93,8 +96,8 @@ def _block_spellings(source: str, new: str | bytes) -> Iterator[str]:
         yield from _literal(source, head[1], head[2], new)
         return
     like = source[head.end() :].strip()
-    if "\n" not in like:
-        like = "x" * 76 + head[2] + "x"  # PyYAML's line length
+    if "\n" not in like and len(like) <= _BASE64_LINE and not is_rubys:  # it was too short to show its folding
+        like = "x" * _BASE64_LINE + head[2] + "x"
     yield source[: head.end()] + packing.wrapped_base64(new, like.encode()).decode()
 
 

@@ -15,7 +15,8 @@ from reccli.model import Json
 # The version decides what an unquoted scalar means: 1.1 reads `12:30` as 750 and `no` as false, and 1.2 does not.
 Version: TypeAlias = Literal["1.1", "1.2"]
 
-BINARY_TAGS = ("tag:yaml.org,2002:binary", "!binary")  # the second is Ruby's
+RUBY_BINARY = "!binary"
+BINARY_TAGS = ("tag:yaml.org,2002:binary", RUBY_BINARY)
 
 _scalars = yaml.SafeLoader("")
 _TYPED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}  # dates stay strings

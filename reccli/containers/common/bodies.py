@@ -9,7 +9,7 @@ from reccli.containers.common.source import Source
 from reccli.containers.protocol import ATTACHED
 from reccli.errors import Damaged, Refused
 from reccli.model import Json, Problem
-from reccli.wire import body, json_text
+from reccli.wire import body, json_text, packing
 from reccli.wire.frames import DONE, Frames
 from reccli.wire.nodes import Node
 from reccli.wire.packing import UnpackBudget
@@ -90,7 +90,11 @@ def in_base64(node: Node, budget: UnpackBudget, prefix: str = "") -> StoredBody:
     def decode(text: str) -> bytes:
         return base64.b64decode(text.removeprefix(prefix))
 
-    return encoded(node, budget, decode, lambda data: prefix + base64.b64encode(data).decode())
+    def encode(data: bytes) -> str:
+        old: str = node.value.removeprefix(prefix)
+        return prefix + packing.wrapped_base64(data, old.encode()).decode() + old[len(old.rstrip()) :]
+
+    return encoded(node, budget, decode, encode)
 
 
 def in_pieces(node: Node, budget: UnpackBudget, gap: str) -> StoredBody:
