@@ -63,8 +63,10 @@ def _body(source: Source, message: Node) -> bodies.StoredBody:
         return bodies.structured(body.at("parsed_body"))
     if body.has("string"):
         body = body.at("string")
-    elif isinstance(body.get("state", 0), bytes):  # a file-like object, which PyYAML stores by its state
+    elif isinstance(body.get("state", 0), bytes | str):  # a file-like object, which PyYAML stores by its state
         body = body.at("state", 0)
+    elif isinstance(body.get("args", 0), list):  # an iterator, stored as the call `iter([...])`
+        return bodies.in_pieces(body.at("args", 0), source.budget)
     return bodies.stored(body, source.budget)
 
 

@@ -97,17 +97,26 @@ def in_base64(node: Node, budget: UnpackBudget, prefix: str = "") -> StoredBody:
     return encoded(node, budget, decode, encode)
 
 
-def in_pieces(node: Node, budget: UnpackBudget, gap: str) -> StoredBody:
-    """Return a body that is stored as a list of texts, each of which the recorder sends with a `gap` after it."""
+def in_pieces(node: Node, budget: UnpackBudget, gap: str = "") -> StoredBody:
+    """Return a body that is stored as a list of texts or of bytes. The recorder sends a `gap` after each text."""
 
-    def encode(data: bytes) -> list[str]:
+    def decode(pieces: list[str | bytes]) -> bytes:
+        return b"".join(piece if isinstance(piece, bytes) else _encode(piece + gap) for piece in pieces)
+
+    def encode(data: bytes) -> list[str] | list[bytes]:
+        if any(isinstance(piece, bytes) for piece in node.value):
+            old = [decode([piece]).decode("latin-1") for piece in node.value]
+            return [piece.encode("latin-1") for piece in _cut_like(old, data.decode("latin-1"))]
         text = data.decode("utf-8", "surrogatepass")
         if gap:
             return text.removesuffix(gap).split(gap)
-        old: list[str] = node.value
-        return recut(old, differences("".join(old), text))
+        return _cut_like(node.value, text)
 
-    return encoded(node, budget, lambda pieces: _encode("".join(piece + gap for piece in pieces)), encode)
+    return encoded(node, budget, decode, encode)
+
+
+def _cut_like(old: list[str], text: str) -> list[str]:
+    return recut(old or [""], differences("".join(old), text))
 
 
 def attached(source: Source, name: str, rename: Callable[[bytes], tuple[str, list[Edit]]] | None = None) -> StoredBody:
