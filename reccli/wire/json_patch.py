@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from reccli.model import Json
 from reccli.wire.escapes import respell
-from reccli.wire.patches import REMOVE, Patch, Put, additions, identical
+from reccli.wire.patches import REMOVE, Patch, Put, RenameKey, additions, identical
 from reccli.wire.splices import Splice, splice
 
 _scan = json.JSONDecoder().raw_decode
@@ -40,7 +40,7 @@ def refine(value: Json, patch: Patch) -> Patch:
                 return {}
             return patch
         patch = by_member
-    if patch is REMOVE or not patch:
+    if not isinstance(patch, dict) or not patch:
         return patch
     if isinstance(value, str):
         return _refine_in_string(value, patch)
@@ -125,7 +125,11 @@ class _Writer:
             key, after_key = len(members), position
             if is_object:
                 key, after_key = _scan(text, position)
-            end = self.visit(_skip_gap(text, after_key), patch.get(key, {}))
+            change = patch.get(key, {})
+            if isinstance(change, RenameKey):
+                self.visit(position, Put(change.key))
+                change = change.patch
+            end = self.visit(_skip_gap(text, after_key), change)
             members.append(_Member(key, position, end))
             position = _skip_gap(text, end)
         if REMOVE in patch.values() or not patch.keys() <= {member.key for member in members}:

@@ -1,7 +1,7 @@
 """Patches, which describe changes to a tree of values in a form that each syntax can follow through its own text.
 
-A patch is `Put(value)`, `REMOVE`, or a dict of patches for the children. List indices refer to the unpatched list, and
-indices past its end append.
+A patch is `Put(value)`, `REMOVE`, `RenameKey`, or a dict of patches for the children. List indices refer to the
+unpatched list, and indices past its end append.
 """
 
 import marshal
@@ -18,13 +18,20 @@ class Put(NamedTuple):
     is_exact: bool = False  # those bytes are wanted even where a smaller change would give the same value
 
 
+class RenameKey(NamedTuple):
+    """Gives a member of an object another key, and keeps its place among the others."""
+
+    key: str
+    patch: "Patch"  # of its value
+
+
 class Removal(Enum):
     REMOVE = "remove"
 
 
 REMOVE = Removal.REMOVE
 
-Patch: TypeAlias = Put | Removal | dict[Any, "Patch"]
+Patch: TypeAlias = Put | RenameKey | Removal | dict[Any, "Patch"]
 Edit: TypeAlias = tuple[Location, Patch]
 
 
@@ -59,18 +66,24 @@ def apply(value: Json, patch: Patch) -> Json:
     """
     if isinstance(patch, Put):
         return patch.value
+    if isinstance(patch, RenameKey):
+        return apply(value, patch.patch)
     if patch is REMOVE:
         return None
     if not patch:
         return value
-    patched = dict(children(value))
+    patched, new_keys = dict(children(value)), {}
     for key, change in patch.items():
         if change is REMOVE:
             patched.pop(key, None)
-        else:
-            patched[key] = apply(patched.get(key), change)
+            continue
+        patched[key] = apply(patched.get(key), change)
+        if isinstance(change, RenameKey):
+            new_keys[key] = change.key
     if isinstance(value, list):
         return list(patched.values())
+    if new_keys:
+        return {new_keys.get(key, key): item for key, item in patched.items()}
     return patched
 
 

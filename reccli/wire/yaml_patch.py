@@ -10,7 +10,7 @@ import yaml
 from reccli.errors import Refused
 from reccli.model import Json
 from reccli.wire import yaml_scalars, yaml_text
-from reccli.wire.patches import REMOVE, Patch, Put, additions, apply
+from reccli.wire.patches import REMOVE, Patch, Put, RenameKey, additions, apply
 from reccli.wire.splices import Splice, splice
 from reccli.wire.yaml_text import Version
 
@@ -37,6 +37,7 @@ class _Member:
     start: int  # of the key, or of the dash
     lead: int  # just after the colon, or the dash
     node: _Node
+    key_node: _Node | None = None
 
 
 def patch_text(text: str, tree: Json, patch: Patch, version: Version = "1.1") -> str:
@@ -85,6 +86,10 @@ class _Writer:
         node = member.node
         if isinstance(patch, Put):
             self._replace(member, value, patch.value, in_flow=in_flow)
+        elif isinstance(patch, RenameKey) and member.key_node:
+            as_value = _Member(member.key, member.start, member.start, member.key_node)
+            self._replace(as_value, member.key, patch.key, in_flow=True)
+            self.visit(member, value, patch.patch, in_flow=in_flow)
         elif isinstance(patch, dict):
             self._visit_members(member, node.target or node, value, patch, in_flow=in_flow)
 
@@ -138,7 +143,7 @@ class _Writer:
             if colon := _COLON.match(self.text, key.end):
                 lead = colon.end()
             key_name = yaml_text.key_name(yaml_text.scalar(name.event, self.version))
-            members.append(_Member(key_name, key.start, lead, value))
+            members.append(_Member(key_name, key.start, lead, value, key))
         return members
 
     def _remove_lines(self, member: _Member, following: _Member | None) -> None:
