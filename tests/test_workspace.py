@@ -17,7 +17,7 @@ from tests.support import CASSETTE, Listener, commit_all, completion, only, save
 
 def replace_text(workspace, old, new):
     work = partial(replace.in_conversation, replace.Substitution(old, new))
-    return workspace.apply(workspace.each_conversation(work))
+    return workspace.apply(planned.changes for planned in workspace.each_conversation(work))
 
 
 def unused(workspace):

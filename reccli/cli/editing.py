@@ -7,6 +7,7 @@ from itertools import count
 from reccli.cli.run import Run, running
 from reccli.model.changes import Create, Delete, FileChange, Rename, Replace, destination
 from reccli.ops import jsonpath
+from reccli.ops.edit.planning import CheckedPlan
 from reccli.ops.edit.set_unset import JsonPathPlan
 from reccli.plurals import counted
 from reccli.recording.reading import Recording
@@ -51,6 +52,27 @@ def apply_and_report(
         run.note(f"{counted(len(done), 'file')} {_verb(Replace, pretend=pretend)}")
     elif not (done or hook or run.status):
         run.note("nothing to change")
+    return done
+
+
+def apply_checked_plans(
+    run: Run, workspace: Workspace, plans: Iterable[CheckedPlan], advice: str, **options: bool
+) -> list[FileChange]:
+    """Apply the plans of an edit that has searched its own result. Whatever it found left over is a finding."""
+    leftovers: list[str] = []
+
+    def groups() -> Iterator[list[FileChange]]:
+        for planned in plans:
+            leftovers.extend(planned.leftovers)
+            if planned.leftovers:
+                run.found()
+            yield planned.changes
+
+    done = apply_and_report(run, workspace, groups(), **options)
+    for message in leftovers:
+        run.warn(message)
+    if leftovers:
+        run.note(advice)
     return done
 
 

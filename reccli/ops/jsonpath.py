@@ -5,6 +5,7 @@ That library's `update()` corrupts data, so changes are made by location instead
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -15,6 +16,7 @@ from reccli.wire.patches import lookup
 
 _QUOTED = re.compile(r"""(=~\s*)?(["'])((?:\\.|(?!\2).)*)\2""")
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.")
+_PLACES_NAMED = 4
 _PLAIN_KEY = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 
 
@@ -121,3 +123,21 @@ def expression_for(location: Location) -> str:
         return f"[{json.dumps(key, ensure_ascii=False)}]"
 
     return "$" + "".join(map(step, location))
+
+
+def name_places(locations: Iterable[Location]) -> str:
+    """Return the first few of some locations as a list for the user to read. The items of a list count as one."""
+    return name_first_few([general_path(location) for location in locations])
+
+
+def general_path(location: Location) -> str:
+    """Return the path of a location with `[*]` for each index, and without its `$.`."""
+    return re.sub(r"\[\d+\]", "[*]", expression_for(location)).removeprefix("$.")
+
+
+def name_first_few(places: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(places))
+    named = ", ".join(distinct[:_PLACES_NAMED])
+    if len(distinct) > _PLACES_NAMED:
+        return f"{named} and {len(distinct) - _PLACES_NAMED} more places"
+    return named

@@ -45,6 +45,14 @@ class Recording:
         return [located.exchange for located in self.located]
 
     @property
+    def located_by_position(self) -> dict[int, list[LocatedExchange]]:
+        """The exchanges that were read from each stored one. A bare body may hold several."""
+        found: dict[int, list[LocatedExchange]] = {}
+        for located in self.located:
+            found.setdefault(located.position, []).append(located)
+        return found
+
+    @property
     def documents(self) -> list[Json]:
         return [exchange.document for exchange in self.stored.exchanges]
 

@@ -15,6 +15,7 @@ EXAMPLES = (
     "reccli replace 'Get the wether' 'Get the weather' tests",
     "reccli replace get_weather fetch_weather --dry-run",
 )
+_ADVICE = "what is left could be the API's own, or cannot be changed safely; `reccli set` changes a value"
 
 
 def command(
@@ -30,6 +31,6 @@ def command(
     work = partial(replace.in_conversation, replace.Substitution(old, new))
     with running() as run:
         workspace = Workspace(paths, run)
-        groups = workspace.each_conversation(work, excused=(ReadOnly,))
-        if not editing.apply_and_report(run, workspace, groups, dry_run=dry_run, as_json=as_json):
+        plans = workspace.each_conversation(work, excused=(ReadOnly,))
+        if not editing.apply_checked_plans(run, workspace, plans, _ADVICE, dry_run=dry_run, as_json=as_json):
             run.found()

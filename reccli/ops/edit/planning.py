@@ -6,13 +6,27 @@ File names and lookup keys that depend on the request follow the edit.
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from reccli.containers.protocol import NameState, Naming
 from reccli.errors import Refused
-from reccli.model.changes import Create, FileChange, Rename, Replace, fingerprint
+from reccli.model.changes import Create, FileChange, Rename, Replace, destination, fingerprint
 from reccli.recording import lookup_keys
 from reccli.recording.reading import Recording
 from reccli.wire.patches import identical
+
+
+class CheckedPlan(NamedTuple):
+    """The plan of an edit that has searched its own result."""
+
+    changes: list[FileChange]
+    leftovers: list[str]  # a message for each file in which the job is not complete
+
+
+def with_leftover(recording: Recording, changes: list[FileChange], message: str) -> CheckedPlan:
+    """Return a plan with a message about its file, under the name that the file will have."""
+    renamed = next((destination(change) for change in changes if change.path == recording.file), None)
+    return CheckedPlan(changes, [f"{renamed or recording.file}: {message}"])
 
 
 def plan_edit(

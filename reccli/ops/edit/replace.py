@@ -1,35 +1,29 @@
-"""`replace`: changes a text in prompts, replies and tool calls. Ids, roles, URLs and settings are left as they are."""
+"""`replace`: changes a text wherever it is wording, and then searches the result for what is left."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import NamedTuple
 
-from reccli.dialects import summaries
+from reccli.dialects.common import vocabulary
+from reccli.dialects.common.streamed_text import Field
 from reccli.errors import Refused
-from reccli.model import Location, Text, ToolCall, ToolResult
-from reccli.model.changes import FileChange
-from reccli.ops.edit import planning
+from reccli.model import Location
+from reccli.ops import jsonpath
+from reccli.ops.edit import citations, keys, planning, split_text
+from reccli.ops.edit.planning import CheckedPlan
 from reccli.ops.edit.split_text import Rewriter, dropped_note
-from reccli.recording import writing
+from reccli.ops.edit.wording import Wording
+from reccli.recording import texts, writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
+from reccli.recording.texts import StoredText
 from reccli.recording.turns import Conversation
 from reccli.wire import json_text
-from reccli.wire.patches import Edit, Put, gather, lookup, walk
+from reccli.wire.patches import Put, gather
 from reccli.wire.splices import Splice, differences, splice
 
-_JSON_STRING = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?')
-_SETTINGS = ("type", "model", "encoding_format")  # keys that hold no text where an API defines them
-
-
-class _Place(NamedTuple):
-    """A part of an exchange's document whose strings are text, other than those under the `spared` keys."""
-
-    location: Location
-    spared: tuple[str, ...] = ()
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 
 
 @dataclass(frozen=True)
@@ -42,106 +36,135 @@ class Substitution:
 
         A text that is JSON, as arguments and results are, stays valid JSON.
         """
-        if text.lstrip().startswith(("{", "[")) and isinstance(json_text.parse_or_keep(text), dict | list):
+        if _is_json(text):
             return differences(text, _JSON_STRING.sub(self._in_literal, text))
         return [(*found.span(), self.new) for found in re.finditer(re.escape(self.old), text)]
 
+    def apply(self, text: str) -> str:
+        return splice(text, self.find(text))
+
     def _in_literal(self, literal: re.Match[str]) -> str:
-        value, is_a_key = json.loads(literal[1], strict=False), bool(literal[2])
-        if is_a_key or self.old not in value:
+        value = json.loads(literal[0], strict=False)
+        if self.old not in _unescaped(value):
             return literal[0]
-        return json.dumps(value.replace(self.old, self.new), ensure_ascii="\\u" in literal[1])
+        return json.dumps(self.apply(value), ensure_ascii="\\u" in literal[0])
+
+    def is_in(self, text: str) -> bool:
+        return self.old in _unescaped(text)
+
+    def is_left_in(self, text: str) -> bool:
+        """Tell whether a text has the old text, other than as a part of the new one."""
+        if self.old in self.new:
+            return any(self.old in part for part in _unescaped(text).split(self.new))
+        return self.is_in(text)
 
 
-def in_conversation(substitution: Substitution, conversation: Conversation) -> list[FileChange]:
+def _is_json(text: str) -> bool:
+    return text.lstrip().startswith(("{", "[")) and isinstance(json_text.parse_or_keep(text), dict | list)
+
+
+def _unescaped(text: str) -> str:
+    """Return a text, with the escapes in its strings undone if it is JSON."""
+    if "\\" not in text or not _is_json(text):
+        return text
+    return _JSON_STRING.sub(lambda literal: f'"{_unescaped(json.loads(literal[0], strict=False))}"', text)
+
+
+def in_conversation(substitution: Substitution, conversation: Conversation) -> CheckedPlan:
     """Plan the substitution in all of a test's files, if any of those that were asked for has the text."""
     by_file = {recording.file: _in_recording(substitution, recording) for recording in conversation.recordings}
-    if not any(by_file[file] for file in conversation.wanted):
-        return []
-    planned = list(chain.from_iterable(by_file.values()))
-    if conversation.damaged:
+    is_wanted = any(by_file[file].changes for file in conversation.wanted)
+    planned = CheckedPlan([], [])
+    for file, of_the_file in by_file.items():
+        if is_wanted or file in conversation.wanted:
+            planned.changes.extend(of_the_file.changes)
+            planned.leftovers.extend(of_the_file.leftovers)
+    if planned.changes and conversation.damaged:
         cause = f"{conversation.damaged.file} cannot be read, and may be a turn of the same test"
-        raise Refused(cause, "Mend or remove it first.", file=planned[0].path)
+        raise Refused(cause, "Mend or remove it first.", file=planned.changes[0].path)
     return planned
 
 
-def _in_recording(substitution: Substitution, recording: Recording) -> list[FileChange]:
+def _in_recording(substitution: Substitution, recording: Recording) -> CheckedPlan:
     rewritten, dropped = rewrite(substitution, recording)
-    return planning.plan_edit(recording, rewritten, dropped_note(dropped))
+    changes = planning.plan_edit(recording, rewritten, dropped_note(dropped))
+    places = list(_find_leftovers(substitution, rewritten))
+    if not places:
+        return CheckedPlan(changes, [])
+    recording.check_writable()
+    return planning.with_leftover(recording, changes, f"the old text is still in {jsonpath.name_places(places)}")
 
 
 def rewrite(substitution: Substitution, recording: Recording) -> tuple[Recording, int]:
     """Return the recording with the substitution made, and how many tokens lost their logprobs by it."""
-    edits: dict[int, list[Edit]] = {}
-    dropped = 0
-    for located in recording.located:
-        rewriter = Rewriter(located)
-        for choice in located.builders:
-            for streamed in choice.all_texts():
-                if splices := substitution.find(streamed.text):
-                    rewriter.rewrite(choice, streamed, splices)
-        if rewriter.stranded_repeats:
+    by_position = {
+        position: _ExchangeEdit(substitution, recording, exchanges)
+        for position, exchanges in recording.located_by_position.items()
+    }
+    copies = {text.text for edit in by_position.values() for text in edit.certain}
+    for edit in by_position.values():
+        edit.change_strings_and_keys(copies)
+    patches = {position: gather(edit.rewriter.edits) for position, edit in by_position.items()}
+    rewritten = citations.follow(recording, writing.rewrite(recording, patches))
+    rewritten = keys.rename(rewritten, {position: edit.new_keys for position, edit in by_position.items()})
+    return rewritten, sum(edit.rewriter.dropped_tokens for edit in by_position.values())
+
+
+class _ExchangeEdit:
+    """Collects the substitution's edits of one stored exchange."""
+
+    def __init__(self, substitution: Substitution, recording: Recording, exchanges: Sequence[LocatedExchange]) -> None:
+        self._substitution = substitution
+        self._wording = Wording(recording.container, exchanges)
+        self.rewriter = Rewriter(exchanges[0])
+        self.new_keys: dict[Location, str] = {}
+        pieces = self._change_streams(exchanges)
+        if self.rewriter.stranded_repeats:
             raise Refused("the stream's closing events disagree with its chunks", file=recording.file)
-        dropped += rewriter.dropped_tokens
-        places = [*_in_the_prompt(located), *_in_the_reply(located, rewriter)]
-        edits.setdefault(located.position, []).extend(
-            [*rewriter.edits, *_in_strings(substitution, recording, located, places)]
-        )
-    return writing.rewrite(recording, {position: gather(found) for position, found in edits.items()}), dropped
+        self._found = [
+            text for text in texts.list_strings_and_keys(exchanges[0].stored) if substitution.is_in(text.text)
+        ]
+        if self._found:
+            in_pieces = set(map(self.rewriter.locate_if_stored, pieces))
+            self._found = [text for text in self._found if text.is_key or text.location not in in_pieces]
+        self.certain = set(filter(self._wording.is_certain, self._found))
 
+    def _change_streams(self, exchanges: Sequence[LocatedExchange]) -> list[Field]:
+        """Change the texts that are stored in pieces, and return the fields that this has dealt with."""
+        find = self._substitution.find
+        for located in exchanges:
+            for choice in located.builders:
+                for streamed in choice.all_texts():
+                    if splices := find(streamed.text):
+                        self.rewriter.rewrite(choice, streamed, splices)
+            self.rewriter.drop_prompt_spelling(located, find)
+        pieces = list(split_text.list_streamed_fields(exchanges))
+        for location, streamed in split_text.list_unread_streams(exchanges):
+            splices = find(streamed.text)
+            is_one_text = split_text.is_split(streamed, splices) or _is_json(streamed.text)
+            if splices and is_one_text and not self._wording.is_spared(StoredText(location, streamed.text)):
+                self.rewriter.rewrite_unread(streamed, splices)
+                pieces += streamed.pieces
+        return pieces
 
-def _in_strings(
-    substitution: Substitution, recording: Recording, located: LocatedExchange, places: list[_Place]
-) -> Iterator[Edit]:
-    for start, spared in places:
-        for location, text in walk(lookup(located.stored.document, *start), start):
-            if not isinstance(text, str) or location[-1] in spared or recording.container.is_label(location):
+    def change_strings_and_keys(self, copies: Collection[str]) -> None:
+        """Change all that is wording. What could be the API's own changes only if it is among the `copies`."""
+        for text in self._found:
+            if self._wording.is_spared(text):
                 continue
-            if splices := substitution.find(text):
-                yield location, Put(splice(text, splices))
+            if text not in self.certain and self._wording.is_doubtful(text) and text.text not in copies:
+                continue
+            if text.is_key:
+                self.new_keys[text.location] = self._substitution.apply(text.text)
+            else:
+                self.rewriter.edits.append((text.location, Put(self._substitution.apply(text.text))))
 
 
-def _in_the_prompt(located: LocatedExchange) -> Iterator[_Place]:
-    prompt, body = located.exchange.prompt, located.stored.request_at
-    if not prompt.messages:  # such as a query to rank by, or a call of a recorded tool
-        yield _Place(body, _SETTINGS)
-        yield from (_Place((*body, *path)) for path in summaries.TOOL_ARGUMENTS)
-    for message in prompt.messages:
-        for part in message.flattened():
-            if isinstance(part, Text) and part.text:  # encrypted reasoning has no text, and stands for its whole item
-                yield _Place(part.location)
-            if isinstance(part, ToolCall):
-                yield _arguments_at(part.location, located)
-            if isinstance(part, ToolCall | ToolResult):
-                yield _Place((*part.location[:-1], "name"))
-    yield from (_Place(tool.location, _SETTINGS) for tool in prompt.tools)
-    yield _Place((*body, "tool_choice", "name"))
-    yield _Place((*body, "tool_choice", "function", "name"))
-
-
-def _arguments_at(location: Location, located: LocatedExchange) -> _Place:
-    """Return the place of a call's arguments.
-
-    Every argument of a named tool is text, but a built-in action has keys that the API defines.
-    """
-    if lookup(located.stored.document, *location[:-1], "name"):
-        return _Place(location)
-    return _Place(location, _SETTINGS)
-
-
-def _in_the_reply(located: LocatedExchange, rewriter: Rewriter) -> Iterator[_Place]:
-    """Yield the places in a reply that are not streamed text: tools' names, object arguments and tools' results."""
-    stored, names = located.stored, set()
-    if located.exchange.kind == "tool-result":
-        yield _Place(("response", "body"), ("type",))
-    for choice in located.builders:
-        for call in choice.calls:
-            names.add(call.name)
-            if call.object:
-                yield _arguments_at(rewriter.locate(call.object), located)
-    if not names:
-        return
-    for number, event in enumerate(stored.response.events):
-        for location, value in walk(event, stored.locate(number)):
-            if location[-1] == "name" and isinstance(value, str) and value in names:
-                yield _Place(location)
+def _find_leftovers(substitution: Substitution, recording: Recording) -> Iterator[Location]:
+    for exchanges in recording.located_by_position.values():
+        wording = Wording(recording.container, exchanges)
+        for text in texts.list_all(exchanges[0].stored):
+            if not substitution.is_left_in(text.text) or wording.is_spared(text):
+                continue
+            if wording.is_certain(text) or not vocabulary.is_api_name(text.text):
+                yield text.location

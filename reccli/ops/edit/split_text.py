@@ -5,7 +5,7 @@ are dropped.
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from reccli.dialects.common.builders import ChoiceBuilder, Logprobs
@@ -14,6 +14,7 @@ from reccli.errors import Refused
 from reccli.model import Json, Location
 from reccli.ops import confidence
 from reccli.plurals import counted
+from reccli.recording import texts
 from reccli.recording.exchanges import LocatedExchange
 from reccli.wire.patches import Edit, Put, children, walk
 from reccli.wire.splices import Splice, recut
@@ -57,25 +58,41 @@ class Rewriter:
         self.drop_spelling(choice.logprobs, find)
         self.drop_spelling(choice.repeated_logprobs, find)
 
+    def rewrite_unread(self, streamed: StreamedText, splices: list[Splice]) -> None:
+        """Rewrite a stream that no dialect reads."""
+        self.rewrite(ChoiceBuilder(), streamed, splices)
+
+    def drop_prompt_spelling(self, located: LocatedExchange, find: Finder) -> None:
+        for reply in located.replies:
+            if reply.prompt_logprobs:
+                self.drop_spelling([reply.prompt_logprobs], find)
+
     def drop_spelling(self, groups: list[Logprobs], find: Finder) -> None:
         if not groups:
             return
         for text_of in (_token_text, _token_bytes):
-            texts = list(map(text_of, groups))
-            for i in _touched(texts, find("".join(texts))):
+            spelled = list(map(text_of, groups))
+            for i in _touched(spelled, find("".join(spelled))):
                 self._drop(groups[i])
 
     def put(self, field: Field, value: Json) -> None:
         self.edits.append((self.locate(field), Put(value)))
 
     def locate(self, field: Field) -> Location:
+        location = self.locate_if_stored(field)
+        if location is None:
+            raise Refused("part of this text is stored as a number or as data", "Use `reccli set` on it.")
+        return location
+
+    def locate_if_stored(self, field: Field) -> Location | None:
+        """Return where a field is in the document, or None if a dialect made it up from other values."""
         event = self._stored.response.events[field.event]
         if isinstance(event, str):
             return self._stored.locate(field.event)
         if id(field.holder) not in self._holders:
             self._holders = dict(_objects(event, self._stored.locate(field.event)))
         if id(field.holder) not in self._holders:
-            raise Refused("part of this text is stored as a number or as data", "Use `reccli set` on it.")
+            return None
         return (*self._holders[id(field.holder)], field.key)
 
     def _follow(self, streamed: StreamedText, old: list[str], new: list[str]) -> set[int]:
@@ -113,25 +130,24 @@ class Rewriter:
 
 
 def _objects(value: Json, location: Location) -> Iterator[tuple[int, Location]]:
-    if type(value) is dict:
-        yield id(value), location
+    yield id(value), location
     for key, child in children(value):
         if child and type(child) in (dict, list):
             yield from _objects(child, (*location, key))
 
 
-def _with_whole_characters(texts: list[str]) -> tuple[list[str], list[set[int]]]:
+def _with_whole_characters(pieces: list[str]) -> tuple[list[str], list[set[int]]]:
     """Return the pieces with each split surrogate pair joined in its first piece, and the indices of those pieces."""
-    texts, halves = [*texts], []
-    for i, j in pairwise([i for i, text in enumerate(texts) if text]):
-        if "\ud800" <= texts[i][-1:] <= "\udbff" and "\udc00" <= texts[j][0] <= "\udfff":
-            texts[i], texts[j] = join([texts[i], texts[j][0]]), texts[j][1:]
+    pieces, halves = [*pieces], []
+    for i, j in pairwise([i for i, text in enumerate(pieces) if text]):
+        if "\ud800" <= pieces[i][-1:] <= "\udbff" and "\udc00" <= pieces[j][0] <= "\udfff":
+            pieces[i], pieces[j] = join([pieces[i], pieces[j][0]]), pieces[j][1:]
             halves.append({i, j})
-    return texts, halves
+    return pieces, halves
 
 
-def _touched(texts: Sequence[str], splices: Sequence[Splice]) -> set[int]:
-    ends = list(accumulate(map(len, texts)))
+def _touched(pieces: Sequence[str], splices: Sequence[Splice]) -> set[int]:
+    ends = list(accumulate(map(len, pieces)))
     touched: set[int] = set()
     for start, end, _ in splices:
         touched.update(range(bisect_right(ends, start), bisect_right(ends, end - 1) + 1))
@@ -156,3 +172,31 @@ def dropped_note(count: int) -> list[str]:
     if not count:
         return []
     return [f"dropped {counted(count, 'logprob')} that no longer described the text"]
+
+
+def list_streamed_fields(exchanges: Iterable[LocatedExchange]) -> Iterator[Field]:
+    """Yield the pieces of the texts that dialects read, and their repeats."""
+    for located in exchanges:
+        for choice in located.builders:
+            for streamed in choice.all_texts():
+                yield from streamed.pieces
+                yield from (repeat.field for repeat in streamed.repeats)
+
+
+def list_unread_streams(exchanges: Sequence[LocatedExchange]) -> Iterator[tuple[Location, StreamedText]]:
+    """Yield the streams that no dialect reads, given all the exchanges that were read from one body."""
+    fields = [*list_streamed_fields(exchanges), *list_logprob_fields(exchanges)]
+    return texts.list_streams(exchanges[0].stored, fields)
+
+
+def list_logprob_fields(exchanges: Iterable[LocatedExchange]) -> Iterator[Field]:
+    for located in exchanges:
+        for choice in located.builders:
+            yield from (group.field for group in (*choice.logprobs, *choice.repeated_logprobs))
+        yield from (reply.prompt_logprobs.field for reply in located.replies if reply.prompt_logprobs)
+
+
+def is_split(streamed: StreamedText, splices: Iterable[Splice]) -> bool:
+    """Tell whether any splice reaches over more than one piece."""
+    ends = list(accumulate(len(piece.value) for piece in streamed.pieces))
+    return any(bisect_right(ends, start) != bisect_right(ends, end - 1) for start, end, _ in splices if start < end)

@@ -7,6 +7,8 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from reccli.dialects.common import vocabulary
+
 
 class Role(Enum):
     NONE = auto()
@@ -19,7 +21,6 @@ class Role(Enum):
     SET_COOKIE = auto()
 
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 _SUFFIXES = ("value", "string", "header", "json", "base")  # as in `secret_value` or `key_base64`
 _PASSWORD = re.compile(r"pass(?:word|wd|phrase)$|^pwd$")
 _CREDENTIAL = re.compile(
@@ -42,7 +43,7 @@ _AUTH_OBJECT = re.compile(r"(?i)auth|credential|secret")
 @lru_cache(4096)
 def role(name: str, parent: str = "") -> Role:
     """Return what a field's name says about its value. `parent` is the name of the object that holds the field."""
-    words = [word.lower() for word in _WORD.findall(name)]
+    words = vocabulary.split_words(name)
     is_header = parent.lower().endswith("headers")
     if words == ["value"] and parent:
         return role(parent)
