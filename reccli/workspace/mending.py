@@ -40,6 +40,7 @@ class Mending:
         self._on_trial = OnTrial(workspace)
         self._rejected: dict[tuple[str, int, bool], str] = {}  # by file, position, and whether it was a guess
         self._round_size: int | None = None  # in tests; it shrinks while an adoption that breaks another is sought
+        self._needs_a_pause = False
 
     def run(self, on_kept: Callable[[Sequence[Storage]], None]) -> MendResult:
         last, adopted = self._run_tests(), list[Adoption]()
@@ -102,10 +103,13 @@ class Mending:
         return self._run_again()
 
     def _run_again(self) -> RunResult:
-        try:
-            return self._run_tests()
-        except EmptyRun:
-            self._note("this run opened no recording; waiting a minute, in case a server's port is not yet free")
+        if not self._needs_a_pause:
+            try:
+                return self._run_tests()
+            except EmptyRun:
+                self._note("this run opened no recording")
+                self._needs_a_pause = True
+        self._note("waiting a minute, in case a server's port is not yet free")
         time.sleep(_SECONDS_TO_FREE_A_PORT)
         try:
             return self._run_tests()
