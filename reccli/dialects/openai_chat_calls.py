@@ -36,6 +36,8 @@ def _read_fragment(fragment: Json, function: Json, choice: int, out: Assembler, 
         return
     if id_ and not call.id:
         call.id = str(id_)
+    if key == "input":
+        call.takes_json = False
     out.arguments(call, function, key)
 
 

@@ -206,6 +206,7 @@ def _call(item: Json, index: Hashable, out: Assembler) -> CallBuilder:
         is_hosted = str(lookup(item, "environment", "type")).startswith("container")
         by_client = (item["type"] in _CLIENT_CALLS and not is_hosted) or item.get("execution") == "client"
         call = out.open_call(index, id_, item["type"].removesuffix("_call"), by_client=by_client)
+        call.takes_json = item["type"] == "function_call"
         for alias in filter(None, (id_, item.get("id"))):
             open_calls[alias] = call
     if item.get("name"):

@@ -24,6 +24,8 @@ _GENERATION_URL = re.compile(
     r"[/:](completions?|(stream)?generate(content)?|chat|messages|responses|interactions|converse|invoke)[\w-]*(\?|$)",
     re.IGNORECASE,
 )
+_PROMPT_KEYS = frozenset(("messages", "message", "prompt", "contents", "input", "inputs", "query", "question"))
+_ACCEPTED = (202, 204)
 _MOST_PROBLEMS = 10
 
 
@@ -133,6 +135,8 @@ def _completion(
         problems += reply.problems
         if streamed:
             problems += reply_problems.find_in_stream(reply, has_failed=bool(error))
+        if not error:
+            problems += reply_problems.find_bad_arguments(reply)
     if streamed and len(replies) > 1:
         problems.append(Problem("run-together", f"the body holds {len(replies)} responses, shown as choices"))
     if streamed and error and choices:
@@ -202,7 +206,7 @@ def _other(file: str, number: int, container: Container, stored: StoredExchange)
         error = _reported_error(frames)
     if not summary and not error:
         summary = Summary("unknown", _unknown_headline(frames), value=frames.value)
-        if frames.is_stream or (stored.method == "POST" and _GENERATION_URL.search(stored.url or "")):
+        if _may_be_a_model_call(stored):
             problems.append(Problem("unknown-dialect", f"no reply could be read: {summary.headline}"))
 
     model = lookup(frames.value, "model")
@@ -223,6 +227,20 @@ def _other(file: str, number: int, container: Container, stored: StoredExchange)
         problems=_capped(problems),
         read_rest=partial(rests.gather_for_other, container, stored, summary, error, model),
     )
+
+
+def _may_be_a_model_call(stored: StoredExchange) -> bool:
+    """Tell whether an unread response may be a model's reply, rather than telemetry or other traffic."""
+    is_stream, request = stored.response.is_stream, stored.request
+    if stored.method not in (None, "POST"):
+        return False
+    if stored.status in _ACCEPTED and not stored.response.data:
+        return False
+    is_generation = bool(_GENERATION_URL.search(stored.url or ""))
+    if request is None:
+        return is_generation or (is_stream and not stored.url)
+    has_a_prompt = isinstance(request, dict) and not _PROMPT_KEYS.isdisjoint(request)
+    return (is_generation or is_stream) and (has_a_prompt or bool(prompts.requested_model(request, stored.url)))
 
 
 def _reported_error(frames: Frames) -> Failure | None:

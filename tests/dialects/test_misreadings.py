@@ -18,7 +18,10 @@ def called(*pieces):
     [
         (chat("At", "At six", "At six or", "At six or so"), ["restated"]),
         (chat("ha", "ha", "ha", "ha", "ha"), []),
-        (called('{"a"', '{"a": 1}'), ["restated"]),
+        (called('{"a"', '{"a": 1}'), ["bad-arguments"]),
+        (called('a": ', "1}"), ["bad-arguments"]),
+        ([*called('{"a"')[:-1], chunk(finish="length")], []),
+        ([chunk(tool_calls=[{"index": 0, "custom": {"name": "sql", "input": "SELECT 1"}}], finish="tool_calls")], []),
         (called('{"a": "', "{}", '"}'), []),
         (
             [{"candidates": [{"content": {"parts": [{"novel": {"text": "Six"}}]}, "finishReason": "STOP"}]}],

@@ -23,6 +23,7 @@ class CallBuilder:
         self.id = id_
         self.name = name
         self.by_client = by_client
+        self.takes_json = True  # a custom tool takes free text
         self.arguments = StreamedText()
         self.object: Field | None = None  # arguments that came whole, as an object
         self.by_path: Json = None  # arguments that came value by value

@@ -25,15 +25,23 @@ def find_in_stream(reply: ReplyBuilder, *, has_failed: bool) -> Iterator[Problem
 def _find_in_pieces(choice: ChoiceBuilder) -> Iterator[Problem]:
     if any(map(_is_cumulative, choice.texts.values())):
         yield Problem("restated", "each chunk repeats all the text before it; they are shown joined, as a client would")
-    for call in choice.calls:
-        if choice.finish_reason not in _CUT_OFF and _does_not_join(call):
-            message = f"the pieces of {call.name}'s arguments do not join into JSON; some may be resent"
-            yield Problem("restated", message)
 
 
-def _does_not_join(call: CallBuilder) -> bool:
-    is_joined = call.by_client and sum(bool(piece.value) for piece in call.arguments.pieces) > 1
-    return is_joined and call.arguments.text.startswith("{") and isinstance(call.parsed_arguments(), str)
+def find_bad_arguments(reply: ReplyBuilder) -> Iterator[Problem]:
+    """Yield a warning for each tool call whose arguments are not JSON, although nothing cut the reply off."""
+    for choice in reply.choices.values():
+        for call in choice.calls:
+            if choice.finish_reason in _CUT_OFF or not _has_bad_arguments(call):
+                continue
+            message = f"the arguments of {call.name} are not JSON, although the reply finished"
+            if sum(bool(piece.value) for piece in call.arguments.pieces) > 1:
+                message = f"the pieces of {call.name}'s arguments do not join into JSON; some may be lost or resent"
+            yield Problem("bad-arguments", message)
+
+
+def _has_bad_arguments(call: CallBuilder) -> bool:
+    text = call.arguments.text
+    return call.by_client and call.takes_json and bool(text.strip()) and call.parsed_arguments() == text
 
 
 def _is_cumulative(streamed: StreamedText) -> bool:
