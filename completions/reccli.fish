@@ -54,7 +54,7 @@ complete -c reccli -n '__fish_seen_subcommand_from diff' -l full -d 'Shorten not
 complete -c reccli -n '__fish_seen_subcommand_from diff' -l color -x -a 'auto always never' -d 'auto, always or never'
 complete -c reccli -n '__fish_seen_subcommand_from diff' -l no-pager -d 'Never page the output'
 complete -c reccli -n __fish_use_subcommand -f -a check -d 'Report what is broken, cut short, misnamed, misplaced or secret'
-complete -c reccli -n '__fish_seen_subcommand_from check' -l select -x -d 'Only these codes: unreadable, cut-short, inconsistent, key-mismatch, unreachable, not-normalized, credential'
+complete -c reccli -n '__fish_seen_subcommand_from check' -l select -x -d 'Only these codes: unreadable, cut-short, inconsistent, key-mismatch, unreachable, not-normalized, credential, unauthorized, bad-arguments'
 complete -c reccli -n '__fish_seen_subcommand_from check' -l ignore -x -d 'All but these codes'
 complete -c reccli -n '__fish_seen_subcommand_from check' -l trace -r -d 'A file from `reccli trace`. Repeatable'
 complete -c reccli -n '__fish_seen_subcommand_from check' -l write-baseline -d 'Accept today\'s findings, so that only new ones are reported'

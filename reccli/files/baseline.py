@@ -5,6 +5,7 @@ It holds no message and no secret.
 
 import json
 import os
+import re
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -24,6 +25,8 @@ NAME = ".reccli-baseline.json"
 FORMAT = "reccli-baseline"
 VERSION = 2  # it added the entries of `why`, so a baseline with none of those is still written as version 1
 
+_CONFLICT_MARK = re.compile(rb"^<{7}", re.MULTILINE)
+_COMMON_ANCESTOR = re.compile(rb"^\|{7}.*?^={7}", re.MULTILINE | re.DOTALL)
 _FOLLOWING = threading.Lock()  # or two threads would each save the baseline without the other's renames
 
 
@@ -65,7 +68,8 @@ class Baseline:
             if was_checked(path, entry.code) or not os.path.exists(path):
                 del self.marks[entry]
         for finding in findings:
-            self.marks[self._entry(finding)] = finding.marks
+            entry = self._entry(finding)
+            self.marks[entry] = self.marks.get(entry, frozenset()) | finding.marks
 
     def save(self) -> None:
         """Write the baseline with one entry a line, sorted, so that git merges it well."""
@@ -87,17 +91,29 @@ class Baseline:
         return Entry(self.name(finding.file), finding.code, finding.kind, finding.exchange)
 
 
-def load(root: Path) -> Baseline:
+def load(root: Path, *, will_write: bool = False) -> Baseline:
+    """Read a project's baseline. One with a merge conflict is read only by a command that `will_write` it."""
     found = Baseline(root)
     if not os.path.exists(found.path):
         return found
     with about(found.path):
+        data = encoding.plain(Path(found.path).read_bytes())
+        is_in_conflict = bool(_CONFLICT_MARK.search(data))
+        if is_in_conflict and not will_write:
+            raise ReccliError("the baseline has a merge conflict", "`reccli check --write-baseline` mends it.")
         try:
-            document = json_text.parse(encoding.plain(Path(found.path).read_bytes()))
-            _read(document, found)
+            _read(_join_both_sides(data) if is_in_conflict else json_text.parse(data), found)
         except (Damaged, TypeError, LookupError, AttributeError):
             raise ReccliError("the baseline is damaged", "Mend it, or remove it and write it again.") from None
     return found
+
+
+def _join_both_sides(data: bytes) -> Json:
+    """Return the entries of both sides of a merge conflict, so that none is lost that this run does not check."""
+    lines = [line.strip().removesuffix(b",") for line in _COMMON_ANCESTOR.sub(b"", data).splitlines()]
+    versions = [int(version) for version in re.findall(rb'"version": (\d+)', data)]
+    entries = [json_text.parse(line) for line in lines if line.startswith(b"{") and line.endswith(b"}")]
+    return {"format": FORMAT, "version": max(versions, default=VERSION), "findings": entries}
 
 
 def _read(document: Json, into: Baseline) -> None:
@@ -107,9 +123,11 @@ def _read(document: Json, into: Baseline) -> None:
     for item in document["findings"]:
         marks = frozenset(item.get("marks", ()))
         if item["code"] in (MISS, DRIFT):
-            into.requests[RequestEntry(item.get("test"), item.get("file"), item["code"])] = marks
+            request = RequestEntry(item.get("test"), item.get("file"), item["code"])
+            into.requests[request] = into.requests.get(request, frozenset()) | marks
         else:
-            into.marks[Entry(item["file"], item["code"], item.get("kind"), item.get("exchange"))] = marks
+            entry = Entry(item["file"], item["code"], item.get("kind"), item.get("exchange"))
+            into.marks[entry] = into.marks.get(entry, frozenset()) | marks
 
 
 def follow_renames(changes: Sequence[FileChange], settings: SettingsFinder) -> list[str]:

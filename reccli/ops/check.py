@@ -5,28 +5,44 @@ Advice is given only where it would work.
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from reccli import containers
 from reccli.containers.protocol import NameState
 from reccli.errors import Damaged, ReccliError, Unread
 from reccli.model.findings import Finding
 from reccli.ops.edit import normalize, planning, redact
+from reccli.ops.secrets import occurrences
+from reccli.ops.secrets.occurrences import Occurrence
 from reccli.ops.secrets.search import Kind, Policy
 from reccli.recording import replay
 from reccli.recording.reading import Recording
 
-CODES = ("unreadable", "cut-short", "inconsistent", "key-mismatch", "unreachable", "not-normalized", "credential")
+# These are only warnings until the user selects them, so that an upgrade fails nobody's build.
+_WARNING_CODES = ("unauthorized", "bad-arguments")
+CODES = (
+    *("unreadable", "cut-short", "inconsistent", "key-mismatch", "unreachable", "not-normalized", "credential"),
+    *_WARNING_CODES,
+)
 
 _PROBLEM_CODES = {
     "cut-short": "cut-short",
     "unreadable-event": "unreadable",
     "bad-framing": "unreadable",
     "disagrees": "inconsistent",
+    "bad-arguments": "bad-arguments",
 }
+_REFUSED_STATUSES = (401, 403)
+_BY_HAND = "remove it by hand"
 _KEY_DIGITS = 12
-_NOUNS = {Kind.SECRET: "a secret", Kind.ACCOUNT: "an account id", Kind.COOKIE: "a cookie"}
+_NOUNS = {
+    Kind.SECRET: "a secret",
+    Kind.ACCOUNT: "an account id",
+    Kind.COOKIE: "a cookie",
+    Kind.ADDRESS: "an account id",
+}
 _GRAVITY = ("secret", "unreadable", "cut-short", "inconsistent", "unreachable", "key-mismatch", "account", "cookie")
 
 
@@ -38,6 +54,7 @@ class Checks:
     policy: Policy = field(default_factory=Policy)
     shared_folders: Sequence[str] = ()
     normalizes_cassettes: bool = True
+    selected: frozenset[str] = frozenset()  # the codes that the user named
 
 
 @dataclass(frozen=True)
@@ -62,6 +79,8 @@ def examine(checks: Checks, recording: Recording) -> FileReport:
     unstable: Sequence[str] = ()
     if not checks.codes.isdisjoint(_PROBLEM_CODES.values()):
         found += _problems(recording)
+    if "unauthorized" in checks.codes:
+        found += _unauthorized(recording)
     if "key-mismatch" in checks.codes:
         found += _key_mismatch(recording)
     if "unreachable" in checks.codes:
@@ -72,10 +91,19 @@ def examine(checks: Checks, recording: Recording) -> FileReport:
             message = "ids or times are not stable; run `reccli normalize`"
             found.append(Finding(recording.file, "not-normalized", message))
     if "credential" in checks.codes:
-        advice = "remove it by hand" if recording.stored.read_only else "run `reccli redact`"
-        found += _credentials(recording.file, redact.Redaction(checks.policy, recording).found, advice)
-    found = [finding for finding in found if finding.code in checks.codes]
-    return FileReport(recording.file, found, recording.test_id, unstable)
+        redaction = redact.Redaction(checks.policy, recording)
+        found += _credentials(recording.file, redaction.find(recording), partial(_advise, recording, redaction))
+    return FileReport(recording.file, _graded(checks, found), recording.test_id, unstable)
+
+
+def _graded(checks: Checks, found: Iterable[Finding]) -> list[Finding]:
+    """Return the findings that were asked for, with those marked that are only warnings."""
+    graded = []
+    for finding in found:
+        is_mild = finding.code in _WARNING_CODES or finding.group is Kind.ADDRESS
+        if finding.code in checks.codes:
+            graded.append(replace(finding, is_warning=is_mild and finding.code not in checks.selected))
+    return graded
 
 
 def examine_damaged(checks: Checks, error: Damaged) -> FileReport:
@@ -84,10 +112,11 @@ def examine_damaged(checks: Checks, error: Damaged) -> FileReport:
 
 
 def examine_unread(checks: Checks, file: Unread) -> FileReport:
-    path, found = file.file or "", []
-    if "credential" in checks.codes:
-        found = list(_credentials(path, redact.in_unread(checks.policy, file), "remove it by hand"))
-    return FileReport(path, found)
+    path = file.file or ""
+    if "credential" not in checks.codes:
+        return FileReport(path, [])
+    found = _credentials(path, occurrences.find_in_unread(checks.policy, file), lambda _: _BY_HAND)
+    return FileReport(path, _graded(checks, found))
 
 
 def _problems(recording: Recording) -> Iterator[Finding]:
@@ -103,6 +132,15 @@ def _problems(recording: Recording) -> Iterator[Finding]:
             yield Finding(recording.file, code, message, number)
 
 
+def _unauthorized(recording: Recording) -> Iterator[Finding]:
+    for exchange in recording.exchanges:
+        status = exchange.status or (exchange.error and exchange.error.status)
+        if status in _REFUSED_STATUSES:
+            number = exchange.number if len(recording.located) > 1 else None
+            message = f"the server refused the request with {status}; record it again with a key that works"
+            yield Finding(recording.file, "unauthorized", message, number)
+
+
 def _unreachable(checks: Checks, recording: Recording) -> Iterator[Finding]:
     if why := recording.container.why_unreachable(recording.file, recording.stored, checks.shared_folders):
         yield Finding(recording.file, "unreachable", why)
@@ -115,10 +153,23 @@ def _key_mismatch(recording: Recording) -> Iterator[Finding]:
         yield Finding(recording.file, "key-mismatch", naming.explanation, group=naming.state, right_name=right_name)
 
 
-def _credentials(file: str, found: dict[Kind, redact.SecretPlaces], advice: str) -> Iterator[Finding]:
-    for kind in filter(found.__contains__, Kind):
-        message = f"{_NOUNS[kind]} is in {found[kind].describe()}; {advice}"
-        yield Finding(file, "credential", message, kind=kind.value, group=kind, marks=frozenset(found[kind].marks))
+def _credentials(
+    file: str, found: Sequence[Occurrence], advise: Callable[[Sequence[Occurrence]], str]
+) -> Iterator[Finding]:
+    for kind in Kind:
+        if of_the_kind := [occurrence for occurrence in found if occurrence.kind is kind]:
+            message = f"{_NOUNS[kind]} is in {occurrences.name_places(of_the_kind)}; {advise(of_the_kind)}"
+            marks = frozenset(occurrence.mark for occurrence in of_the_kind)
+            reported_as = Kind.ACCOUNT if kind is Kind.ADDRESS else kind
+            yield Finding(file, "credential", message, kind=reported_as.value, group=kind, marks=marks)
+
+
+def _advise(recording: Recording, redaction: redact.Redaction, found: Sequence[Occurrence]) -> str:
+    if not all(redaction.is_wanted(occurrence.kind, occurrence.value) for occurrence in found):
+        return "replay may match on it, so have the recorder filter it"
+    if recording.stored.read_only:
+        return _BY_HAND
+    return "run `reccli redact`"
 
 
 def excuse_quoted_values(report: FileReport, is_quoted: Callable[[Sequence[str]], object]) -> FileReport:
@@ -172,6 +223,6 @@ def _with_advice(finding: Finding, *, is_free: bool, is_dead: bool) -> Finding:
     return replace(finding, message=f"{finding.message}; `reccli rekey` renames it")
 
 
-def _gravity(finding: Finding) -> int:
+def _gravity(finding: Finding) -> tuple[bool, int]:
     word = finding.kind or finding.code
-    return _GRAVITY.index(word) if word in _GRAVITY else len(_GRAVITY)
+    return finding.is_warning, _GRAVITY.index(word) if word in _GRAVITY else len(_GRAVITY)

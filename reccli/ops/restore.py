@@ -220,10 +220,8 @@ def _credentials(recording: Recording, checkout: Checkout) -> set[tuple[str, str
 
     Values are left out, since a new cookie in place of an old one changes nothing.
     """
-    found = set()
-    for kind, where in Redaction(checkout.policy_for(recording.file), recording).found.items():
-        found |= {(kind.value, place) for place in where.places}
-    return found
+    found = Redaction(checkout.policy_for(recording.file), recording).find(recording)
+    return {(each.kind.value, each.place) for each in found}
 
 
 def _volatile(recording: Recording) -> set[str]:

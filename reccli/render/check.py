@@ -35,13 +35,20 @@ def _line(screen: Screen, finding: Finding) -> None:
         place += f":{finding.line}"
     elif finding.exchange is not None:
         place += f" #{finding.exchange}"
-    screen.line((place, "bold"), ": ", (finding.code, "red"), ": ", finding.message)
+    code = (f"{finding.code} (warning)", "yellow") if finding.is_warning else (finding.code, "red")
+    screen.line((place, "bold"), ": ", code, ": ", finding.message)
 
 
 def tally(found: Sequence[Finding]) -> str:
-    counts = Counter(finding.kind or finding.code for finding in found)
-    return f"{counted(len(found), 'finding')}: " + ", ".join(f"{count:,} {word}" for word, count in counts.items())
+    sums = []
+    for noun, is_warning in (("finding", False), ("warning", True)):
+        counts = Counter(finding.kind or finding.code for finding in found if finding.is_warning == is_warning)
+        if counts:
+            each = ", ".join(f"{count:,} {word}" for word, count in counts.items())
+            sums.append(f"{counted(counts.total(), noun)}: {each}")
+    return "; ".join(sums)
 
 
 def as_json(finding: Finding) -> Json:
-    return {key: getattr(finding, key) for key in ("file", "code", "message", "exchange", "line", "kind")}
+    fields = {key: getattr(finding, key) for key in ("file", "code", "message", "exchange", "line", "kind")}
+    return fields | {"warning": finding.is_warning}

@@ -25,10 +25,13 @@ class Inspection:
         ignore: Sequence[str] = (),
         traces: Sequence[str] = (),
         use_baseline: bool = True,
+        will_write: bool = False,
         hook: bool = False,
     ) -> None:
         runs = workspace.read_traces(traces)
-        self.baseline = baseline.load(workspace.root) if use_baseline else baseline.Baseline(workspace.root)
+        self.baseline = baseline.Baseline(workspace.root)
+        if use_baseline:
+            self.baseline = baseline.load(workspace.root, will_write=will_write)
         self._checks_for = partial(_checks_for, workspace.settings, select, ignore, hook)
         quoted = QuotedValues(workspace.project)
         reports = [
@@ -49,14 +52,16 @@ def _checks_for(
     settings: SettingsFinder, select: Sequence[str], ignore: Sequence[str], hook: bool, path: str
 ) -> Checks:
     nearest = settings.for_file(path)
+    asks_for_all_cassettes = not hook and "not-normalized" in check.codes(select)
     if not select:
-        select = nearest.check_select or CODES
+        select = nearest.check_select
         ignore = [*ignore, *nearest.check_ignore]
     return Checks(
-        codes=check.codes(select) - check.codes(ignore),
+        codes=check.codes(select or CODES) - check.codes(ignore),
         policy=policies.policy_from(nearest),
         shared_folders=[nearest.absolute(folder) for folder in nearest.shared_folders],
-        normalizes_cassettes=not hook or policies.is_listed_for_normalizing(settings, path),
+        normalizes_cassettes=asks_for_all_cassettes or policies.is_listed_for_normalizing(settings, path),
+        selected=check.codes(select),
     )
 
 

@@ -98,7 +98,7 @@ def list_tests_to_record(result: RunResult) -> list[str]:
 
 def write_baseline(workspace: Workspace, result: RunResult) -> str:
     """Accept the findings of some runs, and return the baseline's path. The entries of tests that did not run stay."""
-    accepted, runs = baseline.load(workspace.root), result.runs
+    accepted, runs = baseline.load(workspace.root, will_write=True), result.runs
     unexamined = set(map(_entry, runs.requests)) - set(map(_entry, _select_requests(workspace, runs)))
     for entry in list(accepted.requests.keys() - unexamined):
         if _has_run_or_gone(workspace, entry, runs):

@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from reccli.errors import ReadOnly, Unread
 from reccli.evidence.source.quoted_values import QuotedValues
+from reccli.files.settings import SettingsFinder
 from reccli.model.changes import FileChange
+from reccli.ops import check
 from reccli.ops.edit import normalize, redact
 from reccli.ops.edit.normalize import Level
+from reccli.ops.edit.planning import CheckedPlan
+from reccli.ops.secrets.search import Policy
 from reccli.recording.turns import Conversation
 from reccli.workspace import Workspace, policies
 
@@ -28,15 +33,21 @@ def plan_normalize(workspace: Workspace, level: Level, *, force: bool, hook: boo
     workspace.reporter.warn_of_many(left_alone)
 
 
-def plan_redact(workspace: Workspace, patterns: Sequence[re.Pattern[str]]) -> Iterator[list[FileChange]]:
-    """Yield the changes for each recording, and report as a failure each credential that cannot be removed."""
-    policy_for = partial(policies.policy_for_file, workspace.settings, patterns=patterns)
+def plan_redact(workspace: Workspace, patterns: Sequence[re.Pattern[str]], *, is_gate: bool) -> Iterator[CheckedPlan]:
+    """Yield the plan for each recording. A credential in a file of an unknown format is reported as a failure.
+
+    A run that `is_gate` fails a commit or a build, so it leaves alone what `check` only warns of.
+    """
+    policy_for = partial(_policy_for, workspace.settings, patterns, is_gate)
     unread: list[Unread] = []
-    for planned in workspace.each(partial(redact.redact, policy_for), unread=unread):
-        if planned.stuck:
-            workspace.reporter.fail(planned.stuck)
-        yield planned.changes
+    yield from workspace.each(partial(redact.redact, policy_for), unread=unread)
     for file in unread:
         if refusal := redact.refusal_for(policy_for(file.file or ""), file):
             workspace.reporter.fail(refusal)
     workspace.reporter.warn_of_many([str(file) for file in unread])
+
+
+def _policy_for(settings: SettingsFinder, patterns: Sequence[re.Pattern[str]], is_gate: bool, path: str) -> Policy:
+    nearest = settings.for_file(path)
+    spares_addresses = is_gate and "credential" not in check.codes(nearest.check_select)
+    return replace(policies.policy_from(nearest, patterns), spares_addresses=spares_addresses)

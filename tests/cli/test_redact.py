@@ -85,10 +85,54 @@ def test_text_outside_the_exchanges_is_masked():
     redacted(http(f": {KEY}\n\n".encode() + sse(chat("Six"))))
 
 
-def test_a_secret_that_cannot_be_reached_is_an_error():
+def test_a_secret_that_cannot_be_reached_is_named():
     result = reccli("redact", save("a", http(gzip.compress(f": {KEY}\n\n".encode() + sse(chat("Six"))))))
-    assert result.status == 2
-    assert "a credential remains" in result.err
+    assert result.status == 1
+    assert "a credential remains in response.body" in result.err
+
+
+def test_a_key_split_over_events_of_an_unknown_type():
+    asides = [{"type": "aside.delta", "aside": piece} for piece in ("Use ", KEY[:9], KEY[9:18], KEY[18:])]
+    body = sse([*asides, *chat("Six")])
+    assert "a secret is in response.body[*].aside" in reccli("check", save("b.sse", body)).out
+    redacted(body, secrets=[KEY[9:18], KEY[18:]])
+
+
+def test_a_secret_that_is_a_key_of_an_object():
+    path = redacted(cassette(interaction(completion("Six") | {"spend": {KEY: 3}})))
+    assert read(path).documents[0]["response"]["body"]["spend"] == {"REDACTED": 3}
+
+
+def test_two_secret_keys_of_one_object_do_not_merge():
+    path = save("a.yaml", cassette(interaction(completion("Six") | {"spend": {KEY: 3, KEY + "x": 4}})))
+    result = reccli("redact", path)
+    assert result.status == 1
+    assert "remains in response.body.spend" in result.err
+    assert KEY not in result.out + result.err
+    assert sorted(read(path).documents[0]["response"]["body"]["spend"].values()) == [3, 4]
+
+
+def test_a_pattern_that_matches_a_number_is_named_and_a_comment_is_still_masked():
+    content = cassette(interaction(completion("Six") | {"phone": 5550100123}))
+    path = save("a.yaml", b"# ask 5550100999\n" + content)
+    result = reccli("redact", "--pattern", r"\b\d{10}\b", path)
+    assert result.status == 1
+    assert "a credential remains in response.body.phone\n" in result.err
+    assert path.read_bytes() == b"# ask XXXXXXXXXX\n" + content
+
+
+def test_a_pattern_does_not_rename_the_keys_of_the_api():
+    path = save("a.yaml", cassette(interaction(completion("The content is private"))))
+    assert reccli("redact", "--pattern", "content", path).status == 0
+    assert only(path).choices[0].text == "The REDACTED is private"
+
+
+def test_a_binary_body_keeps_its_length():
+    def protobuf(text):
+        return b"\x0a%c%s\x10\xff\x01" % (len(text), text.encode())
+
+    path = redacted(cassette(interaction(protobuf(KEY))))
+    assert read(path).stored.exchanges[0].response.data == protobuf("X" * len(KEY))
 
 
 def test_patterns_come_from_the_command_line_and_the_settings():

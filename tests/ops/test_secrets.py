@@ -1,6 +1,8 @@
 import base64
+import gzip
 import json
 import re
+from urllib.parse import quote
 
 import pytest
 
@@ -135,3 +137,94 @@ def test_a_recording_in_an_unknown_format_is_named_and_searched():
     assert reccli("redact", "new").status == 2
     assert reccli("check", "new").status == 1
     assert reccli("diff", "old", "new").status == 2
+
+
+@pytest.mark.parametrize("header", ["authorization", "x-api-key", "cookie", "set-cookie", "openai-organization"])
+@pytest.mark.parametrize("value", ["OPENAI-ORG-XXX", "set-cookie-xxx", "XXX-TEAM", "OPENAI_ORG_ID", "[removed]"])
+def test_a_placeholder_is_known_by_its_shape_in_every_header(header, value):
+    assert found(value, header, "headers") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "parent"),
+    [
+        (HEX[:32], "agent_key", "body"),
+        (f'task done, "crew_key": "{HEX[:32]}"', "log", "body"),
+        ("3f2b8c1e-5a2d-4046-9f3b-7c1e5a2d8046", "run_token", "body"),
+        (f"sha256:{HEX}", "content_key", "body"),
+        (f"phc_{RANDOM[:43]}", "api_key", "body"),
+        (f"pk_live_{SECRET}", "x-api-key", "headers"),
+        (SECRET, "public_api_key", "body"),
+        (f'<input name="authenticity_token" value="{SECRET}">', "body", "response"),
+        (f"report-uri https://a.example/?api-key={SECRET}", "content-security-policy", "headers"),
+        ("See https://a.example/?key=page42b for more", "content", "message"),
+    ],
+)
+def test_ids_checksums_and_public_tokens_are_no_secrets(text, name, parent):
+    assert found(text, name, parent) == []
+
+
+@pytest.mark.parametrize("name", ["token", "api_key", "azure_key", "github_token"])
+def test_a_credential_may_look_like_a_checksum(name):
+    assert found(HEX[:32], name, "body") == [HEX[:32]]
+
+
+@pytest.mark.parametrize(("name", "spreads"), [("api_key", True), ("door_key", False)])
+def test_only_a_certain_secret_is_sought_in_other_places(name, spreads):
+    search = Search(Policy(), [{"response": {"body": {name: SECRET}}}])
+    assert search.find(SECRET, name, "body")
+    assert bool(search.find(f"It is {SECRET}.")) == spreads
+
+
+def test_what_leaves_the_machine_is_cleaned_of_guesses_too():
+    search = Search(Policy(), [{"DOOR_KEY": HEX[:32]}], is_wary=True)
+    assert search.find(f"It is {HEX[:32]}.")
+
+
+def test_a_finding_names_the_field_inside_a_string_or_a_packed_body():
+    log = b"\x0a\x30" + json.dumps({"client_secret": SECRET}).encode() + b"\x10\xff"
+    save("a.yaml", cassette(interaction(log)))
+    save("b.yaml", cassette(interaction(gzip.compress(json.dumps({"auth": {"jwt": SECRET}}).encode()))))
+    save("c.yaml", cassette(interaction(sse(chat(KEYS[0][:9], KEYS[0][9:])))))
+    places = [
+        row["message"].partition(";")[0].removeprefix("a secret is in ") for row in reccli("check", "--json").rows
+    ]
+    assert places == [
+        "response.body (client_secret)",
+        "response.body.auth.jwt",
+        "response.body[*].choices[*].delta.content",
+    ]
+
+
+ARN = "arn:aws:bedrock:us-east-1:407318265091:inference-profile/tides"
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        f"https://a.example/client/v4/accounts/{HEX[:32]}/ai/run",
+        "https://a.example/v1/projects/harbour-works/locations/global/models/demo:generateContent",
+        f"https://a.example/model/{quote(ARN, safe='')}/converse",
+    ],
+)
+def test_an_account_id_in_a_url_is_a_warning_until_selected_and_stays(url):
+    path = save("a.yaml", cassette(interaction(completion("Six") | {"profile": url}, url=url)))
+    result = reccli("check")
+    assert result.status == 0
+    assert "credential (warning): an account id is in request.url" in result.out
+    assert reccli("check", "--select", "credential").status == 1
+    before = path.read_bytes()
+    assert reccli("redact").status == 0
+    assert path.read_bytes() == before
+
+
+def test_an_account_id_in_a_replys_arn_goes_but_fails_no_gate_until_selected():
+    path = save("a.yaml", cassette(interaction(completion("Six") | {"profile": ARN})))
+    assert reccli("redact", "--check").status == 0
+    assert reccli("redact", "--hook", path).out == ""
+    settings = save("reccli.toml", 'check-select = ["credential"]')
+    assert reccli("redact", "--check").status == 1
+    settings.unlink()
+    assert reccli("redact").status == 0
+    assert ARN.replace("407318265091", "0" * 12) in path.read_text()
+    assert findings() == []

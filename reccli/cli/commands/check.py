@@ -46,6 +46,7 @@ def command(
             ignore=ignore or (),
             traces=trace or (),
             use_baseline=not no_baseline,
+            will_write=write_baseline,
             hook=hook,
         )
         if write_baseline:
@@ -63,8 +64,9 @@ def command(
 def _sum_up(run: Run, inspection: Inspection, *, hook: bool) -> None:
     new = inspection.new_findings
     accepted = len(inspection.findings) - len(new)
-    if new:
+    if any(not finding.is_warning for finding in new):
         run.found()
+    if new:
         run.note(view.tally(new))
     elif not hook and not run.status:
         run.note(f"no {'new findings' if accepted else 'findings'} in {counted(len(inspection.files), 'recording')}")

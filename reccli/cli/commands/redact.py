@@ -11,6 +11,7 @@ from reccli.workspace import Workspace
 from reccli.workspace.scrubbing import plan_redact
 
 EXAMPLES = ("reccli redact", "reccli redact --pattern 'my-team\\.openai\\.azure\\.com' tests", "reccli redact --check")
+_ADVICE = "what is left cannot be rewritten safely; remove it by hand or with `reccli unset`, or record again"
 
 
 def command(
@@ -28,7 +29,7 @@ def command(
     patterns = [compile_pattern(each) for each in pattern or ()]
     with running(full=full) as run:
         workspace = Workspace(paths, run, lenient=hook)
-        groups = plan_redact(workspace, patterns)
-        editing.apply_and_report(
-            run, workspace, groups, dry_run=dry_run, check=check, hook=hook and not full, as_json=as_json
+        plans = plan_redact(workspace, patterns, is_gate=hook or check)
+        editing.apply_checked_plans(
+            run, workspace, plans, _ADVICE, dry_run=dry_run, check=check, hook=hook and not full, as_json=as_json
         )

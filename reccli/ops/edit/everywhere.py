@@ -1,10 +1,12 @@
 """Replaces a value wherever it is in a recording, in any string or split over chunks. `redact` and `mv` use this."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from reccli.model import Json
+from reccli.ops.edit import split_text
 from reccli.ops.edit.split_text import Finder, Rewriter
+from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.wire.json_patch import refine
 from reccli.wire.patches import Edit, Patch, apply, gather
@@ -21,20 +23,24 @@ def plan_replacement(recording: Recording, find: Finder, in_strings: Callable[[J
 
     `find` is given each reassembled text, and `in_strings` is then given each document, to edit single strings.
     """
-    split: dict[int, list[Edit]] = {}
-    dropped = 0
-    for located in recording.located:
-        rewriter = Rewriter(located)
-        for choice in located.builders:
-            rewriter.replace_everywhere(choice, find)
-        for reply in located.replies:
-            if reply.prompt_logprobs:
-                rewriter.drop_spelling([reply.prompt_logprobs], find)
-        split.setdefault(located.position, []).extend(rewriter.edits)
+    patches, dropped = {}, 0
+    for position, exchanges in recording.located_by_position.items():
+        rewriter = _rewrite_joined_texts(exchanges, find)
         dropped += rewriter.dropped_tokens
-    patches = {}
-    for position, document in enumerate(recording.documents):
-        first = refine(document, gather(split.get(position, ())))
+        document = exchanges[0].stored.document
+        first = refine(document, gather(rewriter.edits))
         if patch := gather([((), first), *in_strings(apply(document, first))]):
             patches[position] = patch
     return Replacement(patches, dropped)
+
+
+def _rewrite_joined_texts(exchanges: Sequence[LocatedExchange], find: Finder) -> Rewriter:
+    rewriter = Rewriter(exchanges[0])
+    for located in exchanges:
+        for choice in located.builders:
+            rewriter.replace_everywhere(choice, find)
+        rewriter.drop_prompt_spelling(located, find)
+    for _, streamed in split_text.list_unread_streams(exchanges):
+        if split_text.is_split(streamed, splices := find(streamed.text)):
+            rewriter.rewrite_unread(streamed, splices)
+    return rewriter

@@ -1,168 +1,156 @@
-"""`redact`: removes credentials and private values."""
+"""`redact`: removes credentials and private values, and then searches the result for what is left."""
 
-import hashlib
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 from reccli.errors import ReccliError, Refused, Unread
 from reccli.model import Json, Location
-from reccli.model.changes import FileChange
-from reccli.ops import jsonpath
-from reccli.ops.edit import everywhere, planning
+from reccli.ops.edit import citations, everywhere, keys, planning
+from reccli.ops.edit.planning import CheckedPlan
 from reccli.ops.edit.split_text import dropped_note
+from reccli.ops.secrets import occurrences
+from reccli.ops.secrets.occurrences import Occurrence
 from reccli.ops.secrets.search import Kind, Policy, Search, Span, fields
 from reccli.ops.secrets.shapes import PLACEHOLDER
-from reccli.recording import writing
+from reccli.recording import texts, writing
 from reccli.recording.reading import Recording
-from reccli.wire.patches import Edit, Patch, Put
+from reccli.wire import json_text
+from reccli.wire.patches import Edit, Put, identical, lookup
 from reccli.wire.splices import Splice, splice
 
-_PLACES_NAMED = 4
-_OUTSIDE = "text outside the exchanges"
 _REQUEST_PARTS = {"url": "URL", "headers": "headers", "body": "body"}
-
-
-@dataclass
-class SecretPlaces:
-    """The places in a file that hold secrets of one kind."""
-
-    places: dict[str, None] = field(default_factory=dict)
-    marks: set[str] = field(default_factory=set)  # tell one value from another, but are too short to give one away
-
-    def add(self, place: str, value: str) -> None:
-        self.places[place] = None
-        self.marks.add(hashlib.sha256(value.encode("utf-8", "replace")).hexdigest()[:6])
-
-    def describe(self) -> str:
-        named = ", ".join(place.removeprefix("$.") for place in list(self.places)[:_PLACES_NAMED])
-        if len(self.places) > _PLACES_NAMED:
-            return f"{named} and {len(self.places) - _PLACES_NAMED} more places"
-        return named
-
-
-@dataclass(frozen=True)
-class RedactPlan:
-    changes: list[FileChange]
-    stuck: Refused | None = None  # some secret is where it cannot be reached
+_MOST_MASKS_TRIED = 20
 
 
 class Redaction:
-    """The secrets found in one recording, and the patches that remove them."""
+    """Finds the secrets of one recording, and removes them."""
 
     def __init__(self, policy: Policy, recording: Recording) -> None:
-        self.recording = recording
-        self.search = Search(policy, recording.documents, recording.stored.credentials)
-        self.found: dict[Kind, SecretPlaces] = {}
-        self.replacement = everywhere.plan_replacement(recording, self._in_reply, self._in_strings)
-        if not self.found:
-            for text, span in self.beyond_the_documents(recording):
-                self.found.setdefault(span.kind, SecretPlaces()).add(_OUTSIDE, text[span.start : span.end])
+        self._recording = recording
+        self._search = occurrences.start_search(policy, recording)
+        self.dropped_tokens = 0
 
-    def beyond_the_documents(self, recording: Recording) -> Iterator[tuple[str, Span]]:
-        """Yield the secrets outside a recording's documents: in comments, in keys, and in the recorder's own fields.
+    def find(self, recording: Recording) -> list[Occurrence]:
+        """Return all that is private in the recording, or in a rewritten form of it."""
+        return occurrences.find_all(self._search, recording)
 
-        Call it once the documents are clean. Field names are not trusted here, since raw text does not show what holds
-        a field.
-        """
-        bodies = [stored.response.data for stored in recording.stored.exchanges if stored.response.packing]
-        for data in (recording.decoded.data, *recording.attached.values(), *bodies):
-            text = data.decode("latin-1")
-            for span in self.search.find_certain(text):
-                yield text, span
+    def is_wanted(self, kind: Kind, value: str) -> bool:
+        """Tell whether a value is to go. An account id stays in an address if replay may match on it."""
+        if kind is not Kind.ADDRESS:
+            return True
+        return not self._search.policy.spares_addresses and value not in self._requests
 
-    def _in_reply(self, text: str) -> list[Splice]:
-        return self._splices(text, self.search.find(text), ())
+    @cached_property
+    def _requests(self) -> str:
+        requests = [document.get("request") for document in self._recording.documents]
+        return json_text.readable([[lookup(request, "url"), lookup(request, "body")] for request in requests])
+
+    def rewrite(self) -> Recording:
+        replacement = everywhere.plan_replacement(self._recording, self._in_joined_text, self._in_strings)
+        self.dropped_tokens = replacement.dropped_tokens
+        rewritten = citations.follow(self._recording, writing.rewrite(self._recording, replacement.patches))
+        return _mask_outside(self._search, keys.rename(rewritten, self._find_new_keys(rewritten)))
+
+    def _in_joined_text(self, text: str) -> list[Splice]:
+        return self._splices(text, self._search.find(text), ())
 
     def _in_strings(self, document: Json) -> Iterator[Edit]:
-        if not self.search.has_leads and not self.found:
-            return
         for location, name, parent, text in fields(document):
-            spans = self.search.find(text, name, parent, in_request=location[0] == "request")
-            if spans and (splices := self._splices(text, spans, location)):
+            spans = self._search.find(text, name, parent, in_request=location[0] == "request")
+            splices = self._splices(text, spans, location)
+            if splices and texts.is_binary_body(document, location):
+                splices = [(start, end, "X" * _count_bytes(text[start:end])) for start, end, _ in splices]
+            if splices:
                 yield location, Put(splice(text, splices))
 
-    def _splices(self, text: str, spans: list[Span], location: Location) -> list[Splice]:
+    def _find_new_keys(self, recording: Recording) -> dict[int, dict[Location, str]]:
+        new_keys: dict[int, dict[Location, str]] = {}
+        for position, exchanges in recording.located_by_position.items():
+            for key in dict(occurrences.find_in_keys(self._search, exchanges[0])):
+                if splices := self._splices(key.text, self._search.find(key.text), key.location):
+                    new_keys.setdefault(position, {})[key.location] = splice(key.text, splices)
+        return new_keys
+
+    def _splices(self, text: str, spans: Sequence[Span], location: Location) -> list[Splice]:
         splices = []
         for span in spans:
             value = text[span.start : span.end]
-            if placeholder := self.recording.container.placeholder(value, location, PLACEHOLDER):
-                self.found.setdefault(span.kind, SecretPlaces()).add(self._place(location), value)
+            usual = "0" * len(value) if span.kind is Kind.ADDRESS else PLACEHOLDER  # an ARN keeps its form
+            placeholder = self._recording.container.placeholder(value, location, usual)
+            if placeholder and self.is_wanted(span.kind, value):
                 splices.append((span.start, span.end, placeholder))
         return splices
 
-    def _place(self, location: Location) -> str:
-        if not location:
-            return "the reply"
-        place = re.sub(r"\[\d+\]", "[*]", jsonpath.expression_for(location))
-        return splice(place, [(span.start, span.end, PLACEHOLDER) for span in self.search.find(place)])  # a key, too
+
+def _count_bytes(text: str) -> int:
+    return len(text.encode("utf-8", "surrogateescape"))
 
 
-def redact(policy_for: Callable[[str], Policy], recording: Recording) -> RedactPlan:
-    policy = policy_for(recording.file)
-    redaction = Redaction(policy, recording)
-    patches = redaction.replacement.patches
-    rewritten = writing.rewrite(recording, patches)
-    if redaction.found:
+def redact(policy_for: Callable[[str], Policy], recording: Recording) -> CheckedPlan:
+    redaction = Redaction(policy_for(recording.file), recording)
+
+    def find_wanted(searched: Recording) -> list[Occurrence]:
+        return [each for each in redaction.find(searched) if redaction.is_wanted(each.kind, each.value)]
+
+    found = find_wanted(recording)
+    if found:
         recording.check_writable()
-    rewritten = _masked(redaction.search, rewritten)
+    elif not policy_for(recording.file).patterns:  # a pattern may still match in a comment
+        return CheckedPlan([], [])
+    rewritten = redaction.rewrite()
+    left = find_wanted(rewritten) if rewritten is not recording else found
 
-    everything = SecretPlaces()
-    for found in redaction.found.values():
-        everything.places |= found.places
-    notes = [f"redacted {everything.describe() or _OUTSIDE}"]
-    notes += dropped_note(redaction.replacement.dropped_tokens)
-    if parts := _matched_parts(recording, patches):
-        notes.append(
-            f"replay matches on the request's {' and '.join(parts)}, so have the recorder ignore or filter that"
-        )
-    stuck = None
-    if redaction.found and any(redaction.beyond_the_documents(rewritten)):
-        cause = "a credential remains where it cannot be rewritten, such as in a key or a packed comment"
-        stuck = Refused(cause, "Remove it by hand, or record again.", file=recording.file)
-    return RedactPlan(planning.plan_edit(recording, rewritten, notes, keep_keys=True), stuck)
+    removed = [each for each in found if each not in left]
+    notes = [f"redacted {occurrences.name_places(removed) or occurrences.OUTSIDE}"]
+    notes += dropped_note(redaction.dropped_tokens)
+    if parts := " and ".join(_list_matched_parts(recording, rewritten)):
+        notes.append(f"replay matches on the request's {parts}, so have the recorder ignore or filter that")
+    changes = planning.plan_edit(recording, rewritten, notes, keep_keys=True)
+    if not left:
+        return CheckedPlan(changes, [])
+    return planning.with_leftover(recording, changes, f"a credential remains in {occurrences.name_places(left)}")
 
 
-def _matched_parts(recording: Recording, patches: dict[int, Patch]) -> list[str]:
-    changed: set[str] = set()
-    for patch in patches.values():
-        if isinstance(patch, dict) and isinstance(request := patch.get("request"), dict):
-            changed.update(request)
-    return [word for part, word in _REQUEST_PARTS.items() if part in changed & recording.container.replay_matches]
+def _list_matched_parts(old: Recording, new: Recording) -> Iterator[str]:
+    """Yield the parts of the requests that changed, and that the recorder compares on replay."""
+    pairs = list(zip(old.documents, new.documents, strict=True))
+    for part, word in _REQUEST_PARTS.items():
+        is_same = all(identical(lookup(a, "request", part), lookup(b, "request", part)) for a, b in pairs)
+        if part in old.container.replay_matches and not is_same:
+            yield word
 
 
-def _masked(search: Search, recording: Recording) -> Recording:
+def _mask_outside(search: Search, recording: Recording) -> Recording:
     """Return the recording with the secrets outside its documents masked, as in comments or a HAR file's cookie lists.
 
-    A mask is as long as what it hides, so every length stays right. If a mask would change a document, none is used.
+    A mask is as long as what it hides, so every length stays right. A mask that would change a document is not used.
     """
-    data = recording.decoded.data
-    for with_patterns in (True, False):
-        spans = search.find_certain(data.decode("latin-1"), with_patterns=with_patterns)
-        if not spans or recording.stored.read_only:
-            break
-        try:
-            candidate = writing.reread(recording, splice(data, [(a, b, b"X" * (b - a)) for a, b, _ in spans]))
-        except Refused:
-            continue
-        if writing.holds(candidate, recording.documents):
-            return candidate
+    text = recording.decoded.data.decode("latin-1")
+    spans = search.find_certain(text, with_patterns=True)
+    if not spans or recording.stored.read_only:
+        return recording
+    if masked := _try_masks(recording, spans):
+        return masked
+    by_value: dict[str, list[Span]] = {}
+    for span in spans:
+        by_value.setdefault(text[span.start : span.end], []).append(span)
+    for of_one_value in list(by_value.values())[:_MOST_MASKS_TRIED]:
+        recording = _try_masks(recording, of_one_value) or recording
     return recording
 
 
-def in_unread(policy: Policy, file: Unread) -> dict[Kind, SecretPlaces]:
-    """Search the text of a file that cannot be read as a recording for secrets."""
-    found: dict[Kind, SecretPlaces] = {}
-    line, position = 1, 0
-    for span in Search(policy).find(file.text):
-        line, position = line + file.text.count("\n", position, span.start), span.start
-        found.setdefault(span.kind, SecretPlaces()).add(f"line {line}", file.text[span.start : span.end])
-    return found
+def _try_masks(recording: Recording, spans: Sequence[Span]) -> Recording | None:
+    masks = [(span.start, span.end, b"X" * (span.end - span.start)) for span in spans]
+    try:
+        masked = writing.reread(recording, splice(recording.decoded.data, masks))
+    except Refused:
+        return None
+    return masked if writing.holds(masked, recording.documents) else None
 
 
 def refusal_for(policy: Policy, file: Unread) -> ReccliError | None:
-    found = in_unread(policy, file)
+    found = [each for each in occurrences.find_in_unread(policy, file) if each.kind is not Kind.ADDRESS]
     if not found:
         return None
-    cause = f"a credential is on {next(iter(found.values())).describe()}, in a format that reccli cannot rewrite"
+    cause = f"a credential is on {occurrences.name_places(found)}, in a format that reccli cannot rewrite"
     return Refused(cause, "Remove it by hand.", file=file.file)

@@ -16,6 +16,7 @@ from reccli.ops import confidence
 from reccli.plurals import counted
 from reccli.recording import texts
 from reccli.recording.exchanges import LocatedExchange
+from reccli.recording.texts import StoredText
 from reccli.wire.patches import Edit, Put, children, walk
 from reccli.wire.splices import Splice, recut
 
@@ -200,3 +201,24 @@ def is_split(streamed: StreamedText, splices: Iterable[Splice]) -> bool:
     """Tell whether any splice reaches over more than one piece."""
     ends = list(accumulate(len(piece.value) for piece in streamed.pieces))
     return any(bisect_right(ends, start) != bisect_right(ends, end - 1) for start, end, _ in splices if start < end)
+
+
+def list_joined_texts(exchanges: Sequence[LocatedExchange]) -> Iterator[StoredText]:
+    """Yield each text that no one string holds: streamed pieces of any event type, and what logprobs spell."""
+    rewriter = Rewriter(exchanges[0])
+
+    def stored_at(field: Field, text: str) -> StoredText:
+        return StoredText(rewriter.locate_if_stored(field) or ("response", "body"), text)
+
+    for located in exchanges:
+        token_lists = [[reply.prompt_logprobs] for reply in located.replies if reply.prompt_logprobs]
+        for choice in located.builders:
+            token_lists += [choice.logprobs, choice.repeated_logprobs]
+            for streamed in choice.all_texts():
+                if len(pieces := streamed.pieces) > 1:
+                    yield stored_at(next((piece for piece in pieces if piece.value), pieces[0]), streamed.text)
+        for groups in filter(None, token_lists):
+            for text_of in (_token_text, _token_bytes):
+                yield stored_at(groups[0].field, "".join(map(text_of, groups)))
+    for location, streamed in list_unread_streams(exchanges):
+        yield StoredText(location, streamed.text)

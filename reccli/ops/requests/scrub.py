@@ -6,7 +6,7 @@ from dataclasses import replace
 from reccli.errors import ReccliError
 from reccli.model import Exchange, Json
 from reccli.model.sent import SentRequest
-from reccli.ops.secrets.search import Policy, Search, fields
+from reccli.ops.secrets.search import Kind, Policy, Search, fields
 from reccli.ops.secrets.shapes import PLACEHOLDER
 from reccli.wire import json_text
 from reccli.wire.patches import Put, apply, gather, identical
@@ -19,7 +19,7 @@ def scrub_request(sent: SentRequest, policy: Policy, environment: Mapping[str, s
     Its headers and the environment show which values are credentials, wherever else those turn up.
     """
     request = {"url": sent.url, "body": sent.body}
-    search = Search(policy, [{"request": request | {"headers": sent.headers}}, dict(environment)])
+    search = Search(policy, [{"request": request | {"headers": sent.headers}}, dict(environment)], is_wary=True)
     clean = without_secrets(search, request)
     if search.find_certain(json_text.readable(clean["body"]), with_patterns=True):  # in a key, say
         clean["body"] = None
@@ -31,7 +31,9 @@ def scrub_request(sent: SentRequest, policy: Policy, environment: Mapping[str, s
 def without_secrets(search: Search, request: dict[str, Json]) -> dict[str, Json]:
     edits = []
     for location, name, parent, text in fields(request):
-        if spans := search.find(text, name, parent, in_request=True):
+        if spans := [
+            span for span in search.find(text, name, parent, in_request=True) if span.kind is not Kind.ADDRESS
+        ]:
             edits.append((location, Put(splice(text, [(span.start, span.end, PLACEHOLDER) for span in spans]))))
     return dict(apply(request, gather(edits)))
 
@@ -44,4 +46,4 @@ def make_resendable(policy: Policy, exchange: Exchange) -> dict[str, Json]:
     if isinstance(request.body, str) and not request.body.isprintable():
         raise ReccliError("its body is an upload, which a command cannot spell", file=exchange.file)
     fields_ = {"method": request.method, "url": request.url, "headers": dict(request.headers), "body": request.body}
-    return without_secrets(Search(policy, [fields_]), fields_)
+    return without_secrets(Search(policy, [fields_], is_wary=True), fields_)

@@ -31,6 +31,7 @@ _SYNTAXES = (
         False,
     ),
 )
+_OPEN_FIELD = re.compile(r"""(?:"([\w.-]+)\\*"\s*:\s*\\*"[^"]*|(?:^|[?&])([\w.-]+)=[^&\s"]*|<([\w.-]+)>[^<>]*)\Z""")
 _USER_INFO = re.compile(r"://[^/\s:@\"'<>]*:([^/\s@\"'<>]+)@")
 _ESCAPES: dict[str, tuple[re.Pattern[str], Callable[[str], str]]] = {
     "\\": (
@@ -105,3 +106,9 @@ def unescaped(text: str) -> Iterator[Unescaped]:
     for mark, (escapes, decode) in _ESCAPES.items():
         if mark in text and escapes.search(text):
             yield Unescaped(text, escapes, decode)
+
+
+def find_field_at(text: str, start: int) -> str | None:
+    """Return the name of the field whose value goes on at an offset, if a string holds JSON, XML or a URL."""
+    match = _OPEN_FIELD.search(text[max(0, start - 200) : start])
+    return match[match.lastindex or 0] if match else None

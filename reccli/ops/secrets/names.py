@@ -14,7 +14,8 @@ class Role(Enum):
     NONE = auto()
     CREDENTIAL = auto()
     PASSWORD = auto()  # may well be an ordinary word
-    PERHAPS = auto()  # a credential in a header or a URL; in a body, only if its value looks random
+    LIKELY = auto()  # a credential in a header or a URL; in a body, only if its value looks random
+    PERHAPS = auto()  # the same, but in a body it may well be an id or a checksum
     SIGNATURE = auto()  # a credential in a header or a URL; in a body, replies are signed too
     ACCOUNT = auto()
     COOKIE = auto()
@@ -32,10 +33,17 @@ _CREDENTIAL = re.compile(
 _OTHER_MEANINGS = {
     *("page", "pagination", "next", "prev", "previous", "continuation", "cursor", "sync", "resume", "progress"),
     *("change", "client", "request", "idempotency", "cache", "partition", "routing", "surrogate", "sort", "primary"),
-    *("foreign", "object", "public", "websocket", "ratelimit", "limit", "lookup", "group"),
+    *("foreign", "object", "websocket", "ratelimit", "limit", "lookup", "group"),
     *("per", "first", "last", "max", "min", "new", "decoded", "eos", "bos", "pad", "unk", "sep", "cls", "mask"),
     *("start", "end", "stop", "special"),
 }
+_PUBLIC = {"public", "publishable", "site", "csrf", "xsrf", "authenticity"}  # such a value is given to every browser
+# Words before `key` or `token` that say whose credential it is.
+_ISSUERS = {
+    *("app", "application", "user", "service", "oauth", "aws", "azure", "google", "github", "gitlab", "slack", "hf"),
+    *("openai", "anthropic", "gemini", "cohere", "mistral", "groq", "together", "openrouter", "serper", "serpapi"),
+}
+_BROWSER_POLICY = re.compile(r"(?i)content-security-policy(?:-report-only)?|report-to|reporting-endpoints|nel")
 _ACCOUNT = re.compile(r"(?:organi[sz]ation|org|project|account|workspace|tenant)(?:id|uuid)?$")
 _AUTH_OBJECT = re.compile(r"(?i)auth|credential|secret")
 
@@ -58,6 +66,8 @@ def role(name: str, parent: str = "") -> Role:
         return Role.ACCOUNT
     if _PASSWORD.search(joined) or words[-1] == "pwd":
         return Role.PASSWORD
+    if not _PUBLIC.isdisjoint(words[-3:-1]) and words[-1] in ("key", "token"):
+        return Role.NONE
     if _CREDENTIAL.search(joined):
         return Role.CREDENTIAL
     if not _OTHER_MEANINGS.isdisjoint(words[:-1]):
@@ -66,9 +76,16 @@ def role(name: str, parent: str = "") -> Role:
         return Role.CREDENTIAL
     if words[-1] in ("signature", "sig") or words == ["key"]:
         return Role.SIGNATURE
-    if words[-1] in ("key", "token", "auth"):
-        return Role.PERHAPS
-    return Role.NONE
+    if words[-1] not in ("key", "token", "auth"):
+        return Role.NONE
+    if len(words) == 1 or not _ISSUERS.isdisjoint(words):
+        return Role.LIKELY
+    return Role.PERHAPS
+
+
+def is_told_to_browsers(name: str, parent: str) -> bool:
+    """Tell whether a header is a policy that every visitor receives, so that the tokens in its URLs are public."""
+    return parent.lower().endswith("headers") and bool(_BROWSER_POLICY.fullmatch(name))
 
 
 def is_private(name: str, parent: str = "") -> bool:

@@ -9,13 +9,13 @@ import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from enum import Enum
-from functools import cached_property
+from enum import Enum, auto
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from reccli import patterns
 from reccli.model import Json, Location
-from reccli.ops.secrets import in_text, names, shapes
+from reccli.ops.secrets import addresses, in_text, names, shapes
 from reccli.ops.secrets.names import Role
 from reccli.wire import json_text
 from reccli.wire.literals import Literals
@@ -42,12 +42,22 @@ class Kind(Enum):
     SECRET = "secret"
     ACCOUNT = "account"
     COOKIE = "cookie"
+    ADDRESS = "address"  # an account id in a URL's path, in an ARN, or wherever replay may match on it
+
+
+class _Setting(Enum):
+    """Where a named value stands, which decides how much its name is believed."""
+
+    SENT = auto()  # in a header, or as a parameter of the request's own URL or form
+    LINK = auto()  # as a parameter of a URL that some text mentions
+    FIELD = auto()
 
 
 class Span(NamedTuple):
     start: int
     end: int
     kind: Kind = Kind.SECRET
+    is_guess: bool = False  # so the same value in another place is not taken for a secret
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,7 @@ class Policy:
     patterns: Sequence[re.Pattern[str]] = ()
     headers: Sequence[str] = ()
     allowed: Sequence[str] = ()
+    spares_addresses: bool = False
 
 
 def fields(
@@ -83,8 +94,12 @@ def fields(
 
 
 class Search:
-    def __init__(self, policy: Policy, documents: Iterable[Json] = (), cookies: Iterable[str] = ()) -> None:
+    def __init__(
+        self, policy: Policy, documents: Iterable[Json] = (), cookies: Iterable[str] = (), *, is_wary: bool = False
+    ) -> None:
+        """Learn the secrets of some documents. A search that `is_wary` takes each guess for a certainty."""
         self.policy = policy
+        self._is_wary = is_wary
         self._headers = {name.lower() for name in policy.headers}
         self._known: dict[str, Kind] = {}
         # A stream has the same few strings in every chunk, and a request repeats the one before it.
@@ -101,17 +116,14 @@ class Search:
         return Literals(self._known, overlapping=True)
 
     def find(self, text: str, name: str = "", parent: str = "", *, in_request: bool = False) -> list[Span]:
-        """Return the secrets in a text, in order and not overlapping.
-
-        An account id in a request's URL or body is left, since replay may match on it.
-        """
+        """Return the secrets in a text, in order and not overlapping."""
         spans = self._by_name_or_content(text, name, parent)
         if self._known or self.policy.patterns:
             spans = spans + self._by_echo_or_pattern(text)
         if not spans:
             return []
         if in_request and not parent.lower().endswith("headers"):
-            spans = [span for span in spans if span.kind is not Kind.ACCOUNT]
+            spans = [span._replace(kind=Kind.ADDRESS) if span.kind is Kind.ACCOUNT else span for span in spans]
         return self._cleaned(text, spans)
 
     def find_certain(self, text: str, *, with_patterns: bool = False) -> list[Span]:
@@ -130,7 +142,8 @@ class Search:
             if (text, name, parent) in self._evident:
                 continue
             for span in self._by_name_or_content(text, name, parent):
-                self._learn(text[span.start : span.end], span.kind)
+                if span.kind is not Kind.ADDRESS and (self._is_wary or not span.is_guess):
+                    self._learn(text[span.start : span.end], span.kind)
             if text.startswith(('{"', "[{", "{\n", "[\n")):  # only its tree tells what holds each field
                 self._learn_from(json_text.parse_or_keep(text))
 
@@ -141,10 +154,10 @@ class Search:
         """
         shortest = _SHORTEST_ECHO if kind is Kind.SECRET else _SHORTEST_COOKIE_ECHO
         for form in _forms(value):
-            if len(form) >= shortest and not shapes.is_words(form) and not shapes.is_placeholder(form):
+            if len(form) >= shortest and not shapes.is_words(form) and not _is_harmless(form):
                 self._known.setdefault(form, kind)
 
-    def _by_name(self, text: str, name: str, parent: str, *, is_parameter: bool = False) -> list[Span]:
+    def _by_name(self, text: str, name: str, parent: str, setting: _Setting) -> list[Span]:
         role = names.role(name, parent)
         is_header = parent.lower().endswith("headers")
         if is_header and name.lower() in self._headers:
@@ -161,25 +174,35 @@ class Search:
         value = text[start:]
         if scheme and "=" in value:  # a signed request's list of parameters
             value = value.replace(" ", "")
-        if not _is_a_credential(value, role, is_sent_as_one=is_header or is_parameter):
+        if self._is_wary and role is Role.PERHAPS:
+            role = Role.LIKELY
+        if _is_harmless(value) or not _suits(value, role, setting):
             return []
-        return [Span(start, len(text))]
+        is_guess = role in (Role.PERHAPS, Role.SIGNATURE) and setting is not _Setting.SENT
+        return [Span(start, len(text), is_guess=is_guess)]
 
     def _by_name_or_content(self, text: str, name: str, parent: str) -> list[Span]:
         spans = self._evident.get((text, name, parent))
         if spans is None:
-            spans = self._evident[text, name, parent] = self._by_name(text, name, parent)
+            setting = _Setting.SENT if parent.lower().endswith("headers") else _Setting.FIELD
+            spans = self._evident[text, name, parent] = self._by_name(text, name, parent, setting)
             if len(text) >= _SHORTEST_ECHO and not _is_a_blob(text):
-                spans += _through_escapes(text, self._by_content)
+                spans += _through_escapes(text, partial(self._by_content, name, parent))
         return spans
 
-    def _by_content(self, text: str) -> Iterator[Span]:
+    def _by_content(self, name: str, parent: str, text: str) -> Iterator[Span]:
         for start, end, is_account in shapes.shaped(text):
             yield Span(start, end, Kind.ACCOUNT if is_account else Kind.SECRET)
+        yield from (Span(start, end, Kind.ADDRESS) for start, end in addresses.find_in_arns(text))
+        if (parent, name) == ("request", "url"):
+            yield from (Span(start, end, Kind.ADDRESS) for start, end in addresses.find_in_path(text))
+        of_parameters = _Setting.SENT if parent == "request" or self._is_wary else _Setting.LINK
         for found in in_text.named_values(text):
-            value = text[found.start : found.end]
-            for span in self._by_name(value, found.name, "", is_parameter=found.is_parameter):
-                yield Span(found.start + span.start, found.start + span.end, span.kind)
+            if names.is_told_to_browsers(name, parent):
+                break
+            setting = of_parameters if found.is_parameter else _Setting.FIELD
+            for span in self._by_name(text[found.start : found.end], found.name, "", setting):
+                yield span._replace(start=found.start + span.start, end=found.start + span.end)
 
     def _by_echo_or_pattern(self, text: str) -> list[Span]:
         if text not in self._by_value:
@@ -216,7 +239,7 @@ def _through_escapes(text: str, search: Callable[[str], Iterable[Span]], depth: 
         return spans
     for inner in in_text.unescaped(text):
         for span in _through_escapes(inner.text, search, depth - 1):
-            spans.append(Span(inner.in_source(span.start), inner.in_source(span.end), span.kind))
+            spans.append(span._replace(start=inner.in_source(span.start), end=inner.in_source(span.end)))
     return spans
 
 
@@ -232,14 +255,14 @@ def _is_a_blob(text: str) -> bool:
     return is_padding and data.endswith(outside_the_alphabet)
 
 
-def _is_a_credential(value: str, role: Role, *, is_sent_as_one: bool) -> bool:
-    return _suits(value, role, is_sent_as_one=is_sent_as_one) and not shapes.is_placeholder(value)
+def _is_harmless(value: str) -> bool:
+    return shapes.is_placeholder(value) or shapes.is_public(value)
 
 
-def _suits(value: str, role: Role, *, is_sent_as_one: bool) -> bool:
+def _suits(value: str, role: Role, setting: _Setting) -> bool:
     if len(value) > shapes.LONGEST_KEY and role is not Role.CREDENTIAL:
         return False
-    if role is Role.SIGNATURE and not is_sent_as_one:
+    if role is Role.SIGNATURE and setting is _Setting.FIELD:
         return False
     if role is Role.PASSWORD:
         return not shapes.is_stock_password(value)
@@ -247,8 +270,10 @@ def _suits(value: str, role: Role, *, is_sent_as_one: bool) -> bool:
         return False
     if role is Role.CREDENTIAL:
         return True
-    if is_sent_as_one:
+    if setting is _Setting.SENT:
         return not value.replace(".", "").isdigit()
+    if role is Role.PERHAPS and shapes.is_id_or_checksum(value):
+        return False
     return shapes.looks_random(value)
 
 

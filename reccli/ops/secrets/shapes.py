@@ -10,10 +10,16 @@ PLACEHOLDER = "REDACTED"
 LONGEST_KEY = 4096
 
 _SCRUBBED = re.compile(
-    r"(?i).*(?:redacted|filtered|scrubbed|censored|sanitized|\*\*\*|xxxxx|…|\.\.\.).*"
+    r"(?i).*(?:redacted|filtered|scrubbed|censored|saniti[sz]ed|removed|masked|hidden|\*\*\*|xxxxx|…|\.\.\.).*"
+    r"|(?:[a-z]+[-_ ])+x{3,}|x{3,}(?:[-_ ][a-z]+)+"  # a name with a blank, such as OPENAI-ORG-XXX
     r"|x+|\*+|0+|[0-]{36}|<.*>|%3C.*%3E|\[.*\]|\$?\{.*\}|\$[A-Z_]+|null|none|true|false|",
     re.DOTALL,
 )
+_VARIABLE = re.compile(r"(?:[A-Z]+[-_])+(?:KEY|TOKEN|SECRET|PASSWORD|COOKIE|ID|ORG|ORGANI[SZ]ATION|PROJECT|VALUE)")
+# Tokens that are meant to be put into web pages: Datadog's, PostHog's, Stripe's, Langfuse's, Mapbox's and Supabase's.
+_PUBLIC = re.compile(r"pub[0-9a-f]{32}|(?:phc_|pk_live_|pk_test_|pk-lf-|pk\.eyJ|sb_publishable_)[\w.-]+")
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_ID_OR_CHECKSUM = re.compile(rf"(?i)(?:[a-z\d]+[-_:])*(?:[0-9a-f]{{16,128}}|{_UUID})")
 _MARKER = re.compile(r"(?i)test|dummy|fake|mock|example|sample|placeholder|your|change_?me|invalid|unused|replace")
 _PIECE = re.compile(r"[A-Za-z]+|\d+")
 _PLAIN_PIECE = re.compile(r"[A-Z]?[a-z]{1,20}|[A-Z]{1,20}|(?:[A-Z]?[a-z]{3,12}){1,4}")
@@ -76,7 +82,7 @@ def is_placeholder(value: str) -> bool:
     """Tell whether a value was scrubbed, or says that it is made up and has nothing random in it."""
     if len(value) > LONGEST_KEY:
         return False
-    if _SCRUBBED.fullmatch(value) or value.endswith("EXAMPLE"):
+    if _SCRUBBED.fullmatch(value) or _VARIABLE.fullmatch(value) or value.endswith("EXAMPLE"):
         return True
     if not _MARKER.search(value):
         return False
@@ -107,3 +113,11 @@ def is_stock_password(value: str) -> bool:
 def looks_random(value: str) -> bool:
     is_one_token = len(value) >= _SHORTEST_RANDOM and re.fullmatch(r"[\w.~+/=:-]+", value, re.ASCII)
     return bool(is_one_token and re.search(r"\d", value) and re.search(r"[A-Za-z0-9]{12}", value))
+
+
+def is_public(value: str) -> bool:
+    return bool(_PUBLIC.fullmatch(value))
+
+
+def is_id_or_checksum(value: str) -> bool:
+    return bool(_ID_OR_CHECKSUM.fullmatch(value))

@@ -1,0 +1,119 @@
+"""Lists where a file holds secrets. `check` reports the list, and `redact` makes it again to confirm its own work."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from reccli.dialects.common import vocabulary
+from reccli.errors import Unread
+from reccli.ops import jsonpath
+from reccli.ops.edit import split_text
+from reccli.ops.secrets import in_text
+from reccli.ops.secrets.search import Kind, Policy, Search, Span, fields
+from reccli.ops.secrets.shapes import PLACEHOLDER
+from reccli.recording import texts
+from reccli.recording.exchanges import LocatedExchange
+from reccli.recording.reading import Recording
+from reccli.recording.texts import StoredText
+from reccli.wire.patches import walk
+from reccli.wire.splices import splice
+
+OUTSIDE = "text outside the exchanges"
+_SMALLEST_NUMBER = 100_000
+
+
+class Occurrence(NamedTuple):
+    kind: Kind
+    place: str  # for the user to read, and so without the value
+    value: str
+
+    @property
+    def mark(self) -> str:
+        """A hash that tells one value from another, but is too short to give one away."""
+        return hashlib.sha256(self.value.encode("utf-8", "replace")).hexdigest()[:6]
+
+
+def name_places(found: Iterable[Occurrence]) -> str:
+    return jsonpath.name_first_few(occurrence.place for occurrence in found)
+
+
+def start_search(policy: Policy, recording: Recording) -> Search:
+    return Search(policy, recording.documents, recording.stored.credentials)
+
+
+def find_all(search: Search, recording: Recording) -> list[Occurrence]:
+    """Return the secrets in a recording's strings, keys, numbers and joined pieces, and in the text around them."""
+    in_bytes = list(_find_in_bytes(search, recording))
+    found: list[Occurrence] = []
+    for exchanges in recording.located_by_position.values():
+        hits: list[tuple[StoredText, Span]] = []
+        if search.has_leads or in_bytes:
+            hits += _find_in_fields(search, exchanges[0])
+            hits += find_in_keys(search, exchanges[0])
+        for text in split_text.list_joined_texts(exchanges):
+            hits += [(text, span) for span in search.find(text.text)]
+        for text, span in hits:
+            value = text.text[span.start : span.end]
+            if recording.container.placeholder(value, text.location, PLACEHOLDER):
+                found.append(Occurrence(span.kind, _name_place(search, text, span), value))
+    if any(occurrence.kind is not Kind.ADDRESS for occurrence in found):  # the raw text would only repeat those
+        return found
+    return found + in_bytes
+
+
+def _find_in_fields(search: Search, located: LocatedExchange) -> Iterator[tuple[StoredText, Span]]:
+    document = located.stored.document
+    for location, name, parent, text in fields(document):
+        for span in search.find(text, name, parent, in_request=location[0] == "request"):
+            yield StoredText(location, text), span
+    if not search.policy.patterns:
+        return
+    times = {location for location, _, _ in located.volatile_fields()}
+    for location, value in walk(document):
+        if type(value) is int and value >= _SMALLEST_NUMBER and location not in times:
+            digits = str(value)
+            whole = [span for span in search.find(digits) if span.end - span.start == len(digits)]
+            yield from ((StoredText(location, digits), span) for span in whole)
+
+
+def find_in_keys(search: Search, located: LocatedExchange) -> Iterator[tuple[StoredText, Span]]:
+    """Yield the secrets that are keys. A pattern that happens to match one of the API's own keys does not count."""
+    for text in texts.list_strings_and_keys(located.stored):
+        if text.is_key and len(text.location) > 2:
+            spans = search.find(text.text, in_request=text.location[0] == "request")
+            if spans and not vocabulary.is_api_name(text.text):
+                yield from ((text, span) for span in spans)
+
+
+def _find_in_bytes(search: Search, recording: Recording) -> Iterator[Occurrence]:
+    """Yield the secrets in the raw text of a file and of its bodies, which includes comments.
+
+    Field names are not trusted here, since raw text does not show what holds a field.
+    """
+    parts: list[tuple[str, bytes]] = [
+        (OUTSIDE, data) for data in (recording.decoded.data, *recording.attached.values())
+    ]
+    parts += [
+        ("response.body", stored.response.data) for stored in recording.stored.exchanges if stored.response.packing
+    ]
+    for place, data in parts:
+        text = data.decode("latin-1")
+        for span in search.find_certain(text):
+            yield Occurrence(span.kind, place, text[span.start : span.end])
+
+
+def _name_place(search: Search, text: StoredText, span: Span) -> str:
+    place = jsonpath.general_path(text.location)
+    if inner := in_text.find_field_at(text.text, span.start):
+        place += f" ({inner})"
+    return splice(place, [(hit.start, hit.end, PLACEHOLDER) for hit in search.find(place)])  # a key may be the secret
+
+
+def find_in_unread(policy: Policy, file: Unread) -> list[Occurrence]:
+    """Search the text of a file that cannot be read as a recording."""
+    found = []
+    line, position = 1, 0
+    for span in Search(policy).find(file.text):
+        line, position = line + file.text.count("\n", position, span.start), span.start
+        found.append(Occurrence(span.kind, f"line {line}", file.text[span.start : span.end]))
+    return found
