@@ -1,11 +1,12 @@
-"""The questions that reccli asks git. It only ever reads, and never takes the index's lock."""
+"""The questions that reccli asks git. It changes no ref and no index, and never takes the index's lock."""
 
 import os
 import posixpath
 import subprocess
+import tempfile
 import threading
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -44,10 +45,10 @@ class Git:
         self._blob_reader: subprocess.Popen[bytes] | None = None
         self._blob_lock = threading.Lock()
 
-    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         command = ["git", "--no-optional-locks", *arguments]
         try:
-            done = subprocess.run(command, cwd=self._folder, input=stdin, capture_output=True, check=False)
+            done = subprocess.run(command, cwd=self._folder, env=env, input=stdin, capture_output=True, check=False)
         except FileNotFoundError:
             raise GitError("git is not installed") from None
         if done.returncode:
@@ -95,6 +96,23 @@ class Git:
     def read_filtered_blob(self, id_: str, path: str) -> bytes:
         """Return a blob's content as a checkout at `path` would have it. Each call starts a process."""
         return self.run("-C", self.top, "cat-file", "--filters", f"--path={path}", id_)
+
+    def read_checked_out(self, path: str) -> bytes:
+        """Return what a checkout of `HEAD` would write at a path, with its line ends and through its filters."""
+        from_the_top = self._from_the_top(path)
+        return self.read_filtered_blob(f"HEAD:{from_the_top}", from_the_top)
+
+    def store_files(self, paths: Iterable[str]) -> str:
+        """Put files into the object store as `git add` would, and return the id of a tree that holds only them."""
+        listed = b"".join(os.fsencode(self._from_the_top(path)) + b"\0" for path in paths)
+        options = ("-C", self.top, "-c", "core.safecrlf=false", "-c", "core.splitIndex=false")
+        with tempfile.TemporaryDirectory() as folder:
+            env = {**os.environ, "GIT_INDEX_FILE": os.path.join(folder, "index")}
+            self.run(*options, "update-index", "--add", "-z", "--stdin", stdin=listed, env=env)
+            return self.run(*options, "write-tree", env=env).decode().strip()
+
+    def _from_the_top(self, path: str) -> str:
+        return os.path.relpath(os.path.realpath(path), self.top).replace(os.sep, "/")
 
     def find_filtered(self, paths: Iterable[str]) -> set[str]:
         """Return the paths that git stores through a filter, such as LFS or git-crypt."""

@@ -1,4 +1,7 @@
-"""`restore`: puts back the files of a re-recording that changed only in noise."""
+"""`restore`: puts back the files of a re-recording that changed only in noise.
+
+It only ever writes over a file that git tracks. It deletes and renames nothing, since git could not undo that.
+"""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -6,11 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from reccli.errors import NotARecording, ReccliError
-from reccli.model.changes import Delete, FileChange, Rename, Replace, fingerprint
+from reccli.model.changes import FileChange, Replace, fingerprint
+from reccli.ops import handwork
 from reccli.ops.diff.compare import compare
 from reccli.ops.diff.operands import FileVersion, Rules, operand
-from reccli.ops.diff.superseded import UntouchedFiles
-from reccli.ops.edit import planning
 from reccli.ops.edit.redact import Redaction
 from reccli.ops.secrets.search import Policy
 from reccli.recording import ids
@@ -21,11 +23,10 @@ from reccli.wire.splices import changed_ranges
 
 @dataclass(eq=False)
 class Rerecorded:
-    """A file as it is now, and the one from git that says the same, if there is one."""
+    """A file as it is now, and its committed version if that says the same."""
 
     new: Recording
     old: Recording | None = None
-    old_path: str | None = None  # where that one goes back to; None if it never left
     kinds: Sequence[str] = ()  # of noise
     lines: int = 0  # that it adds to the diff
 
@@ -41,22 +42,12 @@ class RestorePlan:
     lines: int = 0
     lines_saved: int = 0
 
-    def add(self, group: Sequence[Rerecorded], why_kept: str | None) -> None:
-        if why_kept is None:
-            self.groups.append([change for each in group for change in _changes(each)])
-            self.lines_saved += sum(each.lines for each in group)
-            return
-        for each in group:
-            if each.old_path == each.new.file:
-                self.kept.append(f"{each.new.file} stays: {why_kept}")
-
 
 @dataclass(frozen=True)
 class Checkout:
     old: Mapping[str, FileVersion]
     new: Mapping[str, FileVersion]
-    untouched: UntouchedFiles
-    on_disk: Callable[[str], str]  # from a name in `old`
+    read_committed: Callable[[str], bytes]  # returns what a checkout would write at a path
     policy_for: Callable[[str], Policy]
     quoting: Callable[[Sequence[str]], str | None]
 
@@ -66,17 +57,22 @@ def plan(checkout: Checkout, wanted: Sequence[str]) -> RestorePlan:
 
     A file that shares ids with a wanted one goes back with it.
     """
-    gone, files = _DeletedRecordings(checkout), []
+    files = []
     for name, source in checkout.new.items():
         if new := _load(source):
-            if name in checkout.old:
-                files.append(_changed(checkout.old[name], new))
-            else:
-                files.append(gone.renamed_to(new) or _added(new, checkout.untouched))
-    planned = RestorePlan(lines=sum(each.lines for each in files) + gone.lines)
+            files.append(_hold_against(checkout.old.get(name), new))
+    planned = RestorePlan(lines=sum(each.lines for each in files))
+    for name in checkout.old.keys() - checkout.new.keys():
+        if deleted := _load(checkout.old[name]):
+            planned.lines += _lines(_all_text(deleted), b"")
     for group in _linked(files):
-        if not wanted or any(_is_within(each.new, wanted) for each in group):
-            planned.add(group, _why_kept(group, checkout))
+        if wanted and not any(_is_within(each.new, wanted) for each in group):
+            continue
+        if reason := _why_kept(group, checkout):
+            planned.kept += [f"{each.new.file} stays: {reason}" for each in group if each.old]
+        elif changes := [change for each in group for change in _put_back(each, checkout)]:
+            planned.groups.append(changes)
+            planned.lines_saved += sum(each.lines for each in group)
     return planned
 
 
@@ -98,7 +94,9 @@ def _load(source: FileVersion) -> Recording | None:
         return None
 
 
-def _changed(committed: FileVersion, new: Recording) -> Rerecorded:
+def _hold_against(committed: FileVersion | None, new: Recording) -> Rerecorded:
+    if committed is None:
+        return Rerecorded(new, lines=_lines(b"", _all_text(new)))
     try:
         old = committed.load()
     except ReccliError:
@@ -106,42 +104,7 @@ def _changed(committed: FileVersion, new: Recording) -> Rerecorded:
     kinds, lines = _noise(old, new), _lines(_all_text(old), _all_text(new))
     if kinds is None:
         return Rerecorded(new, lines=lines)
-    return Rerecorded(new, old, new.file, kinds, lines)
-
-
-def _added(new: Recording, untouched: UntouchedFiles) -> Rerecorded:
-    lines = _lines(b"", _all_text(new))
-    for old in untouched.find_same_test(new):
-        if (kinds := _noise(old, new)) is not None:
-            return Rerecorded(new, old, None, kinds, lines)
-    return Rerecorded(new, lines=lines)
-
-
-class _DeletedRecordings:
-    """The recordings that only git still has.
-
-    A later turn that quotes a new id is recorded under a new name, which leaves one of these.
-    """
-
-    def __init__(self, checkout: Checkout) -> None:
-        self._by_test: dict[str | None, dict[str, Recording]] = {}
-        self.lines = 0  # of those that no new file stands for
-        for name in sorted(checkout.old.keys() - checkout.new.keys()):
-            if old := _load(checkout.old[name]):
-                self._by_test.setdefault(old.test_id, {})[checkout.on_disk(name)] = old
-                self.lines += _lines(_all_text(old), b"")
-
-    def renamed_to(self, new: Recording) -> Rerecorded | None:
-        if not new.test_id:
-            return None
-        of_its_test = self._by_test.get(new.test_id, {})
-        for path, old in of_its_test.items():
-            if (kinds := _noise(old, new)) is not None:
-                del of_its_test[path]
-                removed = _lines(old.data, b"")
-                self.lines -= removed
-                return Rerecorded(new, old, path, kinds, removed + _lines(b"", new.data))
-        return None
+    return Rerecorded(new, old, kinds, lines)
 
 
 def _noise(old: Recording, new: Recording) -> list[str] | None:
@@ -161,7 +124,7 @@ def _noise(old: Recording, new: Recording) -> list[str] | None:
 
 
 def _lines(old: bytes, new: bytes) -> int:
-    ranges = changed_ranges(old.decode("latin-1").split("\n"), new.decode("latin-1").split("\n"))
+    ranges = changed_ranges(*([line.decode("latin-1") for line in data.splitlines()] for data in (old, new)))
     return sum(end - start + other_end - other_start for start, end, other_start, other_end in ranges)
 
 
@@ -188,7 +151,7 @@ def _why_kept(group: Sequence[Rerecorded], checkout: Checkout) -> str | None:
     old_ids: dict[str, str] = {}
     for each in group:
         if each.old is None:
-            return f"{each.new.file} has really changed, and shares its ids"
+            return f"{each.new.file} is new or has really changed, and shares its ids"
         old_ids |= dict(zip(ids.list_issued(each.new.located), ids.list_issued(each.old.located), strict=False))
     for each in group:
         assert each.old
@@ -196,6 +159,10 @@ def _why_kept(group: Sequence[Rerecorded], checkout: Checkout) -> str | None:
             return "a request changed in a way that replay may match on"
         if _credentials(each.old, checkout) - _credentials(each.new, checkout):
             return "that would bring back a credential"
+        if handwork.has_gained_a_redaction(each.old, each.new):
+            return "that would undo a redaction"
+        if handwork.has_gained_a_comment(each.old, each.new):
+            return "that would discard a comment"
         if quote := checkout.quoting(sorted(_volatile(each.new) - _volatile(each.old))):
             return quote
     return None
@@ -232,16 +199,10 @@ def _volatile(recording: Recording) -> set[str]:
     return {str(value) for value in values if isinstance(value, str | int)}
 
 
-def _changes(each: Rerecorded) -> list[FileChange]:
-    old, new = each.old, each.new
-    assert old
-    before = fingerprint(new.data)
+def _put_back(each: Rerecorded, checkout: Checkout) -> Iterator[FileChange]:
+    new = each.new
     notes = (f"discards new {', '.join(each.kinds) or 'layout'}",)
-    if each.old_path is None:
-        return [Delete(new.file, before, ("an older file says the same",))]
-    if each.old_path != new.file:
-        return [Rename(new.file, before, each.old_path, old.data, notes)]
-    bodies = list(planning.plan_bodies(new, old, notes))
-    if bodies and old.data == new.data:
-        return bodies
-    return [Replace(new.file, before, old.data, notes), *bodies]
+    on_disk = {new.file: new.data} | {new.path_beside(name): data for name, data in new.attached.items()}
+    for path, data in on_disk.items():
+        if (committed := checkout.read_committed(path)) != data:
+            yield Replace(path, fingerprint(data), committed, notes)

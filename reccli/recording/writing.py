@@ -12,6 +12,7 @@ from reccli.recording import reading
 from reccli.recording.reading import Recording
 from reccli.wire.json_patch import refine
 from reccli.wire.patches import REMOVE, Edit, Patch, Put, apply, gather, identical, lookup, nested
+from reccli.wire.splices import splice
 
 UNTOUCHED = "The file was left as it is."
 
@@ -128,3 +129,13 @@ def holds(recording: Recording, intended: list[Json]) -> bool:
         if not identical(found, document):
             return False
     return True
+
+
+def mask_outside_documents(recording: Recording, ranges: Iterable[tuple[int, int]]) -> Recording | None:
+    """Return the recording with some ranges of its bytes written over by `X`, or None if that changes a document."""
+    masks = [(start, end, b"X" * (end - start)) for start, end in ranges]
+    try:
+        masked = reread(recording, splice(recording.decoded.data, masks))
+    except Refused:
+        return None
+    return masked if holds(masked, recording.documents) else None

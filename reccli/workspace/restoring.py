@@ -6,7 +6,6 @@ from functools import partial
 from reccli.errors import ReccliError
 from reccli.evidence.source.quoted_values import QuotedValues
 from reccli.ops import restore
-from reccli.ops.diff.superseded import UntouchedFiles
 from reccli.workspace import Workspace, policies
 from reccli.workspace.revisions import compare_with_git
 
@@ -17,12 +16,17 @@ def plan_restore(workspace: Workspace) -> restore.RestorePlan:
     checkout = restore.Checkout(
         changed.old,
         changed.new,
-        UntouchedFiles(changed.list_untouched_beside),
-        changed.on_disk,
+        workspace.git.read_checked_out,
         partial(policies.policy_for_file, workspace.settings),
         QuotedValues(workspace.project).find,
     )
     return restore.plan(checkout, workspace.paths)
+
+
+def keep_discarded(workspace: Workspace, planned: restore.RestorePlan) -> str:
+    """Store in git the files that a plan will write over, and return the command that brings them back."""
+    tree = workspace.git.store_files([change.path for group in planned.groups for change in group])
+    return f"git restore --overlay --source={tree} :/"
 
 
 def _folder_to_compare(path: str) -> str:

@@ -1,3 +1,5 @@
+import shlex
+
 import pytest
 
 from tests.support import (
@@ -11,7 +13,9 @@ from tests.support import (
     prompt,
     reccli,
     record,
+    run,
     save,
+    snapshot,
     sse,
 )
 
@@ -65,16 +69,111 @@ def two_turns(call_id, answer):
 
 
 @pytest.mark.parametrize("is_left_behind", [True, False])
-@pytest.mark.parametrize("answer", ["Six", "Ten"])
-def test_files_that_share_ids_go_back_together_or_not_at_all(answer, is_left_behind):
+def test_a_file_stays_if_a_new_file_quotes_its_ids(is_left_behind):
     second = two_turns("call_first", "Six")
     commit_all()
     if not is_left_behind:
         second.unlink()
-    two_turns("call_second", answer)
+    two_turns("call_second", "Six")
+    before = snapshot()
+    result = reccli("restore")
+    assert result.status == 0
+    assert "shares its ids" in result.err
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize("answer", ["Six", "Ten"])
+def test_files_that_share_ids_go_back_together_or_not_at_all(answer):
+    def record_both(call_id, answer):
+        call = {"id": call_id, "type": "function", "function": {"name": "tides", "arguments": "{}"}}
+        messages = [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": call_id}]
+        save("first.yaml", cassette(interaction(completion(None, tool_calls=[call]))))
+        save("second.yaml", cassette(interaction(completion(answer), {"messages": messages})))
+
+    record_both("call_first", "Six")
+    commit_all()
+    record_both("call_second", answer)
     before = changed()
-    assert reccli("restore").status == 0
+    assert reccli("restore", "first.yaml").status == 0
     assert changed() == ([] if answer == "Six" else before)
+
+
+def test_nothing_is_deleted_or_renamed():
+    kept = record(llama_stack(completion("Six")))
+    renamed = record(llama_stack(completion("Ten"), prompt("And high tide?")))
+    commit_all()
+    save(kept.with_name("0" * 64 + ".json"), kept.read_bytes())
+    renamed.rename(renamed.with_name("1" * 64 + ".json"))
+    before = snapshot()
+    assert reccli("restore") == (0, "", "nothing to change\n")
+    assert snapshot() == before
+
+
+def test_a_redaction_is_not_undone():
+    save("a.yaml", answered("Six", 1, headers={"via": ["1.1 gate7.corp"]}))
+    commit_all()
+    reccli("redact", "--pattern", "gate7")
+    assert "that would undo a redaction" in reccli("restore").err
+    assert changed() == [" M a.yaml"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"interactions:", b"# Six is right in winter\ninteractions:"),
+        (b"method: POST", b"method: POST  # not GET"),
+        (b"version: 1", b"version: 1\nreviewed: by the harbour master"),
+    ],
+)
+def test_a_comment_is_not_discarded(old, new):
+    save("a.yaml", answered("Six", 1))
+    commit_all()
+    save("a.yaml", answered("Six", 2).replace(old, new))
+    assert "that would discard a comment" in reccli("restore").err
+    assert changed() == [" M a.yaml"]
+
+
+def test_old_comments_and_hash_signs_in_a_reply_do_not_keep_a_file():
+    save("a.yaml", b"# Six is right\n" + answered("At # six", 1))
+    commit_all()
+    save("a.yaml", b"# Six is right\n" + answered("At # six", 22222, headers={"date": ["Mon # 1"]}))
+    reccli("restore")
+    assert changed() == []
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [["core.autocrlf", "true"], ["filter.shift.clean", "tr a-z b-za", "filter.shift.smudge", "tr b-za a-z"]],
+    ids=["line ends", "a filter"],
+)
+def test_a_file_is_put_back_as_a_checkout_writes_it(setting):
+    path = save("a.yaml", answered("Six", 1))
+    save(".gitattributes", "*.yaml filter=shift")
+    git("init", "-q")
+    for name, value in zip(setting[::2], setting[1::2], strict=True):
+        git("config", name, value)
+    commit_all()
+    path.unlink()
+    git("checkout", "-q", path)
+    checked_out = path.read_bytes()
+    save(path, answered("Six", 2))
+    reccli("restore")
+    assert path.read_bytes() == checked_out
+    assert changed() == []
+
+
+def test_the_printed_command_brings_back_what_was_discarded():
+    for name in ("one/a b.yaml", "two/b.yaml", "real.yaml"):
+        save(name, answered("Six", 1))
+    commit_all()
+    for name, text in (("one/a b.yaml", "Six"), ("two/b.yaml", "Six"), ("real.yaml", "Ten")):
+        save(name, answered(text, 2))
+    before, status = snapshot(), changed()
+    result = reccli("restore", ".", "../two", cwd="one")
+    assert changed() == [" M real.yaml"]
+    assert run(*shlex.split(result.err.rpartition("run: ")[2]), cwd="one").status == 0
+    assert snapshot() == before
+    assert changed() == status
 
 
 def test_a_stream_is_not_swapped_for_a_whole_reply():

@@ -1,9 +1,10 @@
 """The `restore` command, which puts back the files of a re-recording that changed only noise."""
 
 from reccli.cli import editing, options
-from reccli.cli.run import running
+from reccli.cli.run import Run, running
+from reccli.ops.restore import RestorePlan
 from reccli.workspace import Workspace
-from reccli.workspace.restoring import plan_restore
+from reccli.workspace.restoring import keep_discarded, plan_restore
 
 EXAMPLES = ("reccli restore --dry-run", "reccli restore tests/cassettes")
 
@@ -18,9 +19,18 @@ def command(
     with running(full=full) as run:
         workspace = Workspace(paths, run)
         planned = plan_restore(workspace)
-        editing.apply_and_report(run, workspace, planned.groups, dry_run=dry_run, as_json=as_json)
-        run.warn_of_many(planned.kept)
-        if planned.groups and not run.status:
-            verb = "would go" if dry_run else "went"
-            lines_left = planned.lines - planned.lines_saved
-            run.note(f"the recordings' diff {verb} from {planned.lines:,} to {lines_left:,} lines")
+        way_back = keep_discarded(workspace, planned) if planned.groups and not dry_run else None
+        try:
+            editing.apply_and_report(run, workspace, planned.groups, dry_run=dry_run, as_json=as_json)
+            _sum_up(run, planned, dry_run=dry_run)
+        finally:
+            if way_back:
+                run.note(f"to bring back what was discarded, run: {way_back}")
+
+
+def _sum_up(run: Run, planned: RestorePlan, *, dry_run: bool) -> None:
+    run.warn_of_many(planned.kept)
+    if planned.groups and not run.status:
+        verb = "would go" if dry_run else "went"
+        lines_left = planned.lines - planned.lines_saved
+        run.note(f"the recordings' diff {verb} from {planned.lines:,} to {lines_left:,} lines")

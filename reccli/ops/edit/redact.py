@@ -126,26 +126,17 @@ def _mask_outside(search: Search, recording: Recording) -> Recording:
     A mask is as long as what it hides, so every length stays right. A mask that would change a document is not used.
     """
     text = recording.decoded.data.decode("latin-1")
-    spans = search.find_certain(text, with_patterns=True)
-    if not spans or recording.stored.read_only:
+    ranges = [(span.start, span.end) for span in search.find_certain(text, with_patterns=True)]
+    if not ranges or recording.stored.read_only:
         return recording
-    if masked := _try_masks(recording, spans):
+    if masked := writing.mask_outside_documents(recording, ranges):
         return masked
-    by_value: dict[str, list[Span]] = {}
-    for span in spans:
-        by_value.setdefault(text[span.start : span.end], []).append(span)
+    by_value: dict[str, list[tuple[int, int]]] = {}
+    for start, end in ranges:
+        by_value.setdefault(text[start:end], []).append((start, end))
     for of_one_value in list(by_value.values())[:_MOST_MASKS_TRIED]:
-        recording = _try_masks(recording, of_one_value) or recording
+        recording = writing.mask_outside_documents(recording, of_one_value) or recording
     return recording
-
-
-def _try_masks(recording: Recording, spans: Sequence[Span]) -> Recording | None:
-    masks = [(span.start, span.end, b"X" * (span.end - span.start)) for span in spans]
-    try:
-        masked = writing.reread(recording, splice(recording.decoded.data, masks))
-    except Refused:
-        return None
-    return masked if writing.holds(masked, recording.documents) else None
 
 
 def refusal_for(policy: Policy, file: Unread) -> ReccliError | None:
