@@ -72,6 +72,8 @@ class Mending:
         after = self._run_again()
         while self._on_trial.storages:
             if unplayed := [each for storage in self._on_trial.storages for each in after.find_unplayed(storage)]:
+                # A wrong guess can keep a run from reaching other requests, so those are judged by the next run.
+                unplayed = [each for each in unplayed if each.is_guess] or unplayed
                 self._reject(unplayed, _UNPLAYED)
                 after = self._try_without(unplayed, "that the run did not play")
             elif broken := after.find_broken(before):

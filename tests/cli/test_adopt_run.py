@@ -60,6 +60,16 @@ def test_it_goes_on_until_every_turn_is_mended_and_takes_back_a_wrong_guess():
     assert [each.request.body for each in read(tape("test_talk")).exchanges] == sent
 
 
+@posix_only
+def test_an_adoption_is_not_blamed_for_a_run_that_a_wrong_guess_cut_short():
+    second = going_on(FRUIT, "Pear.", "Sum up.")
+    add_test("test_talk", [(FRUIT, "Pear."), (second, "A pear.")], [FRUIT | {"seed": 1}, second], match_on=BY_BODY)
+    add_changed_test("test_later", {"seed": 1}, match_on=BY_BODY)
+    stops_early_after_the_first_run = f"{RUN[1]} $(test -e ran && echo -x); status=$?; touch ran; exit $status"
+    result = reccli("adopt", "--run", stops_early_after_the_first_run)
+    assert result.out.endswith("\n2 tests mended\n")
+
+
 def test_an_adoption_that_the_next_run_does_not_play_is_taken_back():
     add_changed_test("test_a", {"user": "NOISE"}, match_on=BY_BODY)
     before = snapshot("cassettes")
