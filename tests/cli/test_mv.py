@@ -122,3 +122,79 @@ def test_mv_refuses_a_file_whose_new_name_is_unknown():
     assert result.status == 2
     assert "0" * 64 in result.err
     assert snapshot() == before
+
+
+def test_mv_carries_a_cassette_whose_parameter_has_a_slash():
+    save("tests/test_a.py", "def test_new(): ...")
+    save("tests/cassettes/test_old[acme/small].yaml", CASSETTE)
+    assert move().status == 0
+    assert Path("tests/cassettes/test_new[acme/small].yaml").exists()
+
+
+NESTED = """
+class {}:
+    class TestStreaming:
+        def test_stream(self): ...
+"""
+
+
+@pytest.mark.parametrize("home", ["test_a", "test_b"])
+def test_mv_of_a_class_carries_its_inner_classes_before_or_after_the_source_moved(home):
+    save(f"tests/{home}.py", NESTED.format("TestChat"))
+    save("tests/cassettes/test_a/TestStreaming.test_stream.yaml", CASSETTE)
+    assert reccli("mv", "tests/test_a.py::TestChat", "tests/test_b.py::TestChat").status == 0
+    assert Path("tests/cassettes/test_b/TestStreaming.test_stream.yaml").exists()
+
+
+def test_mv_refuses_a_cassette_that_a_namesake_in_another_class_reads():
+    save("tests/test_a.py", NESTED.format("TestOther"))
+    save("tests/test_b.py", NESTED.format("TestChat"))
+    save("tests/cassettes/test_a/TestStreaming.test_stream.yaml", CASSETTE)
+    result = reccli("mv", "tests/test_a.py::TestChat", "tests/test_b.py::TestChat")
+    assert result.status == 2
+    assert "TestOther::TestStreaming::test_stream reads it too" in result.err
+
+
+def test_mv_refuses_a_cassette_that_another_test_borrows():
+    cassettes("test_old.yaml")
+    save("tests/test_other.py", '@pytest.mark.vcr("../test_a/test_old.yaml")\ndef test_borrows(): ...')
+    assert move().status == 2
+    assert "test_other.py" in move().err
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "tests/_vcr/test_a/test_old.yaml",
+        "tests/tapes/test_a__test_old[x].yaml",
+        "tests/cassettes/test_a/openai/test_old.yaml",
+        "tests/cassettes/test_a.test_old.yaml",
+        "cassettes/tests/test_a/test_old/1.bin",
+    ],
+)
+def test_mv_refuses_to_leave_a_file_of_the_test_behind(path):
+    cassettes("test_old.yaml")
+    save(path, CASSETTE)
+    before = snapshot()
+    assert move().status == 2
+    assert path in move().err
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "tests/_vcr/test_b/test_old.yaml",
+        "tests/_vcr/test_a/test_older.yaml",
+        "tests/cassettes/test_a/TestOther.test_old.yaml",
+        "tests/deep/cassettes/test_old.yaml",
+        "tests/deep/cassettes/test_a/test_old.yaml",
+    ],
+)
+def test_mv_leaves_the_files_of_other_tests_in_peace(path):
+    cassettes("test_old.yaml")
+    for module in ("tests/test_b.py", "tests/deep/test_a.py"):
+        save(module, "def test_old(): ...")
+    save(path, CASSETTE)
+    assert move().status == 0
+    assert Path(path).exists()
