@@ -41,7 +41,7 @@ _PUBLIC = {"public", "publishable", "site", "csrf", "xsrf", "authenticity"}  # s
 # Words before `key` or `token` that say whose credential it is.
 _ISSUERS = {
     *("app", "application", "user", "service", "oauth", "aws", "azure", "google", "github", "gitlab", "slack", "hf"),
-    *("openai", "anthropic", "gemini", "cohere", "mistral", "groq", "together", "openrouter", "serper", "serpapi"),
+    *("openai", "anthropic", "cohere", "mistral", "groq", "together", "openrouter", "serper", "serpapi"),
 }
 _BROWSER_POLICY = re.compile(r"(?i)content-security-policy(?:-report-only)?|report-to|reporting-endpoints|nel")
 _ACCOUNT = re.compile(r"(?:organi[sz]ation|org|project|account|workspace|tenant)(?:id|uuid)?$")
