@@ -70,6 +70,7 @@ complete -c reccli -n '__fish_seen_subcommand_from edit' -l name -x -d 'The tool
 complete -c reccli -n '__fish_seen_subcommand_from edit' -l arguments -x -d 'That call\'s arguments'
 complete -c reccli -n '__fish_seen_subcommand_from edit' -l cut-after -x -d 'End the stream after N chunks'
 complete -c reccli -n '__fish_seen_subcommand_from edit' -l error -x -d 'Put the provider\'s error in place of the reply'
+complete -c reccli -n '__fish_seen_subcommand_from edit' -l transient -d 'Keep the reply behind the error, so that a retry succeeds'
 complete -c reccli -n '__fish_seen_subcommand_from edit' -l exchange -s e -x -d 'Only exchange N of the file, counting from 0'
 complete -c reccli -n '__fish_seen_subcommand_from edit' -l choice -x -d 'Which of several choices'
 complete -c reccli -n '__fish_seen_subcommand_from edit' -l call -x -d 'Which of several tool calls'

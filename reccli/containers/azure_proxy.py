@@ -16,6 +16,7 @@ class AzureProxy(Container):
     name = "test-proxy"
     json_marks = (rb'"RequestUri"',)
     replay_matches = frozenset(("url", "headers", "body"))
+    plays_each_once = True
 
     def read(self, source: Source) -> StoredFile | None:
         entries = source.root.at("Entries")

@@ -13,6 +13,7 @@ class GoVcr(Container):
     syntaxes = (YAML_INTERACTIONS,)
     text_marks = (line_starting(b"interactions:") + rb"\s+- id: \d+\s+request:",)
     replay_matches = frozenset(("url", "headers", "body"))
+    plays_each_once = True
 
     def read(self, source: Source) -> StoredFile | None:
         entries = source.root.at("interactions")

@@ -11,6 +11,7 @@ class Nock(Container):
     name = "nock"
     json_marks = (rb'\A\s*\[\s*\{\s*"scope"\s*:\s*"https?://', rb'"rawHeaders"')
     replay_matches = frozenset(("url", "headers", "body"))
+    plays_each_once = True
 
     def read(self, source: Source) -> StoredFile | None:
         if not isinstance(source.root.value, list) or not source.root.at(0).has("scope", "path", "status"):

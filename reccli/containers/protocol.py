@@ -137,6 +137,7 @@ class Container(Protocol):
     replay_matches: frozenset[str] = frozenset()  # what the recorder compares on replay, of url, headers and body
     is_bare: bool = False  # nothing but its bodies shows that a file is a recording
     keeps_order: bool = True  # a file's exchanges stand in the order in which they were made
+    plays_each_once: bool = False  # a request that is sent again gets the next exchange that matches it
 
     @abstractmethod
     def read(self, source: Source) -> StoredFile | None:

@@ -14,6 +14,7 @@ class RubyVcr(Container):
     json_marks = (rb'"http_interactions"',)
     text_marks = (line_starting(b"http_interactions:"),)
     replay_matches = frozenset(("url",))
+    plays_each_once = True
 
     def read(self, source: Source) -> StoredFile | None:
         entries = source.root.at("http_interactions")

@@ -16,6 +16,7 @@ class VcrPy(Container):
     json_marks: Sequence[bytes] = (rb'"interactions"',)
     text_marks: Sequence[bytes] = (line_starting(b"interactions:") + rb"\s+- request:\s+(?:body|headers|method|uri):",)
     replay_matches = frozenset(("url",))
+    plays_each_once = True
 
     def read(self, source: Source) -> StoredFile | None:
         entries = source.root.at("interactions")

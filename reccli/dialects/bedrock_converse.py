@@ -113,7 +113,10 @@ def _part(block: Node) -> Part | None:
 
 def error_reply(status: int) -> ErrorReply:
     """Return the error of every Bedrock API. AWS's SDKs choose the exception by the header."""
-    return ErrorReply({"message": reason_phrase(status)}, {"x-amzn-ErrorType": name_for_status(_EXCEPTIONS, status)})
+    reply = ErrorReply({"message": reason_phrase(status)}, {"x-amzn-ErrorType": name_for_status(_EXCEPTIONS, status)})
+    if status in (429, 500, 502, 503, 504):
+        return reply._replace(attempts=3, legacy_attempts=5)
+    return reply
 
 
 def is_bedrock_url(url: str) -> bool:

@@ -2,7 +2,7 @@
 
 from reccli.dialects.common import prompts
 from reccli.dialects.common.assembler import Assembler
-from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
+from reccli.dialects.common.error_replies import ErrorReply, is_retried, reason_phrase
 from reccli.dialects.common.volatile import Noise, under
 from reccli.dialects.parameters.cohere import V1
 from reccli.model import Json, Prompt
@@ -93,4 +93,4 @@ def read_prompt(body: Node, url: str) -> Prompt | None:
 
 
 def error_reply(status: int) -> ErrorReply:
-    return ErrorReply({"message": reason_phrase(status)})
+    return ErrorReply({"message": reason_phrase(status)}, attempts=3 if is_retried(status) else 1)

@@ -10,6 +10,8 @@ from reccli.wire.patches import Edit, Put, identical
 
 def renew(old: Recording, new: Recording) -> tuple[Recording, list[str]]:
     """Return the edited recording with a new digest for each changed request, and a note of any that went stale."""
+    if len(old.stored.exchanges) != len(new.stored.exchanges):  # exchanges were repeated or taken out, not changed
+        return renumber(old, new), []
     edits: list[Edit] = []
     notes = []
     for number, (before, after) in enumerate(zip(old.stored.exchanges, new.stored.exchanges, strict=True)):

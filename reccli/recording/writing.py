@@ -11,7 +11,7 @@ from reccli.model import Json
 from reccli.recording import reading
 from reccli.recording.reading import Recording
 from reccli.wire.json_patch import refine
-from reccli.wire.patches import REMOVE, Edit, Patch, Put, apply, gather, identical, lookup, nested
+from reccli.wire.patches import REMOVE, Edit, Patch, Put, Repeat, apply, gather, identical, lookup, nested
 from reccli.wire.splices import splice
 
 UNTOUCHED = "The file was left as it is."
@@ -52,6 +52,17 @@ def remove(recording: Recording, positions: Collection[int]) -> Recording:
             raise Refused("no exchange would be left", "Delete the file instead.")
         intended[0] = apply(intended[0], gather(_handed_on(recording, positions)))
         return _stored(recording, edits, intended)
+
+
+def repeat(recording: Recording, position: int, copies: int) -> Recording:
+    """Return the recording with copies of a stored exchange right after it."""
+    with about(recording.file):
+        stored, documents = recording.stored.exchanges[position], recording.documents
+        if not stored.entries:
+            raise Refused("its exchange is the whole file, which has no room for another")
+        copy = apply(stored.document, gather((location, REMOVE) for location in stored.of_whole_file))
+        intended = [*documents[: position + 1], *[copy] * copies, *documents[position + 1 :]]
+        return _stored(recording, [(entry.location, Repeat(copies)) for entry in stored.entries], intended)
 
 
 def reorder(recording: Recording, order: Sequence[int]) -> Recording:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from reccli.model import Json
 from reccli.wire.escapes import respell
-from reccli.wire.patches import REMOVE, Patch, Put, RenameKey, additions, identical
+from reccli.wire.patches import REMOVE, Patch, Put, RenameKey, Repeat, additions, identical
 from reccli.wire.splices import Splice, splice
 
 _scan = json.JSONDecoder().raw_decode
@@ -130,6 +130,8 @@ class _Writer:
                 self.visit(position, Put(change.key))
                 change = change.patch
             end = self.visit(_skip_gap(text, after_key), change)
+            if isinstance(change, Repeat):
+                self.splices.append((end, end, (self._separator(start) + text[position:end]) * change.copies))
             members.append(_Member(key, position, end))
             position = _skip_gap(text, end)
         if REMOVE in patch.values() or not patch.keys() <= {member.key for member in members}:
@@ -148,15 +150,18 @@ class _Writer:
                 self.splices.append((member.start, following.start, ""))
         if not added and kept[-1] is members[-1]:
             return
-        lead, separator, tail = self.text[start + 1 : members[0].start], self.comma, ""
-        if "\n" in lead:
-            separator = "," + lead
+        separator, tail = self._separator(start), ""
         for key, value in added.items():
             tail += separator
             if is_object:
                 tail += self._dump(key, start) + self.colon
             tail += self._dump(value, kept[-1].start)
         self.splices.append((kept[-1].end, members[-1].end, tail))
+
+    def _separator(self, start: int) -> str:
+        """Return what stands between the members of the object or list that begins at `start`."""
+        lead = self.text[start + 1 : _skip_gap(self.text, start + 1)]
+        return "," + lead if "\n" in lead else self.comma
 
     def _escape(self, text: str) -> str:
         return json.dumps(text, ensure_ascii=self.ascii or bool(_SURROGATE.search(text)))[1:-1]

@@ -1,7 +1,7 @@
 """Patches, which describe changes to a tree of values in a form that each syntax can follow through its own text.
 
-A patch is `Put(value)`, `REMOVE`, `RenameKey`, or a dict of patches for the children. List indices refer to the
-unpatched list, and indices past its end append.
+A patch is `Put(value)`, `REMOVE`, `RenameKey`, `Repeat`, or a dict of patches for the children. List indices refer to
+the unpatched list, and indices past its end append.
 """
 
 import marshal
@@ -25,13 +25,19 @@ class RenameKey(NamedTuple):
     patch: "Patch"  # of its value
 
 
+class Repeat(NamedTuple):
+    """Puts copies of a list's item right after it."""
+
+    copies: int
+
+
 class Removal(Enum):
     REMOVE = "remove"
 
 
 REMOVE = Removal.REMOVE
 
-Patch: TypeAlias = Put | RenameKey | Removal | dict[Any, "Patch"]
+Patch: TypeAlias = Put | RenameKey | Repeat | Removal | dict[Any, "Patch"]
 Edit: TypeAlias = tuple[Location, Patch]
 
 
@@ -70,7 +76,7 @@ def apply(value: Json, patch: Patch) -> Json:
         return apply(value, patch.patch)
     if patch is REMOVE:
         return None
-    if not patch:
+    if not patch or isinstance(patch, Repeat):
         return value
     patched, new_keys = dict(children(value)), {}
     for key, change in patch.items():
@@ -81,10 +87,19 @@ def apply(value: Json, patch: Patch) -> Json:
         if isinstance(change, RenameKey):
             new_keys[key] = change.key
     if isinstance(value, list):
-        return list(patched.values())
+        return _with_repeats(patched, patch)
     if new_keys:
         return {new_keys.get(key, key): item for key, item in patched.items()}
     return patched
+
+
+def _with_repeats(items: dict[int, Json], patch: dict[Any, Patch]) -> list[Json]:
+    found = []
+    for index, item in items.items():
+        found.append(item)
+        if isinstance(change := patch.get(index), Repeat):
+            found += [item] * change.copies
+    return found
 
 
 def additions(patch: dict[Any, Patch], present: Container[Any]) -> dict[Any, Json]:

@@ -1,11 +1,12 @@
 """Parses TOML as plain data, and patches it in place with tomlkit, which keeps the layout."""
 
+import copy
 import tomllib
 from typing import Any
 
 from reccli.errors import MEND_THE_LINE, Damaged
 from reccli.model import Json
-from reccli.wire.patches import REMOVE, Patch, apply
+from reccli.wire.patches import REMOVE, Patch, Repeat, apply
 
 
 def parse(text: str) -> Json:
@@ -28,6 +29,9 @@ def _patch(table: Any, patch: Any) -> None:
         is_there = key < len(table) if isinstance(key, int) else key in table
         if change is REMOVE:
             del table[key]
+        elif isinstance(change, Repeat):
+            for _ in range(change.copies):
+                table.insert(key + 1, copy.deepcopy(table[key]))
         elif isinstance(change, dict) and is_there:
             _patch(table[key], change)
         elif isinstance(key, int) and not is_there:

@@ -1,6 +1,7 @@
 """Patches YAML text in place. Comments, quoting and line folding outside the patch survive."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
@@ -10,7 +11,7 @@ import yaml
 from reccli.errors import Refused
 from reccli.model import Json
 from reccli.wire import yaml_scalars, yaml_text
-from reccli.wire.patches import REMOVE, Patch, Put, RenameKey, additions, apply
+from reccli.wire.patches import REMOVE, Patch, Put, RenameKey, Repeat, additions, apply
 from reccli.wire.splices import Splice, splice
 from reccli.wire.yaml_text import Version
 
@@ -90,6 +91,8 @@ class _Writer:
             as_value = _Member(member.key, member.start, member.start, member.key_node)
             self._replace(as_value, member.key, patch.key, in_flow=True)
             self.visit(member, value, patch.patch, in_flow=in_flow)
+        elif isinstance(patch, Repeat):
+            self._repeat(member, patch.copies, in_flow=in_flow)
         elif isinstance(patch, dict):
             self._visit_members(member, node.target or node, value, patch, in_flow=in_flow)
 
@@ -145,6 +148,22 @@ class _Writer:
             key_name = yaml_text.key_name(yaml_text.scalar(name.event, self.version))
             members.append(_Member(key_name, key.start, lead, value, key))
         return members
+
+    def _repeat(self, item: _Member, copies: int, *, in_flow: bool) -> None:
+        end, separator = item.node.end, ", "
+        if not in_flow:
+            end, separator = self._line_end(end), self.newline + " " * self._column(item.start)
+        # An anchor may be defined only once.
+        without_anchors = [(start - item.start, stop - item.start, "") for start, stop in self._anchors(item.node)]
+        copy = splice(self.text[item.start : end], without_anchors)
+        self.splices.append((end, end, (separator + copy) * copies))
+
+    def _anchors(self, node: _Node) -> Iterator[tuple[int, int]]:
+        if node.event.anchor and not node.target:
+            start = self.text.index(f"&{node.event.anchor}", node.start)
+            yield start, start + 1 + len(node.event.anchor)
+        for child in node.children:
+            yield from self._anchors(child)
 
     def _remove_lines(self, member: _Member, following: _Member | None) -> None:
         line_start = member.start - self._column(member.start)

@@ -153,8 +153,7 @@ def test_one_of_two_calls_of_a_tool_is_edited_in_every_repeat():
 def test_every_dialects_error_reads_back_with_its_message(dialect, status, message):
     path = save("a.yaml", cassette(interaction(sse(DIALECTS[dialect](["Six"])))))
     assert reccli("edit", path, "--error", status).status == 0
-    assert only(path).error.status == status
-    assert only(path).error.message == message
+    assert {(each.error.status, each.error.message) for each in read(path).exchanges} == {(status, message)}
 
 
 @pytest.mark.parametrize(("dialect", "action"), [("bedrock-converse", "converse"), ("anthropic-messages", "invoke")])
@@ -162,6 +161,6 @@ def test_bedrock_names_its_exception_whichever_model_answers(dialect, action):
     url = f"https://bedrock.example.com/model/m/{action}"
     path = save("a.yaml", cassette(interaction(sse(DIALECTS[dialect](["Six"])), url=url)))
     for status, exception in ((429, "ThrottlingException"), (403, "AccessDeniedException")):
-        assert reccli("edit", path, "--error", status).status == 0
-        assert only(path).headers["x-amzn-ErrorType"] == exception
-    assert read(path).documents[0]["response"]["body"] == {"message": "Forbidden"}
+        assert reccli("edit", path, "-e", 0, "--error", status).status == 0
+        assert {each.headers["x-amzn-ErrorType"] for each in read(path).exchanges} == {exception}
+    assert [each["response"]["body"] for each in read(path).documents] == [{"message": "Forbidden"}]

@@ -60,3 +60,9 @@ def test_repeats_of_a_request_are_numbered_again():
     assert stored_keys(path) == keys([entry("Brest?"), entry("Roscoff?")])
     assert reccli("replace", "Roscoff", "Brest", path).status == 0
     assert stored_keys(path) == keys([entry("Brest?"), entry("Brest?", 1)])
+
+
+def test_the_retry_after_a_transient_error_is_next_in_order():
+    path = har(entry("Brest?"), entry("Brest?", 1))
+    assert reccli("edit", path, "-e", 0, "--error", 429, "--transient").status == 0
+    assert stored_keys(path) == keys([entry("Brest?", order) for order in range(3)])

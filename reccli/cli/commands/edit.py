@@ -31,6 +31,9 @@ def command(
     error: Annotated[
         int | None, Option("--error", metavar="STATUS", help="Put the provider's error in place of the reply.")
     ] = None,
+    transient: Annotated[
+        bool, Option("--transient", help="Keep the reply behind the error, so that a retry succeeds.")
+    ] = False,
     exchange: options.ExchangeNumber = None,
     choice: Annotated[int | None, Option("--choice", metavar="N", help="Which of several choices.")] = None,
     call: Annotated[int | None, Option("--call", metavar="N", help="Which of several tool calls.")] = None,
@@ -45,6 +48,7 @@ def command(
     options.at_most_one(text=text is not None, arguments=is_a_call, cut_after=cut_after is not None, error=error)
     options.at_most_one(choice=choice is not None, cut_after=cut_after is not None, error=error)
     options.only_with("--name or --arguments", is_a_call, call=call is not None)
+    options.only_with("--error", error is not None, transient=transient)
     with running() as run:
         workspace = Workspace([file], run)
         recording = load_for_editing(workspace, file, in_place=not output)
@@ -52,9 +56,17 @@ def command(
         def save(planned: list[FileChange]) -> None:
             editing.apply_and_report(run, workspace, [planned], dry_run=dry_run, as_json=as_json)
 
-        if cut_after is not None or error is not None:
-            failed = fault_injection.make_fail(recording, exchange, cut_after=cut_after, status=error)
-            save(planning.plan_variant(recording, failed, output) if output else planning.plan_edit(recording, failed))
+        def save_fault(fault: fault_injection.Fault) -> None:
+            if output:
+                save(planning.plan_variant(recording, fault.recording, output, fault.notes))
+            else:
+                save(planning.plan_edit(recording, fault.recording, fault.notes))
+
+        if cut_after is not None:
+            save_fault(fault_injection.cut_stream(recording, exchange, cut_after))
+            return
+        if error is not None:
+            save_fault(fault_injection.put_error(recording, exchange, error, is_transient=transient))
             return
         located, position = reply.choose(recording, exchange, choice)
         turn = Turn(recording, located)

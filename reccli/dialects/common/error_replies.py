@@ -11,6 +11,13 @@ class ErrorReply(NamedTuple):
 
     body: Json
     headers: Mapping[str, str] = {}
+    attempts: int = 1  # how often the API's own SDK sends the request by default, before it raises this error
+    legacy_attempts: int = 1  # the same, in an older retry mode that the SDK still has
+
+
+def is_retried(status: int) -> bool:
+    """Tell whether SDKs usually send a request again after this status."""
+    return status in (408, 409, 429) or status >= 500
 
 
 def reason_phrase(status: int) -> str:

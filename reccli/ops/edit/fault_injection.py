@@ -1,27 +1,29 @@
 """`edit --cut-after` and `--error`: make a recorded call fail, so that a test can check how that is handled."""
 
 import re
+from typing import NamedTuple
 
 from reccli import dialects
+from reccli.dialects.common import retries
+from reccli.dialects.common.error_replies import ErrorReply
 from reccli.errors import ReccliError, Refused, about
 from reccli.plurals import counted
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
-from reccli.wire.patches import REMOVE, Edit, Put, gather, lookup
+from reccli.wire.patches import REMOVE, Edit, Put, gather, identical, lookup
 
 _BODY = ("response", "body")
 _EVENT_END = re.compile(rb"\r\n\r\n|\n\n|\r\r")
 
 
-def make_fail(recording: Recording, number: int | None, *, cut_after: int | None, status: int | None) -> Recording:
+class Fault(NamedTuple):
+    recording: Recording
+    notes: tuple[str, ...] = ()
+
+
+def cut_stream(recording: Recording, number: int | None, count: int) -> Fault:
     located = recording.pick_one(number)
-    if status is not None:
-        return _with_error(recording, located, status)
-    return _cut(recording, located, cut_after or 0)
-
-
-def _cut(recording: Recording, located: LocatedExchange, count: int) -> Recording:
     frames = located.stored.response
     with about(recording.file):
         if not located.exchange.streamed:
@@ -37,16 +39,71 @@ def _cut(recording: Recording, located: LocatedExchange, count: int) -> Recordin
     else:
         first = int(located.stored.locate(count)[len(_BODY)])
         edits = [((*_BODY, index), REMOVE) for index in range(first, len(stored))]
-    return writing.rewrite(recording, {located.position: gather(edits)})
+    return Fault(writing.rewrite(recording, {located.position: gather(edits)}))
 
 
-def _with_error(recording: Recording, located: LocatedExchange, status: int) -> Recording:
+def put_error(recording: Recording, number: int | None, status: int, *, is_transient: bool) -> Fault:
+    """Make an exchange fail with a status: on every attempt of the SDK, or if `is_transient` only on the first."""
+    located = recording.pick_one(number)
     with about(recording.file):
         if not 400 <= status <= 599:
             raise ReccliError(f"{status} is no error", "Give a status from 400 to 599.")
-        body, headers = dialects.error_reply(located.dialect, located.stored.url, status)
-        edits = recording.container.error_edits(located.stored.document, status, body, headers)
-        rewritten = writing.rewrite(recording, {located.position: gather(edits)})
-        if not rewritten.exchanges[located.exchange.number].error:
-            raise Refused("the error would not read back as one", writing.UNTOUCHED)
+        reply = dialects.error_reply(located.dialect, located.stored.url, status)
+        reply = reply._replace(headers={**reply.headers, **retries.retry_headers(status, should_retry=is_transient)})
+        single = _without_repeats(recording, located)
+        if is_transient:
+            failed = _with_error(_with_reply_behind(single, located), located, status, reply)
+            fault = Fault(failed, (f"the reply follows as exchange {located.exchange.number + 1}",))
+        else:
+            fault = _for_each_attempt(_with_error(single, located, status, reply), located, reply)
+    return Fault(recording) if writing.holds(fault.recording, recording.documents) else fault
+
+
+def _with_error(recording: Recording, located: LocatedExchange, status: int, reply: ErrorReply) -> Recording:
+    edits = recording.container.error_edits(located.stored.document, status, reply.body, reply.headers)
+    rewritten = writing.rewrite(recording, {located.position: gather(edits)})
+    if not rewritten.exchanges[located.exchange.number].error:
+        raise Refused("the error would not read back as one", writing.UNTOUCHED)
     return rewritten
+
+
+def _without_repeats(recording: Recording, located: LocatedExchange) -> Recording:
+    """Take out the copies that follow an error for the SDK's retries, since the new error needs its own number."""
+    end = located.position + 1
+    while located.exchange.error and _is_retry(recording, end, located):
+        if not identical(recording.documents[end]["response"], located.stored.document["response"]):
+            break
+        end += 1
+    repeats = range(located.position + 1, end)
+    return writing.remove(recording, repeats) if repeats else recording
+
+
+def _is_retry(recording: Recording, position: int, first: LocatedExchange) -> bool:
+    if position >= len(recording.stored.exchanges):
+        return False
+    later = recording.stored.exchanges[position]
+    return later.url == first.stored.url and identical(later.request, first.stored.request)
+
+
+def _plays_once(recording: Recording, located: LocatedExchange) -> bool:
+    return recording.container.plays_each_once or located.stored.lookup_key is not None
+
+
+def _with_reply_behind(recording: Recording, located: LocatedExchange) -> Recording:
+    if not _plays_once(recording, located):
+        raise Refused("this kind of file gives every attempt the same response", "Leave out --transient.")
+    if not located.exchange.error:
+        return writing.repeat(recording, located.position, 1)
+    if not _is_retry(recording, located.position + 1, located):
+        raise Refused("the exchange is an error already, and has no reply for a retry to get")
+    return recording
+
+
+def _for_each_attempt(recording: Recording, located: LocatedExchange, reply: ErrorReply) -> Fault:
+    later_urls = [stored.url for stored in recording.stored.exchanges[located.position + 1 :]]
+    headers = lookup(located.stored.document, "request", "headers") or {}
+    attempts = retries.count_attempts(reply, headers, may_exceed=located.stored.url not in later_urls)
+    if attempts == 1 or not _plays_once(recording, located):
+        return Fault(recording)
+    repeated = writing.repeat(recording, located.position, attempts - 1)
+    return Fault(repeated, (f"the error stands {attempts} times, since the SDK retries it",))
