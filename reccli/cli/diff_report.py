@@ -9,7 +9,7 @@ from enum import Enum
 
 from reccli.cli.run import Run
 from reccli.errors import ReccliError
-from reccli.ops.diff import agreements, review
+from reccli.ops.diff import agreements, noise, review
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.operands import DiffOperand
 from reccli.render import html
@@ -124,7 +124,7 @@ class DiffReport:
             yield comparison
 
     def _keep(self, comparison: Comparison) -> None:
-        self.counts[comparison.status] += 1
+        self.counts["ignored" if noise.IGNORED in comparison.set_aside else comparison.status] += 1
         if comparison.same:
             self.set_aside.update(comparison.set_aside)
             self.left_out.update(comparison.left_out)

@@ -241,3 +241,21 @@ def test_whatever_redact_removes_is_no_difference(name):
 def test_a_parameter_that_only_ends_like_a_credential_is_a_difference():
     a, b = (save(name, cassette(interaction(completion("Six"), url=f"{URL}?sort_key={name}"))) for name in "ab")
     assert reccli("diff", a, b).status == 1
+
+
+@pytest.mark.parametrize("path", ["$.choices[*].text", "$.response.body.choices[*].message.content"])
+def test_what_ignore_set_aside_is_called_that(path):
+    save("old/a.json", completion("Pears."))
+    save("new/a.json", completion("Plums."))
+    assert reccli("diff", "old", "new", "--ignore", path).out == "same: they differ only in what --ignore set aside\n"
+    assert reccli("diff", "old", "old", "--ignore", path).out == "same\n"
+    for folder in ("old", "new"):
+        save(f"{folder}/b.json", completion("Figs."))
+    assert reccli("diff", "old", "new", "--ignore", path).out == "1 differs in what --ignore set aside, 1 identical\n"
+
+
+def test_a_volatile_field_that_was_null_is_noise():
+    batch = {"object": "batch", "id": "batch_1", "status": "in_progress", "in_progress_at": None}
+    a, b = save("a.json", batch), save("b.json", batch | {"in_progress_at": 1700000000})
+    assert reccli("diff", a, b).out.startswith("same: they differ only in times")
+    assert reccli("diff", a, save("c.json", batch | {"status": None})).status == 1

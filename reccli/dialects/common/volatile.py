@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 
 from reccli.model import Json, Location
-from reccli.wire.patches import children
+from reccli.wire.patches import REMOVE, apply, children, gather
 
 
 class Noise(Enum):
@@ -63,8 +63,16 @@ def under(prefixes: Iterable[str], table: Mapping[str, Noise]) -> dict[str, Nois
 
 
 def find(body: Json, table: Mapping[str, Noise]) -> Iterator[tuple[Location, Noise, Json]]:
-    """Yield the location, kind and value of each field of a body that the table lists."""
+    """Yield the location, kind and value of each field of a body that the table lists, unless it is null."""
     return find_in_events([body], table, lambda _: ())
+
+
+def without(body: Json, table: Mapping[str, Noise]) -> Json:
+    """Return a body without the fields that the table lists, whether they have a value or are null."""
+    removals = []
+    for path in table:
+        removals += [(location, REMOVE) for location, _ in _follow(body, path.split("."))]
+    return apply(body, gather(removals))
 
 
 def find_in_events(
@@ -78,7 +86,8 @@ def find_in_events(
         start = locate(number)
         for steps, noise in paths:
             for location, value in _follow(event, steps):
-                yield (*start, *location), noise, value
+                if value is not None:
+                    yield (*start, *location), noise, value
 
 
 def _follow(event: Json, steps: list[str]) -> list[tuple[Location, Json]]:
@@ -87,7 +96,7 @@ def _follow(event: Json, steps: list[str]) -> list[tuple[Location, Json]]:
         parents, found = found, []
         for location, parent in parents:
             if step == "*":
-                found += [((*location, key), child) for key, child in children(parent) if child is not None]
-            elif isinstance(parent, dict) and parent.get(step) is not None:
+                found += [((*location, key), child) for key, child in children(parent)]
+            elif isinstance(parent, dict) and step in parent:
                 found.append(((*location, step), parent[step]))
     return found

@@ -1,7 +1,7 @@
 """Compares two exchanges, by meaning or as raw documents. Every field counts unless it is listed as volatile."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from reccli.model import Json
@@ -74,6 +74,20 @@ class Comparison:
 
 
 def compare(a: DiffOperand, b: DiffOperand, rules: Rules) -> Comparison:
+    found = _compare(a, b, rules)
+    if not (found.same and rules.ignore) or identical(_ignored(a, rules), _ignored(b, rules)):
+        return found
+    kinds = [kind for kind in found.set_aside if kind != noise.STORAGE]
+    return replace(found, set_aside=(noise.IGNORED, *kinds))
+
+
+def _ignored(operand: DiffOperand, rules: Rules) -> list[Json]:
+    if rules.raw:
+        return list(operand.ignored)
+    return [*operand.ignored, *rules.ignored_in(_meaning(operand))]
+
+
+def _compare(a: DiffOperand, b: DiffOperand, rules: Rules) -> Comparison:
     parting = None
     if a.exchange.choices and b.exchange.choices:
         parting = tokens.compare(a.exchange.choices[0].tokens, b.exchange.choices[0].tokens)

@@ -13,7 +13,6 @@ from reccli.model import Choice, Exchange, Json, Summary
 from reccli.ops.diff import prompt_meaning, urls_and_headers
 from reccli.ops.diff.prompt_meaning import Links
 from reccli.recording.ids import IssuedId
-from reccli.wire.patches import REMOVE, apply, gather
 
 _DAMAGE = ("cut-short", "unreadable-event")
 _OUTCOMES = {
@@ -94,8 +93,7 @@ def _summary(summary: Summary, links: Links) -> dict[str, Json]:
 
 
 def _without_volatile(body: Json, kind: str) -> Json:
-    listed = volatile.find(body, summaries.VOLATILE.get(kind, {}))
-    return apply(body, gather((location, REMOVE) for location, _, _ in listed))
+    return volatile.without(body, summaries.VOLATILE.get(kind, {}))
 
 
 def outcome(choice: Choice) -> str | None:

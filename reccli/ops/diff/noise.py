@@ -10,6 +10,9 @@ from reccli.ops.diff.prompt_meaning import DELIVERY
 from reccli.wire import multipart
 from reccli.wire.patches import identical, lookup
 
+STORAGE = "how it is stored"
+IGNORED = "what --ignore set aside"
+
 
 def kinds(a: DiffOperand, b: DiffOperand, *, differs_where_masked: bool) -> tuple[str, ...]:
     """Return the kinds of noise in which two exchanges differ."""
@@ -21,7 +24,7 @@ def kinds(a: DiffOperand, b: DiffOperand, *, differs_where_masked: bool) -> tupl
     found += _one_sided(a.exchange, b.exchange)
     if differs_where_masked:
         found.append("masked values")
-    return tuple(dict.fromkeys(found)) or ("how it is stored",)
+    return tuple(dict.fromkeys(found)) or (STORAGE,)
 
 
 def explains_missing_usage(a: Exchange, b: Exchange) -> bool:

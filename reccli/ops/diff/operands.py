@@ -13,7 +13,7 @@ from reccli.ops.masks import Masks
 from reccli.recording.exchanges import LocatedExchange, interpret
 from reccli.recording.reading import Recording
 from reccli.wire.nodes import Node
-from reccli.wire.patches import REMOVE, Patch, apply, gather, identical
+from reccli.wire.patches import REMOVE, Patch, apply, gather, identical, lookup
 
 DEFAULT_TOLERANCE = 1e-6  # OpenAI rounds logprobs to six places in some events and not in others
 
@@ -51,12 +51,20 @@ class Rules:
             removals += [(location, REMOVE) for location in jsonpath.locations(expression, value)]
         return gather(removals)
 
+    def ignored_in(self, value: Json) -> list[Json]:
+        """Return the parts of a value that the user asked to ignore."""
+        found = []
+        for expression in self.ignore:
+            found += [lookup(value, *location) for location in jsonpath.locations(expression, value)]
+        return found
+
 
 @dataclass(frozen=True)
 class DiffOperand:
     exchange: Exchange
     stored: StoredExchange
     recording: Recording
+    ignored: Sequence[Json] = ()  # the parts of the stored document that were taken out
 
     @property
     def exchanges_in_file(self) -> int:
@@ -82,7 +90,7 @@ def operand(recording: Recording, number: int, rules: Rules) -> DiffOperand:
     stored = _without(located, patch)
     again = list(interpret(recording.file, recording.stored._replace(exchanges=[stored])))
     exchange = again[min(number, len(again) - 1)].exchange
-    return DiffOperand(replace(exchange, number=number), stored, recording)
+    return DiffOperand(replace(exchange, number=number), stored, recording, rules.ignored_in(located.stored.document))
 
 
 def one_from_each(sources: Sequence[FileVersion], number: int | None, rules: Rules) -> list[DiffOperand]:

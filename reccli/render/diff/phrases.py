@@ -148,6 +148,8 @@ def tally(counts: Counter[str]) -> str:
     parts = [f"{counts[status]:,} {status}" for status in _STATUSES if counts[status]]
     if counts["noise"]:
         parts.append(f"{counted(counts['noise'], 'differs', 'differ')} only in noise")
+    if counts["ignored"]:
+        parts.append(f"{counted(counts['ignored'], 'differs', 'differ')} in what --ignore set aside")
     if counts["identical"]:
         parts.append(f"{counts['identical']:,} identical")
     return ", ".join(parts) or "no recordings differ"

@@ -4,7 +4,7 @@ from collections import Counter
 
 from rich.cells import cell_len
 
-from reccli.ops.diff import divergence
+from reccli.ops.diff import divergence, noise
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.operands import DiffOperand
@@ -31,9 +31,11 @@ def verdict(screen: Screen, counts: Counter[str], set_aside: Counter[str], left_
         screen.line(("same", "bold"))
     elif counts == {"noise": 1}:
         screen.paragraph([("same", "bold"), f": they differ only in {_names(set_aside)} (--raw shows it)"], "")
+    elif counts == {"ignored": 1}:
+        screen.paragraph([("same", "bold"), f": they differ only in {_names(set_aside)}"], "")
     else:
-        if set_aside:
-            screen.paragraph([(f"Set aside as noise: {_names(set_aside)}", "dim")], "")
+        if kinds := Counter({kind: count for kind, count in set_aside.items() if kind != noise.IGNORED}):
+            screen.paragraph([(f"Set aside as noise: {_names(kinds)}", "dim")], "")
         screen.paragraph([(phrases.tally(counts), "bold")], "")
 
 
