@@ -86,12 +86,12 @@ class DiffReport:
         found, screen = review.build_review(self.kept, fold=not (self.full or self.tokens)), self.run.screen()
         if found.shared:
             terminal.shared(screen, found)
-        for number, comparison in enumerate(found.rest):
+        for number, entry in enumerate(found.rest):
             if number or found.shared:
                 screen.line()
-            terminal.comparison(screen, comparison, full=self.full)
+            terminal.comparison(screen, entry.comparison, full=self.full, notes=phrases.notes(entry))
             if self.tokens:
-                terminal.positions(screen, comparison)
+                terminal.positions(screen, entry.comparison)
 
     def lineup(self, sides: Sequence[DiffOperand], comparisons: Sequence[Comparison]) -> None:
         if self.view is View.FULL and len(sides) > 2 and not self.tokens:
@@ -139,7 +139,7 @@ class DiffReport:
     def close(self) -> None:
         if self.view is View.MARKDOWN:
             headline = "\n\n".join(self.headlines) or phrases.tally(self.counts).capitalize() + "."
-            lines = list(map(tables.line, review.build_review(self.kept, fold=False).rest))
-            self.run.write(markdown.page(headline, review.build_review(self.kept), lines).encode())
+            tests = review.by_test(review.build_review(self.kept, fold=False).rest)
+            self.run.write(markdown.page(headline, tests, review.build_review(self.kept)).encode())
         if self.html_file:
             self.run.save_page(self.html_file, html.page("reccli diff", self.html_sections))

@@ -44,11 +44,17 @@ def test_json_keeps_the_contract(question, shared):
 
 
 def test_narrow_is_unified_and_wide_has_two_columns():
-    narrow, wide = (reccli("diff", SKY, QUANTISED, env={"COLUMNS": width}).out for width in ("80", "140"))
-    assert "  - The sky [-appears-] blue" in narrow
-    assert "A near tie" in narrow
+    a, b = (save(word, completion(f"The sky {word} blue over the harbour.")) for word in ("appears", "is"))
+    narrow, wide = (reccli("diff", a, b, env={"COLUMNS": width}).out for width in ("80", "140"))
+    assert "  The sky [-appears-]{+is+} blue" in narrow
     assert re.search(r"- The sky \[-appears-\].* │ \+ The sky \{\+is\+\}", wide)
     assert max(len(line) for line in wide.splitlines()[2:]) <= 140
+
+
+def test_replies_that_part_are_two_blocks_with_the_odds_at_the_fork():
+    out = reccli("diff", SKY, QUANTISED).out
+    assert "  - The sky appears blue" in out
+    assert "A near tie" in out
 
 
 def test_three_files_make_a_table():
@@ -256,6 +262,8 @@ def test_what_ignore_set_aside_is_called_that(path):
 
 def test_a_volatile_field_that_was_null_is_noise():
     batch = {"object": "batch", "id": "batch_1", "status": "in_progress", "in_progress_at": None}
-    a, b = save("a.json", batch), save("b.json", batch | {"in_progress_at": 1700000000})
+    changes = {"a": {}, "b": {"in_progress_at": 1700000000}, "c": {"status": None}}
+    url = "http://127.0.0.1/v1/batches"
+    a, b, c = (save(name, cassette(interaction(batch | change, url=url))) for name, change in changes.items())
     assert reccli("diff", a, b).out.startswith("same: they differ only in times")
-    assert reccli("diff", a, save("c.json", batch | {"status": None})).status == 1
+    assert reccli("diff", a, c).status == 1

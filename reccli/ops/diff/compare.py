@@ -39,6 +39,12 @@ class Comparison:
         return [side for side in (self.a, self.b) if side]
 
     @property
+    def owner(self) -> str:
+        """The test that the newer side belongs to, or else its file, which stands for one."""
+        exchange = self.sides[-1].exchange
+        return exchange.test_id or exchange.file
+
+    @property
     def same(self) -> bool:
         return bool(self.a and self.b and not self.changes)
 

@@ -1,8 +1,9 @@
 """Finds the differences between two structured values, using deepdiff."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -116,6 +117,12 @@ def _without_common(a: Json, b: Json, location: Location, set_aside: list[_LongL
 
 def compare_aligned(location: Location, a: list[Json], b: list[Json], tolerance: float) -> Iterator[Difference]:
     """Yield the differences between two lists after aligning them, so that one added item is one difference."""
+    return align(location, a, b, partial(compare_values, tolerance=tolerance))
+
+
+def align(
+    location: Location, a: list[Json], b: list[Json], compare: Callable[[Location, Json, Json], Iterator[Difference]]
+) -> Iterator[Difference]:
     if identical(a, b):
         return
     for start, end, other_start, other_end in changed_ranges(_as_lines(a), _as_lines(b)):
@@ -127,7 +134,7 @@ def compare_aligned(location: Location, a: list[Json], b: list[Json], tolerance:
             elif _is_call(a[i]) and _is_call(b[j]) and a[i]["name"] != b[j]["name"]:
                 yield Difference((*location, i), a[i], b[j])
             else:
-                yield from compare_values((*location, i), a[i], b[j], tolerance)
+                yield from compare((*location, i), a[i], b[j])
 
 
 def compare_parameters(a: dict[str, Json], b: dict[str, Json], tolerance: float) -> Iterator[Difference]:

@@ -37,7 +37,7 @@ def meaning(exchange: Exchange, issued: Mapping[str, Sequence[IssuedId]]) -> dic
         found["parameters"] = {name: setting.value for name, setting in settings.items()}
         if (asked := exchange.prompt.parameters.get("stream", exchange.streamed)) != exchange.streamed:
             found["parameters"]["stream"] = asked  # it is noise only where the reply came as it asked
-    found["choices"] = list(map(_choice, exchange.choices))
+    found["choices"] = list(map(choice_meaning, exchange.choices))
     if exchange.summary:
         found |= _summary(exchange.summary, links)
     if exchange.usage:
@@ -66,7 +66,7 @@ def _http(exchange: Exchange, links: Links) -> dict[str, Json]:
     return found
 
 
-def _choice(choice: Choice) -> Json:
+def choice_meaning(choice: Choice) -> Json:
     tree = {
         "index": choice.number,
         "reasoning": choice.reasoning,

@@ -1,77 +1,143 @@
-"""Orders comparisons for a reviewer: first each change that many pairs share, then the other changes by importance."""
+"""Arranges comparisons for a reviewer, so that each change is read once.
 
-from collections import Counter
+The changes that several pairs share come first. The other changes follow by importance, each test's turns together.
+"""
+
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from reccli.ops.diff import texts
+from reccli.ops.diff import pieces, texts, topics
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.differences import Difference
+from reccli.ops.diff.operands import DiffOperand
+from reccli.ops.diff.quoted_replies import ChangedReplies
 from reccli.wire import json_text
 
-_MANY = 3
-_WEIGHTIEST = (
-    *("error", "status", "damaged", "kind"),
-    *("finish_reason", "tool_calls", "refusal", "text", "prompt", "model"),
-)
+_SHORTEST_PHRASE = 8  # characters; a shorter change means something only with the words around it
+_SHORT_VALUES = 80
+
+
+@dataclass
+class SharedChange:
+    change: Difference  # as the first pair has it
+    pairs: list[DiffOperand] = field(default_factory=list)  # the newer side of each
+    varies: bool = False  # the text around the change is not the same in all of them
+
+
+@dataclass
+class Entry:
+    """A comparison with only the changes that are its own."""
+
+    comparison: Comparison
+    quoting: list[Difference] = field(default_factory=list)  # changes of the prompt that earlier replies explain
+    quoted: list[DiffOperand] = field(default_factory=list)  # those replies
+    shared: int = 0  # how many of its changes other pairs have too
 
 
 @dataclass(frozen=True)
 class Review:
-    shared: list[tuple[Difference, int]]  # with the number of pairs that have it
-    rest: list[Comparison]  # without those changes
-    only_shared: int  # pairs that have no other
+    shared: list[SharedChange]
+    rest: list[Entry]
+    only_shared: int = 0  # pairs that have no other change
 
 
 def build_review(comparisons: Sequence[Comparison], *, fold: bool = True) -> Review:
-    shared = _shared(comparisons) if fold else {}
+    if not fold:
+        return Review([], _in_order(list(map(Entry, comparisons))))
+    replies = ChangedReplies(comparisons)
+    entries = [_in_pieces(comparison, replies) for comparison in comparisons]
+    keys = [list(map(_key, entry.comparison.changes)) for entry in entries]
+    shared = _find_shared(entries, keys)
     rest = []
-    for comparison in comparisons:
-        left = [change for change in comparison.changes if not shared or _key(_essence(change)) not in shared]
-        if left or not comparison.changes:
-            rest.append(replace(comparison, changes=left))
-    rest.sort(key=_weight)
-    return Review(list(shared.values()), rest, len(comparisons) - len(rest))
+    for entry, its_keys in zip(entries, keys, strict=True):
+        own = [change for change, key in zip(entry.comparison.changes, its_keys, strict=True) if key not in shared]
+        if own or entry.quoting or not entry.comparison.changes:
+            rest.append(
+                replace(entry, comparison=replace(entry.comparison, changes=own), shared=len(its_keys) - len(own))
+            )
+    return Review(_by_pairs(list(shared.values())), _in_order(rest), len(comparisons) - len(rest))
 
 
-def _shared(comparisons: Sequence[Comparison]) -> dict[str, tuple[Difference, int]]:
-    if len(comparisons) < _MANY:
-        return {}
-    counts: Counter[str] = Counter()
-    examples: dict[str, Difference] = {}
-    for comparison in comparisons:
-        essences = map(_essence, comparison.changes)
-        its_own = {_key(change): change for change in essences if change.location[:1] != ("usage",)}
-        counts.update(its_own.keys())
-        examples |= its_own
-    return {key: (examples[key], count) for key, count in counts.most_common() if count >= _MANY}
-
-
-def _essence(change: Difference) -> Difference:
-    """Reduce a changed text to the two phrases, if its only change is that one phrase became another."""
-    if not isinstance(change.a, str) or not isinstance(change.b, str):
-        return change
-    swaps = {(each.removed, each.added) for each in texts.stretches(change.a, change.b) if each.removed or each.added}
-    if len(swaps) != 1:
-        return change
-    ((old, new),) = swaps
-    return replace(change, a=old, b=new)
+def _in_pieces(comparison: Comparison, replies: ChangedReplies) -> Entry:
+    """Cut a comparison's changes into pieces, and set aside those that only quote an earlier reply."""
+    own: list[Difference] = []
+    entry = Entry(replace(comparison, changes=own))
+    for change in comparison.changes:
+        is_one_quote = replies.find_source(change, comparison)
+        for piece in [change] if is_one_quote else pieces.cut(change):
+            if source := replies.find_source(piece, comparison):
+                entry.quoting.append(piece)
+                entry.quoted.append(source)
+            else:
+                own.append(piece)
+    return entry
 
 
 def _key(change: Difference) -> str:
-    """Return a key that is equal for the same change, at whatever index of a list it is."""
+    """Return a key that is equal for the same change, at whatever index of a list and amid whatever text it is."""
     path = [step for step in change.location if isinstance(step, str)]
+    if topics.is_text(change):
+        swaps = [(each.removed, each.added) for each in texts.stretches(change.a, change.b)[:-1]]
+        if sum(len(removed + added) for removed, added in swaps) >= _SHORTEST_PHRASE:
+            return json_text.readable([path, list(dict.fromkeys(swaps))])
     return json_text.readable([path, change.a, change.b, change.only], sort_keys=True)
 
 
-def _weight(comparison: Comparison) -> int:
-    """Return a comparison's place in the review, where lower is more important.
+def _find_shared(entries: Sequence[Entry], keys: Sequence[Sequence[str]]) -> dict[str, SharedChange]:
+    found: dict[str, SharedChange] = {}
+    for entry, its_keys in zip(entries, keys, strict=True):
+        side = entry.comparison.sides[-1]
+        for change, key in zip(entry.comparison.changes, its_keys, strict=True):
+            if topics.is_usage(change) or change.measures:  # such numbers are equal only by chance
+                continue
+            shared = found.setdefault(key, SharedChange(change))
+            shared.varies |= topics.is_text(change) and change.a != shared.change.a
+            if not shared.pairs or shared.pairs[-1] is not side:
+                shared.pairs.append(side)
+    return {key: shared for key, shared in found.items() if len(shared.pairs) >= _fewest_pairs(shared.change)}
 
-    An exchange with no partner comes last.
+
+def _fewest_pairs(change: Difference) -> int:
+    """Return how many pairs must have a change before it is taken out of them.
+
+    Two replies often have a short value in common by chance, and it is easier to judge with the rest of its reply.
     """
-    ranks = [len(_WEIGHTIEST) + (not comparison.changes)]
-    for change in comparison.changes:
-        location = change.location[2:] if change.location[:1] == ("choices",) else change.location
-        if location and location[0] in _WEIGHTIEST:
-            ranks.append(_WEIGHTIEST.index(location[0]))
-    return min(ranks)
+    is_short = len(json_text.readable([change.a, change.b])) < _SHORT_VALUES and not topics.is_text(change)
+    return 3 if change.location[:1] == ("choices",) and is_short else 2
+
+
+def _by_pairs(shared: list[SharedChange]) -> list[SharedChange]:
+    """Put the changes that the same pairs have together: failures first, and then the largest groups."""
+    groups: dict[tuple[int, ...], list[SharedChange]] = {}
+    for each in shared:
+        groups.setdefault(tuple(map(id, each.pairs)), []).append(each)
+
+    def place(group: list[SharedChange]) -> tuple[bool, int]:
+        return not any(topics.is_failure(each.change) for each in group), -len(group[0].pairs)
+
+    return [each for group in sorted(groups.values(), key=place) for each in group]
+
+
+def by_test(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """Group entries by their test, or by their file where that names no test."""
+    groups: dict[str, list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(entry.comparison.owner, []).append(entry)
+    return list(groups.values())
+
+
+def _in_order(entries: Sequence[Entry]) -> list[Entry]:
+    ordered = []
+    for group in sorted(by_test(entries), key=lambda group: min(map(_rank, group))):
+        ordered += sorted(group, key=_turn)
+    return ordered
+
+
+def _rank(entry: Entry) -> int:
+    """Return an entry's place in the review. An exchange with no partner comes last."""
+    return min(map(topics.rank, entry.comparison.changes), default=topics.LIGHTEST + 1)
+
+
+def _turn(entry: Entry) -> tuple[bool, int, int]:
+    exchange = entry.comparison.sides[-1].exchange
+    return entry.comparison.b is None, exchange.number, len(exchange.prompt.messages)

@@ -8,6 +8,7 @@ from reccli.wire.splices import changed_ranges
 
 _WORDS = re.compile(r"[A-Za-z0-9À-ɏЀ-ӿ_]+|\s+|.", re.DOTALL)  # scripts without spaces go by character
 _SHORTEST_ANCHOR = 4
+_ALIKE = 0.5  # below this share of common text, the words that two texts share match by chance
 
 
 @dataclass(frozen=True)
@@ -46,3 +47,14 @@ def _merged(ranges: list[tuple[int, int, int, int]], old: list[str]) -> Iterator
 def share_in_common(found: list[Stretch]) -> float:
     common = 2 * sum(len(stretch.common) for stretch in found)
     return common / max(1, common + sum(len(stretch.removed) + len(stretch.added) for stretch in found))
+
+
+def are_alike(found: list[Stretch]) -> bool:
+    return share_in_common(found) >= _ALIKE
+
+
+def are_related(found: list[Stretch]) -> bool:
+    """Tell whether one text is a version of the other: they are alike, or one is the other with a passage added."""
+    changes = [stretch for stretch in found if stretch.removed or stretch.added]
+    is_one_passage = len(changes) == 1 and not (changes[0].removed and changes[0].added)
+    return are_alike(found) or (is_one_passage and any(stretch.common for stretch in found))

@@ -4,14 +4,16 @@ Recorded text goes only into code spans and fences, where it has no effect.
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
+from reccli.ops.diff import topics
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.differences import Difference
-from reccli.ops.diff.review import Review
+from reccli.ops.diff.review import Entry, Review, SharedChange
+from reccli.plurals import counted
 from reccli.render import words
-from reccli.render.diff import phrases
-from reccli.render.diff.tables import Line
+from reccli.render.diff import phrases, tables
 
 _LONGEST_VALUE = 600
 _MOST_CHANGES = 12
@@ -31,29 +33,21 @@ def code(text: str) -> str:
     return f"{ticks} {text} {ticks}"
 
 
-def details(comparison: Comparison) -> str:
+def details(comparison: Comparison, notes: Sequence[str] = ()) -> str:
     shown = phrases.shortlist(comparison.changes)[0][:_MOST_CHANGES]
-    lines = []
+    lines = [f"  {words.one_line(note)}" for note in notes]
     for change in shown:
         lines.append(f"@@ {words.one_line(phrases.title(change, comparison))} @@ {phrases.measures(change)}".rstrip())
         lines += _quoted(change)
     if len(comparison.changes) > len(shown):
         lines.append(f"  … and {len(comparison.changes) - len(shown):,} more")
     side = phrases.newest_side(comparison)
-    names = filter(None, [_test(side.exchange.test_id or ""), _shortened(phrases.name(side))])
+    names = filter(None, [_test(side.exchange.test_id or ""), phrases.short_hashes(phrases.name(side))])
     return f"{' '.join(map(code, names))}\n\n{_fenced(lines)}"
 
 
-def _shared(found: Review) -> str:
-    lines = []
-    for change, count in found.shared[:_MOST_CHANGES]:
-        lines += [
-            f"@@ {words.one_line(phrases.any_index(change))} @@ in {count:,} pairs",
-            *_quoted(change)[:_MOST_CHANGES],
-        ]
-    if len(found.shared) > _MOST_CHANGES:
-        lines.append(f"  … and {len(found.shared) - _MOST_CHANGES:,} more")
-    return f"In many pairs:\n\n{_fenced(lines)}"
+def _shared(shared: SharedChange) -> str:
+    return _fenced([f"@@ {words.one_line(phrases.shared_title(shared))} @@", *_quoted(shared.change)])
 
 
 def _fenced(lines: Sequence[str]) -> str:
@@ -67,14 +61,9 @@ def _test(test_id: str) -> str:
     return path.rpartition("::")[2] + bracket + parameters
 
 
-def _shortened(names: str) -> str:
-    """Shorten each file name that is a hash to its first digits, which reccli's commands accept."""
-    return re.sub(r"\S*?([0-9a-f]{12})[0-9a-f]{52}\S*", r"\1", names)
-
-
 def _quoted(change: Difference) -> list[str]:
     old, new = change.a, change.b
-    if not phrases.is_text(change):
+    if not topics.is_text(change):
         old, new = phrases.value(old), phrases.value(new)
     old, new = phrases.around_the_difference(old, new, _LONGEST_VALUE)
     lines = []
@@ -85,30 +74,48 @@ def _quoted(change: Difference) -> list[str]:
     return lines
 
 
-def page(headline: str, found: Review, lines: Sequence[Line]) -> str:
+def page(headline: str, tests: Sequence[Sequence[Entry]], found: Review) -> str:
+    """Return a page that has a line for each test, and the changes themselves folded away below."""
     parts = [f"### Recordings\n\n{headline}\n"]
-    if found.shared:
-        parts.append(_shared(found))
-    if lines:
-        parts.append(_table(lines))
-    blocks = [details(comparison) for comparison in found.rest if comparison.changes]
-    if blocks:
-        kept = _fitting(blocks, _MOST_CHARACTERS - sum(map(len, parts)))
-        if len(kept) < len(blocks):
-            kept.append(f"And {len(blocks) - len(kept):,} more.\n")
-        parts += ["<details><summary>Details</summary>\n", *kept, "</details>\n"]
+    if tests:
+        parts.append(_table(tests))
+    changed = [entry for entry in found.rest if entry.comparison.changes or entry.quoting]
+    blocks = [details(entry.comparison, phrases.notes(entry)) for entry in changed]
+    room = _MOST_CHARACTERS - sum(map(len, parts))
+    parts += _folded("In several pairs", list(map(_shared, found.shared)), room // 2 if blocks else room)
+    parts += _folded("Details", blocks, _MOST_CHARACTERS - sum(map(len, parts)))
     return "\n".join(parts)
 
 
-def _table(lines: Sequence[Line]) -> str:
-    rows = []
-    for line in lines[:_MOST_ROWS]:
-        cells = map(code, (_shortened(line.names()), _test(line.test), line.model, line.brief))
-        rows.append(f"| {line.status} | {' | '.join(cells)} |")
+def _folded(title: str, blocks: Sequence[str], room: int) -> list[str]:
+    if not blocks:
+        return []
+    kept = _fitting(blocks, room)
+    if len(kept) < len(blocks):
+        kept.append(f"And {len(blocks) - len(kept):,} more.\n")
+    return [f"<details><summary>{title}</summary>\n", *kept, "</details>\n"]
+
+
+def _table(tests: Sequence[Sequence[Entry]]) -> str:
+    rows = [_row([entry.comparison for entry in test]) for test in tests[:_MOST_ROWS]]
     rows = _fitting(rows, _MOST_CHARACTERS // 2)
-    if len(lines) > len(rows):
-        rows.append(f"| | and {len(lines) - len(rows):,} more | | | |")
+    if len(tests) > len(rows):
+        rows.append(f"| | and {len(tests) - len(rows):,} more | | | |")
     return "\n".join(["| Status | Recording | Test | Model | What |", "|---|---|---|---|---|", *rows]) + "\n"
+
+
+def _row(turns: Sequence[Comparison]) -> str:
+    lines = list(map(tables.line, turns))
+    status, name, what = lines[0].status, lines[0].names(), lines[0].brief
+    if len(lines) > 1:
+        status = phrases.tally(Counter(line.status for line in lines))
+        files = {line.files[-1][0] for line in lines}
+        name = counted(len(files), "file") if len(files) > 1 else files.pop()
+        changes = [change for comparison in turns for change in comparison.changes]
+        what = ", ".join(dict.fromkeys(map(topics.topic, sorted(changes, key=topics.rank)))) or what
+    models = ", ".join(dict.fromkeys(filter(None, (line.model for line in lines))))
+    cells = map(code, (phrases.short_hashes(name), _test(lines[0].test), models, what))
+    return f"| {status} | {' | '.join(cells)} |"
 
 
 def _fitting(blocks: Sequence[str], room: int) -> list[str]:

@@ -11,18 +11,19 @@ from reccli.ops import jsonpath, listing
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.operands import DiffOperand
+from reccli.ops.diff.review import Entry, SharedChange
 from reccli.ops.diff.tokens import Fork, TokenComparison
+from reccli.ops.diff.topics import is_minor, topic
 from reccli.plurals import counted
 from reccli.render import words
 from reccli.render.words import decimal, percent, quoted
 from reccli.wire import json_text
 
-_TEXT_KEYS = ("text", "reasoning", "refusal")
-_LONG_TEXT = 60
 _STATUSES = ("changed", "added", "removed", "ambiguous")
-# Of these, a re-recording can change hundreds at a time.
-_MINOR_TOPICS = ("rest", "echo", "recorder", "request headers", "response headers", "provider tools", "citations")
 _MOST_MINOR = 4
+_MOST_NAMED = 3
+_OPENING_LINES = 8
+_OPENING_LENGTH = 500
 
 
 def name(side: DiffOperand) -> str:
@@ -49,13 +50,47 @@ def title(change: Difference, comparison: Comparison) -> str:
     return path(change)
 
 
-def topic(change: Difference) -> str:
-    location = change.location
-    if not location:
-        return "all"
-    if location[0] == "choices" and len(location) > 2:
-        location = location[2:]
-    return str(location[0]).replace("_", " ")
+def shared_title(shared: SharedChange) -> str:
+    example = ", as the first has it" if shared.varies else ""
+    return f"{counted(len(shared.pairs), 'pair')}: {any_index(shared.change)}{example}"
+
+
+def places(sides: Sequence[DiffOperand]) -> str:
+    """Name the first few files of some exchanges, each with the exchanges' numbers."""
+    numbers: dict[str, list[str]] = {}
+    for side in sides:
+        in_file = numbers.setdefault(side.exchange.file, [])
+        if side.exchanges_in_file > 1 and f"#{side.exchange.number}" not in in_file:
+            in_file.append(f"#{side.exchange.number}")
+    names = []
+    for file, in_file in list(numbers.items())[:_MOST_NAMED]:
+        if len(in_file) > _MOST_NAMED:
+            in_file = [f"({len(in_file):,} exchanges)"]
+        names.append(" ".join([_short_name(file), *in_file]))
+    if len(numbers) > _MOST_NAMED:
+        return f"{', '.join(names)} and {counted(len(numbers) - _MOST_NAMED, 'more file')}"
+    return ", ".join(names)
+
+
+def _short_name(file: str) -> str:
+    return short_hashes(os.path.basename(file))
+
+
+def short_hashes(names: str) -> str:
+    """Shorten each file name that is a hash to its first digits, which reccli's commands accept."""
+    return re.sub(r"\S*?([0-9a-f]{12})[0-9a-f]{52}\S*", r"\1", names)
+
+
+def notes(entry: Entry) -> list[str]:
+    """Return sentences on the changes of a pair that the review shows elsewhere."""
+    found = []
+    if entry.quoting:
+        messages = dict.fromkeys(f"prompt[{change.location[1]}]" for change in entry.quoting)
+        sources = places(entry.quoted).removeprefix(_short_name(newest_side(entry.comparison).exchange.file) + " ")
+        found.append(f"{', '.join(messages)}: repeats the change of an earlier reply, in {sources}")
+    if entry.shared:
+        found.append(f"also has {counted(entry.shared, 'change')} of those in several pairs")
+    return found
 
 
 def shortlist(changes: Sequence[Difference]) -> tuple[list[Difference], Counter[str]]:
@@ -67,18 +102,6 @@ def shortlist(changes: Sequence[Difference]) -> tuple[list[Difference], Counter[
         if seen[topic(change)] <= _MOST_MINOR:
             shown.append(change)
     return shown, seen - Counter(dict.fromkeys(seen, _MOST_MINOR))
-
-
-def is_minor(change: Difference) -> bool:
-    return topic(change) in _MINOR_TOPICS
-
-
-def is_text(change: Difference) -> bool:
-    """Tell whether a change should be shown word by word."""
-    if not isinstance(change.a, str) or not isinstance(change.b, str) or is_minor(change):
-        return False
-    is_prose = bool(change.location) and change.location[-1] in _TEXT_KEYS
-    return is_prose or (max(len(change.a), len(change.b)) > _LONG_TEXT and change.location != ("url",))
 
 
 def listed(comparison: Comparison) -> list[Difference]:
@@ -119,6 +142,14 @@ def _at_most(text: str, longest: int) -> str:
     if len(text) <= longest:
         return text
     return text[:longest] + "…"
+
+
+def opening(text: str) -> str:
+    """Return the start of a long text, and say how much follows."""
+    start = "\n".join(text[:_OPENING_LENGTH].split("\n")[:_OPENING_LINES])
+    if len(text) - len(start) < _OPENING_LENGTH // 4:
+        return text
+    return f"{start} [… {len(text) - len(start):,} more characters (--full)]"
 
 
 def measures(change: Difference) -> str:

@@ -1,10 +1,12 @@
 """Prints one comparison on a terminal, in a form that can also be read without colour."""
 
 from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
 
 from rich.cells import cell_len
 
-from reccli.ops.diff import divergence, noise
+from reccli.ops.diff import divergence, noise, topics
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.operands import DiffOperand
@@ -46,7 +48,7 @@ def _names(counts: Counter[str]) -> str:
     return ", ".join(names)
 
 
-def comparison(screen: Screen, shown: Comparison, *, full: bool) -> None:
+def comparison(screen: Screen, shown: Comparison, *, full: bool, notes: Sequence[str] = ()) -> None:
     if not (shown.a and shown.b):
         _unpaired(screen, shown)
         return
@@ -54,6 +56,8 @@ def comparison(screen: Screen, shown: Comparison, *, full: bool) -> None:
     screen.line(("+ B ", "green"), (phrases.name(shown.b), "bold"))
     if shown.b.exchange.test_id and shown.a.exchange.test_id == shown.b.exchange.test_id:
         screen.paragraph([(shown.b.exchange.test_id, "dim")], "    ")
+    for note in notes:
+        screen.paragraph([(note, "dim")], "    ")
     listed = phrases.listed(shown)
     changes(screen, [(phrases.title(change, shown), change) for change in _shown(listed, full=full)], full=full)
     if not full:
@@ -88,25 +92,27 @@ def _more(screen: Screen, listed: list[Difference]) -> None:
 def changes(screen: Screen, titled: list[tuple[str, Difference]], *, full: bool) -> None:
     """Print changes under their titles.
 
-    Changes that fit on one line are printed together, with no blank line between them.
+    Changes that fit on one line are printed together, and the hunks of one text share a title.
     """
-    is_after_a_line = False
+    is_after_a_line, last_title = False, None
     for title, change in titled:
         line = _as_line(screen, title, change)
         if not (line and is_after_a_line):
             screen.line()
         if line:
             screen.paragraph(line, "", "  ")
+        elif isinstance(change, topics.Hunk) and title == last_title:
+            word_diff.show(screen, change, full=full)
         else:
             _as_block(screen, title, change, full=full)
-        is_after_a_line = bool(line)
+        is_after_a_line, last_title = bool(line), title
 
 
 def _as_line(screen: Screen, title: str, change: Difference) -> list[Span] | None:
     head = [(title, "bold"), ("  ", "")]
     if measures := phrases.measures(change):
         return [*head, (measures, "")]
-    if phrases.is_text(change):
+    if topics.is_text(change):
         return None
     old, new = phrases.value(change.a), phrases.value(change.b)
     if change.only == "a":
@@ -122,10 +128,10 @@ def _as_line(screen: Screen, title: str, change: Difference) -> list[Span] | Non
 
 def _as_block(screen: Screen, title: str, change: Difference, *, full: bool) -> None:
     screen.paragraph([(title, "bold"), (phrases.elsewhere(change), "dim")], "")
-    if phrases.is_text(change):
-        word_diff.show(screen, change.a, change.b, full=full)
+    if topics.is_text(change):
+        word_diff.show(screen, change, full=full)
         return
-    if phrases.is_minor(change):
+    if topics.is_minor(change):
         longest = _LONGEST_MINOR_VALUE
     else:
         longest = _LONGEST_VALUE
@@ -180,9 +186,10 @@ def positions(screen: Screen, shown: Comparison) -> None:
 
 
 def shared(screen: Screen, found: Review) -> None:
-    screen.heading("in many pairs")
-    titled = [(f"{counted(count, 'pair')}: {phrases.any_index(change)}", change) for change, count in found.shared]
-    changes(screen, titled, full=False)
+    screen.heading("in several pairs")
+    for places, group in groupby(found.shared, lambda each: phrases.places(each.pairs)):
+        changes(screen, [(phrases.shared_title(each), each.change) for each in group], full=False)
+        screen.paragraph([(places, "dim")], ("  in ", "dim"))
     if found.only_shared:
         screen.line()
         screen.line(

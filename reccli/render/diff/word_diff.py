@@ -1,4 +1,7 @@
-"""Prints the word diff of two texts: in two columns on a wide terminal, and otherwise unified."""
+"""Prints the word diff of two texts: in two columns on a wide terminal, and otherwise unified.
+
+Two texts that have little in common are printed as two short blocks instead.
+"""
 
 from dataclasses import replace
 from itertools import zip_longest
@@ -7,7 +10,10 @@ from rich.cells import cell_len
 
 from reccli.dialects.common import media
 from reccli.ops.diff import texts
+from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.texts import Stretch
+from reccli.ops.diff.topics import Hunk
+from reccli.render.diff import phrases
 from reccli.render.screen import Screen, Span, wrap
 
 MINUS: Span = ("  - ", "red")
@@ -15,32 +21,29 @@ PLUS: Span = ("  + ", "green")
 
 _WIDE = 120
 _CONTEXT = 120  # characters of unchanged text to keep on each side of a change
-_ALIKE = 0.5  # below this share of common text, marks inside one paragraph would be confetti
 
 
-def show(screen: Screen, a: str, b: str, *, full: bool) -> None:
-    a, b = media.without_binary(a), media.without_binary(b)
+def show(screen: Screen, change: Difference, *, full: bool) -> None:
+    a, b = media.without_binary(change.a), media.without_binary(change.b)
     found = texts.stretches(a, b)
-    are_alike = texts.share_in_common(found) >= _ALIKE
+    if not texts.are_related(found):
+        is_whole = full or isinstance(change, Hunk)
+        _block(screen, a if is_whole else phrases.opening(a), MINUS)
+        _block(screen, b if is_whole else phrases.opening(b), PLUS)
+        return
     if not full:
         found = [_elided(stretch, is_first=i == 0, is_last=i == len(found) - 1) for i, stretch in enumerate(found)]
     if screen.width >= _WIDE:
         _columns(screen, found)
-    elif are_alike:
+    else:
         screen.paragraph(_marked(screen, found, (MINUS, PLUS)))
-    else:
-        _one_side(screen, found, a, MINUS)
-        _one_side(screen, found, b, PLUS)
 
 
-def _one_side(screen: Screen, found: list[Stretch], text: str, sign: Span) -> None:
-    if not text:
-        spans = [("(none)", "dim")]
-    elif any(stretch.common.strip() for stretch in found):
-        spans = _marked(screen, found, (sign,))
+def _block(screen: Screen, text: str, sign: Span) -> None:
+    if text:
+        screen.paragraph([(text, sign[1])], sign, sign)
     else:
-        spans = [(text, sign[1])]
-    screen.paragraph(spans, sign, sign)
+        screen.paragraph([("(none)", "dim")], sign)
 
 
 def _elided(stretch: Stretch, *, is_first: bool, is_last: bool) -> Stretch:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reccli.dialects.common import media
 from reccli.model import Choice, Exchange, Summary, Token, mean_logprob, perplexity
-from reccli.ops.diff import divergence, texts
+from reccli.ops.diff import divergence, texts, topics
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.operands import DiffOperand
@@ -171,7 +171,7 @@ def _forks(tokens: TokenComparison) -> list[str]:
 def _change(change: Difference) -> str:
     if measures := phrases.measures(change):
         return escape(measures)
-    if phrases.is_text(change):
+    if topics.is_text(change):
         stretches = texts.stretches(change.a, change.b)
         return "".join(escape(each.common) + _marked(each.removed, each.added) for each in stretches)
     old, new = phrases.value(change.a), phrases.value(change.b)

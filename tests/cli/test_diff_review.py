@@ -1,0 +1,114 @@
+"""A review shows each change once, and loses none."""
+
+import json
+
+from tests.support import cassette, chat, completion, interaction, llama_stack, prompt, reccli, save
+
+RULES = [f"Rule {number}: keep to the tide table of port {number}." for number in range(40)]
+
+
+def ask(*said, system=None):
+    messages = [{"role": ("user", "assistant")[number % 2], "content": text} for number, text in enumerate(said)]
+    if system:
+        messages.insert(0, {"role": "system", "content": system})
+    return {"model": "demo", "messages": messages}
+
+
+def review(old, new, *options):
+    """Compare two folders of cassettes, each given as lists of a request and its reply, by the cassette's name."""
+    for folder, files in (("old", old), ("new", new)):
+        for name, turns in files.items():
+            save(f"{folder}/{name}.yaml", cassette(*(interaction(completion(said), sent) for sent, said in turns)))
+    return reccli("diff", "old", "new", *options).out
+
+
+def compare_replies(old, new, *options):
+    return reccli("diff", save("a", completion(old)), save("b", completion(new)), *options).out
+
+
+def test_a_change_is_printed_once_with_a_few_lines_around_it():
+    def files(rule):
+        system = "\n".join([*RULES[:20], rule, *RULES[21:]])
+        return {name: [(ask(f"{name}?", system=f"{system}\nYou serve {name}."), "Six")] for name in ("brest", "cork")}
+
+    out = review(files("Answer in French."), files("Answer in Breton."))
+    assert out.count("Breton") == 1
+    assert "in brest.yaml, cork.yaml" in out
+    assert [rule for rule in RULES if rule in out] == [*RULES[18:20], *RULES[21:23]]
+
+
+def test_a_pair_keeps_its_own_change_beside_a_shared_one():
+    def files(first, last):
+        ends = {"brest": "Be brief.", "cork": last}
+        return {name: [(ask("When?", system="\n".join([first, *RULES, end])), "Six")] for name, end in ends.items()}
+
+    out = review(files("Answer in French.", "Be brief."), files("Answer in Breton.", "Be thorough."))
+    assert out.count("Breton") == 1
+    assert "thorough" in out.partition("new/cork.yaml")[2]
+    assert "also has 1 change" in out
+
+
+def test_a_grouped_change_shows_whole_values():
+    for folder, model in (("old", "tern-4.1"), ("new", "tern-5.4")):
+        for name in "ab":
+            save(f"{folder}/{name}.json", completion(name) | {"model": model})
+    assert '2 pairs: model  "tern-4.1" → "tern-5.4"' in reccli("diff", "old", "new").out
+
+
+def test_a_prompt_that_quotes_a_changed_reply_takes_one_line():
+    def files(answer, question):
+        return {"a": [(ask("When?"), answer), (ask("When?", answer, question), "Yes")]}
+
+    out = review(files("At six", "Are you sure?"), files("Towards noon", "Are you certain?"))
+    assert out.count("noon") == 1
+    assert "prompt[1]: repeats the change of an earlier reply, in #0" in out
+    assert "certain" in out
+
+
+def test_a_quote_that_differs_from_the_earlier_reply_is_a_change_of_its_own():
+    def files(answer, quoted):
+        return {"a": [(ask("When?"), answer), (ask("When?", quoted, "Sure?"), "Yes")]}
+
+    out = review(files("At six", "At six"), files("Towards noon", "Never"))
+    assert "Never" in out
+    assert "earlier reply" not in out
+
+
+def test_a_quoted_reply_is_found_in_another_file_of_the_test():
+    for folder, answer in (("old", "At six"), ("new", "Towards noon")):
+        save(f"{folder}/1.json", llama_stack(chat(answer), ask("When?")))
+        save(f"{folder}/2.json", llama_stack(chat("Yes"), ask("When?", answer, "Sure?")))
+    assert "repeats the change of an earlier reply, in 1.json" in reccli("diff", "old", "new").out
+
+
+def test_text_that_is_json_is_compared_as_structure():
+    old, new = {"ports": ["Brest", "Cork"], "hour": 6}, {"ports": ["Vigo", "Brest", "Cork"], "hour": 7}
+    for frame in ("{}", "Here it is:\n```json\n{}\n```"):
+        out = compare_replies(*(frame.format(json.dumps(value, indent=2)) for value in (old, new)))
+        assert out.splitlines()[3:] == ['text.json.ports[0]  + "Vigo"', "text.json.hour  6 → 7"]
+
+
+def test_the_prose_around_json_and_its_layout_still_count():
+    assert "Voici" in compare_replies('Here:\n```json\n{"a": 1}\n```', 'Voici:\n```json\n{"a": 2}\n```')
+    assert "text\n" in compare_replies('{"a": 1}', '{"a":1}')
+
+
+def test_unrelated_texts_are_two_short_blocks():
+    old, new = "\n".join(RULES), "A poem about the sea. " * 90
+    out = compare_replies(old, new)
+    assert "[-" not in out
+    assert out.count("more characters (--full)") == 2
+    assert RULES[-1] in compare_replies(old, new, "--full")
+
+
+def test_markdown_leads_with_a_line_for_each_test_and_folds_the_rest():
+    def files(answer):
+        return {name: [(prompt(f"Q{turn}"), f"{answer} {name}") for turn in range(3)] for name in ("brest", "cork")}
+
+    lead, _, folded = review(files("Six"), files("Ten"), "--markdown").partition("<details>")
+    assert [line for line in lead.splitlines() if ".yaml" in line] == [
+        "| 3 changed | `new/brest.yaml` |  | `demo` | `text` |",
+        "| 3 changed | `new/cork.yaml` |  | `demo` | `text` |",
+    ]
+    assert "Ten" not in lead
+    assert "+ Ten brest" in folded
