@@ -112,3 +112,8 @@ def test_markdown_leads_with_a_line_for_each_test_and_folds_the_rest():
     ]
     assert "Ten" not in lead
     assert "+ Ten brest" in folded
+
+
+def test_markdown_marks_only_the_lines_that_changed():
+    out = compare_replies("\n".join(RULES[:3]), "\n".join([RULES[0], "Be brief.", RULES[2]]), "--markdown")
+    assert f"  {RULES[0]}\n- {RULES[1]}\n+ Be brief.\n  {RULES[2]}\n" in out

@@ -14,6 +14,7 @@ from reccli.ops.diff.review import Entry, Review, SharedChange
 from reccli.plurals import counted
 from reccli.render import words
 from reccli.render.diff import phrases, tables
+from reccli.wire.splices import changed_ranges
 
 _LONGEST_VALUE = 600
 _MOST_CHANGES = 12
@@ -66,12 +67,15 @@ def _quoted(change: Difference) -> list[str]:
     if not topics.is_text(change):
         old, new = phrases.value(old), phrases.value(new)
     old, new = phrases.around_the_difference(old, new, _LONGEST_VALUE)
-    lines = []
-    if change.only != "b":
-        lines += [f"- {line}" for line in words.safe(old).split("\n")]
-    if change.only != "a":
-        lines += [f"+ {line}" for line in words.safe(new).split("\n")]
-    return lines
+    old_lines = words.safe(old).split("\n") if change.only != "b" else []
+    new_lines = words.safe(new).split("\n") if change.only != "a" else []
+    lines, position = [], 0
+    for start, end, other_start, other_end in changed_ranges(old_lines, new_lines):
+        lines += [f"  {line}" for line in old_lines[position:start]]
+        lines += [f"- {line}" for line in old_lines[start:end]]
+        lines += [f"+ {line}" for line in new_lines[other_start:other_end]]
+        position = end
+    return [*lines, *(f"  {line}" for line in old_lines[position:])]
 
 
 def page(headline: str, tests: Sequence[Sequence[Entry]], found: Review) -> str:
