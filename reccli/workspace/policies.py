@@ -13,8 +13,8 @@ def policy_from(settings: Settings, patterns: Sequence[re.Pattern[str]] = ()) ->
     return Policy([*patterns, *settings.patterns], settings.redact_headers, settings.allow)
 
 
-def policy_for_file(settings: SettingsFinder, path: str, patterns: Sequence[re.Pattern[str]] = ()) -> Policy:
-    return policy_from(settings.for_file(path), patterns)
+def policy_for_file(settings: SettingsFinder, path: str) -> Policy:
+    return policy_from(settings.for_file(path))
 
 
 def masks_for_file(settings: SettingsFinder, path: str) -> Masks:
