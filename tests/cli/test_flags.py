@@ -1,10 +1,8 @@
 """A flag is applied or refused, and never ignored."""
 
-import shutil
-
 import pytest
 
-from tests.support import CASSETTE, FIXTURES, SKY, commit_all, reccli, save, snapshot
+from tests.support import CASSETTE, SKY, chat, commit_all, llama_stack, reccli, save, snapshot
 
 QUANTISED = SKY.with_name("sky.135m-q4_0.json")
 
@@ -70,7 +68,7 @@ def test_full_lists_every_prompt_of_a_summary():
 
 
 def test_a_baseline_is_written_with_its_findings_as_json():
-    shutil.copy(FIXTURES / "cassettes/two-turns.yaml", "a.yaml")
+    save("a.json", llama_stack(chat("Six")[:-1]))
     findings = reccli("check", "--json").rows
     assert findings
     assert reccli("check", "--write-baseline", "--json").rows == findings
