@@ -4,7 +4,7 @@ _reccli() {
     [[ $COMP_CWORD == 1 ]] && words="show ls get diff check edit replace drop set unset normalize redact trace why adopt prune restore mv rekey completions"
     [[ $COMP_CWORD == 1 ]] || case "${COMP_WORDS[1]}" in
         show) flags="--test --trace --transcript --full --tokens --chunks --text --request --curl --json --html --exchange --color --no-pager --help" words="" ;;
-        ls) flags="--model --test --kind --logprobs --grep --ignore-case --totals --paths --null --json --color --no-pager --help" words="" ;;
+        ls) flags="--model --test --kind --logprobs --grep --ignore-case --totals --paths --null --json --full --color --no-pager --help" words="" ;;
         get) flags="--raw --no-filename --exchange --json --help" words="" ;;
         diff) flags="--models --git --raw --ignore --tolerance --logprob-tolerance --close --trace --exchange --summary --tokens --stat --markdown --html --json --full --color --no-pager --help" words="" ;;
         check) flags="--select --ignore --trace --write-baseline --no-baseline --dry-run --hook --full --json --color --help" words="" ;;

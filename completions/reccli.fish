@@ -27,6 +27,7 @@ complete -c reccli -n '__fish_seen_subcommand_from ls' -l totals -d 'Totals by m
 complete -c reccli -n '__fish_seen_subcommand_from ls' -l paths -s l -d 'Only the paths, one a line'
 complete -c reccli -n '__fish_seen_subcommand_from ls' -l null -s 0 -d 'Only the paths, each ended by NUL, for xargs -0'
 complete -c reccli -n '__fish_seen_subcommand_from ls' -l json -d 'Print JSON Lines'
+complete -c reccli -n '__fish_seen_subcommand_from ls' -l full -d 'List everything, however long'
 complete -c reccli -n '__fish_seen_subcommand_from ls' -l color -x -a 'auto always never' -d 'auto, always or never'
 complete -c reccli -n '__fish_seen_subcommand_from ls' -l no-pager -d 'Never page the output'
 complete -c reccli -n __fish_use_subcommand -f -a get -d 'Print the values that a JSONPath selects'

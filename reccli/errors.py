@@ -38,6 +38,7 @@ class Unread(NotARecording):
     """
 
     text = ""  # to search for secrets
+    is_unchanged = False  # both sides of a comparison have these very bytes
 
 
 class Damaged(ReccliError):

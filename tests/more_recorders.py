@@ -100,6 +100,28 @@ def _exvcr(body):
     return _json([{"request": request, "response": response}])
 
 
+def home_made(body):
+    """One exchange in base64 pieces that are cut anywhere, with its request stored twice."""
+    request = {
+        "method": "POST",
+        "url": URL,
+        "headers": {"authorization": SECRET},
+        "body": {"b64": _b64(_BODY.encode())},
+    }
+    chunks = [{"b64": _b64(body[start : start + 50])} for start in range(0, len(body), 50)]
+    response = {"status": 200, "headers": {}, "body": None}
+    return {"chunks": chunks, "request": request | {"canonical_json": prompt()}, "response": response}
+
+
+def _home_made_list(body):
+    request = {"method": "POST", "url": URL, "headers": [["authorization", SECRET]], "body": prompt()}
+    stored = {"body": _text(body)} if _text(body) else {"body": _b64(body), "bodyEncoding": "base64"}
+    return {
+        "meta": {"name": "tides"},
+        "calls": [{"request": request, "response": {"status": 200, "headers": [], **stored}}],
+    }
+
+
 RECORDERS = {
     "cassetter": _cassetter,
     "cassetter toml": _cassetter_toml,
@@ -111,4 +133,7 @@ RECORDERS = {
     "datadog": datadog,
     "seinfeld": _seinfeld,
     "exvcr": _exvcr,
+    "request-response": lambda body: _json(home_made(body)),
+    "request-response list": lambda body: _json(_home_made_list(body)),
+    "request-response yaml": lambda body: yaml.safe_dump(_home_made_list(body), sort_keys=False).encode(),
 }

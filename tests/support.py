@@ -48,7 +48,7 @@ class Listener:
 
     def __init__(self):
         self.heard = []
-        self.fail = self.warn = self.note = self.heard.append
+        self.fail = self.warn = self.note = self.pass_over = self.heard.append
         self.warn_of_many = self.heard.extend
 
     def track(self, items, total):

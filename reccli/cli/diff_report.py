@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 
 from reccli.cli.run import Run
-from reccli.errors import ReccliError
+from reccli.errors import ReccliError, Unread
 from reccli.ops.diff import agreements, noise, review
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.operands import DiffOperand
@@ -22,6 +22,10 @@ Results = Iterable[Comparison | ReccliError]
 def report_problems(run: Run, results: Results) -> Iterator[Comparison]:
     """Yield the comparisons, and report each error and each side's warnings on the way."""
     for result in results:
+        if isinstance(result, Unread):
+            run.pass_over(result)
+            if result.is_unchanged:
+                continue
         if isinstance(result, ReccliError):
             run.fail(result)
             continue

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from reccli.errors import ReccliError
+from reccli.errors import ReccliError, Unread
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import DRIFT
 from reccli.ops.requests.explanation import Explanation
@@ -34,6 +34,9 @@ class _Messages:
 
     def warn_of_many(self, messages: Sequence[str]) -> None:
         self.lines += [f"warning: {message}" for message in messages]
+
+    def pass_over(self, unread: Unread) -> None:
+        self.warn(str(unread))
 
     def note(self, message: str) -> None:
         self.lines.append(message)

@@ -9,8 +9,9 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from reccli.cli import streams
-from reccli.errors import ReccliError
+from reccli.errors import ReccliError, Unread
 from reccli.model import Json
+from reccli.plurals import counted
 from reccli.render import json_lines, words
 
 if TYPE_CHECKING:
@@ -26,9 +27,11 @@ _MOST_WARNINGS = 5
 
 
 class Run:
-    def __init__(self, exits: ExitStack, color: str, *, paged: bool, full: bool) -> None:
+    def __init__(self, exits: ExitStack, color: str, *, paged: bool, full: bool | None) -> None:
         self.status = FINE
-        self._full = full
+        self._full = full  # None if the command has no --full
+        self.unread: dict[str, Unread] = {}
+        self._warned_of: set[str] = set()
         self.is_terminal = sys.stdout.isatty()
         self._exits = exits
         self._color = color == "always" or (color == "auto" and streams.wants_color(self.is_terminal))
@@ -95,8 +98,26 @@ class Run:
             shown = messages[:_MOST_WARNINGS]
         for message in shown:
             self.warn(message)
+        self._warned_of.update(shown)
         if len(shown) < len(messages):
             self.warn(f"and {len(messages) - len(shown):,} more such files (--full lists them)")
+
+    def pass_over(self, unread: Unread) -> None:
+        self.unread[unread.file or ""] = unread
+
+    def count_unread(self) -> None:
+        """Say how many files were not read, and with --full which."""
+        unnamed = [str(unread) for unread in self.unread.values() if str(unread) not in self._warned_of]
+        if self._full:
+            self.warn_of_many(unnamed)
+        how_many = counted(
+            len(self.unread), "file looks like a recording but was", "files look like recordings but were"
+        )
+        if unnamed and not self._full:
+            command = "`reccli ls --full`" if self._full is None else "--full"
+            self.note(f"{how_many} not read ({command} lists {'them' if len(self.unread) > 1 else 'it'})")
+        elif self.unread:
+            self.note(f"{how_many} not read")
 
     def warn_of_findings(self, messages: Sequence[str]) -> None:
         """Print warnings that also make the exit status 1."""
@@ -138,7 +159,7 @@ class Run:
 
 @contextmanager
 def running(
-    color: str = "auto", *, paged: bool = False, full: bool = False, only_prints: bool = False
+    color: str = "auto", *, paged: bool = False, full: bool | None = None, only_prints: bool = False
 ) -> Iterator[Run]:
     """Run a command's body, then exit with its status. A command that `only_prints` stops when its pipe is closed."""
     if not only_prints:
@@ -148,6 +169,7 @@ def running(
             run = Run(exits, color, paged=paged, full=full)
             yield run
             sys.stdout.flush()
+        run.count_unread()  # last, when a pager has closed
     except BrokenPipeError:
         raise streams.ReaderLeft(run.status) from None
     except KeyboardInterrupt as interrupt:

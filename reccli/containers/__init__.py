@@ -39,6 +39,7 @@ CONTAINERS = (
     "raw_http",
     "curl",
     "batch",
+    "request_response",
     "bare",
 )
 

@@ -6,22 +6,28 @@ from itertools import chain
 
 from reccli import containers
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import Language, Syntax
 from reccli.dialects.common.marks import has_reply_marks
-from reccli.errors import Damaged, NotARecording, Unread
-from reccli.wire import encoding, eventstream, json_text, packing, sse
+from reccli.errors import Damaged, NotARecording, ReccliError, Unread
+from reccli.wire import encoding, eventstream, json_stream, json_text, packing, sse
 from reccli.wire.body import STARTS_AS_JSON
 
 _CONFLICT = re.compile(rb"^<{7}(?: [^\n]*)?\r?\n", re.MULTILINE)
 _USUAL_SUFFIX = re.compile(r"\.(?:json|jsonl|ya?ml|har|http|sse|httprr|toml)(?:\.gz)?$")
 _FORMATS = "reccli reads Llama Stack files, cassettes, HAR, raw HTTP, SSE and LLM API bodies."
+_UNKNOWN_FORMAT = "not read: it looks like a recording, but in a format that reccli does not know"
+_OTHER_LANGUAGES = (".jsonc", ".json5", ".lock", ".md")  # in which a valid file may open as JSON or YAML does
 _OTHER_STARTS = re.compile(rb'^\|\r?$|\A\s*\[\s*\{\s*"candidates"', re.MULTILINE)
 _OBJECT_KEYS = re.compile(rb'"(?:embeddings?|candidates)"|\A\s*\{\s*"(?:log|request)"')
 # What any recorder writes, under the usual spellings: a method, where it went, and a status.
+# A span of a trace has them too, but under dotted names such as `http.method`.
 _HTTP_FIELDS = (
-    re.compile(rb"""ethod["']?\s*[:=]\s*["':]?(?i:GET|POST|PUT|PATCH|DELETE)\b"""),
+    re.compile(rb"""(?<!\.m)ethod["']?\s*[:=]\s*["':]?(?i:GET|POST|PUT|PATCH|DELETE)\b"""),
     re.compile(rb"""(?:[uU]r[il]|[pP]ath|[pP]attern)["']?\s*[:=]"""),
     re.compile(rb"""(?:[sS]tatus|[cC]ode)["']?\s*[:=]\s*["']?[1-5]\d\d\b"""),
 )
+# The openings of recordings that reccli has no reader for: mitmproxy's flows, and txtar archives with a request.
+_OTHER_FORMATS = re.compile(rb"\d+:\d+:[a-z_]+[;,]|(?:[^\n]*\n){0,20}?-- request --\r?\n")
 
 
 def could_be_a_recording(blocks: Iterator[bytes]) -> bool:
@@ -34,7 +40,7 @@ def could_be_a_recording(blocks: Iterator[bytes]) -> bool:
         plain = encoding.plain(head)[: len(head)]
     except Damaged:
         return False
-    if eventstream.matches(plain):
+    if eventstream.matches(plain) or _OTHER_FORMATS.match(plain):
         return True
     if not packing.is_text(plain[:16]):
         return False
@@ -89,18 +95,52 @@ def explain_failure(file: str, source: Source, *, whole: bool) -> Exception:
         return kind("the gzip data is cut short or damaged", "Copy or record it again.")
     if not data.strip():
         return kind("the file is empty", "Record it again.")
+    if _OTHER_FORMATS.match(data):
+        return _unread(data, _UNKNOWN_FORMAT)
     broken = source.broken_json
     if broken and not _is_json_lines(data):
+        if kind is NotARecording and _has_http_fields(data):
+            return _unread(data, f"not read: it looks like a recording, but has {broken.cause}")
         return kind(broken.cause, broken.hint, line=broken.line)
     if sse.matches(data) and has_reply_marks(data):
         return Damaged("an event stream with no readable event", "Record it again.", line=1)
     if (STARTS_AS_JSON.match(data) or _USUAL_SUFFIX.search(file)) and _has_http_fields(data):
-        unread = Unread("not read: it looks like a recording, but in a format that reccli does not know")
-        unread.text = data.decode("utf-8", "replace")
-        return unread
+        return _unread(data, _UNKNOWN_FORMAT)
     if source.has_tree and source.root.value is None and containers.has_marks(data):  # YAML can stop at any line
         return Damaged("it opens as a recording, but is cut short or damaged", "Record it again.")
     return NotARecording(f"not a recording: {_what(data)} in no known format", _FORMATS)
+
+
+def excuse(file: str, data: bytes) -> NotARecording | None:
+    """Return a milder error for a file that seemed to be a broken recording, if it is valid as something else."""
+    if containers.is_recorders_path(file) or not _is_valid_otherwise(file, data):
+        return None
+    if _has_http_fields(data):
+        return _unread(data, _UNKNOWN_FORMAT)
+    return NotARecording("not a recording")
+
+
+def _is_valid_otherwise(file: str, data: bytes) -> bool:
+    if file.endswith(_OTHER_LANGUAGES):
+        return True
+    if _has_http_fields(data) and containers.has_marks(data):  # a recording can be valid, and yet cut short or doubled
+        return False
+    try:
+        if file.endswith((".yaml", ".yml")):
+            is_cut_short = containers.opens_like_a_cassette(data) and containers.has_marks(data)
+            return not is_cut_short and bool(Syntax(Language.YAML_DOCUMENTS, b"").parse(data.decode()))
+        if file.endswith(".toml"):
+            return bool(Syntax(Language.TOML, b"").parse(data.decode()))
+    except (ReccliError, UnicodeDecodeError):
+        return False
+    values = json_stream.read(data)
+    return values is not None and not values.problems
+
+
+def _unread(data: bytes, cause: str) -> Unread:
+    unread = Unread(cause)
+    unread.text = data.decode("utf-8", "replace")
+    return unread
 
 
 def _unavailable(file: str, cause: str, hint: str, is_meant: bool) -> Exception:
@@ -121,4 +161,4 @@ def _what(data: bytes) -> str:
 
 def _is_json_lines(data: bytes) -> bool:
     first = data.lstrip().partition(b"\n")[0].decode("utf-8", "replace")
-    return isinstance(json_text.parse_or_keep(first), dict)
+    return isinstance(json_text.parse_or_keep(first), dict | list)

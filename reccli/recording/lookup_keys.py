@@ -22,8 +22,8 @@ def renew(old: Recording, new: Recording) -> tuple[Recording, list[str]]:
         if digest is None:
             field = old_key.digest.location[-1]
             notes.append(
-                f"{old_key.recorder} finds exchange {number} by its {field}, which reccli cannot work out for these "
-                "settings, so replay may miss it"
+                f"{old_key.recorder} finds exchange {number} by its {field}, which reccli cannot work out, "
+                "so replay may miss it"
             )
         elif digest != new_key.digest.value:
             edits += new_key.digest.write(Put(digest))

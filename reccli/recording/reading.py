@@ -141,11 +141,7 @@ def read(file: str, data: bytes, *, named: bool = True, beside: Beside = nothing
             from reccli.recording import diagnosis  # only a file in trouble pays for importing it
 
             diagnosis.refuse_conflict(file, source.data, named=named)
-        stored = _recognise(source, named=named) or _recognise_pasted(source, named=named)
-        if stored is None:
-            from reccli.recording import diagnosis
-
-            raise diagnosis.explain_failure(file, source, whole=decoded.whole)
+        stored = _recognise_or_explain(file, source, named=named, whole=decoded.whole)
         if not decoded.whole:
             stored = stored.warned(Problem("cut-short", "the file's gzip data is cut short or damaged"))
             stored = stored._replace(read_only="a damaged file")
@@ -162,6 +158,21 @@ def list_body_files(file: str, data: bytes) -> list[str]:
     except ReccliError:
         return []
     return [recording.path_beside(name) for name in names]
+
+
+def _recognise_or_explain(file: str, source: Source, *, named: bool, whole: bool) -> StoredFile:
+    try:
+        if stored := _recognise(source, named=named) or _recognise_pasted(source, named=named):
+            return stored
+        damage = None
+    except Damaged as error:
+        damage = error
+    from reccli.recording import diagnosis
+
+    failure = damage or diagnosis.explain_failure(file, source, whole=whole)
+    if isinstance(failure, Damaged) and whole and not named:
+        raise diagnosis.excuse(file, source.data) or failure
+    raise failure
 
 
 def _recognise(source: Source, *, named: bool) -> StoredFile | None:

@@ -38,6 +38,9 @@ class Reporter(Protocol):
     def warn_of_many(self, messages: Sequence[str]) -> None:
         """Report warnings that share one cause, and so may be shortened."""
 
+    def pass_over(self, unread: Unread) -> None:
+        """Report a file that looks like a recording but was not read, so that nobody takes it for checked."""
+
     def note(self, message: str) -> None: ...
 
     def track(self, items: Iterable[Item], total: int) -> Iterator[Item]:
@@ -116,7 +119,10 @@ class Workspace:
         targets = self.find_targets()
         results = self.reporter.track(load.each(targets, work, parallel=parallel), len(targets))
         for target, result in zip(targets, results, strict=True):
-            yield result, isinstance(target, Target) and target.named
+            is_named = isinstance(target, Target) and target.named
+            if isinstance(result, Unread) and not is_named:
+                self.reporter.pass_over(result)
+            yield result, is_named
 
     def each(
         self,

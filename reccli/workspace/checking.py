@@ -67,12 +67,14 @@ def _checks_for(
 
 def _examine_all(workspace: Workspace, checks_for: Callable[[str], Checks]) -> Iterator[FileReport]:
     unread = []
-    for result, _ in workspace.attempt_each(partial(_examine, checks_for)):
+    for result, is_named in workspace.attempt_each(partial(_examine, checks_for)):
         if isinstance(result, Damaged):
             yield check.examine_damaged(checks_for(result.file or ""), result)
         elif isinstance(result, Unread):
             yield check.examine_unread(checks_for(result.file or ""), result)
             unread.append(str(result))
+            if is_named:
+                workspace.reporter.pass_over(result)
         elif isinstance(result, ReccliError):
             workspace.reporter.fail(result)
         elif result is not None:

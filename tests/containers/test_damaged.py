@@ -8,7 +8,7 @@ from tests.support import chat, only, reccli, save, sse
 BODY = sse(chat(*["Low tide. "] * 20))
 
 
-@pytest.mark.parametrize("recorder", RECORDERS)
+@pytest.mark.parametrize("recorder", sorted(RECORDERS.keys() - {"request-response yaml"}))  # which has no marks
 def test_check_names_a_recording_that_was_cut_off(recorder):
     data = RECORDERS[recorder](BODY)
     save("fixtures/tide", data[: len(data) // 2])

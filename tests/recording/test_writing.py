@@ -110,8 +110,11 @@ REPLACEMENTS = {
 }
 
 
+RECUT = ("http chunked", "request-response")  # their samples cut a body every few bytes, wherever the words fall
+
+
 @pytest.mark.parametrize("writer", REPLACEMENTS)
-@given(pieces=pieces, container=st.sampled_from(sorted(CONTAINERS.keys() - {"http chunked", "httprr", "ruby-vcr"})))
+@given(pieces=pieces, container=st.sampled_from(sorted(CONTAINERS.keys() - {*RECUT, "httprr", "ruby-vcr"})))
 def test_all_other_bytes_survive(writer, pieces, container):
     write, old, new = REPLACEMENTS[writer]
     data = CONTAINERS[container](sse(chat(*pieces, " ", "Lowwater", " ", *pieces))).replace(
@@ -134,9 +137,7 @@ def test_normalize_and_unset_give_what_the_recorder_would_have_written(pieces, i
     )
 
 
-@pytest.mark.parametrize(
-    "container", sorted(CONTAINERS.keys() - {"http chunked", "vcrpy", "vcrpy content", "ruby-vcr"})
-)
+@pytest.mark.parametrize("container", sorted(CONTAINERS.keys() - {*RECUT, "vcrpy", "vcrpy content", "ruby-vcr"}))
 def test_lengths_and_counts_are_corrected(container):
     longer = edited(CONTAINERS[container](sse(chat("Low ", "tide"))), "Low springs")
     assert longer == CONTAINERS[container](sse(chat("Low ", "springs")))

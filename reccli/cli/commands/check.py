@@ -69,7 +69,8 @@ def _sum_up(run: Run, inspection: Inspection, *, hook: bool) -> None:
     if new:
         run.note(view.tally(new))
     elif not hook and not run.status:
-        run.note(f"no {'new findings' if accepted else 'findings'} in {counted(len(inspection.files), 'recording')}")
+        checked = counted(len(set(inspection.files) - run.unread.keys()), "recording")
+        run.note(f"no {'new findings' if accepted else 'findings'} in {checked}")
     if accepted and not hook:
         run.note(f"{accepted:,} more are accepted in {inspection.baseline.path}")
 

@@ -84,7 +84,7 @@ def command(
     for expression in rules.ignore:
         jsonpath.parse(expression)
     view = View.chosen(json=as_json, markdown=markdown, stat=stat, html=bool(html) and not tokens)
-    with running(color, paged=view.is_on_screen and not no_pager, only_prints=True) as run:
+    with running(color, paged=view.is_on_screen and not no_pager, full=full, only_prints=True) as run:
         workspace = Workspace(operands, run)
         rules = comparing.with_masks(workspace, rules)
         batches: Iterable[ComparisonBatch]

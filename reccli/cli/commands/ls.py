@@ -48,6 +48,7 @@ def command(
     only_paths: Annotated[bool, Option("--paths", "-l", help="Only the paths, one a line.")] = False,
     null: Annotated[bool, Option("--null", "-0", help="Only the paths, each ended by NUL, for xargs -0.")] = False,
     as_json: options.AsJson = False,
+    full: options.Full = False,
     color: options.Color = "auto",
     no_pager: options.NoPager = False,
 ) -> None:
@@ -57,7 +58,7 @@ def command(
     options.only_with("--grep", grep is not None, ignore_case=ignore_case)
     chosen = listing.Filter(model, test, kind, logprobs, _pattern(grep, ignore_case=ignore_case))
     is_for_people = not (as_json or only_paths or null)
-    with running(color, paged=is_for_people and not no_pager, only_prints=True) as run:
+    with running(color, paged=is_for_people and not no_pager, full=full, only_prints=True) as run:
         rows = []
         for found in Workspace(paths, run).each(partial(listing.rows, chosen)):
             rows += found
@@ -70,7 +71,7 @@ def command(
         elif as_json:
             run.write_json(map(view.as_json, rows))
         elif not rows and chosen == listing.Filter():
-            run.note("no recordings found")
+            run.note("no recording could be read" if run.unread else "no recordings found")
         elif not rows:
             run.note("no exchange matches")
         elif totals:

@@ -56,7 +56,7 @@ def command(
     options.only_with("--delete", delete, force=force)
     if with_exchanges and not (trace or test_commands):
         raise ReccliError("--exchanges needs a trace", "Give --run COMMAND, or --trace FILE from `reccli trace`.")
-    with running(color) as run:
+    with running(color, full=full) as run:
         workspace = Workspace(paths, run, lenient=hook)
         sources = Sources(collect or (), tests_from or (), trace or (), test_commands or (), configured=not no_collect)
         if hook and not may_have_unused(workspace, sources):

@@ -48,7 +48,7 @@ def command(
     options.at_most_one(tokens=tokens or chunks, transcript=transcript, **for_programs)
     options.at_most_one(transcript=transcript, exchange=exchange is not None)
     options.only_with("--test", test, trace=trace)
-    with running(color, paged=not (no_pager or any(for_programs.values())), only_prints=True) as run:
+    with running(color, paged=not (no_pager or any(for_programs.values())), full=full, only_prints=True) as run:
         if test or transcript or request or curl:  # showing one file needs none of these imports
             from reccli.cli import showing
             from reccli.workspace.showing import find_files_of_test

@@ -42,7 +42,7 @@ def command(
     options.at_most_one(write_baseline=write_baseline, no_baseline=no_baseline)
     options.only_with("--write-baseline", write_baseline, dry_run=dry_run)
     source = RequestSource(test_commands or (), trace or (), request, use_baseline=not (no_baseline or write_baseline))
-    with running(color) as run:
+    with running(color, full=full) as run:
         workspace = Workspace(paths, run)
         result = source.examine(workspace)
         run.warn_of_findings(result.runs.blind_spots)

@@ -11,10 +11,13 @@ from reccli.errors import Damaged, Refused
 from reccli.model import Json, Problem
 from reccli.wire import body, json_text, packing
 from reccli.wire.frames import DONE, Frames
+from reccli.wire.json_patch import refine
 from reccli.wire.nodes import Node
 from reccli.wire.packing import UnpackBudget
 from reccli.wire.patches import REMOVE, Edit, Patch, Put, apply
 from reccli.wire.splices import differences, recut
+
+BASE64_KEYS = ("b64", "base64")  # under which home-made recorders keep bytes
 
 
 class StoredBody(NamedTuple):
@@ -46,7 +49,7 @@ def _packed(node: Node, data: bytes, as_stored: Callable[[bytes], Json], budget:
     def write(patch: Patch) -> tuple[Iterable[Edit], dict[int, int]]:
         new, lengths = decoded.repack(patch)
         try:
-            return node.write(Put(as_stored(new))), lengths
+            return node.write(refine(node.value, Put(as_stored(new)))), lengths
         except UnicodeDecodeError:
             raise Refused("the body is stored as text, and the new one is not text") from None
 
@@ -113,6 +116,30 @@ def in_pieces(node: Node, budget: UnpackBudget, gap: str = "") -> StoredBody:
         return _cut_like(node.value, text)
 
     return encoded(node, budget, decode, encode)
+
+
+def in_base64_pieces(node: Node, budget: UnpackBudget) -> StoredBody:
+    """Return a body that is stored as a list of objects, each with a piece in base64 and perhaps as text too."""
+    keys = [str(piece.first(*BASE64_KEYS).location[-1]) for piece in node.items()]
+
+    def old_pieces() -> list[bytes]:
+        return [base64.b64decode(piece[key]) for piece, key in zip(node.value, keys, strict=True)]
+
+    def encode(data: bytes) -> list[Json]:
+        old = old_pieces()
+        new = _cut_like([piece.decode("latin-1") for piece in old], data.decode("latin-1"))
+        return list(map(_with_new_piece, node.value, keys, old, (piece.encode("latin-1") for piece in new)))
+
+    return encoded(node, budget, lambda _: b"".join(old_pieces()), encode)
+
+
+def _with_new_piece(stored: dict[str, Json], key: str, old: bytes, new: bytes) -> dict[str, Json]:
+    if new == old:
+        return stored
+    as_text = {
+        name: new.decode("utf-8", "replace") for name in stored if stored[name] == old.decode("utf-8", "replace")
+    }
+    return stored | as_text | {key: base64.b64encode(new).decode()}
 
 
 def _cut_like(old: list[str], text: str) -> list[str]:

@@ -132,6 +132,23 @@ def flat(node: Node) -> Headers:
     return _sequence(node, slots, lambda name, value: [name, value])
 
 
+def tuples(node: Node) -> Headers:
+    """Read headers that are stored as `[[name, value]]`."""
+    slots = [_Slot(str(entry.get(0)), entry.at(1), [entry]) for entry in node.items()]
+    return _sequence(node, slots, lambda name, value: [[name, value]])
+
+
+def in_any_form(node: Node) -> Headers:
+    """Read the headers of an unknown recorder, in whichever of the usual forms they are."""
+    if not isinstance(node.value, list):
+        return mapping(node, lists=any(isinstance(header.value, list) for header in node.items()))
+    if isinstance(node.get(0), dict):
+        return pairs(node)
+    if isinstance(node.get(0), str):
+        return flat(node)
+    return tuples(node)
+
+
 def _sequence(node: Node, slots: list[_Slot], as_items: Callable[[str, Json], list[Json]]) -> Headers:
     value = _grouped((slot.name, slot.value.value) for slot in slots)
     return Headers(value, partial(_store_sequence, node, slots, as_items))

@@ -69,9 +69,8 @@ def _refs(sources: Mapping[str, FileVersion], name: str, recording: Recording | 
 def _load_both(a: FileVersion | None, b: FileVersion | None) -> tuple[Recording | None, Recording | None]:
     try:
         return _load(a), _load(b)
-    except Unread:
-        if a and b and not a.named and a.data() == b.data():
-            return None, None
+    except Unread as unread:
+        unread.is_unchanged = bool(a and b and not a.named and a.data() == b.data())
         raise
 
 

@@ -86,7 +86,8 @@ def _is_retry(recording: Recording, position: int, first: LocatedExchange) -> bo
 
 
 def _plays_once(recording: Recording, located: LocatedExchange) -> bool:
-    return recording.container.plays_each_once or located.stored.lookup_key is not None
+    key = located.stored.lookup_key
+    return recording.container.plays_each_once or (key is not None and key.order.value is not None)
 
 
 def _with_reply_behind(recording: Recording, located: LocatedExchange) -> Recording:
