@@ -25,6 +25,7 @@ _USAGE = {
     "input_tokens": "input",
     "output_tokens": "output",
     "cache_read_input_tokens": "cached",
+    "cache_creation_input_tokens": "cache_write",
     "output_tokens_details.thinking_tokens": "reasoning",
 }
 _EVENTS = ("message_start", "message_delta", "content_block_start", "content_block_delta")
@@ -100,6 +101,9 @@ def _read_block(block: Json, index: Json, out: Assembler) -> None:
         out.arguments(call, block, "input")
     elif kind.endswith("tool_result"):
         out.tool_output(block.get("tool_use_id"), block, "content")
+    elif kind == "compaction":  # the summary that takes the place of the earlier turns
+        out.open_call(index, None, kind, by_client=False)
+        _read_summary(block, index, out)
     elif kind == "fallback":
         out.model(lookup(block, "to", "model"))
         out.note("another model took over")
@@ -125,6 +129,15 @@ def _read_delta(delta: Json, index: Json, out: Assembler) -> None:
         out.arguments(out.call(index), delta, "partial_json")
     elif "citation" in delta:
         out.cite(delta, "citation")
+    elif delta.get("type") == "compaction_delta":
+        _read_summary(delta, index, out)
+
+
+def _read_summary(holder: Json, index: Json, out: Assembler) -> None:
+    call = out.call(index)
+    if holder.get("content"):
+        so_far = call.output.value if call.output else ""
+        call.output = out.field(holder, "content")._replace(value=so_far + holder["content"])
 
 
 def read_prompt(body: Node, url: str) -> Prompt | None:
@@ -149,6 +162,8 @@ def _part(block: Node) -> Part | None:
         return prompts.text(block, block.at("text"), kind)
     if kind.value == "thinking":
         return prompts.reasoning(block, block.at("thinking"), kind)
+    if kind.value == "compaction":
+        return prompts.reasoning(block, block.at("content"))
     if kind.value == "redacted_thinking":
         return prompts.reasoning(block, block.at("thinking"))
     # The type of a provider's own tool stays in the rest, since it tells whose the call is.

@@ -24,7 +24,13 @@ VOLATILE = {
 ECHOED = ()
 PARAMETERS = CONVERSE
 
-_USAGE = {"inputTokens": "input", "outputTokens": "output", "cacheReadInputTokens": "cached", "totalTokens": "total"}
+_USAGE = {
+    "inputTokens": "input",
+    "outputTokens": "output",
+    "cacheReadInputTokens": "cached",
+    "cacheWriteInputTokens": "cache_write",
+    "totalTokens": "total",
+}
 
 
 _EXCEPTIONS = {
@@ -93,7 +99,8 @@ def read_prompt(body: Node, url: str) -> Prompt | None:
     turns = body.at("messages")
     first_block = turns.at(0, "content", 0)
     has_untyped_blocks = first_block.has() and not first_block.has("type")
-    if not isinstance(turns.value, list) or not (has_untyped_blocks or "/converse" in url):
+    has_a_prompt = isinstance(turns.value, list) or body.has("promptVariables")
+    if not has_a_prompt or not (has_untyped_blocks or "/converse" in url):
         return None
     return prompts.chat(body, _part, tools=body.at("toolConfig", "tools"))
 

@@ -17,6 +17,7 @@ _USAGE = {
     "amazon-bedrock-invocationMetrics.inputTokenCount": "input",
     "amazon-bedrock-invocationMetrics.outputTokenCount": "output",
 }
+_GUARDRAIL = "amazon-bedrock-guardrailAction"
 
 
 class _Body:
@@ -38,7 +39,7 @@ class _Body:
         result = lookup(event, self._results, 0)
         if not result and self._may_be_bare:
             result = event
-        return isinstance(lookup(result, self._text), str) and self._reason in result
+        return isinstance(lookup(result, self._text), str) and (self._reason in result or _GUARDRAIL in result)
 
     def read(self, event: Json, out: Assembler) -> None:
         for number, result in enumerate(event.get(self._results) or [event]):
@@ -47,6 +48,9 @@ class _Body:
             if result is not event:
                 out.usage(result, _USAGE)
         out.usage(event, _USAGE)
+        if event.get(_GUARDRAIL) == "INTERVENED":  # such a reply has no finish reason
+            out.note("a guardrail intervened")
+            out.reply.ended = True
 
     def read_prompt(self, body: Node, url: str) -> None:
         """Return None, since these prompts are plain text, which other dialects read."""

@@ -26,6 +26,7 @@ PARAMETERS = GENERATE_CONTENT
 
 _PATH_STEP = re.compile(r"\.([^.\[]+)|\[(\d{1,4})\]|\['([^']*)'\]")
 _ATTACHMENTS = {"inlineData": "inline data", "fileData": "a file"}
+_KNOWN_PARTS = ("functionCall", "executableCode", "codeExecutionResult", "toolCall", "toolResponse", *_ATTACHMENTS)
 _CITATIONS = (
     ("groundingMetadata", "groundingChunks"),
     ("citationMetadata", "citations"),
@@ -116,9 +117,17 @@ def _read_part(part: Json, index: int, out: Assembler) -> None:
         out.arguments(call, part, _key(part, "executableCode"))
     if _get(part, "codeExecutionResult"):
         out.tool_output(None, part, _key(part, "codeExecutionResult"), index)
+    if used := _get(part, "toolCall"):  # a tool that Google runs, such as its search
+        name = str(_get(used, "toolType") or "tool").lower()
+        out.arguments(out.open_call("tool", used.get("id"), name, choice=index, by_client=False), used, "args")
+    if answer := _get(part, "toolResponse"):
+        out.tool_output(answer.get("id"), answer, "response", index)
     for name, note in _ATTACHMENTS.items():
         if _get(part, name):
             out.note(note, index)
+    kinds = [key for key, value in part.items() if isinstance(value, dict)]
+    if kinds and not part.get("text") and not any(_get(part, name) is not None for name in _KNOWN_PARTS):
+        out.warn("unread-output", f"a part with {kinds[0]} was not read; `reccli get` shows it")
     out.media(_get(part, "inlineData"), "data", index)
 
 

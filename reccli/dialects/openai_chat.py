@@ -40,6 +40,8 @@ _USAGE = {
     "prompt_cache_hit_tokens": "cached",
     "cached_tokens": "cached",
     "prompt_tokens_details.cached_tokens": "cached",
+    "cache_creation_input_tokens": "cache_write",
+    "prompt_tokens_details.cache_write_tokens": "cache_write",
     "reasoning_tokens": "reasoning",
     "completion_tokens_details.reasoning_tokens": "reasoning",
 }
@@ -179,6 +181,8 @@ def _read_message(message: Json, index: int, out: Assembler, *, streamed: bool) 
     content = message.get("content")
     if type(content) is list:
         _read_parts(content, "text", index, out)
+    elif type(content) is dict:
+        out.object_as_text(message, "content", choice=index)
     else:
         out.add(out.channel(index, "text"), message, "content")
     if message.get("refusal"):

@@ -50,6 +50,7 @@ _USAGE = {
     "output_tokens": "output",
     "total_tokens": "total",
     "input_tokens_details.cached_tokens": "cached",
+    "input_tokens_details.cache_write_tokens": "cache_write",
     "output_tokens_details.reasoning_tokens": "reasoning",
 }
 # By the middle of an event's type: the channel, and the key that has the whole text in its `done` event.
@@ -72,6 +73,7 @@ _CLIENT_CALLS = (
 )
 _INPUT_KEYS = ("arguments", "input", "code", "action", "actions", "operation", "queries", "revised_prompt")
 _OUTPUT_KEYS = ("output", "outputs", "results")
+_APPROVAL = "mcp_approval_request"
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed", "response.cancelled", "response.done")
 
 
@@ -173,9 +175,11 @@ def _as_streamed(text: _Text, out: Assembler) -> Json:
 
 
 def _read_item(item: Json, index: Hashable, out: Assembler, *, done: bool) -> None:
-    if str(item.get("type")).endswith("_call"):
+    if _is_a_call(item):
         _read_call(item, index, out, done=done)
         return
+    if done and _is_a_result(item):
+        _read_result(item, out)
     if item.get("type") == "message":
         out.choice().phases[index] = item.get("phase")
     if done:
@@ -183,8 +187,27 @@ def _read_item(item: Json, index: Hashable, out: Assembler, *, done: bool) -> No
             _read_whole(text, out)
 
 
+def _is_a_call(item: Json) -> bool:
+    return str(item.get("type")).endswith("_call") or item.get("type") == _APPROVAL
+
+
+def _is_a_result(item: Json) -> bool:
+    return str(item.get("type")).endswith("_output")
+
+
+def _read_result(item: Json, out: Assembler) -> bool:
+    """Read the output of a tool that the provider ran, where that is an item of its own. Tell whether it had a call."""
+    call, key = out.choice().open_calls.get(item.get("call_id")), next(filter(item.get, _OUTPUT_KEYS), None)
+    if call is None or key is None:
+        return False
+    call.by_client, call.output = False, out.field(item, key)
+    return True
+
+
 def _read_call(item: Json, index: Hashable, out: Assembler, *, done: bool) -> None:
     call = _call(item, index, out)
+    if item["type"] == _APPROVAL:
+        out.note(f"waits for approval to call {call.name} on {item.get('server_label')}")
     key = next(filter(item.get, _INPUT_KEYS), "arguments")
     if not isinstance(item.get(key), str):
         out.arguments(call, item, key)
@@ -261,7 +284,9 @@ def _read_output(items: Json, out: Assembler) -> None:
 
 def _read_final_item(item: Json, index: int, out: Assembler) -> None:
     kind = str(item.get("type"))
-    if kind.endswith("_call"):
+    if _is_a_result(item) and _read_result(item, out):
+        return
+    if _is_a_call(item):
         _read_call(item, ("final", index), out, done=True)
         if kind == "image_generation_call":
             out.media(item, "result")

@@ -13,12 +13,13 @@ _USUAL_TYPES = ("message", "reasoning", "function_call", "function_call_output")
 
 def read(body: Node, url: str) -> Prompt | None:
     items, instructions = body.at("input"), body.at("instructions")
-    if items.value is None or body.has("messages"):
+    variables = body.at("prompt", "variables")  # of a prompt that is stored with the provider
+    if (items.value is None and not variables.has()) or body.has("messages"):
         return None
-    found = prompts.system(instructions, _part)
+    found = prompts.system(instructions, _part) + prompts.variables(variables, _part)
     for item in prompts.items(items):
         found += _item(item)
-    return prompts.build(body, found, items, instructions)
+    return prompts.build(body, found, items, instructions, variables)
 
 
 def _item(item: Node) -> list[Message]:
@@ -34,7 +35,10 @@ def _item(item: Node) -> list[Message]:
     if kind.endswith("_call_output"):
         result = prompts.tool_result(item, item.at("call_id"), item.at("output"), _part, *read)
         return prompts.messages("tool", [result], item)
-    if kind.endswith("_call"):
+    if kind == "mcp_approval_response":
+        answer = prompts.tool_result(item, item.at("approval_request_id"), item.at("approve"), prompts.as_json_text)
+        return prompts.messages("tool", [answer], item)
+    if kind.endswith("_call") or kind == "mcp_approval_request":
         arguments = item.first("arguments", "input", "action", "code", "operation")
         call = prompts.tool_call(item, item.first("call_id", "id"), item.at("name"), arguments, *read)
         return prompts.messages("assistant", [call], item)

@@ -61,6 +61,7 @@ class Usage:
     output: int | None = None
     cached: int | None = None
     reasoning: int | None = None
+    cache_write: int | None = None  # input tokens that were written to a cache, where `cached` were read from one
 
 
 @dataclass(frozen=True)

@@ -143,7 +143,8 @@ def _completion(
         problems.append(Problem("api-error", f"an error interrupts the stream, which stops after event {len(events)}"))
 
     read_rest = partial(rests.gather_for_completion, container, stored, dialect, replies, error, streamed=streamed)
-    if not error and all(map(reply_problems.is_blank, choices)):
+    is_explained = error or any(problem.code == "unread-output" for problem in problems)
+    if not is_explained and all(map(reply_problems.is_blank, choices)):
         problems += reply_problems.find_unread_output(read_rest().fields)
 
     return _exchange(

@@ -58,7 +58,7 @@ def _delivery(exchange: Exchange) -> str | None:
 
 def _usage(usage: Usage) -> str:
     counts = []
-    for count, name in zip(astuple(usage), ("in", "out", "cached", "reasoning"), strict=True):
+    for count, name in zip(astuple(usage), ("in", "out", "cached", "reasoning", "written to cache"), strict=True):
         if count or (count == 0 and name in ("in", "out")):
             counts.append(f"{count:,} {name}")
     return " · ".join(counts)

@@ -66,7 +66,7 @@ def test_json_keeps_the_contract():
         "test_id": None,
         "model": "demo",
         "streamed": True,
-        "usage": {"input": 12, "output": 1, "cached": None, "reasoning": None},
+        "usage": {"input": 12, "output": 1, "cached": None, "reasoning": None, "cache_write": None},
     }
     assert row.items() >= (expected | {"error": None, "warnings": []}).items()
     assert choice.items() >= {"index": 0, "text": "Hi", "reasoning": "", "refusal": "", "finish_reason": "stop"}.items()

@@ -11,14 +11,13 @@ def test_searches_citations_and_cached_tokens_are_read(reply):
     (choice,) = exchange.choices
     assert choice.provider_tools == (ProviderTool("web_search", {"query": "tides"}, [SOURCE]),)
     assert [(each.url, each.title, each.quote) for each in choice.citations] == [(SOURCE["url"], "Oban", "six")]
-    assert exchange.usage == Usage(input=4, output=7, cached=900)
+    assert exchange.usage == Usage(input=4, output=7, cached=900, cache_write=4)
 
 
 def test_what_is_not_read_is_the_rest():
     assert only(ANTHROPIC_WHOLE).rest.fields == {
         "content": [{"signature": "sig"}],
         "stop_sequence": "END",
-        "usage": {"cache_creation_input_tokens": 4},
     }
 
 

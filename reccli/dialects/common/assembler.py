@@ -54,6 +54,11 @@ class Assembler:
     def text(self, holder: Json, key: str, channel: str = "text", *, choice: int = 0, part: Hashable = None) -> None:
         self.add(self.channel(choice, channel), holder, key, part)
 
+    def object_as_text(self, holder: Json, key: str, *, choice: int = 0) -> None:
+        """Take an object as the reply's text. Some servers parse a reply that is JSON before they send it."""
+        self.choice(choice).object_text += json_text.readable(holder[key])
+        self.mark_read(holder, key)
+
     def repeat(self, streamed: StreamedText, holder: Json, key: str, part: Hashable = None) -> None:
         """Note that `holder[key]` repeats pieces that came before, so that it counts once and follows edits."""
         if isinstance(holder.get(key), str):
@@ -156,7 +161,7 @@ class Assembler:
     def usage(self, report: Json, names: Mapping[str, str]) -> None:
         """Read the token counts in a usage report.
 
-        `names` maps each key of the report, or `key.inner_key`, to input, output, cached, reasoning or total.
+        `names` maps each key of the report, or `key.inner_key`, to a field of `Usage` or to total.
         """
         if not report:
             return

@@ -4,6 +4,7 @@ They remember where each value is stored.
 """
 
 from collections.abc import Hashable
+from dataclasses import fields
 from typing import NamedTuple
 
 from reccli.dialects.common import citations, media
@@ -43,6 +44,7 @@ class CallBuilder:
 class ChoiceBuilder:
     def __init__(self) -> None:
         self.texts: dict[str, StreamedText] = {}  # by channel: text, reasoning or refusal
+        self.object_text = ""  # a text that is stored as an object, and so is edited as data and not as pieces
         self.calls: list[CallBuilder] = []
         self.open_calls: dict[Hashable, CallBuilder] = {}
         self.logprobs: list[Logprobs] = []
@@ -80,7 +82,7 @@ class ChoiceBuilder:
             notes.append(described_media)
         return Choice(
             number=number,
-            text=self.text(),
+            text=self.text() + self.object_text,
             reasoning=self.text("reasoning"),
             refusal=self.text("refusal"),
             finish_reason=self.finish_reason,
@@ -144,4 +146,4 @@ class ReplyBuilder:
     def usage(self) -> Usage | None:
         if not self.counts.keys() - {"total"}:
             return None
-        return Usage(self.count("input"), self.count("output"), self.count("cached"), self.count("reasoning"))
+        return Usage(**{field.name: self.count(field.name) for field in fields(Usage)})

@@ -144,14 +144,22 @@ def system(content: Node, read_part: PartReader) -> list[Message]:
     return messages("system", parts(content, read_part), content)
 
 
+def variables(values: Node, read_part: PartReader) -> list[Message]:
+    """Read the values that a request fills into a stored prompt, as one message each."""
+    found = []
+    for value in values.items():
+        found += messages(f"variable {value.location[-1]}", parts(value, read_part), value)
+    return found
+
+
 def chat(body: Node, read_part: PartReader, tools: Node | None = None) -> Prompt:
     """Read a request that has a `system` field beside a list of `messages`, each with a role and content."""
     turns = body.at("messages")
-    found = system(body.at("system"), read_part)
+    found = system(body.at("system"), read_part) + variables(body.at("promptVariables"), read_part)
     for turn in turns.items():
         role, content = string(turn.at("role")), content_of(turn, "content")
         found += messages(role.value or "user", parts(content, read_part), turn, role, content)
-    return build(body, found, turns, body.at("system"), tools=tools)
+    return build(body, found, turns, body.at("system"), body.at("promptVariables"), tools=tools)
 
 
 def build(body: Node, found: Iterable[Message], *read: Node, tools: Node | None = None) -> Prompt:

@@ -60,8 +60,9 @@ def summarise(method: str | None, url: str | None, request: Json, body: Json) ->
 
 def usage(body: Json) -> Usage | None:
     for place in (("usage", "prompt_tokens"), ("prompt_eval_count",), ("meta", "billed_units", "input_tokens")):
-        if type(count := lookup(body, *place)) is int:
-            return Usage(count)
+        count = lookup(body, *place)
+        if type(count) is int or (type(count) is float and count.is_integer()):
+            return Usage(int(count))
     return None
 
 
