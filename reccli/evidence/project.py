@@ -3,7 +3,6 @@
 import ast
 import os
 import warnings
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -12,12 +11,6 @@ from reccli.files import find, paths, roots
 from reccli.files.git import Git, GitError
 
 _OFF_THE_DISK = "S"  # git's mark for a file outside a sparse checkout
-
-
-@dataclass(frozen=True)
-class _Tracked:
-    blob: str
-    is_off_the_disk: bool
 
 
 class Project:
@@ -31,25 +24,27 @@ class Project:
         return paths.name_in(self.root, path)
 
     @cached_property
-    def _tracked(self) -> dict[Path, _Tracked] | None:
+    def _index(self) -> list[str] | None:
+        """git's entry for each tracked file: its mark, mode, blob and stage, and after a tab its name."""
         try:
-            entries = self._git.fields("ls-files", "-z", "--stage", "-t")
+            return self._git.fields("ls-files", "-z", "--stage", "-t")
         except GitError:
             return None
-        tracked = {}
-        for entry in entries:
-            facts, name = entry.split("\t", 1)
-            mark, _, blob, _ = facts.split()
-            tracked[self.root / name] = _Tracked(blob, mark == _OFF_THE_DISK)
-        return tracked
+
+    @cached_property
+    def _tracked(self) -> dict[Path, None]:
+        return dict.fromkeys(self.root / entry.partition("\t")[2] for entry in self._index or ())
+
+    @cached_property
+    def _blobs_off_the_disk(self) -> dict[Path, str]:
+        left_out = [entry.partition("\t") for entry in self._index or () if entry.startswith(_OFF_THE_DISK)]
+        return {self.root / name: facts.split()[2] for facts, _, name in left_out}
 
     def is_tracked(self, path: Path) -> bool:
-        return path in (self._tracked or ())
+        return path in self._tracked
 
     def is_off_the_disk(self, path: Path) -> bool:
-        if os.path.lexists(path) or not self._tracked:
-            return False
-        return path in self._tracked and self._tracked[path].is_off_the_disk
+        return not os.path.lexists(path) and path in self._blobs_off_the_disk  # in this order, so git seldom runs
 
     def exists(self, path: Path | str) -> bool:
         return os.path.lexists(path) or self.is_off_the_disk(Path(path))
@@ -57,7 +52,7 @@ class Project:
     @cached_property
     def files(self) -> list[Path]:
         """Every file of the project that git does not ignore, links included."""
-        if self._tracked is None:
+        if self._index is None:
             return list(map(Path, find.files_in(str(self.root), all_links=True)))
         untracked = self._git.fields("ls-files", "-z", "--others", "--exclude-standard")
         found: list[Path] = []
@@ -79,8 +74,8 @@ class Project:
 
     def read(self, path: Path) -> bytes | None:
         try:
-            if self.is_off_the_disk(path) and self._tracked:  # in this order, or git runs even if no file is missing
-                return self._git.run("cat-file", "blob", self._tracked[path].blob)
+            if self.is_off_the_disk(path):
+                return self._git.run("cat-file", "blob", self._blobs_off_the_disk[path])
             return path.read_bytes()
         except (OSError, GitError):
             return None
@@ -112,8 +107,7 @@ class Project:
 
     @cached_property
     def _modules_off_the_disk(self) -> list[Path]:
-        left_out = [path for path, entry in (self._tracked or {}).items() if entry.is_off_the_disk]
-        return [path for path in left_out if path.suffix == ".py" and not os.path.lexists(path)]
+        return [path for path in self._blobs_off_the_disk if path.suffix == ".py" and not os.path.lexists(path)]
 
     @cached_property
     def _by_module_name(self) -> dict[str, list[Path]]:

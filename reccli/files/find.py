@@ -24,15 +24,17 @@ class Target:
     named: bool  # by the user, rather than found in a folder
 
 
-def targets(paths: Sequence[str], settings: SettingsFinder, *, lenient: bool = False) -> list[Target | ReccliError]:
-    """Return each file under the paths once, in order.
+def targets(
+    paths: Sequence[str], settings: SettingsFinder, *, lenient: bool = False, suffixes: tuple[str, ...] = ("",)
+) -> list[Target | ReccliError]:
+    """Return each file under the paths once, in order. In a folder, only names with one of the `suffixes` count.
 
     With `lenient`, a named file is treated as if it was found in a folder.
     """
     found: dict[str, Target | ReccliError] = {}
     for path in paths:
         if os.path.isdir(path):
-            for target in _in_folder(path, settings):
+            for target in _in_folder(path, settings, suffixes):
                 found.setdefault(os.path.normpath(target.path if isinstance(target, Target) else str(target)), target)
             continue
         if lenient and not os.path.isfile(path):  # an earlier hook has pruned or renamed it
@@ -47,11 +49,11 @@ def targets(paths: Sequence[str], settings: SettingsFinder, *, lenient: bool = F
     return list(found.values())
 
 
-def _in_folder(folder: str, settings: SettingsFinder) -> Iterator[Target | ReccliError]:
+def _in_folder(folder: str, settings: SettingsFinder, suffixes: tuple[str, ...]) -> Iterator[Target | ReccliError]:
     for found in walk(folder):
         if isinstance(found, ReccliError):
             yield found
-        elif not settings.is_excluded(found):
+        elif found.endswith(suffixes) and not settings.is_excluded(found):
             yield Target(found, named=False)
 
 

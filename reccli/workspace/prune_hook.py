@@ -6,6 +6,7 @@ On most commits it ends the hook, so it imports no operation.
 from reccli.evidence import gathering
 from reccli.evidence.gathering import Sources
 from reccli.evidence.source import quick_scan
+from reccli.files import find
 from reccli.files.find import Target
 from reccli.workspace import Workspace
 
@@ -14,7 +15,7 @@ __all__ = ["Sources", "may_have_unused"]
 
 def may_have_unused(workspace: Workspace, sources: Sources) -> bool:
     """Tell whether any recording could be unused. With only the source as evidence, a test must be gone for that."""
-    targets = workspace.find_targets()
+    targets = find.targets(workspace.paths_or_defaults, workspace.settings, lenient=True, suffixes=quick_scan.SUFFIXES)
     files = [target.path for target in targets if isinstance(target, Target)]
     if len(files) < len(targets):  # the full run reports the paths that lead nowhere
         return True

@@ -16,6 +16,7 @@ parts = parser.add_subparsers(required=True)
 for run, *folders in [
     (speed.recordings, "llama_stack_recordings"),
     (speed.hooks, "llama_stack_tests", "cassette_tests"),
+    (speed.monorepo, "project"),
     (speed.edits,),
     (growth.chunks,),
     (growth.files, "llama_stack_recordings"),

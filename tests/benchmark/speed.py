@@ -52,6 +52,11 @@ def hooks(llama_stack_tests, cassette_tests, rounds):
     _ratios(cases, rounds)
 
 
+def monorepo(project, rounds):
+    """the prune hook at the root of a large project that has its own rule for cassette folders"""
+    _ratios([("prune --hook, own layout", reccli("prune --hook --dry-run"), YAML_FLOOR, project, 1.0)], rounds)
+
+
 def edits(rounds):
     """small edits of a stream of 100,000 chunks, against showing it"""
     os.environ["VISUAL"] = "sed -i.old 's/ word919 / tide /'"

@@ -124,3 +124,11 @@ def test_deleting_everything_needs_a_yes_or_force():
     assert path.exists()
     assert in_terminal("prune", "--delete", typed=b"y\n").status == 0
     assert not path.exists()
+
+
+def test_the_hook_parses_no_cassette_that_a_conftest_may_place():
+    save("conftest.py", "def vcr_cassette_dir(): ...")
+    save("tests/cassettes/test_gone.yaml", "interactions:\n- request:\n    body: [broken")
+    result = reccli("prune", "--hook")
+    assert result.status == 0
+    assert not result.err

@@ -27,7 +27,6 @@ class Override:
     file: Path
     text: str
     computes_names: bool  # or else it only chooses the folder
-    uses_imports: bool  # so that its own text does not show where it leads
 
 
 def find_override_reaching(project: Project, cassette: Cassette) -> Path | None:
@@ -38,6 +37,12 @@ def find_override_reaching(project: Project, cassette: Cassette) -> Path | None:
         if override.computes_names and _may_reach(override, project, cassette):
             return override.file
     return None
+
+
+def has_conftest_with_a_rule(project: Project, test_folder: Path) -> bool:
+    """Tell whether a conftest.py in or above a folder chooses cassettes by its own rule. No other file is read."""
+    conftests = [folder / "conftest.py" for folder in (test_folder, *test_folder.parents)]
+    return any(_read_override(project, file) for file in conftests if file.is_relative_to(project.root))
 
 
 def find_modules_with_same_test(project: Project, cassette: Cassette) -> list[Path]:
@@ -83,7 +88,7 @@ def _may_reach(override: Override, project: Project, cassette: Cassette) -> bool
 
     The packages of a monorepo keep to their own cassettes, unless one names another or imports a path.
     """
-    if override.uses_imports:
+    if _uses_the_projects_constants(project, override.file):  # so its own text does not show where it leads
         return True
     if is_test_module(override.file):
         return not override.computes_names
@@ -101,30 +106,33 @@ def _list_affected_modules(override: Override, project: Project) -> list[Path]:
 
 @cached_on_owner
 def _overrides(project: Project) -> list[Override]:
-    found = []
-    for file in project.python_files:
-        text = (project.read(file) or b"").decode("utf-8", "replace")
-        if ("cassette" in text or "vcr" in text) and (override := _override(project, file, text)):
-            found.append(override)
-    return found
+    return list(filter(None, (_read_override(project, file) for file in project.python_files)))
+
+
+@cached_on_owner
+def _read_override(project: Project, file: Path) -> Override | None:
+    text = (project.read(file) or b"").decode("utf-8", "replace")
+    return _override(project, file, text) if "cassette" in text or "vcr" in text else None
 
 
 def _override(project: Project, file: Path, text: str) -> Override | None:
     tree = project.tree(file)
     if tree is None:
         is_suspect = any(word in text for word in (*_FOLDER_SETTINGS, *_NAME_SETTINGS, "use_cassette"))
-        return Override(file, text, computes_names=True, uses_imports=False) if is_suspect else None
+        return Override(file, text, computes_names=True) if is_suspect else None
     identifiers = _identifiers(tree)
     calls = list(filter(_computes_a_name, ast.walk(tree)))
     computes_names = bool(calls) or not _NAME_SETTINGS.isdisjoint(identifiers)
     if not computes_names and _FOLDER_SETTINGS.isdisjoint(identifiers):
         return None
-    return Override(file, text, computes_names, _uses_the_projects_constants(project, tree))
+    return Override(file, text, computes_names)
 
 
-def _uses_the_projects_constants(project: Project, tree: ast.Module) -> bool:
+@cached_on_owner
+def _uses_the_projects_constants(project: Project, module: Path) -> bool:
     """Tell whether a module imports from another of the project's modules that names a cassette folder."""
-    for origin in scopes.imports(tree).values():
+    tree = project.tree(module)
+    for origin in scopes.imports(tree).values() if tree else ():
         for file in (*project.modules_named(origin), *project.modules_named(origin.rpartition(".")[0])):
             imported = project.tree(file) if FOLDER.encode() in (project.read(file) or b"") else None
             if imported and any(FOLDER in text for text in scopes.strings(imported)):

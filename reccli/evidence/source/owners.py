@@ -57,7 +57,7 @@ class Owner:
 
 def make_candidate(recording: Recording) -> PruneCandidate:
     ownership, path = recording.ownership(), recording.file
-    if ownership.cassette and not names_a_module(ownership.cassette):
+    if ownership.cassette and not names_a_module(ownership.cassette.test_folder, ownership.cassette.module):
         ownership = Ownership(shared="its folder is named after no test module")
     models = {prompts.requested_model(stored.request, stored.url) for stored in recording.stored.exchanges}
     return PruneCandidate(
@@ -70,11 +70,12 @@ def make_candidate(recording: Recording) -> PruneCandidate:
     )
 
 
-def names_a_module(cassette: Cassette) -> bool:
-    if cassette.module is None:
+def names_a_module(test_folder: Path, module: str | None) -> bool:
+    """Tell whether the folder between `cassettes` and a cassette, if there is one, could be named after a module."""
+    if module is None:
         return True
-    module = cassette.test_folder / f"{cassette.module}.py"
-    return is_test_module(module) or module.exists()
+    file = test_folder / f"{module}.py"
+    return is_test_module(file) or file.exists()
 
 
 def find_owner(path: str, ownership: Ownership, project: Project) -> Owner:

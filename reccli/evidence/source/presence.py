@@ -117,10 +117,7 @@ class _Search:
     def under_other_names(self, names: tuple[str, ...]) -> list[Presence]:
         if len(names) == 1:
             return self._in_blocks(names[0])
-        found = []
-        for node in ast.walk(self.module):  # inside another class, or made by a function
-            if isinstance(node, ast.ClassDef) and node.name == names[0]:
-                found.append(self._in_class(node, names[1:], ()))
+        found = [self._in_class(cls, names[1:], ()) for cls in _all_classes(self.module) if cls.name == names[0]]
         for node in scopes.members(self.module):
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id.startswith("Test"):
                 found.append(unsure(f"{node.id} is assigned, so its class may have any name"))
@@ -135,10 +132,7 @@ class _Search:
         Plugins such as pytest-describe collect tests from inside functions, and share them by decorators.
         """
         found = []
-        for block in scopes.members(self.module):
-            if not isinstance(block, scopes.FUNCTIONS) or block.name.startswith("test"):
-                continue
-            inside = [node for node in ast.walk(block) if isinstance(node, scopes.FUNCTIONS)]
+        for block, inside in _blocks(self.module):
             is_shared = block.name.startswith("describe") and any(map(_has_foreign_decorator, inside))
             if is_shared or any(node.name == name for node in inside):
                 found.append(unsure(f"a plugin may collect it from inside {block.name}"))
@@ -156,6 +150,22 @@ class _Search:
                 if is_renamed or (isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)):
                     return True
         return False
+
+
+@cached_on_owner
+def _all_classes(module: ast.Module) -> list[ast.ClassDef]:
+    """Return every class of a module, also those inside another class or made by a function."""
+    return [node for node in ast.walk(module) if isinstance(node, ast.ClassDef)]
+
+
+@cached_on_owner
+def _blocks(module: ast.Module) -> list[tuple[Definition, Sequence[Definition]]]:
+    """Return each function of a module that is no test, together with the functions inside it."""
+    found: list[tuple[Definition, Sequence[Definition]]] = []
+    for block in scopes.members(module):
+        if isinstance(block, scopes.FUNCTIONS) and not block.name.startswith("test"):
+            found.append((block, [node for node in ast.walk(block) if isinstance(node, scopes.FUNCTIONS)]))
+    return found
 
 
 def _may_supply(node: ast.AST, name: str) -> str | None:

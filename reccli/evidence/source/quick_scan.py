@@ -1,6 +1,7 @@
 """A quick scan for the prune hook, which runs on every commit.
 
-If a test is plainly in its module, neither the module nor the test's recordings are parsed.
+If a test is plainly in its module, neither the module nor the test's recordings are parsed. Nor is a file that the
+source alone could never prove unused. The scan may only err towards keeping a file.
 """
 
 import os
@@ -9,13 +10,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from reccli.caching import cached_on_owner
+from reccli.containers.common import pytest_names
 from reccli.containers.protocol import Ownership
 from reccli.errors import ReccliError, Unread
 from reccli.evidence.project import Project
-from reccli.evidence.source import owners
+from reccli.evidence.source import overrides, owners
 from reccli.evidence.source.owners import PruneCandidate
 from reccli.files import load
 from reccli.files.find import Target
+from reccli.wire import packing
+
+SUFFIXES = (".json", ".yaml", ".toml", ".gz")  # of the recorders that tie a file to a test
 
 _LONG_STRING_OR_DEFINITION = re.compile(
     r"""\"\"\"[^"]*+(?:"(?!"")[^"]*+)*+\"\"\"|'''.*?'''|\n(    )?(?:async )?(def|class) (\w+)""", re.DOTALL
@@ -24,7 +29,7 @@ _LONG_STRING_OR_DEFINITION = re.compile(
 
 def may_have_orphans(files: Sequence[str], project: Project) -> bool:
     """Tell whether the test of any of these recordings may be gone from the source."""
-    unsettled = [Target(file, named=False) for file in files if not _has_a_live_test(file, project)]
+    unsettled = [Target(file, named=False) for file in files if not _is_plainly_kept(file, project)]
     for found in load.each(unsettled, owners.make_candidate):
         if isinstance(found, ReccliError) and not isinstance(found, Unread):
             return True
@@ -39,14 +44,31 @@ def _has_lost_its_test(candidate: PruneCandidate, project: Project) -> bool:
     return owners.look_up_test(owners.find_owner(candidate.path, candidate.ownership, project), project).is_gone
 
 
-def _has_a_live_test(path: str, project: Project) -> bool:
-    """Tell whether a recording's test is plainly in its module. False means only that a closer look is needed."""
+def _is_plainly_kept(path: str, project: Project) -> bool:
+    """Tell whether a file stays, whatever else is in it. False means only that a closer look is needed."""
     ownership = load.likely_owner(path)
     if ownership is None:
-        return False
+        return not pytest_names.parse(path) and not _may_name_a_test(path, project)
     if ownership.test_id:
         return _is_defined(project, os.path.dirname(path), ownership.test_id.partition("[")[0], ownership.root)
+    assert ownership.cassette
+    if _has_another_rule(project, ownership.cassette.test_folder, ownership.cassette.module):
+        return True
     return _has_its_test(owners.find_owner(path, ownership, project), project)
+
+
+def _may_name_a_test(path: str, project: Project) -> bool:
+    data = project.read(Path(path)) or b""
+    return not data[:1].isalpha() and (b'"test_id"' in data or not packing.is_text(data[:16]))
+
+
+@cached_on_owner
+def _has_another_rule(project: Project, test_folder: Path, module: str | None) -> bool:
+    """Tell whether a folder of cassettes follows the project's own rule, so that only a trace can judge them."""
+    if not owners.names_a_module(test_folder, module):
+        return True
+    may_have_moved = module is not None and not project.exists(test_folder / f"{module}.py")  # the hook says so
+    return not may_have_moved and overrides.has_conftest_with_a_rule(project, test_folder)
 
 
 @cached_on_owner
