@@ -85,11 +85,21 @@ class Project:
         """Return a Python file's syntax tree, or None if it cannot be read or parsed. The file is never imported."""
         return parse(self.read(path))
 
+    @cached_on_owner
     def committed_tree(self, path: Path) -> ast.Module | None:
         try:
             return parse(self._git.run("cat-file", "blob", f"HEAD:{self.name(path)}"))
         except GitError:
             return None
+
+    @cached_on_owner
+    def deleted_modules_in(self, folder: Path) -> list[Path]:
+        """Return the Python files that the last commit has in a folder, and that are gone since."""
+        try:
+            names = self._git.fields("ls-tree", "-z", "--name-only", "HEAD", "--", f"{self.name(folder)}/")
+        except GitError:
+            return []
+        return [self.root / name for name in names if name.endswith(".py") and not self.exists(self.root / name)]
 
     @cached_on_owner
     def modules_in(self, folder: Path) -> list[Path]:

@@ -66,6 +66,8 @@ def test_datadogs_name_follows_the_request():
 )
 def test_pytests_names_are_pruned_and_moved(path, data):
     save(f"tests/cassettes/{path}", data)
+    save("tests/test_a.py", "def test_old(): ...")
+    commit_all()
     save("tests/test_a.py", "def test_new(): ...")
     assert [row["verdict"] for row in reccli("prune", "--json").rows] == ["unused"]
     assert reccli("mv", "tests/test_a.py::test_old", "tests/test_a.py::test_new").status == 0

@@ -91,12 +91,12 @@ def _find_cassette_owner(cassette: Cassette, project: Project) -> Owner:
     folder = project.resolve(cassette.test_folder)
     cassette = replace(cassette, test_folder=folder)
     place = folder / f"{cassette.module or '*'}.py"
-    modules = [place] if cassette.module else _modules_served(cassette, project)
+    modules = [place] if cassette.module else list_modules_served(cassette, project)
     test = NodeId(Path(os.path.relpath(place, project.root)).as_posix(), cassette.names, cassette.parameters)
     return Owner(f"{test.file}::{test.local}", tuple(modules), test, cassette)
 
 
-def _modules_served(cassette: Cassette, project: Project) -> list[Path]:
+def list_modules_served(cassette: Cassette, project: Project) -> list[Path]:
     if cassette.serves_subfolders:
         near = project.modules_below(cassette.test_folder)
     else:

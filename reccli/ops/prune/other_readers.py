@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from reccli.evidence.gathering import Evidence
-from reccli.evidence.source import overrides, quotes, renames
+from reccli.evidence.source import overrides, plugin_folders, quotes, renames
 from reccli.evidence.source.owners import Owner, PruneCandidate
 from reccli.evidence.source.quotes import Quote
 from reccli.ops.prune import verdicts
@@ -82,6 +82,8 @@ class _OtherReaders:
             return None
         if proof is not Proof.TRACES and (file := overrides.find_override_reaching(self.project, owner.cassette)):
             return f"{self.project.name(file)} chooses cassettes by its own rule"
+        if proof is not Proof.TRACES and not plugin_folders.is_plugins_folder(owner, self.project):
+            return "nothing shows that a plugin names the files in its folder"
         for module in overrides.find_modules_with_same_test(self.project, owner.cassette):
             if module not in owner.modules and not verdicts.passed_in([module], owner, self.evidence):
                 return f"{self.project.name(module)} may have a test of that name, with a cassette folder of its own"
