@@ -9,6 +9,17 @@ from reccli.model.prompt import Prompt
 from reccli.model.reply import Choice, Failure, Timings, Usage
 from reccli.model.trees import Json
 
+_MADE_BY_A_MODEL = (
+    "completion",
+    "embeddings",
+    "rerank",
+    "images",
+    "speech",
+    "transcription",
+    "moderation",
+    "compaction",
+)
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -77,6 +88,13 @@ class Exchange:
     # Most commands need neither the prompt nor the rest, so each is worked out on first use.
     read_prompt: Callable[[], Prompt] = field(default=Prompt, compare=False, repr=False)
     read_rest: Callable[[], Rest] = field(default=Rest, compare=False, repr=False)
+
+    @property
+    def is_model_call(self) -> bool:
+        """Whether a model was asked for something. A download, a login or a list of models is no such call."""
+        if self.kind == "error":
+            return bool(self.prompt.messages)
+        return self.kind in _MADE_BY_A_MODEL
 
     @cached_property
     def prompt(self) -> Prompt:

@@ -9,7 +9,19 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import CAPITAL, CASSETTE, chat, llama_stack, reccli, run, save
+from tests.support import (
+    CAPITAL,
+    CASSETTE,
+    as_bytes,
+    cassette,
+    chat,
+    completion,
+    interaction,
+    llama_stack,
+    reccli,
+    run,
+    save,
+)
 
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-p", "recording", "-p", "xdist"]
 
@@ -168,6 +180,27 @@ def test_an_exchange_is_unused_only_if_its_test_passed_and_only_replayed(more, u
     trace("t.json", "tests/test_y.py")
     rows = reccli("prune", "--trace", "t.json", "--exchanges", "--json").rows
     assert [row["exchange"] for row in rows if "exchange" in row] == unplayed
+
+
+def test_only_model_calls_are_taken_out_of_a_cassette():
+    def fetched(url, body, status=200):
+        entry = interaction(body, url=url, status=status)
+        entry["request"] |= {"method": "GET", "body": None}
+        return entry
+
+    entries = [
+        interaction(completion("Played.")),
+        fetched("https://files.example.com/encodings/base.tiktoken", "IQ== 0"),
+        fetched("https://files.example.com/tokenizer.json", {"error": "not found"}, status=404),
+        fetched("https://api.example.com/v1/models", {"object": "list", "data": [{"id": "demo", "object": "model"}]}),
+        interaction({"error": {"message": "Slow down."}}, status=429),
+        interaction(completion("Not played.")),
+    ]
+    save("tests/test_y.py", PLAYS_ONE.format(more="pass"))
+    tape = save("tests/cassettes/test_y/test_one.yaml", cassette(*entries))
+    trace("t.json", "tests/test_y.py")
+    reccli("prune", "--trace", "t.json", "--exchanges", "--delete", "--force")
+    assert Path(tape).read_bytes() == as_bytes(cassette(*entries[:4]))
 
 
 def test_tests_that_forbid_blocking_calls_are_traced_and_end_as_ever():

@@ -62,7 +62,9 @@ def find_unplayed(verdict: Verdict, recording: Recording, evidence: Evidence) ->
     if any(each.count != len(recording.located) for each in plays):
         return None
     played = set().union(*(each.played for each in plays)) | _find_wanted(recording, evidence.runs)
-    gists = {each.number: listing.gist(each) for each in recording.exchanges if each.number not in played}
+    # Other traffic stays: a download that a warm cache spared in this run is needed on a fresh machine.
+    model_calls = [each for each in recording.exchanges if each.is_model_call]
+    gists = {each.number: listing.gist(each) for each in model_calls if each.number not in played}
     if not gists:
         return None
     return Unplayed(verdict, gists, drop.drop(recording, gists).change)
