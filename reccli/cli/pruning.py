@@ -58,6 +58,7 @@ class PruneDialogue:
         listed = self._pruning.verdicts if verbose else self._pruning.unused
         view.exchanges(screen, unplayed)
         view.by_test(screen, listed, full=self._full or verbose)
+        view.unread(screen, self._pruning.find_unread(), full=self._full or verbose)
         view.summary(screen, self._pruning.verdicts)
 
     def _print_json(self, unplayed: Sequence[Unplayed], changed: set[str]) -> None:

@@ -1,4 +1,4 @@
-"""The questions that reccli asks git. It changes no ref and no index, and never takes the index's lock."""
+"""The questions that reccli asks git. None of them changes a ref or the index, or takes the index's lock."""
 
 import os
 import posixpath

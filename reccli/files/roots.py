@@ -9,15 +9,18 @@ from reccli.files.settings import SettingsFinder
 PROJECT_FILES = ("pytest.ini", "pyproject.toml", "setup.cfg", "setup.py", "tox.ini")
 
 
+def find_repository(start: Path) -> Path | None:
+    """Return the top of the nearest git repository in or above a folder, or None."""
+    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+
+
 def _find_from(start: Path, settings: SettingsFinder) -> Path:
     """Return the top of the git repository, or else the folder of the settings or of pytest's configuration."""
-    folders = [start, *start.parents]
-    for folder in folders:
-        if (folder / ".git").exists():
-            return folder
+    if top := find_repository(start):
+        return top
     if configured := settings.for_folder(str(start)).folder:
         return Path(configured)
-    for folder in folders:
+    for folder in (start, *start.parents):
         if any((folder / name).exists() for name in PROJECT_FILES):
             return folder
     return start

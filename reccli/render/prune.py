@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from reccli.model import Json
+from reccli.ops.prune.advice import Unread
 from reccli.ops.prune.exchanges import Unplayed
 from reccli.ops.prune.verdicts import Proof, Verdict
 from reccli.plurals import counted
@@ -59,6 +60,28 @@ def _test(verdict: Verdict) -> str | None:
     return verdict.candidate.ownership.test_id
 
 
+def unread(screen: Screen, found: Unread, *, full: bool) -> None:
+    files = [(verdict.candidate.path, size(verdict.candidate.size)) for verdict in found.beside_read_ones]
+    heading = f"{counted(len(files), 'recording')} not read by this run"
+    _list(screen, heading, "a test that was skipped or failed may still need one", files, full=full)
+
+    folders = [(folder + os.sep, counted(len(group), "file")) for folder, group in found.by_folder.items()]
+    heading = f"{counted(len(folders), 'folder')} not read by this run at all"
+    _list(screen, heading, "most often their tests did not run", folders, full=full)
+
+
+def _list(screen: Screen, heading: str, remark: str, rows: Sequence[tuple[str, str]], *, full: bool) -> None:
+    if not rows:
+        return
+    screen.paragraph([(heading, "bold yellow"), f": {remark}"], "")
+    shown = rows if full else rows[:_LONG_REPORT]
+    for path, detail in shown:
+        screen.line("  ", path, (f"  {detail}", "dim"))
+    if len(shown) < len(rows):
+        screen.line((f"  … and {len(rows) - len(shown):,} more (--full lists them all)", "dim"))
+    screen.line()
+
+
 def summary(screen: Screen, verdicts: Sequence[Verdict]) -> None:
     counts = Counter(verdict.word for verdict in verdicts)
     unused = (f"{counts['unused']:,} unused", "bold")
@@ -98,6 +121,7 @@ def as_json(verdict: Verdict, *, deleted: bool) -> Json:
         "size": verdict.candidate.size,
         "settled_by": verdict.need.value if verdict.need else None,
         "deleted": deleted,
+        "unread": verdict.is_unread,
     }
 
 

@@ -20,7 +20,7 @@ class Pruning:
     def __init__(self, workspace: Workspace, sources: Sources, *, hook: bool = False) -> None:
         self._workspace = workspace
         self._reporter = workspace.reporter
-        runs = tracing.run_tests(workspace, sources.test_commands, sources.traces).runs
+        runs = tracing.run_tests(workspace, sources.test_commands, sources.traces, any_reader=True).runs
         candidates = list(workspace.each(owners.make_candidate, excused=(Damaged,) if hook else ()))
         self._evidence = gathering.gather(workspace.project, candidates, sources, workspace.settings, runs)
         self.verdicts = other_readers.judge_all(candidates, self._evidence)
@@ -69,6 +69,9 @@ class Pruning:
         groups = [[each.change] for each in unplayed if each.change.path not in staying]
         changes = self._workspace.apply(groups, dry_run=dry_run)
         return [] if dry_run else changes
+
+    def find_unread(self) -> advice.Unread:
+        return advice.group_unread(self.verdicts, self._evidence.runs)
 
     def find_moved_modules(self) -> list[tuple[str, str]]:
         return advice.moved_modules(self.verdicts)

@@ -25,19 +25,21 @@ class TestRuns(NamedTuple):
 def trace_command(workspace: Workspace, command: list[str], output: str) -> tuple[Trace, int]:
     """Run the tests and write their trace. Return the trace and the command's exit status."""
     outputs.reserve(output, traces.FORMAT, "a trace")
-    trace, status = _record(workspace, command, Output.SHOWN)
+    trace, status = _record(workspace, command, Output.SHOWN, any_reader=True)
     with about(output):
         Path(output).write_bytes(traces.dump(trace))
     return trace, status
 
 
-def run_tests(workspace: Workspace, commands: Sequence[str], trace_files: Sequence[str] = ()) -> TestRuns:
+def run_tests(
+    workspace: Workspace, commands: Sequence[str], trace_files: Sequence[str] = (), *, any_reader: bool = False
+) -> TestRuns:
     """Trace each shell command, and return those traces together with the ones in some files."""
     by_name = {file: traces.read(file) for file in trace_files}
     failures = {}
     for command in commands:
         workspace.reporter.note(f"running {command}")
-        by_name[f"`{command}`"], status = _record(workspace, command, Output.ON_STANDARD_ERROR)
+        by_name[f"`{command}`"], status = _record(workspace, command, Output.ON_STANDARD_ERROR, any_reader=any_reader)
         if status:
             failures[command] = status
     return TestRuns(Runs(by_name, workspace.project), failures)
@@ -53,9 +55,9 @@ def trace_own_process(workspace: Workspace, own: OwnTrace, command: str) -> Iter
         yield Runs({f"`{command}`": trace}, workspace.project)
 
 
-def _record(workspace: Workspace, command: list[str] | str, output: Output) -> tuple[Trace, int]:
+def _record(workspace: Workspace, command: list[str] | str, output: Output, *, any_reader: bool) -> tuple[Trace, int]:
     try:
-        trace, status = tracing.record(command, workspace.project, output)
+        trace, status = tracing.record(command, workspace.project, output, any_reader=any_reader)
     finally:
         workspace.refresh()
     return _without_credentials(workspace, trace), status

@@ -23,8 +23,8 @@ def command(
     with running() as run:
         trace, run.status = tracing.trace_command(Workspace(None, run), words, output)
         passed, total = trace.count_tests()
-        tests = f"{passed:,} of {counted(total, 'test')} passed"
-        run.note(f"wrote {output}: {counted(len(trace.opened), 'recording')} opened, {tests}")
+        tests = f", {passed:,} of {counted(total, 'test')} passed" if total else ""
+        run.note(f"wrote {output}: {counted(len(trace.read), 'recording')} opened{tests}")
         if trace.requests:
             unlike = counted(len(trace.requests), "request is", "requests are")
             run.note(f"{unlike} not as recorded; see `{shlex.join(['reccli', 'why', '--trace', output])}`")
@@ -32,3 +32,5 @@ def command(
             run.warn(f"{output}: this version of {recorder} could not be followed, so its requests may be missing")
         for flaw in trace.flaws:
             run.warn(f"{output}: {flaw}, so this trace proves nothing unused")
+        for caveat in trace.list_caveats():
+            run.warn(f"{output}: {caveat}")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from reccli.caching import cached_on_owner
 from reccli.containers.common import pytest_names
@@ -55,6 +55,29 @@ class Runs:
 
     def opened(self, path: str) -> bool:
         return any(self.name(path) in trace.opened for trace in self.traces)
+
+    def was_read(self, path: str) -> bool:
+        """Tell whether any program read a file during some run."""
+        return any(self.name(path) in trace.read for trace in self.traces)
+
+    def is_unread(self, path: str) -> bool:
+        """Tell whether access times show that no run read a file. That is a hint, and proves nothing."""
+        return not self.was_read(path) and any(self.name(path) in (trace.accessed or ()) for trace in self.traces)
+
+    def find_unread_folder(self, path: str) -> str | None:
+        """Return the highest folder above a file in which no run read anything, or None."""
+        found = None
+        for folder in Path(path).parents:
+            name = self.name(str(folder))
+            if name in ("", os.curdir) or name in self._folders_read:
+                break
+            found = str(folder)
+        return found
+
+    @cached_property
+    def _folders_read(self) -> set[str]:
+        names = set().union(*(trace.read for trace in self.traces))
+        return {str(folder) for name in names for folder in PurePosixPath(name).parents}
 
     def opened_with_no_miss(self, recording: Recording) -> bool:
         """Tell whether a run in which a recording's test found all that it asked for opened the recording."""
@@ -110,7 +133,7 @@ class Runs:
 
     def is_only_replayed(self, path: str) -> bool:
         """Tell whether every run that opened a file did so only to replay it."""
-        readers = [trace for trace in self.traces if self.name(path) in trace.opened]
+        readers = [trace for trace in self.traces if self.name(path) in trace.read]
         plays = self.plays(path)
         return len(plays) == len(readers) > 0 and not any(each.is_inspected for each in plays)
 
@@ -169,7 +192,7 @@ class Runs:
             return None
         if self.opened(path):
             return True
-        if self.holes or self.has_changed(path) or not self.has_passed(test_id):
+        if self.holes or self.was_read(path) or self.has_changed(path) or not self.has_passed(test_id):
             return None
         return False
 

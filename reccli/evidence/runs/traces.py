@@ -6,6 +6,7 @@ Its paths start at the project's root.
 import hashlib
 import json
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from reccli.caching import cached_on_owner
@@ -16,6 +17,7 @@ from reccli.evidence.runs.plays import Plays
 from reccli.files import load
 from reccli.model import Json
 from reccli.model.sent import SentRequest
+from reccli.plurals import counted
 from reccli.wire import json_text
 from reccli.wire.patches import lookup
 
@@ -42,6 +44,33 @@ class Trace:
     cassettes: dict[str, Plays] = field(default_factory=dict)
     unfollowed: list[str] = field(default_factory=list)  # recorders whose requests could not be seen
     saw_a_recorder: bool = True  # if not, the tests read their recordings in a way that shows no requests
+    accessed: dict[str, bool] | None = None  # whether each recording's access time moved, where such times work
+    status: int = 0
+
+    @cached_property
+    def read(self) -> set[str]:
+        """The recordings that any program read."""
+        return self.opened | {name for name, has_moved in (self.accessed or {}).items() if has_moved}
+
+    def list_caveats(self) -> list[str]:
+        """Return the reasons why the access times may mislead about which recordings the tests use."""
+        if self.accessed is None:
+            return []
+        found = []
+        if unwatched := len(self.recordings) - len(self.accessed):
+            found.append(
+                f"access times do not work for {counted(unwatched, 'recording')}, so only Python's reads count"
+            )
+        if self.accessed and not self.read:
+            found.append("no recording was read; a build cache or a program built earlier may have stood in")
+        is_explained = bool(self.modules) and self.read == self.opened
+        if self.accessed and all(self.accessed.values()) and not is_explained:
+            found.append(
+                "every recording was read; a tool that hashes, copies or loads them all would hide unused ones"
+            )
+        if self.status and self.read and not self.modules:  # pytest's failures are weighed test by test
+            found.append(f"the command failed with status {self.status}, so needed recordings may be unread")
+        return found
 
     def count_tests(self) -> tuple[int, int]:
         """Return how many tests passed, and how many there are."""
@@ -101,4 +130,6 @@ def _trace(document: Json) -> Trace:
         cassettes={name: Plays(**fields) for name, fields in document["cassettes"].items()},
         unfollowed=list(document["unfollowed"]),
         saw_a_recorder=document.get("saw_a_recorder", True),  # version 2 does not say
+        accessed=None if document.get("accessed") is None else dict(document["accessed"]),
+        status=document.get("status", 0),
     )

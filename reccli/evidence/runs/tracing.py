@@ -10,24 +10,36 @@ from reccli.evidence.project import Project
 from reccli.evidence.runs import plays
 from reccli.evidence.runs.traces import Module, Trace, digest, digest_of
 from reccli.evidence.watch import Observed, Output
-from reccli.files import find, load, roots
+from reccli.files import access_times, find, load, roots
 from reccli.recording.reading import Recording
 
 
-def record(command: list[str] | str, project: Project, output: Output) -> tuple[Trace, int]:
-    """Run a test command, and return its trace and its exit status."""
+def record(command: list[str] | str, project: Project, output: Output, *, any_reader: bool) -> tuple[Trace, int]:
+    """Run a test command, and return its trace and its exit status.
+
+    The probe sees what Python opens. With `any_reader`, access times also show what other programs read.
+    """
     before = digest_recordings(project)
     for file in project.python_files:  # as the run begins, in case one is edited meanwhile
         digest_of(project, file)
-    observed = watch.watch(command, output)
-    return build_trace(observed, project, before), observed.status
+    if not any_reader:
+        observed = watch.watch(command, output)
+        return build_trace(observed, project, before), observed.status
+
+    names = {project.root / name: name for name in before}
+    with access_times.watching(names) as was_read:
+        observed = watch.watch(command, output, extra=access_times.make_git_environment())
+    accessed = {name: was_read[file] for file, name in names.items() if file in was_read}
+    return build_trace(observed, project, before, accessed), observed.status
 
 
 def digest_recordings(project: Project) -> dict[str, str]:
     return _recordings(project, find.files_in(str(project.root)))
 
 
-def build_trace(observed: Observed, project: Project, before: dict[str, str]) -> Trace:
+def build_trace(
+    observed: Observed, project: Project, before: dict[str, str], accessed: dict[str, bool] | None = None
+) -> Trace:
     """Return the trace of a run, given the digests of the recordings as it began."""
     names = _names(project, observed.opened)
     fresh = [str(project.root / name) for name in sorted(names - before.keys()) if not find.is_never_entered(name)]
@@ -40,8 +52,10 @@ def build_trace(observed: Observed, project: Project, before: dict[str, str]) ->
     flaws = [flaw.value for flaw in observed.flaws]
     if not observed.sessions:
         flaws.append("no pytest run was seen")
-    if not opened:
+    if not opened and not any((accessed or {}).values()):
         flaws.append("it saw no recording at all")
+    elif not opened and observed.sessions:
+        flaws.append("it saw no Python process read a recording")
     trace = Trace(
         before,
         opened,
@@ -52,6 +66,8 @@ def build_trace(observed: Observed, project: Project, before: dict[str, str]) ->
         plays.by_cassette(observed, project),
         plays.unfollowed(observed),
         plays.saw_a_recorder(observed),
+        accessed,
+        observed.status,
     )
     _digest_replies(trace, project)
     return trace

@@ -3,18 +3,41 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from reccli.errors import ReccliError
 from reccli.evidence.gathering import Evidence
 from reccli.evidence.project import Project, is_test_module
+from reccli.evidence.runs import Runs
 from reccli.evidence.source import renames
 from reccli.model.changes import Delete
 from reccli.ops.prune.verdicts import Proof, Verdict
 from reccli.plurals import counted
 
 
+class Unread(NamedTuple):
+    """The recordings that no run read, and that nothing proves unused."""
+
+    beside_read_ones: list[Verdict]
+    by_folder: dict[str, list[Verdict]]  # nothing was read in these, which points to tests that were skipped
+
+
+def group_unread(verdicts: Sequence[Verdict], runs: Runs) -> Unread:
+    unread = Unread([], {})
+    for verdict in verdicts:
+        if not verdict.is_unread or not verdict.need:
+            continue
+        if folder := runs.find_unread_folder(verdict.candidate.path):
+            unread.by_folder.setdefault(folder, []).append(verdict)
+        else:
+            unread.beside_read_ones.append(verdict)
+    return unread
+
+
 def warnings(verdicts: Sequence[Verdict], evidence: Evidence) -> list[str]:
     found = [f"{hole}, so the traces prove nothing unused" for hole in evidence.runs.holes]
+    for name, trace in evidence.runs.by_name.items():
+        found += [f"{name}: {caveat}" for caveat in trace.list_caveats()]
     if evidence.collection:
         found += [f"{flaw}, so collection proves nothing" for flaw in evidence.collection.flaws]
     for model, count in _vanishing_models(verdicts).items():

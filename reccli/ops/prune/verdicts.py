@@ -24,6 +24,7 @@ class Need(Enum):
     COLLECTION = "the collected tests: `reccli prune --collect 'pytest'`, once for each configuration"
     FRESH_TRACE = "a new trace that runs to its end"
     MOVE = "`reccli mv`, to carry them over to their module's new name"
+    RUN = "a run of their tests, in any language, shows which are read: `reccli prune --run COMMAND`"
     A_PERSON = "nothing that reccli can gather, as no one test answers for them"
 
 
@@ -43,6 +44,7 @@ class Verdict:
     proof: Proof | None = None
     need: Need | None = None
     move: tuple[str, str] | None = None  # the old and the new name of its test's module
+    is_unread: bool = False  # going by access times, which is no proof
 
     @property
     def word(self) -> str:
@@ -57,13 +59,22 @@ class Verdict:
 
 
 def judge_recording(found: PruneCandidate, evidence: Evidence) -> Verdict:
-    if evidence.runs.traces and evidence.runs.opened(found.path):
+    runs = evidence.runs
+    if runs.opened(found.path):
         return Verdict(found, "a traced run opened it")
+    if runs.was_read(found.path):
+        return Verdict(found, "its access time shows that a run read it")
+    return replace(_judge_without_a_reader(found, evidence), is_unread=runs.is_unread(found.path))
+
+
+def _judge_without_a_reader(found: PruneCandidate, evidence: Evidence) -> Verdict:
     if found.path in evidence.kept:
         return Verdict(found, "it matches `keep` in the settings")
-    if found.ownership.shared:
-        return Verdict(found, found.ownership.shared, need=Need.A_PERSON)
-    return _OwnTest(found, evidence).verdict()
+    if not found.ownership.shared:
+        return _OwnTest(found, evidence).verdict()
+    if evidence.runs.is_unread(found.path):
+        return Verdict(found, f"not read by this run, but {found.ownership.shared}", need=Need.A_PERSON)
+    return Verdict(found, found.ownership.shared, need=Need.A_PERSON if evidence.runs.traces else Need.RUN)
 
 
 class _OwnTest:
