@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from reccli.errors import Damaged, ReccliError
 from reccli.evidence import gathering
 from reccli.evidence.gathering import Sources
+from reccli.evidence.runs import layouts
 from reccli.evidence.source import owners
 from reccli.files import delete
 from reccli.model.changes import FileChange
@@ -21,7 +22,8 @@ class Pruning:
         self._workspace = workspace
         self._reporter = workspace.reporter
         runs = tracing.run_tests(workspace, sources.test_commands, sources.traces, any_reader=True).runs
-        candidates = list(workspace.each(owners.make_candidate, excused=(Damaged,) if hook else ()))
+        found = workspace.each(owners.make_candidate, excused=(Damaged,) if hook else ())
+        candidates = [layouts.with_learned_owner(candidate, runs) for candidate in found]
         self._evidence = gathering.gather(workspace.project, candidates, sources, workspace.settings, runs)
         self.verdicts = other_readers.judge_all(candidates, self._evidence)
         self.unused = [verdict for verdict in self.verdicts if verdict.proof]

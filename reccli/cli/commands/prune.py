@@ -14,6 +14,7 @@ EXAMPLES = (
     "reccli prune",
     "reccli prune --collect 'pytest tests --model a' --collect 'pytest tests --model b'",
     "reccli prune --run pytest",
+    "reccli prune --run 'bundle exec rspec'",
     "reccli prune --trace unit.json --trace server.json --delete",
 )
 

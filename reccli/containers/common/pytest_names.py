@@ -9,9 +9,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from reccli.model.node_ids import NodeId
+
 FOLDER = "cassettes"
 
-_NAME = re.compile(r"(?:(\w+)\.)?(test\w*)(\[.*\])?(\.yaml\.gz|\.yaml|\.json|\.toml)", re.DOTALL)
+_NAME = re.compile(r"(?:(\w+)\.)?(test\w*)(\[.*\])?(\.yaml\.gz|\.ya?ml|\.json|\.toml)", re.DOTALL)
 _FORBIDDEN = re.compile(r"""[<>?%*:|"'/\\]""")
 
 
@@ -22,6 +24,7 @@ class Cassette:
     names: tuple[str, ...]  # the innermost class, if any, and the function
     parameters: str
     suffix: str
+    own_folder: Path | None = None  # where it is, if the project has a layout of its own
 
     @property
     def stem(self) -> str:
@@ -34,20 +37,34 @@ class Cassette:
 
     @property
     def path(self) -> Path:
-        return self.test_folder / FOLDER / (self.module or "") / (self.stem + self.suffix)
+        folder = self.own_folder or self.test_folder / FOLDER / (self.module or "")
+        return folder / (self.stem + self.suffix)
 
 
 def parse(path: str) -> Cassette | None:
+    """Return what a path says by a plugin's rule, or None if it follows none."""
     file = Path(os.path.abspath(path))
-    name, folder = _NAME.fullmatch(file.name), file.parent
+    folder = file.parent
+    if file.suffix == ".yml":  # no plugin writes that
+        return None
+    if folder.name == FOLDER:
+        return parse_name(file.name, folder.parent, None)
+    if folder.parent.name == FOLDER and folder.name.isidentifier():
+        return parse_name(file.name, folder.parent.parent, folder.name)
+    return None
+
+
+def parse_name(file_name: str, test_folder: Path, module: str | None) -> Cassette | None:
+    """Return the cassette of a name among some tests' cassettes, or None if that is no test's name."""
+    name = _NAME.fullmatch(file_name)
     if not name:
         return None
-    names = tuple(filter(None, name.group(1, 2)))
-    if folder.name == FOLDER:
-        return Cassette(folder.parent, None, names, name[3] or "", name[4])
-    if folder.parent.name == FOLDER and folder.name.isidentifier():
-        return Cassette(folder.parent.parent, folder.name, names, name[3] or "", name[4])
-    return None
+    return Cassette(test_folder, module, tuple(filter(None, name.group(1, 2))), name[3] or "", name[4])
+
+
+def stem_for(test: NodeId) -> str:
+    """Return the name that a plugin gives to a test's cassette, without a suffix."""
+    return ".".join(test.names[-2:]) + safe(test.parameters)
 
 
 def safe(name: str) -> str:

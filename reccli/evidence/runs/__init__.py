@@ -42,6 +42,10 @@ class Runs:
                 found.append(f"{name}: {changed} changed since it was made")
         return found
 
+    @cached_property
+    def has_changed_code(self) -> bool:
+        return any(map(self._changed_code, self.traces))
+
     def _changed_code(self, trace: Trace) -> str | None:
         if trace.code is None:
             return None
@@ -125,7 +129,7 @@ class Runs:
         """Raise an error if some run saw nothing, since it would otherwise pass for one with no misses."""
         for name, trace in self.by_name.items():
             if not trace.opened and not trace.requests:
-                hint = "A trace follows only Python. For another language, give one request with --request FILE."
+                hint = "A trace sees only Python's requests. For another language, give one with --request FILE."
                 raise EmptyRun("the run opened no recording and sent no request", hint, file=name)
 
     def plays(self, path: str) -> list[Plays]:

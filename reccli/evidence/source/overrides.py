@@ -1,6 +1,7 @@
 """Finds code that chooses cassettes by its own rules, or that collects tests in its own way."""
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,14 +30,13 @@ class Override:
     computes_names: bool  # or else it only chooses the folder
 
 
-def find_override_reaching(project: Project, cassette: Cassette) -> Path | None:
-    """Return a file whose own rules may send some other test to this cassette, or None."""
+def find_overrides_reaching(project: Project, cassette: Cassette) -> Iterator[Override]:
+    """Yield the project's own rules that may send some other test to this cassette."""
     for override in _overrides(project):
-        if _is_near(override, project, cassette):
-            return override.file
-        if override.computes_names and _may_reach(override, project, cassette):
-            return override.file
-    return None
+        if _is_near(override, project, cassette) or (
+            override.computes_names and _may_reach(override, project, cassette)
+        ):
+            yield override
 
 
 def has_conftest_with_a_rule(project: Project, test_folder: Path) -> bool:
@@ -51,7 +51,7 @@ def find_modules_with_same_test(project: Project, cassette: Cassette) -> list[Pa
     for override in _overrides(project):
         if not _may_reach(override, project, cassette):
             continue
-        for module in _list_affected_modules(override, project):
+        for module in list_affected_modules(override, project):
             mentions_it = cassette.names[-1].encode() in (project.read(module) or b"")
             if mentions_it or module.stem == cassette.module:
                 found[module] = None
@@ -96,7 +96,7 @@ def _may_reach(override: Override, project: Project, cassette: Cassette) -> bool
     return is_inside or project.package_of(cassette.path).name in override.text
 
 
-def _list_affected_modules(override: Override, project: Project) -> list[Path]:
+def list_affected_modules(override: Override, project: Project) -> list[Path]:
     """Return the test modules that an override may apply to."""
     if is_test_module(override.file):
         return [override.file]

@@ -91,13 +91,19 @@ def _find_cassette_owner(cassette: Cassette, project: Project) -> Owner:
     folder = project.resolve(cassette.test_folder)
     cassette = replace(cassette, test_folder=folder)
     place = folder / f"{cassette.module or '*'}.py"
-    modules = [place] if cassette.module else list_modules_served(cassette, project)
+    modules = list_modules_served(cassette, project)
     test = NodeId(Path(os.path.relpath(place, project.root)).as_posix(), cassette.names, cassette.parameters)
     return Owner(f"{test.file}::{test.local}", tuple(modules), test, cassette)
 
 
 def list_modules_served(cassette: Cassette, project: Project) -> list[Path]:
-    if cassette.serves_subfolders:
+    """Return the modules that a cassette's test may be in. A project's own rule may serve modules in any folder."""
+    if cassette.module:
+        namesakes = project.modules_named(cassette.module) if cassette.own_folder else []
+        return namesakes or [cassette.test_folder / f"{cassette.module}.py"]
+    if cassette.own_folder:
+        near = project.python_files
+    elif cassette.serves_subfolders:
         near = project.modules_below(cassette.test_folder)
     else:
         near = project.modules_in(cassette.test_folder)

@@ -44,7 +44,8 @@ def quote_cassette(cassette: Cassette) -> list[Quote]:
     as_file = rf"(?<![\w.-]){name}(?:\[[^\n]*\])?\.(?:ya?ml|json|toml)"
     found = [Quote(cassette.names[-1], as_file, rf"{as_file}|(?:^|[/\\]){name}(?:$|\[)")]
     if cassette.module:
-        found.append(Quote(cassette.module, rf"{FOLDER}[/\\]+{cassette.module}(?:[/\\]*(?:$|[*'\"`\s])|[/\\]+{name})"))
+        folder = rf"{re.escape(cassette.path.parent.parent.name)}[/\\]+{cassette.module}"
+        found.append(Quote(cassette.module, rf"{folder}(?:[/\\]*(?:$|[*'\"`\s])|[/\\]+{name})"))
     return found
 
 

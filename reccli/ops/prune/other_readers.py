@@ -5,7 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from reccli.evidence.gathering import Evidence
+from reccli.evidence.runs import layouts
 from reccli.evidence.source import overrides, plugin_folders, quotes, renames
+from reccli.evidence.source.overrides import Override
 from reccli.evidence.source.owners import Owner, PruneCandidate
 from reccli.evidence.source.quotes import Quote
 from reccli.ops.prune import verdicts
@@ -62,7 +64,7 @@ class _OtherReaders:
         for quote in _quotes_of(verdict):
             if files := self.quoted.get(quote):
                 return verdict.in_doubt(f"{self.project.name(files[0])} names it or its test")
-        if doubt := self._by_another_rule(verdict.owner, verdict.proof):
+        if doubt := self._by_another_rule(verdict.candidate.path, verdict.owner, verdict.proof):
             return verdict.in_doubt(doubt)
         return verdict
 
@@ -73,18 +75,33 @@ class _OtherReaders:
         folders = [folder for folder in path.parents if folder != self.project.root]
         return found.is_link or not self.linked.isdisjoint([path, *folders])
 
-    def _by_another_rule(self, owner: Owner, proof: Proof) -> str | None:
+    def _by_another_rule(self, path: str, owner: Owner, proof: Proof) -> str | None:
         """Return the reason why another test's own rule may lead to this cassette, or None.
 
         A trace shows what computed names came to, but only for the tests that ran.
         """
         if owner.cassette is None:
             return None
-        if proof is not Proof.TRACES and (file := overrides.find_override_reaching(self.project, owner.cassette)):
-            return f"{self.project.name(file)} chooses cassettes by its own rule"
-        if proof is not Proof.TRACES and not plugin_folders.is_plugins_folder(owner, self.project):
-            return "nothing shows that a plugin names the files in its folder"
+        if proof is not Proof.TRACES and (doubt := self._about_its_name(path, owner)):
+            return doubt
         for module in overrides.find_modules_with_same_test(self.project, owner.cassette):
             if module not in owner.modules and not verdicts.passed_in([module], owner, self.evidence):
                 return f"{self.project.name(module)} may have a test of that name, with a cassette folder of its own"
         return None
+
+    def _about_its_name(self, path: str, owner: Owner) -> str | None:
+        """Return the reason why a cassette's name may not be its reader's, or None."""
+        assert owner.cassette
+        is_learned = layouts.find_cassette(path, self.evidence.runs) is not None
+        for override in overrides.find_overrides_reaching(self.project, owner.cassette):
+            if not is_learned or not self._is_shown_by_the_traces(override):
+                return f"{self.project.name(override.file)} chooses cassettes by its own rule"
+        if not is_learned and not plugin_folders.is_plugins_folder(owner, self.project):
+            return "nothing shows that a plugin names the files in its folder"
+        return None
+
+    def _is_shown_by_the_traces(self, override: Override) -> bool:
+        if not override.computes_names:
+            return True
+        modules = overrides.list_affected_modules(override, self.project)
+        return all(layouts.is_accounted_for(module, self.evidence.runs) for module in modules)

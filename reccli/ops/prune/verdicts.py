@@ -24,7 +24,7 @@ class Need(Enum):
     COLLECTION = "the collected tests: `reccli prune --collect 'pytest'`, once for each configuration"
     FRESH_TRACE = "a new trace that runs to its end"
     MOVE = "`reccli mv`, to carry them over to their module's new name"
-    RUN = "a run of their tests, in any language, shows which are read: `reccli prune --run COMMAND`"
+    RUN = "a run of their tests, in any language: `reccli prune --run COMMAND`"
     A_PERSON = "nothing that reccli can gather, as no one test answers for them"
 
 
@@ -72,9 +72,11 @@ def _judge_without_a_reader(found: PruneCandidate, evidence: Evidence) -> Verdic
         return Verdict(found, "it matches `keep` in the settings")
     if not found.ownership.shared:
         return _OwnTest(found, evidence).verdict()
-    if evidence.runs.is_unread(found.path):
-        return Verdict(found, f"not read by this run, but {found.ownership.shared}", need=Need.A_PERSON)
-    return Verdict(found, found.ownership.shared, need=Need.A_PERSON if evidence.runs.traces else Need.RUN)
+    runs = evidence.runs
+    if not runs.is_unread(found.path):
+        return Verdict(found, found.ownership.shared, need=Need.A_PERSON if runs.traces else Need.RUN)
+    need = Need.RUN if runs.find_unread_folder(found.path) else Need.A_PERSON
+    return Verdict(found, f"not read by this run, but {found.ownership.shared}", need=need)
 
 
 class _OwnTest:
