@@ -208,17 +208,19 @@ def test_the_hooks_quick_scan_takes_no_namesake_for_the_test(source):
     assert reccli("prune", "--hook") == (0, "", "")
 
 
-@pytest.mark.parametrize("folder", ["tests/fixtures/cassettes", "tests/fixtures/cassettes/test_chat"])
+@pytest.mark.parametrize(
+    "folder", ["tests/cassettes", "tests/fixtures/cassettes", "tests/fixtures/cassettes/test_chat"]
+)
 def test_a_folder_that_only_looks_like_a_plugins_is_kept(folder):
-    save("tests/fixtures/test_helpers.py", "def test_unrelated(): ...")
+    save("tests/test_providers.py", "def test_unrelated(): ...")
     save(f"{folder}/test_chat_alpha.yaml", TAPE)
     commit_all()
     assert unused() == CONTROL
 
 
-@pytest.mark.parametrize("folder", ["tests/cassettes", "tests/cassettes/test_chat"])
+@pytest.mark.parametrize("folder", ["tests/chat/cassettes", "tests/chat/cassettes/test_chat"])
 def test_the_last_commit_shows_that_the_folder_of_a_deleted_module_is_a_plugins(folder):
-    module = save("tests/test_chat.py", "def test_last(): ...")
+    module = save("tests/chat/test_chat.py", "def test_last(): ...")
     save(f"{folder}/test_last.yaml", TAPE)
     commit_all()
     git("rm", "-q", module)
