@@ -33,6 +33,17 @@ def watching(files: Iterable[Path]) -> Iterator[dict[Path, bool]]:
         _refresh_git({file.parent for group in on_each_device for file in group})
 
 
+@contextmanager
+def unnoticed(files: Iterable[Path]) -> Iterator[None]:
+    """Hide what is read within the block from a process that is watching these files."""
+    unread = list(filter(_is_set_back, files))
+    try:
+        yield
+    finally:
+        for file in unread:
+            _set_back(file)
+
+
 def make_git_environment() -> dict[str, str]:
     """Return variables under which git does not read a file just because its access time was set."""
     count = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
@@ -65,10 +76,22 @@ def _set_back_together(files: list[Path]) -> dict[Path, tuple[int, int] | None]:
 def _set_back(file: Path) -> bool:
     try:
         modified = file.stat().st_mtime_ns
-        os.utime(file, ns=(max(modified - _SET_BACK_BY_NS, 0), modified))
+        os.utime(file, ns=_set_back_times(modified))
     except OSError:  # it is another user's, or the device is read-only
         return False
     return True
+
+
+def _is_set_back(file: Path) -> bool:
+    times = _read_times(file)
+    if times is None:
+        return False
+    _, modified = times
+    return times == _set_back_times(modified)
+
+
+def _set_back_times(modified: int) -> tuple[int, int]:
+    return max(modified - _SET_BACK_BY_NS, 0), modified
 
 
 def _shows_a_read(file: Path) -> bool:

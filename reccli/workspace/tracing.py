@@ -12,7 +12,7 @@ from reccli.evidence.runs import Runs, traces, tracing
 from reccli.evidence.runs.in_process import OwnTrace as OwnTrace
 from reccli.evidence.runs.traces import Trace
 from reccli.evidence.watch import Output
-from reccli.files import outputs
+from reccli.files import access_times, find, outputs
 from reccli.ops.requests import scrub
 from reccli.workspace import Workspace, policies
 
@@ -50,9 +50,11 @@ def trace_own_process(workspace: Workspace, own: OwnTrace, command: str) -> Iter
     """Yield the trace of this process so far. It is not traced within the block."""
     with own.paused() as observed:
         has_requests = observed.records["sent"] or observed.records["keyed-miss"]
-        digests = tracing.digest_recordings(workspace.project) if has_requests else {}  # a clean run needs none
-        trace = _without_credentials(workspace, tracing.build_trace(observed, workspace.project, digests))
-        yield Runs({f"`{command}`": trace}, workspace.project)
+        to_read = find.files_in(str(workspace.root)) if has_requests else []  # a clean run needs none
+        with access_times.unnoticed(map(Path, to_read)):
+            digests = tracing.digest_recordings(workspace.project, to_read)
+            trace = _without_credentials(workspace, tracing.build_trace(observed, workspace.project, digests))
+            yield Runs({f"`{command}`": trace}, workspace.project)
 
 
 def _record(workspace: Workspace, command: list[str] | str, output: Output, *, any_reader: bool) -> tuple[Trace, int]:

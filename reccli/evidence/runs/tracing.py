@@ -19,7 +19,7 @@ def record(command: list[str] | str, project: Project, output: Output, *, any_re
 
     The probe sees what Python opens. With `any_reader`, access times also show what other programs read.
     """
-    before = digest_recordings(project)
+    before = digest_recordings(project, find.files_in(str(project.root)))
     for file in project.python_files:  # as the run begins, in case one is edited meanwhile
         digest_of(project, file)
     if not any_reader:
@@ -33,17 +33,13 @@ def record(command: list[str] | str, project: Project, output: Output, *, any_re
     return build_trace(observed, project, before, accessed), observed.status
 
 
-def digest_recordings(project: Project) -> dict[str, str]:
-    return _recordings(project, find.files_in(str(project.root)))
-
-
 def build_trace(
     observed: Observed, project: Project, before: dict[str, str], accessed: dict[str, bool] | None = None
 ) -> Trace:
     """Return the trace of a run, given the digests of the recordings as it began."""
     names = _names(project, observed.opened)
     fresh = [str(project.root / name) for name in sorted(names - before.keys()) if not find.is_never_entered(name)]
-    opened = (names & before.keys()) | _recordings(project, filter(os.path.isfile, fresh)).keys()
+    opened = (names & before.keys()) | digest_recordings(project, filter(os.path.isfile, fresh)).keys()
     modules = {}
     for path, tests in sorted(observed.tests.items()):
         if (name := project.name(path)) and (known := digest_of(project, path)):
@@ -85,7 +81,7 @@ def _digested(recording: Recording) -> tuple[str, str]:
     return recording.file, digest(recording.data)
 
 
-def _recordings(project: Project, paths: Iterable[str]) -> dict[str, str]:
+def digest_recordings(project: Project, paths: Iterable[str]) -> dict[str, str]:
     digests = {}
     for found in load.each([find.Target(path, named=False) for path in paths], _digested):
         if isinstance(found, tuple) and (name := project.name(found[0])):
