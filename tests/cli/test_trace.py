@@ -18,6 +18,7 @@ from tests.support import (
     completion,
     interaction,
     llama_stack,
+    posix_only,
     reccli,
     run,
     save,
@@ -201,6 +202,17 @@ def test_only_model_calls_are_taken_out_of_a_cassette():
     trace("t.json", "tests/test_y.py")
     reccli("prune", "--trace", "t.json", "--exchanges", "--delete", "--force")
     assert Path(tape).read_bytes() == as_bytes(cassette(*entries[:4]))
+
+
+@posix_only
+def test_a_cassette_that_another_program_read_keeps_its_exchanges():
+    save("tests/test_y.py", PLAYS_ONE.format(more="pass"))
+    save("tests/cassettes/test_y/test_one.yaml", CASSETTE)
+    trace("t.json", "tests/test_y.py")
+    trace("other.json", "-k", "direct or last", LAST_WORDS="os.system('cat tests/cassettes/test_y/*')")
+    rows = reccli("prune", "--trace", "t.json", "--trace", "other.json", "--exchanges", "--json").rows
+    assert rows
+    assert not any("exchange" in row for row in rows)
 
 
 def test_tests_that_forbid_blocking_calls_are_traced_and_end_as_ever():
