@@ -185,7 +185,9 @@ def test_a_run_that_used_no_known_recorder_is_not_called_clean():
 def test_an_interrupt_takes_back_what_no_run_has_confirmed(number):
     add_changed_test("test_a", {"seed": 1}, match_on=BY_BODY, then="os.mkdir('waiting'); __import__('time').sleep(60)")
     before = snapshot("cassettes")
-    with subprocess.Popen([sys.executable, "-m", "reccli", "adopt", *RUN], stderr=subprocess.PIPE) as process:
+    as_in_the_foreground = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    command = [sys.executable, "-m", "reccli", "adopt", *RUN]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=as_in_the_foreground) as process:
         while not Path("waiting").exists() and process.poll() is None:
             time.sleep(0.02)
         assert snapshot("cassettes") != before
