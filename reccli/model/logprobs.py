@@ -8,6 +8,7 @@ from typing import NamedTuple
 UNMEASURED = -9999.0
 
 _LEAST_EXPONENT = -700  # past it, a perplexity overflows a float
+_MOST_IN_ALL = 1.02  # logprobs that are rounded to two places may add up to a little more than certainty
 
 
 class Token(NamedTuple):  # a reply can have 100,000, and a frozen dataclass is three times as slow to make
@@ -18,6 +19,16 @@ class Token(NamedTuple):  # a reply can have 100,000, and a frozen dataclass is 
     @property
     def is_measured(self) -> bool:
         return self.logprob is not None and UNMEASURED < self.logprob < math.inf
+
+    @property
+    def is_impossible(self) -> bool:
+        """Whether the token and its alternatives are more than certain, taken together."""
+        if not self.top:
+            return False
+        logprobs = [logprob for _, logprob in set(self.top)]  # some servers list the chosen token twice
+        if self.logprob is not None and self.logprob not in logprobs and self.text not in dict(self.top):
+            logprobs.append(self.logprob)
+        return max(logprobs) > 1 or sum(map(math.exp, logprobs)) > _MOST_IN_ALL
 
 
 def measured(tokens: Sequence[Token]) -> list[float]:

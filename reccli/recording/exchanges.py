@@ -137,6 +137,7 @@ def _completion(
             problems += reply_problems.find_in_stream(reply, has_failed=bool(error))
         if not error:
             problems += reply_problems.find_bad_arguments(reply)
+    problems += reply_problems.find_impossible_logprobs(choices)
     if streamed and len(replies) > 1:
         problems.append(Problem("run-together", f"the body holds {len(replies)} responses, shown as choices"))
     if streamed and error and choices:

@@ -119,3 +119,19 @@ def test_slack_is_for_logprobs_alone():
     assert [reccli("diff", "a", "b", "--logprob-tolerance", slack).status for slack in (0.01, 0.05)] == [1, 0]
     saved(first, second, temperature=0.01)
     assert reccli("diff", "a", "b", "--logprob-tolerance", 0.05).status == 1
+
+
+@pytest.mark.parametrize(
+    ("chosen", "top", "is_warned"),
+    [
+        (("a", -0.1), [("a", -0.1), ("b", -0.2)], True),
+        (("c", -0.2), [("a", -0.1), ("b", -2.5)], True),
+        (("a", 900), [("a", 900)], True),
+        (("a", -0.1), [("a", -0.1), ("b", -2.5), ("a", -0.1)], False),
+        (("a", 0), [("a", 0), ("b", -5.3)], False),
+    ],
+    ids=["the alternatives", "with the chosen token", "logits", "listed twice", "rounded"],
+)
+def test_alternatives_that_are_more_than_certain_get_a_warning(chosen, top, is_warned):
+    events = [chunk(chosen[0], logprobs=[token(*chosen, top)], finish="stop")]
+    assert ("more than 100%" in reccli("show", save("a.json", llama_stack(events))).err) == is_warned

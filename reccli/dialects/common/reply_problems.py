@@ -1,12 +1,14 @@
 """Finds signs that a reply was not read as its server meant it. Each sign becomes a warning."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from reccli.dialects.common.builders import CallBuilder, ChoiceBuilder, ReplyBuilder
 from reccli.dialects.common.streamed_text import StreamedText
 from reccli.model import Choice, Json, Problem
 from reccli.wire.patches import strings
+
+IMPOSSIBLE = "impossible-logprobs"
 
 _FEWEST_GROWING = 4
 _CUT_OFF = ("length", "max_tokens", "incomplete", None)
@@ -52,6 +54,13 @@ def _is_cumulative(streamed: StreamedText) -> bool:
                 return False
             growing += len(after) > len(before)
     return growing >= _FEWEST_GROWING - 1
+
+
+def find_impossible_logprobs(choices: Sequence[Choice]) -> Iterator[Problem]:
+    for choice in choices:
+        if impossible := [number for number, token in enumerate(choice.tokens, 1) if token.is_impossible]:
+            which = f"token {impossible[0]:,}" + (f" and {len(impossible) - 1:,} more" if impossible[1:] else "")
+            yield Problem(IMPOSSIBLE, f"the alternatives of {which} add up to more than 100%, so they cannot be right")
 
 
 def is_blank(choice: Choice) -> bool:

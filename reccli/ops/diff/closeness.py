@@ -3,6 +3,7 @@
 Replies may diverge only where each side's token is among the other side's alternatives.
 """
 
+from reccli.dialects.common.reply_problems import IMPOSSIBLE
 from reccli.model import Choice
 from reccli.ops.diff import tokens
 from reccli.ops.diff.compare import Comparison
@@ -20,7 +21,7 @@ def find_objection(comparison: Comparison) -> str | None:
         return "there are no replies to compare" if comparison.changes else None
     if len(a.choices) != len(b.choices):
         return "they have different numbers of choices"
-    if a.problems or b.problems or a.error or b.error:
+    if a.error or b.error or any(problem.code != IMPOSSIBLE for problem in a.problems + b.problems):
         return "a reply is damaged"
     return next(filter(None, map(_find_objection_to_choices, a.choices, b.choices)), None)
 
