@@ -1,11 +1,14 @@
 """The expected figures are worked out here from their definitions, or taken from a table of Student's t."""
 
-from math import log, sqrt
+from math import exp, log, sqrt
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from reccli.ops.diff import summary
+from reccli.model import Token
+from reccli.ops.diff import kl_bound, summary
 from tests.support import chunk, llama_stack, prompt, reccli, save, token
 
 
@@ -135,3 +138,40 @@ def test_slack_is_for_logprobs_alone():
 def test_alternatives_that_are_more_than_certain_get_a_warning(chosen, top, is_warned):
     events = [chunk(chosen[0], logprobs=[token(*chosen, top)], finish="stop")]
     assert ("more than 100%" in reccli("show", save("a.json", llama_stack(events))).err) == is_warned
+
+
+def listing(chances, most, chosen):
+    logprobs = {str(number): log(chance / sum(chances)) for number, chance in enumerate(chances)}
+    top = sorted(logprobs.items(), key=lambda item: -item[1])[:most]
+    return Token(str(chosen), logprobs[str(chosen)], tuple(top))
+
+
+weights = st.lists(st.floats(-9, 0).map(exp), min_size=8, max_size=8)
+
+
+@given(weights, weights, st.integers(0, 8), st.integers(0, 7), st.integers(0, 7), st.booleans())
+def test_the_bound_is_never_above_the_true_divergence(p, q, most, own, other, lists_the_chosen):
+    a, b = listing(p, most, own), listing(q, most, other)
+    if lists_the_chosen:
+        b = b._replace(top=(*b.top, (b.text, b.logprob)))
+    truth = sum(x / sum(p) * log(x / sum(p) / (y / sum(q))) for x, y in zip(p, q, strict=True))
+    bound = kl_bound.find_bound(a, b).kl
+    assert bound <= truth + 1e-5
+    assert most < 8 or bound == pytest.approx(truth, abs=1e-5)
+
+
+def test_the_chosen_tokens_own_logprob_counts():
+    a = Token("Yes", log(0.99), (("Yes", log(0.99)), ("Sure", log(0.005))))
+    b = Token("Yes", log(0.0001), (("No", log(0.99)), ("Never", log(0.005))))
+    assert kl_bound.find_bound(a, b).kl > 0.99 * log(0.99 / 0.0001) - 0.1
+
+
+def test_lists_that_share_nothing_prove_a_large_divergence():
+    a = Token("Yes", log(0.9), (("Yes", log(0.9)), ("Sure", log(0.08))))
+    b = Token("No", log(0.9), (("No", log(0.9)), ("Never", log(0.08))))
+    assert kl_bound.find_bound(a, b).kl > 0.9 * log(0.9 / 0.02) - 0.1
+
+
+def test_a_small_divergence_keeps_two_digits():
+    saved(reply(("a", {"a": 0.6, "b": 0.4})), reply(("a", {"a": 0.61, "b": 0.39})))
+    assert "at least 0.00021 nats" in reccli("diff", "--summary", "a", "b").out

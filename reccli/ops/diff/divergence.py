@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from reccli.model import Choice, Exchange, Token, perplexity, probability
-from reccli.ops.diff import tokens
+from reccli.ops.diff import kl_bound, tokens
 
 
 @dataclass(frozen=True)
 class Position:
     a: Token
     b: Token
-    same_top: bool | None  # these are None where alternatives were not recorded
-    kl: float | None
+    same_top: bool | None  # None where alternatives were not recorded
+    kl: float | None  # a lower bound
     coverage: float | None
     change: float | None  # B's probability for A's token, less A's own
 
@@ -71,15 +71,11 @@ def _position(a: Token, b: Token) -> Position:
     if a.text == b.text:
         others = probability(b.logprob)
     change = None if own is None or others is None else others - own
-    if not p or not q:
-        return Position(a, b, None, None, None, change)
-    common = [text for text in p if q.get(text)]
-    coverage = min(1.0, sum(p[text] for text in common))
-    buckets = [(p[text], q[text]) for text in common]
-    buckets.append((1 - coverage, 1 - sum(q[text] for text in common)))
-    # A bucket is empty only by rounding. Merging tokens never raises a KL divergence, hence the lower bound.
-    kl = sum(x * math.log(x / y) for x, y in buckets if x > 0 and y > 0)
-    return Position(a, b, max(p, key=p.__getitem__) == max(q, key=q.__getitem__), max(kl, 0.0), coverage, change)
+    same_top = None
+    if p and q:
+        same_top = max(p, key=p.__getitem__) == max(q, key=q.__getitem__)
+    kl, coverage = kl_bound.find_bound(a, b) or (None, None)
+    return Position(a, b, same_top, kl, coverage, change)
 
 
 def _alternatives(token: Token) -> dict[str, float]:
@@ -93,7 +89,8 @@ def _alternatives(token: Token) -> dict[str, float]:
 def pooled(found: Sequence[Position]) -> Divergence | None:
     if not found:
         return None
-    ranked = [each for each in found if each.kl is not None]
+    ranked = [each for each in found if each.same_top is not None]
+    bounded = [each for each in found if each.kl is not None]
     changes = [each.change for each in found if each.change is not None]
     shared = [each for each in found if each.is_shared and each.a.is_measured and each.b.is_measured]
     mean_square = _mean([change**2 for change in changes])
@@ -101,8 +98,8 @@ def pooled(found: Sequence[Position]) -> Divergence | None:
         positions=len(found),
         ranked=len(ranked),
         same_top=sum(bool(each.same_top) for each in ranked),
-        kl_lower_bound=_mean([each.kl or 0.0 for each in ranked]),
-        coverage=_mean([each.coverage or 0.0 for each in ranked]),
+        kl_lower_bound=_mean([each.kl or 0.0 for each in bounded]),
+        coverage=_mean([each.coverage or 0.0 for each in bounded]),
         mean_change=_mean(changes),
         rms_change=mean_square and math.sqrt(mean_square),
         perplexities=(perplexity([each.a for each in shared]), perplexity([each.b for each in shared])),

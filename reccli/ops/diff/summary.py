@@ -13,7 +13,7 @@ from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.divergence import Divergence, Position
 from reccli.wire import json_text
 
-ENOUGH_PROMPTS = 10
+ENOUGH_PROMPTS = 30  # with 10, the 95% interval holds the true mean only about 90% of the time
 
 # Student's t for a two-sided 95% interval, from one degree of freedom on. Past these, a series is within 0.1%.
 _STUDENT = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228)

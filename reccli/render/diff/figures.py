@@ -1,5 +1,7 @@
 """Puts divergences and summaries into words, for the terminal, Markdown and HTML alike."""
 
+import math
+
 from reccli.ops.diff.divergence import Divergence
 from reccli.ops.diff.summary import ENOUGH_PROMPTS, DiffSummary, Share
 from reccli.plurals import counted
@@ -10,13 +12,21 @@ Row = tuple[str, str]
 _AGREEMENTS = {"text": "same text", "tool_calls": "same tool calls", "outcome": "same outcome"}
 
 
+def nats(kl: float) -> str:
+    """Return a divergence with at least two significant digits, since a good quantisation's is very small."""
+    if not kl:
+        return "0"
+    return decimal(kl, max(3, 1 - math.floor(math.log10(kl))))
+
+
 def divergence(found: Divergence, interval: tuple[float, float] | None = None) -> list[Row]:
     rows = []
-    if found.ranked:
-        kl = f"at least {decimal(found.kl_lower_bound)} nats"
+    if found.kl_lower_bound is not None:
+        kl = f"at least {nats(found.kl_lower_bound)} nats"
         if interval:
-            kl += f" (95%: {decimal(interval[0])} to {decimal(interval[1])})"
+            kl += f" (95%: {nats(interval[0])} to {nats(interval[1])})"
         rows.append(("KL divergence", f"{kl}, covering {found.coverage:.0%} of A's probability"))
+    if found.ranked:
         rows.append(("same top token", share(Share(found.same_top, found.ranked))))
     if found.mean_change is not None and found.rms_change is not None:
         rows.append(("change in probability", f"mean {found.mean_change:+.1%}, RMS {found.rms_change:.1%}"))
@@ -54,8 +64,8 @@ def logprobs(summary: DiffSummary) -> list[Row]:
         return []
     rows = [("same context", f"{counted(found.positions, 'position')} of {counted(len(summary.prompts), 'prompt')}")]
     rows += divergence(found, summary.interval)
-    if (floor := summary.noise_floor) and floor.ranked:
-        between_reruns = f"{decimal(floor.kl_lower_bound)} nats between reruns, at {counted(floor.ranked, 'position')}"
+    if (floor := summary.noise_floor) and floor.kl_lower_bound is not None:
+        between_reruns = f"{nats(floor.kl_lower_bound)} nats between reruns, at {counted(floor.positions, 'position')}"
         rows.append(("noise floor", between_reruns))
     return rows
 

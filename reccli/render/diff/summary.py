@@ -10,7 +10,6 @@ from reccli.render.diff.figures import Row
 from reccli.render.diff.markdown import code
 from reccli.render.html.parts import definitions, escape, tag
 from reccli.render.screen import Column, Screen, cut
-from reccli.render.words import decimal
 from reccli.wire.json_text import finite
 
 _WORST = 5
@@ -38,7 +37,7 @@ def on_screen(screen: Screen, summary: DiffSummary, *, full: bool) -> None:
     if worst := _worst(summary, _WORST, full=full):
         screen.line()
         columns = [Column("KL", right=True), Column("positions", right=True), Column("prompt, worst first", least=20)]
-        rows = [[decimal(each.kl), f"{len(each.kls):,}", _label(each)] for each in worst]
+        rows = [[figures.nats(each.kl), f"{len(each.kls):,}", _label(each)] for each in worst]
         screen.table(columns, rows, "  ")
     for caveat in figures.caveats(summary):
         screen.line()
@@ -51,7 +50,7 @@ def as_markdown(summary: DiffSummary, *, full: bool) -> str:
     lines += [f"| {name} | {value} |" for name, value in _rows(summary)]
     if worst := _worst(summary, _WORST, full=full):
         lines += ["", "| KL | Positions | Prompt, worst first |", "|--:|--:|---|"]
-        lines += [f"| {decimal(each.kl)} | {len(each.kls):,} | {code(_label(each))} |" for each in worst]
+        lines += [f"| {figures.nats(each.kl)} | {len(each.kls):,} | {code(_label(each))} |" for each in worst]
     for caveat in figures.caveats(summary):
         lines += ["", caveat]
     return "\n".join(lines) + "\n"
@@ -110,7 +109,7 @@ def _prompt_bars(worst: Sequence[PromptFigures], number: int) -> str:
     bars = ""
     for each in worst:
         link = f'<a href="#pair-{number}-{each.pair}">{escape(_label(each))}</a>'
-        bars += _bar(link, each.kl / (worst[0].kl or 1), decimal(each.kl))
+        bars += _bar(link, each.kl / (worst[0].kl or 1), figures.nats(each.kl))
     return f'<div class="bars">{bars}</div>'
 
 

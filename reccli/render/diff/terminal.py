@@ -179,7 +179,7 @@ def positions(screen: Screen, shown: Comparison) -> None:
         change = "" if each.change is None else f"{each.change:+.1%}"
         top = ("differs", "yellow") if each.same_top is False else ""
         a, b = [quoted(each.a.text), percent(each.a.logprob)], [quoted(each.b.text), percent(each.b.logprob)]
-        rows.append([str(number), *a, *b, change, "" if each.kl is None else decimal(each.kl), top])
+        rows.append([str(number), *a, *b, change, "" if each.kl is None else figures.nats(each.kl), top])
     columns = [Column("#", right=True), Column("A", least=12), Column("prob", right=True), Column("B", least=12)]
     columns += [Column("prob", right=True), Column("change", right=True), Column("KL", right=True), Column("top")]
     screen.table(columns, rows, "  ")
