@@ -38,8 +38,8 @@ def compare_models(
         calls += found
     groups = models.by_model(calls)
     for a, b in models.pair_models(wanted, groups):
-        refs = [call.ref for call in groups[a] + groups[b]]
-        yield ComparisonBatch((a, b), models.compare(groups[a], groups[b], rules), partial(pairing.reruns, refs, rules))
+        reruns = partial(models.compare_reruns, groups[a], groups[b], rules)
+        yield ComparisonBatch((a, b), models.compare(groups[a], groups[b], rules), reruns)
 
 
 def compare_revisions(workspace: Workspace, revisions: str, rules: Rules) -> ComparisonBatch:

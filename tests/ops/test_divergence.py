@@ -175,3 +175,14 @@ def test_lists_that_share_nothing_prove_a_large_divergence():
 def test_a_small_divergence_keeps_two_digits():
     saved(reply(("a", {"a": 0.6, "b": 0.4})), reply(("a", {"a": 0.61, "b": 0.39})))
     assert "at least 0.00021 nats" in reccli("diff", "--summary", "a", "b").out
+
+
+@pytest.mark.parametrize(
+    ("hosts", "sides"), [(("one", "one"), ("--models", "one/demo", "two/demo")), (("one", "two"), ("all", "all"))]
+)
+def test_another_providers_reply_is_no_rerun(hosts, sides):
+    for provider, host, events in zip(("one", "two"), hosts, (A, B), strict=True):
+        test_id, url = f"test_a.py::test_a[txt={provider}/demo]", f"http://{host}.example/v1/chat/completions"
+        save(f"all/{provider}.json", llama_stack(events, test_id=test_id, url=url))
+    (row,) = reccli("diff", "--summary", "--json", *sides).rows
+    assert row["logprobs"]["noise_floor"] is None

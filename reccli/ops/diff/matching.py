@@ -33,6 +33,7 @@ class Ref:
     latest: int  # of what was said since the model last spoke
     delivery: int  # of how the reply was asked to come
     has_logprobs: bool
+    server: str  # its URL without the path
     standing: Liveness = Liveness.WELL_NAMED
     stored_reply: int | None = None  # a hash of the whole response, where an edit of the request renames the file
 
@@ -62,6 +63,7 @@ def ref(source: FileVersion, name: str, exchange: Exchange) -> Ref:
         latest=_hash(list(takewhile(lambda message: message[0] != "assistant", reversed(messages)))),
         delivery=_hash([exchange.prompt.parameters.get(name) for name in prompt_meaning.DELIVERY]),
         has_logprobs=any(choice.tokens for choice in exchange.choices),
+        server="/".join((exchange.request.url or "").split("/")[:3]),
     )
 
 

@@ -119,6 +119,12 @@ def compare(a: list[ModelCall], b: list[ModelCall], rules: Rules) -> Iterator[Co
     return pairing.compare_matched(matching, rules)
 
 
+def compare_reruns(a: list[ModelCall], b: list[ModelCall], rules: Rules) -> Iterator[Comparison]:
+    """Compare each model with itself. The two may have one name, so their calls are never pooled."""
+    for calls in (a, b):
+        yield from pairing.reruns([call.ref for call in calls], rules)
+
+
 def _without_reruns(refs: Sequence[Ref]) -> list[Ref]:
     """Return the refs with each rerun left out that gave the same answer to the same request."""
     best: dict[object, Ref] = {}

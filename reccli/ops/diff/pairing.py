@@ -124,9 +124,12 @@ def refs_of(sources: Mapping[str, FileVersion]) -> list[Ref]:
 
 
 def reruns(refs: Iterable[Ref], rules: Rules) -> Iterator[Comparison]:
-    """Compare each repeat of a request that has logprobs with the first recording of that request."""
-    firsts: dict[int | None, Ref] = {}
+    """Compare each repeat of a request that has logprobs with its first recording. Another server's is no repeat."""
+    firsts: dict[tuple[str, int], Ref] = {}
     left, right = _Loader(rules), _Loader(rules)
     for each in refs:
-        if each.has_logprobs and each.request and firsts.setdefault(each.request, each) is not each:
-            yield compare(left.operand(firsts[each.request]), right.operand(each), rules)
+        if not each.has_logprobs or not each.request:
+            continue
+        first = firsts.setdefault((each.server, each.request), each)
+        if first is not each:
+            yield compare(left.operand(first), right.operand(each), rules)
