@@ -5,59 +5,64 @@ from collections.abc import Callable, Iterable
 from reccli.cli.diff_report import Results, View, report_problems
 from reccli.cli.run import Run
 from reccli.errors import ReccliError
-from reccli.ops.diff import closeness
+from reccli.ops.diff import closeness, gates
 from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.gates import GateResult, Gates
+from reccli.ops.diff.scorecard import Tally
 from reccli.ops.diff.summary import DiffSummary
 from reccli.plurals import counted
 from reccli.render import html
-from reccli.render.diff import json_lines, tables
+from reccli.render.diff import json_lines, scorecard, tables
 from reccli.render.diff import summary as summary_view
-from reccli.render.html import sections
+from reccli.render.html import summary as summary_page
 
 
 class Summaries:
-    """Prints the summaries of `diff --summary`. With `gate`, the exit status is that of `--close`."""
+    """Prints the summaries of `diff --summary`. If there are gates, they alone decide the exit status."""
 
-    def __init__(self, run: Run, view: View, html_file: str | None, *, full: bool, gate: bool) -> None:
+    def __init__(self, run: Run, view: View, html_file: str | None, *, full: bool, wanted: Gates) -> None:
         self.run = run
         self.view = view
         self.html_file = html_file
         self.full = full
-        self.gate = gate
+        self.wanted = wanted
         self.count = 0
         self.html_sections: list[str] = []
 
     def add(self, names: tuple[str, str], results: Results, reruns: Callable[[], Iterable[Comparison]]) -> None:
-        summary, pairs = DiffSummary(*names), []
+        summary, close_pairs, rows = DiffSummary(*names), Tally(), []
         for comparison in report_problems(self.run, results):
             summary.add(comparison)
-            if not self._passes(comparison):
+            if self.wanted.close:
+                close_pairs.add(gates.find_example_of_distance(comparison, summary.pairs))
+            if not self.wanted and not comparison.same:
                 self.run.found()
             if self.html_file and comparison.a and comparison.b:
-                line = tables.line(comparison)
-                pairs.append((f"{line.test or line.names()}, turn {line.turn}", sections.pair(comparison)))
-        if not summary.pairs and not summary.alone:
+                rows.append(summary_page.make_row(comparison))
+        if not summary.pairs and not any(summary.alone.values()):
             return
         if summary.prompts:
             summary.add_reruns(reruns())
+        judged = gates.judge(self.wanted, summary, close_pairs)
+        if not all(result.holds for result in judged):
+            self.run.found()
         self.count += 1
-        self.html_sections.append(summary_view.as_html(summary, pairs, self.count, full=self.full))
-        self._print(summary)
+        if self.html_file:
+            self.html_sections.append(summary_page.section(summary, judged, rows, self.count, full=self.full))
+        self._print(summary, judged)
 
-    def _passes(self, comparison: Comparison) -> bool:
-        if self.gate:
-            return not closeness.find_objection(comparison)
-        return comparison.same
-
-    def _print(self, summary: DiffSummary) -> None:
+    def _print(self, summary: DiffSummary, judged: list[GateResult]) -> None:
         if self.view is View.JSON:
-            self.run.write_json([summary_view.as_json(summary, full=self.full)])
+            self.run.write_json([summary_view.as_json(summary, judged, full=self.full)])
         elif self.view is View.MARKDOWN:
-            self.run.write(summary_view.as_markdown(summary, full=self.full).encode() + b"\n")
+            self.run.write(summary_view.as_markdown(summary, judged, full=self.full).encode() + b"\n")
         elif self.view.is_on_screen:
             if self.count > 1:
                 self.run.screen().line()
-            summary_view.on_screen(self.run.screen(), summary, full=self.full)
+            summary_view.on_screen(self.run.screen(), summary, judged, full=self.full)
+        else:
+            for result in judged:
+                self.run.note(scorecard.gate(result))
 
     def close(self) -> None:
         if not self.count and not self.run.status:

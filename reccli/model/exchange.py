@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from reccli.model.logprobs import Token
+from reccli.model.origin import Origin
 from reccli.model.prompt import Prompt
 from reccli.model.reply import Choice, Failure, Timings, Usage
 from reccli.model.trees import Json
@@ -85,6 +86,7 @@ class Exchange:
     summary: Summary | None = None
     error: Failure | None = None
     problems: tuple[Problem, ...] = ()
+    origin: Origin | None = None  # if it is a result of `rerun`
     # Most commands need neither the prompt nor the rest, so each is worked out on first use.
     read_prompt: Callable[[], Prompt] = field(default=Prompt, compare=False, repr=False)
     read_rest: Callable[[], Rest] = field(default=Rest, compare=False, repr=False)
@@ -95,6 +97,11 @@ class Exchange:
         if self.kind == "error":
             return bool(self.prompt.messages)
         return self.kind in _MADE_BY_A_MODEL
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether its reply is another model's, which the server was made to follow."""
+        return self.origin is not None and self.origin.setup.follow
 
     @cached_property
     def prompt(self) -> Prompt:

@@ -1,6 +1,6 @@
 """Holds a reply against the demands of a request, and says how it breaks them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from reccli import patterns
@@ -90,6 +90,22 @@ def _check_tools(offered: list[OfferedTool], reply: LocatedExchange) -> Iterator
                 yield f"it uses {used.name}, which is no longer offered"
         if not built_in and (choice.provider_tools or any(citation.url for citation in choice.citations)):
             yield "it draws on a provider's tool, which is no longer offered"
+
+
+def find_fault_in_call(demands: Sequence[Demand], call: ToolCall) -> str | None:
+    """Return why one tool call is certainly invalid, or None."""
+    offered = [tool for demand in demands if demand.kind is Kind.TOOLS for tool in demand.value]
+    for tool in offered:
+        if tool.name == call.name:
+            faults = _check_schema(tool.schema, call.arguments, f"its call of {call.name}")
+            return next((fault for fault in faults if not isinstance(fault, _Doubt)), None)
+    if _is_among(call.name, [tool.name for tool in offered if tool.is_built_in]):
+        return None
+    # A stored prompt may bring tools, and so may a parameter that was not understood.
+    may_have_more = any(demand.kind in (Kind.PROMPT, Kind.UNKNOWN) for demand in demands)
+    if not demands or (may_have_more and not offered):
+        return None
+    return f"it calls {call.name}, which was not offered"
 
 
 def _is_among(name: str, built_in: Iterable[str]) -> bool:

@@ -13,6 +13,7 @@ from reccli.cli.run import running
 from reccli.errors import ReccliError
 from reccli.ops import jsonpath
 from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.gates import Gates
 from reccli.ops.diff.operands import DEFAULT_TOLERANCE, Rules
 from reccli.workspace import Workspace, comparing
 from reccli.workspace.comparing import ComparisonBatch
@@ -24,6 +25,7 @@ EXAMPLES = (
     "reccli diff --git main..HEAD tests --markdown",
     "reccli diff --models openai/gpt-4o azure/gpt-4o tests",
     "reccli diff --summary f16/ q4/ --html report.html",
+    "reccli diff --no-worse tests/recordings results/",
 )
 
 
@@ -56,9 +58,18 @@ def command(
     close: Annotated[
         bool, Option("--close", help="Exit 0 if replies part only where each chose one of the other's alternatives.")
     ] = False,
+    no_worse: Annotated[
+        bool, Option("--no-worse", help="A summary that exits 0 unless B has more of some fault than chance explains.")
+    ] = False,
+    max_kl: Annotated[
+        float | None,
+        Option(
+            "--max-kl", metavar="NATS", min=0, help="A summary that exits 0 unless the KL divergence is above this."
+        ),
+    ] = None,
     trace: options.Traces = None,
     exchange: options.ExchangeNumber = None,
-    summary: Annotated[bool, Option("--summary", help="One verdict over all pairs.")] = False,
+    summary: Annotated[bool, Option("--summary", help="A scorecard of both sides, over all pairs.")] = False,
     tokens: Annotated[bool, Option("--tokens", help="Also the positions with the same context, side by side.")] = False,
     stat: Annotated[bool, Option("--stat", help="One line per pair that differs.")] = False,
     markdown: Annotated[bool, Option("--markdown", help="A summary for a pull request.")] = False,
@@ -70,6 +81,9 @@ def command(
 ) -> None:
     """Show what differs in meaning between files, folders, git revisions or models."""
     options.at_most_one(stat=stat, markdown=markdown, json=as_json)
+    options.at_most_one(no_worse=no_worse, tokens=tokens, stat=stat)
+    options.at_most_one(max_kl=max_kl is not None, tokens=tokens, stat=stat)
+    summary = summary or no_worse or max_kl is not None
     options.at_most_one(models=two_models, git=revisions)
     options.at_most_one(summary=summary, tokens=tokens, stat=stat)
     options.at_most_one(tokens=tokens, markdown=markdown, json=as_json)
@@ -96,7 +110,7 @@ def command(
             batches = [comparing.compare_paths(workspace, exchange, rules)]
 
         if summary:
-            summaries = Summaries(run, view, html, full=full, gate=close)
+            summaries = Summaries(run, view, html, full=full, wanted=Gates(close, no_worse, max_kl))
             for batch in batches:
                 summaries.add(batch.names, batch.results, batch.reruns)
             summaries.close()

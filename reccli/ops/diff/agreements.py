@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from reccli.model import Exchange
+from reccli.ops.breaches import list_calls
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.meaning import outcome
 
@@ -33,6 +34,23 @@ def compare_present_parts(a: Exchange, b: Exchange) -> dict[str, bool]:
         found["tool_calls"] = _calls(a) == _calls(b)
     if any(map(outcome, a.choices + b.choices)) or a.error or b.error:
         found["outcome"] = _outcomes(a) == _outcomes(b)
+    return found
+
+
+def compare_tool_use(a: Exchange, b: Exchange) -> dict[str, bool]:
+    """Return whether two replies agree on calling a tool, then on which, then on the arguments.
+
+    Each step is left out unless they agree on the one before.
+    """
+    first, second = (sorted(list_calls(side), key=lambda call: call.name) for side in (a, b))
+    if not (a.choices and b.choices) or not (first or second or a.prompt.tools):
+        return {}
+    found = {"called_a_tool": bool(first) == bool(second)}
+    if first and second:
+        found["tool_names"] = [call.name for call in first] == [call.name for call in second]
+    if found.get("tool_names"):
+        own, others = ([(call.name, call.arguments) for call in calls] for calls in (first, second))
+        found["tool_arguments"] = all(own.count(call) == others.count(call) for call in own)
     return found
 
 

@@ -17,6 +17,8 @@ def find_objection(comparison: Comparison) -> str | None:
     a, b = comparison.a.exchange, comparison.b.exchange
     if comparison.prompts_differ:
         return "the prompts differ"
+    if comparison.is_scored:
+        return "one side only scored a given reply, so they could not part"
     if not a.choices or not b.choices:
         return "there are no replies to compare" if comparison.changes else None
     if len(a.choices) != len(b.choices):

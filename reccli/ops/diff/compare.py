@@ -58,6 +58,11 @@ class Comparison:
             return False
         return not identical(_read_by_the_model(self.a), _read_by_the_model(self.b))
 
+    @property
+    def is_scored(self) -> bool:
+        """Whether a side only scored a given reply, so that the two agree by construction."""
+        return any(side.exchange.is_scored for side in self.sides)
+
     @cached_property
     def positions(self) -> list[divergence.Position]:
         if not (self.a and self.b) or self.prompts_differ:

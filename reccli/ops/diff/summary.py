@@ -1,28 +1,23 @@
 """`diff --summary`: adds up the figures of many pairs."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from statistics import median
 
 from reccli.model import Exchange
-from reccli.ops import listing
 from reccli.ops.diff import agreements, divergence
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.divergence import Divergence, Position
+from reccli.ops.diff.operands import DiffOperand
+from reccli.ops.diff.scorecard import Discord, Example, Fault, Score, Tally, make_example
 from reccli.wire import json_text
 
 ENOUGH_PROMPTS = 30  # with 10, the 95% interval holds the true mean only about 90% of the time
 
+_AGREEMENTS = ("text", "tool_calls", "called_a_tool", "tool_names", "tool_arguments", "outcome")
+
 # Student's t for a two-sided 95% interval, from one degree of freedom on. Past these, a series is within 0.1%.
 _STUDENT = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228)
-
-
-@dataclass
-class Share:
-    same: int = 0
-    total: int = 0
 
 
 @dataclass
@@ -33,7 +28,7 @@ class PromptFigures:
     """
 
     label: str
-    pair: int  # the first that asked it
+    example: Example  # the first pair that asked it
     positions: list[Position] = field(default_factory=list)
 
     @property
@@ -45,52 +40,52 @@ class PromptFigures:
         return sum(self.kls) / max(1, len(self.kls))
 
 
-@dataclass
-class Totals:
-    input: int = 0
-    output: int = 0
-    speeds: list[float] = field(default_factory=list)
-
-    def add(self, exchange: Exchange) -> None:
-        self.input += (exchange.usage and exchange.usage.input) or 0
-        self.output += listing.output_tokens(exchange) or 0
-        if exchange.timings and exchange.timings.output_per_second:
-            self.speeds.append(exchange.timings.output_per_second)
-
-    @property
-    def speed(self) -> float | None:
-        return median(self.speeds) if self.speeds else None
-
-
 class DiffSummary:
     def __init__(self, a: str, b: str) -> None:
         self.names = a, b
         self.pairs = 0
-        self.alone: Counter[str] = Counter()
-        self.other_prompts = 0  # pairs with logprobs that say nothing, since their prompts differ
-        self.agree = {"text": Share(), "tool_calls": Share(), "outcome": Share()}
-        self.totals = Totals(), Totals()
+        self.alone: dict[str, list[Example]] = {"ambiguous": [], "unpaired": []}
+        self.other_prompts: list[Example] = []  # such pairs say nothing about how alike the models are
+        self.scored = 0
+        self.agree = {name: Tally() for name in _AGREEMENTS}
+        self.scores = Score(), Score()
+        self.discord = {fault: Discord() for fault in Fault}
         self.noise_floor: Divergence | None = None
         self._prompts: dict[str, PromptFigures] = {}
 
     def add(self, comparison: Comparison) -> None:
-        if not (comparison.a and comparison.b):
-            self.alone["ambiguous" if comparison.ambiguous else "unpaired"] += 1
+        a, b = comparison.a, comparison.b
+        if not (a and b):
+            self.alone["ambiguous" if comparison.ambiguous else "unpaired"].append(make_example(0, comparison.sides[0]))
             return
         self.pairs += 1
-        a, b = comparison.a.exchange, comparison.b.exchange
-        for name, is_same in agreements.compare_present_parts(a, b).items():
-            self.agree[name].same += is_same
-            self.agree[name].total += 1
-        self.totals[0].add(a)
-        self.totals[1].add(b)
+        example = make_example(self.pairs, b)
+        if comparison.is_scored:
+            self.scored += 1
+        else:
+            self._add_faults(a, b)
+        if comparison.prompts_differ:
+            self.other_prompts.append(example)
+        elif not comparison.is_scored:
+            self._add_agreements(a.exchange, b.exchange, example)
         if comparison.positions:
-            asked = [[message.role, message.text] for message in a.prompt.messages]
-            label = asked[-1][1] if asked else a.file
-            key = json_text.readable(asked or a.file)
-            self._prompts.setdefault(key, PromptFigures(label, self.pairs)).positions += comparison.positions
-        elif comparison.tokens and comparison.prompts_differ:
-            self.other_prompts += 1
+            asked = [[message.role, message.text] for message in a.exchange.prompt.messages]
+            label = asked[-1][1] if asked else a.exchange.file
+            key = json_text.readable(asked or a.exchange.file)
+            self._prompts.setdefault(key, PromptFigures(label, example)).positions += comparison.positions
+
+    def _add_faults(self, a: DiffOperand, b: DiffOperand) -> None:
+        of_a, of_b = self.scores[0].add(self.pairs, a, b), self.scores[1].add(self.pairs, b, a)
+        origin = b.exchange.origin or a.exchange.origin
+        trial = origin.digest if origin else self.pairs  # the copies of one answer are one trial
+        for fault in of_a - of_b:
+            self.discord[fault].only_a.add(trial)
+        for fault in of_b - of_a:
+            self.discord[fault].only_b.add(trial)
+
+    def _add_agreements(self, a: Exchange, b: Exchange, example: Example) -> None:
+        for name, is_same in (agreements.compare_present_parts(a, b) | agreements.compare_tool_use(a, b)).items():
+            self.agree[name].add(None if is_same else example)
 
     def add_reruns(self, comparisons: Iterable[Comparison]) -> None:
         """Measure the noise floor from comparisons of a model with itself."""
@@ -110,6 +105,11 @@ class DiffSummary:
         for prompt in self._prompts.values():
             found += prompt.positions
         return divergence.pooled(found)
+
+    @property
+    def kl(self) -> float | None:
+        found = self.divergence
+        return found.kl_lower_bound if found else None
 
     @property
     def interval(self) -> tuple[float, float] | None:

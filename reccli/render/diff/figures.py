@@ -1,15 +1,29 @@
 """Puts divergences and summaries into words, for the terminal, Markdown and HTML alike."""
 
 import math
+from typing import NamedTuple
 
 from reccli.ops.diff.divergence import Divergence
-from reccli.ops.diff.summary import ENOUGH_PROMPTS, DiffSummary, Share
+from reccli.ops.diff.summary import ENOUGH_PROMPTS, DiffSummary
 from reccli.plurals import counted
 from reccli.render.words import decimal
 
 Row = tuple[str, str]
 
-_AGREEMENTS = {"text": "same text", "tool_calls": "same tool calls", "outcome": "same outcome"}
+
+class Labels(NamedTuple):
+    same: str
+    different: str
+
+
+AGREEMENTS = {
+    "text": Labels("same text", "the text differs"),
+    "tool_calls": Labels("same tool calls", "the tool calls differ"),
+    "called_a_tool": Labels("both or neither call", "only one calls a tool"),
+    "tool_names": Labels("same tools", "they call different tools"),
+    "tool_arguments": Labels("same arguments", "the arguments differ"),
+    "outcome": Labels("same outcome", "the outcome differs"),
+}
 
 
 def nats(kl: float) -> str:
@@ -27,7 +41,7 @@ def divergence(found: Divergence, interval: tuple[float, float] | None = None) -
             kl += f" (95%: {nats(interval[0])} to {nats(interval[1])})"
         rows.append(("KL divergence", f"{kl}, covering {found.coverage:.0%} of A's probability"))
     if found.ranked:
-        rows.append(("same top token", share(Share(found.same_top, found.ranked))))
+        rows.append(("same top token", share(found.same_top, found.ranked)))
     if found.mean_change is not None and found.rms_change is not None:
         rows.append(("change in probability", f"mean {found.mean_change:+.1%}, RMS {found.rms_change:.1%}"))
     if None not in found.perplexities:
@@ -36,25 +50,19 @@ def divergence(found: Divergence, interval: tuple[float, float] | None = None) -
     return rows
 
 
-def share(found: Share) -> str:
-    return f"{found.same:,} of {found.total:,} ({found.same / found.total:.0%})"
+def share(same: int, total: int) -> str:
+    return f"{same:,} of {total:,} ({same / total:.0%})"
 
 
-def replies(summary: DiffSummary) -> list[Row]:
-    pairs = f"{summary.pairs:,}"
-    if summary.alone:
-        pairs += f"; left out: {summary.alone['ambiguous']:,} ambiguous, {summary.alone['unpaired']:,} with no partner"
-    rows = [("pairs", pairs)]
+def pairs(summary: DiffSummary) -> list[Row]:
+    count = f"{summary.pairs:,}"
+    ambiguous, unpaired = len(summary.alone["ambiguous"]), len(summary.alone["unpaired"])
+    if ambiguous or unpaired:
+        count += f"; left out: {ambiguous:,} ambiguous, {unpaired:,} with no partner"
+    rows = [("pairs", count)]
     for name, found in summary.agree.items():
         if found.total:
-            rows.append((_AGREEMENTS[name], share(found)))
-    a, b = summary.totals
-    if a.input or b.input:
-        rows.append(("tokens in", f"{a.input:,} → {b.input:,}"))
-    if a.output or b.output:
-        rows.append(("tokens out", f"{a.output:,} → {b.output:,}"))
-    if a.speed and b.speed:
-        rows.append(("median speed", f"{a.speed:,.1f} → {b.speed:,.1f} tokens/s"))
+            rows.append((AGREEMENTS[name].same, share(found.passed, found.total)))
     return rows
 
 
@@ -70,12 +78,18 @@ def logprobs(summary: DiffSummary) -> list[Row]:
     return rows
 
 
+def other_prompts(count: int) -> str:
+    return f"The prompts differ in {counted(count, 'pair')}, which agreement and logprobs leave out."
+
+
 def caveats(summary: DiffSummary) -> list[str]:
     found = []
     if 0 < len(summary.prompts) < ENOUGH_PROMPTS:
         found.append(f"With fewer than {ENOUGH_PROMPTS} prompts, these are too few to conclude anything.")
-    elif not summary.prompts and not summary.other_prompts:
+    elif not summary.prompts and summary.pairs > len(summary.other_prompts):
         found.append("No pair has logprobs on both sides.")
     if summary.other_prompts:
-        found.append(f"The logprobs of {counted(summary.other_prompts, 'pair')} are left out, as the prompts differ.")
+        found.append(other_prompts(len(summary.other_prompts)))
+    if summary.scored:
+        found.append(f"In {counted(summary.scored, 'pair')} a given reply was scored, so only the logprobs count.")
     return found

@@ -10,7 +10,6 @@ from reccli.ops.diff import models as model_pairs
 from reccli.ops.diff.agreements import Agreement
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.operands import DiffOperand
-from reccli.ops.diff.summary import Share
 from reccli.plurals import counted
 from reccli.render import words
 from reccli.render.diff import figures, phrases
@@ -36,6 +35,7 @@ class Line:
     agreement: Agreement | None
     model: str = ""
     where_any: dict[str, bool] | None = None  # the agreement again, on what either side has
+    prompts_differ: bool = False
 
     def names(self, shorten: Callable[[str], str] = str) -> str:
         """Return both sides' names, or one name if they differ only in their folder or revision."""
@@ -50,9 +50,14 @@ def line(comparison: Comparison, agreement: Agreement | None = None) -> Line:
     exchanges = [side.exchange for side in comparison.sides]
     files = [(side.exchange.file, side.exchange.number, side.exchanges_in_file) for side in comparison.sides]
     model = " → ".join(dict.fromkeys(filter(None, (each.request.model or each.model for each in exchanges))))
-    where_any = agreements.compare_present_parts(*exchanges) if agreement else None
+    where_any, prompts_differ = None, False
+    if agreement:
+        where_any = {} if comparison.is_scored else agreements.compare_present_parts(*exchanges)
+        prompts_differ = comparison.prompts_differ
     test, turn = exchanges[0].test_id or "", model_pairs.turn(exchanges[-1])
-    return Line(comparison.status, files, test, phrases.brief(comparison), turn, agreement, model, where_any)
+    return Line(
+        comparison.status, files, test, phrases.brief(comparison), turn, agreement, model, where_any, prompts_differ
+    )
 
 
 def _namer(screen: Screen, lines: Sequence[Line]) -> Callable[[str], str]:
@@ -129,13 +134,16 @@ def models(screen: Screen, a: str, b: str, lines: Sequence[Line], *, full: bool)
 
 def agreement_summary(lines: Sequence[Line]) -> list[str]:
     pairs = [each.where_any for each in lines if each.where_any is not None]
+    of_one_prompt = [each.where_any for each in lines if each.where_any is not None and not each.prompts_differ]
     shares = []
     for part, noun in _PARTS.items():
-        if verdicts := [pair[part] for pair in pairs if part in pair]:
-            shares.append(f"{noun} in {figures.share(Share(sum(verdicts), len(verdicts)))}")
+        if verdicts := [pair[part] for pair in of_one_prompt if part in pair]:
+            shares.append(f"{noun} in {figures.share(sum(verdicts), len(verdicts))}")
     sentences = [f"{counted(len(pairs), 'pair')}."]
     if shares:
         sentences[0] += f" Where either side has any, they agree on {', '.join(shares)}."
+    if len(of_one_prompt) < len(pairs):
+        sentences.append(figures.other_prompts(len(pairs) - len(of_one_prompt)))
     ambiguous = sum(each.status == "ambiguous" for each in lines)
     if alone := len(lines) - len(pairs):
         sentences.append(f"Not paired: {ambiguous:,} ambiguous, {alone - ambiguous:,} superseded or with no such turn.")

@@ -1,0 +1,20 @@
+"""The note that `rerun` leaves with each of its results."""
+
+from typing import NamedTuple
+
+
+class Setup(NamedTuple):
+    """Whom `rerun` asks, and how. A folder holds the results of one setup."""
+
+    server: str
+    model: str | None = None  # None keeps each request's own
+    logprobs: int | None = None
+    follow: bool = False  # the server scored the recorded reply, and wrote none of its own
+
+
+class Origin(NamedTuple):
+    file: str  # of the first recording of the request, from the folder that was rerun
+    exchange: int
+    digest: str  # of the request as it was sent; results with one digest are copies of one answer
+    seconds: float
+    setup: Setup
