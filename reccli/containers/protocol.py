@@ -151,6 +151,10 @@ class Container(Protocol):
         """Return a stored request without the labels that the recorder put inside it."""
         return request
 
+    def as_sent(self, url: str | None, body: Json) -> tuple[str | None, Json]:
+        """Return the URL and the body that went over the wire, where the recorder stores something else."""
+        return url, body
+
     def is_label(self, location: Location) -> bool:
         """Tell whether a place in the document holds a label that the recorder added, rather than text."""
         return False

@@ -1,6 +1,7 @@
 """Reads a file's bytes into a `Recording`, or raises the reason why the file is none."""
 
 import os
+from dataclasses import replace
 from functools import cached_property
 
 from reccli import containers, dialects
@@ -8,7 +9,7 @@ from reccli.containers.common.source import Beside, Source, nothing_beside
 from reccli.containers.protocol import Container, NameState, Naming, Ownership, StoredFile, TurnGroup
 from reccli.dialects.common import failures
 from reccli.errors import Damaged, ReadOnly, ReccliError, about
-from reccli.model import Exchange, Json, Problem
+from reccli.model import Exchange, Json, Problem, Request
 from reccli.plurals import counted
 from reccli.recording.exchanges import LocatedExchange, interpret
 from reccli.recording.ids import IssuedId, issued_ids
@@ -93,6 +94,11 @@ class Recording:
 
     def ownership(self) -> Ownership:
         return self.container.owner(self.file, self.stored)
+
+    def request_as_sent(self, exchange: Exchange) -> Request:
+        """Return an exchange's request in the form in which it went over the wire."""
+        url, body = self.container.as_sent(exchange.request.url, exchange.request.body)
+        return replace(exchange.request, url=url, body=body)
 
     def check_writable(self) -> None:
         if self.stored.read_only:

@@ -44,4 +44,4 @@ def find_resendable_requests(workspace: Workspace, number: int | None) -> Iterat
 
 def _resendable(settings: SettingsFinder, number: int | None, recording: Recording) -> list[dict[str, Json]]:
     policy = policies.policy_for_file(settings, recording.file)
-    return [scrub.make_resendable(policy, located.exchange) for located in recording.pick(number)]
+    return [scrub.make_resendable(policy, recording, located.exchange) for located in recording.pick(number)]

@@ -1,6 +1,7 @@
 import base64
 import json
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -249,3 +250,11 @@ def test_curl_is_quoted_and_has_no_credential():
     assert "authorization: Bearer REDACTED" in sent
     assert "\x1b" not in command
     assert json.loads(reccli("show", "--request", path).out) == body
+
+
+def test_a_curl_command_sends_what_the_sdk_made_of_its_arguments():
+    arguments = prompt(extra_body={"top_k": 3}, extra_query={"tier": "low"}, timeout=9)
+    path = save("a.json", llama_stack(completion("Six"), arguments, url="http://127.0.0.1:9/v1/v1/chat/completions"))
+    sent = shlex.split(reccli("show", "--curl", path).out)
+    assert "http://127.0.0.1:9/v1/chat/completions?tier=low" in sent
+    assert json.loads(sent[-1]) == prompt(top_k=3)

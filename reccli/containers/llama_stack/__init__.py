@@ -44,6 +44,9 @@ class LlamaStack(Container):
             return request
         return {key: value for key, value in request.items() if key != "test_id"}
 
+    def as_sent(self, url: str | None, body: Json) -> tuple[str | None, Json]:
+        return envelope.as_sent(url, self.without_labels(body))
+
     def is_label(self, location: Location) -> bool:
         return location[-1] == _CLASS_NAME or location in (*_TEST_ID_PLACES, ("request", "provider"))
 

@@ -8,6 +8,7 @@ from reccli.model import Exchange, Json
 from reccli.model.sent import SentRequest
 from reccli.ops.secrets.search import Kind, Policy, Search, fields
 from reccli.ops.secrets.shapes import PLACEHOLDER
+from reccli.recording.reading import Recording
 from reccli.wire import json_text
 from reccli.wire.patches import Put, apply, gather, identical
 from reccli.wire.splices import splice
@@ -38,9 +39,9 @@ def without_secrets(search: Search, request: dict[str, Json]) -> dict[str, Json]
     return dict(apply(request, gather(edits)))
 
 
-def make_resendable(policy: Policy, exchange: Exchange) -> dict[str, Json]:
+def make_resendable(policy: Policy, recording: Recording, exchange: Exchange) -> dict[str, Json]:
     """Return a recorded request with a placeholder wherever it had a credential."""
-    request = exchange.request
+    request = recording.request_as_sent(exchange)
     if not request.url or not request.url.startswith(("http://", "https://")):
         raise ReccliError("it has no URL to send the request to", "--request prints the body.", file=exchange.file)
     if isinstance(request.body, str) and not request.body.isprintable():
