@@ -82,14 +82,21 @@ def _column(score: Score) -> dict[str, str]:
 def list_examples(summary: DiffSummary) -> list[Examples]:
     groups = []
     for fault in Fault:
-        for letter, score in zip("AB", summary.scores, strict=True):
-            groups.append(Examples(f"{fault.value} of {letter}", score.faults[fault].failed))
+        of_a, of_b = (score.faults[fault].failed for score in summary.scores)
+        groups.append(Examples(f"{fault.value} of A", _own_first(of_a, of_b)))
+        groups.append(Examples(f"{fault.value} of B", _own_first(of_b, of_a)))
     for name, tally in summary.agree.items():
         if name != "tool_calls":  # the three rows after it say how they differ
             groups.append(Examples(figures.AGREEMENTS[name].different, tally.failed))
     groups.append(Examples("the prompts differ", summary.other_prompts))
     groups += [Examples("ambiguous", summary.alone["ambiguous"]), Examples("no partner", summary.alone["unpaired"])]
     return [group for group in groups if group.items]
+
+
+def _own_first(examples: Sequence[Example], others: Sequence[Example]) -> list[Example]:
+    """Put those examples first in which the other side has no such fault, since they tell the sides apart."""
+    shared = {example.pair for example in others}
+    return sorted(examples, key=lambda example: example.pair in shared)
 
 
 def name(example: Example) -> str:

@@ -42,7 +42,7 @@ def on_screen(screen: Screen, summary: DiffSummary, gates: Sequence[GateResult],
         screen.table([Column("", style="dim"), Column("A", right=True), Column("B", right=True)], rows, "  ")
         screen.line()
     screen.fields(rows_of_pairs(summary))
-    if worst := worst_prompts(summary, full=full):
+    if summary.kl and (worst := worst_prompts(summary, full=full)):
         screen.line()
         columns = [Column("KL", right=True), Column("positions", right=True), Column("prompt, worst first", least=20)]
         screen.table(
