@@ -51,7 +51,7 @@ class Listener:
         self.fail = self.warn = self.note = self.pass_over = self.heard.append
         self.warn_of_many = self.heard.extend
 
-    def track(self, items, total):
+    def track(self, items, total, *labels):
         return iter(items)
 
 

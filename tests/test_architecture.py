@@ -17,7 +17,7 @@ LAYERS = [
     "render workspace",
     "ops",
     "evidence",
-    "files",
+    "files net",
     "recording",
     "containers dialects",
     "wire",
@@ -28,6 +28,8 @@ LAYERS = [
 ]
 HOMES = {
     "typer": {"cli"},
+    "httpx": {"net"},
+    "socket": {"net"},
     "rich": {"cli", "render"},
     "subprocess": {"cli", "evidence", "files"},
     "tempfile": {"cli", "evidence", "files"},

@@ -17,6 +17,7 @@ COMMANDS = {
     "get": "Inspect",
     "diff": "Inspect",
     "check": "Inspect",
+    "rerun": "Inspect",
     "edit": "Edit",
     "replace": "Edit",
     "drop": "Edit",

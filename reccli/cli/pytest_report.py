@@ -41,7 +41,7 @@ class _Messages:
     def note(self, message: str) -> None:
         self.lines.append(message)
 
-    def track(self, items: Iterable[Item], total: int) -> Iterator[Item]:
+    def track(self, items: Iterable[Item], total: int, doing: str = "", what: str = "") -> Iterator[Item]:
         return iter(items)
 
 

@@ -133,25 +133,25 @@ class Run:
         """Make the exit status 1, for findings or differences, unless an error has made it 2."""
         self.status = max(self.status, FINDINGS)
 
-    def track(self, items: Iterable[Item], total: int) -> Iterator[Item]:
+    def track(self, items: Iterable[Item], total: int, doing: str = "reading", what: str = "files") -> Iterator[Item]:
         """Yield the items, with a progress bar if the work takes long and no output has begun on the same terminal."""
         due: float | None = time.monotonic() + _PROGRESS_AFTER_SECONDS
         advance = None
         with self._progress:
             for done, item in enumerate(items, 1):
                 if due and time.monotonic() > due:
-                    due, advance = None, self._show_progress(done, total)
+                    due, advance = None, self._show_progress(done, total, doing, what)
                 if advance:
                     advance()
                 yield item
 
-    def _show_progress(self, done: int, total: int) -> Callable[[], None] | None:
+    def _show_progress(self, done: int, total: int, doing: str, what: str) -> Callable[[], None] | None:
         if not sys.stderr.isatty() or self._has_output:
             return None
         from rich.console import Console
         from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
-        columns = ("reading", BarColumn(), MofNCompleteColumn(), "files")
+        columns = (doing, BarColumn(), MofNCompleteColumn(), what)
         bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
         task = self._progress.enter_context(bar).add_task("", total=total, completed=done - 1)
         return lambda: bar.advance(task)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from reccli.containers.common.source import Source
 from reccli.containers.common.syntaxes import Syntax
 from reccli.model import Failure, Json, Location, Problem, Summary
+from reccli.model.origin import Origin
 from reccli.wire import json_text
 from reccli.wire.frames import Frames
 from reccli.wire.nodes import Node
@@ -56,6 +57,7 @@ class StoredExchange(NamedTuple):
     comparable: Callable[[Json], Json] | None = None  # drops from a document what writing it may change on its own
     entries: Sequence[Node] = ()  # the items of the file's tree that the exchange takes up, if it can be taken out
     lookup_key: LookupKey | None = None
+    origin: Origin | None = None
     of_whole_file: Sequence[Location] = ()  # parts of the document that go to the next exchange if this one is removed
 
 

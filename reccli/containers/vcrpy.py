@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from reccli.containers import new_cassettes
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchanges_in
 from reccli.containers.common.source import Source
@@ -23,7 +24,11 @@ class VcrPy(Container):
         is_empty = entries.value == [] and source.root.has("version")
         if not is_empty and not any(entry.at("request").has("uri") for entry in entries.items()):
             return None
-        return StoredFile(self, exchanges_in(entries, source, fields), source.store)
+        exchanges = exchanges_in(entries, source, fields)
+        for position, entry in enumerate(entries.items()):
+            if origin := new_cassettes.read_origin(entry):
+                exchanges[position] = exchanges[position]._replace(origin=origin)
+        return StoredFile(self, exchanges, source.store)
 
     def likely_owner(self, path: str, head: bytes) -> Ownership | None:
         from reccli.containers.common import pytest_names
@@ -35,6 +40,8 @@ class VcrPy(Container):
     def owner(self, path: str, stored: StoredFile) -> Ownership:
         from reccli.containers.common import pytest_names
 
+        if any(exchange.origin for exchange in stored.exchanges):
+            return Ownership(shared="it is a result of `reccli rerun`, which no test replays")
         if cassette := pytest_names.parse(path):
             return Ownership(cassette=cassette)
         return Ownership(shared="its path names no test by pytest-recording's or pytest-vcr's rule")

@@ -103,6 +103,7 @@ def _exchange(
         container=container.name,
         number=number,
         test_id=stored.test_id,
+        origin=stored.origin,
         request=Request(stored.method, stored.url, _headers(stored, "request"), stored.request, requested),
         status=stored.status,
         headers=_headers(stored, "response"),

@@ -43,7 +43,7 @@ class Reporter(Protocol):
 
     def note(self, message: str) -> None: ...
 
-    def track(self, items: Iterable[Item], total: int) -> Iterator[Item]:
+    def track(self, items: Iterable[Item], total: int, doing: str = "reading", what: str = "files") -> Iterator[Item]:
         """Yield the items, and show how many are done."""
 
 

@@ -1,5 +1,6 @@
 """Carries out `diff`: turns its arguments into the comparisons that they ask for."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -64,6 +65,9 @@ def compare_paths(workspace: Workspace, exchange: int | None, rules: Rules) -> C
         return ComparisonBatch(
             ends, pairing.compare_sets(folders[0], folders[1], rules), partial(_reruns, folders, rules)
         )
+    if len(folders) == len(files) == 1 and pairing.holds_results(folders[0]):
+        a, b = (each if isinstance(each, dict) else {os.path.basename(each.label): each} for each in operands)
+        return ComparisonBatch(ends, pairing.compare_sets(a, b, rules))
     if folders:
         raise ReccliError("a folder can only be compared with one other folder", "Name two folders, or only files.")
     if len(files) == 2 and exchange is None:

@@ -22,6 +22,9 @@ from reccli.ops.diff.prompt_meaning import Links
 from reccli.ops.diff.tokens import TokenComparison
 from reccli.wire.patches import apply, identical
 
+# `rerun` sends a request to another address, with headers of its own, and stores it in its own way.
+_OF_THE_CLIENT = ("url", "request_headers", "response_headers", "recorder")
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -145,6 +148,8 @@ class _Comparer:
         x, y = _meaning(a), _meaning(b)
         self.x: dict[str, Json] = apply(x, rules.ignoring(x)) or {}
         self.y: dict[str, Json] = apply(y, rules.ignoring(y)) or {}
+        if self.a.origin or self.b.origin:
+            self.x = {key: value for key, value in self.x.items() if key not in _OF_THE_CLIENT}
         self.is_one_form = unread_fields.have_same_form(self.a, self.b)
 
     def differences(self) -> list[Difference]:

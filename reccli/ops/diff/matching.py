@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from reccli.model import Exchange, Json
+from reccli.model.origin import Origin
 from reccli.ops.diff import prompt_meaning
 from reccli.ops.diff.operands import FileVersion
 from reccli.ops.diff.prompt_meaning import Links
@@ -34,6 +35,7 @@ class Ref:
     delivery: int  # of how the reply was asked to come
     has_logprobs: bool
     server: str  # its URL without the path
+    origin: Origin | None
     standing: Liveness = Liveness.WELL_NAMED
     stored_reply: int | None = None  # a hash of the whole response, where an edit of the request renames the file
 
@@ -64,6 +66,7 @@ def ref(source: FileVersion, name: str, exchange: Exchange) -> Ref:
         delivery=_hash([exchange.prompt.parameters.get(name) for name in prompt_meaning.DELIVERY]),
         has_logprobs=any(choice.tokens for choice in exchange.choices),
         server="/".join((exchange.request.url or "").split("/")[:3]),
+        origin=exchange.origin,
     )
 
 

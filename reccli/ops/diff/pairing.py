@@ -1,8 +1,9 @@
 """Decides which exchange to compare with which, between two sets of files."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import PurePath
 
 from reccli.errors import NotARecording, ReccliError, Unread
 from reccli.ops.diff.compare import Comparison, compare
@@ -30,6 +31,25 @@ _ACROSS_FILES = (
     Stage(lambda each: each.test and (each.test, each.kind)),
     Stage(lambda each: each.request and (each.kind, each.request)),
 )
+# A result of `rerun` says which exchange it answers. That may have moved or changed since, or lie in another folder.
+_BY_ORIGIN = (
+    Stage(lambda each: (_place(each), each.conversation), in_order=True),
+    Stage(lambda each: (_place(each)[0], each.conversation), in_order=True),
+    Stage(lambda each: (_place_by_name(each), each.conversation)),
+    Stage(lambda each: _place(each) if each.turns else None),
+)
+
+
+def _place(each: Ref) -> tuple[str, int]:
+    """Return the file and the number of an exchange, or of the one that it is a result of."""
+    if each.origin:
+        return each.origin.file, each.origin.exchange
+    return each.name or PurePath(each.source.label).name, each.number
+
+
+def _place_by_name(each: Ref) -> tuple[str, int]:
+    file, number = _place(each)
+    return PurePath(file).name, number
 
 
 def compare_sets(
@@ -46,14 +66,20 @@ def compare_sets(
         if x and y and len(x.located) == len(y.located) == 1:
             yield compare(operand(x, 0, rules), operand(y, 0, rules), rules)
             continue
-        matching = match(_refs(a, name, x), _refs(b, name, y), _WITHIN_A_FILE)
+        old, new = _refs(a, name, x), _refs(b, name, y)
+        matching = match(old, new, () if _has_results(old, new) else _WITHIN_A_FILE)
         for first, second in sorted(matching.pairs, key=lambda pair: pair[0].number):
             assert x
             assert y
             yield compare(operand(x, first.number, rules), operand(y, second.number, rules), rules)
         left += matching.left
         right += matching.right
-    yield from compare_matched(match(left, right, _ACROSS_FILES), rules)
+    stages = _BY_ORIGIN + _ACROSS_FILES if _has_results(left, right) else _ACROSS_FILES
+    yield from compare_matched(match(left, right, stages), rules)
+
+
+def _has_results(left: Sequence[Ref], right: Sequence[Ref]) -> bool:
+    return any(each.origin for each in (*left, *right))
 
 
 def _refs(sources: Mapping[str, FileVersion], name: str, recording: Recording | None) -> list[Ref]:
@@ -123,12 +149,21 @@ def refs_of(sources: Mapping[str, FileVersion]) -> list[Ref]:
     return found
 
 
+def holds_results(sources: Mapping[str, FileVersion]) -> bool:
+    """Tell whether a folder is the output of `rerun`, going by its first recording."""
+    for source in sources.values():
+        with suppress(ReccliError):
+            return any(exchange.origin for exchange in source.load().exchanges)
+    return False
+
+
 def reruns(refs: Iterable[Ref], rules: Rules) -> Iterator[Comparison]:
     """Compare each repeat of a request that has logprobs with its first recording. Another server's is no repeat."""
     firsts: dict[tuple[str, int], Ref] = {}
     left, right = _Loader(rules), _Loader(rules)
     for each in refs:
-        if not each.has_logprobs or not each.request:
+        # Results with one request are copies of one answer, and would show no noise at all.
+        if not each.has_logprobs or not each.request or each.origin:
             continue
         first = firsts.setdefault((each.server, each.request), each)
         if first is not each:

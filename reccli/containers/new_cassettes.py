@@ -1,0 +1,79 @@
+"""Writes new recordings. They are VCR.py cassettes, so that reccli has no format of its own.
+
+A result of `rerun` has its origin under one more key of its interaction, which VCR.py passes over.
+"""
+
+import re
+from collections.abc import Iterable
+
+from reccli.model import Json
+from reccli.model.http import HttpRequest, HttpResponse
+from reccli.model.origin import Origin, Setup
+from reccli.wire.nodes import Node
+
+SUFFIX = ".yaml"
+
+_ORIGIN = "rerun"
+_HEAD, _TAIL = b"interactions:\n", b"version: 1\n"
+_WHOLE = re.compile(rb"interactions:\r?\n(- request:.*\n)version: 1\s*", re.DOTALL)
+_ONE_LINE = 2**30
+
+
+def dump_exchange(request: HttpRequest, response: HttpResponse) -> bytes:
+    """Return one item of a cassette's list."""
+    sent = {
+        "body": _text_if_any(request.body),
+        "headers": _lists(request),
+        "method": request.method,
+        "uri": request.url,
+    }
+    status = {"code": response.status, "message": response.reason}
+    received = {"body": {"string": _text_if_any(response.body)}, "headers": _lists(response), "status": status}
+    return _dump([{"request": sent, "response": received}])
+
+
+def with_origin(item: bytes, origin: Origin) -> bytes:
+    """Return an item with this origin, in place of any that it had."""
+    fields = origin._asdict()
+    fields |= fields.pop("setup")._asdict()
+    note = b"  " + _dump([{_ORIGIN: fields}]).removeprefix(b"- ")
+    return re.split(rb"(?m)^  %b:" % _ORIGIN.encode(), item)[0] + note
+
+
+def read_origin(entry: Node) -> Origin | None:
+    note = entry.get(_ORIGIN)
+    if not isinstance(note, dict):
+        return None
+    try:
+        setup = Setup(str(note["server"]), note["model"] and str(note["model"]), note["logprobs"], bool(note["follow"]))
+        return Origin(str(note["file"]), int(note["exchange"]), str(note["digest"]), float(note["seconds"]), setup)
+    except (LookupError, TypeError, ValueError, OverflowError):
+        return None
+
+
+def join(items: Iterable[bytes]) -> bytes:
+    return b"".join([_HEAD, *items, _TAIL])
+
+
+def split(cassette: bytes) -> list[bytes]:
+    """Return the items of a cassette that `join` made, and none for any other file."""
+    found = _WHOLE.fullmatch(cassette)
+    return re.split(rb"(?m)^(?=- )", found[1])[1:] if found else []
+
+
+def _lists(message: HttpRequest | HttpResponse) -> dict[str, list[str]]:
+    return {name: [value] for name, value in message.headers.items()}
+
+
+def _text_if_any(body: bytes) -> str | bytes:
+    try:
+        return body.decode()
+    except UnicodeDecodeError:
+        return body
+
+
+def _dump(value: Json) -> bytes:
+    import yaml
+
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    return yaml.dump(value, Dumper=dumper, sort_keys=False, allow_unicode=True, width=_ONE_LINE, encoding="utf-8")

@@ -1,0 +1,134 @@
+"""Turns recorded exchanges into the requests that go to the user's server, or says why one does not."""
+
+import hashlib
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, urlsplit, urlunsplit
+
+from reccli.dialects import endpoints, following
+from reccli.dialects.endpoints import Api, Endpoint
+from reccli.dialects.following import TokenIds
+from reccli.errors import ReccliError
+from reccli.model import Exchange, Json, Request, Usage
+from reccli.model.http import HttpRequest
+from reccli.model.origin import Origin, Setup
+from reccli.ops.requests import scrub
+from reccli.ops.secrets import names
+from reccli.ops.secrets.search import Policy, Search
+from reccli.recording.exchanges import LocatedExchange
+from reccli.recording.reading import Recording
+from reccli.wire import json_text
+from reccli.wire.patches import identical
+
+
+@dataclass(frozen=True)
+class Question:
+    """A request to send. Equal ones have one digest, and go once."""
+
+    request: HttpRequest  # without the key
+    api: Api
+    model: str
+    digest: str
+    lot: str  # its place in a sample, which is the same whichever model is asked
+    to_follow: TokenIds = field(default_factory=list)
+    had_a_credential: bool = False
+
+
+@dataclass(frozen=True)
+class Call:
+    """A recorded exchange, with its question or else the reason why it is passed over."""
+
+    file: str
+    number: int
+    origin: Origin | None  # if it is itself a result
+    usage: Usage | None
+    is_model_call: bool
+    question: Question | None = None
+    passed_over: str | None = None
+
+
+def read_server(url: str) -> str:
+    """Return the user's address in one spelling, without a last `/v1`."""
+    try:
+        parts = urlsplit(url.strip())
+        is_whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_whole = False
+    if not is_whole or not url.isprintable():
+        raise ReccliError("--url is not an address", "Give one such as http://127.0.0.1:8080/v1.")
+    if "@" in parts.netloc or any(names.is_private(name) for name, _ in parse_qsl(parts.query)):
+        raise ReccliError("--url holds a credential, which would be stored", "Name its variable with --key-env.")
+    path = parts.path.rstrip("/")
+    if any(endpoint.ends(path) for endpoint in endpoints.ENDPOINTS):
+        raise ReccliError("--url names one endpoint", "Give the server's base, such as http://127.0.0.1:8080/v1.")
+    return urlunsplit((parts.scheme, parts.netloc.lower(), path.removesuffix("/v1"), parts.query, ""))
+
+
+def list_calls(setup: Setup, policy: Policy, recording: Recording) -> list[Call]:
+    calls = []
+    for located in recording.located:
+        exchange = located.exchange
+        found = _make_question(recording.request_as_sent(exchange), located, setup, policy)
+        question, reason = (None, found) if isinstance(found, str) else (found, None)
+        is_model_call = exchange.is_model_call or question is not None
+        calls.append(
+            Call(exchange.file, exchange.number, exchange.origin, exchange.usage, is_model_call, question, reason)
+        )
+    return calls
+
+
+def _make_question(request: Request, located: LocatedExchange, setup: Setup, policy: Policy) -> Question | str:
+    """Return the question that a recorded request becomes, or the reason why it is passed over."""
+    exchange, url = located.exchange, request.url or ""
+    endpoint = endpoints.find_endpoint(url, request.body) if request.method in (None, "POST") else None
+    if endpoint is None:
+        return _explain_other_request(exchange)
+    if reason := endpoints.find_side_effect(request.body):
+        return reason
+    if exchange.is_scored:
+        return "its reply is another model's, which was only scored"
+    to_follow = []
+    if setup.follow:
+        to_follow = following.read_token_ids(located.stored.response.events) if endpoint.can_follow else []
+        if reason := following.find_obstacle(exchange, to_follow):
+            return reason
+
+    recorded = {"url": url, "headers": dict(request.headers), "body": request.body}
+    clean = scrub.without_secrets(Search(policy, [{"request": recorded}]), recorded)["body"]
+    model = setup.model or request.model or ""
+    body = _adapt(
+        endpoint, endpoints.with_model(endpoint, clean, model, was_streamed=exchange.streamed), setup, to_follow
+    )
+    address = endpoints.make_url(setup.server, endpoint, model, url)
+    headers = endpoints.make_headers(endpoint, request.headers)
+    return Question(
+        HttpRequest("POST", address, headers, json_text.dump(json_text.finite(body))),
+        endpoint.api,
+        model,
+        digest=_digest([address, headers, body]),
+        lot=_digest(request.body),
+        to_follow=to_follow,
+        had_a_credential=not identical(clean, request.body),
+    )
+
+
+def _explain_other_request(exchange: Exchange) -> str:
+    if not exchange.is_model_call:
+        return (
+            "it is no model call" if exchange.kind in ("unknown", "error") else f"it is no model call ({exchange.kind})"
+        )
+    if exchange.request.body is None or not exchange.request.url:
+        return "its request was not recorded"
+    if exchange.kind in ("completion", "error"):
+        return "it is not an HTTP request of an API that rerun speaks"
+    return f"rerun does not send its kind ({exchange.kind})"
+
+
+def _adapt(endpoint: Endpoint, body: dict[str, Json], setup: Setup, to_follow: TokenIds) -> dict[str, Json]:
+    if setup.logprobs is not None and endpoint.with_logprobs:
+        body = endpoint.with_logprobs(body, setup.logprobs)
+    return following.with_grammar(body, to_follow) if to_follow else body
+
+
+def _digest(value: Json) -> str:
+    text = json_text.readable(value, sort_keys=True)
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]

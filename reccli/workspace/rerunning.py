@@ -1,0 +1,114 @@
+"""Carries out `rerun`: finds the recorded model calls, sends those that have no result, and stores each answer."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+
+from reccli import signals
+from reccli.errors import ReccliError
+from reccli.files import result_folder
+from reccli.files.result_folder import ResultFolder
+from reccli.files.settings import SettingsFinder
+from reccli.model.origin import Setup
+from reccli.ops.rerun import calls, results
+from reccli.ops.rerun.answers import Answer, NoResult
+from reccli.ops.rerun.calls import Call
+from reccli.ops.rerun.progress import Row, Standing
+from reccli.ops.rerun.results import Results
+from reccli.recording.reading import Recording
+from reccli.workspace import Workspace, policies
+from reccli.workspace.asking import Asked, Asking, Manner
+
+
+def read_key(variable: str | None) -> str:
+    """Return the key in the variable that the user named. No other variable is looked at."""
+    if variable is None:
+        return ""
+    key = os.environ.get(variable, "").strip()
+    if not key:  # the message leaves the name out, since the user may have given the key itself
+        raise ReccliError("the variable that --key-env names is not set", "Give the variable's name, not the key.")
+    if not (key.isascii() and key.isprintable()):
+        raise ReccliError("the key has a character that no header can hold", "Check the variable that --key-env names.")
+    return key
+
+
+class Rerunning:
+    """One run. Making it checks the output folder and reads all files, and sends nothing."""
+
+    def __init__(self, workspace: Workspace, setup: Setup, output: str, limit: int | None) -> None:
+        self._reporter = workspace.reporter
+        self._setup = setup
+        self._folder = ResultFolder(output)
+        self._folder.check_apart_from(workspace.paths)
+        by_file = {
+            found[0].file: found for found in workspace.each(partial(_list_calls, setup, workspace.settings)) if found
+        }
+        self._folder.check_apart_from(by_file)
+        names = result_folder.name_sources(list(by_file), workspace.paths)
+        self._calls = {names[file]: found for file, found in by_file.items()}
+
+        stored = {name: results.read_stored(setup, recording) for name, recording in self._folder.load_all()}
+        self._results = Results(setup, self._calls, stored)
+        self._folder.check_free(self._results.files, stored)
+        sample = self._results.take_sample(limit)
+        self.to_send = [question for question in sample if question.digest not in self._results.answers]
+        self._wanted = {question.digest for question in self.to_send}
+        self._failures: dict[str, NoResult] = {}
+        self._has_sent = False
+
+    def send(self, manner: Manner) -> NoResult | None:
+        """Send what is missing, and store each answer as it comes. Return the reason if the run stopped early."""
+        self._has_sent = True
+        if self._results.questions:
+            self._folder.create()
+        self._write(list(self._results.answers))  # a new recording may repeat a request that has its answer
+        asking = Asking(self._setup.server, manner)
+        asked = self._store_each(asking.ask(self.to_send))
+        for _ in self._reporter.track(asked, len(self.to_send), "sending", "requests"):
+            pass
+        return asking.stopped_by
+
+    def _store_each(self, batches: Iterator[list[Asked]]) -> Iterator[Asked]:
+        for batch in batches:
+            for question, answer in batch:
+                if isinstance(answer, Answer):
+                    self._results.answers[question.digest] = answer
+                else:
+                    self._failures[question.digest] = answer
+            self._write([question.digest for question, answer in batch if isinstance(answer, Answer)])
+            yield from batch
+
+    def _write(self, digests: list[str]) -> None:
+        with signals.held_back():
+            for name in sorted(self._results.find_files(digests)):
+                self._folder.write(name, self._results.dump(name))
+
+    def list_rows(self) -> list[Row]:
+        """Return how each recorded exchange stands."""
+        rows, seen = [], set[str]()
+        for source, its_calls in self._calls.items():
+            for call in its_calls:
+                if call.question is None:
+                    rows.append(Row(call, Standing.PASSED_OVER, call.passed_over))
+                    continue
+                digest = call.question.digest
+                answer, failure = self._results.answers.get(digest), self._failures.get(digest)
+                standing = self._find_standing(digest, is_repeat=digest in seen)
+                output = self._folder.locate(results.name_result(source))
+                rows.append(Row(call, standing, failure.explanation if failure else None, answer, output))
+                seen.add(digest)
+        return rows
+
+    def _find_standing(self, digest: str, *, is_repeat: bool) -> Standing:
+        has_answer = digest in self._results.answers
+        if digest not in self._wanted:
+            return Standing.STORED if has_answer else Standing.NOT_SAMPLED
+        if self._has_sent and not has_answer:
+            return Standing.MISSING
+        if is_repeat:
+            return Standing.REPEAT
+        return Standing.SENT if has_answer else Standing.TO_SEND
+
+
+def _list_calls(setup: Setup, settings: SettingsFinder, recording: Recording) -> list[Call]:
+    return calls.list_calls(setup, policies.policy_for_file(settings, recording.file), recording)

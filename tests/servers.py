@@ -1,0 +1,79 @@
+"""A model server on loopback, which answers as a test tells it to."""
+
+import json
+import threading
+import time
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+from tests.support import as_bytes, chat, completion, sse
+
+
+class Received(NamedTuple):
+    path: str
+    headers: dict
+    body: dict
+    at: float
+
+    @property
+    def question(self):
+        return self.body["messages"][-1]["content"]
+
+
+class Reply(NamedTuple):
+    body: object
+    status: int = 200
+    headers: dict | None = None
+    missing: int = 0  # bytes that it promises and never sends
+    pause: float = 0  # before each byte
+
+
+def echo(request):
+    text = f"About {request.question}"
+    return Reply(sse(chat(text)) if request.body.get("stream") else completion(text))
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        data = self.rfile.read(int(self.headers.get("content-length", 0)))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        request = Received(self.path, headers, json.loads(data or "{}"), time.monotonic())
+        self.server.received.append(request)
+        with suppress(ConnectionError):
+            self._send(self.server.answer(request))
+
+    do_GET = do_DELETE = do_POST
+
+    def _send(self, reply):
+        body = as_bytes(reply.body)
+        self.send_response(reply.status)
+        for name, value in {"content-length": len(body) + reply.missing, **(reply.headers or {})}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.close_connection = bool(reply.missing)
+        for piece in [body[at : at + 1] for at in range(len(body))] if reply.pause else [body]:
+            time.sleep(reply.pause)
+            self.wfile.write(piece)
+
+    def log_message(self, *_):
+        pass
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 64
+
+
+@contextmanager
+def serving(answer=echo):
+    """Yield a server. It has its `url`, the requests that it has `received`, and an `answer` that may be changed."""
+    with _Server(("127.0.0.1", 0), _Handler) as server:
+        server.url, server.received, server.answer = f"http://127.0.0.1:{server.server_port}", [], answer
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
