@@ -17,6 +17,7 @@ for run, *folders in [
     (speed.recordings, "llama_stack_recordings"),
     (speed.hooks, "llama_stack_tests", "cassette_tests"),
     (speed.monorepo, "project"),
+    (speed.rerun,),
     (speed.edits,),
     (growth.chunks,),
     (growth.files, "llama_stack_recordings"),

@@ -1,10 +1,15 @@
 """Wall time, as a ratio to a script that does the least that the job needs."""
 
 import os
+import subprocess
 import tempfile
+import time
+from statistics import median
 
+from tests import servers
 from tests.benchmark import inputs
 from tests.benchmark.timing import TEXTCONV, in_a_child, python, reccli, row, side_by_side
+from tests.support import completion, llama_stack, prompt, save
 
 EACH_FILE = "import pathlib\nfor path in pathlib.Path().rglob('*.json'):\n    "
 JSON_FLOOR = python(f"import orjson\n{EACH_FILE}orjson.loads(path.read_bytes())")
@@ -55,6 +60,31 @@ def hooks(llama_stack_tests, cassette_tests, rounds):
 def monorepo(project, rounds):
     """the prune hook at the root of a large project that has its own rule for cassette folders"""
     _ratios([("prune --hook, own layout", reccli("prune --hook --dry-run"), YAML_FLOOR, project, 1.0)], rounds)
+
+
+def rerun(rounds):
+    """rerun with 16 jobs, against a loopback server that takes 100 ms a request"""
+    count, jobs, delay = 1600, 16, 0.1
+    ideal = count / jobs * delay
+
+    def answer(request):
+        time.sleep(delay)
+        return servers.echo(request)
+
+    with tempfile.TemporaryDirectory() as folder, servers.serving(answer) as server:
+        for number in range(count):
+            recording = llama_stack(completion("Six"), prompt(f"tide {number}", stream=number % 2 == 0))
+            save(f"{folder}/old/{number}.json", recording)
+        seconds = []
+        for number in range(rounds):
+            start = time.perf_counter()
+            command = reccli(f"rerun old --url {server.url} --output new{number} --jobs {jobs}")
+            subprocess.run(command, cwd=folder, check=True, capture_output=True)
+            seconds.append(time.perf_counter() - start)
+        assert len(server.received) == count * rounds
+    ratio = median(seconds) / ideal
+    figures = f"{median(seconds):.2f} s, {ratio:.2f} of the ideal {ideal:.0f} s; the target is 1.2"
+    row(f"rerun, {count:,} requests, --jobs {jobs}", figures, is_met=ratio <= 1.2)
 
 
 def edits(rounds):
