@@ -17,7 +17,7 @@ COMMANDS = {
     "get": "Inspect",
     "diff": "Inspect",
     "check": "Inspect",
-    "rerun": "Inspect",
+    "rerun": "Try another model",
     "edit": "Edit",
     "replace": "Edit",
     "drop": "Edit",
