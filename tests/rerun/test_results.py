@@ -163,6 +163,12 @@ def test_no_output_folder_can_change_other_files(server, output):
     assert snapshot() == before
 
 
+def test_results_are_not_rerun_into_their_own_folder(server):
+    save("old/deep/a.yaml", cassette(asked("wind")))
+    rerun(server)
+    assert "must not change" in rerun(server, path="new/deep").err
+
+
 def test_no_hook_prunes_results(server):
     save("old/tests/cassettes/test_a/test_one.yaml", cassette(asked("tide")))
     save("old/tests/test_a.py", "def test_one(): ...")
