@@ -16,7 +16,7 @@ _LABELS = {
     Standing.REPEAT: ("equal to another, so not sent twice", ""),
     Standing.STORED: ("stored by an earlier run", ""),
     Standing.NOT_SAMPLED: ("outside the sample", ""),
-    Standing.MISSING: ("without a result; the next run sends them again", "red"),
+    Standing.MISSING: ("without a result, and left for the next run", "red"),
     Standing.PASSED_OVER: ("passed over", "yellow"),
 }
 _MOST_REASONS = 10
