@@ -13,7 +13,8 @@ RUN = ("--run", shlex.join([*PYTEST, "--tb=no"]))
 BY_BODY = ["method", "uri", "body"]
 
 _MODULE = """
-import json, os, urllib.request, uuid
+import json, os, sys, urllib.request, uuid
+sys.modules.update(dict.fromkeys(["botocore", "httpx", "httpx2", "requests"]))  # VCR.py would import each to patch it
 import vcr
 
 def ask(body, query=""):
