@@ -19,7 +19,8 @@ IS_AVAILABLE = "forkserver" in multiprocessing.get_all_start_methods()
 _TIMEOUT_SECONDS = 120
 _SLOW_IMPORTS = [
     *("deepdiff", "jsonpath_ng.ext.parser", "rapidfuzz.distance", "regex", "ahocorasick_rs", "pathspec"),
-    *("tomllib", "tomlkit", "brotli", "zstandard", "email.policy", "concurrent.futures"),
+    *("tomllib", "tomlkit", "brotli", "zstandard", "email.policy", "concurrent.futures.process"),
+    *("jsonschema", "httpcore", "yaml", "rich.progress"),
 ]
 
 
@@ -32,7 +33,7 @@ def start_server():
     """Start the fork server from the checkout, which is where it can import this module."""
     from multiprocessing import forkserver
 
-    forkserver.set_forkserver_preload([__name__, *_product_modules(), *_SLOW_IMPORTS])
+    forkserver.set_forkserver_preload([__name__, *_product_modules(), *_SLOW_IMPORTS, "tests.warm_up"])
     forkserver.ensure_running()
 
 
