@@ -8,12 +8,15 @@ from pathlib import Path
 from tests.support import cassette, completion, interaction, only, prompt, read, save
 
 LOOPBACK = "http://127.0.0.1:9/v1/chat/completions"
-PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+LEAN = ("-p", "no:cacheprovider", "-p", "no:unraisableexception")  # the second collects all garbage at the end
+PYTEST = [sys.executable, "-m", "pytest", "-q", *LEAN]
 RUN = ("--run", shlex.join([*PYTEST, "--tb=no"]))
 BY_BODY = ["method", "uri", "body"]
 
 _MODULE = """
-import json, os, sys, urllib.request, uuid
+import atexit, gc, json, os, sys, urllib.request, uuid
+gc.disable()
+atexit.register(gc.freeze)
 sys.modules.update(dict.fromkeys(["botocore", "httpx", "httpx2", "requests"]))  # VCR.py would import each to patch it
 import vcr
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.suites import LEAN
 from tests.support import (
     CAPITAL,
     CASSETTE,
@@ -24,7 +25,7 @@ from tests.support import (
     save,
 )
 
-PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-p", "recording", "-p", "xdist"]
+PYTEST = [sys.executable, "-m", "pytest", "-q", *LEAN, "-p", "recording", "-p", "xdist"]
 
 TESTS = """
 import os, subprocess, sys, pytest

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.suites import LEAN
 from tests.support import chat, chunk, reccli, run, save, sse
 
 RECORDERS_PYTHON = os.environ.get("RECORDERS_PYTHON")
@@ -19,7 +20,9 @@ TEST = "tests/integration/tides/test_tides.py::test_low"
 PLAN = {"question": "When is low tide in Brest?", "model": "demo", "tool": "tides", "turns": 2, "parameters": {}}
 
 AGENT = """
-import json, os
+import atexit, gc, json, os
+gc.disable()  # collecting the SDK's many classes, as they load and at exit, takes a third of a run
+atexit.register(gc.freeze)
 import openai
 
 async def converse():
@@ -148,7 +151,7 @@ class Project:
         return next([row["file"], "--exchange", row["exchange"]] for row in rows if len(row["messages"]) == 1)
 
     def _pytest(self, *, recording=False):
-        options = ["-m", "pytest", "-q", "-p", "no:cacheprovider"]
+        options = ["-m", "pytest", "-q", *LEAN]
         if self.recorder == "ogx":
             return [RECORDERS_PYTHON, *options]
         options.append("--record-mode=once" if recording else "--record-mode=none")

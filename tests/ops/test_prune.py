@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.suites import PYTEST
 from tests.support import (
     cassette,
     chat,
@@ -23,7 +24,6 @@ from tests.support import (
 )
 
 TAPE = cassette(interaction(completion("Six")))
-PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 COLLECT = f"{sys.executable} -m pytest -p no:cacheprovider"
 CONTROL = {"test_orphan"}
 
