@@ -22,13 +22,13 @@ class TestRuns(NamedTuple):
     failures: dict[str, int]  # the exit status of each command that did not pass
 
 
-def trace_command(workspace: Workspace, command: list[str], output: str) -> tuple[Trace, int]:
-    """Run the tests and write their trace. Return the trace and the command's exit status."""
+def trace_command(workspace: Workspace, command: list[str], output: str) -> Trace:
+    """Run the tests, write their trace, and return it."""
     outputs.reserve(output, traces.FORMAT, "a trace")
-    trace, status = _record(workspace, command, Output.SHOWN, any_reader=True)
+    trace = _record(workspace, command, Output.SHOWN, any_reader=True)
     with about(output):
         Path(output).write_bytes(traces.dump(trace))
-    return trace, status
+    return trace
 
 
 def run_tests(
@@ -39,9 +39,10 @@ def run_tests(
     failures = {}
     for command in commands:
         workspace.reporter.note(f"running {command}")
-        by_name[f"`{command}`"], status = _record(workspace, command, Output.ON_STANDARD_ERROR, any_reader=any_reader)
-        if status:
-            failures[command] = status
+        trace = _record(workspace, command, Output.ON_STANDARD_ERROR, any_reader=any_reader)
+        by_name[f"`{command}`"] = trace
+        if trace.status:
+            failures[command] = trace.status
     return TestRuns(Runs(by_name, workspace.project), failures)
 
 
@@ -57,12 +58,12 @@ def trace_own_process(workspace: Workspace, own: OwnTrace, command: str) -> Iter
             yield Runs({f"`{command}`": trace}, workspace.project)
 
 
-def _record(workspace: Workspace, command: list[str] | str, output: Output, *, any_reader: bool) -> tuple[Trace, int]:
+def _record(workspace: Workspace, command: list[str] | str, output: Output, *, any_reader: bool) -> Trace:
     try:
-        trace, status = tracing.record(command, workspace.project, output, any_reader=any_reader)
+        trace = tracing.record(command, workspace.project, output, any_reader=any_reader)
     finally:
         workspace.refresh()
-    return _without_credentials(workspace, trace), status
+    return _without_credentials(workspace, trace)
 
 
 def _without_credentials(workspace: Workspace, trace: Trace) -> Trace:

@@ -21,7 +21,8 @@ def command(
 ) -> None:
     """Run tests, and note what they read and send. The exit status is the command's."""
     with running() as run:
-        trace, run.status = tracing.trace_command(Workspace(None, run), words, output)
+        trace = tracing.trace_command(Workspace(None, run), words, output)
+        run.status = trace.status
         passed, total = trace.count_tests()
         tests = f", {passed:,} of {counted(total, 'test')} passed" if total else ""
         run.note(f"wrote {output}: {counted(len(trace.read), 'recording')} opened{tests}")

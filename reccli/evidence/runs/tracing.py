@@ -14,8 +14,8 @@ from reccli.files import access_times, find, load, roots
 from reccli.recording.reading import Recording
 
 
-def record(command: list[str] | str, project: Project, output: Output, *, any_reader: bool) -> tuple[Trace, int]:
-    """Run a test command, and return its trace and its exit status.
+def record(command: list[str] | str, project: Project, output: Output, *, any_reader: bool) -> Trace:
+    """Run a test command, and return its trace.
 
     The probe sees what Python opens. With `any_reader`, access times also show what other programs read.
     """
@@ -23,14 +23,13 @@ def record(command: list[str] | str, project: Project, output: Output, *, any_re
     for file in project.python_files:  # as the run begins, in case one is edited meanwhile
         digest_of(project, file)
     if not any_reader:
-        observed = watch.watch(command, output)
-        return build_trace(observed, project, before), observed.status
+        return build_trace(watch.watch(command, output), project, before)
 
     names = {project.root / name: name for name in before}
     with access_times.watching(names) as was_read:
         observed = watch.watch(command, output, extra=access_times.make_git_environment())
     accessed = {name: was_read[file] for file, name in names.items() if file in was_read}
-    return build_trace(observed, project, before, accessed), observed.status
+    return build_trace(observed, project, before, accessed)
 
 
 def build_trace(
