@@ -77,13 +77,9 @@ def list_calls(exchange: Exchange) -> list[ToolCall]:
 
 
 def _check_tools(offered: list[OfferedTool], reply: LocatedExchange) -> Iterator[str]:
-    by_name = {tool.name: tool for tool in offered}
     built_in = [tool.name for tool in offered if tool.is_built_in]
     for call in list_calls(reply.exchange):
-        if call.name in by_name:
-            yield from _check_schema(by_name[call.name].schema, call.arguments, f"its call of {call.name}")
-        elif not _is_among(call.name, built_in):
-            yield f"it calls {call.name}, which is no longer offered"
+        yield from _check_call(offered, call, f"it calls {call.name}, which is no longer offered")
     for choice in reply.exchange.choices:
         for used in choice.provider_tools:
             if not _is_among(used.name, built_in):
@@ -92,20 +88,23 @@ def _check_tools(offered: list[OfferedTool], reply: LocatedExchange) -> Iterator
             yield "it draws on a provider's tool, which is no longer offered"
 
 
+def _check_call(offered: list[OfferedTool], call: ToolCall, if_not_offered: str) -> Iterator[str]:
+    by_name = {tool.name: tool for tool in offered}
+    if call.name in by_name:
+        yield from _check_schema(by_name[call.name].schema, call.arguments, f"its call of {call.name}")
+    elif not _is_among(call.name, [tool.name for tool in offered if tool.is_built_in]):
+        yield if_not_offered
+
+
 def find_fault_in_call(demands: Sequence[Demand], call: ToolCall) -> str | None:
     """Return why one tool call is certainly invalid, or None."""
     offered = [tool for demand in demands if demand.kind is Kind.TOOLS for tool in demand.value]
-    for tool in offered:
-        if tool.name == call.name:
-            faults = _check_schema(tool.schema, call.arguments, f"its call of {call.name}")
-            return next((fault for fault in faults if not isinstance(fault, _Doubt)), None)
-    if _is_among(call.name, [tool.name for tool in offered if tool.is_built_in]):
-        return None
     # A stored prompt may bring tools, and so may a parameter that was not understood.
     may_have_more = any(demand.kind in (Kind.PROMPT, Kind.UNKNOWN) for demand in demands)
     if not demands or (may_have_more and not offered):
         return None
-    return f"it calls {call.name}, which was not offered"
+    faults = _check_call(offered, call, f"it calls {call.name}, which was not offered")
+    return next((fault for fault in faults if not isinstance(fault, _Doubt)), None)
 
 
 def _is_among(name: str, built_in: Iterable[str]) -> bool:

@@ -59,10 +59,7 @@ def _texts(exchange: Exchange) -> list[tuple[str, str]]:
 
 
 def _calls(exchange: Exchange) -> list[object]:
-    found: list[object] = []
-    for choice in exchange.choices:
-        found += [(call.name, call.arguments) for call in choice.tool_calls]
-    return found
+    return [(call.name, call.arguments) for call in list_calls(exchange)]
 
 
 def _outcomes(exchange: Exchange) -> tuple[list[str | None], bool]:
