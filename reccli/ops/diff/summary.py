@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from reccli.model import Exchange
 from reccli.ops.diff import agreements, divergence
@@ -99,8 +100,9 @@ class DiffSummary:
         """The figures of each prompt, the highest divergence first."""
         return sorted(self._prompts.values(), key=lambda prompt: -prompt.kl)
 
-    @property
+    @cached_property
     def divergence(self) -> Divergence | None:
+        """The figures of all positions together. They are worked out once, so every pair must be added first."""
         found = []
         for prompt in self._prompts.values():
             found += prompt.positions
