@@ -34,7 +34,7 @@ class Summaries:
         for comparison in report_problems(self.run, results):
             summary.add(comparison)
             if self.wanted.close:
-                close_pairs.add(gates.find_example_of_distance(comparison, summary.pairs))
+                close_pairs.add(gates.find_objection_to_close(comparison, summary.pairs))
             if not self.wanted and not comparison.same:
                 self.run.found()
             if self.html_file and comparison.a and comparison.b:

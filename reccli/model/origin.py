@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Setup(NamedTuple):
-    """Whom `rerun` asks, and how. A folder holds the results of one setup."""
+    """The server, model and options of one `rerun`. A folder holds the results of one setup."""
 
     server: str
     model: str | None = None  # None keeps each request's own

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from reccli.model import Json
-from reccli.ops.prune.advice import Unread
+from reccli.ops.prune.advice import NotRead
 from reccli.ops.prune.exchanges import Unplayed
 from reccli.ops.prune.verdicts import Proof, Verdict
 from reccli.plurals import counted
@@ -60,7 +60,7 @@ def _test(verdict: Verdict) -> str | None:
     return verdict.candidate.ownership.test_id
 
 
-def unread(screen: Screen, found: Unread, *, full: bool) -> None:
+def unread(screen: Screen, found: NotRead, *, full: bool) -> None:
     files = [(verdict.candidate.path, size(verdict.candidate.size)) for verdict in found.beside_read_ones]
     heading = f"{counted(len(files), 'recording')} not read by this run"
     _list(screen, heading, "a test that was skipped or failed may still need one", files, full=full)

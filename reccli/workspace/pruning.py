@@ -72,7 +72,7 @@ class Pruning:
         changes = self._workspace.apply(groups, dry_run=dry_run)
         return [] if dry_run else changes
 
-    def find_unread(self) -> advice.Unread:
+    def find_unread(self) -> advice.NotRead:
         return advice.group_unread(self.verdicts, self._evidence.runs)
 
     def find_moved_modules(self) -> list[tuple[str, str]]:

@@ -42,7 +42,7 @@ class Cassette:
 
 
 def parse(path: str) -> Cassette | None:
-    """Return what a path says by a plugin's rule, or None if it follows none."""
+    """Return the cassette at a path, with its test as a plugin would name it. Return None for any other path."""
     file = Path(os.path.abspath(path))
     folder = file.parent
     if file.suffix == ".yml":  # no plugin writes that
@@ -55,7 +55,7 @@ def parse(path: str) -> Cassette | None:
 
 
 def parse_name(file_name: str, test_folder: Path, module: str | None) -> Cassette | None:
-    """Return the cassette of a name among some tests' cassettes, or None if that is no test's name."""
+    """Return the cassette that has a file name, or None if the name is not a test's."""
     name = _NAME.fullmatch(file_name)
     if not name:
         return None

@@ -25,7 +25,7 @@ def with_learned_owner(found: PruneCandidate, runs: Runs) -> PruneCandidate:
 
 
 def find_cassette(path: str, runs: Runs) -> Cassette | None:
-    """Return whose a file is, if all that was read in its folder is named after the test that read it."""
+    """Return a file as a test's cassette, if each file that was read in its folder is named after its reader."""
     if not runs.traces:
         return None
     file = runs.project.root / runs.name(path)

@@ -28,8 +28,8 @@ class GateResult:
     examples: Sequence[Example] = ()
 
 
-def find_example_of_distance(comparison: Comparison, pair: int) -> Example | None:
-    """Return a pair as an example for `--close`, or None if it is close."""
+def find_objection_to_close(comparison: Comparison, pair: int) -> Example | None:
+    """Return a pair that fails `--close` as an example, with the reason. Return None if the pair is close."""
     objection = closeness.find_objection(comparison)
     if not objection:
         return None

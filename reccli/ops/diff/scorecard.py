@@ -139,12 +139,12 @@ class Discord:
 
     @property
     def chance_of_b(self) -> float:
-        """How often B would have this many or more, if the sides were equally good: McNemar's exact test."""
+        """The chance that B has at least this many of the trials if the sides are equally good, by McNemar's test."""
         return _upper_tail(len(self.only_b), len(self.only_a))
 
     @property
     def chance_of_either(self) -> float:
-        """The same, for the side that has more."""
+        """The result of that test for whichever side has more such trials."""
         return min(self.chance_of_b, _upper_tail(len(self.only_a), len(self.only_b)))
 
 

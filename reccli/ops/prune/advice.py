@@ -15,15 +15,15 @@ from reccli.ops.prune.verdicts import Proof, Verdict
 from reccli.plurals import counted
 
 
-class Unread(NamedTuple):
+class NotRead(NamedTuple):
     """The recordings that no run read, and that nothing proves unused."""
 
     beside_read_ones: list[Verdict]
     by_folder: dict[str, list[Verdict]]  # nothing was read in these, which points to tests that were skipped
 
 
-def group_unread(verdicts: Sequence[Verdict], runs: Runs) -> Unread:
-    unread = Unread([], {})
+def group_unread(verdicts: Sequence[Verdict], runs: Runs) -> NotRead:
+    unread = NotRead([], {})
     for verdict in verdicts:
         if not verdict.is_unread or not verdict.need:
             continue

@@ -1,4 +1,4 @@
-"""Decides whether a response is a result. It is one if it tells of the request, and not of the moment."""
+"""Decides whether a response is stored as a result, or only shows trouble with the server, the key or the network."""
 
 import json
 import re
@@ -24,15 +24,15 @@ _LONGEST_MESSAGE = 200
 
 
 class NoResult(ReccliError):
-    """The question stays open, and the next run sends it again."""
+    """A request got no result, so the next run sends it again."""
 
 
 class Passing(NoResult):
-    """Another try may well succeed."""
+    """The trouble is likely to pass, so the request is worth trying again now."""
 
 
 class Suspicious(NoResult):
-    """Unless other questions have had results, the server or the key is the wrong one."""
+    """The trouble points to a wrong server or key, unless other requests have had results."""
 
 
 class Disobeyed(Suspicious):
@@ -40,7 +40,7 @@ class Disobeyed(Suspicious):
 
 
 class Fatal(NoResult):
-    """No other question would fare better."""
+    """Every other request would meet the same trouble, so the run stops."""
 
 
 @dataclass(frozen=True)

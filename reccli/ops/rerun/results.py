@@ -38,7 +38,11 @@ def read_stored(setup: Setup, recording: Recording) -> list[Stored]:
 
 
 def describe(setup: Setup) -> str:
-    options = [f"--logprobs {setup.logprobs}"] * (setup.logprobs is not None) + ["--follow"] * setup.follow
+    options = []
+    if setup.logprobs is not None:
+        options.append(f"--logprobs {setup.logprobs}")
+    if setup.follow:
+        options.append("--follow")
     described = f"{setup.model or 'the recorded models'} at {setup.server}"
     return f"{described}, with {' and '.join(options)}" if options else described
 
@@ -54,7 +58,7 @@ def name_result(source: str) -> str:
 
 class Results:
     def __init__(self, setup: Setup, calls: Mapping[str, Sequence[Call]], stored: Mapping[str, list[Stored]]) -> None:
-        """`calls` are by their file's path from the folder that is rerun, and `stored` by the path in the output."""
+        """Index the recorded calls and the stored results. Each is given by its file's path within its own folder."""
         self._setup = setup
         self._items = {name: {each.origin: each.answer.item for each in found} for name, found in stored.items()}
         self.answers = {each.origin.digest: each.answer for found in stored.values() for each in found}
