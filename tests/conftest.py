@@ -1,6 +1,5 @@
 import compileall
 import contextlib
-import gc
 import os
 import sysconfig
 
@@ -20,12 +19,6 @@ def pytest_sessionstart(session):
     """Compile reccli once. Under PYTHONDONTWRITEBYTECODE, every new process would compile it again."""
     if not hasattr(session.config, "workerinput"):
         compileall.compile_dir(session.config.rootpath / "reccli", quiet=2)
-
-
-def pytest_collection_finish():
-    """Keep the garbage collector off all that was imported, and run it as seldom as reccli itself does."""
-    gc.freeze()
-    gc.set_threshold(1_000_000, 50, 50)
 
 
 @pytest.fixture(scope="session", autouse=True)
