@@ -75,6 +75,10 @@ def _in_slices(lists: _LongLists) -> Iterator[Difference]:
 def _by_deepdiff(a: Json, b: Json, location: Location) -> Iterator[Difference]:
     from deepdiff import DeepDiff
 
+    # deepdiff's time grows with the square of the depth, so go down alone while there is only one way.
+    while isinstance(a, dict) and isinstance(b, dict) and len(a) == 1 and a.keys() == b.keys():
+        (key,) = a
+        location, a, b = (*location, key), a[key], b[key]
     found = DeepDiff(
         a,
         b,
