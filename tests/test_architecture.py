@@ -10,6 +10,7 @@ import pytest
 
 from reccli import containers, dialects
 from tests.support import CAPITAL, ROOT, run
+from tests.test_code_rules import nodes_of
 
 # Each layer may import those after it. Layers that stand together know nothing of each other.
 LAYERS = [
@@ -39,7 +40,7 @@ MODULES = [path.relative_to(ROOT / "reccli") for path in sorted((ROOT / "reccli"
 
 
 def imports(module):
-    for node in ast.walk(ast.parse((ROOT / "reccli" / module).read_bytes())):
+    for node in nodes_of(ROOT / "reccli" / module):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -62,8 +63,7 @@ def modules_of(*layers):
 
 
 def names_used(module):
-    nodes = list(ast.walk(ast.parse((ROOT / "reccli" / module).read_bytes())))
-    calls = [node.func for node in nodes if isinstance(node, ast.Call)]
+    calls = [node.func for node in nodes_of(ROOT / "reccli" / module) if isinstance(node, ast.Call)]
     return {ast.unparse(call) for call in calls}
 
 
