@@ -6,7 +6,7 @@ import sysconfig
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests import forking
+from tests import forking, warm_pytest
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -15,10 +15,15 @@ settings.register_profile("thorough", settings.get_profile("seeded"), derandomiz
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
-def pytest_sessionstart(session):
-    """Compile reccli once. Under PYTHONDONTWRITEBYTECODE, every new process would compile it again."""
-    if not hasattr(session.config, "workerinput"):
-        compileall.compile_dir(session.config.rootpath / "reccli", quiet=2)
+def pytest_configure(config):
+    if hasattr(config, "workerinput"):
+        return
+    # Under PYTHONDONTWRITEBYTECODE, every new process would compile reccli again.
+    compileall.compile_dir(config.rootpath / "reccli", quiet=2)
+    if forking.IS_AVAILABLE:
+        stack = contextlib.ExitStack()
+        stack.enter_context(warm_pytest.servers())
+        config.add_cleanup(stack.close)
 
 
 @pytest.fixture(scope="session", autouse=True)

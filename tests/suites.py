@@ -5,11 +5,13 @@ import shlex
 import sys
 from pathlib import Path
 
+from tests import warm_pytest
 from tests.support import cassette, completion, interaction, only, prompt, read, save
 
 LOOPBACK = "http://127.0.0.1:9/v1/chat/completions"
 LEAN = ("-p", "no:cacheprovider", "-p", "no:unraisableexception")  # the second collects all garbage at the end
-PYTEST = [sys.executable, "-m", "pytest", "-q", *LEAN]
+PYTEST = [*warm_pytest.command(), "-q", *LEAN]
+NEW_PYTEST = [sys.executable, "-m", "pytest", "-q", *LEAN]  # for tests of start-up
 RUN = ("--run", shlex.join([*PYTEST, "--tb=no"]))
 BY_BODY = ["method", "uri", "body"]
 

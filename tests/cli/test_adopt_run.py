@@ -19,6 +19,7 @@ from reccli.workspace import Workspace, mending, misses
 from tests.suites import (
     BY_BODY,
     LOOPBACK,
+    NEW_PYTEST,
     PYTEST,
     RUN,
     add_changed_test,
@@ -186,7 +187,7 @@ def test_an_interrupt_takes_back_what_no_run_has_confirmed(number):
     add_changed_test("test_a", {"seed": 1}, match_on=BY_BODY, then="os.mkdir('waiting'); __import__('time').sleep(60)")
     before = snapshot("cassettes")
     as_in_the_foreground = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
-    command = [sys.executable, "-m", "reccli", "adopt", *RUN]
+    command = [sys.executable, "-m", "reccli", "adopt", "--run", shlex.join(NEW_PYTEST)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=as_in_the_foreground) as process:
         while not Path("waiting").exists() and process.poll() is None:
             time.sleep(0.02)

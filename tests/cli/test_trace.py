@@ -3,13 +3,12 @@
 import json
 import os
 import shutil
-import sys
 import venv
 from pathlib import Path
 
 import pytest
 
-from tests.suites import LEAN
+from tests.suites import NEW_PYTEST, PYTEST
 from tests.support import (
     CAPITAL,
     CASSETTE,
@@ -25,7 +24,7 @@ from tests.support import (
     save,
 )
 
-PYTEST = [sys.executable, "-m", "pytest", "-q", *LEAN, "-p", "recording", "-p", "xdist"]
+PLUGINS = ["-p", "recording", "-p", "xdist"]
 
 TESTS = """
 import os, subprocess, sys, pytest
@@ -57,8 +56,8 @@ def project(isolated):
         save(f"tests/cassettes/test_x/{name}.yaml", CASSETTE)
 
 
-def trace(file="t.json", *options, **variables):
-    return reccli("trace", "-o", file, "--", *PYTEST, *options, env=variables)
+def trace(file="t.json", *options, start=PYTEST, **variables):
+    return reccli("trace", "-o", file, "--", *start, *PLUGINS, *options, env=variables)
 
 
 def judged(verdict, *files):
@@ -71,7 +70,7 @@ STALE = {"direct-stale", "server-stale", "test_no_longer_vcr"}
 
 @pytest.mark.parametrize("options", [[], ["-n", "2"]])
 def test_a_recording_is_unused_when_its_test_passed_without_opening_it(options):
-    result = trace("t.json", *options)
+    result = trace("t.json", *options, start=NEW_PYTEST)
     assert result.status == 1
     assert "1 failed, 5 passed, 1 skipped" in result.out
     assert judged("used") == {"direct", "server", "test_vcr[a-b]"}
@@ -149,7 +148,7 @@ def test_a_newer_or_broken_trace_is_refused():
 
 def test_a_recorder_that_cannot_be_followed_is_named_and_the_tests_end_as_ever():
     save("ogx/testing/api_recorder.py", "def another_design(): ...")
-    result = trace(MENDED="1", LAST_WORDS="import ogx.testing.api_recorder")
+    result = trace(start=NEW_PYTEST, MENDED="1", LAST_WORDS="import ogx.testing.api_recorder")
     assert result.status == 0
     assert "this version of Llama Stack could not be followed" in result.err
 

@@ -1,8 +1,8 @@
-import sys
 from pathlib import Path
 
 import pytest
 
+from tests import warm_pytest
 from tests.support import (
     cassette,
     chat,
@@ -14,7 +14,7 @@ from tests.support import (
     save,
 )
 
-PYTEST = f'"{sys.executable}" -m pytest -p no:cacheprovider'
+PYTEST = " ".join(f'"{word}"' for word in warm_pytest.command()) + " -p no:cacheprovider"
 
 
 TAPE = cassette(interaction(completion("Six")))

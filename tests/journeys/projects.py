@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from tests import warm_pytest
 from tests.suites import LEAN
 from tests.support import chat, chunk, reccli, run, save, sse
 
@@ -119,6 +120,7 @@ class Project:
 
     def __init__(self, recorder):
         self.recorder = recorder
+        self.starts_anew = False  # whether pytest runs in a new interpreter, not a warm fork
 
     def record(self, **plan):
         save("pytest.ini", "[pytest]\npythonpath = .")
@@ -151,13 +153,13 @@ class Project:
         return next([row["file"], "--exchange", row["exchange"]] for row in rows if len(row["messages"]) == 1)
 
     def _pytest(self, *, recording=False):
-        options = ["-m", "pytest", "-q", *LEAN]
+        python = RECORDERS_PYTHON if self.recorder in ("ogx", "cassetter") else sys.executable
+        start = [python, "-m", "pytest"] if self.starts_anew else warm_pytest.command(python)
+        command = [*start, "-q", *LEAN]
         if self.recorder == "ogx":
-            return [RECORDERS_PYTHON, *options]
-        options.append("--record-mode=once" if recording else "--record-mode=none")
-        if self.recorder == "cassetter":
-            return [RECORDERS_PYTHON, *options, "-p", "cassetter"]
-        return [sys.executable, *options, "-p", "recording"]
+            return command
+        mode = "--record-mode=once" if recording else "--record-mode=none"
+        return [*command, mode, "-p", "cassetter" if self.recorder == "cassetter" else "recording"]
 
     def _environment(self, mode):
         return {"MODE": mode, "OPENAI_API_KEY": KEY, "NO_PROXY": "*", "PYTHONDONTWRITEBYTECODE": "1"}

@@ -72,6 +72,7 @@ def test_an_error_is_raised_by_the_client(project):
 
 
 def test_no_credential_reaches_a_trace_and_what_was_redacted_is_not_adopted(project):
+    project.starts_anew = True
     project.change(parameters={"user": f"holder of {KEY}"})
     project.trace()
     assert KEY not in Path("t.json").read_text()
