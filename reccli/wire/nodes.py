@@ -16,7 +16,7 @@ class Node(NamedTuple):
     has_parent: bool = True
 
     def at(self, *keys: str | int) -> "Node":
-        parent = lookup(self.value, *keys[:-1])
+        parent = lookup(self.value, *keys[:-1]) if len(keys) > 1 else self.value
         value = lookup(parent, keys[-1])
         return Node(value, (*self.location, *keys), value is not None or isinstance(parent, dict))
 

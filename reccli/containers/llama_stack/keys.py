@@ -24,6 +24,7 @@ _NAME = re.compile(r"(models-)?([0-9a-f]{64}|[0-9a-f]{12})(?(1)-([0-9a-f]{8}))\.
 _SHARED_PATHS = ("/api/tags", "/v1/models", "/v1/openai/v1/models")
 _UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _LONG_DECIMAL = re.compile(r"-?(?<!\d)\d+\.\d{4,}")
+_FOUR_DECIMALS = re.compile(r"\.\d{4}")
 _SEARCH_RESULT_RULES = (  # a word that must be present, to spare running the pattern; the pattern; its replacement
     ("score:", re.compile(r"score:\s*[-+]?\d*\.?\d+(?:[eE][-+]?\d+)?"), "score: __NORMALIZED__"),
     ("attributes:", re.compile(r",?\s*attributes:\s*\{[^}]*\}"), ""),
@@ -203,4 +204,6 @@ def _masked_text(text: str, scheme: int) -> str:
         for word, pattern, replacement in _SEARCH_RESULT_RULES:
             if word in text:
                 text = pattern.sub(replacement, text)
+    if not _FOUR_DECIMALS.search(text):  # which is far quicker to look for
+        return text
     return _LONG_DECIMAL.sub(lambda number: f"{float(number[0]):.5f}", text)
