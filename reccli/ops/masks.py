@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from reccli import patterns
-from reccli.model import Json
+from reccli.model import Json, Location
 from reccli.ops import jsonpath
-from reccli.wire.patches import Edit, Put, apply, gather, strings
+from reccli.wire.patches import REMOVE, Edit, Put, apply, gather, strings
 from reccli.wire.splices import splice
 
 MASKED = "(masked)"
@@ -31,7 +31,7 @@ class Masks:
         for expression in self.paths:
             fields = [location[1:] for location in jsonpath.locations(expression, {"request": request})]
             fields += [("body", *location) for location in jsonpath.locations(expression, body)]
-            edits += [(location, Put(MASKED)) for location in fields if len(location) > 1 or location == ("url",)]
+            edits += [_hide_field(location) for location in fields if len(location) > 1 or location == ("url",)]
         request = apply(request, gather(edits))
         return request["url"], request["body"]
 
@@ -39,3 +39,9 @@ class Masks:
         for pattern in self.patterns:
             text = splice(text, [(start, end, MASKED) for start, end in patterns.spans(pattern, text) if end > start])
         return text
+
+
+def _hide_field(location: Location) -> Edit:
+    """A parameter goes altogether, so that a request without it compares equal. Anything else keeps its place."""
+    is_parameter = len(location) > 1 and all(isinstance(step, str) for step in location)
+    return location, REMOVE if is_parameter else Put(MASKED)
