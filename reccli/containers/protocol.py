@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from reccli.containers.common.source import Source
 from reccli.containers.common.syntaxes import Syntax
-from reccli.model import Failure, Json, Location, Problem, Summary
+from reccli.model import Failure, Json, Location, Problem, Request, Summary
 from reccli.model.origin import Origin
 from reccli.wire import json_text
 from reccli.wire.frames import Frames
@@ -153,9 +153,13 @@ class Container(Protocol):
         """Return a stored request without the labels that the recorder put inside it."""
         return request
 
-    def as_sent(self, url: str | None, body: Json) -> tuple[str | None, Json]:
-        """Return the URL and the body that went over the wire, where the recorder stores something else."""
-        return url, body
+    def as_sent(self, request: Request) -> Request:
+        """Return the request that went over the wire, where the recorder stores something else."""
+        return request
+
+    def as_received(self, stored: StoredExchange) -> StoredExchange | None:
+        """Return an exchange with the status and the body that came over the wire, or None if those are unknown."""
+        return stored
 
     def is_label(self, location: Location) -> bool:
         """Tell whether a place in the document holds a label that the recorder added, rather than text."""

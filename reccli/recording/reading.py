@@ -1,7 +1,6 @@
 """Reads a file's bytes into a `Recording`, or raises the reason why the file is none."""
 
 import os
-from dataclasses import replace
 from functools import cached_property
 
 from reccli import containers, dialects
@@ -97,8 +96,7 @@ class Recording:
 
     def request_as_sent(self, exchange: Exchange) -> Request:
         """Return an exchange's request in the form in which it went over the wire."""
-        url, body = self.container.as_sent(exchange.request.url, exchange.request.body)
-        return replace(exchange.request, url=url, body=body)
+        return self.container.as_sent(exchange.request)
 
     def check_writable(self) -> None:
         if self.stored.read_only:

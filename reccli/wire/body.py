@@ -1,6 +1,7 @@
 """Parses a body from its bytes: it peels off any packing, then tries each framing in turn."""
 
 import re
+from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -40,7 +41,16 @@ def read(stored: bytes, budget: packing.UnpackBudget) -> Body:
             problem = Problem("cut-short", f"the {layer.name} data is cut short or damaged")
             frames = frames._replace(problems=[problem, *frames.problems])
             break
-    return Body(stored, layers, frames._replace(data=data, packing=[layer.name for layer in layers]))
+    return Body(stored, layers, frames._replace(data=data, packing=[layer.name for layer in layers], packed=stored))
+
+
+def split_stream(data: bytes) -> Iterable[bytes]:
+    """Cut a stream's bytes after each of its events."""
+    if eventstream.matches(data):
+        return eventstream.split(data)
+    if sse.matches(data):
+        return filter(None, re.split(rb"(?:(?<=\n\n)|(?<=\r\n\r\n))(?![\r\n])", data))
+    return filter(None, re.split(rb"(?<=\n)(?=[\[,]?\{)", data))  # one a line, or an array that is sent piecemeal
 
 
 def _json(data: bytes) -> Frames | None:

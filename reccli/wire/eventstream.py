@@ -6,6 +6,7 @@ becomes that event, as JSON or else as text.
 
 import base64
 import struct
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 from zlib import crc32
@@ -20,6 +21,7 @@ from reccli.wire.splices import splice
 
 _PRELUDE = struct.Struct(">III")  # frame length, header length, checksum of those two
 _VALUE_SIZES = {0: 0, 1: 0, 2: 1, 3: 2, 4: 4, 5: 8, 8: 8, 9: 16}  # by header type; 6 and 7 state their own size
+_STRING = b"\x07"  # the type of a header
 
 
 class _Frame(NamedTuple):
@@ -100,6 +102,27 @@ def build_frame(headers: bytes, payload: bytes) -> bytes:
     lengths = struct.pack(">II", len(headers) + len(payload) + 16, len(headers))
     frame = lengths + crc32(lengths).to_bytes(4) + headers + payload
     return frame + crc32(frame).to_bytes(4)
+
+
+def build_event(name: str, payload: bytes) -> bytes:
+    """Return a new frame, with the headers that AWS gives an event or an exception."""
+    kind = "exception" if name.endswith("Exception") else "event"
+    headers = b""
+    for key, value in {f":{kind}-type": name, ":content-type": "application/json", ":message-type": kind}.items():
+        text = value.encode()
+        headers += bytes([len(key)]) + key.encode() + _STRING + len(text).to_bytes(2) + text
+    return build_frame(headers, payload)
+
+
+def split(data: bytes) -> Iterator[bytes]:
+    """Yield the bytes of each frame, and then whatever follows the last whole one."""
+    start = 0
+    while matches(data, start):
+        end = start + _PRELUDE.unpack_from(data, start)[0]
+        yield data[start:end]
+        start = end
+    if start < len(data):
+        yield data[start:]
 
 
 def _write(data: bytes, frames: list[_Frame], patch: Patch) -> bytes:

@@ -25,6 +25,7 @@ class Frames(NamedTuple):
     failures: Collection[int] = ()  # the events that the framing itself labels as errors
     data: bytes = b""  # the unpacked body
     packing: Sequence[str] = ()  # the layers that were around it, outermost first
+    packed: bytes = b""  # the body with those layers
     starts: Sequence[int] = ()  # in SSE, the offset of the line that holds each event
     names: Mapping[int, str] = {}  # in SSE, what the `event:` field calls each event that has one
 

@@ -6,6 +6,7 @@ orjson is used for speed, and the standard library for what orjson refuses or ro
 import gc
 import json
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 
 import orjson
@@ -101,6 +102,15 @@ def dump(value: Json) -> bytes:
         with suppress(TypeError):  # huge integers, lone surrogates, deep nesting
             return orjson.dumps(value)
     return json.dumps(value, separators=(",", ":"), allow_nan=False).encode()
+
+
+def dump_each(values: Sequence[Json]) -> list[bytes]:
+    """Return each value as one line. NaN and the infinities are spelled as Python spells them, rather than lost."""
+    with suppress(TypeError):
+        lines = list(map(orjson.dumps, values))
+        if not limits.is_tight() and list(map(orjson.loads, lines)) == values:
+            return lines
+    return [json.dumps(value, separators=(",", ":"), default=str).encode() for value in values]
 
 
 def readable(value: Json, *, indent: int | None = None, sort_keys: bool = False) -> str:

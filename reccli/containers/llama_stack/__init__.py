@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from reccli.containers.common.source import Source
-from reccli.containers.llama_stack import envelope, folders, ids, keys
+from reccli.containers.llama_stack import envelope, folders, ids, keys, on_the_wire
 from reccli.containers.protocol import (
     Abbreviation,
     Container,
@@ -14,10 +15,11 @@ from reccli.containers.protocol import (
     Ownership,
     Relocation,
     Renewal,
+    StoredExchange,
     StoredFile,
     TurnGroup,
 )
-from reccli.model import Json, Location
+from reccli.model import Json, Location, Request
 from reccli.wire.patches import Edit, Put, lookup
 
 _OPENING = re.compile(rb'\{\s*"test_id": "([ !#-\[\]-~]+)",')
@@ -44,8 +46,11 @@ class LlamaStack(Container):
             return request
         return {key: value for key, value in request.items() if key != "test_id"}
 
-    def as_sent(self, url: str | None, body: Json) -> tuple[str | None, Json]:
-        return envelope.as_sent(url, self.without_labels(body))
+    def as_sent(self, request: Request) -> Request:
+        return on_the_wire.as_sent(replace(request, body=self.without_labels(request.body)))
+
+    def as_received(self, stored: StoredExchange) -> StoredExchange | None:
+        return on_the_wire.as_received(stored)
 
     def is_label(self, location: Location) -> bool:
         return location[-1] == _CLASS_NAME or location in (*_TEST_ID_PLACES, ("request", "provider"))

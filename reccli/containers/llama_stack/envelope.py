@@ -13,7 +13,6 @@ from reccli.wire.nodes import Node
 from reccli.wire.patches import children, lookup
 
 _BODY: Location = ("response", "body")
-_SDK_OPTIONS = ("extra_body", "extra_query", "extra_headers", "timeout")
 # Replay reads none of these but the ones that are in the model. `provider_metadata` has the SDK's version.
 _KNOWN_FIELDS = {
     "request": ("method", "url", "headers", "body", "payload", "test_id", "provider_metadata"),
@@ -68,20 +67,6 @@ def own_fields(document: Json) -> dict[str, Json]:
     if classes := {str(item["__type__"]) for item in items if lookup(item, "__type__")}:
         found["__type__"] = ", ".join(sorted(classes))
     return found
-
-
-def as_sent(url: str | None, arguments: Json) -> tuple[str | None, Json]:
-    """Return the URL and the body that an SDK makes of the arguments that the recorder stores."""
-    url = url and url.replace("/v1/v1/", "/v1/")  # the recorder joins the client's base to a whole path
-    if not isinstance(arguments, dict):
-        return url, arguments
-    query, extra = arguments.get("extra_query"), arguments.get("extra_body")
-    if url and query and isinstance(query, dict):
-        from urllib.parse import urlencode  # slow to import, and seldom needed
-
-        url += f"{'&' if '?' in url else '?'}{urlencode(query)}"
-    body = {name: value for name, value in arguments.items() if name not in _SDK_OPTIONS}
-    return url, body | (extra if isinstance(extra, dict) else {})
 
 
 def _request_location(request: Json) -> Location:
