@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, quote, urlencode, urlsplit, urlunsplit
 from reccli.model import Json
 from reccli.wire.patches import lookup
 
-_VERSION = re.compile(r"/v\d+[\w-]*(?=/|$)")
+VERSION = re.compile(r"/v\d+[\w-]*(?=/|$)")
 _FRAMING_PARAMETERS = (("alt", "sse"), ("beta", "true"))  # all other parameters of a recorded URL stay behind
 _FEATURE_HEADERS = ("anthropic-version", "anthropic-beta", "openai-beta")  # and so do all other headers
 _KEPT_BY_THE_PROVIDER = ("previous_response_id", "previous_interaction_id", "conversation", "cachedContent", "thread")
@@ -114,7 +114,12 @@ def with_model(endpoint: Endpoint, body: dict[str, Json], model: str, *, was_str
 
 
 def make_headers(endpoint: Endpoint, recorded: Mapping[str, Json]) -> dict[str, str]:
-    headers = {"content-type": "application/json", **endpoint.api.headers}
+    return {"content-type": "application/json", **endpoint.api.headers, **select_features(recorded)}
+
+
+def select_features(recorded: Mapping[str, Json]) -> dict[str, str]:
+    """Return the headers that choose an API's version or features."""
+    headers = {}
     for name, value in recorded.items():
         text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
         if name.lower() in _FEATURE_HEADERS and re.fullmatch(r"[\w,=. -]*\d[\w,=.-]*", text, re.ASCII):
@@ -126,7 +131,7 @@ def make_url(server: str, endpoint: Endpoint, model: str, recorded_url: str) -> 
     """Return an endpoint's address on a server. A server whose path has a version of its own gets no other."""
     base = urlsplit(server)
     path = base.path
-    if not _VERSION.search(path):
+    if not VERSION.search(path):
         path = path.removesuffix(OLLAMA.version) if endpoint.api is OLLAMA else path
         path += endpoint.api.version
     path += endpoint.path.replace("{model}", quote(model.removeprefix("models/"), safe=""))

@@ -1,9 +1,10 @@
-"""Sends a request and reads its whole response, within a limit of time and of size."""
+"""Sends a request and reads its response, within a limit of time and of size."""
 
-import ipaddress
 import math
 import ssl
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
 
 import httpx
@@ -11,6 +12,7 @@ import httpx
 from reccli import __version__, limits
 from reccli.errors import ReccliError
 from reccli.model.http import HttpRequest, HttpResponse
+from reccli.net.hosts import is_loopback
 
 _KEEPING_THE_BODY = (307, 308)
 _MOST_REDIRECTS = 5
@@ -41,7 +43,7 @@ class Client:
             headers={"user-agent": f"reccli/{__version__}", "accept-encoding": "identity"},
             timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
             verify=tls,
-            trust_env=not _is_loopback(httpx.URL(server).host),  # what is for this machine goes to no proxy
+            trust_env=not is_loopback(httpx.URL(server).host),  # what is for this machine goes to no proxy
         )
 
     def close(self) -> None:
@@ -50,14 +52,32 @@ class Client:
     def send(self, request: HttpRequest) -> HttpResponse:
         """Return the response. A redirect is followed only on the same server, since the key is for no other."""
         deadline = time.monotonic() + self._timeout
+        for _ in range(_MOST_REDIRECTS):
+            with self.stream(request, deadline) as (head, chunks):
+                response = head._replace(body=b"".join(chunks))
+            target = _find_own_redirect(request, response)
+            if target is None:
+                break
+            request = request._replace(url=target)
+        return response
+
+    @contextmanager
+    def stream(
+        self, request: HttpRequest, deadline: float = math.inf
+    ) -> Iterator[tuple[HttpResponse, Iterator[bytes]]]:
+        """Yield a response without its body, and the pieces of that body as they come. No redirect is followed."""
+        self._http.cookies.clear()
+        headers = [(name.encode(), value.encode("latin-1")) for name, value in request.headers.items()]
+        with (
+            self._naming_trouble(),
+            self._http.stream(request.method, request.url, headers=headers, content=request.body) as got,
+        ):
+            yield HttpResponse(got.status_code, got.reason_phrase, dict(got.headers), b""), _read(got, deadline)
+
+    @contextmanager
+    def _naming_trouble(self) -> Iterator[None]:
         try:
-            for _ in range(_MOST_REDIRECTS):
-                response = self._send_once(request, deadline)
-                target = _find_own_redirect(request, response)
-                if target is None:
-                    break
-                request = request._replace(url=target)
-            return response
+            yield
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL) as error:
             raise Unreachable(f"cannot connect: {error}") from None
         except httpx.TimeoutException:
@@ -65,17 +85,16 @@ class Client:
         except httpx.HTTPError as error:
             raise Broken(f"the connection broke: {error}") from None
 
-    def _send_once(self, request: HttpRequest, deadline: float) -> HttpResponse:
-        self._http.cookies.clear()
-        body = bytearray()
-        with self._http.stream(request.method, request.url, headers=request.headers, content=request.body) as response:
-            for chunk in response.iter_bytes():
-                body += chunk
-                if time.monotonic() > deadline:
-                    raise httpx.ReadTimeout("")
-                if len(body) > limits.REPLY_BYTES:
-                    raise Broken(f"the reply is larger than the limit of {limits.REPLY_BYTES // limits.MIB} MiB")
-        return HttpResponse(response.status_code, response.reason_phrase, dict(response.headers), bytes(body))
+
+def _read(response: httpx.Response, deadline: float) -> Iterator[bytes]:
+    size = 0
+    for chunk in response.iter_bytes():
+        size += len(chunk)
+        if time.monotonic() > deadline:
+            raise httpx.ReadTimeout("")
+        if size > limits.REPLY_BYTES:
+            raise Broken(f"the reply is larger than the limit of {limits.REPLY_BYTES // limits.MIB} MiB")
+        yield chunk
 
 
 def _find_own_redirect(request: HttpRequest, response: HttpResponse) -> str | None:
@@ -85,13 +104,6 @@ def _find_own_redirect(request: HttpRequest, response: HttpResponse) -> str | No
     target = own.join(response.headers["location"])
     is_same_server = (target.scheme, target.host, target.port) == (own.scheme, own.host, own.port)
     return str(target) if is_same_server else None
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def read_retry_after(response: HttpResponse) -> float:

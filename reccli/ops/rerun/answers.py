@@ -10,16 +10,16 @@ from reccli.containers import new_cassettes
 from reccli.dialects import following
 from reccli.errors import ReccliError
 from reccli.model import Exchange
-from reccli.model.http import HttpResponse
+from reccli.model.http import HttpRequest, HttpResponse
 from reccli.ops.rerun.calls import Question
 from reccli.ops.secrets.shapes import PLACEHOLDER
 from reccli.recording import reading
 from reccli.recording.exchanges import LocatedExchange
 
 _RESULTS = (400, 404, 413, 422)
-_REFUSALS = (402, 403)
+_REFUSALS = (401, 402, 403)
 _PASSING = (408, 429)
-_LIKE_A_WORD = re.compile(r".{,5}|\D{,11}")  # such a key is a dummy, and a model may well say it
+_KEPT = {"content-type"}  # of a response's headers
 _LONGEST_MESSAGE = 200
 
 
@@ -57,30 +57,46 @@ def make_answer(item: bytes, seconds: float, exchange: Exchange) -> Answer:
 
 def judge(question: Question, response: HttpResponse, seconds: float, key: str) -> Answer:
     """Return a response as it will be stored, having read that back. Raise `NoResult` if it is not to be stored."""
-    kept = _make_storable(response, key)
-    item = new_cassettes.dump_exchange(question.request, kept)
-    try:
-        (located,) = reading.read("", new_cassettes.join([item])).located
-    except ReccliError as error:
-        raise NoResult(f"the reply cannot be read: {error.cause}") from None
+    item, located = store_and_read(question.request, response, [key])
+    if response.status == 401:
+        cause = f"the server refused the key ({_quote_error(response, located.exchange)})"
+        raise Fatal(cause, "Name the right one's variable with --key-env.")
+    check_response(response, located)
     if response.status not in _RESULTS:
-        _check_status(response, located.exchange)
         _check_reply(question, located)
     return make_answer(item, round(seconds, 3), located.exchange)
 
 
-def _make_storable(response: HttpResponse, key: str) -> HttpResponse:
-    """Keep a response's status, type and body, without the key if the server repeats it."""
+def store_and_read(request: HttpRequest, response: HttpResponse, keys: Iterable[str]) -> tuple[bytes, LocatedExchange]:
+    """Return an exchange as an item of a cassette, and what reccli reads from that."""
+    response = response._replace(headers={name: response.headers[name] for name in response.headers.keys() & _KEPT})
+    for key in keys:
+        response = _without_key(response, key)
+    item = new_cassettes.dump_exchange(request, response)
+    try:
+        (located,) = reading.read("", new_cassettes.join([item])).located
+    except ReccliError as error:
+        raise NoResult(f"the reply cannot be read: {error.cause}") from None
+    return item, located
+
+
+def _without_key(response: HttpResponse, key: str) -> HttpResponse:
+    """Take a key out of a response in which the server repeats it."""
     body = response.body
-    if response.status >= 300 or not _LIKE_A_WORD.fullmatch(key):
+    if response.status >= 300 or not is_like_a_word(key):
         for spelling in _spell(key):
             body = body.replace(spelling.encode(), PLACEHOLDER.encode())
-    headers = {name: without_key(value, key) for name, value in response.headers.items() if name == "content-type"}
+    headers = {name: without_key(value, key) for name, value in response.headers.items()}
     return HttpResponse(response.status, without_key(response.reason, key), headers, body)
 
 
+def is_like_a_word(key: str) -> bool:
+    """Tell whether a key is a dummy, which a model may well say."""
+    return bool(re.fullmatch(r".{,5}|\D{,11}", key))
+
+
 def without_key(text: str, key: str) -> str:
-    if _LIKE_A_WORD.fullmatch(key):
+    if is_like_a_word(key):
         return text
     for spelling in _spell(key):
         text = text.replace(spelling, PLACEHOLDER)
@@ -92,11 +108,19 @@ def _spell(key: str) -> Iterable[str]:
     return filter(None, (key, in_json, in_json.replace("/", "\\/"), quote(key, safe="")))
 
 
+def check_response(response: HttpResponse, located: LocatedExchange) -> None:
+    """Raise `NoResult` if a response shows trouble that says nothing about the request, or is not whole."""
+    if response.status not in _RESULTS:
+        _check_status(response, located.exchange)
+        _check_is_whole(located)
+
+
+def _quote_error(response: HttpResponse, exchange: Exchange) -> str:
+    return " ".join(str(exchange.error or response.status).split())[:_LONGEST_MESSAGE]
+
+
 def _check_status(response: HttpResponse, exchange: Exchange) -> None:
-    status = response.status
-    said = " ".join(str(exchange.error or status).split())[:_LONGEST_MESSAGE]
-    if status == 401:
-        raise Fatal(f"the server refused the key ({said})", "Name the right one's variable with --key-env.")
+    status, said = response.status, _quote_error(response, exchange)
     if status in _REFUSALS:
         raise Suspicious(f"the server refused the key ({said})")
     if status in _PASSING or status >= 500:
@@ -109,7 +133,7 @@ def _check_status(response: HttpResponse, exchange: Exchange) -> None:
         raise Suspicious(cause, "If you trust that address, give it as --url.")
 
 
-def _check_reply(question: Question, located: LocatedExchange) -> None:
+def _check_is_whole(located: LocatedExchange) -> None:
     exchange = located.exchange
     if exchange.error and exchange.error.status in _RESULTS:
         return
@@ -118,7 +142,12 @@ def _check_reply(question: Question, located: LocatedExchange) -> None:
     cuts = [problem for problem in exchange.problems if problem.code == "cut-short"]
     if damage := [*cuts, *located.stored.response.problems]:
         raise Passing(damage[0].message)
-    if not exchange.is_model_call:
+
+
+def _check_reply(question: Question, located: LocatedExchange) -> None:
+    if located.exchange.error:
+        return
+    if not located.exchange.is_model_call:
         raise Passing("the response is no reply of a model")
     if question.to_follow and following.read_token_ids(located.stored.response.events) != question.to_follow:
         hint = "--follow needs llama-server, and a model with the same vocabulary."

@@ -46,7 +46,7 @@ class Call:
     passed_over: str | None = None
 
 
-def read_server(url: str) -> str:
+def read_server(url: str, option: str = "--url", about_keys: str = "Name its variable with --key-env.") -> str:
     """Return the user's address in one spelling, without a last `/v1`."""
     try:
         parts = urlsplit(url.strip())
@@ -54,12 +54,12 @@ def read_server(url: str) -> str:
     except ValueError:
         is_whole = False
     if not is_whole or not url.isprintable():
-        raise ReccliError("--url is not an address", "Give one such as http://127.0.0.1:8080/v1.")
+        raise ReccliError(f"{option} is not an address", "Give one such as http://127.0.0.1:8080/v1.")
     if "@" in parts.netloc or any(names.is_private(name) for name, _ in parse_qsl(parts.query)):
-        raise ReccliError("--url holds a credential, which would be stored", "Name its variable with --key-env.")
+        raise ReccliError(f"{option} holds a credential, which would be stored", about_keys)
     path = parts.path.rstrip("/")
     if any(endpoint.ends(path) for endpoint in endpoints.ENDPOINTS):
-        raise ReccliError("--url names one endpoint", "Give the server's base, such as http://127.0.0.1:8080/v1.")
+        raise ReccliError(f"{option} names one endpoint", "Give the server's base, such as http://127.0.0.1:8080/v1.")
     return urlunsplit((parts.scheme, parts.netloc.lower(), path.removesuffix("/v1"), parts.query, ""))
 
 
