@@ -9,6 +9,7 @@ import os
 import pkgutil
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import reccli
@@ -20,7 +21,7 @@ _TIMEOUT_SECONDS = 120
 _SLOW_IMPORTS = [
     *("deepdiff", "jsonpath_ng.ext.parser", "rapidfuzz.distance", "regex", "ahocorasick_rs", "pathspec"),
     *("tomllib", "tomlkit", "brotli", "zstandard", "email.policy", "concurrent.futures.process"),
-    *("jsonschema", "httpcore", "yaml", "rich.progress"),
+    *("jsonschema", "httpcore", "yaml", "rich.progress", "uvicorn.protocols.http.h11_impl", "uvicorn.lifespan.off"),
 ]
 
 
@@ -39,17 +40,28 @@ def start_server():
 
 def run(arguments, *, stdin, environment, folder):
     """Return the command's exit status, standard output and standard error."""
+    with started(arguments, stdin=stdin, environment=environment, folder=folder) as (process, out, err):
+        process.join(_TIMEOUT_SECONDS)
+        if process.is_alive():
+            raise TimeoutError(f"reccli {' '.join(arguments)}")
+        return process.exitcode, out.read_bytes(), err.read_bytes()
+
+
+@contextmanager
+def started(arguments, *, stdin, environment, folder):
+    """Yield the command's process, and the files that get its standard output and standard error."""
     with tempfile.TemporaryDirectory() as scratch:
         streams = [Path(scratch, name) for name in ("in", "out", "err")]
-        streams[0].write_bytes(stdin)
+        for path, content in zip(streams, (stdin, b"", b""), strict=True):
+            path.write_bytes(content)
         context = multiprocessing.get_context("forkserver")
         process = context.Process(target=_run_main, args=(arguments, environment, folder, streams))
         process.start()
-        process.join(_TIMEOUT_SECONDS)
-        if process.is_alive():
-            process.kill()
-            raise TimeoutError(f"reccli {' '.join(arguments)}")
-        return process.exitcode, streams[1].read_bytes(), streams[2].read_bytes()
+        try:
+            yield process, *streams[1:]
+        finally:
+            if process.is_alive():
+                process.kill()
 
 
 def _run_main(arguments, environment, folder, streams):

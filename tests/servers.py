@@ -27,11 +27,14 @@ class Reply(NamedTuple):
     headers: dict | None = None
     missing: int = 0  # bytes that it promises and never sends
     pause: float = 0  # before each byte
+    gate: threading.Event | None = None  # the second half of the body waits for this
 
 
 def echo(request):
     text = f"About {request.question}"
-    return Reply(sse(chat(text)) if request.body.get("stream") else completion(text))
+    if request.body.get("stream"):
+        return Reply(sse(chat(text)), headers={"content-type": "text/event-stream"})
+    return Reply(completion(text), headers={"content-type": "application/json"})
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -55,6 +58,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.close_connection = bool(reply.missing)
+        if reply.gate:
+            self.wfile.write(body[: len(body) // 2])
+            reply.gate.wait(30)
+            body = body[len(body) // 2 :]
         for piece in [body[at : at + 1] for at in range(len(body))] if reply.pause else [body]:
             time.sleep(reply.pause)
             self.wfile.write(piece)

@@ -31,6 +31,7 @@ HOMES = {
     "typer": {"cli"},
     "httpx": {"net"},
     "socket": {"net"},
+    "uvicorn": {"net"},
     "rich": {"cli", "render"},
     "subprocess": {"cli", "evidence", "files"},
     "tempfile": {"cli", "evidence", "files"},

@@ -18,6 +18,7 @@ COMMANDS = {
     "diff": "Inspect",
     "check": "Inspect",
     "rerun": "Try another model",
+    "serve": "Replay for any client",
     "edit": "Edit",
     "replace": "Edit",
     "drop": "Edit",

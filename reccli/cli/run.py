@@ -34,7 +34,7 @@ class Run:
         self._warned_of: set[str] = set()
         self.is_terminal = sys.stdout.isatty()
         self._exits = exits
-        self._color = color == "always" or (color == "auto" and streams.wants_color(self.is_terminal))
+        self._color = color
         self._width = shutil.get_terminal_size().columns
         self._wants_pager = paged and self.is_terminal
         self._progress = ExitStack()
@@ -45,7 +45,17 @@ class Run:
 
         self._start_output()
         fit = self.is_terminal or "COLUMNS" in os.environ
-        return Screen(streams.write, width=self._width, color=self._color, fit=fit)
+        return Screen(streams.write, width=self._width, color=self._wants_color(self.is_terminal), fit=fit)
+
+    def screen_for_notes(self) -> "Screen":
+        """Return a screen on standard error."""
+        from reccli.render.screen import Screen
+
+        is_terminal = sys.stderr.isatty()
+        return Screen(sys.stderr.write, width=self._width, color=self._wants_color(is_terminal), fit=is_terminal)
+
+    def _wants_color(self, is_terminal: bool) -> bool:
+        return self._color == "always" or (self._color == "auto" and streams.wants_color(is_terminal))
 
     def write(self, data: bytes) -> None:
         self._start_output()

@@ -16,6 +16,7 @@ SUFFIX = ".yaml"
 _ORIGIN = "rerun"
 _HEAD, _TAIL = b"interactions:\n", b"version: 1\n"
 _WHOLE = re.compile(rb"interactions:\r?\n(- request:.*\n)version: 1\s*", re.DOTALL)
+_EMPTY_LIST = re.compile(rb"(?m)^interactions: \[\]")
 _ONE_LINE = 2**30
 
 
@@ -59,6 +60,17 @@ def split(cassette: bytes) -> list[bytes]:
     """Return the items of a cassette that `join` made, and none for any other file."""
     found = _WHOLE.fullmatch(cassette)
     return re.split(rb"(?m)^(?=- )", found[1])[1:] if found else []
+
+
+def append(cassette: bytes, item: bytes) -> bytes | None:
+    """Return a cassette with one more item and no other change, or None if it is not laid out as VCR.py writes it."""
+    if not cassette.strip():
+        return join([item])
+    if b"\r\nversion:" in cassette:
+        item = item.replace(b"\n", b"\r\n")
+    cassette = _EMPTY_LIST.sub(b"interactions:", cassette, count=1)
+    end = cassette.rfind(b"\n" + _TAIL.strip()) + 1
+    return cassette[:end] + item + cassette[end:] if end else None
 
 
 def _lists(message: HttpRequest | HttpResponse) -> dict[str, list[str]]:

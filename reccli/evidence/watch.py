@@ -22,6 +22,7 @@ from reccli.model.node_ids import NodeId
 PASSED, NOT_RUN, FAILED = "passed", "not run", "failed"
 
 _PROBE = Path(__file__).with_name("probe")
+_PLACED = "reccli-trace-"  # how the name of its folder starts during a run
 _NORMAL_ENDS = (0, 1, 5)  # pytest's statuses for passed, failed, and nothing selected
 
 Log: TypeAlias = dict[str, list[tuple[Any, ...]]]  # one process's records, by kind
@@ -98,14 +99,14 @@ def watch(
     with placed_probe() as probe:
         environment = {**os.environ, **extra, "PYTHONPATH": python_path_with(probe)}
         environment.pop("PYTEST_CURRENT_TEST", None)
-        status, printed = _run(command, environment, folder, output)
+        status, printed = run_command(command, environment, folder, output)
         return read_logs(probe, status, printed)
 
 
 @contextmanager
 def placed_probe() -> Iterator[Path]:
     """Copy the probe into a temporary folder, where it also writes its logs."""
-    with tempfile.TemporaryDirectory(prefix="reccli-trace-", ignore_cleanup_errors=True) as name:
+    with tempfile.TemporaryDirectory(prefix=_PLACED, ignore_cleanup_errors=True) as name:
         probe = Path(os.path.realpath(name))
         for file in _PROBE.glob("*.py"):
             if file.stem != "__init__":
@@ -126,7 +127,16 @@ def read_logs(probe: Path, status: int, output: str = "") -> Observed:
     return Observed(status, output, records, _tests(logs, records["collected"]))
 
 
-def _run(command: list[str] | str, environment: dict[str, str], folder: Path | None, output: Output) -> tuple[int, str]:
+def find_placed_probe() -> Path | None:
+    """Return the folder of the probe that this process was started under, or None."""
+    folders = map(Path, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    return next((folder for folder in folders if folder.name.startswith(_PLACED) and folder.is_dir()), None)
+
+
+def run_command(
+    command: list[str] | str, environment: dict[str, str], folder: Path | None, output: Output
+) -> tuple[int, str]:
+    """Run a command to its end. Return its exit status, and what it printed if that is captured."""
     options = _PROCESS_OPTIONS[output]
     try:
         process = subprocess.Popen(command, shell=isinstance(command, str), env=environment, cwd=folder, **options)

@@ -5,6 +5,7 @@ import os
 import select
 import stat
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -26,6 +27,7 @@ _FOR_READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINAR
 _HEAD_BYTES = 1024
 _BLOCK_BYTES = 1 << 16
 _LARGE_BYTES = 4 * limits.MIB
+_MOST_RECENT = 16
 _SECONDS_FOR_A_WRITER = 1.0  # to open a named pipe
 
 
@@ -39,6 +41,22 @@ def load(path: str, *, named: bool = True) -> Recording:
         if named or _could_be_a_recording(io.BytesIO(data)):
             raise
         raise NotARecording("not a recording", file=path) from None
+
+
+class RecentFiles:
+    """Loads recordings, and remembers the last few for as long as their bytes stay the same."""
+
+    def __init__(self) -> None:
+        self._recent: deque[Recording] = deque(maxlen=_MOST_RECENT)
+
+    def load(self, path: str) -> Recording:
+        data = read_bytes(path)
+        for recording in list(self._recent):
+            if recording.file == path and recording.data == data:
+                return recording
+        recording = load(path)
+        self._recent.append(recording)
+        return recording
 
 
 def read_beside(recording: str, name: str) -> bytes | None:

@@ -8,13 +8,15 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 from reccli import signals
 from reccli.errors import Refused, about, os_cause
+from reccli.files import outputs
 from reccli.files.find import STDIN, TEMPORARY_SUFFIX
-from reccli.model.changes import Create, Delete, FileChange, Rename, content_of, destination, fingerprint
+from reccli.model.changes import Create, Delete, FileChange, Rename, Replace, content_of, destination, fingerprint
 
 _LONGEST_NAME = 255
 
@@ -57,6 +59,20 @@ def commit(changes: Sequence[FileChange]) -> None:
                     _swap(change, temporary)
                 except OSError as error:
                     raise Refused(os_cause(error), _way_back(done), file=change.path) from None
+
+
+def update(path: str, change: Callable[[bytes], bytes]) -> None:
+    """Replace a file with what `change` makes of its content. A missing file counts as empty, and is created."""
+    folder = os.path.dirname(path)
+    with about(path), ExitStack() as cleanup:
+        os.makedirs(folder, exist_ok=True)
+        cleanup.enter_context(_locked(folder))
+        if not os.path.exists(path):
+            outputs.write(path, change(b""))
+            return
+        old = Path(path).read_bytes()
+        replacement = Replace(path, fingerprint(old), change(old))
+        _swap(replacement, _stage(replacement, cleanup))
 
 
 def _way_back(done: int) -> str:

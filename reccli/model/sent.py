@@ -20,4 +20,6 @@ class SentRequest:
     key: str | None = None  # what the recorder looked for, where files are named by request
     is_whole: bool = True  # false once anything was taken out of it
     text: str | None = None  # the body just as it was sent, where the recorder compares its bytes
+    is_served: bool = False  # it came to `reccli serve`, which compares requests as `why` does
+    refusal: str | None = None  # why `serve` gave no answer, although some recording holds the request
     headers: dict[str, str] = field(default_factory=dict)  # only to learn the credentials by; no trace stores them

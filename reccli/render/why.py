@@ -104,7 +104,8 @@ def _masking(screen: Screen, explained: Explanation) -> None:
         screen.paragraph(["Add this to reccli.toml, or to [tool.reccli] in pyproject.toml:"])
         listed = ", ".join(f"'{shape.pattern}'" for shape in explained.fresh)
         screen.line((f"    mask = [{listed}]", "cyan"))
-    screen.paragraph([f"For replay itself, {explained.nearest.recording.container.advise_on_masking()}."])
+    if not explained.sent.is_served:
+        screen.paragraph([f"For replay itself, {explained.nearest.recording.container.advise_on_masking()}."])
     if explained.fresh and explained.advice.can_force:
         screen.paragraph([(f"If the value is in fact fixed, use `{_forcing(explained)}`.", "dim")])
 
@@ -124,9 +125,13 @@ def _request(screen: Screen, explained: Explanation, *, full: bool) -> None:
         screen.paragraph([(" ".join(facts), "dim")], "    ")
         return
     played = f", but exchange {sent.position} was played" if explained.is_displaced else ""
-    screen.line((f"    {_label(explained.nearest)}{played}", "dim"))
+    screen.line((f"    {label(explained.nearest)}{played}", "dim"))
     for rival in explained.rivals:
-        screen.line((f"    {_label(rival)} is just as near", "dim"))
+        screen.line((f"    {label(rival)} is just as near", "dim"))
+    changes(screen, explained, full=full)
+
+
+def changes(screen: Screen, explained: Explanation, *, full: bool) -> None:
     shown = explained.changes if full else explained.changes[:_MOST_CHANGES]
     for change in shown:
         _change(screen, change, full=full)
@@ -158,7 +163,7 @@ def _shortened(old: str, new: str) -> tuple[str, str]:
     return phrases.around_the_difference(old, new, 2 * _LONGEST_VALUE)
 
 
-def _label(turn: RecordedTurn) -> str:
+def label(turn: RecordedTurn) -> str:
     return words.label(turn.recording.file, turn.exchange.number, len(turn.recording.located))
 
 

@@ -2,7 +2,7 @@ import argparse
 import compileall
 from pathlib import Path
 
-from tests.benchmark import growth, speed
+from tests.benchmark import growth, serving, speed
 from tests.support import ROOT
 
 
@@ -18,6 +18,7 @@ for run, *folders in [
     (speed.hooks, "llama_stack_tests", "cassette_tests"),
     (speed.monorepo, "project"),
     (speed.rerun,),
+    (serving.serve, "llama_stack_recordings", "aimock_project"),
     (speed.edits,),
     (growth.chunks,),
     (growth.files, "llama_stack_recordings"),

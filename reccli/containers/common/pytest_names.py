@@ -7,7 +7,7 @@ module's folder.
 import os
 import re
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from reccli.model.node_ids import NodeId
 
@@ -39,6 +39,12 @@ class Cassette:
     def path(self) -> Path:
         folder = self.own_folder or self.test_folder / FOLDER / (self.module or "")
         return folder / (self.stem + self.suffix)
+
+    def is_named_after(self, test: NodeId) -> bool:
+        module = PurePosixPath(test.file)
+        folder = module.parent.parts
+        is_beside = self.test_folder.parts[len(self.test_folder.parts) - len(folder) :] == folder
+        return is_beside and self.module in (None, module.stem) and self.stem == stem_for(test)
 
 
 def parse(path: str) -> Cassette | None:

@@ -65,8 +65,17 @@ class Runs:
         return any(self.name(path) in trace.read for trace in self.traces)
 
     def is_unread(self, path: str) -> bool:
-        """Tell whether access times show that no run read a file. That is a hint, and proves nothing."""
-        return not self.was_read(path) and any(self.name(path) in (trace.accessed or ()) for trace in self.traces)
+        """Tell whether access times or a server show that no run read a file. That is a hint, and proves nothing."""
+        is_watched = self.was_served(path) or any(self.name(path) in (trace.accessed or ()) for trace in self.traces)
+        return is_watched and not self.was_read(path)
+
+    def was_served(self, path: str) -> bool:
+        """Tell whether `reccli serve` offered a file during some run. Any test could have asked for it then."""
+        return bool(self._served) and self.name(path) in self._served
+
+    @cached_property
+    def _served(self) -> set[str]:
+        return set().union(*(trace.served for trace in self.traces))
 
     def find_unread_folder(self, path: str) -> str | None:
         """Return the highest folder above a file in which no run read anything, or None."""
@@ -129,7 +138,7 @@ class Runs:
         """Raise an error if some run saw nothing, since it would otherwise pass for one with no misses."""
         for name, trace in self.by_name.items():
             if not trace.opened and not trace.requests:
-                hint = "A trace sees only Python's requests. For another language, give one with --request FILE."
+                hint = "A trace sees Python's recorders and `reccli serve`. Give any other request with --request FILE."
                 raise EmptyRun("the run opened no recording and sent no request", hint, file=name)
 
     def plays(self, path: str) -> list[Plays]:
@@ -196,7 +205,9 @@ class Runs:
             return None
         if self.opened(path):
             return True
-        if self.holes or self.was_read(path) or self.has_changed(path) or not self.has_passed(test_id):
+        if self.holes or self.was_read(path) or self.was_served(path):
+            return None
+        if self.has_changed(path) or not self.has_passed(test_id):
             return None
         return False
 

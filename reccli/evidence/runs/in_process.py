@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from reccli.evidence import watch
@@ -44,17 +44,25 @@ class OwnTrace:
     @contextmanager
     def paused(self) -> Iterator[Observed]:
         """Yield what was observed so far. What reccli reads within the block is not taken for a test's reading."""
-        elsewhere = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if Path(path) != self._folder]
         self._probe.note_unfollowed()
-        self._probe.is_paused = True
-        try:
-            with _variable("PYTHONPATH", os.pathsep.join(elsewhere) or None):
-                yield watch.read_logs(self._folder, 0)
-        finally:
-            self._probe.is_paused = False
+        with unseen(self._folder):
+            yield watch.read_logs(self._folder, 0)
 
     def close(self) -> None:
         self._cleanup.close()
+
+
+@contextmanager
+def unseen(probe_folder: Path) -> Iterator[None]:
+    """Keep the probe from logging what this process and its workers read within the block."""
+    elsewhere = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if Path(path) != probe_folder]
+    probe: Any = sys.modules.get(_PROBE_MODULE, SimpleNamespace())
+    probe.is_paused = True
+    try:
+        with _variable("PYTHONPATH", os.pathsep.join(elsewhere) or None):
+            yield
+    finally:
+        probe.is_paused = False
 
 
 @contextmanager

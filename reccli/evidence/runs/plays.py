@@ -1,4 +1,4 @@
-"""Reads what the probe logged about recorders: the requests that missed, and the exchanges that were played."""
+"""Reads what the probe and `serve` logged: the requests that missed, and the exchanges that were played."""
 
 import hashlib
 import json
@@ -47,7 +47,7 @@ def by_cassette(observed: Observed, project: Project) -> dict[str, Plays]:
             _add(known.played, position)
             if is_exact:
                 _add(known.exact, position)
-    read_otherwise = {_name(project, path) for (path,) in records["open"] + records["inspected"]}
+    read_otherwise = {_name(project, path) for (path,) in records["open"] + records["inspected"] + records["served"]}
     for name, plays in found.items():
         plays.is_inspected |= name in read_otherwise or bool(records["unfollowed"])
     return {name: plays for name, plays in found.items() if name and plays.count}
@@ -64,7 +64,7 @@ def _name(project: Project, path: str) -> str:
 
 def requests(observed: Observed, project: Project) -> list[SentRequest]:
     """Return the requests that no recording held. Each is listed once, though clients retry after a miss."""
-    found = [*_by_key(observed), *_by_cassette(observed, project)]
+    found = [*_by_key(observed), *_by_cassette(observed, project), *_by_server(observed, project)]
     distinct = {}
     for sent in found:
         distinct[repr((sent.test_id, sent.url, sent.body, sent.file, sent.position))] = sent
@@ -88,9 +88,20 @@ def _by_cassette(observed: Observed, project: Project) -> list[SentRequest]:
         file = _name(project, path) or None
         text = frames.data.decode("utf-8", "surrogateescape") if by_bytes and frames.framing == "json" else None
         found.append(
-            SentRequest(status, test, method, url, frames.value, file, position, None, is_whole, text, headers)
+            SentRequest(status, test, method, url, frames.value, file, position, None, is_whole, text, headers=headers)
         )
     return found
+
+
+def _by_server(observed: Observed, project: Project) -> list[SentRequest]:
+    found = []
+    for path, text in observed.records["served-miss"]:
+        found.append(SentRequest(**json.loads(text) | {"file": (path and _name(project, path)) or None}))
+    return found
+
+
+def served(observed: Observed, project: Project) -> list[str]:
+    return sorted({_name(project, path) for (path,) in observed.records["served"]} - {""})
 
 
 def unfollowed(observed: Observed) -> list[str]:
@@ -98,4 +109,4 @@ def unfollowed(observed: Observed) -> list[str]:
 
 
 def saw_a_recorder(observed: Observed) -> bool:
-    return any(observed.records[kind] for kind in ("cassette", "loaded", "sent", "looked-up"))
+    return any(observed.records[kind] for kind in ("cassette", "loaded", "sent", "looked-up", "serving"))

@@ -46,6 +46,7 @@ class Trace:
     saw_a_recorder: bool = True  # if not, the tests read their recordings in a way that shows no requests
     accessed: dict[str, bool] | None = None  # whether each recording's access time moved, where such times work
     status: int = 0
+    served: list[str] = field(default_factory=list)  # the recordings that `reccli serve` offered
 
     @cached_property
     def read(self) -> set[str]:
@@ -63,7 +64,7 @@ class Trace:
             )
         if self.accessed and not self.read:
             found.append("no recording was read; a build cache or a program built earlier may have stood in")
-        is_explained = bool(self.modules) and self.read == self.opened
+        is_explained = bool(self.modules or self.served) and self.read == self.opened
         if self.accessed and all(self.accessed.values()) and not is_explained:
             found.append(
                 "every recording was read; a tool that hashes, copies or loads them all would hide unused ones"
@@ -132,4 +133,5 @@ def _trace(document: Json) -> Trace:
         saw_a_recorder=document.get("saw_a_recorder", True),  # version 2 does not say
         accessed=None if document.get("accessed") is None else dict(document["accessed"]),
         status=document.get("status", 0),
+        served=list(document.get("served", ())),
     )

@@ -39,6 +39,9 @@ def build_trace(
     names = _names(project, observed.opened)
     fresh = [str(project.root / name) for name in sorted(names - before.keys()) if not find.is_never_entered(name)]
     opened = (names & before.keys()) | digest_recordings(project, filter(os.path.isfile, fresh)).keys()
+    served = plays.served(observed, project)
+    if accessed is not None:  # a server reads every file, so its own report takes the place of access times
+        accessed = accessed | {name: name in opened for name in served if name in before}
     modules = {}
     for path, tests in sorted(observed.tests.items()):
         if (name := project.name(path)) and (known := digest_of(project, path)):
@@ -63,6 +66,7 @@ def build_trace(
         plays.saw_a_recorder(observed),
         accessed,
         observed.status,
+        served,
     )
     _digest_replies(trace, project)
     return trace

@@ -70,9 +70,12 @@ def judge_recording(found: PruneCandidate, evidence: Evidence) -> Verdict:
 def _judge_without_a_reader(found: PruneCandidate, evidence: Evidence) -> Verdict:
     if found.path in evidence.kept:
         return Verdict(found, "it matches `keep` in the settings")
+    runs = evidence.runs
+    if runs.was_served(found.path):
+        need = Need.RUN if runs.find_unread_folder(found.path) else Need.A_PERSON
+        return Verdict(found, "not read by this run, but a test that did not run may ask the server for it", need=need)
     if not found.ownership.shared:
         return _OwnTest(found, evidence).verdict()
-    runs = evidence.runs
     if not runs.is_unread(found.path):
         return Verdict(found, found.ownership.shared, need=Need.A_PERSON if runs.traces else Need.RUN)
     need = Need.RUN if runs.find_unread_folder(found.path) else Need.A_PERSON

@@ -1,5 +1,6 @@
 """Parses a request into plain values, and measures how far apart two requests are."""
 
+import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import parse_qsl
@@ -69,6 +70,17 @@ class ParsedRequest:
         return self.conversation + json_text.readable(self.parameters, sort_keys=True)
 
     @cached_property
+    def key(self) -> bytes:
+        """A digest that two requests share if `compare_requests` finds no change outside their URLs.
+
+        It also has the ids of earlier replies that a request refers to, since they stand for a whole conversation.
+        """
+        earlier = {name: value for name, value in self.prompt.parameters.items() if name.startswith("previous_")}
+        parts = [self.method, self.model, self.messages, self.parameters, self.stored_names, earlier]
+        text = json_text.readable(_with_plain_numbers(parts), sort_keys=True)
+        return hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest()
+
+    @cached_property
     def call_ids(self) -> set[str | None]:
         return {call.id for message in self.prompt.messages for call in message.tool_calls}
 
@@ -78,13 +90,13 @@ class ParsedRequest:
 
     def words_apart(self, other: "ParsedRequest") -> float:
         """Return the share of words in which two requests differ, from 0 to 1."""
-        return Indel.normalized_distance(self._words, other._words)
+        return Indel.normalized_distance(self.words, other.words)
 
     def parameters_apart(self, other: "ParsedRequest") -> int:
         return len(self._leaves ^ other._leaves)
 
     @cached_property
-    def _words(self) -> list[str]:
+    def words(self) -> list[str]:
         """The words of the messages, or of the parameters if there are no messages.
 
         Only the two ends of a long prompt are kept, since aligning all of it would be slow.
@@ -102,6 +114,17 @@ class ParsedRequest:
             if not isinstance(value, dict | list):
                 leaves.add(f"{location}{value!r}")
         return leaves
+
+
+def _with_plain_numbers(value: Json) -> Json:
+    """Return a value with 1 in place of 1.0, which JavaScript cannot send."""
+    if isinstance(value, dict):
+        return {key: _with_plain_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_plain_numbers, value))
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value
 
 
 @dataclass(frozen=True)

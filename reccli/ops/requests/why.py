@@ -26,8 +26,10 @@ def explain_all(
     by_owner: dict[str | None, list[RecordedTurn]] = {}
     for recording in recordings:
         group = recording.turn_group
-        owner = group.test_id if group else runs.name(recording.file)
-        by_owner.setdefault(owner, []).extend(nearest.list_recorded_turns(recording, runs, masks_for(recording.file)))
+        turns = nearest.list_recorded_turns(recording, runs, masks_for(recording.file))
+        by_owner[runs.name(recording.file)] = turns
+        if group:
+            by_owner.setdefault(group.test_id, []).extend(turns)
     by_test: dict[tuple[str | None, str | None], list[SentRequest]] = {}
     for sent in requests:
         by_test.setdefault((sent.file, sent.test_id), []).append(sent)
@@ -81,9 +83,7 @@ def explain_among(sent: SentRequest, recordings: Iterable[Recording], masks_for:
     """Explain a request that comes from no trace."""
     turns = _list_untraced_turns(recordings, masks_for)
     ((request, near),) = find_nearest([sent], turns, Masks()).items()
-    explanation: Explanation | None = Explanation(sent, request.parsed, "no recording is near")
-    if near:
-        explanation = _explain(request, near, turns, lambda _: True)
+    explanation = _explain(request, near, turns, lambda _: True)
     return remedies.advise_all([explanation] if explanation else [])
 
 
@@ -105,11 +105,13 @@ def _explain(
     Return None if one holds it by now, or differs only in noise that replay does not mind.
     """
     sent, live = request.sent, request.parsed
+    if sent.refusal:
+        return Explanation(sent, live, sent.refusal)
     if named := [turn for turn in turns if sent.key and sent.key in turn.recording.file]:
         if has_changed(named[0].recording.file):
             return None
         return Explanation(sent, live, "its recording is not where the recorder looks; see `reccli check`", named[0])
-    if not turns:
+    if not turns and (sent.test_id or sent.file or sent.key):
         return Explanation(sent, live, "nothing is recorded for the test")
     if not near:
         return Explanation(sent, live, "no recording is near")
@@ -121,7 +123,7 @@ def _explain(
         return _explain_drift(unexplained, turn, changes)
     if changes := changes or compare_spelling(turn.asked, live):
         return _with_cause(unexplained, turn, changes)
-    if not sent.key and not sent.file:
+    if sent.is_served or not (sent.key or sent.file):
         return None
     return _explain_equal_miss(unexplained, turn, has_changed(turn.recording.file))
 

@@ -1,0 +1,120 @@
+"""The `serve` command, which answers HTTP requests from recordings."""
+
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Annotated
+
+from typer import Option
+
+from reccli.cli import options
+from reccli.cli.request_log import RequestLog
+from reccli.cli.run import Run, running
+from reccli.errors import ReccliError
+from reccli.ops.serve import forwarding
+from reccli.render import serve as view
+from reccli.workspace import Workspace
+from reccli.workspace.serving import LOOPBACK, Manners, Server, Serving
+
+EXAMPLES = (
+    "reccli serve tests/cassettes --port 8400",
+    "reccli serve tapes --run 'npm test'",
+    "reccli serve tapes --upstream https://api.openai.com --run 'npm test'",
+    "reccli adopt --run \"reccli serve tapes --run 'npm test'\"",
+)
+
+
+def command(
+    paths: options.Paths = None,
+    test_command: Annotated[
+        str | None,
+        Option("--run", metavar="COMMAND", help="Run a shell command against the server, then stop. A miss fails it."),
+    ] = None,
+    upstream: Annotated[
+        list[str] | None,
+        Option("--upstream", metavar="[API=]URL", help="Forward and record misses. Once for each API; default openai."),
+    ] = None,
+    port: Annotated[
+        int, Option("--port", metavar="N", min=0, max=65535, help="Default: any free port.", show_default=False)
+    ] = 0,
+    host: Annotated[
+        str | None, Option("--host", metavar="ADDRESS", help="Where to listen. Default: this machine only.")
+    ] = None,
+    pace: Annotated[
+        float, Option("--pace", metavar="SECONDS", min=0, max=3600, help="Wait this long between a stream's chunks.")
+    ] = 0,
+    allow_host: Annotated[
+        list[str] | None, Option("--allow-host", metavar="NAME", help="Answer to this host name too. Repeatable.")
+    ] = None,
+    allow_origin: Annotated[
+        list[str] | None, Option("--allow-origin", metavar="URL", help="Let this site's pages call it. Repeatable.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", "-n", help="Say what would be served and forwarded, and stop.")
+    ] = False,
+    full: options.Full = False,
+    as_json: options.AsJson = False,
+    color: options.Color = "auto",
+) -> None:
+    """Answer HTTP requests from recordings, for clients in any language."""
+    if upstream and (host or allow_host):
+        cause = f"{'--host' if host else '--allow-host'} and --upstream cannot be combined"
+        raise ReccliError(cause, "Other machines could then write cassettes, and reach the upstream.")
+    upstreams = forwarding.read_upstreams(upstream or ())
+    names = {name.lower() for name in [host or LOOPBACK, *(allow_host or ())]}
+    manners = Manners(names, {origin.rstrip("/") for origin in allow_origin or ()}, pace)
+    with running(color, full=full) as run:
+        serving = Serving(Workspace(paths, run), upstreams)
+        if dry_run:
+            serving.load()
+            _announce(run, serving, upstreams, full=full, verb="would serve")
+            return
+        log = RequestLog(run, as_json=as_json)
+        try:
+            with serving.listening(host or LOOPBACK, port, manners, log) as server:
+                if test_command is None:
+                    _print_address(run, server.address, as_json=as_json)
+                _announce(run, serving, upstreams, full=full)
+                log.start()
+                if test_command is None:
+                    _wait_for_a_signal()
+                else:
+                    run.status = server.run(test_command, on_standard_error=as_json)
+        finally:
+            log.finish()
+        _sum_up(run, server, has_a_command=test_command is not None)
+
+
+def _print_address(run: Run, address: str, *, as_json: bool) -> None:
+    if as_json:
+        run.write_json([{"address": address}])
+    else:
+        run.print(address)
+
+
+def _announce(run: Run, serving: Serving, upstreams: Mapping[str, str], *, full: bool, verb: str = "serving") -> None:
+    files = list(serving.catalog.files.values())
+    run.note(f"{verb} {view.describe_offer(files)}")
+    for api, url in upstreams.items():
+        assert serving.folder
+        run.note(f"misses of {api} go to {url}, and are recorded in {serving.folder.path}")
+    for warning in view.describe_obstacles(files, full=full):
+        run.warn(warning)
+    run.warn_of_many([f"cannot serve {error}" for error in serving.damaged])
+
+
+def _wait_for_a_signal() -> None:
+    with suppress(KeyboardInterrupt):  # which is how a server is meant to stop
+        while True:
+            time.sleep(3600)
+
+
+def _sum_up(run: Run, server: Server, *, has_a_command: bool) -> None:
+    counts = server.answering.counts
+    if has_a_command and not counts:
+        run.warn("no request arrived; a client that is given its own base URL passes the server by")
+        return
+    run.note(view.sum_up(counts))
+    if has_a_command and not run.status and server.answering.count_failures():
+        run.note("the command passed, but not every request has a recording", "error")
+        run.found()

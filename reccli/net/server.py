@@ -1,0 +1,69 @@
+"""Listens for HTTP requests in a thread of its own, using uvicorn. `net/application.py` answers them."""
+
+import logging
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+
+from reccli.errors import ReccliError, os_cause
+from reccli.net.application import Application
+
+LOOPBACK = "127.0.0.1"
+
+_WILDCARDS = {"0.0.0.0": LOOPBACK, "::": "::1"}
+_BACKLOG = 1024
+_IDLE_SECONDS = 3600  # a client that reuses a connection just as the server closes it gets an error
+_SECONDS_TO_STOP = 1
+
+
+class Listener:
+    """A port. It is taken before any recording is read, so that trouble with it shows at once."""
+
+    def __init__(self, host: str, port: int) -> None:
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            self._socket = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+        except (OSError, TypeError) as error:
+            cause = os_cause(error).partition(" (while")[0] if isinstance(error, OSError) else "it is no host name"
+            raise ReccliError(f"cannot listen on {host}, port {port}: {cause}") from None
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)  # connections inherit it
+        self.host = _WILDCARDS.get(host, host)
+        self.port: int = self._socket.getsockname()[1]
+
+    @property
+    def address(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"http://{host}:{self.port}"
+
+    @contextmanager
+    def serving(self, application: Application) -> Iterator[None]:
+        """Answer requests within the block."""
+        logging.getLogger("uvicorn.error").disabled = True  # it takes a stream that is cut on purpose for a fault
+        config = uvicorn.Config(
+            application,
+            loop="asyncio",
+            http="h11",
+            ws="none",
+            interface="asgi3",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            date_header=False,
+            backlog=_BACKLOG,
+            timeout_keep_alive=_IDLE_SECONDS,
+        )
+        config.load()
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=([self._socket],), daemon=True)
+        thread.start()
+        try:
+            yield
+            application.wait_for_threads()
+        finally:
+            server.should_exit = server.force_exit = True  # a client that stalls must not hold it up
+            thread.join(_SECONDS_TO_STOP)

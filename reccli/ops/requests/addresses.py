@@ -1,0 +1,55 @@
+"""Decides whether two URLs mean the same endpoint, whichever server and base URL each client was given."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote
+
+from reccli.ops.secrets import names
+
+_ORIGIN = re.compile(r"(?:\w+://)?[^/?]*")  # a scrubber may have left a placeholder there
+_VERSION = re.compile(r"v\d+(?:-?(?:alpha|beta)\d*)?")
+_OF_THE_CLIENT = re.compile(r"api-version=.*|alt=sse")  # these change no reply, and neither does a credential
+
+
+class Address(NamedTuple):
+    path: str
+    steps: tuple[str, ...]  # without the versions
+    resource: tuple[str, ...]  # the steps after the last version
+    query: tuple[tuple[str, str], ...]
+
+    def agrees_with(self, other: "Address", *, has_body: bool) -> bool:
+        """Tell whether one path ends with the other, and the queries are equal.
+
+        With no body to tell them apart, `/v1/files` must not pass for the end of `/v1/vector_stores/1/files`.
+        """
+        shorter, longer = sorted((self, other), key=lambda address: len(address.steps))
+        if self.query != other.query or longer.steps[-len(shorter.steps) :] != shorter.steps:
+            return False
+        return has_body or len(longer.resource) <= len(shorter.steps)
+
+
+def origin_of(url: str) -> str:
+    found = _ORIGIN.match(url)
+    return found[0] if found else ""
+
+
+def without_origin(url: str) -> str:
+    return url.removeprefix(origin_of(url))
+
+
+def read_address(url: str) -> Address:
+    path, _, query = without_origin(url).partition("#")[0].partition("?")
+    steps: list[str] = []
+    resource: list[str] = []
+    for step in filter(None, unquote(path).split("/")):
+        if _VERSION.fullmatch(step):
+            resource = []
+        else:
+            steps.append(step)
+            resource.append(step)
+    parameters = sorted(filter(_counts, parse_qsl(query, keep_blank_values=True)))
+    return Address(path, tuple(steps), tuple(resource), tuple(parameters))
+
+
+def _counts(parameter: tuple[str, str]) -> bool:
+    return not _OF_THE_CLIENT.fullmatch("=".join(parameter)) and not names.is_private(parameter[0])

@@ -1,0 +1,1 @@
+"""The operations of `serve`: finding the recording that answers a request, explaining a miss, and forwarding one."""

@@ -1,0 +1,116 @@
+"""Reduces a recording to what a server needs for finding its requests. A reply is read when it is first asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from zlib import crc32
+
+from reccli.containers.protocol import Ownership, StoredExchange
+from reccli.errors import ReccliError
+from reccli.model import Request
+from reccli.ops.requests import addresses
+from reccli.ops.requests.addresses import Address
+from reccli.ops.requests.parsed_request import ParsedRequest, RequestReader
+from reccli.ops.requests.why import MasksFor
+from reccli.recording import playback
+from reccli.recording.exchanges import LocatedExchange
+from reccli.recording.reading import Recording
+from reccli.wire import json_text
+
+_CHARACTERS = 0xD800  # all before the surrogates
+
+
+class MaskedRequest(NamedTuple):
+    """What is kept of a parsed request, which was read under its recorder's masks and the user's."""
+
+    key: bytes
+    address: Address
+    model: str | None
+    sketch: str
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One recorded request, and the place of its exchange."""
+
+    file: str
+    position: int
+    owner: str  # its test, or else its file
+    method: str
+    url: str
+    address: Address
+    spelling: str  # of the body
+    masked: MaskedRequest
+    obstacle: str | None  # why its response cannot be sent
+
+    def read_request(self) -> Request:
+        return Request(self.method, addresses.without_origin(self.url), body=json_text.parse_or_keep(self.spelling))
+
+    def find_in(self, recording: Recording) -> list[LocatedExchange]:
+        """Return what was read from its exchange. Raise an error if the file no longer has the request there."""
+        for stored in recording.stored.exchanges[self.position : self.position + 1]:
+            request = _read_request(recording, stored)
+            if (request.method, request.url, spell(request)) == (self.method, self.url, self.spelling):
+                return recording.located_by_position[self.position]
+        raise ReccliError("it has changed since the server started", "Start the server again.", file=self.file)
+
+
+class ServedFile(NamedTuple):
+    path: str
+    size: int  # in exchanges
+    test_id: str | None
+    ownership: Ownership
+    reader: RequestReader
+    entries: Sequence[Entry]
+    obstacles: Sequence[str]  # one for each exchange that cannot be served
+
+
+def read_served_file(masks_for: MasksFor, recording: Recording, first_position: int = 0) -> ServedFile:
+    reader = RequestReader(recording.container, masks_for(recording.file))
+    entries, obstacles = [], []
+    for position, stored in enumerate(recording.stored.exchanges):
+        request = _read_request(recording, stored)
+        if not request.url or (request.body is None and _is_model_call(recording, position)):
+            obstacles.append("the request was not recorded as HTTP")
+            continue
+        entry = Entry(
+            file=recording.file,
+            position=first_position + position,
+            owner=recording.test_id or recording.file,
+            method=request.method or "",
+            url=request.url,
+            address=addresses.read_address(request.url),
+            spelling=spell(request),
+            masked=_mask(reader, request),
+            obstacle=playback.find_obstacle(recording.container, stored),
+        )
+        entries.append(entry)
+    obstacles += [entry.obstacle for entry in entries if entry.obstacle]
+    size = first_position + len(recording.stored.exchanges)
+    return ServedFile(recording.file, size, recording.test_id, recording.ownership(), reader, entries, obstacles)
+
+
+def _read_request(recording: Recording, stored: StoredExchange) -> Request:
+    method = stored.method or ("GET" if stored.request is None else "POST")
+    return recording.container.as_sent(Request(method.upper(), stored.url, body=stored.request))
+
+
+def _is_model_call(recording: Recording, position: int) -> bool:
+    is_post = recording.stored.exchanges[position].method != "GET"  # a stored reply may be fetched again
+    return is_post and any(each.exchange.is_model_call for each in recording.located if each.position == position)
+
+
+def _mask(reader: RequestReader, request: Request) -> MaskedRequest:
+    parsed = reader.read(Request(request.method, addresses.without_origin(request.url or ""), body=request.body))
+    return MaskedRequest(parsed.key, addresses.read_address(parsed.url or ""), parsed.model, make_sketch(parsed))
+
+
+def spell(request: Request) -> str:
+    """Return a request's body as a text that does not depend on the order of its keys, or on its spacing."""
+    return json_text.readable(request.body, sort_keys=True)
+
+
+def make_sketch(request: ParsedRequest) -> str:
+    """Return a text with one character for each word, so that thousands of prompts can be compared in milliseconds."""
+    words = " ".join(request.words).encode("utf-8", "surrogatepass").split()
+    return "".join([chr(checksum % _CHARACTERS) for checksum in map(crc32, words)])

@@ -1,0 +1,42 @@
+"""What became of a request, and the response that tells a client of a miss."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from reccli.model.http import Playback
+from reccli.ops.requests.explanation import Explanation
+from reccli.wire import json_text
+
+
+class Fate(Enum):
+    PLAYED = "played"
+    RECORDED = "recorded"
+    MISSED = "missed"
+    NOT_RECORDED = "not recorded"  # it was forwarded, but what came back is not worth replaying
+    REFUSED = "refused"
+
+
+@dataclass(frozen=True)
+class Handled:
+    fate: Fate
+    method: str
+    path: str  # without the query, which may hold a key
+    status: int
+    name: str | None = None  # the cassette or test that the URL asked for
+    file: str | None = None
+    position: int | None = None
+    cause: str = ""
+    explanation: Explanation | None = None
+    not_forwarded: str = ""  # why a miss went to no upstream, although there is one
+
+    @property
+    def is_failure(self) -> bool:
+        """Whether a request of the tests went unanswered. One that is kept out as a stranger's does not count."""
+        return self.fate is Fate.MISSED or (self.fate is Fate.REFUSED and self.status != 403)
+
+
+def make_refusal(status: int, text: str) -> Playback:
+    """Return an error whose text every SDK shows, since each looks for it in another place."""
+    error = {"type": "reccli_miss", "code": "reccli_miss", "message": text}
+    headers = {"content-type": "application/json", "x-amzn-errortype": "ReccliMiss", "x-should-retry": "false"}
+    return Playback(status, headers, json_text.dump({"type": "error", "error": error, "message": text}))

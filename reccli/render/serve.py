@@ -1,0 +1,82 @@
+"""The lines that `serve` prints, and the text with which it answers a miss."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+from reccli.model import Json
+from reccli.ops.serve.entries import ServedFile
+from reccli.ops.serve.events import Fate, Handled
+from reccli.plurals import counted
+from reccli.render import why
+from reccli.render.screen import Screen
+from reccli.render.words import one_line
+
+_STYLES = {
+    Fate.PLAYED: "green",
+    Fate.RECORDED: "cyan",
+    Fate.MISSED: "bold red",
+    Fate.NOT_RECORDED: "yellow",
+    Fate.REFUSED: "red",
+}
+
+
+def describe_offer(files: Iterable[ServedFile]) -> str:
+    sizes = [sum(not entry.obstacle for entry in file.entries) for file in files]
+    return f"{counted(sum(sizes), 'exchange')} in {counted(sum(map(bool, sizes)), 'file')}"
+
+
+def describe_obstacles(files: Iterable[ServedFile], *, full: bool) -> Iterator[str]:
+    """Yield a warning for each reason why some exchanges cannot be served."""
+    by_reason: dict[str, Counter[str]] = {}
+    for file in files:
+        for reason in file.obstacles:
+            by_reason.setdefault(reason, Counter())[file.path] += 1
+    for reason, counts in by_reason.items():
+        paths = list(counts)
+        if len(paths) > 2 and not full:
+            paths[1:] = [f"and {len(paths) - 1:,} more files (--full)"]
+        yield "\n  ".join([f"cannot serve {counted(counts.total(), 'exchange')}: {reason}", *map(one_line, paths)])
+
+
+def request(screen: Screen, handled: Handled) -> None:
+    detail = handled.cause or f"{handled.file} #{handled.position}"
+    call = f" {handled.status} {handled.method} {handled.path}  "
+    screen.line((f"{handled.fate.value:<8}", _STYLES[handled.fate]), call, (detail, "" if handled.cause else "dim"))
+    _details(screen, handled)
+
+
+def _details(screen: Screen, handled: Handled) -> None:
+    if handled.explanation and handled.explanation.nearest:
+        screen.line((f"    nearest: {why.label(handled.explanation.nearest)}", "dim"))
+        why.changes(screen, handled.explanation, full=False)
+    if handled.not_forwarded:
+        screen.line((f"    not forwarded: {handled.not_forwarded}", "yellow"))
+
+
+def explain_miss(handled: Handled) -> str:
+    """Return the text for a client. Its first line stands alone, since some SDKs run the lines together."""
+    lines = [f"reccli has no answer to {handled.method} {one_line(handled.path)}: {one_line(handled.cause)}\n"]
+    _details(Screen(lines.append, width=0, color=False, fit=False), handled)
+    return "".join(lines).rstrip("\n")
+
+
+def sum_up(counts: Mapping[Fate, int]) -> str:
+    parts = [f"{counts[fate]:,} {fate.value}" for fate in Fate if counts.get(fate)]
+    return f"{counted(sum(counts.values()), 'request')}: {', '.join(parts)}" if parts else "no request arrived"
+
+
+def as_json(handled: Handled) -> Json:
+    explained = why.as_json(handled.explanation) if handled.explanation else {}
+    return {
+        "result": handled.fate.value,
+        "method": handled.method,
+        "path": handled.path,
+        "name": handled.name,
+        "status": handled.status,
+        "file": handled.file,
+        "exchange": handled.position,
+        "cause": handled.cause or None,
+        "nearest": explained.get("nearest"),
+        "changes": explained.get("changes", []),
+        "not_forwarded": handled.not_forwarded or None,
+    }

@@ -1,0 +1,113 @@
+"""Forwards a miss to its upstream, passes the reply on as it comes, and then records it."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import NamedTuple
+
+from reccli.containers import new_cassettes
+from reccli.errors import ReccliError
+from reccli.evidence.runs.serve_log import ServeLog
+from reccli.files.cassette_folder import CassetteFolder
+from reccli.files.settings import SettingsFinder
+from reccli.model.http import Cut, HttpRequest, HttpResponse, Playback, Relay
+from reccli.net import client
+from reccli.net.client import Broken, Client
+from reccli.ops.rerun import answers
+from reccli.ops.serve import entries, events, forwarding
+from reccli.ops.serve.catalog import Catalog
+from reccli.ops.serve.events import Fate, Handled
+from reccli.ops.serve.routing import Routed
+from reccli.recording import playback
+from reccli.workspace import policies
+
+_SECONDS_OF_SILENCE = 600  # as long as the SDKs wait
+_BAD_GATEWAY = 502
+
+
+class _Call(NamedTuple):
+    routed: Routed
+    outgoing: HttpRequest
+    name: str
+    path: str  # of its cassette
+
+    @property
+    def mark(self) -> int:
+        """What a retry of the call has in common with it."""
+        return hash((self.path, self.outgoing.method, self.outgoing.url, self.outgoing.body))
+
+
+class Forwarding:
+    def __init__(
+        self,
+        upstreams: Mapping[str, str],
+        folder: CassetteFolder,
+        settings: SettingsFinder,
+        catalog: Catalog,
+        log: ServeLog,
+        tell: Callable[[Handled], None],
+    ) -> None:
+        self._upstreams = upstreams
+        self._folder = folder
+        self._settings = settings
+        self._catalog = catalog
+        self._log = log
+        self._tell = tell
+        self._tls = client.make_tls_context(max(upstreams.values()))  # an https address, if there is one
+        self._lock = threading.Lock()
+        self.unrecorded: set[int] = set()  # the calls whose last try was not recorded
+
+    def forward(self, routed: Routed) -> Playback | Relay:
+        """Send a request on. Raise an error, and send nothing, if it has no upstream or no cassette to go to."""
+        outgoing = forwarding.address_to_upstream(routed.http, self._upstreams)
+        name = forwarding.DEFAULT_NAME if routed.name is None else routed.name
+        call = _Call(routed, outgoing, name, self._folder.locate(name))
+        try:
+            with ExitStack() as opening:
+                connection = opening.enter_context(closing(Client(outgoing.url, self._tls, _SECONDS_OF_SILENCE)))
+                head, chunks = opening.enter_context(connection.stream(outgoing))
+                relayed = self._relay(call, head, chunks, opening.pop_all())
+        except Broken as error:
+            cause = self._give_up(call, _BAD_GATEWAY, error)
+            return events.make_refusal(_BAD_GATEWAY, f"reccli got no reply from the upstream: {cause}")
+        return Relay(head.status, playback.select_headers(head.headers), relayed)
+
+    def _relay(self, call: _Call, head: HttpResponse, chunks: Iterator[bytes], opened: ExitStack) -> Iterator[bytes]:
+        body = bytearray()
+        try:
+            with opened:
+                for chunk in chunks:
+                    body += chunk
+                    yield chunk
+        except Broken as error:
+            self._give_up(call, head.status, error)
+            raise Cut from None
+        try:
+            position = self._record(call, head._replace(body=bytes(body)))
+        except ReccliError as error:
+            self._give_up(call, head.status, error)
+            return
+        self.unrecorded.discard(call.mark)
+        self._tell(call.routed.describe(Fate.RECORDED, head.status, file=call.path, position=position))
+
+    def _record(self, call: _Call, response: HttpResponse) -> int:
+        """Append an exchange to its cassette, and return its position."""
+        policy = policies.policy_for_file(self._settings, call.path)
+        recording = forwarding.make_cassette(call.path, call.outgoing, response, policy)
+        with self._lock:
+            position = self._folder.append(call.path, *new_cassettes.split(recording.data))
+            served = entries.read_served_file(partial(policies.masks_for_file, self._settings), recording, position)
+            if not recording.exchanges[0].is_model_call:  # a job that is polled must be asked again
+                served = served._replace(entries=[])
+            self._catalog.add([call.name], served)
+        self._log.note_used(call.path, served.size)
+        return position
+
+    def _give_up(self, call: _Call, status: int, error: ReccliError) -> str:
+        cause = str(error) if error.file else error.cause
+        for key in forwarding.list_keys(call.outgoing):
+            cause = answers.without_key(cause, key)
+        self.unrecorded.add(call.mark)
+        self._tell(call.routed.describe(Fate.NOT_RECORDED, status, cause=cause))
+        return cause

@@ -1,0 +1,110 @@
+"""`serve --run`, alone and under the commands that trace it. The client is curl, which no probe can see into."""
+
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests import servers
+from tests.serve.support import CHAT, tape
+from tests.servers import Reply
+from tests.support import commit_all, completion, llama_stack, needs, only, posix_only, prompt, reccli, record, save
+
+pytestmark = [posix_only, needs("curl")]
+
+
+def curl(body, name=None):
+    prefix = f"/cassette/{name}" if name else ""
+    return f'curl -s -o /dev/null "$RECCLI_URL"{prefix}{CHAT} -d {shlex.quote(json.dumps(body))}'
+
+
+def serving(command, folder="tapes"):
+    return "--run", shlex.join(["reccli", "serve", folder, "--run", command])
+
+
+def variables(*options, **given):
+    result = reccli("serve", "tapes", *options, "--run", "env", env=given)
+    return dict(line.partition("=")[::2] for line in result.out.splitlines())
+
+
+def test_the_sdks_are_pointed_at_the_server():
+    tape("a", "Six")
+    found = variables(OPENAI_BASE_URL="http://127.0.0.1:9", ANTHROPIC_API_KEY="mine", no_proxy="corp", NO_PROXY="")
+    url = found["RECCLI_URL"]
+    assert (found["OPENAI_BASE_URL"], found["ANTHROPIC_BASE_URL"], found["OLLAMA_HOST"]) == (f"{url}/v1", url, url)
+    assert (found["OPENAI_API_KEY"], found["ANTHROPIC_API_KEY"]) == ("reccli-dummy-key", "mine")
+    assert found["NO_PROXY"] == found["no_proxy"] == "corp,127.0.0.1"
+    assert "OPENAI_API_KEY" not in variables("--upstream", "http://127.0.0.1:9")
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "said"),
+    [
+        (curl(prompt()), 0, "1 request: 1 played"),
+        (curl(prompt()) + "; exit 7", 7, "1 request: 1 played"),
+        (curl(prompt(seed=1)), 1, "the command passed, but not every request has a recording"),
+        (curl(prompt(seed=1)) + "; exit 7", 7, "1 missed"),
+        ("true", 0, "warning: no request arrived"),
+    ],
+)
+def test_the_exit_status(command, status, said):
+    tape("a", "Six")
+    result = reccli("serve", "tapes", "--run", command)
+    assert (result.status, result.out, said in result.err) == (status, "", True)
+
+
+@pytest.mark.parametrize(("tries", "status"), [(1, 1), (2, 0)])
+def test_a_forwarded_request_fails_the_run_unless_a_retry_is_recorded(tries, status):
+    with servers.serving() as upstream:
+        upstream.answer = lambda request: servers.echo(request) if upstream.received[1:] else Reply({}, 429)
+        command = ";".join([curl(prompt())] * tries)
+        assert reccli("serve", "tapes", "--upstream", upstream.url, "--run", command).status == status
+
+
+def test_with_json_the_commands_output_stays_off_standard_output():
+    tape("a", "Six")
+    result = reccli("serve", "tapes", "--json", "--run", f"echo noise; {curl(prompt())}")
+    assert ([row["result"] for row in result.rows], "noise" in result.err) == (["played"], True)
+
+
+def test_a_trace_has_what_was_played_and_missed_and_no_key():
+    key = "sk-proj-" + "a1B2" * 8
+    for name in ("played", "missed", "unplayed", "twin", "rival"):
+        tape(name, name, request=prompt({"rival": "twin"}.get(name, name) + " tide"))
+    calls = [curl(prompt("played tide")), curl(prompt("missed tide", user=key), "missed"), curl(prompt("twin tide"))]
+    assert reccli("trace", "-o", "t.json", "--", "reccli", "serve", "tapes", "--run", ";".join(calls)).status == 1
+    assert key not in Path("t.json").read_text()
+    missed, ambiguous = reccli("why", "--trace", "t.json", "--json").rows
+    assert (missed["cause"], missed["nearest"]["file"]) == ("`user` added", "tapes/missed.yaml")
+    assert "hold different replies" in ambiguous["cause"]
+    rows = reccli("prune", "--trace", "t.json", "--json").rows
+    assert [(row["file"], row["unread"]) for row in rows if row["verdict"] != "used"] == [("tapes/unplayed.yaml", True)]
+
+
+def test_an_unplayed_file_is_never_deleted_even_if_its_python_test_is_gone():
+    save("tests/test_a.py", "def test_a(): ...")
+    for name in ("test_a", "test_gone"):
+        save(f"tests/cassettes/test_a/{name}.yaml", tape(name, "Six", request=prompt(name)).read_bytes())
+    commit_all()
+    assert reccli("prune", "tests").status == 1
+    result = reccli("prune", "tests", "--delete", "--force", *serving(curl(prompt("test_a")), "tests"))
+    assert "test_gone.yaml" in result.out
+    assert Path("tests/cassettes/test_a/test_gone.yaml").exists()
+
+
+def test_adopt_mends_a_cassette_and_keeps_its_url():
+    path = tape("a", "Six", url="https://api.example.com/openai" + CHAT)
+    result = reccli("adopt", *serving(curl(prompt(seed=7))))
+    assert (result.status, result.out.splitlines()[-1]) == (0, "1 test mended")
+    assert (only(path).request.url, only(path).request.body) == (
+        "https://api.example.com/openai" + CHAT,
+        prompt(seed=7),
+    )
+
+
+def test_adopt_gives_a_file_that_is_named_by_its_request_a_copy_in_the_recorders_own_form():
+    old = record(llama_stack(completion("Six"), prompt(extra_body={"top_k": 3})), "tapes")
+    assert reccli("adopt", *serving(curl(prompt(top_k=3, seed=7)))).status == 0
+    (new,) = set(Path("tapes").iterdir()) - {old}
+    assert (only(new).request.body, old.exists()) == (prompt(extra_body={"top_k": 3}, seed=7), True)
