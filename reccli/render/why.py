@@ -1,6 +1,5 @@
 """Prints the report of `why`, grouped by cause."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 
@@ -111,7 +110,7 @@ def _masking(screen: Screen, explained: Explanation) -> None:
 
 
 def _command(screen: Screen, *arguments: str) -> None:
-    screen.line((f"  {shlex.join(['reccli', *arguments])}", "cyan"))
+    screen.line((f"  {words.shell_command('reccli', *arguments)}", "cyan"))
 
 
 def _request(screen: Screen, explained: Explanation, *, full: bool) -> None:

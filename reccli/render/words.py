@@ -8,6 +8,7 @@ from reccli.model import Exchange, probability
 # Control characters, bidirectional overrides, Unicode's own line breaks, and lone surrogates.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _UNSAFE = re.compile(f"[\0-\x08\x0b-\x1f]|{_UNSAFE_IN_JSON.pattern}")
+_HAS_ONLY_SINGLE_QUOTES = re.compile(r"(?=.*')[\w ',./:=@-]+")
 
 
 def safe(text: str) -> str:
@@ -31,6 +32,13 @@ def safe_json(text: str) -> str:
 def quoted(text: str) -> str:
     """Put a token or a piece of text in quotes, so that its spaces and line breaks are visible."""
     return '"' + one_line(text).replace('"', '\\"') + '"'
+
+
+def shell_command(*words: str) -> str:
+    """Quote some words for a POSIX shell. A command within the command goes in double quotes, if those are safe."""
+    import shlex
+
+    return " ".join(f'"{word}"' if _HAS_ONLY_SINGLE_QUOTES.fullmatch(word) else shlex.quote(word) for word in words)
 
 
 def percent(logprob: float | None) -> str:

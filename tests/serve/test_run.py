@@ -9,7 +9,19 @@ import pytest
 from tests import servers
 from tests.serve.support import CHAT, tape
 from tests.servers import Reply
-from tests.support import commit_all, completion, llama_stack, needs, only, posix_only, prompt, reccli, record, save
+from tests.support import (
+    commit_all,
+    completion,
+    llama_stack,
+    needs,
+    only,
+    posix_only,
+    prompt,
+    reccli,
+    record,
+    run,
+    save,
+)
 
 pytestmark = [posix_only, needs("curl")]
 
@@ -91,6 +103,14 @@ def test_an_unplayed_file_is_never_deleted_even_if_its_python_test_is_gone():
     result = reccli("prune", "tests", "--delete", "--force", *serving(curl(prompt("test_a")), "tests"))
     assert "test_gone.yaml" in result.out
     assert Path("tests/cassettes/test_a/test_gone.yaml").exists()
+
+
+def test_the_command_that_why_prints_is_quoted_plainly_and_works():
+    tape("a", "Six")
+    save("test.sh", curl(prompt(seed=7)))
+    printed = reccli("why", *serving("sh test.sh")).out.splitlines()[-1]
+    assert printed == """  reccli adopt --run "reccli serve tapes --run 'sh test.sh'\""""
+    assert run(printed, shell=True).status == 0
 
 
 def test_adopt_mends_a_cassette_and_keeps_its_url():
