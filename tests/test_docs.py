@@ -28,6 +28,15 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.DOTALL | re.MULTILINE)
 
 
+def check_examples(block, **variables):
+    """Run each command of a block, and compare what it prints. `...` stands for lines left out."""
+    for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+        command, *expected = example.splitlines()
+        output = run("bash", "-c", f"exec 2>&1; {command}", env={"COLUMNS": "80", **variables}).out
+        pattern = "".join("(?:.*\n)*?" if line == "..." else re.escape(line) + "\n" for line in expected)
+        assert re.fullmatch(pattern, output.removesuffix("\n") + "\n" if output else ""), f"{command}\n{output}"
+
+
 @pytest.mark.parametrize("path", GENERATED)
 def test_generated_files_are_current(path):
     assert (ROOT / path).read_text("utf-8") == GENERATED[path](), "run `python -m tests.regenerate`"
@@ -36,15 +45,11 @@ def test_generated_files_are_current(path):
 @needs("bash")
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")])
 def test_the_examples_print_what_they_show(page):
-    """A page's examples run in order, in a repository with the fixtures. `...` stands for lines left out."""
+    """A page's examples run in order, in a repository with the fixtures."""
     shutil.copytree(FIXTURES, "fixtures")
     commit_all()
     for block in blocks(page, "console"):
-        for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
-            command, *expected = example.splitlines()
-            output = run("bash", "-c", f"exec 2>&1; {command}", env={"COLUMNS": "80"}).out
-            pattern = "".join("(?:.*\n)*?" if line == "..." else re.escape(line) + "\n" for line in expected)
-            assert re.fullmatch(pattern, output.removesuffix("\n") + "\n" if output else ""), f"{command}\n{output}"
+        check_examples(block)
 
 
 @pytest.mark.parametrize("page", PAGES)

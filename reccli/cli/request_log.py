@@ -9,7 +9,7 @@ from reccli.ops.serve.events import Handled
 from reccli.render import serve as view
 
 _MOST_WAITING = 10_000
-_SECONDS_BETWEEN_LOOKS = 0.05
+_SECONDS_BETWEEN_LOOKS = 0.02
 _SECONDS_TO_FINISH = 5
 
 

@@ -74,7 +74,7 @@ class Answering:
         misses.load_libraries()
 
     def answer_at_once(self, request: HttpRequest) -> Playback | None:
-        if len(request.body) > _QUICK_BYTES or "content-encoding" in request.headers:
+        if len(request.body) > _QUICK_BYTES or request.body[:1] not in b"{":  # anything else may be packed
             return None
         try:
             routed = routing.route(request)

@@ -41,7 +41,15 @@ def command(
         str | None, Option("--host", metavar="ADDRESS", help="Where to listen. Default: this machine only.")
     ] = None,
     pace: Annotated[
-        float, Option("--pace", metavar="SECONDS", min=0, max=3600, help="Wait this long between a stream's chunks.")
+        float,
+        Option(
+            "--pace",
+            metavar="SECONDS",
+            min=0,
+            max=3600,
+            help="Wait this long between a stream's chunks.",
+            show_default=False,
+        ),
     ] = 0,
     allow_host: Annotated[
         list[str] | None, Option("--allow-host", metavar="NAME", help="Answer to this host name too. Repeatable.")
@@ -94,7 +102,7 @@ def _print_address(run: Run, address: str, *, as_json: bool) -> None:
 
 def _announce(run: Run, serving: Serving, upstreams: Mapping[str, str], *, full: bool, verb: str = "serving") -> None:
     files = list(serving.catalog.files.values())
-    run.note(f"{verb} {view.describe_offer(files)}")
+    run.note(f"{verb} {view.describe_offer(files)}" if files else "nothing is recorded yet")
     for api, url in upstreams.items():
         assert serving.folder
         run.note(f"misses of {api} go to {url}, and are recorded in {serving.folder.path}")
