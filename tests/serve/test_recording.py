@@ -81,6 +81,8 @@ def test_a_stream_is_passed_on_as_it_comes_and_recorded_though_the_client_leaves
         assert b"Low" in connection.getresponse().readline()
     assert not RECORDED.exists()
     server.process.terminate()
+    server.process.join(0.5)
+    assert server.process.is_alive()
     gate.set()
     server.process.join(30)
     assert only(RECORDED).choices[0].text == "Low tide is at six"
