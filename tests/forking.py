@@ -19,7 +19,7 @@ IS_AVAILABLE = "forkserver" in multiprocessing.get_all_start_methods()
 
 _TIMEOUT_SECONDS = 120
 _SLOW_IMPORTS = [
-    *("deepdiff", "jsonpath_ng.ext.parser", "rapidfuzz.distance", "regex", "ahocorasick_rs", "pathspec"),
+    *("deepdiff", "jsonpath_ng.ext.parser", "rapidfuzz.distance", "regex", "pathspec"),
     *("tomllib", "tomlkit", "brotli", "zstandard", "email.policy", "concurrent.futures.process"),
     *("jsonschema", "httpcore", "yaml", "rich.progress", "uvicorn.protocols.http.h11_impl", "uvicorn.lifespan.off"),
 ]

@@ -62,7 +62,7 @@ def repeated_in_requests(ids: set[str], documents: Iterable[Json]) -> set[str]:
     """
     if not ids:
         return set()
-    literals, found = Literals(ids, overlapping=True), set[str]()
+    literals, found = Literals(ids), set[str]()
     for text in _request_texts(documents):
         if any(id_ not in found for _, id_ in literals.find(text)):
             found.update(ids.intersection(_words(text)))

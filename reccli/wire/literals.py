@@ -1,36 +1,74 @@
-"""Finds any number of fixed strings in one pass over a text."""
+"""Finds every place in a text where any of some fixed strings stands.
 
-from collections.abc import Iterable, Iterator
+The libraries for this are compiled, and have no wheels for some of the machines that the hooks install on.
+"""
 
-BLOCK = 1 << 20  # the library holds all of a block's hits at once, and aborts if memory runs out
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+_MOST_SOUGHT_ONE_BY_ONE = 200
+_MARK = re.compile(r"[-_.]")
 
 
 class Literals:
-    def __init__(self, literals: Iterable[str], *, overlapping: bool = False) -> None:
-        """Prepare the search.
+    def __init__(self, literals: Iterable[str]) -> None:
+        self._literals = list(dict.fromkeys(filter(None, literals)))
+        self._shortest = min(map(len, self._literals), default=0)
+        self._by_start: dict[str, list[str]] = {}
+        for literal in self._literals:
+            self._by_start.setdefault(literal[: self._shortest], []).append(literal)
 
-        Unless hits may be `overlapping`, the first and longest wins, which is several times as fast.
-        """
-        from ahocorasick_rs import BytesAhoCorasick, MatchKind
+    def find(self, text: str) -> list[tuple[int, str]]:
+        """Return the offset and the literal of each hit, in order. Hits may overlap."""
+        if len(self._literals) > _MOST_SOUGHT_ONE_BY_ONE:
+            return sorted(self._find_by_start(text))
+        present = [literal for literal in self._literals if literal in text]
+        return sorted(hit for literal in present for hit in _find_one(literal, text))
 
-        self._literals = list(filter(None, literals))
-        self._longest = max(map(len, self._literals), default=0)
-        self._overlapping = overlapping
-        kind = MatchKind.Standard if overlapping else MatchKind.LeftmostLongest
-        self._automaton = BytesAhoCorasick(map(_byte_for_character, self._literals), kind)
-
-    def find(self, text: str) -> Iterator[tuple[int, str]]:
-        """Yield the offset and the literal of each hit in a text."""
-        for offset in range(0, len(text), BLOCK):
-            block = _byte_for_character(text[offset : offset + BLOCK + self._longest])
-            for index, start, _ in self._automaton.find_matches_as_indexes(block, self._overlapping):
-                if start < BLOCK and text.startswith(self._literals[index], offset + start):
-                    yield offset + start, self._literals[index]
+    def _find_by_start(self, text: str) -> Iterator[tuple[int, str]]:
+        """Look up what starts at each offset, which takes no longer for thousands of literals than for a few."""
+        for offset in range(len(text) - self._shortest + 1):
+            for literal in self._by_start.get(text[offset : offset + self._shortest], ()):
+                if text.startswith(literal, offset):
+                    yield offset, literal
 
 
-def _byte_for_character(text: str) -> bytes:
-    """Encode a text with one byte for each character, so that offsets stay the same.
+class Prefixes:
+    """Dozens of short literals, to be found in megabytes of base64.
 
-    A character that does not fit becomes `?`, which is why each hit is checked.
+    Most hold a mark that base64 lacks, as `sk-` does. One pass for each mark finds all the literals that have it.
     """
-    return text.encode("latin-1", "replace")
+
+    def __init__(self, literals: Collection[str]) -> None:
+        self._plain = Literals(literal for literal in literals if not _MARK.search(literal))
+        self._by_mark: dict[str, list[str]] = {}
+        for literal in literals:
+            if mark := _MARK.search(literal):
+                self._by_mark.setdefault(mark[0], []).append(literal)
+        self._patterns = {mark: _pattern_around(mark, marked) for mark, marked in self._by_mark.items()}
+
+    def find(self, text: str) -> list[tuple[int, str]]:
+        """Return the offset and the literal of each hit, in order."""
+        hits = self._plain.find(text)
+        for mark, pattern in self._patterns.items():
+            for found in re.finditer(pattern, text) if mark in text else ():
+                for literal in self._by_mark[mark]:
+                    offset = found.start() - literal.index(mark)
+                    if offset >= 0 and text.startswith(literal, offset):
+                        hits.append((offset, literal))
+        return sorted(hits)
+
+
+def _pattern_around(mark: str, literals: Iterable[str]) -> str:
+    """Return a pattern for a mark that stands inside one of some literals."""
+    surroundings = []
+    for literal in literals:
+        before, _, after = literal.partition(mark)
+        surroundings.append(f"(?<={re.escape(before + mark)})(?={re.escape(after)})")
+    return f"{re.escape(mark)}(?:{'|'.join(surroundings)})"
+
+
+def _find_one(literal: str, text: str) -> Iterator[tuple[int, str]]:
+    offset = -1
+    while (offset := text.find(literal, offset + 1)) >= 0:
+        yield offset, literal

@@ -1,17 +1,19 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from reccli.wire.literals import BLOCK, Literals
+from reccli.wire.literals import Literals, Prefixes
 
-
-@pytest.mark.parametrize("start", range(BLOCK - 5, BLOCK + 2))
-def test_a_literal_is_found_once_wherever_blocks_are_cut(start):
-    assert list(Literals(["tide"]).find("." * start + "tide.")) == [(start, "tide")]
-
-
-def test_offsets_count_characters_and_other_scripts_are_told_apart():
-    assert list(Literals(["潮1"]).find("🐙\ud800 海1 潮1")) == [(6, "潮1")]
+LETTERS = list("ab-_.潮\ud800")
+MANY = [f"filler {number}" for number in range(300)]
 
 
-def test_overlaps_are_found_on_request():
-    assert list(Literals(["low", "owl"]).find("lowl")) == [(0, "low")]
-    assert list(Literals(["low", "owl"], overlapping=True).find("lowl")) == [(0, "low"), (1, "owl")]
+def words(least, most):
+    return st.lists(st.sampled_from(LETTERS), min_size=least, max_size=most).map("".join)
+
+
+@pytest.mark.parametrize("make", [Literals, Prefixes, lambda literals: Literals([*literals, *MANY])])
+@given(literals=st.sets(words(1, 3)), text=words(0, 40))
+def test_every_hit_is_found_in_order(make, literals, text):
+    hits = [(offset, each) for offset in range(len(text)) for each in sorted(literals) if text.startswith(each, offset)]
+    assert make(literals).find(text) == hits

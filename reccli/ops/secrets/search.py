@@ -113,7 +113,7 @@ class Search:
 
     @cached_property
     def _echoes(self) -> Literals:
-        return Literals(self._known, overlapping=True)
+        return Literals(self._known)
 
     def find(self, text: str, name: str = "", parent: str = "", *, in_request: bool = False) -> list[Span]:
         """Return the secrets in a text, in order and not overlapping."""

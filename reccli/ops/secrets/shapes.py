@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from reccli.wire.literals import Literals
+from reccli.wire.literals import Prefixes
 
 PLACEHOLDER = "REDACTED"
 LONGEST_KEY = 4096
@@ -54,7 +54,7 @@ SHAPES = {
     "pa-": r"(?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{43}(?![\w-])",
 }
 ACCOUNT_SHAPES = {"org-": r"(?=[a-z]*[A-Z\d])[A-Za-z0-9]{24}(?![\w-])", "org_01": r"[a-z0-9]{24}(?!\w)"}
-_STARTS = Literals(SHAPES | ACCOUNT_SHAPES)
+_STARTS = Prefixes(SHAPES | ACCOUNT_SHAPES)
 _SHORTEST_SHAPE = 20
 
 
