@@ -58,8 +58,10 @@ class Forwarding:
         self._lock = threading.Lock()
         self.unrecorded: set[int] = set()  # the calls whose last try was not recorded
 
-    def forward(self, routed: Routed) -> Playback | Relay:
+    def forward(self, routed: Routed, *, is_trusted: bool) -> Playback | Relay:
         """Send a request on. Raise an error, and send nothing, if it has no upstream or no cassette to go to."""
+        if not is_trusted:
+            raise ReccliError("it comes from a web page that --allow-origin does not name")
         outgoing = forwarding.address_to_upstream(routed.http, self._upstreams)
         name = forwarding.DEFAULT_NAME if routed.name is None else routed.name
         call = _Call(routed, outgoing, name, self._folder.locate(name))

@@ -65,7 +65,7 @@ class Serving:
             answering = Answering(self._workspace, self.catalog, log, audience)
             if self.folder:
                 answering.forward_to(self._upstreams, self.folder)
-            answering.rehearse()
+            answering.explaining.rehearse()
             gc.freeze()  # the recordings stay, and what each request leaves behind must go soon
             gc.set_threshold(10_000, 10, 10)
             variables = environment.point_at(listener.address, listener.host, self._environment, self._upstreams)

@@ -1,10 +1,13 @@
 """Parses a request into plain values, and measures how far apart two requests are."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import parse_qsl
+from zlib import crc32
 
+from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from reccli import dialects
@@ -22,6 +25,8 @@ from reccli.wire.patches import strings, walk
 FARTHEST = 0.6  # the share of their words in which two prompts may differ, and one still be a change of the other
 
 _WORDS_AT_EACH_END = 2000
+_CHARACTERS = 0xD800  # all before the surrogates
+_ROUNDING = 1e-6
 
 
 class ParsedRequest:
@@ -90,13 +95,28 @@ class ParsedRequest:
 
     def words_apart(self, other: "ParsedRequest") -> float:
         """Return the share of words in which two requests differ, from 0 to 1."""
-        return Indel.normalized_distance(self.words, other.words)
+        return Indel.normalized_distance(self._words, other._words)
+
+    @cached_property
+    def sketch(self) -> str:
+        """A text with one character for each word, so that thousands of prompts can be compared in milliseconds."""
+        words = " ".join(self._words).encode("utf-8", "surrogatepass").split()
+        return "".join([chr(checksum % _CHARACTERS) for checksum in map(crc32, words)])
+
+    def find_close_sketches(self, sketches: Sequence[str], farthest: float) -> list[tuple[int, float]]:
+        """Return the index of each sketch that is at most so far from this request, and how far it is.
+
+        Two words may share a character, so a sketch can seem nearer than `words_apart` says, but never farther.
+        """
+        cutoff = min(1.0, farthest + _ROUNDING)
+        close = process.extract_iter(self.sketch, sketches, scorer=Indel.normalized_distance, score_cutoff=cutoff)
+        return [(number, apart) for _, apart, number in close]
 
     def parameters_apart(self, other: "ParsedRequest") -> int:
         return len(self._leaves ^ other._leaves)
 
     @cached_property
-    def words(self) -> list[str]:
+    def _words(self) -> list[str]:
         """The words of the messages, or of the parameters if there are no messages.
 
         Only the two ends of a long prompt are kept, since aligning all of it would be slow.

@@ -81,7 +81,10 @@ def nearest_files(distances: Sequence[tuple[Distance, str]]) -> list[str]:
 
 def explain_among(sent: SentRequest, recordings: Iterable[Recording], masks_for: MasksFor) -> list[Explanation]:
     """Explain a request that comes from no trace."""
-    turns = _list_untraced_turns(recordings, masks_for)
+    return explain_against(sent, _list_untraced_turns(recordings, masks_for))
+
+
+def explain_against(sent: SentRequest, turns: Sequence[RecordedTurn]) -> list[Explanation]:
     ((request, near),) = find_nearest([sent], turns, Masks()).items()
     explanation = _explain(request, near, turns, lambda _: True)
     return remedies.advise_all([explanation] if explanation else [])

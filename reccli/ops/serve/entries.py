@@ -3,21 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
-from zlib import crc32
 
 from reccli.containers.protocol import Ownership, StoredExchange
 from reccli.errors import ReccliError
 from reccli.model import Request
 from reccli.ops.requests import addresses
 from reccli.ops.requests.addresses import Address
-from reccli.ops.requests.parsed_request import ParsedRequest, RequestReader
+from reccli.ops.requests.parsed_request import RequestReader
 from reccli.ops.requests.why import MasksFor
 from reccli.recording import playback
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.wire import json_text
-
-_CHARACTERS = 0xD800  # all before the surrogates
 
 
 class MaskedRequest(NamedTuple):
@@ -102,15 +99,9 @@ def _is_model_call(recording: Recording, position: int) -> bool:
 
 def _mask(reader: RequestReader, request: Request) -> MaskedRequest:
     parsed = reader.read(Request(request.method, addresses.without_origin(request.url or ""), body=request.body))
-    return MaskedRequest(parsed.key, addresses.read_address(parsed.url or ""), parsed.model, make_sketch(parsed))
+    return MaskedRequest(parsed.key, addresses.read_address(parsed.url or ""), parsed.model, parsed.sketch)
 
 
 def spell(request: Request) -> str:
     """Return a request's body as a text that does not depend on the order of its keys, or on its spacing."""
     return json_text.readable(request.body, sort_keys=True)
-
-
-def make_sketch(request: ParsedRequest) -> str:
-    """Return a text with one character for each word, so that thousands of prompts can be compared in milliseconds."""
-    words = " ".join(request.words).encode("utf-8", "surrogatepass").split()
-    return "".join([chr(checksum % _CHARACTERS) for checksum in map(crc32, words)])

@@ -3,20 +3,15 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from rapidfuzz import process
-from rapidfuzz.distance import Indel
-
 from reccli.model import Request
 from reccli.model.sent import SentRequest
 from reccli.ops.diff import differences
 from reccli.ops.requests import addresses, scrub, why
 from reccli.ops.requests.explanation import Explanation
+from reccli.ops.requests.nearest import RecordedTurn
 from reccli.ops.requests.parsed_request import FARTHEST, RequestReader
-from reccli.ops.requests.why import MasksFor
 from reccli.ops.secrets.search import Policy, Search
-from reccli.ops.serve import entries
 from reccli.ops.serve.entries import Entry, ServedFile
-from reccli.recording.reading import Recording
 from reccli.wire import merging
 from reccli.wire.patches import identical
 
@@ -32,13 +27,13 @@ def as_redacted(request: Request, policy: Policy) -> Request | None:
     return replace(request, url=clean["url"], body=clean["body"])
 
 
-def explain_empty_scope(name: str, files: Sequence[ServedFile]) -> str | None:
-    """Return the reason why no request can be answered under a name, or None if some can."""
+def explain_empty_scope(name: str, files: Sequence[ServedFile]) -> str:
+    """Return the reason why no recorded request goes by a name."""
     if not files:
         return f"no file or test is named {name}"
-    if files[0].obstacles and not any(file.entries for file in files):
+    if files[0].obstacles:
         return f"{files[0].path} cannot be served, since {files[0].obstacles[0]}"
-    return None
+    return f"{files[0].path} holds no request"
 
 
 def load_libraries() -> None:
@@ -51,11 +46,8 @@ def find_nearest(
 ) -> Entry | None:
     """Return the entry that a request was most likely meant for. This ranks as `why` does, but by sketches."""
     live, address = reader.read(sent), addresses.read_address(sent.url or "")
-    sketch, sketches = entries.make_sketch(live), [entry.masked.sketch for entry in among]
     ranks = {}
-    for _, words, number in process.extract_iter(
-        sketch, sketches, scorer=Indel.normalized_distance, score_cutoff=FARTHEST
-    ):
+    for number, words in live.find_close_sketches([entry.masked.sketch for entry in among], FARTHEST):
         entry = among[number]
         if not entry.address.agrees_with(address, has_body=sent.body is not None):
             words += FARTHEST / 2
@@ -73,10 +65,9 @@ def find_nearest(
     return min(list(ties.values())[:_MOST_TIES], key=rank_closely, default=None)
 
 
-def restate(sent: SentRequest, nearest: Entry, recording: Recording) -> SentRequest:
+def restate(sent: SentRequest, nearest: Entry, turn: RecordedTurn) -> SentRequest:
     """Return a request as a file's recorder would have stored it, so that only true changes set the two apart."""
-    exchange = nearest.find_in(recording)[0].exchange
-    stored, as_sent, url = exchange.request, recording.request_as_sent(exchange), sent.url or ""
+    stored, as_sent, url = turn.exchange.request, turn.recording.request_as_sent(turn.exchange), sent.url or ""
     try:
         body = merging.merged(as_sent.body, sent.body, stored.body)
     except merging.Conflict:
@@ -88,8 +79,7 @@ def restate(sent: SentRequest, nearest: Entry, recording: Recording) -> SentRequ
     return replace(sent, method=stored.method if sent.method == nearest.method else sent.method, url=url, body=body)
 
 
-def explain(sent: SentRequest, recording: Recording | None, masks_for: MasksFor) -> Explanation:
-    found = why.explain_among(sent, [recording] if recording else [], masks_for)
-    if found:
+def explain(sent: SentRequest, turns: Sequence[RecordedTurn]) -> Explanation:
+    if found := why.explain_against(sent, turns):
         return found[0]
-    return Explanation(sent, RequestReader().read(sent), "its recording has changed since the server started")
+    return Explanation(sent, RequestReader().read(sent), "it differs from its recording in a way that is not shown")
