@@ -34,10 +34,12 @@ def settle(requests: Sequence[LiveRequest], turns: Sequence[RecordedTurn]) -> di
 
     claimants = {turn: request for request, turn in settled.items()}
     by_position = {turn.position: turn for turn in turns if turn.has_true_position}
+    left = list(free)
+    sketches = [turn.asked.sketch for turn in left]
     found = {}
     for request in requests:
         if request in settled:
-            found[request] = [settled[request], *_find_rivals(request, settled[request], list(free))]
+            found[request] = [settled[request], *_find_rivals(request, settled[request], left, sketches)]
         elif request.sent.position in by_position:
             found[request] = _unless_claimed(request, [by_position[request.sent.position]], claimants)
         else:
@@ -90,11 +92,15 @@ def _find_repeats(requests: Sequence[LiveRequest], turns: Sequence[RecordedTurn]
     return {each: by_meaning[each.parsed.meaning] for each in requests if each.parsed.meaning in by_meaning}
 
 
-def _find_rivals(request: LiveRequest, chosen: RecordedTurn, free: Sequence[RecordedTurn]) -> list[RecordedTurn]:
+def _find_rivals(
+    request: LiveRequest, chosen: RecordedTurn, free: Sequence[RecordedTurn], sketches: Sequence[str]
+) -> list[RecordedTurn]:
+    """Return the free turns that are as near as the chosen one. Their `sketches` rule most of them out quickly."""
     if request.sent.position == chosen.position:
         return []
     least = nearest.distance(request, chosen)
-    as_near = [turn for turn in free if nearest.distance(request, turn) == least]
+    close = [free[number] for number, _ in request.parsed.find_close_sketches(sketches, least.words)]
+    as_near = [turn for turn in close if nearest.distance(request, turn) == least]
     return [turn for turn in as_near if not nearest.is_played_after(turn, chosen)]
 
 
