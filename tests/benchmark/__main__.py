@@ -6,28 +6,32 @@ from tests.benchmark import growth, serving, speed
 from tests.support import ROOT
 
 
-def folder(name):
-    return Path(name).resolve(strict=True)
+def existing_path(name):
+    path = Path(name).absolute()  # an environment's interpreter is a link, which must not be followed
+    path.stat()
+    return path
 
 
-parser = argparse.ArgumentParser("python -m tests.benchmark", description="The folders are only read.")
+parser = argparse.ArgumentParser("python -m tests.benchmark", description="No file in the given folders is changed.")
 parser.add_argument("--rounds", type=int, default=5, help="how often each command runs")
 parts = parser.add_subparsers(required=True)
 for run, *folders in [
     (speed.recordings, "llama_stack_recordings"),
     (speed.hooks, "llama_stack_tests", "cassette_tests"),
     (speed.monorepo, "project"),
+    (speed.trace, "project", "interpreter"),
     (speed.rerun,),
     (serving.serve, "llama_stack_recordings", "aimock_project"),
     (speed.edits,),
     (growth.chunks,),
     (growth.files, "llama_stack_recordings"),
     (growth.projects,),
+    (growth.misses,),
 ]:
     part = parts.add_parser(run.__name__, help=run.__doc__)
     part.set_defaults(run=run)
     for name in folders:
-        part.add_argument(name, type=folder)
+        part.add_argument(name, type=existing_path)
 
 options = vars(parser.parse_args())
 compileall.compile_dir(ROOT / "reccli", quiet=1)  # as an installation would have

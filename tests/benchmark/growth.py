@@ -63,6 +63,12 @@ def projects(rounds):
     _compare("exchanges", ON_A_PROJECT, one_long_test, rounds)
 
 
+def misses(rounds):
+    """one cassette with 100 and 1,000 misses, and as many later turns that no request reached"""
+    commands = ["adopt -n --trace parameter.json", "adopt -n --prompts --trace prompt.json", "why --trace prompt.json"]
+    _compare("misses", commands, lambda folder, times: in_a_child(inputs.write_misses, folder, 100 * times), rounds)
+
+
 def _compare(what, commands, build, rounds):
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
         build(small, 1)

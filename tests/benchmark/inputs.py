@@ -1,9 +1,24 @@
 """Made-up inputs of any size."""
 
+import json
 import os
+import shlex
 import sys
+from pathlib import Path
 
-from tests.support import URL, cassette, chat, commit_all, http, interaction, llama_stack, prompt, reccli, save, sse
+from tests.support import (
+    URL,
+    cassette,
+    chat,
+    commit_all,
+    http,
+    interaction,
+    llama_stack,
+    prompt,
+    save,
+    sse,
+    start_reccli,
+)
 
 STREAMS = ("a.json", "c.yaml", "d.http")
 FIRST_CASSETTE = "tests/cassettes/test_tides/test_low[0].yaml"
@@ -19,6 +34,13 @@ def test_low(port):
         question = {{"role": "user", "content": f"When is low tide in port {{port}} on day {{day}}?"}}
         body = {{"model": "demo", "messages": [question], "service_tier": "flex"}}
         urllib.request.urlopen("{url}", json.dumps(body).encode()).read()
+"""
+SEND_EACH = """
+import http.client, json, os
+connection = http.client.HTTPConnection(os.environ["RECCLI_URL"].removeprefix("http://"))
+for body in json.load(open("bodies.json")):
+    connection.request("POST", "/cassette/a/v1/chat/completions", json.dumps(body))
+    connection.getresponse().read()
 """
 
 
@@ -46,8 +68,20 @@ def write_project(folder, tests, conversations):
     commit_all()
     for port in range(tests):
         save(f"again/cassettes/test_tides/test_low[{port}].yaml", _cassette(port, conversations, "new"))
-    traced = reccli("trace", "-o", "trace.json", "--", sys.executable, "-m", "pytest", "-q", timeout=1200)
+    traced = start_reccli("trace", "-o", "trace.json", "--", sys.executable, "-m", "pytest", "-q", timeout=1200)
     assert traced.status == 0, traced.out
+
+
+def write_misses(folder, count):
+    """One cassette, and two traces in which each of its first turns misses: by a parameter, and by its prompt."""
+    os.chdir(folder)
+    save("tapes/a.yaml", _cassette(0, count))
+    for name, (wording, parameters) in {"parameter": ("low", {"seed": 1}), "prompt": ("high", {})}.items():
+        bodies = [prompt(f"When is {wording} tide in port 0 on day {day}?", **parameters) for day in range(count)]
+        save("bodies.json", bodies)
+        served = ["reccli", "serve", "tapes", "--run", shlex.join([sys.executable, "-c", SEND_EACH])]
+        start_reccli("trace", "-o", f"{name}.json", "--", sys.executable, "-m", *served, timeout=1200)
+        assert len(json.loads(Path(f"{name}.json").read_bytes())["requests"]) == count
 
 
 def _cassette(port, conversations, take="old"):

@@ -62,6 +62,14 @@ def monorepo(project, rounds):
     _ratios([("prune --hook, own layout", reccli("prune --hook --dry-run"), YAML_FLOOR, project, 1.0)], rounds)
 
 
+def trace(project, interpreter, rounds):
+    """a project's pytest suite with and without `reccli trace`, given the interpreter of its environment"""
+    pytest = [interpreter, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+    with tempfile.TemporaryDirectory() as folder:
+        traced = [*reccli(f"trace -o {folder}/trace.json --"), *pytest]
+        _ratios([("trace", traced, pytest, project, 1.1)], rounds)
+
+
 def rerun(rounds):
     """rerun with 16 jobs, against a loopback server that takes 100 ms a request"""
     count, jobs, delay = 1600, 16, 0.1
