@@ -7,8 +7,10 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
-STOPPING = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+ENDING = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]  # Windows has no SIGHUP
+STOPPING = [signal.SIGINT, *ENDING]
 
 
 def ignore(*_: object) -> None:
@@ -20,6 +22,12 @@ def interrupt(number: int, _: object) -> None:
     raise KeyboardInterrupt(number)
 
 
+def install(handlers: Mapping[signal.Signals, Any]) -> dict[signal.Signals, Any]:
+    """Set some handlers, and return the earlier ones. A signal that is ignored, as under `nohup`, stays so."""
+    heeded = [number for number in handlers if signal.getsignal(number) is not signal.SIG_IGN]
+    return {number: signal.signal(number, handlers[number]) for number in heeded}
+
+
 @contextmanager
 def handled(handlers: Mapping[signal.Signals, Callable[..., object]]) -> Iterator[None]:
     """Use these handlers within the block, and the earlier ones after it.
@@ -29,12 +37,11 @@ def handled(handlers: Mapping[signal.Signals, Callable[..., object]]) -> Iterato
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    previous = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+    previous = install(handlers)
     try:
         yield
     finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+        install(previous)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 
 from reccli import limits, signals
 from reccli.errors import ReccliError
@@ -16,15 +17,16 @@ def main() -> None:
     sys.setrecursionlimit(8 * limits.NESTING)
     from reccli.cli import app, streams
 
-    signal.signal(signal.SIGTERM, signals.interrupt)
+    signals.install(dict.fromkeys(signals.ENDING, signals.interrupt))
     try:
         streams.prepare()
-        app.build(sys.argv[1:])(prog_name="reccli")
+        app.build(sys.argv[1:])(prog_name="reccli", windows_expand_args=False)
     except (BrokenPipeError, streams.ReaderLeft) as left:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
         sys.exit(left.args[0] if isinstance(left, streams.ReaderLeft) else 0)
     except (KeyboardInterrupt, streams.Interrupted) as interrupt:
-        streams.tell("interrupted")
+        with suppress(OSError):  # after a hang-up, there is no terminal to tell
+            streams.tell("interrupted")
         sys.exit(128 + next(iter(interrupt.args), signal.SIGINT))  # as shells tell a signal
     except Exception as error:
         if os.environ.get("RECCLI_DEBUG"):

@@ -148,7 +148,8 @@ def run_command(
     elif output is Output.ON_STANDARD_ERROR:
         _wait_or_stop(process)
     else:  # A terminal sends Ctrl-C to the command too. It decides when to stop, and the logs are still wanted.
-        with signals.handled({signal.SIGINT: signals.ignore, signal.SIGTERM: lambda *_: process.terminate()}):
+        passing_on = dict.fromkeys(signals.ENDING, lambda number, _: process.send_signal(number))
+        with signals.handled({signal.SIGINT: signals.ignore, **passing_on}):
             process.wait()
     status = process.returncode
     if status < 0:

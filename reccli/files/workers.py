@@ -8,6 +8,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
+from reccli import signals
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -67,5 +69,5 @@ def _start_worker(work: Callable[[Any], Any], recursion_limit: int) -> None:
 
     sys.setrecursionlimit(recursion_limit)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signals.install(dict.fromkeys(signals.ENDING, signal.SIG_DFL))
     threading.Thread(target=leave_with_parent, daemon=True).start()

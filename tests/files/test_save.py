@@ -83,6 +83,18 @@ def test_killing_a_writer_part_way_loses_no_recording(command, number):
     assert number == signal.SIGKILL or len(snapshot()) == len(answers)
 
 
+@pytest.mark.parametrize(("start", "status"), [([], 128 + signal.SIGHUP), (["nohup"], 0)])
+def test_a_hang_up_cleans_up_unless_it_is_ignored(start, status):
+    record(llama_stack(chat("Six"), test_id="test_a.py::test_a"))
+    save("test_a.py", "def test_a(): ...")
+    os.mkdir("scratch")
+    hanging_up = "ls scratch > seen; kill -HUP $(cat pid); echo test_a.py::test_a"
+    command = ["sh", "-c", 'echo $$ > pid; exec "$@"', "-", *start, *RECCLI, "prune", "--collect", hanging_up]
+    result = run(*command, env={"TMPDIR": os.path.abspath("scratch")})
+    assert Path("seen").read_text()
+    assert (result.status, os.listdir("scratch")) == (status, [])
+
+
 def test_a_closed_pipe_does_not_stop_a_writer_half_way():
     for number in range(100):
         save(f"{number:0200}.json", llama_stack(chat("Six")))
