@@ -9,7 +9,7 @@ from importlib import import_module
 import pytest
 
 from reccli import containers, dialects
-from tests.support import CAPITAL, ROOT, run
+from tests.support import CAPITAL, CASSETTE, ROOT, run
 from tests.test_code_rules import nodes_of
 
 # Each layer may import those after it. Layers that stand together know nothing of each other.
@@ -36,6 +36,7 @@ HOMES = {
     "subprocess": {"cli", "evidence", "files"},
     "tempfile": {"cli", "evidence", "files"},
 }
+HTTP_OR_SCHEMA = r"\| +(httpx|httpcore|h11|uvicorn|http\.client|ssl|jsonschema|referencing)\b"
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
 MODULES = [path.relative_to(ROOT / "reccli") for path in sorted((ROOT / "reccli").rglob("*.py"))]
 
@@ -140,3 +141,11 @@ def test_a_command_loads_only_what_it_needs(arguments):
     result = run(sys.executable, "-X", "importtime", "-m", "reccli", *arguments)
     assert result.out.startswith(("reccli 0.", "{"))
     assert not re.search(r"\| +(rich|yaml|deepdiff|rapidfuzz|jsonpath_ng|brotli|zstandard)\b", result.err)
+    assert not re.search(HTTP_OR_SCHEMA, result.err)
+
+
+def test_the_git_driver_loads_no_http_or_schema_library():
+    script = "from reccli.cli.textconv import main; main()"
+    result = run(sys.executable, "-X", "importtime", "-c", script, CASSETTE)
+    assert "The capital of France is Paris." in result.out
+    assert not re.search(HTTP_OR_SCHEMA, result.err)
