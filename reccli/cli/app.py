@@ -1,5 +1,6 @@
 """Builds the Typer app. Only the command being run is imported and built, which keeps start-up short."""
 
+import os
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated, Any
@@ -8,9 +9,11 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from reccli import __version__
+from reccli.cli import wildcards
 from reccli.cli.options import examples
 
-# Each is a module of `reccli.cli.commands` with a `command` function, its `EXAMPLES`, and perhaps a `CONTEXT`.
+# Each is a module of `reccli.cli.commands` with a `command` function, its `EXAMPLES`, and perhaps a `CONTEXT`
+# and the `PANELS` that group its options in help.
 COMMANDS = {
     "show": "Inspect",
     "ls": "Inspect",
@@ -58,7 +61,22 @@ class _QuietFlags:
 class _Group(_QuietFlags, TyperGroup): ...
 
 
-class _Command(_QuietFlags, TyperCommand): ...
+class _Command(_QuietFlags, TyperCommand):
+    def format_help(self, context: Any, formatter: Any) -> None:
+        panels = getattr(import_module(f"reccli.cli.commands.{self.name}"), "PANELS", {})
+        titles = {option: title for title, options in panels.items() for option in options}
+        for parameter in self.params:
+            parameter.rich_help_panel = titles.get(parameter.opts[0])  # type: ignore[attr-defined]
+            if parameter.param_type_name == "argument":  # or help would give its Python type, such as `<list[str]>`
+                parameter.display_type_rich = lambda ctx: None  # type: ignore[method-assign]
+        super().format_help(context, formatter)
+
+    def invoke(self, context: Any) -> Any:
+        """Expand wildcards in paths where no shell has. Typer would do so in every argument, also in a pattern."""
+        for parameter in self.params if os.name == "nt" else ():
+            if parameter.param_type_name == "argument" and parameter.metavar in ("PATH", "FILE"):
+                context.params[parameter.name] = wildcards.expand(context.params[parameter.name])
+        return super().invoke(context)
 
 
 def _print_version(wanted: bool) -> None:

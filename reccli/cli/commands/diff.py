@@ -27,6 +27,12 @@ EXAMPLES = (
     "reccli diff --summary f16/ q4/ --html report.html",
     "reccli diff --no-worse tests/recordings results/",
 )
+PANELS = {
+    "What to compare": ("--models", "--git", "--trace", "--exchange"),
+    "What counts as a difference": ("--raw", "--ignore", "--tolerance", "--logprob-tolerance"),
+    "Gates for CI": ("--close", "--no-worse", "--max-kl"),
+    "How to show it": ("--summary", "--tokens", "--stat", "--markdown", "--html", "--json", "--full"),
+}
 
 
 def command(
