@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from reccli import patterns
 from reccli.model import Choice, Exchange, ToolCall
+from reccli.model.node_ids import NodeId
 from reccli.recording.reading import Recording
 from reccli.wire import json_text
 
@@ -54,13 +55,21 @@ class Filter:
     def admits(self, exchange: Exchange) -> bool:
         if self.model and not _contains(self.model, exchange.model, exchange.request.model):
             return False
-        if self.test and not _contains(self.test, exchange.test_id or exchange.file):
-            return False
         if self.kind and exchange.kind != self.kind:
             return False
         if self.logprobs and not _has_logprobs(exchange):
             return False
         return not self.grep or any(patterns.spans(self.grep, text) for text in _texts(exchange))
+
+
+def is_of_test(wanted: str, recording: Recording) -> bool:
+    """Tell whether `--test` selects a recording: by a part of its test's id or of its path, or by a cassette's test."""
+    if _contains(wanted, recording.test_id or recording.file):
+        return True
+    test, cassette = NodeId.parse(wanted), recording.ownership().cassette
+    if cassette and not test.parameters:
+        cassette = replace(cassette, parameters="")
+    return cassette is not None and cassette.is_named_after(test)
 
 
 def _contains(part: str, *names: str | None) -> bool:
@@ -117,6 +126,8 @@ def output_tokens(exchange: Exchange) -> int | None:
 
 
 def rows(chosen: Filter, recording: Recording) -> list[Row]:
+    if chosen.test and not is_of_test(chosen.test, recording):
+        return []
     exchanges = recording.exchanges
     return [_row(exchange, len(exchanges)) for exchange in filter(chosen.admits, exchanges)]
 

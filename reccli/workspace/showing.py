@@ -5,9 +5,11 @@ from functools import partial
 
 from reccli.errors import ReccliError
 from reccli.evidence.source import owners
+from reccli.evidence.source.owners import PruneCandidate
 from reccli.files.settings import SettingsFinder
 from reccli.model import Json
 from reccli.model.node_ids import NodeId
+from reccli.ops import listing
 from reccli.ops.requests import scrub
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Conversation
@@ -15,15 +17,24 @@ from reccli.workspace import Workspace, policies
 
 
 def find_files_of_test(workspace: Workspace, test_id: str) -> list[str]:
-    """Return the recordings of a test. An id without parameters stands for the test with any parameters."""
+    """Return the recordings of a test, given its id or else a part of that.
+
+    An id without parameters stands for the test with any parameters.
+    """
     test = NodeId.parse(test_id)
-    files = []
-    for candidate in workspace.each(owners.make_candidate):
+    by_id, by_part = [], []
+    for candidate, has_the_part in workspace.each(partial(_make_candidate, test_id)):
         if owners.belongs_to(candidate, test, workspace.project):
-            files.append(candidate.path)
-    if not files:
-        raise ReccliError(f"no recording belongs to {test_id}", "Give the id as pytest does; `reccli ls` lists them.")
-    return files
+            by_id.append(candidate.path)
+        elif has_the_part:
+            by_part.append(candidate.path)
+    if not by_id and not by_part:
+        raise ReccliError(f"no recording belongs to {test_id}", "Give a pytest id, or a part of one.")
+    return by_id or by_part
+
+
+def _make_candidate(wanted: str, recording: Recording) -> tuple[PruneCandidate, bool]:
+    return owners.make_candidate(recording), listing.is_of_test(wanted, recording)
 
 
 def load_conversations(workspace: Workspace) -> Iterator[Conversation]:

@@ -1,8 +1,25 @@
 """A flag is applied or refused, and never ignored."""
 
+import re
+import sys
+
 import pytest
 
-from tests.support import CASSETTE, SKY, chat, commit_all, llama_stack, reccli, save, snapshot
+from tests.support import (
+    CASSETTE,
+    SKY,
+    cassette,
+    chat,
+    commit_all,
+    completion,
+    interaction,
+    llama_stack,
+    reccli,
+    record,
+    run,
+    save,
+    snapshot,
+)
 
 QUANTISED = SKY.with_name("sky.135m-q4_0.json")
 
@@ -72,3 +89,36 @@ def test_a_baseline_is_written_with_its_findings_as_json():
     findings = reccli("check", "--json").rows
     assert findings
     assert reccli("check", "--write-baseline", "--json").rows == findings
+
+
+@pytest.mark.parametrize("test", ["tests/test_a.py::test_low", "tests/test_a.py::test_low[a/b]", "test_low["])
+@pytest.mark.parametrize("command", ["show", "ls"])
+def test_a_test_is_named_by_its_id_or_by_a_part(command, test):
+    save("tests/test_a.py", "def test_low(): ...\ndef test_high(): ...")
+    for name in ("test_low[a-b]", "test_high"):
+        save(f"tests/cassettes/test_a/{name}.yaml", cassette(interaction(completion(f"From {name}"))))
+    assert re.findall(r"From \S+", reccli(command, "--test", test).out) == ["From test_low[a-b]"]
+
+
+def test_a_whole_id_does_not_show_the_tests_whose_names_go_on():
+    for name in ("test_low", "test_lower"):
+        record(llama_stack(completion(f"From {name}"), test_id=f"tests/test_a.py::{name}"))
+    assert re.findall(r"From \S+", reccli("show", "--test", "tests/test_a.py::test_low").out) == ["From test_low"]
+
+
+AS_ON_WINDOWS = """
+import os, types, typer.core
+from reccli.cli import app, main
+app.os = typer.core.os = types.SimpleNamespace(**vars(os) | {"name": "nt"})
+main.main()
+"""
+
+
+def test_on_windows_only_paths_are_expanded():
+    for name in ("a[1].json", "a1.json", "b.txt"):
+        save(name, completion("*.json costs $HOME"))
+    windows = [sys.executable, "-c", AS_ON_WINDOWS]
+    assert run(*windows, "replace", "*.json costs $HOME", "~", "*.json").status == 0
+    assert run(*windows, "show", "--text", "a[1].json").out == run(*windows, "show", "--text", "a1.*").out == "~"
+    assert run(*windows, "edit", "b.*", "--text", "b.*").status == 0
+    assert run(*windows, "get", "--raw", "$..content", "b.txt").out == "b.*\n"

@@ -33,7 +33,7 @@ def command(
     ] = None,
     test: Annotated[
         str | None,
-        Option("--test", "-t", metavar="TEXT", help="Only tests whose id (else the file's path) contains TEXT."),
+        Option("--test", "-t", metavar="TEST", help="Only this test: its id, or a part of that or of its path."),
     ] = None,
     kind: Annotated[
         str | None,

@@ -28,7 +28,10 @@ def command(
         list[str] | None,
         Argument(metavar="PATH", help="Files, folders or hash prefixes; - reads standard input.", show_default=False),
     ] = None,
-    test: Annotated[str | None, Option("--test", metavar="ID", help="The conversation of this pytest id.")] = None,
+    test: Annotated[
+        str | None,
+        Option("--test", "-t", metavar="TEST", help="The conversation of a test: its id, or a part of that."),
+    ] = None,
     trace: options.Traces = None,
     transcript: Annotated[bool, Option("--transcript", help="Each test's turns as one conversation.")] = False,
     full: Annotated[bool, Option("--full", help="Shorten nothing, and leave nothing out.")] = False,
@@ -56,7 +59,7 @@ def command(
             paths = find_files_of_test(Workspace(paths, run), test)
             transcript = exchange is None and not (tokens or chunks or any(for_programs.values()))
         if not paths:
-            raise ReccliError("there is nothing to show", "Give a PATH, or --test ID.")
+            raise ReccliError("there is nothing to show", "Give a PATH, or --test TEST.")
         workspace = Workspace(paths, run)
         if transcript:
             showing.print_transcripts(run, workspace, full=full, only_live=bool(test) and not full, traces=trace or ())

@@ -36,7 +36,7 @@ def select(explained: Sequence[Explanation], wishes: Wishes) -> list[Explanation
 
     A text that is a whole cause selects only that cause, and any other text selects the causes that contain it.
     """
-    chosen = [each for each in explained if wishes.test in (each.sent.test_id or "")]
+    chosen = [each for each in explained if wishes.test in each.owner]
     wanted = wishes.cause.replace("`", "")
     exact = [each for each in chosen if wanted in _list_wordings(each)]
     return exact or [each for each in chosen if any(wanted in wording for wording in _list_wordings(each))]
