@@ -68,7 +68,7 @@ class _Command(_QuietFlags, TyperCommand):
         for parameter in self.params:
             parameter.rich_help_panel = titles.get(parameter.opts[0])  # type: ignore[attr-defined]
             if parameter.param_type_name == "argument":  # or help would give its Python type, such as `<list[str]>`
-                parameter.display_type_rich = lambda ctx: None  # type: ignore[method-assign]
+                parameter.display_type_rich = lambda ctx: None  # type: ignore[attr-defined]
         super().format_help(context, formatter)
 
     def invoke(self, context: Any) -> Any:

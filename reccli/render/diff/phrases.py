@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from rapidfuzz.distance import Prefix
+
 from reccli.dialects.common import media
 from reccli.model import Json
 from reccli.ops import jsonpath, listing
@@ -132,7 +134,7 @@ def value(item: Json) -> str:
 
 def around_the_difference(a: str, b: str, longest: int) -> tuple[str, str]:
     """Return two texts cut to a length, in such a way that their first difference is still in view."""
-    start = len(os.path.commonprefix([a, b])) - longest // 4  # noqa: RUF071 (these are texts, not paths)
+    start = Prefix.similarity(a, b) - longest // 4
     if start > 0 and max(len(a), len(b)) > longest:
         a, b = "…" + a[start:], "…" + b[start:]
     return _at_most(a, longest), _at_most(b, longest)
