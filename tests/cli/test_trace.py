@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 import venv
 from pathlib import Path
 
@@ -151,6 +152,8 @@ def test_a_recorder_that_cannot_be_followed_is_named_and_the_tests_end_as_ever()
     result = trace(start=NEW_PYTEST, MENDED="1", LAST_WORDS="import ogx.testing.api_recorder")
     assert result.status == 0
     assert "this version of Llama Stack could not be followed" in result.err
+    reccli("trace", "-o", "t.json", "--", sys.executable, "-c", "import ogx.testing.api_recorder")
+    assert "version of Llama Stack could not be followed" in reccli("why", "--trace", "t.json").err
 
 
 PLAYS_ONE = """

@@ -139,6 +139,8 @@ class Runs:
         for name, trace in self.by_name.items():
             if not trace.opened and not trace.requests:
                 hint = "A trace sees Python's recorders and `reccli serve`. Give any other request with --request FILE."
+                if trace.unfollowed:
+                    hint = f"This version of {trace.unfollowed[0]} could not be followed; a newer one may be."
                 raise EmptyRun("the run opened no recording and sent no request", hint, file=name)
 
     def plays(self, path: str) -> list[Plays]:
