@@ -107,7 +107,8 @@ def test_what_is_broken_or_passing_trouble_is_passed_on_and_not_stored(server, u
 
 def test_an_error_about_the_request_is_stored(server, upstream):
     upstream.answer = lambda _: Reply({"error": {"message": "No such model."}}, 404)
-    assert server.ask().status == only(RECORDED).status == 404
+    assert server.ask(headers={"authorization": "Bearer model"}).status == only(RECORDED).status == 404
+    assert only(RECORDED).error.message == "No such model."  # a dummy key is left where it is a word
 
 
 def test_an_upstream_that_is_down_is_named():

@@ -64,7 +64,7 @@ def list_keys(request: HttpRequest) -> list[str]:
 
 def make_cassette(path: str, request: HttpRequest, response: HttpResponse, policy: Policy) -> Recording:
     """Return a cassette that holds one exchange, and no credential. Raise `NoResult` if it is not to be stored."""
-    keys = list_keys(request)
+    keys = [key for key in list_keys(request) if not answers.is_like_a_word(key)]
     address, _, query = request.url.partition("?")
     query = "&".join(pair for pair in query.split("&") if not names.is_private(pair.partition("=")[0]))
     headers = {name: request.headers[name] for name in ("content-type", "content-encoding") if name in request.headers}
@@ -73,7 +73,7 @@ def make_cassette(path: str, request: HttpRequest, response: HttpResponse, polic
 
     item, located = answers.store_and_read(kept, response, keys)
     answers.check_response(response, located)
-    patterns = [re.compile(re.escape(key)) for key in keys if not answers.is_like_a_word(key)]
+    patterns = [re.compile(re.escape(key)) for key in keys]
     policy = replace(policy, patterns=[*policy.patterns, *patterns])
     cassette = reading.read(path, new_cassettes.join([item]))
     changes, leftovers = redact.redact(lambda _: policy, cassette)
