@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, MutableMapping
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -10,14 +10,10 @@ from reccli import limits
 from reccli.errors import ReccliError
 from reccli.model.http import Cut, HttpRequest, Playback, Relay
 from reccli.net import hosts
-from reccli.wire.body import split_stream
+from reccli.net.response import Message, Response, Send
 
-Message: TypeAlias = MutableMapping[str, Any]
 Receive: TypeAlias = Callable[[], Awaitable[Message]]
-Send: TypeAlias = Callable[[Message], Awaitable[None]]
 
-_WITHOUT_A_BODY = (204, 304)
-_SECONDS_BEFORE_A_CUT = 0.05  # Node drops the chunks that arrive together with the end of the connection
 _TOO_LARGE = f"the request is larger than the limit of {limits.REQUEST_BYTES // limits.MIB} MiB"
 
 
@@ -31,26 +27,26 @@ class Handler(Protocol):
     def refuse(self, request: HttpRequest, status: int, cause: str) -> Playback: ...
 
 
-class Manners(NamedTuple):
+class ServerOptions(NamedTuple):
     hosts: Collection[str] = ()  # the names that it answers to, beside those of this machine
     origins: Collection[str] = ()  # of the web pages that may call it
     pace: float = 0  # seconds between the chunks of a stream
 
 
 class Application:
-    def __init__(self, handler: Handler, manners: Manners) -> None:
+    def __init__(self, handler: Handler, server_options: ServerOptions) -> None:
         self._handler = handler
-        self._manners = manners
+        self._options = server_options
         self._threads: set[threading.Thread] = set()
 
     def wait_for_threads(self) -> None:
         """Wait for the replies that are still being recorded. A client may leave before its reply's very end."""
-        for thread in list(self._threads):
+        for thread in filter(threading.Thread.is_alive, list(self._threads)):
             thread.join()
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         request = _read_head(scope)
-        response = _Response(send, self._allow_origin(request))
+        response = Response(send, self._allow_origin(request))
         if refusal := self._check(request, own_address=scope["server"][0]):
             await response.play(refusal)
             return
@@ -68,30 +64,35 @@ class Application:
         """Return the answer to a request whose body is not to be read."""
         headers = request.headers
         host = hosts.without_port(headers.get("host", own_address))
-        if host != own_address and host not in self._manners.hosts and not hosts.is_loopback(host):
+        if host != own_address and host not in self._options.hosts and not hosts.is_loopback(host):
             return self._handler.refuse(request, 403, f"the host {host} is not this server; --allow-host admits it")
         if int(headers.get("content-length", 0)) > limits.REQUEST_BYTES:
             return self._handler.refuse(request, 413, _TOO_LARGE)
-        if request.method != "OPTIONS" or "access-control-request-method" not in headers:
-            return None
+        if request.method == "OPTIONS" and "access-control-request-method" in headers:
+            return self._answer_preflight(request)
+        return None
+
+    def _answer_preflight(self, request: HttpRequest) -> Playback:
+        """Answer a browser that asks whether its page may send a request."""
         if not self._allow_origin(request):
-            cause = f"pages of {headers.get('origin')} may not call this server; --allow-origin admits them"
+            cause = f"pages of {request.headers.get('origin')} may not call this server; --allow-origin admits them"
             return self._handler.refuse(request, 403, cause)
-        asked = {"methods": "access-control-request-method", "headers": "access-control-request-headers"}
-        return Playback(
-            204, {f"access-control-allow-{what}": headers.get(name, "") for what, name in asked.items()}, b""
-        )
+        allowed = {
+            "access-control-allow-methods": request.headers["access-control-request-method"],
+            "access-control-allow-headers": request.headers.get("access-control-request-headers", ""),
+        }
+        return Playback(204, allowed, b"")
 
     def _allow_origin(self, request: HttpRequest) -> dict[str, str]:
         """Return the CORS headers for a request, which are none unless the user named its origin."""
         origin = request.headers.get("origin")
-        if origin is None or origin not in self._manners.origins:
+        if origin is None or origin not in self._options.origins:
             return {}
         return {"access-control-allow-origin": origin, "access-control-expose-headers": "*"}
 
-    async def _answer(self, request: HttpRequest, response: "_Response") -> None:
+    async def _answer(self, request: HttpRequest, response: Response) -> None:
         if playback := self._handler.answer_at_once(request):
-            await response.play(playback, self._manners.pace)
+            await response.play(playback, self._options.pace)
             return
         arrived: asyncio.Queue[Any] = asyncio.Queue()
         loop = asyncio.get_running_loop()
@@ -105,7 +106,7 @@ class Application:
         thread.start()
         answer = await arrived.get()
         if isinstance(answer, Playback):
-            await response.play(answer, self._manners.pace)
+            await response.play(answer, self._options.pace)
             return
         await response.start(answer.status, answer.headers)
         while isinstance(item := await arrived.get(), bytes):
@@ -137,39 +138,3 @@ def _read_head(scope: Message) -> HttpRequest:
         headers[key] = f"{headers[key]}, {text}" if key in headers else text
     target = b"?".join(filter(None, [scope["raw_path"], scope["query_string"]]))
     return HttpRequest(scope["method"], target.decode("latin-1"), headers, b"")
-
-
-class _Response:
-    def __init__(self, send: Send, extra_headers: Mapping[str, str]) -> None:
-        self._send = send
-        self._extra_headers = extra_headers
-
-    async def play(self, playback: Playback, pace: float = 0) -> None:
-        if playback.status in _WITHOUT_A_BODY:
-            await self.start(playback.status, playback.headers)
-            await self.end()
-        elif playback.is_cut or (pace and playback.is_stream):
-            await self.start(playback.status, playback.headers)
-            await self._write_paced(split_stream(playback.body), pace)
-            await self.end(is_cut=playback.is_cut)
-        else:
-            await self.start(playback.status, {**playback.headers, "content-length": str(len(playback.body))})
-            await self._send({"type": "http.response.body", "body": playback.body})
-
-    async def start(self, status: int, headers: Mapping[str, str]) -> None:
-        pairs = [(name.encode(), value.encode("latin-1")) for name, value in {**headers, **self._extra_headers}.items()]
-        await self._send({"type": "http.response.start", "status": status, "headers": pairs})
-
-    async def _write_paced(self, chunks: Iterable[bytes], pace: float) -> None:
-        for number, chunk in enumerate(chunks):
-            await asyncio.sleep(pace if number else 0)
-            await self.write(chunk)
-
-    async def write(self, chunk: bytes) -> None:
-        await self._send({"type": "http.response.body", "body": chunk, "more_body": True})
-
-    async def end(self, *, is_cut: bool = False) -> None:
-        if is_cut:  # uvicorn closes the connection of a response that is left unfinished
-            await asyncio.sleep(_SECONDS_BEFORE_A_CUT)
-        else:
-            await self._send({"type": "http.response.body", "body": b""})

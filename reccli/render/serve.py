@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from reccli.model import Json
 from reccli.ops.serve.entries import ServedFile
-from reccli.ops.serve.events import Fate, Handled
+from reccli.ops.serve.events import Handled, RequestResult
 from reccli.plurals import counted
 from reccli.render import why
 from reccli.render.screen import Screen
 from reccli.render.words import one_line
 
 _STYLES = {
-    Fate.PLAYED: "green",
-    Fate.RECORDED: "cyan",
-    Fate.MISSED: "bold red",
-    Fate.NOT_RECORDED: "yellow",
-    Fate.REFUSED: "red",
+    RequestResult.PLAYED: "green",
+    RequestResult.RECORDED: "cyan",
+    RequestResult.MISSED: "bold red",
+    RequestResult.NOT_RECORDED: "yellow",
+    RequestResult.REFUSED: "red",
 }
 
 
@@ -41,7 +41,7 @@ def describe_obstacles(files: Iterable[ServedFile], *, full: bool) -> Iterator[s
 def request(screen: Screen, handled: Handled) -> None:
     detail = handled.cause or f"{handled.file} #{handled.position}"
     call = f" {handled.status} {handled.method} {handled.path}  "
-    screen.line((f"{handled.fate.value:<8}", _STYLES[handled.fate]), call, (detail, "" if handled.cause else "dim"))
+    screen.line((f"{handled.result.value:<8}", _STYLES[handled.result]), call, (detail, "" if handled.cause else "dim"))
     _details(screen, handled)
 
 
@@ -60,15 +60,15 @@ def explain_miss(handled: Handled) -> str:
     return "".join(lines).rstrip("\n")
 
 
-def sum_up(counts: Mapping[Fate, int]) -> str:
-    parts = [f"{counts[fate]:,} {fate.value}" for fate in Fate if counts.get(fate)]
+def sum_up(counts: Mapping[RequestResult, int]) -> str:
+    parts = [f"{counts[result]:,} {result.value}" for result in RequestResult if counts.get(result)]
     return f"{counted(sum(counts.values()), 'request')}: {', '.join(parts)}" if parts else "no request arrived"
 
 
 def as_json(handled: Handled) -> Json:
     explained = why.as_json(handled.explanation) if handled.explanation else {}
     return {
-        "result": handled.fate.value,
+        "result": handled.result.value,
         "method": handled.method,
         "path": handled.path,
         "name": handled.name,

@@ -14,7 +14,7 @@ from reccli.ops.requests.explanation import Explanation
 from reccli.ops.serve import events, misses, routing
 from reccli.ops.serve.catalog import Catalog
 from reccli.ops.serve.entries import Entry
-from reccli.ops.serve.events import Fate, Handled
+from reccli.ops.serve.events import Handled, RequestResult
 from reccli.ops.serve.playing import Player, Turns
 from reccli.ops.serve.routing import Routed
 from reccli.recording import playback
@@ -27,7 +27,7 @@ if TYPE_CHECKING:  # replay alone needs no HTTP client
 _QUICK_BYTES = 1 << 20  # a larger request is parsed in a thread, so that other clients need not wait
 
 
-class Audience(Protocol):
+class Observer(Protocol):
     def hear(self, handled: Handled) -> None:
         """Take note of a request. This is called from many threads, and must not block."""
 
@@ -36,10 +36,10 @@ class Audience(Protocol):
 
 
 class Answering:
-    def __init__(self, workspace: Workspace, catalog: Catalog, log: ServeLog, audience: Audience) -> None:
+    def __init__(self, workspace: Workspace, catalog: Catalog, log: ServeLog, observer: Observer) -> None:
         self._catalog = catalog
         self._log = log
-        self._audience = audience
+        self._observer = observer
         self._settings = workspace.settings
         self._policy = policies.policy_from(workspace.settings.for_current_folder())
         recent = load.RecentFiles()
@@ -47,7 +47,7 @@ class Answering:
         self.explaining = Explaining(catalog, self._player.played, recent.load, self._policy, log)
         self._lock = threading.Lock()
         self._forwarding: Forwarding | None = None
-        self.counts: Counter[Fate] = Counter()
+        self.counts: Counter[RequestResult] = Counter()
         self._unanswered = 0
 
     def forward_to(self, upstreams: Mapping[str, str], folder: CassetteFolder) -> None:
@@ -87,15 +87,15 @@ class Answering:
 
     def refuse(self, request: HttpRequest, status: int, cause: str) -> Playback:
         name, target = routing.split_name(request.url)
-        handled = Handled(Fate.REFUSED, request.method, target.partition("?")[0], status, name, cause=cause)
+        handled = Handled(RequestResult.REFUSED, request.method, target.partition("?")[0], status, name, cause=cause)
         self._tell(handled)
         return events.make_refusal(status, f"reccli refuses this request: {cause}")
 
     def _tell(self, handled: Handled) -> None:
         with self._lock:
-            self.counts[handled.fate] += 1
+            self.counts[handled.result] += 1
             self._unanswered += handled.is_failure
-        self._audience.hear(handled)
+        self._observer.hear(handled)
 
     def _find(self, routed: Routed) -> list[Entry]:
         """Return the entries that hold a request: as it is, by meaning, or as it is stored without credentials."""
@@ -111,11 +111,11 @@ class Answering:
         for entry in played:
             self._log.note_played(entry.file, self._catalog.files[entry.file].size, entry.position)
         response = turns.responses[first]
-        self._tell(routed.describe(Fate.PLAYED, response.status, file=first.file, position=first.position))
+        self._tell(routed.describe(RequestResult.PLAYED, response.status, file=first.file, position=first.position))
         return playback.reframe_for(routed.http.url, first.url, response)
 
     def _miss(self, routed: Routed, explanation: Explanation, not_forwarded: str = "") -> Playback:
         details = {"cause": explanation.cause, "explanation": explanation, "not_forwarded": not_forwarded}
-        handled = routed.describe(Fate.MISSED, 400, **details)
+        handled = routed.describe(RequestResult.MISSED, 400, **details)
         self._tell(handled)
-        return events.make_refusal(400, self._audience.explain(handled))
+        return events.make_refusal(400, self._observer.explain(handled))

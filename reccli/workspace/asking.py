@@ -22,7 +22,7 @@ _MOST_DISOBEYED = 3  # one odd reply should not keep the others from being score
 
 
 @dataclass(frozen=True)
-class Manner:
+class SendOptions:
     key: str = field(default="", repr=False)
     jobs: int = 1
     timeout: float = 300
@@ -35,9 +35,9 @@ class Asked(NamedTuple):
 
 
 class Asking:
-    def __init__(self, server: str, manner: Manner) -> None:
+    def __init__(self, server: str, options: SendOptions) -> None:
         self._server = server
-        self._manner = manner
+        self._options = options
         self._tls = client.make_tls_context(server)
         self._stopping = threading.Event()
         self._quiet_until = 0.0  # a Retry-After holds for every job
@@ -49,7 +49,7 @@ class Asking:
         """Yield what has come of the questions since the last time. After a stop, those under way are still awaited."""
         waiting: queue.SimpleQueue[Question | None] = queue.SimpleQueue()
         done: queue.SimpleQueue[Asked | BaseException | None] = queue.SimpleQueue()
-        jobs = min(self._manner.jobs, len(questions))
+        jobs = min(self._options.jobs, len(questions))
         for question in [*questions, *[None] * jobs]:
             waiting.put(question)
         for _ in range(jobs):  # daemons, so that Ctrl-C does not wait for a server that stalls
@@ -69,7 +69,7 @@ class Asking:
         self, waiting: queue.SimpleQueue[Question | None], done: queue.SimpleQueue[Asked | BaseException | None]
     ) -> None:
         try:
-            with closing(Client(self._server, self._tls, self._manner.timeout)) as connection:
+            with closing(Client(self._server, self._tls, self._options.timeout)) as connection:
                 while (question := waiting.get()) and self._pause(0):
                     done.put(Asked(question, self._ask_patiently(connection, question)))
         except Exception as error:  # the main thread reports it
@@ -84,7 +84,7 @@ class Asking:
             try:
                 answer = self._ask_once(connection, question)
             except (NoResult, Broken) as trouble:
-                may_pass = isinstance(trouble, Passing | Broken) and tries <= self._manner.retries
+                may_pass = isinstance(trouble, Passing | Broken) and tries <= self._options.retries
                 if not may_pass or not self._pause(_back_off(tries)):
                     return self._give_up(trouble)
             else:
@@ -92,7 +92,7 @@ class Asking:
                 return answer
 
     def _ask_once(self, connection: Client, question: Question) -> Answer:
-        key, request = self._manner.key, question.request
+        key, request = self._options.key, question.request
         if key:
             request = request._replace(headers={**request.headers, **question.api.authorize(key)})
         start = time.monotonic()
@@ -113,7 +113,7 @@ class Asking:
         return not self._stopping.is_set()
 
     def _give_up(self, trouble: NoResult | Broken) -> NoResult:
-        failure = NoResult(answers.without_key(trouble.cause, self._manner.key), trouble.hint)
+        failure = NoResult(answers.without_key(trouble.cause, self._options.key), trouble.hint)
         if self._is_hopeless(trouble) and not self._stopping.is_set():
             self.stopped_by = failure
             self._stopping.set()

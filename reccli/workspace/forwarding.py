@@ -17,7 +17,7 @@ from reccli.net.client import Broken, Client
 from reccli.ops.rerun import answers
 from reccli.ops.serve import entries, events, forwarding
 from reccli.ops.serve.catalog import Catalog
-from reccli.ops.serve.events import Fate, Handled
+from reccli.ops.serve.events import Handled, RequestResult
 from reccli.ops.serve.routing import Routed
 from reccli.recording import playback
 from reccli.workspace import policies
@@ -91,7 +91,7 @@ class Forwarding:
             self._give_up(call, head.status, error)
             return
         self.unrecorded.discard(call.mark)
-        self._tell(call.routed.describe(Fate.RECORDED, head.status, file=call.path, position=position))
+        self._tell(call.routed.describe(RequestResult.RECORDED, head.status, file=call.path, position=position))
 
     def _record(self, call: _Call, response: HttpResponse) -> int:
         """Append an exchange to its cassette, and return its position."""
@@ -111,5 +111,5 @@ class Forwarding:
         for key in forwarding.list_keys(call.outgoing):
             cause = answers.without_key(cause, key)
         self.unrecorded.add(call.mark)
-        self._tell(call.routed.describe(Fate.NOT_RECORDED, status, cause=cause))
+        self._tell(call.routed.describe(RequestResult.NOT_RECORDED, status, cause=cause))
         return cause

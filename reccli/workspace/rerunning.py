@@ -17,7 +17,7 @@ from reccli.ops.rerun.progress import Row, Standing
 from reccli.ops.rerun.results import Results
 from reccli.recording.reading import Recording
 from reccli.workspace import Workspace, policies
-from reccli.workspace.asking import Asked, Asking, Manner
+from reccli.workspace.asking import Asked, Asking, SendOptions
 
 
 def read_key(variable: str | None) -> str:
@@ -56,13 +56,13 @@ class Rerunning:
         self._failures: dict[str, NoResult] = {}
         self._has_sent = False
 
-    def send(self, manner: Manner) -> NoResult | None:
+    def send(self, options: SendOptions) -> NoResult | None:
         """Send what is missing, and store each answer as it comes. Return the reason if the run stopped early."""
         self._has_sent = True
         if self._results.questions:
             self._folder.create()
         self._write(list(self._results.answers))  # a new recording may repeat a request that has its answer
-        asking = Asking(self._setup.server, manner)
+        asking = Asking(self._setup.server, options)
         asked = self._store_each(asking.ask(self.to_send))
         for _ in self._reporter.track(asked, len(self.to_send), "sending", "requests"):
             pass

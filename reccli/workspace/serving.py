@@ -15,15 +15,13 @@ from reccli.evidence.watch import Output
 from reccli.files.cassette_folder import CassetteFolder
 from reccli.net import hosts
 from reccli.net.application import Application
-from reccli.net.application import Manners as Manners
+from reccli.net.application import ServerOptions as ServerOptions
 from reccli.net.server import LOOPBACK as LOOPBACK
 from reccli.net.server import Listener
 from reccli.ops.serve import entries, environment
 from reccli.ops.serve.catalog import Catalog
 from reccli.workspace import Workspace, policies
-from reccli.workspace.answering import Answering, Audience
-
-_NOTHING = "there are no recordings with requests to serve"
+from reccli.workspace.answering import Answering, Observer
 
 
 class Serving:
@@ -51,25 +49,28 @@ class Serving:
                 raise ReccliError("only a regular file can be served", "Save it to a file first.", file=result.path)
             elif result:
                 self.catalog.add(list(_list_names(result.path, folders)), result)
-        if not self.catalog.entries and not self._upstreams:
-            raise self.damaged[0] if self.damaged else ReccliError(_NOTHING, "To record some, add --upstream URL.")
+        if self.catalog.entries or self._upstreams:
+            return
+        if self.damaged:
+            raise self.damaged[0]
+        raise ReccliError("there are no recordings with requests to serve", "To record some, add --upstream URL.")
 
     @contextmanager
-    def listening(self, host: str, port: int, manners: Manners, audience: Audience) -> Iterator["Server"]:
+    def listening(self, host: str, port: int, server_options: ServerOptions, observer: Observer) -> Iterator["Server"]:
         """Read the recordings, and answer requests within the block."""
         listener = Listener(host, port)
         _refuse_a_loop(listener, self._upstreams)
         with serve_log.keeping() as log:
             self.load()
             log.note_served(self.catalog.files)
-            answering = Answering(self._workspace, self.catalog, log, audience)
+            answering = Answering(self._workspace, self.catalog, log, observer)
             if self.folder:
                 answering.forward_to(self._upstreams, self.folder)
             answering.explaining.rehearse()
             gc.freeze()  # the recordings stay, and what each request leaves behind must go soon
             gc.set_threshold(10_000, 10, 10)
             variables = environment.point_at(listener.address, listener.host, self._environment, self._upstreams)
-            with listener.serving(Application(answering, manners)):
+            with listener.serving(Application(answering, server_options)):
                 yield Server(listener.address, self._environment | variables, answering)
 
 
@@ -94,9 +95,10 @@ def _choose_folder(workspace: Workspace) -> CassetteFolder:
 def _list_names(path: str, folders: list[str]) -> Iterator[str]:
     """Yield a file's path from each served folder that holds it, without its extension."""
     file = os.path.abspath(path)
-    for folder in map(os.path.abspath, folders):
-        if file.startswith(os.path.join(folder, "")):
-            name = file[len(os.path.join(folder, "")) :].replace(os.sep, "/")
+    for folder in folders:
+        start = os.path.join(os.path.abspath(folder), "")
+        if file.startswith(start):
+            name = file.removeprefix(start).replace(os.sep, "/")
             yield os.path.splitext(name.removesuffix(".gz"))[0]
 
 

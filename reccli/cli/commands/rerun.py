@@ -15,7 +15,7 @@ from reccli.ops.rerun.progress import Row, Standing
 from reccli.plurals import counted
 from reccli.render import rerun as view
 from reccli.workspace import Workspace
-from reccli.workspace.asking import Manner
+from reccli.workspace.asking import SendOptions
 from reccli.workspace.rerunning import Rerunning, read_key
 
 EXAMPLES = (
@@ -69,7 +69,7 @@ def command(
         if rerunning.to_send and not dry_run:
             run.note(f"sending {counted(len(rerunning.to_send), 'request')} to {results.describe(setup)}")
         if not dry_run:
-            stopped_by = rerunning.send(Manner(key, jobs, timeout, retries))
+            stopped_by = rerunning.send(SendOptions(key, jobs, timeout, retries))
         rows = rerunning.list_rows()
         if not rows and not run.status:
             raise ReccliError("there are no recordings to send")

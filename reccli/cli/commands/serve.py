@@ -14,7 +14,7 @@ from reccli.errors import ReccliError
 from reccli.ops.serve import forwarding
 from reccli.render import serve as view
 from reccli.workspace import Workspace
-from reccli.workspace.serving import LOOPBACK, Manners, Server, Serving
+from reccli.workspace.serving import LOOPBACK, Server, ServerOptions, Serving
 
 EXAMPLES = (
     "reccli serve tests/cassettes --port 8400",
@@ -70,7 +70,7 @@ def command(
         raise ReccliError(cause, "Other machines could then write cassettes, and reach the upstream.")
     upstreams = forwarding.read_upstreams(upstream or ())
     names = {name.lower() for name in [host or LOOPBACK, *(allow_host or ())]}
-    manners = Manners(names, {origin.rstrip("/") for origin in allow_origin or ()}, pace)
+    server_options = ServerOptions(names, {origin.rstrip("/") for origin in allow_origin or ()}, pace)
     with running(color, full=full) as run:
         serving = Serving(Workspace(paths, run), upstreams)
         if dry_run:
@@ -79,7 +79,7 @@ def command(
             return
         log = RequestLog(run, as_json=as_json)
         try:
-            with serving.listening(host or LOOPBACK, port, manners, log) as server:
+            with serving.listening(host or LOOPBACK, port, server_options, log) as server:
                 if test_command is None:
                     _print_address(run, server.address, as_json=as_json)
                 _announce(run, serving, upstreams, full=full)

@@ -8,7 +8,7 @@ from reccli.ops.requests.explanation import Explanation
 from reccli.wire import json_text
 
 
-class Fate(Enum):
+class RequestResult(Enum):
     PLAYED = "played"
     RECORDED = "recorded"
     MISSED = "missed"
@@ -18,7 +18,7 @@ class Fate(Enum):
 
 @dataclass(frozen=True)
 class Handled:
-    fate: Fate
+    result: RequestResult
     method: str
     path: str  # without the query, which may hold a key
     status: int
@@ -32,7 +32,7 @@ class Handled:
     @property
     def is_failure(self) -> bool:
         """Whether a request of the tests went unanswered. One that is kept out as a stranger's does not count."""
-        return self.fate is Fate.MISSED or (self.fate is Fate.REFUSED and self.status != 403)
+        return self.result is RequestResult.MISSED or (self.result is RequestResult.REFUSED and self.status != 403)
 
 
 def make_refusal(status: int, text: str) -> Playback:

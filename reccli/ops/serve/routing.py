@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from reccli.model import Request
 from reccli.model.http import HttpRequest
-from reccli.ops.serve.events import Fate, Handled
+from reccli.ops.serve.events import Handled, RequestResult
 from reccli.wire import body, packing
 
 _PREFIX = re.compile(r"/cassette/([^/?]*)")
@@ -17,8 +17,8 @@ class Routed(NamedTuple):
     http: HttpRequest  # without the prefix
     request: Request
 
-    def describe(self, fate: Fate, status: int, **details: Any) -> Handled:
-        return Handled(fate, self.http.method, self.http.url.partition("?")[0], status, self.name, **details)
+    def describe(self, result: RequestResult, status: int, **details: Any) -> Handled:
+        return Handled(result, self.http.method, self.http.url.partition("?")[0], status, self.name, **details)
 
 
 def split_name(target: str) -> tuple[str | None, str]:
