@@ -37,7 +37,7 @@ def main() -> None:
         with open(sys.stdin.fileno() if sys.argv[1] == "-" else sys.argv[1], "rb") as file:
             sys.stdout.buffer.write(convert(file.read()))
         sys.stdout.flush()
-        gc.freeze()  # or all that was imported is collected on the way out
+        os._exit(0)  # a tenth of the time would go into taking apart all that was imported
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (OSError, MemoryError) as error:

@@ -12,7 +12,6 @@ from reccli.ops.edit import drop
 from reccli.ops.masks import Masks
 from reccli.ops.prune import other_readers, verdicts
 from reccli.ops.prune.verdicts import Proof, Verdict
-from reccli.ops.requests import why
 from reccli.recording.reading import Recording
 
 REASON = "its test passed without playing it"
@@ -72,6 +71,8 @@ def find_unplayed(verdict: Verdict, recording: Recording, evidence: Evidence) ->
 
 def _find_wanted(recording: Recording, runs: Runs) -> set[int]:
     """Return the positions of the exchanges that drifted requests were meant for, though others were played."""
+    from reccli.ops.requests import why  # slow to import, and plain `prune` does without it
+
     requests = [sent for sent in runs.requests if sent.file == runs.name(recording.file)]
     explained = why.explain_all(requests, [recording], runs, lambda _: Masks())
     return {turn.position for each in explained for turn in (each.nearest, *each.rivals) if turn}
