@@ -4,9 +4,12 @@ The libraries for this are compiled, and have no wheels for some of the machines
 """
 
 import re
+import string
 from collections.abc import Collection, Iterable, Iterator
 
 _MOST_SOUGHT_ONE_BY_ONE = 200
+BLOCK = 1 << 14
+_BASE64 = f"{string.ascii_letters}{string.digits}+/".encode()
 _MARK = re.compile(r"[-_.]")
 
 
@@ -41,6 +44,7 @@ class Prefixes:
 
     def __init__(self, literals: Collection[str]) -> None:
         self._plain = Literals(literal for literal in literals if not _MARK.search(literal))
+        self._longest = max(map(len, literals), default=0)
         self._by_mark: dict[str, list[str]] = {}
         for literal in literals:
             if mark := _MARK.search(literal):
@@ -48,7 +52,17 @@ class Prefixes:
         self._patterns = {mark: _pattern_around(mark, marked) for mark, marked in self._by_mark.items()}
 
     def find(self, text: str) -> list[tuple[int, str]]:
-        """Return the offset and the literal of each hit, in order."""
+        """Return the offset and the literal of each hit, in order. One in the midst of base64 is mere chance."""
+        if len(text) <= BLOCK:
+            return sorted(self._find_in(text))
+        hits = []
+        for start in range(0, len(text), BLOCK):
+            block = text[start : start + BLOCK + self._longest]
+            if not _is_base64(block) or not _is_base64(text[start - 1 : start]):
+                hits += [(start + offset, literal) for offset, literal in self._find_in(block) if offset < BLOCK]
+        return sorted(hits)
+
+    def _find_in(self, text: str) -> list[tuple[int, str]]:
         hits = self._plain.find(text)
         for mark, pattern in self._patterns.items():
             for found in re.finditer(pattern, text) if mark in text else ():
@@ -56,7 +70,11 @@ class Prefixes:
                     offset = found.start() - literal.index(mark)
                     if offset >= 0 and text.startswith(literal, offset):
                         hits.append((offset, literal))
-        return sorted(hits)
+        return hits
+
+
+def _is_base64(text: str) -> bool:
+    return text.isascii() and not text.encode().translate(None, _BASE64)
 
 
 def _pattern_around(mark: str, literals: Iterable[str]) -> str:

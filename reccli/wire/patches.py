@@ -157,6 +157,19 @@ def strings(value: Json, location: Location = ()) -> Iterator[tuple[Location, st
                 yield from strings(child, (*location, key))
 
 
+def distinct_keys(value: dict[str, Json] | list[Json]) -> set[str]:
+    """Return the keys of all the objects in a tree."""
+    keys: set[str] = set()
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            keys.update(item)
+        inside = item.values() if isinstance(item, dict) else item
+        pending += [child for child in inside if isinstance(child, (dict, list))]
+    return keys
+
+
 def lookup(value: Json, *location: str | int) -> Json:
     """Return the value at a location, or None if a step on the way is missing or of another type."""
     for key in location:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reccli.wire.literals import Literals, Prefixes
+from reccli.wire.literals import BLOCK, Literals, Prefixes
 
 LETTERS = list("ab-_.潮\ud800")
 MANY = [f"filler {number}" for number in range(300)]
@@ -17,3 +17,9 @@ def words(least, most):
 def test_every_hit_is_found_in_order(make, literals, text):
     hits = [(offset, each) for offset in range(len(text)) for each in sorted(literals) if text.startswith(each, offset)]
     assert make(literals).find(text) == hits
+
+
+@pytest.mark.parametrize("start", range(BLOCK - 5, BLOCK + 2))
+def test_a_prefix_is_found_once_wherever_blocks_are_cut(start):
+    text = "A" * (start - 1) + " dapi" + "A" * BLOCK
+    assert Prefixes(["dapi"]).find(text) == [(start, "dapi")]

@@ -15,7 +15,7 @@ from reccli.recording import texts
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.recording.texts import StoredText
-from reccli.wire.patches import walk
+from reccli.wire.patches import distinct_keys, walk
 from reccli.wire.splices import splice
 
 OUTSIDE = "text outside the exchanges"
@@ -78,6 +78,8 @@ def _find_in_fields(search: Search, located: LocatedExchange) -> Iterator[tuple[
 
 def find_in_keys(search: Search, located: LocatedExchange) -> Iterator[tuple[StoredText, Span]]:
     """Yield the secrets that are keys. A pattern that happens to match one of the API's own keys does not count."""
+    if not any(map(search.find, distinct_keys([located.stored.document, located.stored.response.value]))):
+        return  # as is usual, and finding the place of each key is slow
     for text in texts.list_strings_and_keys(located.stored):
         if text.is_key and len(text.location) > 2:
             spans = search.find(text.text, in_request=text.location[0] == "request")
