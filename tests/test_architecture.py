@@ -2,6 +2,7 @@
 
 import ast
 import graphlib
+import inspect
 import re
 import sys
 from importlib import import_module
@@ -91,6 +92,12 @@ def test_only_containers_import_a_recorder():
 def test_each_container_has_marks_for_its_damaged_files(name):
     container = import_module(f"reccli.containers.{name}").CONTAINER
     assert container.json_marks or container.text_marks
+
+
+def test_each_container_with_body_files_is_listed():
+    sources = {name: inspect.getsource(import_module(f"reccli.containers.{name}")) for name in containers.CONTAINERS}
+    listed = set(containers.WITH_BODY_FILES)
+    assert {name for name, source in sources.items() if "def recordings_for_bodies" in source} == listed
 
 
 @pytest.mark.parametrize("dialect", dialects.DIALECTS, ids=lambda dialect: dialect.NAME)

@@ -42,6 +42,7 @@ CONTAINERS = (
     "request_response",
     "bare",
 )
+WITH_BODY_FILES = ("wiremock", "seinfeld")  # every command asks these, and should not import all the others for that
 
 
 @cache
@@ -69,9 +70,10 @@ def recordings_for_bodies(folder: str) -> str | None:
     """If some recorder keeps bodies in this folder, return the file or folder of the recordings that name them."""
     from pathlib import PurePath
 
-    path = PurePath(folder)
-    found = _first_answer(lambda container: container.recordings_for_bodies(path))
-    return found.as_posix() if found else None
+    for container in map(_import, WITH_BODY_FILES):
+        if found := container.recordings_for_bodies(PurePath(folder)):
+            return found.as_posix()
+    return None
 
 
 def likely_owner(path: str, head: bytes) -> Ownership | None:
