@@ -99,12 +99,13 @@ class Screen:
 
     def _cell(self, span: Span, column: Column, width: int) -> str:
         text, style = span
-        if _width(text) > width:
+        spare = width - _width(text)
+        if spare < 0:
             text = cut(text, width, keep_end=column.keep_end)
-        padding = " " * (width - _width(text))
-        if column.right:
-            return padding + self._painted(text, style or column.style)
-        return self._painted(text, style or column.style) + padding
+            spare = width - _width(text)
+        if self.color:
+            text = self._painted(text, style or column.style)
+        return " " * spare + text if column.right else text + " " * spare
 
 
 def _width(text: str) -> int:
@@ -120,7 +121,7 @@ def _styled(span: str | Span) -> Span:
 
 
 def _on_one_line(spans: Spans) -> list[Span]:
-    return [(one_line(text), style) for text, style in map(_styled, spans)]
+    return [(one_line(span), "") if isinstance(span, str) else (one_line(span[0]), span[1]) for span in spans]
 
 
 def _shrink(widths: dict[int, int], columns: Sequence[Column], room: int) -> None:
