@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 def fingerprint(data: bytes) -> str:
     """Return a hash of the bytes that a change was planned from. The change is made only if the file still has them."""
-    return hashlib.blake2b(data, digest_size=32).hexdigest()
+    return hashlib.sha256(data).hexdigest()
 
 
 @dataclass(frozen=True)

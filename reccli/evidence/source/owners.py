@@ -79,11 +79,16 @@ def names_a_module(test_folder: Path, module: str | None) -> bool:
 
 
 def find_owner(path: str, ownership: Ownership, project: Project) -> Owner:
+    return _find_owner(project, os.path.dirname(path), ownership)
+
+
+@cached_on_owner
+def _find_owner(project: Project, folder: str, ownership: Ownership) -> Owner:
     if ownership.cassette:
         return _find_cassette_owner(ownership.cassette, project)
     assert ownership.test_id
     test = NodeId.parse(ownership.test_id)
-    module = _locate(project, os.path.dirname(os.path.abspath(path)), test.file, ownership.root)
+    module = _locate(project, os.path.abspath(folder), test.file, ownership.root)
     return Owner(ownership.test_id, tuple(filter(None, [module])), test)
 
 
@@ -132,7 +137,8 @@ def _locate(project: Project, folder: str, test_file: str, implied_root: str | N
 
 def look_up_test(owned: Owner, project: Project) -> Presence:
     """Return whether the source has the owner's test: surely, perhaps or not at all."""
-    return _presence(project, owned.modules, replace(owned.test, parameters=""), by_cassette=bool(owned.cassette))
+    function = NodeId(owned.test.file, owned.test.names)
+    return _presence(project, owned.modules, function, by_cassette=bool(owned.cassette))
 
 
 @cached_on_owner

@@ -7,6 +7,7 @@ import ast
 from difflib import SequenceMatcher
 from pathlib import Path
 
+from reccli.caching import cached_on_owner
 from reccli.evidence.project import Project, is_test_module
 from reccli.evidence.source import scopes
 from reccli.evidence.source.owners import Owner
@@ -22,11 +23,16 @@ def moved_module(owned: Owner, project: Project) -> tuple[str, str] | None:
     if owned.cassette and owned.cassette.module is None:
         return None
     for module in owned.modules:
-        if not project.exists(module) and (new := project.renamed.get(module)):
+        if new := _find_new_path(project, module):
             root = Path(*module.parts[: -len(Path(owned.test.file).parts)])
             if new.is_relative_to(root) and is_test_module(new):
                 return owned.test.file, new.relative_to(root).as_posix()
     return None
+
+
+@cached_on_owner
+def _find_new_path(project: Project, module: Path) -> Path | None:
+    return None if project.exists(module) else project.renamed.get(module)
 
 
 def successor(owned: Owner, project: Project, served: set[tuple[Path, str]]) -> tuple[str, str] | None:

@@ -64,7 +64,8 @@ def judge_recording(found: PruneCandidate, evidence: Evidence) -> Verdict:
         return Verdict(found, "a traced run opened it")
     if runs.was_read(found.path):
         return Verdict(found, "its access time shows that a run read it")
-    return replace(_judge_without_a_reader(found, evidence), is_unread=runs.is_unread(found.path))
+    verdict = _judge_without_a_reader(found, evidence)
+    return replace(verdict, is_unread=True) if runs.is_unread(found.path) else verdict
 
 
 def _judge_without_a_reader(found: PruneCandidate, evidence: Evidence) -> Verdict:
