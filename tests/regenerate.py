@@ -39,7 +39,7 @@ def reference():
         for parameter in command.params:
             names = [] if parameter in arguments else [", ".join(parameter.opts)]
             value = [] if getattr(parameter, "is_flag", False) else [parameter.metavar]
-            default = "" if parameter.default in (None, False) else f" Default: {parameter.default}."
+            default = "" if parameter.default in (None, False, "") else f" Default: {parameter.default}."
             lines.append(f"| `{' '.join(names + value)}` | {parameter.help}{default} |")
         lines += ["", "```sh", *import_module(f"reccli.cli.commands.{name}").EXAMPLES, "```", ""]
     return "\n".join(lines)
