@@ -15,7 +15,7 @@ def compile_pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
     try:
         return re.compile(pattern, flags)
     except re.error as error:
-        cause = f"bad regular expression: {error.msg} at position {error.pos}"
+        cause = f"bad regular expression: {error}"
         raise ReccliError(cause, "Put a backslash before characters like ( and [.") from None
 
 

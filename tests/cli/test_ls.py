@@ -105,3 +105,13 @@ def test_a_warning_that_many_share_is_given_once():
         "warning: cut/e.sse: the stream is cut short: it stops after event 2",
     ]
     assert [len(row["warnings"]) for row in reccli("ls", "--json", "cut").rows] == [1] * 5
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cause"),
+    [("tide(", "unterminated subpattern at position 4."), ("(?<=a|bc)d", "requires fixed-width pattern.")],
+)
+def test_a_bad_pattern_is_refused_with_its_position_if_it_has_one(pattern, cause):
+    result = reccli("ls", "--grep", pattern)
+    assert result.status == 2
+    assert cause in result.err
