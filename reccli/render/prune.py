@@ -30,7 +30,9 @@ def by_test(screen: Screen, verdicts: Sequence[Verdict], *, full: bool) -> None:
         return
     groups: dict[tuple[str, str, str], list[Verdict]] = {}
     for verdict in verdicts:
-        groups.setdefault((verdict.word, _test(verdict) or "(no one test)", verdict.reason), []).append(verdict)
+        # A recording in use needs no owner, so none may have been looked for.
+        heading = _test(verdict) or ("(in use)" if verdict.word == "used" else "(no one test)")
+        groups.setdefault((verdict.word, heading, verdict.reason), []).append(verdict)
     for (word, test, reason), group in sorted(groups.items()):
         screen.line((test, "bold"))
         screen.paragraph([(word, _STYLES[word]), f": {reason}"])

@@ -78,6 +78,12 @@ def test_a_recording_is_unused_when_its_test_passed_without_opening_it(options):
     assert judged("unused") == STALE
 
 
+def test_a_used_cassette_is_not_listed_as_having_no_test():
+    trace()
+    report = reccli("prune", "--trace", "t.json", "--verbose").out
+    assert "(in use)\n  used: a traced run opened it\n  tests/cassettes/test_x/test_vcr[a-b].yaml" in report
+
+
 def test_traces_merge_also_from_another_machine(tmp_path, monkeypatch):
     trace("one.json", "-k", "direct or skipped")
     trace("two.json", "-k", "skipped", SERVER_MODE="1")
