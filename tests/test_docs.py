@@ -1,5 +1,6 @@
 """The manual says what the product does."""
 
+import os
 import re
 import shutil
 import sys
@@ -16,7 +17,7 @@ from reccli.ops import check
 from reccli.ops.edit import reply
 from reccli.recording.turns import Turn
 from tests.regenerate import GENERATED
-from tests.support import FIXTURES, ROOT, URL, commit_all, needs, only, read, run, save, sse
+from tests.support import FIXTURES, ROOT, URL, commit_all, completion, needs, only, read, reccli, run, save, sse
 
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
@@ -32,6 +33,9 @@ def check_examples(block, **variables):
     """Run each command of a block, and compare what it prints. `...` stands for lines left out."""
     for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
         command, *expected = example.splitlines()
+        if command.startswith("cd "):
+            os.chdir(command.removeprefix("cd "))
+            continue
         output = run("bash", "-c", f"exec 2>&1; {command}", env={"COLUMNS": "80", **variables}).out
         pattern = "".join("(?:.*\n)*?" if line == "..." else re.escape(line) + "\n" for line in expected)
         assert re.fullmatch(pattern, output.removesuffix("\n") + "\n" if output else ""), f"{command}\n{output}"
@@ -52,11 +56,27 @@ def test_the_examples_print_what_they_show(page):
         check_examples(block)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#]+)", PAGES[page])
-    assert [target for target in targets if not ((ROOT / page).parent / target).exists()] == []
+    for link in re.findall(r"\]\(([^)]+)", PAGES[page]):
+        file, _, anchor = link.partition("#")
+        target = (ROOT / page).parent / file if file else ROOT / page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
     assert page == "README.md" or f"({page})" in PAGES["README.md"]
+
+
+def test_the_patterns_for_private_values_remove_just_those():
+    save("pyproject.toml", blocks("docs/redacting.md", "toml")[0])
+    text = r"Mail {} from /home/{}/a.txt, /Users/{}/b.txt or C:\Users\{}\c.txt."
+    save("reply.json", completion(text.format("first.last+ci@mail.example.org", "dev", "dev.two", "dev-3")))
+    assert reccli("redact", "reply.json").status == 0
+    assert reccli("show", "--text", "reply.json").out == text.format(*["REDACTED"] * 4)
 
 
 def test_the_pre_commit_block_names_every_hook():
