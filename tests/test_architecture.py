@@ -147,7 +147,7 @@ def test_commands_neither_plan_nor_pair_nor_rewrite():
 def test_a_command_loads_only_what_it_needs(arguments):
     result = run(sys.executable, "-X", "importtime", "-m", "reccli", *arguments)
     assert result.out.startswith(("reccli 0.", "{"))
-    assert not re.search(r"\| +(rich|yaml|deepdiff|rapidfuzz|jsonpath_ng|brotli|zstandard)\b", result.err)
+    assert not re.search(r"\| +(rich|yaml|pydantic|deepdiff|rapidfuzz|jsonpath_ng|brotli|zstandard)\b", result.err)
     assert not re.search(HTTP_OR_SCHEMA, result.err)
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -47,21 +48,22 @@ _EXAMPLES = (
 )
 
 
-class _QuietFlags:
-    """Keeps help from labelling every flag `<bool>`."""
+class _Parameters:
+    """Adjusts how Typer validates each parameter, and how help labels it."""
 
     def get_params(self, context: Any) -> Any:
         parameters = super().get_params(context)  # type: ignore[misc]
         for parameter in parameters:
-            if getattr(parameter, "is_flag", False):
+            parameter.process_value = partial(_validate_if_needed, parameter)
+            if getattr(parameter, "is_flag", False):  # or help would label it `<bool>`
                 parameter.metavar = ""
         return parameters
 
 
-class _Group(_QuietFlags, TyperGroup): ...
+class _Group(_Parameters, TyperGroup): ...
 
 
-class _Command(_QuietFlags, TyperCommand):
+class _Command(_Parameters, TyperCommand):
     def format_help(self, context: Any, formatter: Any) -> None:
         panels = getattr(import_module(f"reccli.cli.commands.{self.name}"), "PANELS", {})
         titles = {option: title for title, options in panels.items() for option in options}
@@ -74,9 +76,25 @@ class _Command(_QuietFlags, TyperCommand):
     def invoke(self, context: Any) -> Any:
         """Expand wildcards in paths where no shell has. Typer would do so in every argument, also in a pattern."""
         for parameter in self.params if os.name == "nt" else ():
-            if parameter.param_type_name == "argument" and parameter.metavar in ("PATH", "FILE"):
+            if _takes_paths(parameter):
                 context.params[parameter.name] = wildcards.expand(context.params[parameter.name])
         return super().invoke(context)
+
+
+def _takes_paths(parameter: Any) -> bool:
+    return parameter.param_type_name == "argument" and parameter.metavar in ("PATH", "FILE")
+
+
+def _validate_if_needed(parameter: Any, context: Any, value: Any) -> Any:
+    """Have Typer validate a value, unless it is a path or the parameter's own default.
+
+    Typer imports pydantic to validate, which would be a third of the time that a hook or `show FILE` takes.
+    """
+    if _takes_paths(parameter) and value:
+        return value
+    if not parameter.required and value is parameter.default:
+        return value
+    return type(parameter).process_value(parameter, context, value)
 
 
 def _print_version(wanted: bool) -> None:
