@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 _MOST_SOUGHT_ONE_BY_ONE = 200
 BLOCK = 1 << 14
-_BASE64 = f"{string.ascii_letters}{string.digits}+/".encode()
+_LETTERS_AND_DIGITS = f"{string.ascii_letters}{string.digits}".encode()
 _MARK = re.compile(r"[-_.]")
 
 
@@ -74,7 +74,11 @@ class Prefixes:
 
 
 def _is_base64(text: str) -> bool:
-    return text.isascii() and not text.encode().translate(None, _BASE64)
+    """Tell whether a text is all in base64's usual alphabet, or all in the one for URLs."""
+    if not text.isascii():
+        return False
+    others = text.encode().translate(None, _LETTERS_AND_DIGITS)
+    return not others.strip(b"+/") or not others.strip(b"-_")
 
 
 def _pattern_around(mark: str, literals: Iterable[str]) -> str:

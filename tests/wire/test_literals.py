@@ -23,3 +23,9 @@ def test_every_hit_is_found_in_order(make, literals, text):
 def test_a_prefix_is_found_once_wherever_blocks_are_cut(start):
     text = "A" * (start - 1) + " dapi" + "A" * BLOCK
     assert Prefixes(["dapi"]).find(text) == [(start, "dapi")]
+
+
+@pytest.mark.parametrize(("filler", "is_base64"), [("a+b/", True), ("a-b_", True), ("a/b-", False), ("a b ", False)])
+def test_a_prefix_in_the_midst_of_base64_is_passed_over(filler, is_base64):
+    text = filler * BLOCK + "AIza" + filler * BLOCK
+    assert Prefixes(["AIza"]).find(text) == ([] if is_base64 else [(4 * BLOCK, "AIza")])
