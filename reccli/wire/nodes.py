@@ -16,7 +16,9 @@ class Node(NamedTuple):
     has_parent: bool = True
 
     def at(self, *keys: str | int) -> "Node":
-        parent = lookup(self.value, *keys[:-1]) if len(keys) > 1 else self.value
+        if len(keys) == 1 and type(self.value) is dict:  # as nearly always, and prompts are read by the thousand
+            return Node(self.value.get(keys[0]), self.location + keys)
+        parent = lookup(self.value, *keys[:-1])
         value = lookup(parent, keys[-1])
         return Node(value, (*self.location, *keys), value is not None or isinstance(parent, dict))
 

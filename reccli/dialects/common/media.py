@@ -8,7 +8,8 @@ from zlib import crc32
 from reccli.model import Json
 
 _DATA_URL = re.compile(r"data:([\w.+/-]*)[^,\s]{0,80};base64,([A-Za-z0-9+/=]{16,})")
-_BASE64 = re.compile(r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{200,}={0,2}")
+_SHORTEST_BASE64 = 200
+_BASE64 = re.compile(rf"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{{{_SHORTEST_BASE64},}}={{0,2}}")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # the second kind is how bytes that are no UTF-8 are kept in a string
 _MOST_STRAY_BYTES = 8
 _SAMPLE = 4096
@@ -51,6 +52,8 @@ def without_data_urls(text: str) -> str:
 
 
 def without_binary(text: str) -> str:
+    if len(text) < _SHORTEST_BASE64 and text.isprintable() and "data:" not in text:  # which spares three searches
+        return text
     if is_binary(text):
         return f"[{describe(as_bytes(text))}]"
     return _BASE64.sub(_base64_label, without_data_urls(text))

@@ -1,6 +1,7 @@
 """Decides whether two URLs mean the same endpoint, whichever server and base URL each client was given."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
@@ -37,6 +38,7 @@ def without_origin(url: str) -> str:
     return url.removeprefix(origin_of(url))
 
 
+@lru_cache(maxsize=256)  # thousands of requests share a few URLs
 def read_address(url: str) -> Address:
     path, _, query = without_origin(url).partition("#")[0].partition("?")
     steps: list[str] = []

@@ -138,6 +138,8 @@ class ParsedRequest:
 
 def _with_plain_numbers(value: Json) -> Json:
     """Return a value with 1 in place of 1.0, which JavaScript cannot send."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, dict):
         return {key: _with_plain_numbers(item) for key, item in value.items()}
     if isinstance(value, list):
