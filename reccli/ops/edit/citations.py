@@ -9,7 +9,7 @@ from reccli.model import Json, Location
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
-from reccli.wire.patches import Edit, Put, gather, lookup, strings, walk
+from reccli.wire.patches import Edit, Put, distinct_keys, gather, lookup, strings, walk
 from reccli.wire.splices import differences
 
 _CITATION_KEY = re.compile(r"(?i)annotation|citation|grounding")
@@ -44,7 +44,7 @@ def follow(old: Recording, new: Recording) -> Recording:
 
 def _in_exchange(before: LocatedExchange, after: LocatedExchange) -> Iterator[Edit]:
     old, new = before.stored.document, after.stored.document
-    citations = [(location, value) for location, value in walk(old) if _has_offsets(location, value)]
+    citations = _find_citations(old)
     if not citations:
         return
     of_replies = list(_list_reply_texts(before, after))
@@ -63,14 +63,24 @@ def _in_exchange(before: LocatedExchange, after: LocatedExchange) -> Iterator[Ed
             yield from _move_offsets(location, citation, marked.in_units_of(citation))
 
 
-def _has_offsets(location: Location, value: Json) -> bool:
-    if not isinstance(value, dict) or not any(type(value.get(key)) is int for key in (*_STARTS, *_ENDS)):
+def _find_citations(document: Json) -> list[tuple[Location, Json]]:
+    """Return each citation that has offsets, with its location."""
+    if not _has_citation_key(distinct_keys(document)):
+        return []  # as is usual, and walking a long stream is slow
+    return [(place, value) for place, value in walk(document) if _has_offsets(value) and _has_citation_key(place)]
+
+
+def _has_citation_key(keys: Iterable[str | int]) -> bool:
+    return any(isinstance(key, str) and _CITATION_KEY.search(key) for key in keys)
+
+
+def _has_offsets(value: Json) -> bool:
+    if not isinstance(value, dict):
         return False
-    if (
-        value.keys().isdisjoint(_ENDS) and "file_id" not in value
-    ):  # a lone `index` is an offset only in a file's citation
+    # A lone `index` is an offset only in a file's citation.
+    if value.keys().isdisjoint(_ENDS) and "file_id" not in value:
         return False
-    return any(isinstance(key, str) and _CITATION_KEY.search(key) for key in location)
+    return any(type(value.get(key)) is int for key in (*_STARTS, *_ENDS))
 
 
 def _list_reply_texts(before: LocatedExchange, after: LocatedExchange) -> Iterator[_TextChange]:
