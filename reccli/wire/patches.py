@@ -4,6 +4,7 @@ A patch is `Put(value)`, `REMOVE`, `RenameKey`, `Repeat`, or a dict of patches f
 the unpatched list, and indices past its end append.
 """
 
+import gc
 import marshal
 from collections.abc import Container, Iterable, Iterator
 from enum import Enum
@@ -160,13 +161,11 @@ def strings(value: Json, location: Location = ()) -> Iterator[tuple[Location, st
 def distinct_keys(value: dict[str, Json] | list[Json]) -> set[str]:
     """Return the keys of all the objects in a tree."""
     keys: set[str] = set()
-    pending = [value]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, dict):
-            keys.update(item)
-        inside = item.values() if isinstance(item, dict) else item
-        pending += [child for child in inside if isinstance(child, (dict, list))]
+    level = [value]
+    while level:
+        keys.update(*[item for item in level if type(item) is dict])
+        inside = gc.get_referents(*level)  # all their items, at the speed of C
+        level = [item for item in inside if type(item) is dict or type(item) is list]
     return keys
 
 
