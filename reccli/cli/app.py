@@ -76,21 +76,17 @@ class _Command(_Parameters, TyperCommand):
     def invoke(self, context: Any) -> Any:
         """Expand wildcards in paths where no shell has. Typer would do so in every argument, also in a pattern."""
         for parameter in self.params if os.name == "nt" else ():
-            if _takes_paths(parameter):
+            if parameter.param_type_name == "argument" and parameter.metavar in ("PATH", "FILE"):
                 context.params[parameter.name] = wildcards.expand(context.params[parameter.name])
         return super().invoke(context)
 
 
-def _takes_paths(parameter: Any) -> bool:
-    return parameter.param_type_name == "argument" and parameter.metavar in ("PATH", "FILE")
-
-
 def _validate_if_needed(parameter: Any, context: Any, value: Any) -> Any:
-    """Have Typer validate a value, unless it is a path or the parameter's own default.
+    """Have Typer validate a value, unless it is plain text or the parameter's own default.
 
     Typer imports pydantic to validate, which would be a third of the time that a hook or `show FILE` takes.
     """
-    if _takes_paths(parameter) and value:
+    if parameter.metavar in ("PATH", "FILE", "COMMAND") and value:
         return value
     if not parameter.required and value is parameter.default:
         return value
