@@ -73,6 +73,7 @@ def _find_wanted(recording: Recording, runs: Runs) -> set[int]:
     """Return the positions of the exchanges that drifted requests were meant for, though others were played."""
     from reccli.ops.requests import why  # slow to import, and plain `prune` does without it
 
-    requests = [sent for sent in runs.requests if sent.file == runs.name(recording.file)]
+    name = runs.name(recording.file)
+    requests = [sent for sent in runs.requests if sent.file == name]
     explained = why.explain_all(requests, [recording], runs, lambda _: Masks())
     return {turn.position for each in explained for turn in (each.nearest, *each.rivals) if turn}
