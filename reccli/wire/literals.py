@@ -6,6 +6,7 @@ The libraries for this are compiled, and have no wheels for some of the machines
 import re
 import string
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 
 _MOST_SOUGHT_ONE_BY_ONE = 200
 BLOCK = 1 << 14
@@ -30,10 +31,17 @@ class Literals:
 
     def _find_by_start(self, text: str) -> Iterator[tuple[int, str]]:
         """Look up what starts at each offset, which takes no longer for thousands of literals than for a few."""
-        for offset in range(len(text) - self._shortest + 1):
-            for literal in self._by_start.get(text[offset : offset + self._shortest], ()):
-                if text.startswith(literal, offset):
-                    yield offset, literal
+        for run in self._run_of_their_characters.finditer(text):
+            for offset in range(run.start(), run.end() - self._shortest + 1):
+                for literal in self._by_start.get(text[offset : offset + self._shortest], ()):
+                    if text.startswith(literal, offset):
+                        yield offset, literal
+
+    @cached_property
+    def _run_of_their_characters(self) -> re.Pattern[str]:
+        """A pattern for the stretches of text in which a literal could start. Most of a text lies outside them."""
+        characters = "".join(sorted(set("".join(self._by_start))))
+        return re.compile(f"[{re.escape(characters)}]{{{self._shortest},}}")
 
 
 class Prefixes:
