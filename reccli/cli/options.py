@@ -27,6 +27,9 @@ Check = Annotated[bool, Option("--check", help="Write nothing, and exit 1 if any
 Hook = Annotated[bool, Option("--hook", help="For pre-commit: pass over other files, and keep quiet if all is well.")]
 Expression = Annotated[str, Argument(metavar="JSONPATH", help="For example $.request.body.model.", show_default=False)]
 Traces = Annotated[list[str] | None, Option("--trace", metavar="FILE", help="A file from `reccli trace`. Repeatable.")]
+OnlyTest = Annotated[
+    str | None, Option("--test", "-t", metavar="TEST", help="Only this test: its id, or a part of that or of its path.")
+]
 TestCommands = Annotated[
     list[str] | None,
     Option("--run", metavar="COMMAND", help="A shell command that runs the tests, to trace now. Repeatable."),

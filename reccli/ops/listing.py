@@ -53,7 +53,7 @@ class Filter:
     grep: re.Pattern[str] | None = None
 
     def admits(self, exchange: Exchange) -> bool:
-        if self.model and not _contains(self.model, exchange.model, exchange.request.model):
+        if self.model and not is_part_of(self.model, exchange.model, exchange.request.model):
             return False
         if self.kind and exchange.kind != self.kind:
             return False
@@ -64,7 +64,7 @@ class Filter:
 
 def is_of_test(wanted: str, recording: Recording) -> bool:
     """Tell whether `--test` selects a recording: by a part of its test's id or of its path, or by a cassette's test."""
-    if _contains(wanted, recording.test_id or recording.file):
+    if is_part_of(wanted, recording.test_id or recording.file):
         return True
     test, cassette = NodeId.parse(wanted), recording.ownership().cassette
     if cassette and not test.parameters:
@@ -72,7 +72,8 @@ def is_of_test(wanted: str, recording: Recording) -> bool:
     return cassette is not None and cassette.is_named_after(test)
 
 
-def _contains(part: str, *names: str | None) -> bool:
+def is_part_of(part: str, *names: str | None) -> bool:
+    """Tell whether an option's text is in any of the names, in upper or lower case."""
     return any(part.lower() in name.lower() for name in names if name)
 
 

@@ -126,6 +126,17 @@ def test_a_run_is_grouped_by_cause_and_adopted_by_cause_or_test():
     assert [row["test_id"] for row in why()] == [TEST + "b"]
 
 
+@pytest.mark.parametrize(
+    ("test", "is_selected"), [(TEST, True), ("TEST_LOW", True), ("tests/test_tides.py", True), ("test_high", False)]
+)
+def test_adopt_and_ls_select_the_same_tests(test, is_selected):
+    old = record(llama_stack(completion("Six")))
+    traced(miss(prompt(seed=1)))
+    assert bool(reccli("ls", "--test", test, "--json", "tests").rows) == is_selected
+    adopt("--test", test)
+    assert old.exists() != is_selected
+
+
 def test_an_exchange_that_another_test_needs_is_left():
     path = save("a.yaml", cassette(interaction(completion("Six"))))
     drift = SentRequest("drift", TEST, "POST", URL, prompt(seed=1), "a.yaml", 0)

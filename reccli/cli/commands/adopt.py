@@ -30,9 +30,7 @@ def command(
     request: options.RequestFile = None,
     prompts: Annotated[bool, Option("--prompts", help="Also keep a reply under changed messages.")] = False,
     force: Annotated[bool, Option("--force", help="Also keep a reply that may not fit, as you vouch for it.")] = False,
-    test: Annotated[
-        str, Option("--test", "-t", metavar="TEST", help="Only this test: its id, or a part of that or of its path.")
-    ] = "",
+    test: options.OnlyTest = None,
     cause: Annotated[str, Option("--cause", metavar="TEXT", help="Only this cause, as `why` words it.")] = "",
     no_baseline: options.NoBaseline = False,
     dry_run: options.DryRun = False,

@@ -31,10 +31,7 @@ def command(
     model: Annotated[
         str | None, Option("--model", "-m", metavar="TEXT", help="Only models whose name contains TEXT.")
     ] = None,
-    test: Annotated[
-        str | None,
-        Option("--test", "-t", metavar="TEST", help="Only this test: its id, or a part of that or of its path."),
-    ] = None,
+    test: options.OnlyTest = None,
     kind: Annotated[
         str | None,
         Option("--kind", "-k", metavar="KIND", help="Only this kind: completion, embeddings, models, error, ..."),

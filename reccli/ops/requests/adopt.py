@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from reccli.errors import ReccliError
 from reccli.model.sent import MISS
+from reccli.ops import listing
 from reccli.ops.requests import causes, later_turns, remedies, storing
 from reccli.ops.requests.explanation import Explanation, Remedy
 from reccli.ops.requests.nearest import RecordedTurn
@@ -19,7 +20,7 @@ Veto = Callable[[RecordedTurn, bool], str | None]
 class Wishes:
     """What the user asked `adopt` to take."""
 
-    test: str = ""
+    test: str | None = None
     cause: str = ""
     prompts: bool = False
     force: bool = False
@@ -36,7 +37,7 @@ def select(explained: Sequence[Explanation], wishes: Wishes) -> list[Explanation
 
     A text that is a whole cause selects only that cause, and any other text selects the causes that contain it.
     """
-    chosen = [each for each in explained if wishes.test in each.owner]
+    chosen = [each for each in explained if not wishes.test or listing.is_part_of(wishes.test, each.owner)]
     wanted = wishes.cause.replace("`", "")
     exact = [each for each in chosen if wanted in _list_wordings(each)]
     return exact or [each for each in chosen if any(wanted in wording for wording in _list_wordings(each))]
