@@ -1,5 +1,6 @@
 """An exchange: a request together with its response."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,6 +21,7 @@ _MADE_BY_A_MODEL = (
     "moderation",
     "compaction",
 )
+_WRONG_KEY = r"(?i)api.?key (?:is )?(?:not valid|invalid|expired)|(?:invalid|incorrect|expired) api.?key"
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,13 @@ class Exchange:
         if self.kind == "error":
             return bool(self.prompt.messages)
         return self.kind in _MADE_BY_A_MODEL
+
+    @property
+    def has_wrong_key(self) -> bool:
+        """Whether the server did not accept the API key. Some servers, such as Gemini's, say so with a 400."""
+        if self.error and self.error.status == 400 and re.search(_WRONG_KEY, self.error.message):
+            return True
+        return self.status == 401
 
     @property
     def is_scored(self) -> bool:

@@ -135,7 +135,7 @@ def _problems(recording: Recording) -> Iterator[Finding]:
 def _unauthorized(recording: Recording) -> Iterator[Finding]:
     for exchange in recording.exchanges:
         status = exchange.status or (exchange.error and exchange.error.status)
-        if status in _REFUSED_STATUSES:
+        if status in _REFUSED_STATUSES or exchange.has_wrong_key:
             number = exchange.number if len(recording.located) > 1 else None
             message = f"the server refused the request with {status}; record it again with a key that works"
             yield Finding(recording.file, "unauthorized", message, number)

@@ -72,6 +72,8 @@ BAD_CALL = {"id": "c", "function": {"name": "tides", "arguments": 'port": "Brest
     [
         ("unauthorized", interaction({"error": {"message": "Wrong key"}}, status=401)),
         ("unauthorized", interaction(b"Forbidden", status=403)),
+        ("unauthorized", interaction({"error": {"message": "API key not valid."}}, status=400)),
+        ("unauthorized", interaction({"error": "Incorrect API key provided: a***z."}, status=400)),
         ("bad-arguments", interaction(completion(None, tool_calls=[BAD_CALL]))),
     ],
 )

@@ -458,6 +458,8 @@ def test_an_error_does_not_outlive_its_cause():
     assert "an error" in judge(*exchange, {}, before=before, status=400).obstacle
     assert not judge(*exchange, before | {"seed": 1}, before=before, status=400).obstacle
     assert not judge(*exchange, {"temperature": 1}, before=before, status=429).obstacle
+    wrong_key = {"error": {"message": "API key not valid."}}
+    assert not judge(*exchange[:-1], wrong_key, {"temperature": 1}, before=before, status=400).obstacle
 
 
 def test_a_renamed_optional_parameter_is_noticed_though_the_schema_allows_others():

@@ -107,6 +107,15 @@ def test_a_refusal_stops_the_run_early(server, reply):
     assert len(server.received) <= 2
 
 
+def test_a_400_that_refuses_the_key_is_no_result(server):
+    save_questions(1)
+    server.answer = lambda _: Reply({"error": {"code": 400, "message": "API key expired."}}, 400)
+    result = rerun(server)
+    assert result.status == 2
+    assert "the server refused the key" in result.err
+    assert snapshot("new") == {}
+
+
 def test_one_forbidden_request_does_not_stop_the_others(server):
     save_questions(3)
     server.answer = lambda request: Reply(ERROR, 403) if request.question == "tide 1" else echo(request)

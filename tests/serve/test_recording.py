@@ -95,6 +95,7 @@ def test_a_stream_is_passed_on_as_it_comes_and_recorded_though_the_client_leaves
         (Reply(sse(chat("Low ", "tide")[:-1], done=False)), False),
         (Reply(as_bytes(completion("Six"))[:-9]), False),
         *((Reply({"error": {"message": "No."}}, status), False) for status in (307, 401, 429, 500)),
+        (Reply({"error": {"message": "API key not valid."}}, 400), False),
     ],
 )
 def test_what_is_broken_or_passing_trouble_is_passed_on_and_not_stored(server, upstream, reply, is_cut):

@@ -90,7 +90,7 @@ def _why_error_may_be_gone(reply: LocatedExchange, changes: Sequence[RequestChan
     """Say why a change may have removed the cause of a recorded error. Only an addition that it never names cannot."""
     error = reply.exchange.error
     assert error
-    if error.status in _NOT_ABOUT_THE_REQUEST:
+    if error.status in _NOT_ABOUT_THE_REQUEST or reply.exchange.has_wrong_key:
         return None
     words = set(re.findall(r"\w+", f"{error} {json_text.readable(reply.stored.response.value)}"))
     for change in changes:

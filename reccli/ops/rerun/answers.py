@@ -58,7 +58,7 @@ def make_answer(item: bytes, seconds: float, exchange: Exchange) -> Answer:
 def judge(question: Question, response: HttpResponse, seconds: float, key: str) -> Answer:
     """Return a response as it will be stored, having read that back. Raise `NoResult` if it is not to be stored."""
     item, located = store_and_read(question.request, response, [key])
-    if response.status == 401:
+    if located.exchange.has_wrong_key:
         cause = f"the server refused the key ({_quote_error(response, located.exchange)})"
         raise Fatal(cause, "Name the right one's variable with --key-env.")
     check_response(response, located)
@@ -110,7 +110,7 @@ def _spell(key: str) -> Iterable[str]:
 
 def check_response(response: HttpResponse, located: LocatedExchange) -> None:
     """Raise `NoResult` if a response shows trouble that says nothing about the request, or is not whole."""
-    if response.status not in _RESULTS:
+    if response.status not in _RESULTS or located.exchange.has_wrong_key:
         _check_status(response, located.exchange)
         _check_is_whole(located)
 
