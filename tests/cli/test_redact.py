@@ -127,12 +127,13 @@ def test_a_pattern_does_not_rename_the_keys_of_the_api():
     assert only(path).choices[0].text == "The REDACTED is private"
 
 
-def test_a_binary_body_keeps_its_length():
+@pytest.mark.parametrize("length", [40, ord("3"), ord("l")])  # protobuf puts the length right before the key
+def test_a_binary_body_keeps_its_length(length):
     def protobuf(text):
         return b"\x0a%c%s\x10\xff\x01" % (len(text), text.encode())
 
-    path = redacted(cassette(interaction(protobuf(KEY))))
-    assert read(path).stored.exchanges[0].response.data == protobuf("X" * len(KEY))
+    path = redacted(cassette(interaction(protobuf(KEY.ljust(length, "z")))))
+    assert read(path).stored.exchanges[0].response.data == protobuf("X" * length)
 
 
 def test_patterns_come_from_the_command_line_and_the_settings():

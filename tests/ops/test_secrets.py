@@ -40,6 +40,10 @@ def test_a_key_is_known_by_its_shape(key):
     assert found(f"It reads {key} here.") == [key]
 
 
+def test_a_word_that_ends_as_a_key_starts_is_no_key():
+    assert found(f"Open task-{SECRET} and ask-{SECRET} now.") == []
+
+
 def test_every_shape_has_a_sample():
     assert [start for start in shapes.SHAPES if not any(key.startswith(start) for key in KEYS)] == []
 

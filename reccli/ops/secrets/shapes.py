@@ -64,18 +64,26 @@ def shaped(text: str) -> Iterator[tuple[int, int, bool]]:
         return
     end = 0
     for position, start in _STARTS.find(text):
-        if position >= end and (match := _pattern(start).match(text, position)) and not is_placeholder(match[0]):
+        if position >= end and (match := _pattern(start).match(text, position)) and _is_a_key(match):
             end = match.end()
             yield position, end, start in ACCOUNT_SHAPES
+
+
+def _is_a_key(match: re.Match[str]) -> bool:
+    if match["length"] and ord(match["length"]) != len(match[0]):
+        return False
+    return not is_placeholder(match[0])
 
 
 @cache
 def _pattern(start: str) -> re.Pattern[str]:
     """Return the pattern for the keys with a given prefix.
 
-    A key starts a word, though in raw text the `n` of an escaped line break may stand before it.
+    A key starts a word, with two exceptions. In raw text, the `n` of an escaped line break may stand before it.
+    Binary formats such as protobuf put a string's length before it, and that byte may read as a letter or a digit.
     """
-    return re.compile(r"(?:(?<![\w+-])|(?<=\\[nt]))" + re.escape(start) + (SHAPES | ACCOUNT_SHAPES)[start], re.ASCII)
+    before = r"(?:(?<![\w+-])|(?<=\\[nt])|(?<=[^\w+-](?P<length>[\w+-])))"
+    return re.compile(before + re.escape(start) + (SHAPES | ACCOUNT_SHAPES)[start], re.ASCII)
 
 
 def is_placeholder(value: str) -> bool:
