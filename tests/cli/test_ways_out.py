@@ -139,6 +139,28 @@ def test_one_request_is_adopted_in_place_or_under_a_second_name():
     assert old.exists()
 
 
+@pytest.mark.parametrize(
+    ("path", "turns", "change"),
+    [
+        ("v1beta/models/g:generateContent", {"contents": [{"parts": [{"text": "Tide?"}]}]}, {"labels": {"a": "b"}}),
+        ("openai/deployments/g/chat/completions", {"messages": prompt()["messages"]}, {"seed": 1}),
+    ],
+)
+def test_a_bare_body_asks_the_model_that_the_recorded_url_names(path, turns, change):
+    tape = save("a.yaml", cassette(interaction(completion("Six"), turns, url=f"https://api.example.com/{path}")))
+    save("body.json", turns)
+    assert reccli("why", "--request", "body.json", tape).status == 0
+    save("body.json", turns | change)
+    assert reccli("adopt", "--request", "body.json", tape).status == 0
+    assert only(tape).request.body == turns | change
+
+
+def test_a_bare_body_that_drops_its_model_is_not_adopted():
+    tape = save("a.yaml", cassette(interaction(completion("Six"))))
+    save("body.json", {"messages": prompt()["messages"]})
+    assert "another model" in reccli("adopt", "--request", "body.json", tape).err
+
+
 def test_one_request_with_a_key_in_it_is_not_stored():
     save("a.yaml", cassette(interaction(completion("Six"))))
     save("body.json", prompt(user="sk-proj-" + "a1B2" * 8))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from reccli.dialects.common import prompts
 from reccli.dialects.common.media import abridged
 from reccli.model import Location, Message, Text
 from reccli.ops import jsonpath
@@ -29,8 +30,7 @@ class RequestChange(Difference):
 
 
 def compare_requests(stored: ParsedRequest, live: ParsedRequest) -> list[RequestChange]:
-    found = list(_compare_address(stored, live))
-    found += [_named(each, ("model",)) for each in differences.compare_values(("model",), stored.model, live.model, 0)]
+    found = [*_compare_address(stored, live), *_compare_model(stored, live)]
     for each in differences.compare_aligned(("prompt",), stored.messages, live.messages, 0):
         found.append(_named(each, _locate_in_messages(each, stored, live)))
     return [*found, *_compare_parameters(stored, live)]
@@ -58,6 +58,13 @@ def _compare_address(stored: ParsedRequest, live: ParsedRequest) -> Iterator[Req
         yield RequestChange(("method",), stored.method, live.method, field="method")
     if live.url and stored.endpoint != live.endpoint:
         yield _url_change(stored, live)
+
+
+def _compare_model(stored: ParsedRequest, live: ParsedRequest) -> Iterator[RequestChange]:
+    # Some APIs name the model only in the URL, and a request that is given as a bare body has none.
+    model = live.model if live.url else prompts.requested_model(live.body, stored.url)
+    for each in differences.compare_values(("model",), stored.model, model, 0):
+        yield _named(each, ("model",))
 
 
 def _url_change(stored: ParsedRequest, live: ParsedRequest) -> RequestChange:
