@@ -125,7 +125,9 @@ def recognise(events: Sequence[Json]) -> Dialect | None:
     while step < len(events):
         sample.append(events[step])
         step *= 2
-    for event in (*sample, *events[-1:]):
+    if len(events) > len(sample):
+        sample.append(events[-1])
+    for event in sample:
         if not isinstance(event, dict) or event.get("object") == "model":  # a list of models is often long
             continue
         for dialect in DIALECTS:

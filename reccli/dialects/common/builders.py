@@ -4,7 +4,6 @@ They remember where each value is stored.
 """
 
 from collections.abc import Hashable
-from dataclasses import fields
 from typing import NamedTuple
 
 from reccli.dialects.common import citations, media
@@ -144,6 +143,7 @@ class ReplyBuilder:
         return int(self.counts[name][-1].value)
 
     def usage(self) -> Usage | None:
-        if not self.counts.keys() - {"total"}:
+        counts = {name: self.count(name) for name in self.counts if name != "total"}
+        if not counts:
             return None
-        return Usage(**{field.name: self.count(field.name) for field in fields(Usage)})
+        return Usage(**counts)
