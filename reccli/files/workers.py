@@ -13,7 +13,7 @@ from reccli import signals
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_ITEMS_PER_BATCH = 32
+_ITEMS_PER_BATCH = 64
 _BATCHES_AHEAD = 8  # for each worker, so that one large file does not leave the others idle
 _ITEMS_WORTH_WORKERS = 400
 _MOST_WORKERS = 8
