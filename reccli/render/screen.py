@@ -7,11 +7,10 @@ fifty times slower on long tables.
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import TypeAlias
 
 from rich.cells import cell_len, set_cell_size
-from rich.color import ColorSystem
-from rich.style import Style
 
 from reccli.render.words import one_line, safe
 
@@ -51,7 +50,7 @@ class Screen:
 
     def _painted(self, text: str, style: str) -> str:
         if style and self.color:
-            return Style.parse(style).render(text, color_system=ColorSystem.EIGHT_BIT)
+            return _make_painter(style)(text)
         return text
 
     def heading(self, title: str) -> None:
@@ -106,6 +105,14 @@ class Screen:
         if self.color:
             text = self._painted(text, style or column.style)
         return " " * spare + text if column.right else text + " " * spare
+
+
+@cache
+def _make_painter(style: str) -> Callable[[str], str]:
+    from rich.color import ColorSystem  # output without colour does not pay for these imports
+    from rich.style import Style
+
+    return partial(Style.parse(style).render, color_system=ColorSystem.EIGHT_BIT)
 
 
 def _width(text: str) -> int:
