@@ -24,6 +24,8 @@ Result = TypeVar("Result")
 
 # Without blocking, or a named pipe with no writer would hang.
 _FOR_READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+# No recorder writes these, and ruling out a picture by its bytes takes longer than reading a recording.
+_NEVER_RECORDINGS = (".py", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 _HEAD_BYTES = 1024
 _BLOCK_BYTES = 1 << 16
 _LARGE_BYTES = 4 * limits.MIB
@@ -32,7 +34,7 @@ _SECONDS_FOR_A_WRITER = 1.0  # to open a named pipe
 
 
 def load(path: str, *, named: bool = True) -> Recording:
-    if not named and path.endswith(".py"):
+    if not named and path.endswith(_NEVER_RECORDINGS):
         raise NotARecording("not a recording", file=path)
     data = read_bytes(path, named=named)
     try:

@@ -14,6 +14,7 @@ from tests.support import (
     CAPITAL,
     as_bytes,
     chat,
+    completion,
     http,
     llama_stack,
     posix_only,
@@ -176,3 +177,10 @@ def test_a_killed_worker_is_no_bug():
     result = run(sys.executable, "-c", script, "ls")
     assert result.status == 2
     assert result.err.startswith("error: a worker process was killed")
+
+
+@pytest.mark.parametrize("name", ["a.py", "a.png"])
+def test_source_and_pictures_are_passed_over_unless_named(name):
+    save(name, completion("Six"))
+    assert reccli("ls", "--json").rows == []
+    assert [row["reply"] for row in reccli("ls", "--json", name).rows] == ["Six"]
