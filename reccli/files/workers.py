@@ -1,5 +1,6 @@
 """Maps a function over many items, in several processes if there are enough items for that to pay."""
 
+import math
 import os
 import signal
 import sys
@@ -13,7 +14,8 @@ from reccli import signals
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_ITEMS_PER_BATCH = 64
+_MOST_IN_A_BATCH = 64
+_BATCHES_PER_WORKER = 32  # at least, so that the workers finish at nearly the same time
 _BATCHES_AHEAD = 8  # for each worker, so that one large file does not leave the others idle
 _ITEMS_WORTH_WORKERS = 400
 _MOST_WORKERS = 8
@@ -42,10 +44,11 @@ def _in_workers(work: Callable[[Item], Result], items: Sequence[Item], workers: 
     # A fork starts far sooner, but would inherit any lock that another thread holds at that moment.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
+    size = min(_MOST_IN_A_BATCH, math.ceil(len(items) / (workers * _BATCHES_PER_WORKER)))
     running: deque[Future[list[Result]]] = deque()
     with ProcessPoolExecutor(workers, context, _start_worker, (work, sys.getrecursionlimit())) as pool:
-        for start in range(0, len(items), _ITEMS_PER_BATCH):
-            running.append(pool.submit(_run_batch, items[start : start + _ITEMS_PER_BATCH]))
+        for start in range(0, len(items), size):
+            running.append(pool.submit(_run_batch, items[start : start + size]))
             if len(running) > _BATCHES_AHEAD * workers:  # a slow reader must not make results pile up
                 yield from running.popleft().result()
         while running:
