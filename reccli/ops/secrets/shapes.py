@@ -9,9 +9,12 @@ from reccli.wire.literals import Prefixes
 PLACEHOLDER = "REDACTED"
 LONGEST_KEY = 4096
 
+_SCRUBBED_MARKS = (
+    *("redacted", "filtered", "scrubbed", "censored", "sanitized", "sanitised", "removed", "masked", "hidden"),
+    *("***", "xxxxx", "…", "..."),
+)
 _SCRUBBED = re.compile(
-    r"(?i).*(?:redacted|filtered|scrubbed|censored|saniti[sz]ed|removed|masked|hidden|\*\*\*|xxxxx|…|\.\.\.).*"
-    r"|(?:[a-z]+[-_ ])+x{3,}|x{3,}(?:[-_ ][a-z]+)+"  # a name with a blank, such as OPENAI-ORG-XXX
+    r"(?i)(?:[a-z]+[-_ ])+x{3,}|x{3,}(?:[-_ ][a-z]+)+"  # a name with a blank, such as OPENAI-ORG-XXX
     r"|x+|\*+|0+|[0-]{36}|<.*>|%3C.*%3E|\[.*\]|\$?\{.*\}|\$[A-Z_]+|null|none|true|false|",
     re.DOTALL,
 )
@@ -20,7 +23,10 @@ _VARIABLE = re.compile(r"(?:[A-Z]+[-_])+(?:KEY|TOKEN|SECRET|PASSWORD|COOKIE|ID|O
 _PUBLIC = re.compile(r"pub[0-9a-f]{32}|(?:phc_|pk_live_|pk_test_|pk-lf-|pk\.eyJ|sb_publishable_)[\w.-]+")
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _ID_OR_CHECKSUM = re.compile(rf"(?i)(?:[a-z\d]+[-_:])*(?:[0-9a-f]{{16,128}}|{_UUID})")
-_MARKER = re.compile(r"(?i)test|dummy|fake|mock|example|sample|placeholder|your|change_?me|invalid|unused|replace")
+_MADE_UP_MARKS = (
+    *("test", "dummy", "fake", "mock", "example", "sample", "placeholder", "your", "changeme", "change_me"),
+    *("invalid", "unused", "replace"),
+)
 _PIECE = re.compile(r"[A-Za-z]+|\d+")
 _PLAIN_PIECE = re.compile(r"[A-Z]?[a-z]{1,20}|[A-Z]{1,20}|(?:[A-Z]?[a-z]{3,12}){1,4}")
 _COUNTING = ("01234567890123456789", "abcdefghijklmnopqrstuvwxyz")
@@ -90,9 +96,12 @@ def is_placeholder(value: str) -> bool:
     """Tell whether a value was scrubbed, or says that it is made up and has nothing random in it."""
     if len(value) > LONGEST_KEY:
         return False
-    if _SCRUBBED.fullmatch(value) or _VARIABLE.fullmatch(value) or value.endswith("EXAMPLE"):
+    lowered = value.lower()
+    if any(mark in lowered for mark in _SCRUBBED_MARKS) or _SCRUBBED.fullmatch(value):
         return True
-    if not _MARKER.search(value):
+    if _VARIABLE.fullmatch(value) or value.endswith("EXAMPLE"):
+        return True
+    if not any(mark in lowered for mark in _MADE_UP_MARKS):
         return False
     pieces = _PIECE.findall(value)
     numbers = [piece for piece in pieces if piece.isdigit()]
