@@ -40,6 +40,8 @@ class DemandKind(Enum):
 
 @dataclass(frozen=True)
 class Demand:
+    """One thing that a request asks of its reply. Its kind says what its value is."""
+
     kind: DemandKind
     value: Json
     parameter: str = field(default="", compare=False)  # its dotted path in the request's body

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from reccli.model.logprobs import Token
 from reccli.model.origin import Origin
@@ -24,8 +25,7 @@ _MADE_BY_A_MODEL = (
 _WRONG_KEY = r"(?i)api.?key (?:is )?(?:not valid|invalid|expired)|(?:invalid|incorrect|expired) api.?key"
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(NamedTuple):
     """A warning about an exchange that was read, but perhaps not correctly or not completely."""
 
     code: str
@@ -34,6 +34,8 @@ class Problem:
 
 @dataclass(frozen=True)
 class Request:
+    """A request as it is stored, with the model that it asks for."""
+
     method: str | None = None
     url: str | None = None
     headers: Mapping[str, Json] = field(default_factory=dict)
@@ -41,8 +43,7 @@ class Request:
     model: str | None = None
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(NamedTuple):
     """A short description of a response that is not a completion."""
 
     kind: str
@@ -69,6 +70,8 @@ class Rest:
 
 @dataclass(frozen=True)
 class Exchange:
+    """A request and its response, in the terms that every recorder and API shares."""
+
     file: str
     container: str
     number: int = 0

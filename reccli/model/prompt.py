@@ -12,6 +12,8 @@ from reccli.model.trees import Json, Location
 
 @dataclass(frozen=True)
 class Text:
+    """A part of a message that is plain text."""
+
     text: str
     location: Location = field(default=(), compare=False)
     rest: Json = None
@@ -23,6 +25,8 @@ class Reasoning(Text):
 
 @dataclass(frozen=True)
 class ToolCall:
+    """A tool that the model asks the client to run, with its arguments."""
+
     id: str | None
     name: str
     arguments: Json  # the raw string, if it does not parse
@@ -32,6 +36,8 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class ToolResult:
+    """What the client reports back after it has run a tool."""
+
     call_id: str | None
     content: tuple["Part", ...]
     location: Location = field(default=(), compare=False)
@@ -52,6 +58,8 @@ Part: TypeAlias = Text | ToolCall | ToolResult | Media
 
 @dataclass(frozen=True)
 class Message:
+    """One message of a conversation, from the system, the user, the model or a tool."""
+
     role: str
     parts: tuple[Part, ...]
     location: Location = field(default=(), compare=False)
@@ -84,6 +92,8 @@ class Message:
 
 @dataclass(frozen=True)
 class Tool:
+    """A tool that the request offers to the model."""
+
     name: str
     definition: Json
     location: Location = field(default=(), compare=False)
@@ -91,6 +101,8 @@ class Tool:
 
 @dataclass(frozen=True)
 class Prompt:
+    """All that a request asks of a model, in the terms that every API shares."""
+
     messages: tuple[Message, ...] = ()
     tools: tuple[Tool, ...] = ()
     parameters: dict[str, Json] = field(default_factory=dict)  # all else in the body but its model

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from reccli.model.logprobs import Token
 from reccli.model.prompt import ToolCall
@@ -10,6 +11,8 @@ from reccli.model.trees import Json
 
 @dataclass(frozen=True)
 class Citation:
+    """A source that a reply refers to."""
+
     url: str | None
     title: str | None
     quote: str | None
@@ -25,8 +28,7 @@ class ProviderTool:
     output: Json
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(NamedTuple):
     """One of several messages in a reply."""
 
     text: str
@@ -35,6 +37,8 @@ class Passage:
 
 @dataclass(frozen=True)
 class Choice:
+    """One answer of a model. A reply has several if the request asked for more than one."""
+
     number: int
     text: str = ""
     reasoning: str = ""
@@ -66,6 +70,8 @@ class Usage:
 
 @dataclass(frozen=True)
 class Timings:
+    """The speed and progress that a local server reports."""
+
     prompt_per_second: float | None = None
     output_per_second: float | None = None
     cached_tokens: int | None = None

@@ -6,8 +6,9 @@ import re
 from reccli.model import Exchange, probability
 
 # Control characters, bidirectional overrides, Unicode's own line breaks, and lone surrogates.
-_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_UNSAFE = re.compile(f"[\0-\x08\x0b-\x1f]|{_UNSAFE_IN_JSON.pattern}")
+# Such wide ranges are slow to compile, so that is left until they are first used.
+_UNSAFE_IN_JSON = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+_UNSAFE = f"[\0-\x08\x0b-\x1f]|{_UNSAFE_IN_JSON}"
 _HAS_ONLY_SINGLE_QUOTES = re.compile(r"(?=.*')[\w ',./:=@-]+")
 
 
@@ -15,7 +16,7 @@ def safe(text: str) -> str:
     """Escape the characters in a text that could act on a terminal. Line feeds and tabs stay."""
     if text.isprintable():
         return text
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    return re.sub(_UNSAFE, lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:
@@ -26,7 +27,7 @@ def one_line(text: str) -> str:
 
 def safe_json(text: str) -> str:
     """Escape the characters in JSON that could still act on a terminal. The JSON means the same afterwards."""
-    return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return re.sub(_UNSAFE_IN_JSON, lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def quoted(text: str) -> str:

@@ -13,7 +13,7 @@ from reccli.wire.splices import Splice, splice
 _scan = json.JSONDecoder().raw_decode
 _GAP = re.compile(r"[ \t\r\n,:]*")
 _ESCAPE = re.compile(r"(\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.)")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE = "[\ud800-\udfff]"  # slow to compile, and only edits need it
 
 
 def patch_text(text: str, patch: Patch) -> str:
@@ -164,7 +164,7 @@ class _Writer:
         return "," + lead if "\n" in lead else self.comma
 
     def _escape(self, text: str) -> str:
-        return json.dumps(text, ensure_ascii=self.ascii or bool(_SURROGATE.search(text)))[1:-1]
+        return json.dumps(text, ensure_ascii=self.ascii or bool(re.search(_SURROGATE, text)))[1:-1]
 
     def _respell(self, source: str, old: str, new: str) -> str:
         if self._escape(old) == source:

@@ -4,13 +4,12 @@ The libraries for this are compiled, and have no wheels for some of the machines
 """
 
 import re
-import string
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 _MOST_SOUGHT_ONE_BY_ONE = 200
 BLOCK = 1 << 14
-_LETTERS_AND_DIGITS = f"{string.ascii_letters}{string.digits}".encode()
+_LETTERS_AND_DIGITS = bytes(byte for byte in range(128) if chr(byte).isalnum())
 _MARK = re.compile(r"[-_.]")
 
 
