@@ -17,6 +17,7 @@ from tests.support import (
     llama_stack,
     only,
     prompt,
+    read,
     reccli,
     record,
     save,
@@ -153,6 +154,16 @@ def test_a_bare_body_asks_the_model_that_the_recorded_url_names(path, turns, cha
     save("body.json", turns | change)
     assert reccli("adopt", "--request", "body.json", tape).status == 0
     assert only(tape).request.body == turns | change
+
+
+def test_a_bare_body_finds_its_own_turn_beside_one_that_names_no_model():
+    own, similar = ({"messages": prompt(text)["messages"]} for text in ("Name a cold sea.", "Name a warm sea."))
+    deployment = "https://api.example.com/openai/deployments/g/chat/completions"
+    turns = interaction(completion("Red"), similar), interaction(completion("Baltic"), own, url=deployment)
+    tape = save("a.yaml", cassette(*turns))
+    save("body.json", own | {"seed": 1})
+    assert reccli("adopt", "--request", "body.json", tape).status == 0
+    assert [each.request.body for each in read(tape).exchanges] == [similar, own | {"seed": 1}]
 
 
 def test_a_bare_body_that_drops_its_model_is_not_adopted():

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from reccli.dialects.common import prompts
 from reccli.dialects.common.media import abridged
 from reccli.model import Location, Message, Text
 from reccli.ops import jsonpath
@@ -61,9 +60,7 @@ def _compare_address(stored: ParsedRequest, live: ParsedRequest) -> Iterator[Req
 
 
 def _compare_model(stored: ParsedRequest, live: ParsedRequest) -> Iterator[RequestChange]:
-    # Some APIs name the model only in the URL, and a request that is given as a bare body has none.
-    model = live.model if live.url else prompts.requested_model(live.body, stored.url)
-    for each in differences.compare_values(("model",), stored.model, model, 0):
+    for each in differences.compare_values(("model",), stored.model, live.model_in_place_of(stored), 0):
         yield _named(each, ("model",))
 
 

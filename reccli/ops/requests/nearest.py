@@ -104,7 +104,7 @@ def distance(request: LiveRequest, turn: RecordedTurn) -> Distance:
     is_taken = sent.status == MISS and turn.is_played
     return Distance(
         is_used_up=is_taken and bool(sent.file) and not identical(stored.body, live.body),
-        is_of_another_model=stored.model != live.model,
+        is_of_another_model=stored.model != live.model_in_place_of(stored),
         words=words,
         is_dead=judge_liveness(turn.recording, was_opened=turn.is_played) is Liveness.MISNAMED,
         other_call_ids=len(stored.call_ids ^ live.call_ids),

@@ -64,6 +64,13 @@ class ParsedRequest:
     def masked(self, masks: Masks) -> "ParsedRequest":
         return ParsedRequest(self.method, *masks.hide(self.url, self.body))
 
+    def model_in_place_of(self, stored: "ParsedRequest") -> str | None:
+        """Return the model that this request would ask if it replaced a stored one.
+
+        Some APIs name the model only in the URL. A request that is given as a bare body takes the stored URL.
+        """
+        return self.model if self.url else prompts.requested_model(self.body, stored.url)
+
     @cached_property
     def conversation(self) -> str:
         """Where the request goes and what it says, as a text that is equal for requests that agree in those."""
