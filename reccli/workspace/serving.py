@@ -18,7 +18,7 @@ from reccli.net.application import Application
 from reccli.net.application import ServerOptions as ServerOptions
 from reccli.net.server import LOOPBACK as LOOPBACK
 from reccli.net.server import Listener
-from reccli.ops.serve import entries, environment
+from reccli.ops.serve import entries, environment, misses
 from reccli.ops.serve.catalog import Catalog
 from reccli.workspace import Workspace, policies
 from reccli.workspace.answering import Answering, Observer
@@ -41,6 +41,7 @@ class Serving:
         work = partial(entries.read_served_file, partial(policies.masks_for_file, workspace.settings))
         folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in workspace.paths_or_defaults]
         for result, is_named in workspace.attempt_each(work):
+            misses.load_libraries()  # now, since the workers go on reading in the meantime
             if isinstance(result, ReccliError) and (is_named or not os.path.lexists(result.file or "")):
                 raise result
             if isinstance(result, ReccliError):

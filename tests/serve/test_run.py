@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,10 @@ from tests import servers
 from tests.serve.support import CHAT, tape
 from tests.servers import Reply
 from tests.support import (
+    cassette,
     commit_all,
     completion,
+    interaction,
     llama_stack,
     needs,
     only,
@@ -128,3 +131,17 @@ def test_adopt_gives_a_file_that_is_named_by_its_request_a_copy_in_the_recorders
     assert reccli("adopt", *serving(curl(prompt(top_k=3, seed=7)))).status == 0
     (new,) = set(Path("tapes").iterdir()) - {old}
     assert (only(new).request.body, old.exists()) == (prompt(extra_body={"top_k": 3}, seed=7), True)
+
+
+def test_explaining_a_miss_waits_for_no_import():
+    def offering(port):
+        function = {"name": "tides", "parameters": {"type": "object", "properties": {"port": port}}}
+        return prompt(tools=[{"type": "function", "function": function}])
+
+    call = {"id": "c", "function": {"name": "tides", "arguments": '{"port": "Brest"}'}}
+    reply = completion(None, tool_calls=[call])
+    save("tapes/a.yaml", cassette(interaction(reply, offering({"type": "string"}))))
+    client = f"echo ASKING >&2; {curl(offering({'type': 'integer'}))}; echo ANSWERED >&2"
+    result = run(sys.executable, "-X", "importtime", "-m", "reccli", "serve", "tapes", "--run", client)
+    assert "1 request: 1 missed" in result.err
+    assert "import time" not in result.err.partition("ASKING")[2].partition("ANSWERED")[0]

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cache
 
 from reccli.model import Request
 from reccli.model.sent import SentRequest
+from reccli.ops import schemas
 from reccli.ops.diff import differences
 from reccli.ops.requests import addresses, scrub, why
 from reccli.ops.requests.explanation import Explanation
@@ -36,9 +38,11 @@ def explain_empty_scope(name: str, files: Sequence[ServedFile]) -> str:
     return f"{files[0].path} holds no request"
 
 
+@cache
 def load_libraries() -> None:
-    """Compare two values, since the first comparison imports a slow library."""
+    """Compare two values and check a schema, since each imports a slow library the first time."""
     list(differences.compare_values((), {"a": [1]}, {"b": [2]}, 0))
+    schemas.find_violations({}, None)
 
 
 def find_nearest(
