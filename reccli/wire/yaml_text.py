@@ -82,7 +82,7 @@ def _plain(text: str) -> Json:
         return text
     if _DECIMAL.fullmatch(text):
         return float(text)
-    return _typed(_scalars.resolve(yaml.ScalarNode, text, (True, False)), text)  # type: ignore[no-untyped-call]
+    return _typed(_scalars.resolve(yaml.ScalarNode, text, (True, False)), text)
 
 
 def _plain_in_1_2(text: str) -> Json:
