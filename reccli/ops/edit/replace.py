@@ -10,7 +10,7 @@ from reccli.dialects.common.streamed_text import Field
 from reccli.errors import Refused
 from reccli.model import Location
 from reccli.ops import jsonpath
-from reccli.ops.edit import citations, keys, planning, split_text
+from reccli.ops.edit import citations, keys, planning, split_text, token_ids
 from reccli.ops.edit.planning import CheckedPlan
 from reccli.ops.edit.split_text import Rewriter, dropped_note
 from reccli.ops.edit.wording import Wording
@@ -86,8 +86,8 @@ def in_conversation(substitution: Substitution, conversation: Conversation) -> C
 
 
 def _in_recording(substitution: Substitution, recording: Recording) -> CheckedPlan:
-    rewritten, dropped = rewrite(substitution, recording)
-    changes = planning.plan_edit(recording, rewritten, dropped_note(dropped))
+    rewritten, notes = rewrite(substitution, recording)
+    changes = planning.plan_edit(recording, rewritten, notes)
     places = list(_find_leftovers(substitution, rewritten))
     if not places:
         return CheckedPlan(changes, [])
@@ -95,8 +95,8 @@ def _in_recording(substitution: Substitution, recording: Recording) -> CheckedPl
     return planning.with_leftover(recording, changes, f"the old text is still in {jsonpath.name_places(places)}")
 
 
-def rewrite(substitution: Substitution, recording: Recording) -> tuple[Recording, int]:
-    """Return the recording with the substitution made, and how many tokens lost their logprobs by it."""
+def rewrite(substitution: Substitution, recording: Recording) -> tuple[Recording, list[str]]:
+    """Return the recording with the substitution made, and notes on what went with the old text."""
     by_position = {
         position: _ExchangeEdit(substitution, recording, exchanges)
         for position, exchanges in recording.located_by_position.items()
@@ -105,9 +105,11 @@ def rewrite(substitution: Substitution, recording: Recording) -> tuple[Recording
     for edit in by_position.values():
         edit.change_strings_and_keys(copies)
     patches = {position: gather(edit.rewriter.edits) for position, edit in by_position.items()}
-    rewritten = citations.follow(recording, writing.rewrite(recording, patches))
-    rewritten = keys.rename(rewritten, {position: edit.new_keys for position, edit in by_position.items()})
-    return rewritten, sum(edit.rewriter.dropped_tokens for edit in by_position.values())
+    with_ids = citations.follow(recording, writing.rewrite(recording, patches))
+    rewritten = token_ids.drop_stale(recording, with_ids)
+    notes = dropped_note(sum(edit.rewriter.dropped_tokens for edit in by_position.values()))
+    notes += token_ids.note(with_ids, rewritten)
+    return keys.rename(rewritten, {position: edit.new_keys for position, edit in by_position.items()}), notes
 
 
 class _ExchangeEdit:

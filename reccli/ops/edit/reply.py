@@ -2,7 +2,7 @@
 
 from reccli.errors import ReccliError, Refused, about
 from reccli.model import Exchange
-from reccli.ops.edit import citations
+from reccli.ops.edit import citations, token_ids
 from reccli.ops.edit.carry import Revision
 from reccli.ops.edit.split_text import Rewriter, dropped_note
 from reccli.recording import writing
@@ -46,12 +46,14 @@ def with_text(turn: Turn, position: int, text: str) -> Revision:
         rewriter.rewrite(choice, streamed, differences(choice.text(), text))
         if rewriter.stranded_repeats:
             raise Refused("the stream's closing events disagree with its chunks", "Use `reccli set` on each.")
-        rewritten = citations.follow(recording, writing.rewrite(recording, {located.position: gather(rewriter.edits)}))
+        with_ids = citations.follow(recording, writing.rewrite(recording, {located.position: gather(rewriter.edits)}))
+        rewritten = token_ids.drop_stale(recording, with_ids)
         if len(rewritten.located) != len(recording.located) or not _says(rewritten, before, position, text):
             raise Refused("the new text would not read back as written", writing.UNTOUCHED)
     old, new = before.choices[position], rewritten.exchanges[before.number].choices[position]
     lost = len(old.tokens) - len(new.tokens)
-    return Revision(turn, rewritten, old, new, notes=dropped_note(lost or rewriter.dropped_tokens))
+    notes = [*dropped_note(lost or rewriter.dropped_tokens), *token_ids.note(with_ids, rewritten)]
+    return Revision(turn, rewritten, old, new, notes=notes)
 
 
 def _says(rewritten: Recording, before: Exchange, position: int, text: str) -> bool:
