@@ -13,10 +13,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from reccli import signals
 from reccli.errors import ReccliError, os_cause
+from reccli.evidence.probe import _reccli_cipher
 from reccli.model.node_ids import NodeId
 
 PASSED, NOT_RUN, FAILED = "passed", "not run", "failed"
@@ -103,23 +104,29 @@ def watch(
         return read_logs(probe, status, printed)
 
 
+class PlacedProbe(NamedTuple):
+    folder: Path
+    key: str  # with which it encrypts the requests that it logs
+
+
 @contextmanager
-def placed_probe() -> Iterator[Path]:
+def placed_probe() -> Iterator[PlacedProbe]:
     """Copy the probe into a temporary folder, where it also writes its logs."""
     with tempfile.TemporaryDirectory(prefix=_PLACED, ignore_cleanup_errors=True) as name:
-        probe = Path(os.path.realpath(name))
+        folder = Path(os.path.realpath(name))
         for file in _PROBE.glob("*.py"):
             if file.stem != "__init__":
-                shutil.copy(file, probe)
-        yield probe
+                shutil.copy(file, folder)
+        yield PlacedProbe(folder, os.urandom(32).hex())
 
 
-def python_path_with(probe: Path) -> str:
-    return os.pathsep.join(filter(None, [str(probe), os.environ.get("PYTHONPATH")]))
+def python_path_with(probe: PlacedProbe) -> str:
+    entries = [str(probe.folder), str(probe.folder / f"key-{probe.key}"), os.environ.get("PYTHONPATH")]
+    return os.pathsep.join(filter(None, entries))
 
 
-def read_logs(probe: Path, status: int, output: str = "") -> Observed:
-    logs = list(map(_read_log, sorted(probe.glob("*.log"))))
+def read_logs(probe: PlacedProbe, status: int, output: str = "") -> Observed:
+    logs = [_read_log(file, probe.key) for file in sorted(probe.folder.glob("*.log"))]
     records: Log = defaultdict(list)
     for log in logs:
         for kind, found in log.items():
@@ -173,11 +180,13 @@ def _wait_or_stop(process: subprocess.Popen[bytes]) -> None:
         raise KeyboardInterrupt(caught[0])
 
 
-def _read_log(file: Path) -> Log:
+def _read_log(file: Path, key: str) -> Log:
     log: Log = defaultdict(list)
     for line in file.read_text("ascii", "replace").splitlines():
         try:
             kind, *fields = ast.literal_eval(line)
+            if kind == "encrypted":
+                kind, *fields = ast.literal_eval(_reccli_cipher.decrypt(key, fields[0]))
         except (SyntaxError, ValueError):
             kind, fields = "crashed", []
         log[kind].append(tuple(fields))

@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from typing import Any, Callable, Iterator
 
 _probe = sys.modules["_reccli_log"]
-_log = _probe.log
+_log, _log_request = _probe.log, _probe.log_encrypted
 
 
 @contextmanager
@@ -73,7 +73,7 @@ def _follow_llama_stack(module: Any) -> None:
         request = requests.pop(request_hash, None)
         _log("looked-up")
         if request and not recording:
-            _log("keyed-miss", request)
+            _log_request("keyed-miss", request)
 
     _after(module, "normalize_inference_request", "Llama Stack", inference)
     _after(module.ResponseStorage, "find_recording", "Llama Stack", looked_up)
@@ -100,7 +100,8 @@ def _follow_cassetter(module: Any) -> None:
             _log("played", _file(cassette), position, _current_test(), is_same)
         if not is_same and (position is not None or not cassette.can_record):
             content = json.dumps(live.body.content) if live.body.body_type == "json" else live.body.content
-            _log("sent", _file(cassette), position, _current_test(), method, live.uri, flat, content, True, False)
+            fields = (method, live.uri, flat, content, True, False)
+            _log_request("sent", _file(cassette), position, _current_test(), *fields)
 
     @functools.wraps(match)
     def matching(cassette: Any, *arguments: Any, **keywords: Any) -> Any:
@@ -200,7 +201,7 @@ def _note_request(cassette: Any, request: Any, position: int | None) -> None:
     is_whole = body is not None or request.body is None
     by_bytes = position is None and body is not None and _compares_bytes(cassette, request)
     fields = (request.method, request.uri, headers, body, is_whole, by_bytes)
-    _log("sent", _file(cassette), position, _current_test(), *fields)
+    _log_request("sent", _file(cassette), position, _current_test(), *fields)
 
 
 def _compares_bytes(cassette: Any, request: Any) -> bool:

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
 _PLUGIN = "_reccli_probe"
+# The key for requests is an entry of PYTHONPATH, so it reaches every process that the probe does, and no file.
+_KEY_ENTRY = os.path.join(_HERE, "key-")
+key = os.environ.get("PYTHONPATH", "").partition(_KEY_ENTRY)[2].partition(os.pathsep)[0]
 _CODE = (".py", ".pyc", ".so", ".pyd")
 # Libraries start these with an environment of their own.
 _NEVER_PYTHON = ("git", "uname", "ldconfig", "ld", "gcc", "cc", "objdump", "file", "which", "lscpu", "sysctl", "ps")
@@ -27,6 +30,7 @@ _os_open, _write, _close, _getcwd, _getpid = os.open, os.write, os.close, os.get
 
 _seen: set[str] = set()
 _followed: set[str] = set()
+_loaded: dict[str, Any] = {}
 loading: list[list[str]] = []  # while a recorder loads a cassette, the files that are opened go here
 is_paused = False  # while reccli itself reads recordings in this process
 
@@ -41,6 +45,14 @@ def log(*fields: object) -> None:
             _write(handle, ascii(fields).encode() + b"\n")
         finally:
             _close(handle)
+
+
+def log_encrypted(*fields: object) -> None:
+    """Append a record that may hold a credential."""
+    if key:
+        log("encrypted", _loaded["_reccli_cipher"].encrypt(key, ascii(fields)))
+    else:
+        log("unfollowed", "a recorder", "PYTHONPATH was changed")
 
 
 def absolute(path: Any) -> str:
@@ -144,7 +156,7 @@ class _RecorderFinder:
             run(module)
             if module.__name__ == name:
                 _followed.add(name)
-                _recorders().follow(module)
+                _follow(module)
 
         spec.loader.exec_module = exec_module
         return spec
@@ -156,21 +168,28 @@ def _own_spec(name: str) -> Any:
     return spec_from_file_location(name, os.path.join(_HERE, f"{name}.py"))
 
 
-def _recorders() -> Any:
-    """Import the module that follows recorders. It is loaded by its path, since tests may have replaced `sys.path`."""
+def _load(name: str) -> Any:
+    """Import another module of the probe. It is loaded by its path, since tests may have replaced `sys.path`."""
     from importlib.util import module_from_spec
 
-    spec = _own_spec("_reccli_recorders")
-    module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    if name not in _loaded:
+        spec = _own_spec(name)
+        module = module_from_spec(spec)
+        spec.loader.exec_module(module)
+        _loaded[name] = module
+    return _loaded[name]
+
+
+def _follow(recorder: Any) -> None:
+    _load("_reccli_cipher")  # now, since a test may forbid opening files
+    _load("_reccli_recorders").follow(recorder)
 
 
 def _follow_imported() -> None:
     for name in _RECORDERS:
         if name in sys.modules:
             _followed.add(name)
-            _recorders().follow(sys.modules[name])
+            _follow(sys.modules[name])
 
 
 def note_unfollowed() -> None:

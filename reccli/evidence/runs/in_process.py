@@ -11,7 +11,7 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from reccli.evidence import watch
-from reccli.evidence.watch import Observed
+from reccli.evidence.watch import Observed, PlacedProbe
 
 _PROBE_MODULE = "_reccli_log"
 _PYTEST_PLUGIN = "_reccli_probe"
@@ -28,10 +28,10 @@ class OwnTrace:
             self._probe = self._load_probe(self._cleanup.enter_context(watch.placed_probe()))
         self._folder = Path(self._probe.__file__).parent
 
-    def _load_probe(self, folder: Path) -> ModuleType:
-        self._cleanup.enter_context(_variable("PYTHONPATH", watch.python_path_with(folder)))
+    def _load_probe(self, placed: PlacedProbe) -> ModuleType:
+        self._cleanup.enter_context(_variable("PYTHONPATH", watch.python_path_with(placed)))
         self._cleanup.enter_context(_variable("PYTEST_CURRENT_TEST", None))
-        spec = spec_from_file_location(_PROBE_MODULE, folder / "sitecustomize.py")
+        spec = spec_from_file_location(_PROBE_MODULE, placed.folder / "sitecustomize.py")
         assert spec
         assert spec.loader
         sys.modules[_PROBE_MODULE] = probe = module_from_spec(spec)
@@ -46,7 +46,7 @@ class OwnTrace:
         """Yield what was observed so far. What reccli reads within the block is not taken for a test's reading."""
         self._probe.note_unfollowed()
         with unseen(self._folder):
-            yield watch.read_logs(self._folder, 0)
+            yield watch.read_logs(PlacedProbe(self._folder, self._probe.key), 0)
 
     def close(self) -> None:
         self._cleanup.close()
