@@ -6,15 +6,14 @@ still as it was read. A new name never overwrites a file.
 
 import os
 import shutil
-import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from reccli import signals
 from reccli.errors import Refused, about, os_cause
-from reccli.files import outputs
+from reccli.files import locks, outputs
 from reccli.files.find import STDIN, TEMPORARY_SUFFIX
 from reccli.model.changes import Create, Delete, FileChange, Rename, Replace, content_of, destination, fingerprint
 
@@ -50,7 +49,7 @@ def commit(changes: Sequence[FileChange]) -> None:
     with ExitStack() as cleanup:
         staged = [_stage(change, cleanup) for change in changes]
         for folder in sorted(_folders(changes)):
-            cleanup.enter_context(_locked(folder))
+            cleanup.enter_context(locks.locked(folder))
         for change in changes:
             _verify(change)
         with signals.held_back():
@@ -66,7 +65,7 @@ def update(path: str, change: Callable[[bytes], bytes]) -> None:
     folder = os.path.dirname(path)
     with about(path), ExitStack() as cleanup:
         os.makedirs(folder, exist_ok=True)
-        cleanup.enter_context(_locked(folder))
+        cleanup.enter_context(locks.locked(folder))
         if not os.path.exists(path):
             outputs.write(path, change(b""))
             return
@@ -158,17 +157,3 @@ def _swap(change: FileChange, temporary: str | None) -> None:
         os.unlink(change.path)  # only now that the new file is there, so that a crash in between loses nothing
     elif isinstance(change, Rename):
         os.rename(change.path, change.new_path)
-
-
-@contextmanager
-def _locked(folder: str) -> Iterator[None]:
-    """Lock a folder, so that no other reccli comes between the check and the swap. Windows cannot lock a folder."""
-    with ExitStack() as held:
-        if sys.platform != "win32":
-            import fcntl
-
-            with suppress(OSError):  # nor can some network file systems
-                handle = os.open(folder, os.O_RDONLY)
-                held.callback(os.close, handle)
-                fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
