@@ -84,7 +84,7 @@ complete -c reccli -n '__fish_seen_subcommand_from rerun' -l json -d 'Print JSON
 complete -c reccli -n '__fish_seen_subcommand_from rerun' -l color -x -a 'auto always never' -d 'auto, always or never'
 complete -c reccli -n __fish_use_subcommand -f -a serve -d 'Answer HTTP requests from recordings, for clients in any language'
 complete -c reccli -n '__fish_seen_subcommand_from serve' -l run -x -d 'Run a shell command against the server, then stop. A miss fails it'
-complete -c reccli -n '__fish_seen_subcommand_from serve' -l upstream -x -d 'Forward and record misses. Once for each API; default openai'
+complete -c reccli -n '__fish_seen_subcommand_from serve' -l upstream -x -d 'Forward and record misses. NAME is an API, or for /to/NAME'
 complete -c reccli -n '__fish_seen_subcommand_from serve' -l port -x -d 'Default: any free port'
 complete -c reccli -n '__fish_seen_subcommand_from serve' -l host -x -d 'Where to listen. Default: this machine only'
 complete -c reccli -n '__fish_seen_subcommand_from serve' -l pace -x -d 'Wait this long between a stream\'s chunks'

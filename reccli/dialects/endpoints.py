@@ -11,8 +11,6 @@ from reccli.wire.patches import lookup
 VERSION = re.compile(r"/v\d+[\w-]*(?=/|$)")
 _FRAMING_PARAMETERS = (("alt", "sse"), ("beta", "true"))  # all other parameters of a recorded URL stay behind
 _FEATURE_HEADERS = ("anthropic-version", "anthropic-beta", "openai-beta")  # and so do all other headers
-_KEPT_BY_THE_PROVIDER = ("previous_response_id", "previous_interaction_id", "conversation", "cachedContent", "thread")
-_REMOTE_TOOL = re.compile(r"(?i)mcp|server_url|connector_id")
 
 
 class Api(NamedTuple):
@@ -86,22 +84,6 @@ ENDPOINTS = (
 def find_endpoint(url: str, body: Json) -> Endpoint | None:
     path = url.partition("#")[0].partition("?")[0].rstrip("/")
     return next((each for each in ENDPOINTS if each.ends(path) and lookup(body, each.prompt_key) is not None), None)
-
-
-def find_side_effect(body: Mapping[str, Json]) -> str | None:
-    """Return the reason why a request would do more than answer, or needs more than it holds. None if there is none."""
-    tools = body.get("tools")
-    words = list(body)
-    for tool in tools if isinstance(tools, list) else [tools]:
-        if isinstance(tool, dict):
-            words += [*tool, str(tool.get("type"))]
-    if any(map(_REMOTE_TOOL.search, words)):
-        return "it has remote MCP tools, which the provider would really call"
-    if any(map(body.get, _KEPT_BY_THE_PROVIDER)) or isinstance(body.get("prompt"), dict):
-        return "the provider keeps a part of its prompt"
-    if body.get("background") is True:
-        return "it starts a job in the background"
-    return None
 
 
 def with_model(endpoint: Endpoint, body: dict[str, Json], model: str, *, was_streamed: bool) -> dict[str, Json]:

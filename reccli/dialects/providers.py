@@ -18,20 +18,36 @@ class Provider(NamedTuple):
     other_logins: Sequence[str] = ()  # variables that make a key needless
     marks: Sequence[str] = ()  # headers and query parameters that only its clients send
     api: Api | None = None  # None if its requests cannot be forwarded
+    key_places: Sequence[str] = ()  # the headers and query parameters in which its clients usually send their key
+    key_prefixes: tuple[str, ...] = ()
+
+    def is_marked_in(self, request: HttpRequest) -> bool:
+        names = {*request.headers, *dict(parse_qsl(request.url.partition("?")[2]))}
+        return not names.isdisjoint(self.marks)
+
+
+BEARER = "authorization"
 
 
 _OPENAI_RESOURCES = (
     "chat/completions|completions|responses|conversations|embeddings|moderations|audio|images|videos|models|files"
-    "|uploads|batches|vector_stores|containers|threads|assistants|fine_tuning|evals|realtime"
+    "|uploads|batches|vector_stores|containers|threads|assistants|fine_tuning|evals|realtime|skills"
 )
-_GOOGLE_MARKS = ("x-goog-api-key", "x-goog-api-client", "key")
+_OLLAMA_RESOURCES = (
+    "chat|generate|embed|embeddings|tags|show|ps|pull|push|create|copy|delete|blobs/.*|version|web_search|web_fetch"
+)
+_GOOGLE_METHOD = r"([a-z]+[A-Z]\w*|predict|cancel)$"  # unlike the tag in a name such as tiny:8b
+_GOOGLE_KEY_PLACES = ("x-goog-api-key", "key")
+_GOOGLE_KEY_PREFIXES = ("AIza", "AQ.", "ya29.")
+_GOOGLE_MARKS = (*_GOOGLE_KEY_PLACES, "x-goog-api-client")
 
 OPENAI = Provider(
     "openai",
-    rf"(/v1)?/({_OPENAI_RESOURCES})(/[^:]*|/ft:.*)?$",
+    rf"(/v1)?/({_OPENAI_RESOURCES})(?!.*:{_GOOGLE_METHOD})(/.*)?$",
     {"OPENAI_BASE_URL": "/v1"},
     ["OPENAI_API_KEY"],
     api=endpoints.OPENAI,
+    key_places=[BEARER],
 )
 # A request with no marks is of the first provider whose paths it fits.
 PROVIDERS = (
@@ -44,6 +60,8 @@ PROVIDERS = (
         ["ANTHROPIC_AUTH_TOKEN"],
         ("x-api-key", "anthropic-version"),
         endpoints.ANTHROPIC,
+        ["x-api-key"],
+        ("sk-ant-",),
     ),
     Provider(
         "vertex",
@@ -51,6 +69,8 @@ PROVIDERS = (
         {"GOOGLE_VERTEX_BASE_URL": ""},
         marks=_GOOGLE_MARKS,
         api=Api(""),
+        key_places=(*_GOOGLE_KEY_PLACES, BEARER),
+        key_prefixes=_GOOGLE_KEY_PREFIXES,
     ),
     Provider(
         "gemini",
@@ -60,6 +80,8 @@ PROVIDERS = (
         ["GOOGLE_API_KEY"],
         _GOOGLE_MARKS,
         endpoints.GEMINI,
+        _GOOGLE_KEY_PLACES,
+        _GOOGLE_KEY_PREFIXES,
     ),
     Provider(
         "azure",
@@ -69,8 +91,9 @@ PROVIDERS = (
         ["AZURE_OPENAI_AD_TOKEN"],
         ("api-key", "api-version"),
         Api(""),
+        ["api-key"],
     ),
-    Provider("ollama", r"/api/(?!v1/)", {"OLLAMA_HOST": ""}, api=Api("")),
+    Provider("ollama", rf"/api/({_OLLAMA_RESOURCES})/?$", {"OLLAMA_HOST": ""}, api=Api(""), key_places=[BEARER]),
     Provider(
         "bedrock",  # its signature covers the host
         r"/model/",
@@ -78,16 +101,24 @@ PROVIDERS = (
         ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"],
         ["AWS_PROFILE", "AWS_BEARER_TOKEN_BEDROCK"],
         ("x-amz-date", "amz-sdk-request"),
+        key_prefixes=("ABSK", "bedrock-api-key-", "AKIA", "ASIA"),
     ),
 )
+BY_NAME = {provider.name: provider for provider in PROVIDERS}
 
 
-def identify(request: HttpRequest) -> Provider | None:
-    """Return the provider that a request is for. Return None if it is unknown, or if its path and its key disagree."""
-    path, _, query = request.url.partition("?")
-    names = {*request.headers, *dict(parse_qsl(query))}
-    marked = [provider for provider in PROVIDERS if not names.isdisjoint(provider.marks)]
-    return next((provider for provider in marked or PROVIDERS if re.match(provider.paths, path)), None)
+def list_candidates(request: HttpRequest) -> list[Provider]:
+    """Return the providers whose API has a request's path. If it has some provider's marks, no other counts."""
+    marked = [provider for provider in PROVIDERS if provider.is_marked_in(request)]
+    return [provider for provider in marked or PROVIDERS if re.match(provider.paths, request.url.partition("?")[0])]
+
+
+def join_url(server: str, target: str) -> str:
+    """Return the address of a client's request on a server, with its path as it is. `/v1` is not doubled."""
+    base = urlsplit(server)
+    path, _, query = target.partition("?")
+    start = base.path.removesuffix("/v1") if path.startswith("/v1/") else base.path
+    return urlunsplit(base._replace(path=start + path, query="&".join(filter(None, [base.query, query]))))
 
 
 def make_url(server: str, api: Api, target: str) -> str:

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from reccli.errors import NotARecording, ReccliError, about
-from reccli.files import find, load, outputs
+from reccli.files import find, load, locks, outputs
 from reccli.recording.reading import Recording
 
 _ANOTHER = "Give --output a new folder."
@@ -45,12 +46,13 @@ class ResultFolder:
             if not Path(os.path.realpath(path)).is_relative_to(self._real):
                 raise ReccliError("a link leads it out of the output folder", _ANOTHER, file=path)
 
-    def create(self) -> None:
-        """Make sure that the folder can be written, before any money is spent."""
+    def claim(self) -> AbstractContextManager[None]:
+        """Make sure that the folder can be written, and by no other run, before any money is spent."""
         with about(self.path):
             os.makedirs(self.path, exist_ok=True)
         if not os.access(self.path, os.W_OK):
             raise ReccliError("it cannot be written", _ANOTHER, file=self.path)
+        return locks.claimed(self.path)
 
     def locate(self, name: str) -> str:
         return os.path.join(self.path, name)

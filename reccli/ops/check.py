@@ -37,12 +37,7 @@ _PROBLEM_CODES = {
 _REFUSED_STATUSES = (401, 403)
 _BY_HAND = "remove it by hand"
 _KEY_DIGITS = 12
-_NOUNS = {
-    Kind.SECRET: "a secret",
-    Kind.ACCOUNT: "an account id",
-    Kind.COOKIE: "a cookie",
-    Kind.ADDRESS: "an account id",
-}
+
 _GRAVITY = ("secret", "unreadable", "cut-short", "inconsistent", "unreachable", "key-mismatch", "account", "cookie")
 
 
@@ -158,8 +153,8 @@ def _credentials(
 ) -> Iterator[Finding]:
     for kind in Kind:
         if of_the_kind := [occurrence for occurrence in found if occurrence.kind is kind]:
-            message = f"{_NOUNS[kind]} is in {occurrences.name_places(of_the_kind)}; {advise(of_the_kind)}"
-            marks = frozenset(occurrence.mark for occurrence in of_the_kind)
+            message = f"{kind.noun} is in {occurrences.name_places(of_the_kind)}; {advise(of_the_kind)}"
+            marks = frozenset(occurrences.mark(occurrence.value) for occurrence in of_the_kind)
             reported_as = Kind.ACCOUNT if kind is Kind.ADDRESS else kind
             yield Finding(file, "credential", message, kind=reported_as.value, group=kind, marks=marks)
 

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from reccli.model import Json
+from reccli.model import Request
 from reccli.render import words
 from reccli.wire import json_text
 
@@ -11,14 +11,14 @@ from reccli.wire import json_text
 _CURLS_OWN = re.compile(r"(?i)host|content-length|connection|accept-encoding|transfer-encoding|content-encoding|:.*")
 
 
-def command(request: dict[str, Json]) -> str:
+def command(request: Request) -> str:
     """Return the command for a request.
 
     Its JSON is on one line with control characters escaped, so a terminal shows what a shell will get.
     """
-    lines = [f"curl --globoff --request {_quoted(request['method'] or 'POST')} --url {_quoted(request['url'])}"]
-    headers = {name: value for name, value in request["headers"].items() if not _CURLS_OWN.fullmatch(name)}
-    body = request["body"]
+    lines = [f"curl --globoff --request {_quoted(request.method or 'POST')} --url {_quoted(request.url or '')}"]
+    headers = {name: value for name, value in request.headers.items() if not _CURLS_OWN.fullmatch(name)}
+    body = request.body
     if isinstance(body, dict | list) and "content-type" not in map(str.lower, headers):
         headers["content-type"] = "application/json"
     for name, values in headers.items():

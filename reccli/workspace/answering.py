@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 
 from reccli.errors import ReccliError
@@ -41,10 +42,10 @@ class Answering:
         self._log = log
         self._observer = observer
         self._settings = workspace.settings
-        self._policy = policies.policy_from(workspace.settings.for_current_folder())
+        self._scrubber = policies.make_scrubber(workspace.settings.for_current_folder())
         recent = load.RecentFiles()
         self._player = Player(recent.load)
-        self.explaining = Explaining(catalog, self._player.played, recent.load, self._policy, log)
+        self.explaining = Explaining(catalog, self._player.played, recent.load, self._scrubber, log)
         self._lock = threading.Lock()
         self._forwarding: Forwarding | None = None
         self.counts: Counter[RequestResult] = Counter()
@@ -82,27 +83,33 @@ class Answering:
             try:
                 return self._forwarding.forward(routed, is_trusted=is_trusted)
             except ReccliError as error:
-                not_forwarded = str(error)
+                not_forwarded = self._scrubber.with_credentials_of(request).clean_text(str(error))
         return self._miss(routed, self.explaining.explain_miss(routed), not_forwarded)
 
     def refuse(self, request: HttpRequest, status: int, cause: str) -> Playback:
-        name, target = routing.split_name(request.url)
+        prefixes, target = routing.split_prefixes(request.url)
+        name = prefixes.get("cassette")
+        cause = self._scrubber.with_credentials_of(request).clean_text(cause)
         handled = Handled(RequestResult.REFUSED, request.method, target.partition("?")[0], status, name, cause=cause)
         self._tell(handled)
         return events.make_refusal(status, f"reccli refuses this request: {cause}")
 
-    def _tell(self, handled: Handled) -> None:
+    def _tell(self, handled: Handled) -> Handled:
+        """Count a request, and report it without any secret in its path. Return what was reported."""
+        if (path := self._scrubber.clean_path(handled.path)) != handled.path:
+            handled = replace(handled, path=path)
         with self._lock:
             self.counts[handled.result] += 1
             self._unanswered += handled.is_failure
         self._observer.hear(handled)
+        return handled
 
     def _find(self, routed: Routed) -> list[Entry]:
         """Return the entries that hold a request: as it is, by meaning, or as it is stored without credentials."""
         catalog, scope = self._catalog, self._catalog.find_scope(routed.name)
         if found := catalog.find_exact(routed.request, scope) or catalog.find_by_meaning(routed.request, scope):
             return found
-        redacted = misses.as_redacted(routed.request, self._policy)
+        redacted = misses.as_redacted(routed.request, self._scrubber)
         return catalog.find_by_meaning(redacted, scope) if redacted else []
 
     def _play(self, routed: Routed, turns: Turns) -> Playback:
@@ -116,6 +123,5 @@ class Answering:
 
     def _miss(self, routed: Routed, explanation: Explanation, not_forwarded: str = "") -> Playback:
         details = {"cause": explanation.cause, "explanation": explanation, "not_forwarded": not_forwarded}
-        handled = routed.describe(RequestResult.MISSED, 400, **details)
-        self._tell(handled)
+        handled = self._tell(routed.describe(RequestResult.MISSED, 400, **details))
         return events.make_refusal(400, self._observer.explain(handled))

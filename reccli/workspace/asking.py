@@ -86,7 +86,7 @@ class Asking:
             except (NoResult, Broken) as trouble:
                 may_pass = isinstance(trouble, Passing | Broken) and tries <= self._options.retries
                 if not may_pass or not self._pause(_back_off(tries)):
-                    return self._give_up(trouble)
+                    return self._give_up(question, trouble)
             else:
                 self._has_results = True
                 return answer
@@ -112,8 +112,8 @@ class Asking:
                 return False
         return not self._stopping.is_set()
 
-    def _give_up(self, trouble: NoResult | Broken) -> NoResult:
-        failure = NoResult(answers.without_key(trouble.cause, self._options.key), trouble.hint)
+    def _give_up(self, question: Question, trouble: NoResult | Broken) -> NoResult:
+        failure = NoResult(question.scrubber.with_keys([self._options.key]).clean_text(trouble.cause), trouble.hint)
         if self._is_hopeless(trouble) and not self._stopping.is_set():
             self.stopped_by = failure
             self._stopping.set()

@@ -1,6 +1,5 @@
 """Explains the requests that `serve` cannot answer, and reports each to any trace."""
 
-import os
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,10 +8,9 @@ from reccli.errors import ReccliError
 from reccli.evidence.runs.serve_log import ServeLog
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import MISS, SentRequest
-from reccli.ops.requests import scrub
 from reccli.ops.requests.explanation import Explanation
 from reccli.ops.requests.nearest import RecordedTurn
-from reccli.ops.secrets.search import Policy
+from reccli.ops.secrets.scrubber import Scrubber
 from reccli.ops.serve import misses
 from reccli.ops.serve.catalog import Catalog
 from reccli.ops.serve.entries import Entry
@@ -25,7 +23,7 @@ class Explaining:
     catalog: Catalog
     played: Collection[Entry]
     load: Callable[[str], Recording]
-    policy: Policy
+    scrubber: Scrubber
     log: ServeLog
 
     def rehearse(self) -> None:
@@ -33,14 +31,14 @@ class Explaining:
         for entry in self.catalog.entries[:1]:
             sent = SentRequest(MISS, None, entry.method, entry.url, entry.read_request().body)
             with suppress(ReccliError):
-                self._compare(scrub.scrub_request(sent, self.policy, os.environ), entry)
+                self._compare(self.scrubber.clean_sent(sent), entry)
         misses.load_libraries()
 
     def explain_refusal(self, routed: Routed, refusal: str, holders: Sequence[Entry] = ()) -> Explanation:
         """Explain a request that no search can help, such as one whose recordings disagree."""
         for entry in holders:
             self.log.note_used(entry.file, self.catalog.files[entry.file].size)
-        explanation = misses.explain(replace(self._without_credentials(routed), refusal=refusal), [])
+        explanation = misses.explain(replace(self._without_credentials(routed), refusal=refusal), [], self.scrubber)
         self._report(routed, explanation, None)
         return explanation
 
@@ -56,22 +54,23 @@ class Explaining:
             nearest = misses.find_nearest(sent, among, self.catalog.files[among[0].file].reader, self.played)
         if routed.name is not None and not nearest:  # its prompt may have been rewritten completely
             nearest = next((entry for entry in among if entry not in self.played), among[0])
-        explanation = self._compare(sent, nearest) if nearest else misses.explain(sent, [])
+        explanation = self._compare(sent, nearest) if nearest else misses.explain(sent, [], self.scrubber)
         self._report(routed, explanation, nearest.file if nearest else None)
         return explanation
 
     def _without_credentials(self, routed: Routed) -> SentRequest:
         request = routed.request
         sent = SentRequest(MISS, None, request.method, request.url, request.body, headers=dict(request.headers))
-        return replace(scrub.scrub_request(sent, self.policy, os.environ), is_served=True)
+        return replace(self.scrubber.clean_sent(sent), is_served=True)
 
     def _compare(self, sent: SentRequest, nearest: Entry) -> Explanation:
         recording, masks = self.load(nearest.file), self.catalog.files[nearest.file].reader.masks
         turn = RecordedTurn(recording, nearest.find_in(recording)[0], masks, is_played=nearest in self.played)
-        return misses.explain(misses.restate(sent, nearest, turn), [turn])
+        return misses.explain(misses.restate(sent, nearest, turn), [turn], self.scrubber)
 
     def _report(self, routed: Routed, explanation: Explanation, meant_for: str | None) -> None:
         if meant_for:
             self.log.note_used(meant_for, self.catalog.files[meant_for].size)
         test_id = routed.name if NodeId.parse(routed.name or "").names else None
-        self.log.note_miss(replace(explanation.sent, test_id=test_id, file=meant_for))
+        sent = self.scrubber.clean_sent(explanation.sent)  # once more, as it has taken the recording's URL
+        self.log.note_miss(replace(sent, test_id=test_id, file=meant_for))

@@ -14,8 +14,8 @@ from reccli.files.settings import SettingsFinder
 from reccli.model.http import Cut, HttpRequest, HttpResponse, Playback, Relay
 from reccli.net import client
 from reccli.net.client import Broken, Client
-from reccli.ops.rerun import answers
-from reccli.ops.serve import entries, events, forwarding
+from reccli.ops.secrets.scrubber import Scrubber
+from reccli.ops.serve import entries, events, forwarding, upstreams
 from reccli.ops.serve.catalog import Catalog
 from reccli.ops.serve.events import Handled, RequestResult
 from reccli.ops.serve.routing import Routed
@@ -31,6 +31,7 @@ class _Call(NamedTuple):
     outgoing: HttpRequest
     name: str
     path: str  # of its cassette
+    scrubber: Scrubber
 
     @property
     def mark(self) -> int:
@@ -41,20 +42,20 @@ class _Call(NamedTuple):
 class Forwarding:
     def __init__(
         self,
-        upstreams: Mapping[str, str],
+        addresses: Mapping[str, str],
         folder: CassetteFolder,
         settings: SettingsFinder,
         catalog: Catalog,
         log: ServeLog,
-        tell: Callable[[Handled], None],
+        tell: Callable[[Handled], object],
     ) -> None:
-        self._upstreams = upstreams
+        self._upstreams = addresses
         self._folder = folder
         self._settings = settings
         self._catalog = catalog
         self._log = log
         self._tell = tell
-        self._tls = client.make_tls_context(max(upstreams.values()))  # an https address, if there is one
+        self._tls = client.make_tls_context(max(addresses.values()))  # an https address, if there is one
         self._lock = threading.Lock()
         self.unrecorded: set[int] = set()  # the calls whose last try was not recorded
 
@@ -62,9 +63,11 @@ class Forwarding:
         """Send a request on. Raise an error, and send nothing, if it has no upstream or no cassette to go to."""
         if not is_trusted:
             raise ReccliError("it comes from a web page that --allow-origin does not name")
-        outgoing = forwarding.address_to_upstream(routed.http, self._upstreams)
+        outgoing = upstreams.address(routed.http, routed.upstream, self._upstreams)
         name = forwarding.DEFAULT_NAME if routed.name is None else routed.name
-        call = _Call(routed, outgoing, name, self._folder.locate(name))
+        path = self._folder.locate(name)
+        scrubber = policies.make_scrubber(self._settings.for_file(path)).with_credentials_of(outgoing)
+        call = _Call(routed, outgoing, name, path, scrubber)
         try:
             with ExitStack() as opening:
                 connection = opening.enter_context(closing(Client(outgoing.url, self._tls, _SECONDS_OF_SILENCE)))
@@ -95,8 +98,7 @@ class Forwarding:
 
     def _record(self, call: _Call, response: HttpResponse) -> int:
         """Append an exchange to its cassette, and return its position."""
-        policy = policies.policy_for_file(self._settings, call.path)
-        recording = forwarding.make_cassette(call.path, call.outgoing, response, policy)
+        recording = forwarding.make_cassette(call.path, call.outgoing, response, call.scrubber)
         with self._lock:
             position = self._folder.append(call.path, *new_cassettes.split(recording.data))
             served = entries.read_served_file(partial(policies.masks_for_file, self._settings), recording, position)
@@ -107,9 +109,7 @@ class Forwarding:
         return position
 
     def _give_up(self, call: _Call, status: int, error: ReccliError) -> str:
-        cause = str(error) if error.file else error.cause
-        for key in forwarding.list_keys(call.outgoing):
-            cause = answers.without_key(cause, key)
+        cause = call.scrubber.clean_text(str(error) if error.file else error.cause)
         self.unrecorded.add(call.mark)
         self._tell(call.routed.describe(RequestResult.NOT_RECORDED, status, cause=cause))
         return cause

@@ -12,7 +12,7 @@ from reccli.files.baseline import RequestEntry
 from reccli.files.paths import relative
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import SentRequest
-from reccli.ops.requests import adopt, scrub, why
+from reccli.ops.requests import adopt, why
 from reccli.ops.requests.adopt import AdoptPlan, Wishes
 from reccli.ops.requests.explanation import Explanation, Remedy
 from reccli.ops.requests.nearest import RecordedTurn
@@ -46,7 +46,8 @@ def _explain(workspace: Workspace, runs: Runs) -> list[Explanation]:
     if tests := {sent.test_id for sent in requests if sent.key}:
         files += workspace.each(partial(_path_if_turn_of, tests | {None}), excused=(Damaged,))
     masks_for = partial(policies.masks_for_file, workspace.settings)
-    return why.explain_all(requests, map(workspace.load, files), runs, masks_for)
+    scrubber = policies.make_scrubber(workspace.settings.for_current_folder())
+    return why.explain_all(requests, map(workspace.load, files), runs, masks_for, scrubber)
 
 
 def _select_requests(workspace: Workspace, runs: Runs) -> list[SentRequest]:
@@ -66,11 +67,11 @@ def _path_if_turn_of(tests: Collection[str | None], recording: Recording) -> str
 
 def examine_request(workspace: Workspace, file: str) -> RunResult:
     """Explain the one request in a file, against every recording of the workspace."""
-    policy = policies.policy_from(workspace.settings.for_current_folder())
-    sent = scrub.scrub_request(request_file.read(file), policy, os.environ)
+    scrubber = policies.make_scrubber(workspace.settings.for_current_folder())
+    sent = scrubber.clean_sent(request_file.read(file))
     masks_for = partial(policies.masks_for_file, workspace.settings)
     distances = list(workspace.each(partial(why.distance_of_file, sent, file, masks_for)))
-    explained = why.explain_among(sent, map(workspace.load, why.nearest_files(distances)), masks_for)
+    explained = why.explain_among(sent, map(workspace.load, why.nearest_files(distances)), masks_for, scrubber)
     return RunResult(workspace.read_traces(()), {}, explained, explained)
 
 

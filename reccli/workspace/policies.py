@@ -1,10 +1,13 @@
 """Turns the settings that govern a file into the values that operations take."""
 
+import os
 import re
 from collections.abc import Sequence
 
+from reccli.caching import cached_on_owner
 from reccli.files.settings import Settings, SettingsFinder
 from reccli.ops.masks import Masks
+from reccli.ops.secrets.scrubber import Scrubber
 from reccli.ops.secrets.search import Policy
 
 
@@ -15,6 +18,12 @@ def policy_from(settings: Settings, patterns: Sequence[re.Pattern[str]] = ()) ->
 
 def policy_for_file(settings: SettingsFinder, path: str) -> Policy:
     return policy_from(settings.for_file(path))
+
+
+@cached_on_owner
+def make_scrubber(settings: Settings) -> Scrubber:
+    """Return the scrubber for the exchanges of this run."""
+    return Scrubber.for_run(policy_from(settings), os.environ)
 
 
 def masks_for_file(settings: SettingsFinder, path: str) -> Masks:

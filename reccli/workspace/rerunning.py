@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import partial
 
 from reccli import signals
@@ -33,9 +34,14 @@ def read_key(variable: str | None) -> str:
 
 
 class Rerunning:
-    """One run. Making it checks the output folder and reads all files, and sends nothing."""
+    """One run. Making it checks the output folder and reads all files, and sends nothing.
 
-    def __init__(self, workspace: Workspace, setup: Setup, output: str, limit: int | None) -> None:
+    A run that will send gives an exit stack as `until`, and has the folder to itself until that is closed.
+    """
+
+    def __init__(
+        self, workspace: Workspace, setup: Setup, output: str, limit: int | None, until: ExitStack | None
+    ) -> None:
         self._reporter = workspace.reporter
         self._setup = setup
         self._folder = ResultFolder(output)
@@ -46,6 +52,8 @@ class Rerunning:
         self._folder.check_apart_from(by_file)
         names = result_folder.name_sources(list(by_file), workspace.paths)
         self._calls = {names[file]: found for file, found in by_file.items()}
+        if until is not None and any(call.question for found in by_file.values() for call in found):
+            until.enter_context(self._folder.claim())  # before reading it, or another run could fill it meanwhile
 
         stored = {name: results.read_stored(setup, recording) for name, recording in self._folder.load_all()}
         self._results = Results(setup, self._calls, stored)
@@ -59,8 +67,6 @@ class Rerunning:
     def send(self, options: SendOptions) -> NoResult | None:
         """Send what is missing, and store each answer as it comes. Return the reason if the run stopped early."""
         self._has_sent = True
-        if self._results.questions:
-            self._folder.create()
         self._write(list(self._results.answers))  # a new recording may repeat a request that has its answer
         asking = Asking(self._setup.server, options)
         asked = self._store_each(asking.ask(self.to_send))
@@ -111,4 +117,4 @@ class Rerunning:
 
 
 def _list_calls(setup: Setup, settings: SettingsFinder, recording: Recording) -> list[Call]:
-    return calls.list_calls(setup, policies.policy_for_file(settings, recording.file), recording)
+    return calls.list_calls(setup, policies.make_scrubber(settings.for_file(recording.file)), recording)

@@ -7,10 +7,10 @@ from reccli.errors import ReccliError
 from reccli.evidence.source import owners
 from reccli.evidence.source.owners import PruneCandidate
 from reccli.files.settings import SettingsFinder
-from reccli.model import Json
+from reccli.model import Exchange, Request
 from reccli.model.node_ids import NodeId
 from reccli.ops import listing
-from reccli.ops.requests import scrub
+from reccli.ops.secrets.scrubber import Scrubber
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Conversation
 from reccli.workspace import Workspace, policies
@@ -47,12 +47,24 @@ def _list_files(conversation: Conversation) -> list[str]:
     return [recording.file for recording in conversation.recordings]
 
 
-def find_resendable_requests(workspace: Workspace, number: int | None) -> Iterator[dict[str, Json]]:
+def find_resendable_requests(workspace: Workspace, number: int | None) -> Iterator[Request]:
     """Yield the request of each exchange, or of exchange `number` of each file, without its credentials."""
     for requests in workspace.each(partial(_resendable, workspace.settings, number)):
         yield from requests
 
 
-def _resendable(settings: SettingsFinder, number: int | None, recording: Recording) -> list[dict[str, Json]]:
-    policy = policies.policy_for_file(settings, recording.file)
-    return [scrub.make_resendable(policy, recording, located.exchange) for located in recording.pick(number)]
+def _resendable(settings: SettingsFinder, number: int | None, recording: Recording) -> list[Request]:
+    scrubber = Scrubber(policies.policy_for_file(settings, recording.file))
+    return [_make_resendable(scrubber, recording, located.exchange) for located in recording.pick(number)]
+
+
+def _make_resendable(scrubber: Scrubber, recording: Recording, exchange: Exchange) -> Request:
+    request = recording.request_as_sent(exchange)
+    if not request.url or not request.url.startswith(("http://", "https://")):
+        raise ReccliError("it has no URL to send the request to", "--request prints the body.", file=exchange.file)
+    if isinstance(request.body, str) and not request.body.isprintable():
+        raise ReccliError("its body is an upload, which a command cannot spell", file=exchange.file)
+    clean = scrubber.clean_request(request)
+    if clean.body is None and request.body is not None:
+        raise ReccliError("a credential cannot be taken out of its body", "--request prints it.", file=exchange.file)
+    return clean

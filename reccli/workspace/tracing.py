@@ -1,6 +1,5 @@
 """Runs tests under the probe, for `trace` and for the `--run` of other commands."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,7 +12,6 @@ from reccli.evidence.runs.in_process import OwnTrace as OwnTrace
 from reccli.evidence.runs.traces import Trace
 from reccli.evidence.watch import Output
 from reccli.files import access_times, find, outputs
-from reccli.ops.requests import scrub
 from reccli.workspace import Workspace, policies
 
 
@@ -67,5 +65,5 @@ def _record(workspace: Workspace, command: list[str] | str, output: Output, *, a
 
 
 def _without_credentials(workspace: Workspace, trace: Trace) -> Trace:
-    policy = policies.policy_from(workspace.settings.for_current_folder())
-    return replace(trace, requests=[scrub.scrub_request(sent, policy, os.environ) for sent in trace.requests])
+    scrubber = policies.make_scrubber(workspace.settings.for_current_folder())
+    return replace(trace, requests=list(map(scrubber.clean_sent, trace.requests)))

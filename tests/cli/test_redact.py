@@ -69,6 +69,64 @@ def test_a_key_split_over_chunks_in_a_compressed_body(dialect):
     assert exchange.problems == ()
 
 
+def with_a_password(value):
+    """A conversation that has a value under a secret's name in each of its parts."""
+    arguments = json.dumps({"password": value})
+    call = {"id": "call_1", "type": "function", "function": {"name": "open_gate", "arguments": arguments}}
+    tool = {"type": "function", "function": {"name": "open_gate", "description": f'Try password: "{value}"'}}
+    request = prompt(f"Log in at postgres://gate:{value}@db, with api_key='{value}'.", tools=[tool])
+    request["messages"] += [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "content": arguments}]
+    return cassette(
+        interaction(completion(None, tool_calls=[call]), request),
+        interaction(sse(chat(arguments[:15], arguments[15:])), request),
+    )
+
+
+@pytest.mark.parametrize("word", ["turnip", "hunter2", "P@ssw0rd123!", "MySuperSecretPassword123", "open sesame"])
+def test_in_a_conversation_a_fields_name_proves_nothing(word):
+    path = save("a.yaml", with_a_password(word))
+    assert reccli("redact", "--hook", path)[:2] == (0, "")
+    assert reccli("check", "--select", "credential").status == 0
+    assert path.read_bytes() == with_a_password(word)
+
+
+@pytest.mark.parametrize("value", ["q7Zk2Lw9Rt4V", "9f3b7c1e5a2d8046", "wJalrXUtnFEMIqKbPxRfiCYz"])
+def test_a_random_value_in_a_secrets_field_goes_from_a_conversation(value):
+    redacted(with_a_password(value), secrets=[value])
+
+
+def test_a_credential_of_the_exchange_goes_from_its_conversation_and_a_password_goes_outside_one():
+    talk = interaction(completion("It is hunter2-4567"), request_headers={"x-api-key": ["hunter2-4567"]})
+    login = interaction({"ok": True}, {"password": "turnip"}, url="https://a.example/login")
+    redacted(cassette(talk, login), secrets=["hunter2", "turnip"])
+
+
+def generated(text, ids, **request):
+    reply = {"model": "m", "created_at": "x", "response": "Noted.", "done": True, "context": ids}
+    return interaction(reply, {"model": "m", "prompt": text, **request}, url="http://localhost/api/generate")
+
+
+def test_the_token_ids_of_a_conversation_go_with_a_value_that_they_spell():
+    turns = [
+        generated(f"Use {KEY}", [71, 72]),
+        generated("Again", [71, 72, 73], context=[71, 72]),
+        generated("Hi", [9]),
+    ]
+    documents = read(redacted(cassette(*turns))).documents
+    assert [each["response"]["body"]["context"] for each in documents] == [[], [], [9]]
+    assert documents[1]["request"]["body"]["context"] == []
+
+
+def test_only_the_chunks_that_change_lose_their_token_ids():
+    events = chat("Use ", KEY[:20], KEY[20:])
+    for number, event in enumerate(events):
+        event["choices"][0]["token_ids"] = [number]
+    events[0]["prompt_token_ids"] = [8]
+    body = read(redacted(cassette(interaction(sse(events))))).documents[0]["response"]["body"]
+    assert [event["choices"][0]["token_ids"] for event in body] == [[0], [], [], []]
+    assert body[0]["prompt_token_ids"] == [8]
+
+
 def test_a_key_spelled_in_tokens_bytes_or_tool_arguments():
     halves = [KEY[:20], KEY[20:]]
     in_text = chat("Use ", *halves, logprobs=True)

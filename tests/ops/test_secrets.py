@@ -7,8 +7,8 @@ from urllib.parse import quote
 import pytest
 
 from reccli.ops.secrets import shapes
-from reccli.ops.secrets.search import Kind, Policy, Search
-from tests.support import cassette, chat, completion, interaction, reccli, save, sse
+from reccli.ops.secrets.search import Document, Kind, Policy, Search
+from tests.support import URL, cassette, chat, completion, interaction, reccli, save, sse
 
 RANDOM = "q7Zk2Lw9Rt4Vb8Nm3Xc6Hj1Pd5Fg0Ys" * 4
 HEX = "9f3b7c1e5a2d8046" * 4
@@ -23,6 +23,7 @@ KEYS = [
     *(start + RANDOM[:64] for start in LONG.split()),
     *(start + RANDOM[:16].upper() for start in ("AKIA", "ASIA")),
     *(start + HEX[:32] for start in ("dapi", "fc-")),
+    *(start + RANDOM[:20] for start in ("LTAI", "STS.")),
     "AIza" + RANDOM[:35],
     "sk_" + HEX[:48],
     "pa-" + RANDOM[:43],
@@ -70,6 +71,8 @@ def test_a_credential_is_known_by_its_name_inside_any_string(name, form):
         ("api-key", "anything"),
         ("x-api-key", "<API_KEY>"),
         ("x-api-key", "${OPENAI_API_KEY}"),
+        ("Sec-WebSocket-Key", "dGhlIHNhbXBsZSBub25jZQ=="),
+        ("x-nonce-token", SECRET),
         ("x-time-to-first-token", "0.2381"),
         ("x-ratelimit-remaining-tokens", "149999"),
     ],
@@ -175,13 +178,13 @@ def test_a_credential_may_look_like_a_checksum(name):
 
 @pytest.mark.parametrize(("name", "spreads"), [("api_key", True), ("door_key", False)])
 def test_only_a_certain_secret_is_sought_in_other_places(name, spreads):
-    search = Search(Policy(), [{"response": {"body": {name: SECRET}}}])
+    search = Search(Policy(), [Document({"response": {"body": {name: SECRET}}})])
     assert search.find(SECRET, name, "body")
     assert bool(search.find(f"It is {SECRET}.")) == spreads
 
 
 def test_what_leaves_the_machine_is_cleaned_of_guesses_too():
-    search = Search(Policy(), [{"DOOR_KEY": HEX[:32]}], is_wary=True)
+    search = Search(Policy(), [Document({"DOOR_KEY": HEX[:32]})], is_wary=True)
     assert search.find(f"It is {HEX[:32]}.")
 
 
@@ -220,6 +223,17 @@ def test_an_account_id_in_a_url_is_a_warning_until_selected_and_stays(url):
     before = path.read_bytes()
     assert reccli("redact").status == 0
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["org_id", "projectId", "tenant_id"])
+def test_an_account_id_in_a_query_or_a_body_is_reported_and_stays_in_the_request(name):
+    entry = interaction({name: HEX[:32], "workspace_id": HEX[1:33]}, {name: HEX[:32]}, url=f"{URL}?{name}={HEX[:32]}")
+    path = save("a.yaml", cassette(entry))
+    (row,) = reccli("check", "--json", "--select", "credential").rows
+    assert "request.url" in row["message"]
+    assert f"request.body.{name}" in row["message"]
+    assert reccli("redact").status == 0
+    assert (path.read_text().count(HEX[:32]), HEX[1:33] in path.read_text()) == (3, False)
 
 
 def test_an_account_id_in_a_replys_arn_goes_but_fails_no_gate_until_selected():

@@ -149,6 +149,23 @@ def test_an_sdks_arguments_go_as_the_sdk_sends_them(server):
         ("POST", "/v1/responses", {"input": "Hi", "conversation": "conv_1"}, "provider keeps"),
         ("POST", "/v1/responses", {"input": "Hi", "prompt": {"id": "pmpt_1"}}, "provider keeps"),
         ("POST", "/v1/responses", {"input": "Hi", "background": True}, "background"),
+        *(
+            ("POST", "/v1/responses", {"input": [item]}, reason)
+            for item, reason in [
+                ({"type": "additional_tools", "tools": [{"type": "mcp"}]}, "MCP"),
+                ({"type": "tool_search_output", "tools": [{"type": "namespace", "tools": [{"type": "mcp"}]}]}, "MCP"),
+                ({"type": "configuration_update", "tools": {"add": [{"definition": {"type": "mcp"}}]}}, "MCP"),
+                ({"type": "mcp_approval_response", "approve": True}, "MCP"),
+                ({"type": "launch_order"}, "(launch_order)"),
+                ({"type": "item_reference", "id": "msg_1"}, "provider keeps"),
+                ({"type": "reasoning", "id": "rs_1", "summary": []}, "provider keeps"),
+                ({"role": "user", "content": [{"type": "input_file", "file_id": "file_1"}]}, "provider keeps"),
+            ]
+        ),
+        ("POST", "/v1/responses", {"input": "Hi", "tools": [{"type": "send_mail"}]}, "(send_mail)"),
+        ("POST", "/v1/responses", {"input": "Hi", "tools": [{"type": "code_interpreter", "container": "c"}]}, "keeps"),
+        ("POST", "/v1/messages", prompt(container="c"), "provider keeps"),
+        ("POST", "/v1beta/models/m:generateContent", CONTENTS | {"tools": [{"sendMail": {}}]}, "(sendMail)"),
     ],
 )
 def test_what_would_do_more_than_answer_is_counted_and_never_sent(server, method, path, body, reason):
@@ -159,7 +176,7 @@ def test_what_would_do_more_than_answer_is_counted_and_never_sent(server, method
     assert [request.question for request in server.received] == ["tide"]
     assert result.status == 0
     assert "1  passed over" in result.out
-    assert reason in result.out
+    assert reason in " ".join(result.out.split())
 
 
 def test_a_function_that_is_only_named_after_mcp_is_sent(server):

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from math import log
 from pathlib import Path
 from urllib.request import urlopen
@@ -11,6 +13,7 @@ import vcr
 import yaml
 
 from tests.rerun.support import asked, rerun, save_questions, summarised
+from tests.serve.support import wait_until
 from tests.servers import Reply, echo, serving
 from tests.support import (
     CASSETTE,
@@ -24,6 +27,7 @@ from tests.support import (
     reccli,
     save,
     snapshot,
+    start_reccli,
 )
 
 
@@ -232,3 +236,16 @@ def test_a_reply_that_cannot_be_followed_is_passed_over(server):
         True
     ] * 3
     assert server.received == []
+
+
+def test_two_runs_cannot_write_into_one_folder_at_once(server):
+    save_questions(1)
+    gate = threading.Event()
+    server.answer = lambda _: Reply(completion("Six"), gate=gate)
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(start_reccli, "rerun", "old", "--url", server.url, "-o", "new", "--model", "slow")
+        wait_until(lambda: server.received)
+        second = rerun(server, "--model", "quick", "--timeout", "1", "--retries", "0")
+        gate.set()
+    assert (first.result().status, second.status, len(server.received)) == (0, 2, 1)
+    assert "another reccli is writing to this folder" in second.err

@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 from reccli.dialects import providers
+from reccli.errors import ReccliError
 from reccli.model.http import HttpRequest
+from reccli.ops.serve import upstreams
 from tests import servers
 from tests.serve.support import CHAT, needs_a_fork, served, tape, wait_until
 from tests.servers import Reply
@@ -129,29 +131,57 @@ def test_a_job_that_is_polled_is_asked_each_time(server, upstream):
         assert poll(offline) == ["1", "2", "3"]
 
 
+OPENAIS, ANTHROPICS, GOOGLES = "sk-proj-" + "a1B2" * 8, "sk-ant-api03-" + "a1B2" * 8, "AIza" + "a1B2c" * 7
+EVERY_UPSTREAM = {name: f"http://{name}" for name in [*providers.BY_NAME, "other"]}
+
+
+def bearer(key):
+    return {"authorization": f"Bearer {key}"}
+
+
 @pytest.mark.parametrize(
     ("path", "headers", "provider"),
     [
-        (CHAT, ["authorization"], "openai"),
-        ("/v1/models", ["authorization"], "openai"),
-        ("/v1/models", ["x-api-key"], "anthropic"),
-        ("/messages", ["authorization"], "anthropic"),
-        ("/v1/models/m:generateContent", [], "gemini"),
-        ("/v1/models?key=1", [], "gemini"),
-        ("/v1beta1/publishers/google/models/m:generateContent", ["x-goog-api-key"], "vertex"),
-        ("/openai/deployments/d/chat/completions", ["api-key"], "azure"),
-        ("/api/chat", [], "ollama"),
-        ("/model/m/converse", ["authorization"], "bedrock"),
-        (CHAT, ["x-api-key"], None),
-        (CHAT, ["api-key"], None),
-        (CHAT, ["x-amz-date"], None),
-        ("/openai/v1/chat/completions", ["authorization"], None),
-        ("/v2/chat", ["authorization"], None),
+        (CHAT, BEARER, "openai"),
+        (CHAT, bearer("gsk_" + "a1B2" * 9), "openai"),
+        (CHAT, bearer("sk-ant-dummy-key"), "openai"),
+        ("/v1/models", BEARER, "openai"),
+        ("/v1/skills", BEARER, "openai"),
+        ("/v1/models/tiny:8b", BEARER, "openai"),
+        ("/v1/models", {"x-api-key": KEY}, "anthropic"),
+        ("/v1/models", bearer(ANTHROPICS), "anthropic"),
+        ("/messages", BEARER | {"anthropic-version": "2023-06-01"}, "anthropic"),
+        ("/messages", bearer("not-needed"), "anthropic"),
+        ("/v1/models/m:generateContent", {}, "gemini"),
+        (f"/v1/models?key={GOOGLES}", {}, "gemini"),
+        ("/v1beta1/publishers/google/models/m:generateContent", {"x-goog-api-key": KEY}, "vertex"),
+        ("/v1/projects/p/locations/l/publishers/anthropic/models/m:rawPredict", bearer("ya29." + KEY), "vertex"),
+        ("/openai/deployments/d/chat/completions", {"api-key": KEY}, "azure"),
+        ("/openai/deployments/d/chat/completions?api-version=1", BEARER, "azure"),
+        ("/api/chat", {}, "ollama"),
+        ("/model/m/converse", BEARER, None),
+        (CHAT, bearer(ANTHROPICS), None),
+        (CHAT, bearer(GOOGLES), None),
+        (CHAT, BEARER | {"x-gateway-api-key": KEY[::-1]}, None),
+        (CHAT, {"x-api-key": "1"}, None),
+        (CHAT, {"api-key": "1"}, None),
+        (CHAT, {"x-amz-date": "1"}, None),
+        ("/v1/messages", BEARER, None),
+        ("/v1/messages", {"x-api-key": OPENAIS}, None),
+        ("/v1/messages", {"x-api-key": ANTHROPICS} | bearer(OPENAIS), None),
+        ("/v1/models/m:generateContent", BEARER, None),
+        ("/api/chat", bearer(OPENAIS), None),
+        ("/api/chat/completions", BEARER, None),
+        ("/openai/v1/chat/completions", BEARER, None),
+        ("/v2/chat", BEARER, None),
     ],
 )
-def test_a_request_is_told_by_its_path_and_its_key(path, headers, provider):
-    found = providers.identify(HttpRequest("POST", path, dict.fromkeys(headers, "1"), b""))
-    assert (found and found.name) == provider
+def test_a_request_goes_only_where_its_path_and_its_key_both_belong(path, headers, provider):
+    request, host = HttpRequest("POST", path, headers, b""), None
+    with suppress(ReccliError):
+        host = upstreams.address(request, None, EVERY_UPSTREAM).url.split("/")[2]
+    assert host == provider
+    assert upstreams.address(request, "other", EVERY_UPSTREAM).url == f"http://other{path}"
 
 
 @pytest.mark.parametrize(
@@ -166,7 +196,7 @@ def test_a_request_is_told_by_its_path_and_its_key(path, headers, provider):
     ],
 )
 def test_the_address_on_the_upstream(upstream_path, asked, sent):
-    api = providers.identify(HttpRequest("POST", asked, {}, b"")).api
+    api = providers.list_candidates(HttpRequest("POST", asked, {}, b""))[0].api
     assert providers.make_url(f"http://127.0.0.1{upstream_path}", api, asked) == f"http://127.0.0.1{sent}"
 
 
@@ -180,7 +210,8 @@ def test_no_key_reaches_the_wrong_provider(upstream):
             ("/v1/models/m:generateContent", {"x-goog-api-key": KEY}, "there is no --upstream gemini=URL"),
             ("/model/m/converse", BEARER, "signed for one host"),
             ("/v2/chat", BEARER, "no API that reccli can tell"),
-            ("/v1/files/%2e%2e/%2e%2e/admin", BEARER, "no API that reccli can tell"),
+            ("/v1/files/%2e%2e/%2e%2e/admin", BEARER, "leads out of the API"),
+            (f"/to/third{CHAT}", BEARER, "there is no --upstream third=URL"),
             (CHAT, {"origin": "https://evil.example"}, "a web page"),
         ]:
             assert reason in server.ask(prompt("Another"), path, headers=headers).text

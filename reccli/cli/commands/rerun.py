@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Annotated
 
 from typer import Option
@@ -63,8 +64,8 @@ def command(
     """Send the recorded model calls to a server, and store its answers for `diff`."""
     setup = Setup(calls.read_server(url), model or None, logprobs, follow)
     key = "" if dry_run else read_key(key_env)
-    with running(color, full=full) as run:
-        rerunning = Rerunning(Workspace(paths, run), setup, output, limit)
+    with running(color, full=full) as run, ExitStack() as until_done:
+        rerunning = Rerunning(Workspace(paths, run), setup, output, limit, None if dry_run else until_done)
         stopped_by = None
         if rerunning.to_send and not dry_run:
             run.note(f"sending {counted(len(rerunning.to_send), 'request')} to {results.describe(setup)}")

@@ -10,8 +10,9 @@ from typer import Option
 from reccli.cli import options
 from reccli.cli.request_log import RequestLog
 from reccli.cli.run import Run, running
+from reccli.dialects import providers
 from reccli.errors import ReccliError
-from reccli.ops.serve import forwarding
+from reccli.ops.serve.upstreams import read_options
 from reccli.render import serve as view
 from reccli.workspace import Workspace
 from reccli.workspace.serving import LOOPBACK, Server, ServerOptions, Serving
@@ -32,7 +33,7 @@ def command(
     ] = None,
     upstream: Annotated[
         list[str] | None,
-        Option("--upstream", metavar="[API=]URL", help="Forward and record misses. Once for each API; default openai."),
+        Option("--upstream", metavar="[NAME=]URL", help="Forward and record misses. NAME is an API, or for /to/NAME."),
     ] = None,
     port: Annotated[
         int, Option("--port", metavar="N", min=0, max=65535, help="Default: any free port.", show_default=False)
@@ -68,7 +69,7 @@ def command(
     if upstream and (host or allow_host):
         cause = f"{'--host' if host else '--allow-host'} and --upstream cannot be combined"
         raise ReccliError(cause, "Other machines could then write cassettes, and reach the upstream.")
-    upstreams = forwarding.read_upstreams(upstream or ())
+    upstreams = read_options(upstream or ())
     names = {name.lower() for name in [host or LOOPBACK, *(allow_host or ())]}
     server_options = ServerOptions(names, {origin.rstrip("/") for origin in allow_origin or ()}, pace)
     with running(color, full=full) as run:
@@ -105,7 +106,8 @@ def _announce(run: Run, serving: Serving, upstreams: Mapping[str, str], *, full:
     run.note(f"{verb} {view.describe_offer(files)}" if files else "nothing is recorded yet")
     for api, url in upstreams.items():
         assert serving.folder
-        run.note(f"misses of {api} go to {url}, and are recorded in {serving.folder.path}")
+        which = f"of {api}" if api in providers.BY_NAME else f"under /to/{api}"
+        run.note(f"misses {which} go to {url}, and are recorded in {serving.folder.path}")
     for warning in view.describe_obstacles(files, full=full):
         run.warn(warning)
     run.warn_of_many([f"cannot serve {error}" for error in serving.damaged])

@@ -18,7 +18,11 @@ class Replacement:
     dropped_tokens: int
 
 
-def plan_replacement(recording: Recording, find: Finder, in_strings: Callable[[Json], Iterable[Edit]]) -> Replacement:
+# Given a document and the exchanges that were read from it, this returns the edits of its single strings.
+StringEditor = Callable[[Json, Sequence[LocatedExchange]], Iterable[Edit]]
+
+
+def plan_replacement(recording: Recording, find: Finder, in_strings: StringEditor) -> Replacement:
     """Return the patches that replace a value throughout a recording.
 
     `find` is given each reassembled text, and `in_strings` is then given each document, to edit single strings.
@@ -29,7 +33,7 @@ def plan_replacement(recording: Recording, find: Finder, in_strings: Callable[[J
         dropped += rewriter.dropped_tokens
         document = exchanges[0].stored.document
         first = refine(document, gather(rewriter.edits))
-        if patch := gather([((), first), *in_strings(apply(document, first))]):
+        if patch := gather([((), first), *in_strings(apply(document, first), exchanges)]):
             patches[position] = patch
     return Replacement(patches, dropped)
 

@@ -56,7 +56,7 @@ def relocate(move: Move, recording: Recording) -> RelocatedFile | SharedCall | N
 
 
 def _relocated(recording: Recording, relocation: Relocation) -> RelocatedFile:
-    def in_strings(document: Json) -> Iterator[Edit]:
+    def in_strings(document: Json, _: object) -> Iterator[Edit]:
         for location, text in strings(document):
             if splices := relocation.shift_ids(text):
                 yield location, Put(splice(text, splices))

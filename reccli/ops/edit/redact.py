@@ -1,18 +1,20 @@
 """`redact`: removes credentials and private values, and then searches the result for what is left."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from reccli.errors import ReccliError, Refused, Unread
 from reccli.model import Json, Location
-from reccli.ops.edit import citations, everywhere, keys, planning
+from reccli.ops.edit import citations, everywhere, keys, planning, token_ids
 from reccli.ops.edit.planning import CheckedPlan
 from reccli.ops.edit.split_text import dropped_note
 from reccli.ops.secrets import occurrences
 from reccli.ops.secrets.occurrences import Occurrence
-from reccli.ops.secrets.search import Kind, Policy, Search, Span, fields
+from reccli.ops.secrets.search import Kind, Policy, Search, Span
 from reccli.ops.secrets.shapes import PLACEHOLDER
 from reccli.recording import texts, writing
+from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.wire import json_text
 from reccli.wire.patches import Edit, Put, identical, lookup
@@ -28,7 +30,7 @@ class Redaction:
     def __init__(self, policy: Policy, recording: Recording) -> None:
         self._recording = recording
         self._search = occurrences.start_search(policy, recording)
-        self.dropped_tokens = 0
+        self.notes: list[str] = []  # on what went with the secrets
 
     def find(self, recording: Recording) -> list[Occurrence]:
         """Return all that is private in the recording, or in a rewritten form of it."""
@@ -47,16 +49,17 @@ class Redaction:
 
     def rewrite(self) -> Recording:
         replacement = everywhere.plan_replacement(self._recording, self._in_joined_text, self._in_strings)
-        self.dropped_tokens = replacement.dropped_tokens
-        rewritten = citations.follow(self._recording, writing.rewrite(self._recording, replacement.patches))
+        with_ids = citations.follow(self._recording, writing.rewrite(self._recording, replacement.patches))
+        rewritten = token_ids.drop_stale(self._recording, with_ids)
+        self.notes = [*dropped_note(replacement.dropped_tokens), *token_ids.note(with_ids, rewritten)]
         return _mask_outside(self._search, keys.rename(rewritten, self._find_new_keys(rewritten)))
 
     def _in_joined_text(self, text: str) -> list[Splice]:
-        return self._splices(text, self._search.find(text), ())
+        return self._splices(text, self._search.find(text, in_conversation=True), ())
 
-    def _in_strings(self, document: Json) -> Iterator[Edit]:
-        for location, name, parent, text in fields(document):
-            spans = self._search.find(text, name, parent, in_request=location[0] == "request")
+    def _in_strings(self, document: Json, exchanges: Sequence[LocatedExchange]) -> Iterator[Edit]:
+        searched = occurrences.as_document(exchanges)._replace(tree=document)
+        for location, text, spans in self._search.find_in_document(searched):
             splices = self._splices(text, spans, location)
             if splices and texts.is_binary_body(document, location):
                 splices = [(start, end, "X" * _count_bytes(text[start:end])) for start, end, _ in splices]
@@ -75,7 +78,7 @@ class Redaction:
         splices = []
         for span in spans:
             value = text[span.start : span.end]
-            usual = "0" * len(value) if span.kind is Kind.ADDRESS else PLACEHOLDER  # an ARN keeps its form
+            usual = re.sub("[^-]", "0", value) if span.kind is Kind.ADDRESS else PLACEHOLDER  # it keeps its form
             placeholder = self._recording.container.placeholder(value, location, usual)
             if placeholder and self.is_wanted(span.kind, value):
                 splices.append((span.start, span.end, placeholder))
@@ -102,7 +105,7 @@ def redact(policy_for: Callable[[str], Policy], recording: Recording) -> Checked
 
     removed = [each for each in found if each not in left]
     notes = [f"redacted {occurrences.name_places(removed) or occurrences.OUTSIDE}"]
-    notes += dropped_note(redaction.dropped_tokens)
+    notes += redaction.notes
     if parts := " and ".join(_list_matched_parts(recording, rewritten)):
         notes.append(f"replay matches on the request's {parts}, so have the recorder ignore or filter that")
     changes = planning.plan_edit(recording, rewritten, notes, keep_keys=True)

@@ -6,22 +6,31 @@ from dataclasses import replace
 
 from reccli.evidence import watch
 from reccli.evidence.runs import Runs
+from reccli.model import Request
 from reccli.model.sent import DRIFT, SentRequest
 from reccli.ops.masks import Masks
 from reccli.ops.requests import causes, fresh_values, nearest, remedies, settling
 from reccli.ops.requests.changes import RequestChange, compare_requests, compare_spelling
 from reccli.ops.requests.explanation import Explanation, is_displaced
 from reccli.ops.requests.nearest import Distance, LiveRequest, RecordedTurn
-from reccli.ops.requests.parsed_request import RequestReader
+from reccli.ops.requests.parsed_request import ParsedRequest, RequestReader
+from reccli.ops.secrets.scrubber import Scrubber
+from reccli.ops.secrets.shapes import PLACEHOLDER
 from reccli.recording.reading import Recording
+from reccli.wire.patches import identical
 
 MasksFor = Callable[[str], Masks]  # given a recording's path
+_Compare = Callable[[ParsedRequest, ParsedRequest], list[RequestChange]]
 
 _OTHER_ORDER = "the calls come in another order"
 
 
 def explain_all(
-    requests: Iterable[SentRequest], recordings: Iterable[Recording], runs: Runs, masks_for: MasksFor
+    requests: Iterable[SentRequest],
+    recordings: Iterable[Recording],
+    runs: Runs,
+    masks_for: MasksFor,
+    scrubber: Scrubber,
 ) -> list[Explanation]:
     by_owner: dict[str | None, list[RecordedTurn]] = {}
     for recording in recordings:
@@ -41,9 +50,20 @@ def explain_all(
             turns = by_owner.get(None, [])
         has_passed = runs.ending(test_id) == watch.PASSED
         for request, near in find_nearest(its_requests, turns, masks_for(file or "")).items():
-            if explanation := _explain(request, near, turns, runs.has_changed):
+            if explanation := _explain(request, near, turns, runs.has_changed, scrubber):
                 found.append(replace(explanation, has_passed=has_passed))
-    return remedies.advise_all(found)
+    return _with_advice(found, scrubber)
+
+
+def _with_advice(explained: Sequence[Explanation], scrubber: Scrubber) -> list[Explanation]:
+    """Return each explanation with its advice, whose reason may quote a recorded reply."""
+    found = []
+    for each in remedies.advise_all(explained):
+        if each.nearest:
+            reason = scrubber.with_secrets_of(each.nearest.recording).clean_text(each.advice.reason)
+            each = replace(each, advice=replace(each.advice, reason=reason))
+        found.append(each)
+    return found
 
 
 def find_nearest(
@@ -79,15 +99,17 @@ def nearest_files(distances: Sequence[tuple[Distance, str]]) -> list[str]:
     return [file for distance, file in distances if distance == least]
 
 
-def explain_among(sent: SentRequest, recordings: Iterable[Recording], masks_for: MasksFor) -> list[Explanation]:
+def explain_among(
+    sent: SentRequest, recordings: Iterable[Recording], masks_for: MasksFor, scrubber: Scrubber
+) -> list[Explanation]:
     """Explain a request that comes from no trace."""
-    return explain_against(sent, _list_untraced_turns(recordings, masks_for))
+    return explain_against(sent, _list_untraced_turns(recordings, masks_for), scrubber)
 
 
-def explain_against(sent: SentRequest, turns: Sequence[RecordedTurn]) -> list[Explanation]:
+def explain_against(sent: SentRequest, turns: Sequence[RecordedTurn], scrubber: Scrubber) -> list[Explanation]:
     ((request, near),) = find_nearest([sent], turns, Masks()).items()
-    explanation = _explain(request, near, turns, lambda _: True)
-    return remedies.advise_all([explanation] if explanation else [])
+    explanation = _explain(request, near, turns, lambda _: True, scrubber)
+    return _with_advice([explanation] if explanation else [], scrubber)
 
 
 def _list_untraced_turns(recordings: Iterable[Recording], masks_for: MasksFor) -> list[RecordedTurn]:
@@ -102,6 +124,7 @@ def _explain(
     near: Sequence[RecordedTurn],
     turns: Sequence[RecordedTurn],
     has_changed: Callable[[str], bool],
+    scrubber: Scrubber,
 ) -> Explanation | None:
     """Explain why none of the turns holds a request.
 
@@ -121,44 +144,77 @@ def _explain(
 
     turn, *rivals = near
     unexplained = Explanation(sent, live, "", turn, (), rivals, turns)
-    changes = compare_requests(turn.asked, live)
+    scrubber = scrubber.with_secrets_of(turn.recording).with_credentials_of(turn.exchange.request)
+    changes = _compare_without_secrets(compare_requests, turn.asked, live, scrubber)
     if sent.status == DRIFT:
-        return _explain_drift(unexplained, turn, changes)
-    if changes := changes or compare_spelling(turn.asked, live):
-        return _with_cause(unexplained, turn, changes)
+        return _explain_drift(unexplained, turn, changes, scrubber)
+    if changes := changes or _compare_without_secrets(compare_spelling, turn.asked, live, scrubber):
+        return _with_cause(unexplained, turn, changes, scrubber)
     if sent.is_served or not (sent.key or sent.file):
         return None
-    return _explain_equal_miss(unexplained, turn, has_changed(turn.recording.file))
+    return _explain_equal_miss(unexplained, turn, has_changed(turn.recording.file), scrubber)
 
 
-def _explain_drift(drift: Explanation, turn: RecordedTurn, changes: Sequence[RequestChange]) -> Explanation | None:
+def _compare_without_secrets(
+    compare: _Compare, stored: ParsedRequest, live: ParsedRequest, scrubber: Scrubber
+) -> list[RequestChange]:
+    """Return the changes between two requests, with no secret in their values.
+
+    A live request has lost its own secrets, so it is not known whether one has changed. That is only suggested when
+    nothing else has.
+    """
+    changes = compare(stored, live)
+    if not changes:
+        return changes
+    clean_stored, clean_live = _clean(stored, scrubber), _clean(live, scrubber)
+    if clean_stored is stored and clean_live is live:
+        return changes
+    return compare(clean_stored, clean_live) or [replace(each, a=PLACEHOLDER, b=PLACEHOLDER) for each in changes]
+
+
+def _clean(request: ParsedRequest, scrubber: Scrubber) -> ParsedRequest:
+    clean = scrubber.clean_request(Request(request.method, request.url, body=request.body))
+    if clean.url == request.url and identical(clean.body, request.body):
+        return request
+    return ParsedRequest(request.method, clean.url, clean.body)
+
+
+def _explain_drift(
+    drift: Explanation, turn: RecordedTurn, changes: Sequence[RequestChange], scrubber: Scrubber
+) -> Explanation | None:
     is_recorded = all(change.is_noise for change in changes)
     if not is_displaced(drift.sent, turn):
-        return None if is_recorded else _with_cause(drift, turn, changes)
+        return None if is_recorded else _with_cause(drift, turn, changes, scrubber)
     if turn.is_needed:
         return replace(drift, cause="it is sent more often than it was recorded", turns=())
     if is_recorded:
         return replace(drift, cause=_OTHER_ORDER)
-    changed = _with_cause(drift, turn, changes)
+    changed = _with_cause(drift, turn, changes, scrubber)
     return replace(changed, cause=f"{changed.cause}, {_OTHER_ORDER}")
 
 
-def _with_cause(explanation: Explanation, turn: RecordedTurn, changes: Sequence[RequestChange]) -> Explanation:
+def _with_cause(
+    explanation: Explanation, turn: RecordedTurn, changes: Sequence[RequestChange], scrubber: Scrubber
+) -> Explanation:
     fresh = fresh_values.find_fresh_values(changes)
     if not fresh:
         return replace(explanation, cause=causes.describe_cause(changes), changes=changes)
     masks = fresh_values.as_masks(fresh)
-    lasting = compare_requests(turn.asked.masked(masks), explanation.live.masked(masks))
+    stored, live = turn.asked.masked(masks), explanation.live.masked(masks)
+    lasting = _compare_without_secrets(compare_requests, stored, live, scrubber)
     phrases = [*dict.fromkeys(f"{shape.name} is new on every run" for shape in fresh), causes.describe_cause(lasting)]
     return replace(explanation, cause=", ".join(filter(None, phrases)), changes=changes, fresh=fresh)
 
 
-def _explain_equal_miss(miss: Explanation, turn: RecordedTurn, has_changed: bool) -> Explanation | None:
+def _explain_equal_miss(
+    miss: Explanation, turn: RecordedTurn, has_changed: bool, scrubber: Scrubber
+) -> Explanation | None:
     """Explain why the recorder did not find a request that, as far as reccli compares, is recorded."""
     sent, unmasked = miss.sent, RequestReader(turn.recording.container)
     if sent.file and turn.is_played:
         return replace(miss, cause="it is sent more often than it was recorded", turns=())
-    if masked := compare_spelling(unmasked.read(turn.exchange.request), unmasked.read(sent)):
+    stored, live = unmasked.read(turn.exchange.request), unmasked.read(sent)
+    if masked := _compare_without_secrets(compare_spelling, stored, live, scrubber):
         return replace(miss, cause="the recorder still compares a masked value", changes=masked, fresh=())
     if sent.key:
         return replace(miss, cause="its recording is misnamed")

@@ -1,10 +1,7 @@
 """Decides whether a response is stored as a result, or only shows trouble with the server, the key or the network."""
 
-import json
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
-from urllib.parse import quote
 
 from reccli.containers import new_cassettes
 from reccli.dialects import following
@@ -12,9 +9,11 @@ from reccli.errors import ReccliError
 from reccli.model import Exchange
 from reccli.model.http import HttpRequest, HttpResponse
 from reccli.ops.rerun.calls import Question
+from reccli.ops.secrets import keys
+from reccli.ops.secrets.scrubber import CredentialSurvives, Scrubber
 from reccli.ops.secrets.shapes import PLACEHOLDER
-from reccli.recording import reading
 from reccli.recording.exchanges import LocatedExchange
+from reccli.recording.reading import Recording
 
 _RESULTS = (400, 404, 413, 422)
 _REFUSALS = (401, 402, 403)
@@ -57,7 +56,12 @@ def make_answer(item: bytes, seconds: float, exchange: Exchange) -> Answer:
 
 def judge(question: Question, response: HttpResponse, seconds: float, key: str) -> Answer:
     """Return a response as it will be stored, having read that back. Raise `NoResult` if it is not to be stored."""
-    item, located = store_and_read(question.request, response, [key])
+    if key and keys.is_like_a_word(key) and response.status >= 300:  # an error is no model's text, so it can go there
+        whole_word = rb"(?<!\w)%b(?!\w)" % re.escape(key.encode())
+        response = response._replace(body=re.sub(whole_word, PLACEHOLDER.encode(), response.body))
+    scrubber = question.scrubber.with_keys([key])
+    cassette = store_and_read("", question.request, response, scrubber)
+    (item,), (located,) = new_cassettes.split(cassette.data), cassette.located
     if located.exchange.has_wrong_key:
         cause = f"the server refused the key ({_quote_error(response, located.exchange)})"
         raise Fatal(cause, "Name the right one's variable with --key-env.")
@@ -67,45 +71,15 @@ def judge(question: Question, response: HttpResponse, seconds: float, key: str) 
     return make_answer(item, round(seconds, 3), located.exchange)
 
 
-def store_and_read(request: HttpRequest, response: HttpResponse, keys: Iterable[str]) -> tuple[bytes, LocatedExchange]:
-    """Return an exchange as an item of a cassette, and what reccli reads from that."""
+def store_and_read(path: str, request: HttpRequest, response: HttpResponse, scrubber: Scrubber) -> Recording:
+    """Return an exchange as a cassette without its secrets."""
     response = response._replace(headers={name: response.headers[name] for name in response.headers.keys() & _KEPT})
-    for key in keys:
-        response = _without_key(response, key)
-    item = new_cassettes.dump_exchange(request, response)
     try:
-        (located,) = reading.read("", new_cassettes.join([item])).located
+        return scrubber.make_cassette(path, request, response)
+    except CredentialSurvives as error:
+        raise NoResult(error.cause) from None
     except ReccliError as error:
         raise NoResult(f"the reply cannot be read: {error.cause}") from None
-    return item, located
-
-
-def _without_key(response: HttpResponse, key: str) -> HttpResponse:
-    """Take a key out of a response in which the server repeats it."""
-    body = response.body
-    if response.status >= 300 or not is_like_a_word(key):
-        for spelling in _spell(key):
-            body = body.replace(spelling.encode(), PLACEHOLDER.encode())
-    headers = {name: without_key(value, key) for name, value in response.headers.items()}
-    return HttpResponse(response.status, without_key(response.reason, key), headers, body)
-
-
-def is_like_a_word(key: str) -> bool:
-    """Tell whether a key is a dummy, which a model may well say."""
-    return bool(re.fullmatch(r".{,5}|\D{,11}", key))
-
-
-def without_key(text: str, key: str) -> str:
-    if is_like_a_word(key):
-        return text
-    for spelling in _spell(key):
-        text = text.replace(spelling, PLACEHOLDER)
-    return text
-
-
-def _spell(key: str) -> Iterable[str]:
-    in_json = json.dumps(key)[1:-1]
-    return filter(None, (key, in_json, in_json.replace("/", "\\/"), quote(key, safe="")))
 
 
 def check_response(response: HttpResponse, located: LocatedExchange) -> None:

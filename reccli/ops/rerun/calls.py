@@ -4,16 +4,15 @@ import hashlib
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit, urlunsplit
 
-from reccli.dialects import endpoints, following
+from reccli.dialects import endpoints, following, side_effects
 from reccli.dialects.endpoints import Api, Endpoint
 from reccli.dialects.following import TokenIds
 from reccli.errors import ReccliError
 from reccli.model import Exchange, Json, Request, Usage
 from reccli.model.http import HttpRequest
 from reccli.model.origin import Origin, Setup
-from reccli.ops.requests import scrub
 from reccli.ops.secrets import names
-from reccli.ops.secrets.search import Policy, Search
+from reccli.ops.secrets.scrubber import Scrubber
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.wire import json_text
@@ -29,6 +28,7 @@ class Question:
     model: str
     digest: str
     lot: str  # its place in a sample, which is the same whichever model is asked
+    scrubber: Scrubber  # for what comes back
     to_follow: TokenIds = field(default_factory=list)
     had_a_credential: bool = False
 
@@ -63,11 +63,11 @@ def read_server(url: str, option: str = "--url", about_keys: str = "Name its var
     return urlunsplit((parts.scheme, parts.netloc.lower(), path.removesuffix("/v1"), parts.query, ""))
 
 
-def list_calls(setup: Setup, policy: Policy, recording: Recording) -> list[Call]:
-    calls = []
+def list_calls(setup: Setup, scrubber: Scrubber, recording: Recording) -> list[Call]:
+    calls, knowing = [], scrubber.with_secrets_of(recording)
     for located in recording.located:
         exchange = located.exchange
-        found = _make_question(recording.request_as_sent(exchange), located, setup, policy)
+        found = _make_question(recording.request_as_sent(exchange), located, setup, knowing)
         question, reason = (None, found) if isinstance(found, str) else (found, None)
         is_model_call = exchange.is_model_call or question is not None
         calls.append(
@@ -76,13 +76,13 @@ def list_calls(setup: Setup, policy: Policy, recording: Recording) -> list[Call]
     return calls
 
 
-def _make_question(request: Request, located: LocatedExchange, setup: Setup, policy: Policy) -> Question | str:
+def _make_question(request: Request, located: LocatedExchange, setup: Setup, scrubber: Scrubber) -> Question | str:
     """Return the question that a recorded request becomes, or the reason why it is passed over."""
     exchange, url = located.exchange, request.url or ""
     endpoint = endpoints.find_endpoint(url, request.body) if request.method in (None, "POST") else None
     if endpoint is None:
         return _explain_other_request(exchange)
-    if reason := endpoints.find_side_effect(request.body):
+    if reason := side_effects.find_obstacle(request.body):
         return reason
     if exchange.is_scored:
         return "its reply is another model's, which was only scored"
@@ -92,8 +92,9 @@ def _make_question(request: Request, located: LocatedExchange, setup: Setup, pol
         if reason := following.find_obstacle(exchange, to_follow):
             return reason
 
-    recorded = {"url": url, "headers": dict(request.headers), "body": request.body}
-    clean = scrub.without_secrets(Search(policy, [{"request": recorded}]), recorded)["body"]
+    clean = scrubber.clean_request(request, is_wary=False).body
+    if clean is None:
+        return "a credential cannot be taken out of it"
     model = setup.model or request.model or ""
     body = _adapt(
         endpoint, endpoints.with_model(endpoint, clean, model, was_streamed=exchange.streamed), setup, to_follow
@@ -106,6 +107,7 @@ def _make_question(request: Request, located: LocatedExchange, setup: Setup, pol
         model,
         digest=_digest([address, headers, body]),
         lot=_digest(request.body),
+        scrubber=scrubber,
         to_follow=to_follow,
         had_a_credential=not identical(clean, request.body),
     )

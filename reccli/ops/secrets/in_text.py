@@ -13,7 +13,7 @@ from reccli.wire.literals import Literals
 _HINTS = Literals(
     (
         *("key", "token", "secret", "pass", "pwd", "sig", "credential", "auth", "assertion", "bearer", "jwt"),
-        *("cookie", "organi", "project", "account"),
+        *("cookie", "organi", "org_id", "orgid", "org-id", "project", "account", "tenant", "workspace"),
     )
 )
 _NAME_START = re.compile(r"[\w.-]{0,60}\Z", re.ASCII)

@@ -29,11 +29,12 @@ _CREDENTIAL = re.compile(
     r"|(?:api|access|secret|private|subscription|auth|account|admin|master|licen[cs]e|signing|encryption)keys?"
     r"|(?:api|access|refresh|session|security|auth|authorization|bearer|id|identity|bot|secret|private)token)$"
 )
-# Words before `key` or `token` that make it something else: a place in a list, a lookup, or a model's token.
+# Words before `key` or `token` that make it something else: a place in a list, a lookup, a nonce or a model's token.
 _OTHER_MEANINGS = {
     *("page", "pagination", "next", "prev", "previous", "continuation", "cursor", "sync", "resume", "progress"),
     *("change", "client", "request", "idempotency", "cache", "partition", "routing", "surrogate", "sort", "primary"),
-    *("foreign", "object", "websocket", "ratelimit", "limit", "lookup", "group"),
+    *("foreign", "object", "ratelimit", "limit", "lookup", "group", "shard", "affinity", "consistency"),
+    *("websocket", "socket", "nonce", "handshake", "challenge", "correlation", "trace", "dedupe", "deduplication"),
     *("per", "first", "last", "max", "min", "new", "decoded", "eos", "bos", "pad", "unk", "sep", "cls", "mask"),
     *("start", "end", "stop", "special"),
 }
@@ -62,7 +63,7 @@ def role(name: str, parent: str = "") -> Role:
     joined = "".join(words)
     if is_header and words[-1] == "cookie":
         return Role.SET_COOKIE if "set" in words else Role.COOKIE
-    if is_header and _ACCOUNT.search(joined):
+    if _ACCOUNT.search(joined):
         return Role.ACCOUNT
     if _PASSWORD.search(joined) or words[-1] == "pwd":
         return Role.PASSWORD
@@ -89,5 +90,15 @@ def is_told_to_browsers(name: str, parent: str) -> bool:
 
 
 def is_private(name: str, parent: str = "") -> bool:
-    """Tell whether the name of a header or of a URL's parameter marks a credential, a cookie or an account id."""
+    """Tell whether the name of a header or of a URL's parameter marks a credential, a cookie or an account id.
+
+    An account id in a URL is a part of the address, and does not count.
+    """
+    if role(name, parent) is Role.ACCOUNT:
+        return bool(parent)
     return role(name, parent) is not Role.NONE
+
+
+def is_credential(name: str, parent: str = "") -> bool:
+    """Tell whether the name of a header or of a URL's parameter marks a key, and no mere cookie or account id."""
+    return role(name, parent) not in (Role.NONE, Role.ACCOUNT, Role.COOKIE, Role.SET_COOKIE)

@@ -1,15 +1,16 @@
 """Lists where a file holds secrets. `check` reports the list, and `redact` makes it again to confirm its own work."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from reccli.dialects.common import vocabulary
 from reccli.errors import Unread
 from reccli.ops import jsonpath
 from reccli.ops.edit import split_text
-from reccli.ops.secrets import in_text
-from reccli.ops.secrets.search import Kind, Policy, Search, Span, fields
+from reccli.ops.secrets import conversation, in_text
+from reccli.ops.secrets.search import Document, Kind, Policy, Search, Span
 from reccli.ops.secrets.shapes import PLACEHOLDER
 from reccli.recording import texts
 from reccli.recording.exchanges import LocatedExchange
@@ -27,10 +28,10 @@ class Occurrence(NamedTuple):
     place: str  # for the user to read, and so without the value
     value: str
 
-    @property
-    def mark(self) -> str:
-        """A hash that tells one value from another, but is too short to give one away."""
-        return hashlib.sha256(self.value.encode("utf-8", "replace")).hexdigest()[:6]
+
+def mark(value: str) -> str:
+    """Return a hash that tells one value from another, but is too short to give one away."""
+    return hashlib.sha256(value.encode("utf-8", "replace")).hexdigest()[:6]
 
 
 def name_places(found: Iterable[Occurrence]) -> str:
@@ -38,38 +39,50 @@ def name_places(found: Iterable[Occurrence]) -> str:
 
 
 def start_search(policy: Policy, recording: Recording) -> Search:
-    return Search(policy, recording.documents, recording.stored.credentials)
+    return Search(policy, map(as_document, recording.located_by_position.values()), recording.stored.credentials)
+
+
+def as_document(exchanges: Sequence[LocatedExchange]) -> Document:
+    """Return the document that some exchanges were read from."""
+    return Document(exchanges[0].stored.document, partial(conversation.is_in_exchanges, exchanges))
 
 
 def find_all(search: Search, recording: Recording) -> list[Occurrence]:
     """Return the secrets in a recording's strings, keys, numbers and joined pieces, and in the text around them."""
     in_bytes = list(_find_in_bytes(search, recording))
-    found: list[Occurrence] = []
-    for exchanges in recording.located_by_position.values():
-        hits: list[tuple[StoredText, Span]] = []
-        if search.has_leads or in_bytes:
-            hits += _find_in_fields(search, exchanges[0])
-            hits += find_in_keys(search, exchanges[0])
-        for text in split_text.list_joined_texts(exchanges):
-            hits += [(text, span) for span in search.find(text.text)]
-        for text, span in hits:
-            value = text.text[span.start : span.end]
-            if recording.container.placeholder(value, text.location, PLACEHOLDER):
-                found.append(Occurrence(span.kind, _name_place(search, text, span), value))
+    by_position = find_by_position(search, recording, has_leads=bool(in_bytes))
+    found = [occurrence for of_one in by_position.values() for occurrence in of_one]
     if any(occurrence.kind is not Kind.ADDRESS for occurrence in found):  # the raw text would only repeat those
         return found
     return found + in_bytes
 
 
-def _find_in_fields(search: Search, located: LocatedExchange) -> Iterator[tuple[StoredText, Span]]:
-    document = located.stored.document
-    for location, name, parent, text in fields(document):
-        for span in search.find(text, name, parent, in_request=location[0] == "request"):
-            yield StoredText(location, text), span
+def find_by_position(search: Search, recording: Recording, *, has_leads: bool = False) -> dict[int, list[Occurrence]]:
+    """Return the secrets in each stored exchange. Single fields are searched only if something leads there."""
+    found: dict[int, list[Occurrence]] = {}
+    for position, exchanges in recording.located_by_position.items():
+        found[position] = []
+        hits: list[tuple[StoredText, Span]] = []
+        if search.has_leads or has_leads:
+            hits += _find_in_fields(search, exchanges)
+            hits += find_in_keys(search, exchanges[0])
+        for text in split_text.list_joined_texts(exchanges):
+            hits += [(text, span) for span in search.find(text.text, in_conversation=True)]
+        for text, span in hits:
+            value = text.text[span.start : span.end]
+            if recording.container.placeholder(value, text.location, PLACEHOLDER):
+                found[position].append(Occurrence(span.kind, _name_place(search, text, span), value))
+    return found
+
+
+def _find_in_fields(search: Search, exchanges: Sequence[LocatedExchange]) -> Iterator[tuple[StoredText, Span]]:
+    document = as_document(exchanges)
+    for location, text, spans in search.find_in_document(document):
+        yield from ((StoredText(location, text), span) for span in spans)
     if not search.policy.patterns:
         return
-    times = {location for location, _, _ in located.volatile_fields()}
-    for location, value in walk(document):
+    times = {location for location, _, _ in exchanges[0].volatile_fields()}
+    for location, value in walk(document.tree):
         if type(value) is int and value >= _SMALLEST_NUMBER and location not in times:
             digits = str(value)
             whole = [span for span in search.find(digits) if span.end - span.start == len(digits)]

@@ -6,9 +6,9 @@ A secret is known by its field's name, by its shape, or by one of the user's pat
 import base64
 import re
 import string
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -26,7 +26,7 @@ _COOKIES = {
     Role.COOKIE: re.compile(r"(?:^|;)\s*[^=;]+=([^;]*)"),
     Role.SET_COOKIE: re.compile(r"(?:^|\n|, (?=[\w.-]+=))[^=;]+=([^;]*)"),
 }
-_OURS = re.compile(rf"{shapes.PLACEHOLDER}(?:-[a-z]+)?")
+_OURS = re.compile(rf"{shapes.PLACEHOLDER}(?:-[a-z\d]+)?")
 _DATA_URL_START = re.compile(r"data:[\w/+.-]+;base64,")
 _BASE64_ALPHABET = f"{string.ascii_letters}{string.digits}+/".encode()
 
@@ -42,7 +42,11 @@ class Kind(Enum):
     SECRET = "secret"
     ACCOUNT = "account"
     COOKIE = "cookie"
-    ADDRESS = "address"  # an account id in a URL's path, in an ARN, or wherever replay may match on it
+    ADDRESS = "address"  # an account id in a URL, in a body, in an ARN, or wherever replay may match on it
+
+    @property
+    def noun(self) -> str:
+        return {Kind.SECRET: "a secret", Kind.COOKIE: "a cookie"}.get(self, "an account id")
 
 
 class _Setting(Enum):
@@ -58,16 +62,25 @@ class Span(NamedTuple):
     end: int
     kind: Kind = Kind.SECRET
     is_guess: bool = False  # so the same value in another place is not taken for a secret
+    rests_on_a_name: bool = False  # nothing but its field's name speaks for it, which a conversation does not prove
+
+
+class Document(NamedTuple):
+    """A tree of values to search, with a test of whether a location in it is part of a conversation."""
+
+    tree: Json
+    is_in_conversation: Callable[[Location], bool] = lambda _: False
 
 
 @dataclass(frozen=True)
 class Policy:
-    """The user's settings for secrets: more patterns and headers to remove, and values to allow."""
+    """What counts as a secret beside what reccli finds by itself, and which values are allowed."""
 
     patterns: Sequence[re.Pattern[str]] = ()
     headers: Sequence[str] = ()
     allowed: Sequence[str] = ()
     spares_addresses: bool = False
+    known: Mapping[str, Kind] = field(default_factory=dict, repr=False)  # the credentials of a live run
 
 
 def fields(
@@ -95,13 +108,13 @@ def fields(
 
 class Search:
     def __init__(
-        self, policy: Policy, documents: Iterable[Json] = (), cookies: Iterable[str] = (), *, is_wary: bool = False
+        self, policy: Policy, documents: Iterable[Document] = (), cookies: Iterable[str] = (), *, is_wary: bool = False
     ) -> None:
         """Learn the secrets of some documents. A search that `is_wary` takes each guess for a certainty."""
         self.policy = policy
         self._is_wary = is_wary
         self._headers = {name.lower() for name in policy.headers}
-        self._known: dict[str, Kind] = {}
+        self.known = dict(policy.known)
         # A stream has the same few strings in every chunk, and a request repeats the one before it.
         self._evident: dict[tuple[str, str, str], list[Span]] = {}
         self._by_value: dict[str, list[Span]] = {}
@@ -109,16 +122,30 @@ class Search:
             self._learn(cookie, Kind.COOKIE)
         for document in documents:
             self._learn_from(document)
-        self.has_leads = bool(self._known or policy.patterns or any(self._evident.values()))  # in the documents
+        self.has_leads = bool(self.known or policy.patterns or any(self._evident.values()))  # in the documents
 
     @cached_property
     def _echoes(self) -> Literals:
-        return Literals(self._known)
+        return Literals(self.known)
 
-    def find(self, text: str, name: str = "", parent: str = "", *, in_request: bool = False) -> list[Span]:
+    def find_in_document(self, document: Document) -> Iterator[tuple[Location, str, list[Span]]]:
+        """Yield each string of a document that holds secrets, with its location and those secrets."""
+        for location, name, parent, text in fields(document.tree):
+            find = partial(self.find, text, name, parent, in_request=location[0] == "request")
+            spans = find()
+            if spans and document.is_in_conversation(location):  # only now, as reading a prompt takes time
+                spans = find(in_conversation=True)
+            if spans:
+                yield location, text, spans
+
+    def find(
+        self, text: str, name: str = "", parent: str = "", *, in_request: bool = False, in_conversation: bool = False
+    ) -> list[Span]:
         """Return the secrets in a text, in order and not overlapping."""
         spans = self._by_name_or_content(text, name, parent)
-        if self._known or self.policy.patterns:
+        if in_conversation:
+            spans = [span for span in spans if not span.rests_on_a_name]
+        if self.known or self.policy.patterns:
             spans = spans + self._by_echo_or_pattern(text)
         if not spans:
             return []
@@ -137,15 +164,16 @@ class Search:
             spans += self._matched(text)
         return self._cleaned(text, spans)
 
-    def _learn_from(self, document: Json) -> None:
-        for _, name, parent, text in fields(document):
-            if (text, name, parent) in self._evident:
-                continue
+    def _learn_from(self, document: Document, start: Location = ()) -> None:
+        for location, name, parent, text in fields(document.tree, start):
+            is_new = (text, name, parent) not in self._evident
             for span in self._by_name_or_content(text, name, parent):
-                if span.kind is not Kind.ADDRESS and (self._is_wary or not span.is_guess):
+                if span.kind is Kind.ADDRESS or (span.is_guess and not self._is_wary):
+                    continue
+                if not (span.rests_on_a_name and document.is_in_conversation(location)):
                     self._learn(text[span.start : span.end], span.kind)
-            if text.startswith(('{"', "[{", "{\n", "[\n")):  # only its tree tells what holds each field
-                self._learn_from(json_text.parse_or_keep(text))
+            if is_new and text.startswith(('{"', "[{", "{\n", "[\n")):  # only its tree tells what holds each field
+                self._learn_from(document._replace(tree=json_text.parse_or_keep(text)), location)
 
     def _learn(self, value: str, kind: Kind) -> None:
         """Remember a secret, so that it is found wherever else it is repeated.
@@ -155,15 +183,21 @@ class Search:
         shortest = _SHORTEST_ECHO if kind is Kind.SECRET else _SHORTEST_COOKIE_ECHO
         for form in _forms(value):
             if len(form) >= shortest and not shapes.is_words(form) and not _is_harmless(form):
-                self._known.setdefault(form, kind)
+                self.known.setdefault(form, kind)
 
     def _by_name(self, text: str, name: str, parent: str, setting: _Setting) -> list[Span]:
-        role = names.role(name, parent)
         is_header = parent.lower().endswith("headers")
         if is_header and name.lower() in self._headers:
             return _unless_placeholder(text, [Span(0, len(text))])
+        role = names.role(name, parent)
         if role is Role.NONE:
             return []
+        if role is Role.ACCOUNT and not is_header:
+            return [Span(0, len(text), Kind.ADDRESS, rests_on_a_name=True)] if shapes.is_account_id(text) else []
+        spans = self._by_role(text, role, setting)
+        return [span._replace(rests_on_a_name=not shapes.is_random(text[span.start : span.end])) for span in spans]
+
+    def _by_role(self, text: str, role: Role, setting: _Setting) -> list[Span]:
         if role is Role.ACCOUNT:
             return _unless_placeholder(text, [Span(0, len(text), Kind.ACCOUNT)])
         if role in _COOKIES:
@@ -210,9 +244,9 @@ class Search:
         return self._by_value[text]
 
     def _echoed(self, text: str) -> Iterator[Span]:
-        if self._known and len(text) >= _SHORTEST_ECHO:
+        if self.known and len(text) >= _SHORTEST_SECRET:
             for start, value in self._echoes.find(text):
-                yield Span(start, start + len(value), self._known[value])
+                yield Span(start, start + len(value), self.known[value])
 
     def _matched(self, text: str) -> Iterator[Span]:
         for pattern in self.policy.patterns:

@@ -15,7 +15,7 @@ _SCRUBBED_MARKS = (
 )
 _SCRUBBED = re.compile(
     r"(?i)(?:[a-z]+[-_ ])+x{3,}|x{3,}(?:[-_ ][a-z]+)+"  # a name with a blank, such as OPENAI-ORG-XXX
-    r"|x+|\*+|0+|[0-]{36}|<.*>|%3C.*%3E|\[.*\]|\$?\{.*\}|\$[A-Z_]+|null|none|true|false|",
+    r"|x+|\*+|[0-]+|<.*>|%3C.*%3E|\[.*\]|\$?\{.*\}|\$[A-Z_]+|null|none|true|false|",
     re.DOTALL,
 )
 _VARIABLE = re.compile(r"(?:[A-Z]+[-_])+(?:KEY|TOKEN|SECRET|PASSWORD|COOKIE|ID|ORG|ORGANI[SZ]ATION|PROJECT|VALUE)")
@@ -32,6 +32,7 @@ _PLAIN_PIECE = re.compile(r"[A-Z]?[a-z]{1,20}|[A-Z]{1,20}|(?:[A-Z]?[a-z]{3,12}){
 _COUNTING = ("01234567890123456789", "abcdefghijklmnopqrstuvwxyz")
 _STOCK_PASSWORDS = ("password", "passwd", "pass", "pwd", "secret", "postgres", "root", "admin", "string", "guest")
 _SHORTEST_RANDOM = 20
+_RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")  # a word or a number, also within camel case
 
 # Each starts with a literal, which is quick to search for.
 _LETTERS_AND_DIGITS = r"[A-Za-z0-9]{30,}"
@@ -41,6 +42,8 @@ SHAPES = {
     "AKIA": r"[A-Z0-9]{16}(?![\w+])",
     "ASIA": r"[A-Z0-9]{16}(?![\w+])",
     "ABSK": r"[A-Za-z0-9+/]{60,200}={0,2}(?![\w+/])",
+    "LTAI": r"(?=[A-Z]*[a-z\d])[A-Za-z0-9]{12,26}(?![\w+/])",
+    "STS.": r"(?=[A-Za-z]*\d)[A-Za-z0-9]{20,}",
     "AQ.Ab": r"[\w-]{40,}",
     "ya29.": r"[\w.-]{20,}",
     "1//0": r"[\w-]{40,}",
@@ -61,7 +64,7 @@ SHAPES = {
 }
 ACCOUNT_SHAPES = {"org-": r"(?=[a-z]*[A-Z\d])[A-Za-z0-9]{24}(?![\w-])", "org_01": r"[a-z0-9]{24}(?!\w)"}
 _STARTS = Prefixes(SHAPES | ACCOUNT_SHAPES)
-_SHORTEST_SHAPE = 20
+_SHORTEST_SHAPE = 16
 
 
 def shaped(text: str) -> Iterator[tuple[int, int, bool]]:
@@ -130,6 +133,20 @@ def is_stock_password(value: str) -> bool:
 def looks_random(value: str) -> bool:
     is_one_token = len(value) >= _SHORTEST_RANDOM and re.fullmatch(r"[\w.~+/=:-]+", value, re.ASCII)
     return bool(is_one_token and re.search(r"\d", value) and re.search(r"[A-Za-z0-9]{12}", value))
+
+
+def is_random(value: str) -> bool:
+    """Tell whether a value was made by a machine. A person strings together a few words and a short number."""
+    runs = _RUN.findall(value)
+    is_jumbled = " " not in value and len(runs) >= 7 and sum(map(len, runs)) < 3.5 * len(runs)
+    numbers = [run for run in runs if run.isdigit()]
+    return is_jumbled or (looks_random(value) and (len(numbers) > 2 or len("".join(numbers)) > 4))
+
+
+def is_account_id(value: str) -> bool:
+    """Tell whether a value in a field such as `project` is an id, and no name or placeholder."""
+    is_an_id = is_id_or_checksum(value) or looks_random(value) or re.fullmatch(r"\d{8,}", value)
+    return bool(is_an_id) and "/" not in value and not is_placeholder(value)
 
 
 def is_public(value: str) -> bool:

@@ -8,11 +8,11 @@ from reccli.model import Request
 from reccli.model.sent import SentRequest
 from reccli.ops import schemas
 from reccli.ops.diff import differences
-from reccli.ops.requests import addresses, scrub, why
+from reccli.ops.requests import addresses, why
 from reccli.ops.requests.explanation import Explanation
 from reccli.ops.requests.nearest import RecordedTurn
 from reccli.ops.requests.parsed_request import FARTHEST, RequestReader
-from reccli.ops.secrets.search import Policy, Search
+from reccli.ops.secrets.scrubber import Scrubber
 from reccli.ops.serve.entries import Entry, ServedFile
 from reccli.wire import merging
 from reccli.wire.patches import identical
@@ -20,13 +20,11 @@ from reccli.wire.patches import identical
 _MOST_TIES = 40  # of equally near prompts, whose other fields are compared
 
 
-def as_redacted(request: Request, policy: Policy) -> Request | None:
+def as_redacted(request: Request, scrubber: Scrubber) -> Request | None:
     """Return a request as a recording without credentials would hold it, or None if it has none to take out."""
-    fields = {"url": request.url, "headers": dict(request.headers), "body": request.body}
-    clean = scrub.without_secrets(Search(policy, [{"request": fields}]), fields)
-    if identical([clean["url"], clean["body"]], [request.url, request.body]):
-        return None
-    return replace(request, url=clean["url"], body=clean["body"])
+    clean = scrubber.clean_request(request, is_wary=False)
+    is_lost = clean.body is None and request.body is not None
+    return None if is_lost or identical([clean.url, clean.body], [request.url, request.body]) else clean
 
 
 def explain_empty_scope(name: str, files: Sequence[ServedFile]) -> str:
@@ -83,7 +81,7 @@ def restate(sent: SentRequest, nearest: Entry, turn: RecordedTurn) -> SentReques
     return replace(sent, method=stored.method if sent.method == nearest.method else sent.method, url=url, body=body)
 
 
-def explain(sent: SentRequest, turns: Sequence[RecordedTurn]) -> Explanation:
-    if found := why.explain_against(sent, turns):
+def explain(sent: SentRequest, turns: Sequence[RecordedTurn], scrubber: Scrubber) -> Explanation:
+    if found := why.explain_against(sent, turns, scrubber):
         return found[0]
     return Explanation(sent, RequestReader().read(sent), "it differs from its recording in a way that is not shown")

@@ -9,27 +9,30 @@ from reccli.model.http import HttpRequest
 from reccli.ops.serve.events import Handled, RequestResult
 from reccli.wire import body, packing
 
-_PREFIX = re.compile(r"/cassette/([^/?]*)")
+_PREFIX = re.compile(r"/(cassette|to)/([^/?]*)")
 
 
 class Routed(NamedTuple):
     name: str | None  # of a file or a test
-    http: HttpRequest  # without the prefix
+    upstream: str | None
+    http: HttpRequest  # without the prefixes
     request: Request
 
     def describe(self, result: RequestResult, status: int, **details: Any) -> Handled:
         return Handled(result, self.http.method, self.http.url.partition("?")[0], status, self.name, **details)
 
 
-def split_name(target: str) -> tuple[str | None, str]:
-    """Return the name in a URL's prefix, if it has one, and the rest of the URL."""
-    prefix = _PREFIX.match(target)
-    if not prefix:
-        return None, target
-    return unquote(prefix[1]), "/" + target[prefix.end() :].lstrip("/")
+def split_prefixes(target: str) -> tuple[dict[str, str], str]:
+    """Return the value of each segment such as `/cassette/NAME` that a URL starts with, and the rest of the URL."""
+    values: dict[str, str] = {}
+    while (prefix := _PREFIX.match(target)) and prefix[1] not in values:
+        values[prefix[1]] = unquote(prefix[2])
+        target = "/" + target[prefix.end() :].lstrip("/")
+    return values, target
 
 
 def route(http: HttpRequest) -> Routed:
-    name, target = split_name(http.url)
+    prefixes, target = split_prefixes(http.url)
     value = body.read(http.body, packing.UnpackBudget()).frames.value
-    return Routed(name, http._replace(url=target), Request(http.method, target, http.headers, value))
+    request = Request(http.method, target, http.headers, value)
+    return Routed(prefixes.get("cassette"), prefixes.get("to"), http._replace(url=target), request)
