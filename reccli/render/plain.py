@@ -8,6 +8,8 @@ from reccli.model import Choice, Exchange, Json, Location, Token, mean_logprob
 from reccli.ops.diff import prompt_meaning, urls_and_headers
 from reccli.ops.diff.meaning import meaning
 from reccli.ops.diff.prompt_meaning import Links
+from reccli.ops.secrets.hiding import HiddenSecrets
+from reccli.ops.secrets.search import Policy
 from reccli.recording.reading import Recording
 from reccli.render.words import safe
 from reccli.wire.json_text import readable
@@ -17,9 +19,10 @@ _PLACES = 5  # a checksum has no tolerance, so numbers are rounded first
 
 
 def text(recording: Recording) -> str:
-    blocks = []
-    for exchange in recording.exchanges:
-        lines = _lines(exchange, meaning(exchange, recording.issued_ids))
+    blocks, secrets = [], HiddenSecrets(Policy(), recording)
+    for exchange in secrets.recording.exchanges:
+        lines = list(_lines(exchange, meaning(exchange, secrets.recording.issued_ids)))
+        lines[1:1] = [f"credential: {place}" for place in secrets.list_places(exchange.number)]
         blocks.append("\n".join(lines) + "\n")
     return safe("\n".join(blocks))
 

@@ -8,7 +8,7 @@ from functools import partial
 from reccli.errors import ReccliError
 from reccli.files import file_sets
 from reccli.files.file_sets import DiskFile, FileSet
-from reccli.ops.diff import compare, models, pairing, superseded
+from reccli.ops.diff import compare, credentials, models, pairing, superseded
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.operands import DiffOperand, Rules, one_from_each
 from reccli.workspace import Workspace, policies
@@ -27,6 +27,20 @@ class ComparisonBatch:
 
 def with_masks(workspace: Workspace, rules: Rules) -> Rules:
     return replace(rules, masks_for=partial(policies.masks_for_file, workspace.settings))
+
+
+def for_review(workspace: Workspace, batch: ComparisonBatch, rules: Rules) -> ComparisonBatch:
+    """Return a batch in which each new credential is a change, and no secret has its value."""
+    policy_for = partial(policies.policy_for_file, workspace.settings)
+    results: Iterable[Comparison | ReccliError] = (
+        credentials.for_review(each, rules, policy_for) if isinstance(each, Comparison) else each
+        for each in batch.results
+    )
+    if not batch.lineup:
+        return replace(batch, results=results)
+    comparisons = [each for each in results if isinstance(each, Comparison)]
+    lineup = [comparisons[0].sides[0], *(each.sides[1] for each in comparisons)]
+    return replace(batch, results=comparisons, lineup=lineup)
 
 
 def compare_models(

@@ -123,6 +123,8 @@ def command(
         elif close:
             gate(run, chain.from_iterable(batch.results for batch in batches), as_json=as_json)
         else:
+            if not two_models:  # whose two sides are no old and new version
+                batches = [comparing.for_review(workspace, batch, rules) for batch in batches]
             _list(DiffReport(run, view, html, full=full, tokens=tokens), batches, two_models)
 
 

@@ -7,13 +7,14 @@ from typing import Protocol
 
 from reccli import dialects
 from reccli.containers.protocol import StoredExchange
-from reccli.model import Exchange, Json, Location
+from reccli.model import Exchange, Json
 from reccli.ops import jsonpath
 from reccli.ops.masks import Masks
-from reccli.recording.exchanges import LocatedExchange, interpret
+from reccli.recording import in_memory
+from reccli.recording.exchanges import interpret
 from reccli.recording.reading import Recording
 from reccli.wire.nodes import Node
-from reccli.wire.patches import REMOVE, Patch, apply, gather, identical, lookup
+from reccli.wire.patches import REMOVE, Patch, gather, identical, lookup
 
 DEFAULT_TOLERANCE = 1e-6  # OpenAI rounds logprobs to six places in some events and not in others
 
@@ -87,7 +88,8 @@ def operand(recording: Recording, number: int, rules: Rules) -> DiffOperand:
     patch = rules.ignoring(located.stored.document)
     if not patch:
         return DiffOperand(located.exchange, located.stored, recording)
-    stored = _without(located, patch)
+    stored = in_memory.patch_exchange(located.stored, patch)
+    stored = stored._replace(response=stored.response._replace(names={}))  # they would restate an ignored `type`
     again = list(interpret(recording.file, recording.stored._replace(exchanges=[stored])))
     exchange = again[min(number, len(again) - 1)].exchange
     return DiffOperand(replace(exchange, number=number), stored, recording, rules.ignored_in(located.stored.document))
@@ -103,30 +105,3 @@ def one_from_each(sources: Sequence[FileVersion], number: int | None, rules: Rul
         picked = recording.pick_one(None if gives_its_only_one else number)
         operands.append(operand(recording, picked.exchange.number, rules))
     return operands
-
-
-def _without(located: LocatedExchange, patch: Patch) -> StoredExchange:
-    stored, frames = located.stored, located.stored.response
-    events = []
-    for number, event in enumerate(frames.events):
-        change = _within(patch, stored.locate(number))
-        if change is not REMOVE:
-            events.append(apply(event, change))
-    body: Json = events
-    if not isinstance(frames.value, list):
-        body = next(iter(events), None)
-    for side, name in (("request", "method"), ("request", "url"), ("response", "status")):
-        if _within(patch, (side, name)) is REMOVE:
-            stored = stored._replace(**{name: None})  # type: ignore[arg-type]
-    return stored._replace(
-        document={"request": {}, "response": {}} | (apply(stored.document, patch) or {}),
-        request=apply(stored.request, _within(patch, stored.request_at)),
-        response=frames._replace(value=body, stops=[len(events)] if frames.stops else [], names={}),
-    )
-
-
-def _within(patch: Patch, location: Location) -> Patch:
-    for key in location:
-        if isinstance(patch, dict):
-            patch = patch.get(key, {})
-    return patch

@@ -8,7 +8,7 @@ _TEXT_KEYS = ("text", "reasoning", "refusal")
 _LONG_TEXT = 60
 # Of these, a re-recording can change hundreds at a time.
 _MINOR_TOPICS = ("rest", "echo", "recorder", "request headers", "response headers", "provider tools", "citations")
-_FAILURES = ("error", "status", "damaged", "kind")
+_FAILURES = ("credential", "error", "status", "damaged", "kind")
 _WEIGHTIEST = (*_FAILURES, "finish reason", "tool calls", "refusal", "text", "prompt", "model")
 LIGHTEST = len(_WEIGHTIEST)
 

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from rich.cells import cell_len
 
+from reccli.ops import listing
 from reccli.ops.diff import divergence, noise, topics
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.differences import Difference
@@ -70,8 +71,9 @@ def comparison(screen: Screen, shown: Comparison, *, full: bool, notes: Sequence
 def _unpaired(screen: Screen, shown: Comparison) -> None:
     side = phrases.newest_side(shown)
     screen.line((f"{shown.status} ", "bold green" if shown.b else "bold red"), (phrases.name(side), "bold"))
-    for line in filter(None, [side.exchange.test_id, phrases.brief(shown)]):
+    for line in filter(None, [side.exchange.test_id, listing.gist(side.exchange)]):
         screen.paragraph([(line, "dim")])
+    changes(screen, [(phrases.path(change), change) for change in shown.changes], full=True)
 
 
 def _shown(listed: list[Difference], *, full: bool) -> list[Difference]:

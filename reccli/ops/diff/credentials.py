@@ -1,0 +1,47 @@
+"""Names each credential that is new on a comparison's second side, and keeps every secret's value out of a review."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from reccli.caching import cached_on_owner
+from reccli.ops.diff import compare, operands
+from reccli.ops.diff.compare import Comparison
+from reccli.ops.diff.differences import Difference, added
+from reccli.ops.diff.operands import DiffOperand, Rules
+from reccli.ops.secrets.hiding import HiddenSecrets
+from reccli.ops.secrets.search import Policy
+from reccli.recording.reading import Recording
+
+PolicyFor = Callable[[str], Policy]  # given a file's path
+
+
+def for_review(comparison: Comparison, rules: Rules, policy_for: PolicyFor) -> Comparison:
+    """Return a comparison as a reviewer is to see it."""
+    if rules.raw or comparison.status == "identical":
+        return comparison
+    new = _list_new(comparison, policy_for)
+    a, b = (side and _hidden(side, rules, policy_for) for side in (comparison.a, comparison.b))
+    if a is not comparison.a or b is not comparison.b:
+        comparison = compare.compare(a, b, rules) if a and b and comparison.changes else replace(comparison, a=a, b=b)
+    if not new:
+        return comparison
+    return replace(comparison, changes=[*new, *comparison.changes], set_aside=())
+
+
+def _list_new(comparison: Comparison, policy_for: PolicyFor) -> list[Difference]:
+    def list_places(side: DiffOperand | None) -> list[str]:
+        return _search(side.recording, policy_for).list_places(side.exchange.number) if side else []
+
+    now = list_places(comparison.b)
+    before = list_places(comparison.a) if now else []
+    return [added(("credential",), place) for place in now if place not in before]
+
+
+def _hidden(side: DiffOperand, rules: Rules, policy_for: PolicyFor) -> DiffOperand:
+    hidden = _search(side.recording, policy_for).recording
+    return side if hidden is side.recording else operands.operand(hidden, side.exchange.number, rules)
+
+
+@cached_on_owner
+def _search(recording: Recording, policy_for: PolicyFor) -> HiddenSecrets:
+    return HiddenSecrets(policy_for(recording.file), recording)

@@ -1,0 +1,57 @@
+"""Prepares a recording for a review, which names each secret by its place and never shows its value."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from reccli.model import Json
+from reccli.ops.edit import everywhere
+from reccli.ops.secrets import occurrences
+from reccli.ops.secrets.search import Kind, Policy, Span
+from reccli.ops.secrets.shapes import PLACEHOLDER
+from reccli.recording import in_memory
+from reccli.recording.exchanges import LocatedExchange
+from reccli.recording.reading import Recording
+from reccli.wire.patches import Edit, Put
+from reccli.wire.splices import Splice, splice
+
+
+class HiddenSecrets:
+    def __init__(self, policy: Policy, recording: Recording) -> None:
+        self._original = recording
+        self._search = occurrences.start_search(policy, recording)
+        self._found = {
+            position: [each for each in found if each.kind is not Kind.ADDRESS]
+            for position, found in occurrences.find_by_position(self._search, recording).items()
+        }
+
+    def list_places(self, number: int) -> list[str]:
+        """Return a phrase for each place in an exchange that holds a secret."""
+        found = self._found[self._original.located[number].position]
+        return sorted({f"{each.kind.noun} is in {_in_one_spelling(each.place)}" for each in found})
+
+    @cached_property
+    def recording(self) -> Recording:
+        """The recording with a placeholder for each secret. Placeholders are equal only where the secrets were."""
+        if not any(self._found.values()):
+            return self._original
+        replacement = everywhere.plan_replacement(self._original, self._in_joined_text, self._in_strings)
+        return in_memory.patch_recording(self._original, replacement.patches)
+
+    def _in_joined_text(self, text: str) -> list[Splice]:
+        return _splices(text, self._search.find(text, in_conversation=True))
+
+    def _in_strings(self, document: Json, exchanges: Sequence[LocatedExchange]) -> Iterator[Edit]:
+        searched = occurrences.as_document(exchanges)._replace(tree=document)
+        for location, text, spans in self._search.find_in_document(searched):
+            if splices := _splices(text, spans):
+                yield location, Put(splice(text, splices))
+
+
+def _splices(text: str, spans: Sequence[Span]) -> list[Splice]:
+    secrets = [span for span in spans if span.kind is not Kind.ADDRESS]
+    return [(start, end, f"{PLACEHOLDER}-{occurrences.mark(text[start:end])}") for start, end, *_ in secrets]
+
+
+def _in_one_spelling(place: str) -> str:
+    """Return a header's place in lower case, and the same whether the file has one value or a list of them."""
+    return place.lower().removesuffix("[*]") if ".headers" in place else place
