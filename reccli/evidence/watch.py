@@ -3,21 +3,18 @@
 import ast
 import os
 import shutil
-import signal
-import subprocess
-import sys
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from reccli import signals
-from reccli.errors import ReccliError, os_cause
+from reccli.evidence import processes
 from reccli.evidence.probe import _reccli_cipher
+from reccli.evidence.processes import Output
 from reccli.model.node_ids import NodeId
 
 PASSED, NOT_RUN, FAILED = "passed", "not run", "failed"
@@ -27,21 +24,6 @@ _PLACED = "reccli-trace-"  # how the name of its folder starts during a run
 _NORMAL_ENDS = (0, 1, 5)  # pytest's statuses for passed, failed, and nothing selected
 
 Log: TypeAlias = dict[str, list[tuple[Any, ...]]]  # one process's records, by kind
-
-
-class Output(Enum):
-    """Where a watched command prints."""
-
-    SHOWN = auto()  # on reccli's own streams
-    ON_STANDARD_ERROR = auto()  # since standard output is for reccli's report
-    CAPTURED = auto()
-
-
-_PROCESS_OPTIONS: dict[Output, dict[str, Any]] = {
-    Output.SHOWN: {},
-    Output.ON_STANDARD_ERROR: {"stdin": subprocess.DEVNULL, "stdout": 2, "start_new_session": True},
-    Output.CAPTURED: {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT},
-}
 
 
 class Flaw(Enum):
@@ -100,8 +82,8 @@ def watch(
     with placed_probe() as probe:
         environment = {**os.environ, **extra, "PYTHONPATH": python_path_with(probe)}
         environment.pop("PYTEST_CURRENT_TEST", None)
-        status, printed = run_command(command, environment, folder, output)
-        return read_logs(probe, status, printed)
+        finished = processes.run(command, output, environment, folder)
+        return read_logs(probe, finished.status, finished.output)
 
 
 class PlacedProbe(NamedTuple):
@@ -138,46 +120,6 @@ def find_placed_probe() -> Path | None:
     """Return the folder of the probe that this process was started under, or None."""
     folders = map(Path, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     return next((folder for folder in folders if folder.name.startswith(_PLACED) and folder.is_dir()), None)
-
-
-def run_command(
-    command: list[str] | str, environment: dict[str, str], folder: Path | None, output: Output
-) -> tuple[int, str]:
-    """Run a command to its end. Return its exit status, and what it printed if that is captured."""
-    options = _PROCESS_OPTIONS[output]
-    try:
-        process = subprocess.Popen(command, shell=isinstance(command, str), env=environment, cwd=folder, **options)
-    except OSError as error:
-        raise ReccliError(f"cannot run {command[0]}: {os_cause(error)}") from None
-    printed = b""
-    if output is Output.CAPTURED:
-        printed = process.communicate()[0]
-    elif output is Output.ON_STANDARD_ERROR:
-        _wait_or_stop(process)
-    else:  # A terminal sends Ctrl-C to the command too. It decides when to stop, and the logs are still wanted.
-        passing_on = dict.fromkeys(signals.ENDING, lambda number, _: process.send_signal(number))
-        with signals.handled({signal.SIGINT: signals.ignore, **passing_on}):
-            process.wait()
-    status = process.returncode
-    if status < 0:
-        status = 128 - status  # a signal, as shells tell it
-    return status, printed.decode("utf-8", "replace")
-
-
-def _wait_or_stop(process: subprocess.Popen[bytes]) -> None:
-    """Wait for a command. A signal goes to all that the command started, and interrupts reccli once that has ended."""
-    caught: list[int] = []
-
-    def pass_on(number: int, _: object) -> None:
-        caught.append(number)
-        if sys.platform != "win32":  # where the console has sent it already
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, number)
-
-    with signals.handled(dict.fromkeys(signals.STOPPING, pass_on)):
-        process.wait()
-    if caught:
-        raise KeyboardInterrupt(caught[0])
 
 
 def _read_log(file: Path, key: str) -> Log:

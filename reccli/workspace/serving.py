@@ -9,9 +9,9 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from reccli.errors import ReccliError
-from reccli.evidence import watch
+from reccli.evidence import processes
+from reccli.evidence.processes import Output
 from reccli.evidence.runs import serve_log
-from reccli.evidence.watch import Output
 from reccli.files.cassette_folder import CassetteFolder
 from reccli.net import hosts
 from reccli.net.application import Application
@@ -83,7 +83,7 @@ class Server(NamedTuple):
     def run(self, command: str, *, on_standard_error: bool) -> int:
         """Run a shell command with its SDKs pointed at the server, and return its exit status."""
         output = Output.ON_STANDARD_ERROR if on_standard_error else Output.SHOWN
-        return watch.run_command(command, self.environment, None, output)[0]
+        return processes.run(command, output, self.environment).status
 
 
 def _choose_folder(workspace: Workspace) -> CassetteFolder:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reccli.errors import about
+from reccli.evidence.processes import Output
 from reccli.evidence.runs import Runs, traces, tracing
 from reccli.evidence.runs.in_process import OwnTrace as OwnTrace
 from reccli.evidence.runs.traces import Trace
-from reccli.evidence.watch import Output
 from reccli.files import access_times, find, outputs
 from reccli.workspace import Workspace, policies
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from reccli.errors import about
 from reccli.evidence import watch
+from reccli.evidence.processes import Output
 from reccli.evidence.watch import Flaw
 from reccli.files import load
 from reccli.model.node_ids import NodeId
@@ -32,7 +33,7 @@ class Collection:
 
     def add_command(self, command: str, folder: Path, roots: Sequence[Path]) -> None:
         options = f"{os.environ.get('PYTEST_ADDOPTS', '')} --collect-only"
-        observed = watch.watch(command, watch.Output.CAPTURED, folder=folder, extra={"PYTEST_ADDOPTS": options})
+        observed = watch.watch(command, Output.CAPTURED, folder=folder, extra={"PYTEST_ADDOPTS": options})
         if observed.status or Flaw.COLLECTION_FAILED in observed.flaws:
             last_line = observed.output.strip().rpartition("\n")[2].strip("= ")
             self.flaws.append(f"`{command}` failed with status {observed.status} ({last_line or 'no output'})")

@@ -6,10 +6,11 @@ from contextlib import suppress
 
 from reccli.errors import ReccliError
 from reccli.evidence import watch
+from reccli.evidence.processes import Output
 from reccli.evidence.project import Project
 from reccli.evidence.runs import plays
 from reccli.evidence.runs.traces import Module, Trace, digest, digest_of
-from reccli.evidence.watch import Observed, Output
+from reccli.evidence.watch import Observed
 from reccli.files import access_times, find, load, roots
 from reccli.recording.reading import Recording
 
