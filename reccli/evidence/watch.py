@@ -3,16 +3,17 @@
 import ast
 import os
 import shutil
+import sys
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from reccli.evidence import processes
+from reccli.evidence import processes, shell_commands
 from reccli.evidence.probe import _reccli_cipher
 from reccli.evidence.processes import Output
 from reccli.model.node_ids import NodeId
@@ -22,6 +23,7 @@ PASSED, NOT_RUN, FAILED = "passed", "not run", "failed"
 _PROBE = Path(__file__).with_name("probe")
 _PLACED = "reccli-trace-"  # how the name of its folder starts during a run
 _NORMAL_ENDS = (0, 1, 5)  # pytest's statuses for passed, failed, and nothing selected
+_GOOD_ENDS = (0, 5)
 
 Log: TypeAlias = dict[str, list[tuple[Any, ...]]]  # one process's records, by kind
 
@@ -32,6 +34,7 @@ class Flaw(Enum):
     CRASHED = "a pytest process or worker crashed"
     COLLECTION_FAILED = "collection failed"
     INTERRUPTED = "the run was interrupted"
+    COMMAND_FAILED = "the command failed, and may have left out a configuration"
     STOPPED = "the run stopped early, after a failure"
     NARROWED = "it ran only the tests that failed last time"
     MISSED = "the probe failed to note something that a test did"
@@ -45,6 +48,15 @@ class Observed:
     output: str
     records: Log
     tests: dict[Path, dict[str, str]]  # by module, then by id within it: how the test ended
+    is_pytest: bool = False  # the command was pytest itself, so no other run could have followed
+    was_signalled: bool = False
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether the command or any pytest in it failed. A pipe or a script may hide pytest's status."""
+        finishes = self.records["finish"]
+        has_bad_end = any(status not in _GOOD_ENDS for (status,) in finishes)
+        return bool(self.status) or has_bad_end or self.sessions > len(finishes)
 
     @property
     def opened(self) -> set[str]:
@@ -65,12 +77,13 @@ class Observed:
         signs = {
             Flaw.CRASHED: self.records["crashed"] or self.sessions > len(finishes),
             Flaw.COLLECTION_FAILED: self.records["collection-failed"],
-            Flaw.INTERRUPTED: any(status not in _NORMAL_ENDS for (status,) in finishes),
+            Flaw.INTERRUPTED: self.was_signalled or any(status not in _NORMAL_ENDS for (status,) in finishes),
             Flaw.STOPPED: self.records["stopped"],
             Flaw.NARROWED: self.records["narrowed"],
             Flaw.MISSED: self.records["missed"],
             Flaw.UNFOLLOWED: any(recorder == "cassetter" for recorder, _ in self.records["unfollowed"]),
             Flaw.UNTRACED: self.records["untraced"],
+            Flaw.COMMAND_FAILED: self.has_failed and self.sessions and not self.is_pytest,
         }
         return [flaw for flaw, sign in signs.items() if sign]
 
@@ -83,7 +96,19 @@ def watch(
         environment = {**os.environ, **extra, "PYTHONPATH": python_path_with(probe)}
         environment.pop("PYTEST_CURRENT_TEST", None)
         finished = processes.run(command, output, environment, folder)
-        return read_logs(probe, finished.status, finished.output)
+        observed = read_logs(probe, finished.status, finished.output)
+    is_pytest = shell_commands.is_pytest(command) and _has_run_pytest_directly(command, finished.pid, observed)
+    return replace(observed, is_pytest=is_pytest, was_signalled=finished.was_signalled)
+
+
+def _has_run_pytest_directly(command: list[str] | str, pid: int, observed: Observed) -> bool:
+    """Tell whether a command's own process ran the only session. A script may be called `pytest` too."""
+    if len(observed.records["process"]) != 1:
+        return False
+    if sys.platform == "win32":  # where a launcher always stands in between
+        return True
+    own, parent = observed.records["process"][0]
+    return pid == own or (isinstance(command, str) and pid == parent)
 
 
 class PlacedProbe(NamedTuple):

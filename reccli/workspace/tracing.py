@@ -17,7 +17,7 @@ from reccli.workspace import Workspace, policies
 
 class TestRuns(NamedTuple):
     runs: Runs
-    failures: dict[str, int]  # the exit status of each command that did not pass
+    failures: dict[str, int]  # the exit status of each command that did not pass; 0 if a pipe hid it
 
 
 def trace_command(workspace: Workspace, command: list[str], output: str) -> Trace:
@@ -39,7 +39,7 @@ def run_tests(
         workspace.reporter.note(f"running {command}")
         trace = _record(workspace, command, Output.ON_STANDARD_ERROR, any_reader=any_reader)
         by_name[f"`{command}`"] = trace
-        if trace.status:
+        if trace.has_failed:
             failures[command] = trace.status
     return TestRuns(Runs(by_name, workspace.project), failures)
 

@@ -166,6 +166,13 @@ def test_a_failing_command_is_no_success():
     assert "exited with 3" in reccli("why", "--run", RUN[1] + "; exit 3").err
 
 
+@posix_only
+@pytest.mark.parametrize("command", ["why", "adopt"])
+def test_a_pipe_hides_no_failed_test(command):
+    add_changed_test("test_a", {}, then="assert False")
+    assert reccli(command, "--run", RUN[1] + " | cat").status == 1
+
+
 @pytest.mark.parametrize("command", ["why", "adopt"])
 def test_a_run_that_saw_nothing_is_an_error(command):
     add_changed_test("test_a", {})

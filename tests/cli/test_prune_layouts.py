@@ -123,3 +123,8 @@ def test_a_layout_is_forgotten_once_the_code_has_changed():
     assert unused("--trace", "t.json") == {"test_dead"}
     save("tests/conftest.py", IN_ONE_FOLDER)
     assert unused("--trace", "t.json") == set()
+
+
+def test_no_layout_is_learned_from_a_command_that_failed():
+    make_project()
+    assert unused("--run", RUN[1] + " && exit 3") == set()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import sys
 import venv
@@ -35,7 +36,7 @@ def test_server(): subprocess.run([sys.executable, "-c", "open('tests/recordings
 def test_skipped():
     if not os.environ.get("SERVER_MODE"): pytest.skip()
     open("tests/recordings/skipped.json").close()
-def test_failed(): assert os.environ.get("MENDED")
+def test_failed(): assert not os.environ.get("BROKEN")
 def test_last():
     exec(os.environ.get("LAST_WORDS", ""))
 
@@ -71,7 +72,7 @@ STALE = {"direct-stale", "server-stale", "test_no_longer_vcr"}
 
 @pytest.mark.parametrize("options", [[], ["-n", "2"]])
 def test_a_recording_is_unused_when_its_test_passed_without_opening_it(options):
-    result = trace("t.json", *options, start=NEW_PYTEST)
+    result = trace("t.json", *options, start=NEW_PYTEST, BROKEN="1")
     assert result.status == 1
     assert "1 failed, 5 passed, 1 skipped" in result.out
     assert judged("used") == {"direct", "server", "test_vcr[a-b]"}
@@ -97,8 +98,8 @@ def test_traces_merge_also_from_another_machine(tmp_path, monkeypatch):
 
 
 def test_a_failure_in_any_trace_outweighs_a_pass():
-    trace("good.json", MENDED="1")
-    trace("bad.json")
+    trace("good.json")
+    trace("bad.json", start=NEW_PYTEST, BROKEN="1")
     assert judged("unused", "good.json") - judged("unused", "good.json", "bad.json") == {"failed", "failed-stale"}
 
 
@@ -117,12 +118,46 @@ def test_a_flawed_run_proves_nothing(options, last_words, flaw):
     assert judged("unused") == set()
 
 
+@posix_only
+@pytest.mark.parametrize(
+    ("script", "broken"), [("{}; exit 3", ""), ("{} | cat", "1"), ("{} -k failed; {} -k direct", "1")]
+)
+def test_a_script_that_failed_proves_nothing(script, broken):
+    result = trace(start=["sh", "-c", script.replace("{}", shlex.join([*PYTEST, *PLUGINS])), "sh"], BROKEN=broken)
+    assert result.status == (1 if broken else 3)
+    assert "may have left out a configuration" in result.err
+    assert judged("unused") == set()
+
+
+@posix_only
+def test_a_script_does_not_pass_for_pytest_by_its_name():
+    save("pytest", f'#!/bin/sh\n{shlex.join(PYTEST)} "$@" && echo another configuration').chmod(0o755)
+    assert "may have left out a configuration" in trace(start=["./pytest"], BROKEN="1").err
+
+
+@posix_only
+def test_pytest_itself_may_fail_in_a_shell_too():
+    rows = reccli("prune", "--json", "--run", f"BROKEN=1 {shlex.join([*NEW_PYTEST, *PLUGINS])} > /dev/null 2>&1").rows
+    assert {Path(row["file"]).stem for row in rows if row["verdict"] == "unused"} == STALE
+
+
+def test_an_older_trace_with_a_failure_proves_nothing():
+    trace()
+    document = json.loads(Path("t.json").read_text())
+    del document["has_failed"]
+    assert judged("unused", save("t.json", document)) > STALE
+    assert judged("unused", save("t.json", document | {"status": 4})) == set()
+    document["modules"]["tests/test_x.py"]["tests"]["test_failed"] = "failed"
+    for version in (1, 2, 3):
+        assert judged("unused", save("t.json", document | {"version": version})) == set()
+
+
 def test_what_changed_since_the_trace_is_unknown():
     trace()
     stale = Path("tests/recordings/direct-stale.json")
     save("tests/recordings/new.json", stale)
     save(stale, stale.read_bytes() + b"\n")
-    assert judged("unused") == STALE - {"direct-stale"}
+    assert judged("unused") == STALE - {"direct-stale"} | {"failed", "failed-stale"}
     save("tests/test_x.py", TESTS + "# edited")
     assert judged("unused") == set()
 
@@ -155,7 +190,7 @@ def test_a_newer_or_broken_trace_is_refused():
 
 def test_a_recorder_that_cannot_be_followed_is_named_and_the_tests_end_as_ever():
     save("ogx/testing/api_recorder.py", "def another_design(): ...")
-    result = trace(start=NEW_PYTEST, MENDED="1", LAST_WORDS="import ogx.testing.api_recorder")
+    result = trace(start=NEW_PYTEST, LAST_WORDS="import ogx.testing.api_recorder")
     assert result.status == 0
     assert "this version of Llama Stack could not be followed" in result.err
     reccli("trace", "-o", "t.json", "--", sys.executable, "-c", "import ogx.testing.api_recorder")
@@ -187,7 +222,7 @@ MISSES = "with pytest.raises(CannotOverwriteExistingCassetteException): urllib.r
 def test_an_exchange_is_unused_only_if_its_test_passed_and_only_replayed(more, unplayed):
     save("tests/test_y.py", PLAYS_ONE.format(more=more))
     save("tests/cassettes/test_y/test_one.yaml", CASSETTE)
-    trace("t.json", "tests/test_y.py")
+    trace("t.json", "tests/test_y.py", start=NEW_PYTEST if "False" in more else PYTEST)
     rows = reccli("prune", "--trace", "t.json", "--exchanges", "--json").rows
     assert [row["exchange"] for row in rows if "exchange" in row] == unplayed
 
@@ -227,5 +262,5 @@ def test_a_cassette_that_another_program_read_keeps_its_exchanges():
 def test_tests_that_forbid_blocking_calls_are_traced_and_end_as_ever():
     forbidding = "mock.patch.multiple(os, write=None, getcwd=None)"
     script = f"from unittest import mock\nwith {forbidding}: open('tests/recordings/failed-stale.json')"
-    assert trace(MENDED="1", LAST_WORDS=script).status == 0
+    assert trace(LAST_WORDS=script).status == 0
     assert "failed-stale" in judged("used")

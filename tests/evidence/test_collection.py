@@ -9,6 +9,7 @@ from tests.support import (
     completion,
     interaction,
     llama_stack,
+    posix_only,
     reccli,
     record,
     save,
@@ -66,6 +67,11 @@ def test_collection_finds_dropped_parameters_over_all_configurations(by_model):
 @pytest.mark.parametrize("other", ["b --no-such-flag", "b --ignore tests --ignore-glob '*'", "b tests/missing.py"])
 def test_a_failed_or_empty_collection_proves_nothing(by_model, other):
     assert by_model(*collect("a/1", other)) == set()
+
+
+@posix_only
+def test_a_script_hides_no_failed_collection(by_model):
+    assert by_model("--collect", f"{PYTEST} tests/missing.py --model b; {PYTEST} tests --model a/1") == set()
 
 
 def test_deselecting_or_naming_tests_condemns_no_others(by_model):

@@ -19,10 +19,12 @@ def command(
         str, Option("--output", "-o", metavar="FILE", help="Where to write the trace.", show_default=False)
     ],
 ) -> None:
-    """Run tests, and note what they read and send. The exit status is the command's."""
+    """Run tests, and note what they read and send. The exit status is the command's, or 1 if it hid a failure."""
     with running() as run:
         trace = tracing.trace_command(Workspace(None, run), words, output)
         run.status = trace.status
+        if trace.has_failed and not trace.status:
+            run.warn_of_findings(["the tests failed, although the command exited with 0"])
         passed, total = trace.count_tests()
         tests = f", {passed:,} of {counted(total, 'test')} passed" if total else ""
         run.note(f"wrote {output}: {counted(len(trace.read), 'recording')} opened{tests}")

@@ -65,8 +65,9 @@ def _sum_up(run: Run, result: RunResult) -> None:
     if result.new:
         run.found()
     elif result.failures:
-        failures = result.failures.items()
-        run.warn_of_findings([f"`{command}` exited with {status}, for another reason" for command, status in failures])
+        for command, status in result.failures.items():
+            ending = f"exited with {status}" if status else "had failing tests"
+            run.warn_of_findings([f"`{command}` {ending}, for another reason"])
     elif not run.status:
         run.note("no new findings" if accepted else "every request is recorded")
     if accepted:

@@ -37,6 +37,8 @@ class Collection:
         if observed.status or Flaw.COLLECTION_FAILED in observed.flaws:
             last_line = observed.output.strip().rpartition("\n")[2].strip("= ")
             self.flaws.append(f"`{command}` failed with status {observed.status} ({last_line or 'no output'})")
+        elif observed.has_failed:
+            self.flaws.append(f"a pytest in `{command}` failed")
         elif not observed.sessions:  # the probe did not reach pytest, as under tox or in a container
             self._add_listed(observed.output, f"`{command}`", [folder, *roots])
         elif not observed.tests:

@@ -24,6 +24,8 @@ class _Reporter:
 
     def pytest_sessionstart(self) -> None:
         _log("start")
+        if not hasattr(self.config, "workerinput"):  # which xdist gives its workers
+            _log("process", os.getpid(), os.getppid())
         for argument in self.config.args:
             if "::" in argument:  # pytest collects only part of this file, and reports nothing as deselected
                 _log("partial", os.path.abspath(argument.partition("::")[0]))

@@ -42,10 +42,6 @@ class Runs:
                 found.append(f"{name}: {changed} changed since it was made")
         return found
 
-    @cached_property
-    def has_changed_code(self) -> bool:
-        return any(map(self._changed_code, self.traces))
-
     def _changed_code(self, trace: Trace) -> str | None:
         if trace.code is None:
             return None

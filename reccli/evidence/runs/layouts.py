@@ -54,7 +54,7 @@ def is_accounted_for(module: Path, runs: Runs) -> bool:
 @cached_on_owner
 def _find_readers_by_folder(runs: Runs) -> dict[_FolderAndSuffix, set[Path]]:
     """Return the modules that read from each folder, for the folders whose files are named after their readers."""
-    if runs.has_changed_code:  # the rule may be another by now
+    if runs.holes:  # the rule may be another by now, or in a configuration that did not run
         return {}
     readers: dict[_FolderAndSuffix, set[Path]] = {}
     irregular = set()

@@ -47,6 +47,7 @@ class Trace:
     accessed: dict[str, bool] | None = None  # whether each recording's access time moved, where such times work
     status: int = 0
     served: list[str] = field(default_factory=list)  # the recordings that `reccli serve` offered
+    has_failed: bool = False  # the command, or any pytest in it
 
     @cached_property
     def read(self) -> set[str]:
@@ -111,7 +112,8 @@ def read(file: str) -> Trace:
             cause = f"the trace has format version {document.get('version')}, and this reccli reads up to {VERSION}"
             raise ReccliError(cause, "Upgrade reccli.")
         try:
-            return _trace(document)
+            trace = _trace(document)
+            return trace if "has_failed" in document else _with_failure_inferred(trace)
         except (TypeError, LookupError, ValueError, AttributeError):
             raise ReccliError("the trace is damaged", _AGAIN) from None
 
@@ -134,4 +136,13 @@ def _trace(document: Json) -> Trace:
         accessed=None if document.get("accessed") is None else dict(document["accessed"]),
         status=document.get("status", 0),
         served=list(document.get("served", ())),
+        has_failed=bool(document.get("has_failed")),
     )
+
+
+def _with_failure_inferred(trace: Trace) -> Trace:
+    """Judge an older trace. It does not say what its command was, so any failure may have been a script's."""
+    has_failed_test = any(watch.FAILED in module.tests.values() for module in trace.modules.values())
+    if not trace.status and not has_failed_test:
+        return trace
+    return replace(trace, has_failed=True, flaws=[*trace.flaws, watch.Flaw.COMMAND_FAILED.value])

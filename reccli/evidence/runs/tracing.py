@@ -68,6 +68,7 @@ def build_trace(
         accessed,
         observed.status,
         served,
+        observed.has_failed,
     )
     _digest_replies(trace, project)
     return trace

@@ -22,7 +22,7 @@ class Need(Enum):
 
     TRACE = "a trace in which their tests pass: `reccli prune --run pytest`"
     COLLECTION = "the collected tests: `reccli prune --collect 'pytest'`, once for each configuration"
-    FRESH_TRACE = "a new trace that runs to its end"
+    FRESH_TRACE = "a new trace that runs to its end, of pytest itself or of a command that succeeds"
     MOVE = "`reccli mv`, to carry them over to their module's new name"
     RUN = "a run of their tests, in any language: `reccli prune --run COMMAND`"
     A_PERSON = "nothing that reccli can gather, as no one test answers for them"
@@ -178,6 +178,8 @@ def passed_in(modules: Sequence[Path], owner: Owner, evidence: Evidence) -> bool
 
     Several tests can share a cassette's name: in two modules, or with parameters that differ in punctuation.
     """
+    if evidence.runs.holes:
+        return False
     for module in modules:
         tests = _endings_by_test(module, owner, evidence)
         if not tests or any(STALE in endings or watch.worst(endings) != watch.PASSED for endings in tests):

@@ -16,7 +16,7 @@ from reccli.ops.requests.storing import Adoption, Storage
 @dataclass(frozen=True)
 class RunResult:
     runs: Runs
-    failures: Mapping[str, int]  # the exit status of each command that did not pass
+    failures: Mapping[str, int]  # the exit status of each command that did not pass; 0 if a pipe hid it
     explained: Sequence[Explanation]
     new: Sequence[Explanation]  # those that the baseline does not accept
 
