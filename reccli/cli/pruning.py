@@ -21,9 +21,9 @@ class PruneDialogue:
         self._dry_run = dry_run
         self._full = full
 
-    def run(self, *, with_exchanges: bool, delete: bool, force: bool, verbose: bool, as_json: bool) -> None:
+    def run(self, *, delete: bool, force: bool, verbose: bool, as_json: bool) -> None:
         pruning = self._pruning
-        unplayed = pruning.find_unplayed() if with_exchanges else []
+        unplayed = pruning.unplayed
         if not as_json:
             self._print_verdicts(unplayed, verbose=verbose)
         dropped_from: list[str] = []

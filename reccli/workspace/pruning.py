@@ -9,7 +9,7 @@ from reccli.evidence.runs import layouts
 from reccli.evidence.source import owners
 from reccli.files import delete
 from reccli.model.changes import FileChange
-from reccli.ops.prune import advice, exchanges, other_readers
+from reccli.ops.prune import advice, exchanges, other_readers, vanishing_models
 from reccli.ops.prune.exchanges import Unplayed
 from reccli.ops.prune.verdicts import Verdict
 from reccli.workspace import Workspace, tracing
@@ -18,7 +18,15 @@ from reccli.workspace import Workspace, tracing
 class Pruning:
     """The verdict on each recording of a workspace, and the ways to act on them."""
 
-    def __init__(self, workspace: Workspace, sources: Sources, *, hook: bool = False) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        sources: Sources,
+        *,
+        hook: bool = False,
+        with_exchanges: bool = False,
+        force: bool = False,
+    ) -> None:
         self._workspace = workspace
         self._reporter = workspace.reporter
         runs = tracing.run_tests(workspace, sources.test_commands, sources.traces, any_reader=True).runs
@@ -26,8 +34,13 @@ class Pruning:
         candidates = [layouts.with_learned_owner(candidate, runs) for candidate in found]
         self._evidence = gathering.gather(workspace.project, candidates, sources, workspace.settings, runs)
         self.verdicts = other_readers.judge_all(candidates, self._evidence)
+        self.unplayed = self._find_unplayed() if with_exchanges else []
+        vanishing = vanishing_models.find(self.verdicts, self.unplayed)
+        if not force:
+            self.verdicts = [vanishing_models.spare(verdict, vanishing) for verdict in self.verdicts]
+            self.unplayed = [each for each in self.unplayed if each.lost_models.isdisjoint(vanishing)]
         self.unused = [verdict for verdict in self.verdicts if verdict.proof]
-        for warning in advice.warnings(self.verdicts, self._evidence):
+        for warning in advice.warnings(self._evidence, vanishing):
             self._reporter.warn(warning)
 
     def find_deletable(self, *, force: bool, quiet: bool = False) -> list[Verdict]:
@@ -50,7 +63,7 @@ class Pruning:
         gone = {change.path for change in self._workspace.apply([advice.deletion(verdict)] for verdict in going)}
         return [verdict for verdict in going if verdict.candidate.path in gone]
 
-    def find_unplayed(self) -> list[Unplayed]:
+    def _find_unplayed(self) -> list[Unplayed]:
         """Return, for each cassette that has any, the exchanges that its tests passed without playing."""
         found = []
         for verdict in exchanges.find_partly_played(self.verdicts, self._evidence):

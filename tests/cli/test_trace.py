@@ -17,10 +17,12 @@ from tests.support import (
     as_bytes,
     cassette,
     chat,
+    commit_all,
     completion,
     interaction,
     llama_stack,
     posix_only,
+    prompt,
     reccli,
     run,
     save,
@@ -225,6 +227,18 @@ def test_an_exchange_is_unused_only_if_its_test_passed_and_only_replayed(more, u
     trace("t.json", "tests/test_y.py", start=NEW_PYTEST if "False" in more else PYTEST)
     rows = reccli("prune", "--trace", "t.json", "--exchanges", "--json").rows
     assert [row["exchange"] for row in rows if "exchange" in row] == unplayed
+
+
+def test_a_model_loses_its_last_exchanges_only_by_force():
+    entries = [interaction(completion("Six."), prompt(model=model)) for model in ("small", "large")]
+    save("tests/test_y.py", PLAYS_ONE.format(more="pass"))
+    tape = save("tests/cassettes/test_y/test_one.yaml", cassette(*entries))
+    commit_all()
+    trace("t.json", "tests/test_y.py")
+    assert "every recording of large" in reccli("prune", "--trace", "t.json", "--exchanges", "--delete").err
+    assert tape.read_bytes() == as_bytes(cassette(*entries))
+    reccli("prune", "--trace", "t.json", "--exchanges", "--delete", "--force")
+    assert tape.read_bytes() == as_bytes(cassette(entries[0]))
 
 
 def test_only_model_calls_are_taken_out_of_a_cassette():

@@ -6,10 +6,12 @@ from tests import warm_pytest
 from tests.support import (
     cassette,
     chat,
+    commit_all,
     completion,
     interaction,
     llama_stack,
     posix_only,
+    prompt,
     reccli,
     record,
     save,
@@ -77,6 +79,18 @@ def test_a_script_hides_no_failed_collection(by_model):
 def test_deselecting_or_naming_tests_condemns_no_others(by_model):
     assert by_model(*collect("a/1,b,retired -k b")) == set()
     assert by_model("--collect", f"{PYTEST} 'tests/test_x.py::test_a[b]' --model b,retired") == set()
+
+
+def test_a_model_loses_its_last_recordings_only_by_force(by_model):
+    large = record(llama_stack(chat("Six"), prompt(model="large"), "tests/test_x.py::test_a[large]"))
+    gone = record(llama_stack(chat("Six"), prompt(model="old"), "tests/test_x.py::test_gone"))
+    commit_all()
+    assert verdicts(*collect("b"))[large.as_posix()] == "unknown"
+    for option in ("--hook", "--delete"):
+        assert "every recording of large" in reccli("prune", option, *collect("b")).err
+        assert (large.exists(), gone.exists()) == (True, False)
+    reccli("prune", "--delete", "--force", *collect("b"))
+    assert not large.exists()
 
 
 def test_ids_may_come_from_a_file(by_model):

@@ -37,7 +37,10 @@ def command(
     ] = False,
     delete: Annotated[bool, Option("--delete", help="Remove the unused files that git can give back.")] = False,
     force: Annotated[
-        bool, Option("--force", help="With --delete: also what git cannot give back, and without asking.")
+        bool,
+        Option(
+            "--force", help="With --delete: also a model's last recordings and what git cannot give back. Never ask."
+        ),
     ] = False,
     dry_run: options.DryRun = False,
     verbose: Annotated[bool, Option("--verbose", "-v", help="List the used and the unknown too.")] = False,
@@ -66,8 +69,9 @@ def command(
         from reccli.cli.pruning import PruneDialogue
         from reccli.workspace.pruning import Pruning
 
-        dialogue = PruneDialogue(run, Pruning(workspace, sources, hook=hook), dry_run=dry_run, full=full)
+        pruning = Pruning(workspace, sources, hook=hook, with_exchanges=with_exchanges, force=force)
+        dialogue = PruneDialogue(run, pruning, dry_run=dry_run, full=full)
         if hook:
             dialogue.run_as_hook()
         else:
-            dialogue.run(with_exchanges=with_exchanges, delete=delete, force=force, verbose=verbose, as_json=as_json)
+            dialogue.run(delete=delete, force=force, verbose=verbose, as_json=as_json)

@@ -1,13 +1,14 @@
 """Works out which test a recording belongs to, and whether the source still has that test."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reccli.caching import cached_on_owner
 from reccli.containers.common import pytest_names
 from reccli.containers.common.pytest_names import Cassette
-from reccli.containers.protocol import Ownership
+from reccli.containers.protocol import Ownership, StoredExchange
 from reccli.dialects.common import prompts
 from reccli.evidence.project import Project, is_test_module
 from reccli.evidence.source import overrides, presence
@@ -59,15 +60,18 @@ def make_candidate(recording: Recording) -> PruneCandidate:
     ownership, path = recording.ownership(), recording.file
     if ownership.cassette and not names_a_module(ownership.cassette.test_folder, ownership.cassette.module):
         ownership = Ownership(shared="its folder is named after no test module")
-    models = {prompts.requested_model(stored.request, stored.url) for stored in recording.stored.exchanges}
     return PruneCandidate(
         path=path,
         size=len(recording.data),
         fingerprint=fingerprint(recording.data),
         ownership=ownership,
-        models=frozenset(filter(None, models)),
+        models=list_models(recording.stored.exchanges),
         is_link=os.path.islink(path),
     )
+
+
+def list_models(exchanges: Iterable[StoredExchange]) -> frozenset[str]:
+    return frozenset(filter(None, (prompts.requested_model(each.request, each.url) for each in exchanges)))
 
 
 def names_a_module(test_folder: Path, module: str | None) -> bool:

@@ -1,7 +1,6 @@
 """Works out the warnings and suggestions that the user should see before anything is deleted."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,30 +33,17 @@ def group_unread(verdicts: Sequence[Verdict], runs: Runs) -> NotRead:
     return unread
 
 
-def warnings(verdicts: Sequence[Verdict], evidence: Evidence) -> list[str]:
+def warnings(evidence: Evidence, vanishing_models: Mapping[str, int]) -> list[str]:
     found = [f"{hole}, so the traces prove nothing unused" for hole in evidence.runs.holes]
     for name, trace in evidence.runs.by_name.items():
         found += [f"{name}: {caveat}" for caveat in trace.list_caveats()]
     if evidence.collection:
         found += [f"{flaw}, so collection proves nothing" for flaw in evidence.collection.flaws]
-    for model, count in _vanishing_models(verdicts).items():
-        found.append(f"every recording of {model} would go ({counted(count, 'file')}); is its configuration missing?")
+    for model, count in vanishing_models.items():
+        found.append(
+            f"every recording of {model} looks unused ({counted(count, 'file')}); is its configuration missing?"
+        )
     return found
-
-
-def _vanishing_models(verdicts: Sequence[Verdict]) -> dict[str, int]:
-    """Count the recordings of each model that would lose all of them, which suggests that a configuration was not run.
-
-    A test that is gone from the source is gone in every configuration, and does not count.
-    """
-    going: Counter[str] = Counter()
-    staying: set[str] = set()
-    for verdict in verdicts:
-        if verdict.proof in (Proof.COLLECTION, Proof.TRACES):
-            going.update(verdict.candidate.models)
-        elif not verdict.proof and not verdict.candidate.ownership.shared:
-            staying.update(verdict.candidate.models)
-    return {model: count for model, count in sorted(going.items()) if model not in staying}
 
 
 def moved_modules(verdicts: Sequence[Verdict]) -> list[tuple[str, str]]:

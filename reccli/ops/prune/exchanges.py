@@ -22,6 +22,7 @@ class Unplayed:
     verdict: Verdict  # of the file, as it would be if no run had opened it
     gists: dict[int, str]  # by exchange
     change: FileChange
+    lost_models: frozenset[str]  # those that the cassette would no longer have an exchange of
 
 
 def find_partly_played(found: Sequence[Verdict], evidence: Evidence) -> list[Verdict]:
@@ -66,7 +67,9 @@ def find_unplayed(verdict: Verdict, recording: Recording, evidence: Evidence) ->
     gists = {each.number: listing.gist(each) for each in model_calls if each.number not in played}
     if not gists:
         return None
-    return Unplayed(verdict, gists, drop.drop(recording, gists).change)
+    staying = [each.stored for each in recording.located if each.exchange.number not in gists]
+    lost_models = verdict.candidate.models - owners.list_models(staying)
+    return Unplayed(verdict, gists, drop.drop(recording, gists).change, lost_models)
 
 
 def _find_wanted(recording: Recording, runs: Runs) -> set[int]:

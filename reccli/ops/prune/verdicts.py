@@ -22,6 +22,7 @@ class Need(Enum):
 
     TRACE = "a trace in which their tests pass: `reccli prune --run pytest`"
     COLLECTION = "the collected tests: `reccli prune --collect 'pytest'`, once for each configuration"
+    CONFIGURATION = "the configuration of their model too, or `--delete --force` if that model is retired"
     FRESH_TRACE = "a new trace that runs to its end, of pytest itself or of a command that succeeds"
     MOVE = "`reccli mv`, to carry them over to their module's new name"
     RUN = "a run of their tests, in any language: `reccli prune --run COMMAND`"
