@@ -20,7 +20,7 @@ _reccli() {
         trace) flags="--output --help" words="" ;;
         why) flags="--run --trace --request --to-record --write-baseline --no-baseline --dry-run --full --json --color --help" words="" ;;
         adopt) flags="--run --trace --request --prompts --force --test --cause --no-baseline --dry-run --json --help" words="" ;;
-        prune) flags="--collect --tests-from --no-collect --trace --run --exchanges --delete --force --dry-run --verbose --hook --full --json --color --help" words="" ;;
+        prune) flags="--collect --tests-from --collect-configured --no-collect --trace --run --exchanges --delete --force --dry-run --verbose --hook --full --json --color --help" words="" ;;
         restore) flags="--dry-run --full --json --help" words="" ;;
         mv) flags="--trace --force --dry-run --json --help" words="" ;;
         rekey) flags="--trace --force --check --dry-run --json --help" words="" ;;

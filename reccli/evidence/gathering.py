@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 from reccli.evidence.collection import Collection
@@ -17,6 +18,15 @@ class Evidence:
     kept: frozenset[str]  # the paths that the settings keep
     collection: Collection | None
     runs: Runs
+    has_unrun_commands: bool = False  # the settings have some that collect, and the user left open whether to run them
+
+
+class Configured(Enum):
+    """What to do about the settings' `collect` commands. They are the project's code, so they run only on request."""
+
+    RUN = auto()
+    SKIP = auto()  # the user vouches that the other evidence covers every configuration
+    NOT_ASKED = auto()
 
 
 @dataclass(frozen=True)
@@ -25,23 +35,33 @@ class Sources:
     lists: Sequence[str] = ()
     traces: Sequence[str] = ()
     test_commands: Sequence[str] = ()  # to run under a trace
-    configured: bool = True  # also run the settings' commands: leaving one out would condemn its recordings
+    configured: Configured = Configured.NOT_ASKED
 
 
 def gather(
     project: Project, candidates: Sequence[PruneCandidate], sources: Sources, settings: SettingsFinder, runs: Runs
 ) -> Evidence:
     kept = frozenset(found.path for found in candidates if settings.is_kept(found.path, found.ownership.test_id))
-    to_run = commands([found.path for found in candidates], sources, settings)
-    return Evidence(project, kept, _collection(project, to_run, sources.lists), runs)
+    paths = [found.path for found in candidates]
+    collection = _collection(project, commands(paths, sources, settings), sources.lists)
+    has_unrun_commands = sources.configured is Configured.NOT_ASKED and bool(_configured_commands(paths, settings))
+    if collection and has_unrun_commands:
+        collection.flaws.append("the settings' `collect` commands did not run (see --collect-configured)")
+    return Evidence(project, kept, collection, runs, has_unrun_commands)
 
 
 def commands(paths: Sequence[str], sources: Sources, settings: SettingsFinder) -> list[tuple[str, Path]]:
     """Return the commands that collect the tests, each with the folder to run it in."""
     found = [(command, Path.cwd()) for command in sources.commands]
-    if sources.configured:
-        for nearest in dict.fromkeys(map(settings.for_file, paths)):
-            found += [(command, Path(nearest.absolute(""))) for command in nearest.collect]
+    if sources.configured is Configured.RUN:
+        found += _configured_commands(paths, settings)
+    return found
+
+
+def _configured_commands(paths: Sequence[str], settings: SettingsFinder) -> list[tuple[str, Path]]:
+    found = []
+    for nearest in dict.fromkeys(map(settings.for_file, paths)):
+        found += [(command, Path(nearest.absolute(""))) for command in nearest.collect]
     return found
 
 

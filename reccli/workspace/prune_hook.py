@@ -4,13 +4,13 @@ On most commits it ends the hook, so it imports no operation.
 """
 
 from reccli.evidence import gathering
-from reccli.evidence.gathering import Sources
+from reccli.evidence.gathering import Configured, Sources
 from reccli.evidence.source import quick_scan
 from reccli.files import find
 from reccli.files.find import Target
 from reccli.workspace import Workspace
 
-__all__ = ["Sources", "may_have_unused"]
+__all__ = ["Configured", "Sources", "may_have_unused"]
 
 
 def may_have_unused(workspace: Workspace, sources: Sources) -> bool:

@@ -81,6 +81,26 @@ def test_deselecting_or_naming_tests_condemns_no_others(by_model):
     assert by_model("--collect", f"{PYTEST} 'tests/test_x.py::test_a[b]' --model b,retired") == set()
 
 
+def test_the_settings_commands_run_only_on_request(by_model):
+    save("reccli.toml", "collect = ['mkdir ran']")
+    assert "--collect-configured" in reccli("prune").out
+    reccli("prune", "--delete", "--tests-from", save("ids", ""))
+    reccli("prune", "--hook", "--no-collect")
+    assert reccli("prune", "--collect-configured", "--no-collect").status == 2
+    assert not Path("ran").exists()
+    for options in ("--collect-configured", "--hook", "--run exit", "--collect exit"):
+        reccli("prune", *options.split())
+        Path("ran").rmdir()
+
+
+def test_a_list_does_not_stand_in_for_the_settings_commands(by_model):
+    save("reccli.toml", f"collect = ['{PYTEST} tests --model b']")
+    listed = ("--tests-from", save("ids", "tests/test_x.py::test_a[a/1]"))
+    assert by_model(*listed) == set()
+    assert by_model(*listed, "--collect-configured") == {"retired", "tape retired"}
+    assert by_model(*listed, "--no-collect") == {"b", "retired", "tape retired"}
+
+
 def test_a_model_loses_its_last_recordings_only_by_force(by_model):
     large = record(llama_stack(chat("Six"), prompt(model="large"), "tests/test_x.py::test_a[large]"))
     gone = record(llama_stack(chat("Six"), prompt(model="old"), "tests/test_x.py::test_gone"))

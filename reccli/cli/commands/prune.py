@@ -8,7 +8,7 @@ from reccli.cli import options
 from reccli.cli.run import running
 from reccli.errors import ReccliError
 from reccli.workspace import Workspace
-from reccli.workspace.prune_hook import Sources, may_have_unused
+from reccli.workspace.prune_hook import Configured, Sources, may_have_unused
 
 EXAMPLES = (
     "reccli prune",
@@ -29,6 +29,10 @@ def command(
         list[str] | None,
         Option("--tests-from", metavar="FILE", help="Test ids, as `pytest --collect-only -q` prints them."),
     ] = None,
+    collect_configured: Annotated[
+        bool,
+        Option("--collect-configured", help="Run the settings' `collect` commands, as --collect, --run and --hook do."),
+    ] = False,
     no_collect: Annotated[bool, Option("--no-collect", help="Skip the `collect` commands in the settings.")] = False,
     trace: options.Traces = None,
     test_commands: options.TestCommands = None,
@@ -52,6 +56,7 @@ def command(
     color: options.Color = "auto",
 ) -> None:
     """List, or with --delete remove, recordings that no test uses."""
+    options.at_most_one(collect_configured=collect_configured, no_collect=no_collect)
     options.at_most_one(hook=hook, force=force)
     options.at_most_one(hook=hook, exchanges=with_exchanges)
     options.at_most_one(hook=hook, run=test_commands)
@@ -60,9 +65,14 @@ def command(
     options.only_with("--delete", delete, force=force)
     if with_exchanges and not (trace or test_commands):
         raise ReccliError("--exchanges needs a trace", "Give --run COMMAND, or --trace FILE from `reccli trace`.")
+    configured = Configured.NOT_ASKED
+    if no_collect:
+        configured = Configured.SKIP
+    elif collect_configured or collect or test_commands or hook:
+        configured = Configured.RUN
     with running(color, full=full) as run:
         workspace = Workspace(paths, run, lenient=hook)
-        sources = Sources(collect or (), tests_from or (), trace or (), test_commands or (), configured=not no_collect)
+        sources = Sources(collect or (), tests_from or (), trace or (), test_commands or (), configured)
         if hook and not may_have_unused(workspace, sources):
             return
         # Imported only now, since on most commits the hook has left already.

@@ -22,6 +22,7 @@ class Need(Enum):
 
     TRACE = "a trace in which their tests pass: `reccli prune --run pytest`"
     COLLECTION = "the collected tests: `reccli prune --collect 'pytest'`, once for each configuration"
+    CONFIGURED_COLLECTION = "the tests that the settings' commands collect: `reccli prune --collect-configured`"
     CONFIGURATION = "the configuration of their model too, or `--delete --force` if that model is retired"
     FRESH_TRACE = "a new trace that runs to its end, of pytest itself or of a command that succeeds"
     MOVE = "`reccli mv`, to carry them over to their module's new name"
@@ -103,14 +104,15 @@ class _OwnTest:
         if not is_collected and (what := self._lacking_from_collection()):
             return self._unused(f"no configuration collects {what}", Proof.COLLECTION)
 
+        collection = Need.CONFIGURED_COLLECTION if self.evidence.has_unrun_commands else Need.COLLECTION
         if is_collected and self.evidence.runs.traces:
             return self._unknown("its test is in no trace", Need.TRACE)
         if self.evidence.runs.traces:
-            return self._unknown("its test is in no trace", Need.COLLECTION)
+            return self._unknown("its test is in no trace", collection)
         if not is_collected and self.in_source.state is State.UNSURE:
-            return self._unknown(self.in_source.reason, Need.COLLECTION)
+            return self._unknown(self.in_source.reason, collection)
         if not is_collected and self.owner.test.parameters:
-            return self._unknown("its test exists, but may have lost these parameters", Need.COLLECTION)
+            return self._unknown("its test exists, but may have lost these parameters", collection)
         return self._unknown("its test exists, but may not read it", Need.TRACE)
 
     def _unused(self, reason: str, proof: Proof) -> Verdict:
