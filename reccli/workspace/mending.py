@@ -18,6 +18,7 @@ from reccli.workspace.on_trial import OnTrial
 
 _UNPLAYED = "it was taken back, as the next run did not play it; a value in it may be new on every run"
 _HARMFUL = "it was taken back, as it made a passing test fail"
+_STUCK = "no run confirmed its adoption, and its recording could not be restored"
 _UNWRITTEN = "its recording could not be written"
 
 # A system keeps the port of a stopped server for this long, and some suites cannot start theirs until it is free.
@@ -56,7 +57,11 @@ class Mending:
         return MendResult(last, planned.left, trial.count_tests(last, adopted, given_up))
 
     def _plan(self, last: RunResult) -> AdoptPlan:
+        stuck = {each.turn.recording.file for each in self._on_trial.stuck}
+
         def veto(turn: RecordedTurn, is_guess: bool) -> str | None:
+            if turn.recording.file in stuck:
+                return _STUCK
             return self._rejected.get((turn.recording.file, turn.position, is_guess))
 
         return adopt.plan(adopt.select(last.new, self._wishes), last.explained, self._wishes, veto, is_trial=True)
@@ -100,8 +105,9 @@ class Mending:
         return without
 
     def _try_without(self, wrong: Sequence[Adoption], because: str) -> RunResult:
-        self._note(f"taking back {counted(len(wrong), 'adoption')} {because}")
         self._on_trial.take_back(set(wrong))
+        if undone := set(wrong).difference(self._on_trial.stuck):
+            self._note(f"taking back {counted(len(undone), 'adoption')} {because}")
         return self._run_again()
 
     def _run_again(self) -> RunResult:

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from reccli import signals
+from reccli.model.changes import destination
 from reccli.ops.requests import storing, trial
 from reccli.ops.requests.storing import Adoption, Storage
+from reccli.plurals import counted
 from reccli.workspace import Workspace
 
 
@@ -14,6 +16,7 @@ class OnTrial:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.storages: list[Storage] = []
+        self.stuck: list[Adoption] = []  # their recordings could not be restored
 
     @property
     def adoptions(self) -> list[Adoption]:
@@ -37,12 +40,21 @@ class OnTrial:
             with signals.held_back():
                 self.storages.remove(storage)
                 is_restored = self._workspace.apply([trial.plan_undoing(storage)], is_final=False)
+                if not is_restored:
+                    self.stuck += storage.adoptions
+                    file = destination(storage.changes[0]) or storage.recording.file
+                    self._workspace.reporter.warn(f"{file}: not restored, so it may hold an unconfirmed request")
             if right and is_restored:
                 self.store(storing.plan_storage(right))
 
     def take_all_back(self) -> None:
+        """Take back whatever is still on trial, and say what came of that."""
+        note = self._workspace.reporter.note
         with signals.held_back():
-            self.take_back(set(self.adoptions))
+            unconfirmed = set(self.adoptions)
+            self.take_back(unconfirmed)
+            if undone := unconfirmed.difference(self.stuck):
+                note(f"{counted(len(undone), 'adoption was', 'adoptions were')} not confirmed, and so taken back")
 
     def keep(self) -> list[Storage]:
         with signals.held_back():

@@ -200,9 +200,27 @@ def test_an_interrupt_takes_back_what_no_run_has_confirmed(number):
             time.sleep(0.02)
         assert snapshot("cassettes") != before
         os.kill(process.pid, number)
-        assert b"every file is whole" in process.communicate(timeout=30)[1]
+        assert b"1 adoption was not confirmed, and so taken back" in process.communicate(timeout=30)[1]
     assert process.returncode == 128 + number
     assert snapshot("cassettes") == before
+
+
+@posix_only
+def test_an_interrupt_before_any_adoption_takes_nothing_back():
+    result = reccli("adopt", "--run", "kill -TERM $PPID; sleep 30")
+    assert result.status == 128 + signal.SIGTERM
+    assert "taken back" not in result.err
+
+
+@posix_only
+@pytest.mark.parametrize("then", [":", "kill -TERM $PPID; sleep 30"])
+def test_an_adoption_that_cannot_be_taken_back_is_not_said_to_be(then):
+    add_changed_test("test_a", {"user": "NOISE"}, match_on=BY_BODY)
+    file = tape("test_a")
+    result = reccli("adopt", "--run", f"{RUN[1]}; if test -e ran; then echo >> {file}; {then}; fi; touch ran")
+    assert "user" in stored_request("test_a")
+    assert f"{file}: not restored" in result.err
+    assert " back" not in result.err
 
 
 def test_prune_runs_the_tests_and_keeps_the_exchange_that_a_drifted_request_is_meant_for():

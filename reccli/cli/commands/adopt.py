@@ -67,7 +67,7 @@ def _adopt_and_test(run: Run, mending: Mending, *, as_json: bool) -> None:
     try:
         last_run, left, tally = mending.run(report)
     except KeyboardInterrupt:
-        run.note("every file is whole, and what no run had confirmed was taken back")
+        run.note("every file is whole")
         raise
     run.warn_of_findings(last_run.runs.blind_spots)
     _note_findings(run, view.describe_left(left))
