@@ -18,7 +18,7 @@ _reccli() {
         normalize) flags="--all --tool-ids --force --check --dry-run --hook --full --json --help" words="" ;;
         redact) flags="--pattern --check --dry-run --hook --full --json --help" words="" ;;
         trace) flags="--output --help" words="" ;;
-        why) flags="--run --trace --request --to-record --write-baseline --no-baseline --dry-run --full --json --color --help" words="" ;;
+        why) flags="--run --trace --request --to-record --record --write-baseline --no-baseline --dry-run --full --json --color --help" words="" ;;
         adopt) flags="--run --trace --request --prompts --force --test --cause --no-baseline --dry-run --json --help" words="" ;;
         prune) flags="--collect --tests-from --collect-configured --no-collect --trace --run --exchanges --delete --force --dry-run --verbose --hook --full --json --color --help" words="" ;;
         restore) flags="--dry-run --full --json --help" words="" ;;

@@ -146,6 +146,7 @@ complete -c reccli -n '__fish_seen_subcommand_from why' -l run -x -d 'A shell co
 complete -c reccli -n '__fish_seen_subcommand_from why' -l trace -r -d 'A file from `reccli trace`. Repeatable'
 complete -c reccli -n '__fish_seen_subcommand_from why' -l request -r -d 'One request\'s body or capture, instead of a run'
 complete -c reccli -n '__fish_seen_subcommand_from why' -l to-record -d 'Print only the ids of the tests that need a new recording'
+complete -c reccli -n '__fish_seen_subcommand_from why' -l record -x -d 'Run a shell command with those ids added, if there are any'
 complete -c reccli -n '__fish_seen_subcommand_from why' -l write-baseline -d 'Accept today\'s findings, so that only new ones are reported'
 complete -c reccli -n '__fish_seen_subcommand_from why' -l no-baseline -d 'Count the accepted findings too'
 complete -c reccli -n '__fish_seen_subcommand_from why' -l dry-run -s n -d 'Say what would change, and write nothing'

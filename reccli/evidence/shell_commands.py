@@ -34,7 +34,8 @@ def check_takes_test_ids(command: str) -> None:
     """Refuse a command whose tests would not get the ids that are added at its end, and so would all be run."""
     parts = _split(f"{command.strip()} ID")
     *earlier, last = parts or [[]]
-    is_open = len(last) > 1 and last[-1] == "ID" and not any(word.startswith("#") for word in last)
+    has_comment = any(word.startswith("#") for word in last)
+    is_open = len(last) > 1 and last[-1] == "ID" and not _REDIRECTION.fullmatch(last[-2]) and not has_comment
     if not is_open or (any(map(_names_pytest, earlier)) and not _names_pytest(last)):
         hint = "They are added at its end, so end it with the test runner and its options."
         raise ReccliError(f"the ids of the tests would not reach the test runner in `{command}`", hint)

@@ -39,7 +39,7 @@ def report(
         _remedy(screen, group, [*arguments, *selection])
     if can_accept and any(each.advice.remedy is Remedy.RECORD for each in explained):
         screen.line()
-        screen.paragraph(["Record those tests again (`--to-record` lists them), or accept all that is left:"], "")
+        screen.paragraph(["Record those tests again with `--record COMMAND`, or accept all that is left:"], "")
         _command(screen, "why", *arguments, "--write-baseline")
 
 

@@ -12,7 +12,7 @@ from reccli.files.baseline import RequestEntry
 from reccli.files.paths import relative
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import SentRequest
-from reccli.ops.requests import adopt, why
+from reccli.ops.requests import adopt, trial, why
 from reccli.ops.requests.adopt import AdoptPlan, Wishes
 from reccli.ops.requests.explanation import Explanation, Remedy
 from reccli.ops.requests.nearest import RecordedTurn
@@ -95,6 +95,17 @@ def list_tests_to_record(result: RunResult) -> list[str]:
             files = [relative(module) for module in result.runs.find_modules(test)]
             found.add(f"{files[0] if len(files) == 1 else test.file}::{test.local}")
     return sorted(found)
+
+
+def list_unmended_by_recording(result: RunResult) -> list[Explanation]:
+    """Return the findings that are left when the tests of `list_tests_to_record` have been recorded again."""
+    recorded = {each.sent.test_id for each in result.new if each.advice.remedy is Remedy.RECORD} - {None}
+    return [each for each in result.new if each.sent.test_id not in recorded]
+
+
+def count_other_failures(result: RunResult) -> int:
+    """Return how many tests failed although all their requests are recorded."""
+    return trial.count_tests(result, (), ()).failing
 
 
 def write_baseline(workspace: Workspace, result: RunResult) -> str:

@@ -48,6 +48,24 @@ def test_the_last_line_counts_what_a_real_run_showed():
     assert reccli("why", *RUN, "--to-record").out == "test_a.py::test_unfit\n"
 
 
+@posix_only
+def test_record_gets_each_id_as_one_word_and_is_not_run_without_any():
+    record = ("--record", "printf '%s\\n' > ids")
+    add_changed_test("test_drift", {"seed": 1})
+    result = reccli("why", *RUN, *record)
+    assert (result.status, "that leaves 1 drifted request" in result.err) == (1, True)
+    add_changed_test("test_drift", {})
+    add_changed_test("test_unfit", {"stop": ["Six"]}, match_on=BY_BODY)
+    marked = 'import pytest\n@pytest.mark.parametrize("_", ["it\'s $a *"])\ndef test_unfit(_)'
+    save("test_a.py", Path("test_a.py").read_text().replace("def test_unfit()", marked))
+    reccli("trace", "-o", "t.json", "--", *PYTEST)
+    assert "test_unfit" in reccli("why", "--trace", "t.json", *record, "--dry-run").out
+    assert not Path("ids").exists()
+    assert reccli("why", "--trace", "t.json", *record).status == 0
+    assert Path("ids").read_text() == "test_a.py::test_unfit[it's $a *]\n"
+    assert reccli("why", "--trace", "t.json", "--record", "false").status == 1
+
+
 def test_it_goes_on_until_every_turn_is_mended_and_takes_back_a_wrong_guess():
     second = going_on(FRUIT, "Pear.", "Sum up.")
     third = going_on(second, "A pear.", "Thanks.")

@@ -1,6 +1,7 @@
 import pytest
 
 from reccli.evidence import shell_commands
+from tests.support import reccli
 
 
 @pytest.mark.parametrize(
@@ -27,3 +28,14 @@ def test_pytest_itself(command, monkeypatch):
 )
 def test_anything_else(command):
     assert not shell_commands.is_pytest(command)
+
+
+@pytest.mark.parametrize("command", ["", "pytest | tee log", "pytest;", "pytest &", "pytest # all", "pytest >", "a '"])
+def test_a_command_whose_tests_would_not_get_the_ids_is_refused(command):
+    result = reccli("why", "--run", "exit", "--record", command)
+    assert (result.status, "would not reach" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("command", ["pytest\n", ". ./keys && uv run pytest 2>&1", "./record.sh"])
+def test_a_command_that_takes_ids(command):
+    shell_commands.check_takes_test_ids(command)

@@ -10,13 +10,14 @@ from reccli.cli.run import Run, running
 from reccli.ops.requests.trial import RunResult
 from reccli.plurals import counted
 from reccli.render import why as view
-from reccli.render.words import one_line
+from reccli.render.words import one_line, shell_command
 from reccli.workspace import Workspace, misses
+from reccli.workspace.record_command import RecordCommand
 
 EXAMPLES = (
     "reccli why --run pytest",
     "reccli why --trace trace.json --write-baseline",
-    "reccli why --run pytest --to-record",
+    "reccli why --run pytest --record 'pytest --record-mode=rewrite'",
     "reccli why --request body.json tests",
 )
 
@@ -29,6 +30,10 @@ def command(
     to_record: Annotated[
         bool, Option("--to-record", help="Print only the ids of the tests that need a new recording.")
     ] = False,
+    record: Annotated[
+        str | None,
+        Option("--record", metavar="COMMAND", help="Run a shell command with those ids added, if there are any."),
+    ] = None,
     write_baseline: options.WriteBaseline = False,
     no_baseline: options.NoBaseline = False,
     dry_run: options.DryRun = False,
@@ -37,10 +42,11 @@ def command(
     color: options.Color = "auto",
 ) -> None:
     """Explain the requests that no recording holds, each beside the nearest one."""
-    options.at_most_one(request=request, to_record=to_record, write_baseline=write_baseline)
-    options.at_most_one(to_record=to_record, json=as_json)
+    options.at_most_one(request=request, to_record=to_record, record=record, write_baseline=write_baseline)
+    options.at_most_one(to_record=to_record, record=record, json=as_json)
     options.at_most_one(write_baseline=write_baseline, no_baseline=no_baseline)
-    options.only_with("--write-baseline", write_baseline, dry_run=dry_run)
+    options.only_with("--write-baseline or --record", write_baseline or record, dry_run=dry_run)
+    recorder = None if record is None else RecordCommand(record)
     source = RequestSource(test_commands or (), trace or (), request, use_baseline=not (no_baseline or write_baseline))
     with running(color, full=full) as run:
         workspace = Workspace(paths, run)
@@ -51,11 +57,14 @@ def command(
         if write_baseline:
             _write_baseline(run, workspace, result, dry_run=dry_run)
             return
+        arguments = [*workspace.paths, *source.arguments]
+        if recorder:
+            _record(run, recorder, result, arguments, dry_run=dry_run)
+            return
         if to_record:
             for test_id in misses.list_tests_to_record(result):
                 run.print(one_line(test_id))
         elif not as_json:
-            arguments = [*workspace.paths, *source.arguments]
             view.report(run.screen(), result.new, arguments, full=full, can_accept=not (request or no_baseline))
         _sum_up(run, result)
 
@@ -72,6 +81,29 @@ def _sum_up(run: Run, result: RunResult) -> None:
         run.note("no new findings" if accepted else "every request is recorded")
     if accepted:
         run.note(f"the baseline accepts {counted(accepted, 'request')} that no recording holds")
+
+
+def _record(run: Run, recorder: RecordCommand, result: RunResult, arguments: list[str], *, dry_run: bool) -> None:
+    test_ids = misses.list_tests_to_record(result)
+    tests, others = counted(len(test_ids), "test"), misses.list_unmended_by_recording(result)
+    why = shell_command("reccli", "why", *arguments)
+    if not test_ids:
+        run.note("no test needs a new recording, so nothing was run")
+    elif dry_run:
+        run.note(f"would record {tests} with:")
+        run.print(f"{recorder.command} {shell_command(*test_ids)}")
+    else:
+        run.note(f"recording {tests} with {recorder.command}")
+        if status := recorder.run(test_ids):
+            run.warn_of_findings([f"`{recorder.command}` exited with {status}"])
+    if others:
+        run.note(f"that leaves {view.amount(others)}; see `{why}`")
+    if not test_ids or dry_run:
+        _sum_up(run, result)
+    elif others:
+        run.found()
+    elif failing := misses.count_other_failures(result):
+        run.warn_of_findings([f"{counted(failing, 'test fails', 'tests fail')} for another reason"])
 
 
 def _write_baseline(run: Run, workspace: Workspace, result: RunResult, *, dry_run: bool) -> None:
