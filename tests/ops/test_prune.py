@@ -155,8 +155,10 @@ def by_model():
 
 def test_one_configuration_cannot_fill_anothers_hole():
     by_model()
-    assert unused("--trace", "llama.json") == CONTROL | {"qwen"}
+    assert unused("--trace", "llama.json") == CONTROL
     assert "every recording of qwen" in reccli("prune", "--trace", "llama.json").err
+    save("tests/recordings/other.json", llama_stack(None, prompt(model="qwen"), "other/test_plain.py::test_alive"))
+    assert unused("--trace", "llama.json") == CONTROL | {"qwen"}
     save("tests/test_broken.py", "import missing")
     reccli("trace", "-o", "qwen.json", "--", *PYTEST, "tests", env={"MODEL": "qwen"})
     os.remove("tests/test_broken.py")
