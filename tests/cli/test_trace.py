@@ -14,6 +14,7 @@ from tests.suites import NEW_PYTEST, PYTEST
 from tests.support import (
     CAPITAL,
     CASSETTE,
+    URL,
     as_bytes,
     cassette,
     chat,
@@ -225,6 +226,25 @@ def test_an_exchange_is_unused_only_if_its_test_passed_and_only_replayed(more, u
     save("tests/test_y.py", PLAYS_ONE.format(more=more))
     save("tests/cassettes/test_y/test_one.yaml", CASSETTE)
     trace("t.json", "tests/test_y.py", start=NEW_PYTEST if "False" in more else PYTEST)
+    rows = reccli("prune", "--trace", "t.json", "--exchanges", "--json").rows
+    assert [row["exchange"] for row in rows if "exchange" in row] == unplayed
+
+
+@pytest.mark.parametrize(("more", "unplayed"), [("pass", [1]), (MISSES, [])], ids=["control", "a miss"])
+def test_a_cassette_stays_whole_if_any_tests_request_missed_in_it(more, unplayed):
+    module = f"""
+import urllib.request, pytest, vcr
+from vcr.errors import CannotOverwriteExistingCassetteException
+@pytest.fixture(scope="module", autouse=True)
+def tape():
+    with vcr.use_cassette("tests/cassettes/test_y/test_" + "one.yaml", record_mode="none"): yield
+def test_one(): urllib.request.urlopen({URL!r}, b"{{}}")
+def test_two():
+    {more}
+"""
+    save("tests/test_y.py", module)
+    save("tests/cassettes/test_y/test_one.yaml", cassette(*[interaction(completion("Six."), {})] * 2))
+    trace("t.json", "tests/test_y.py")
     rows = reccli("prune", "--trace", "t.json", "--exchanges", "--json").rows
     assert [row["exchange"] for row in rows if "exchange" in row] == unplayed
 

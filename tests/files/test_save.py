@@ -6,10 +6,15 @@ import stat
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
 
+from reccli import signals
+from reccli.errors import Refused
+from reccli.files import save as saving
+from reccli.model.changes import Replace, fingerprint
 from tests.support import (
     CAPITAL,
     chat,
@@ -116,3 +121,41 @@ def test_two_writers_at_once_never_lose_an_edit_silently():
             written = only(Path(name)).request.body[key] == 1
             assert (f"changed {name}:" in out) == written
             assert (f"error: {name}: something else changed" in err) == (not written)
+
+
+def replacing(name):
+    return Replace(str(save(name, "old")), fingerprint(b"old"), b"new")
+
+
+def test_a_writer_waits_for_the_folders_lock_and_then_sees_what_the_other_wrote():
+    import fcntl
+
+    changed, updated = replacing("folder/a"), save("folder/b", "old")
+    handle = os.open("folder", os.O_RDONLY)
+    fcntl.flock(handle, fcntl.LOCK_EX)
+    with ThreadPoolExecutor() as pool:
+        writers = [pool.submit(saving.commit, [changed]), pool.submit(saving.update, str(updated), bytes.upper)]
+        early = wait(writers, timeout=0.3).done
+        for name in ("folder/a", "folder/b"):
+            save(name, "theirs")
+        os.close(handle)
+    assert not early
+    assert isinstance(writers[0].exception(), Refused)
+    assert snapshot() == {"folder/a": b"theirs", "folder/b": b"THEIRS"}
+
+
+@pytest.mark.parametrize(("step", "content"), [("os.replace", b"new"), ("tempfile.mkstemp", b"old")])
+def test_a_signal_leaves_neither_half_a_group_nor_a_temporary_file(monkeypatch, step, content):
+    module, name = step.split(".")
+    real = getattr(sys.modules[module], name)
+
+    def and_then_a_signal(*arguments):
+        result = real(*arguments)
+        signal.raise_signal(signal.SIGTERM)
+        return result
+
+    changes = [replacing("a"), replacing("b")]
+    monkeypatch.setattr(step, and_then_a_signal)
+    with signals.handled({signal.SIGTERM: signals.interrupt}), pytest.raises(KeyboardInterrupt):
+        saving.commit(changes)
+    assert snapshot() == {"a": content, "b": content}
