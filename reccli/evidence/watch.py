@@ -35,7 +35,8 @@ class Flaw(Enum):
     COLLECTION_FAILED = "collection failed"
     INTERRUPTED = "the run was interrupted"
     COMMAND_FAILED = "the command failed, and may have left out a configuration"
-    STOPPED = "the run stopped early, after a failure"
+    STOPPED = "the run stopped early"
+    ONLY_PREPARED = "pytest only collected or set up the tests"
     NARROWED = "it ran only the tests that failed last time"
     MISSED = "the probe failed to note something that a test did"
     UNFOLLOWED = "cassetter, which opens its files unseen, could not be followed"
@@ -56,7 +57,8 @@ class Observed:
         """Whether the command or any pytest in it failed. A pipe or a script may hide pytest's status."""
         finishes = self.records["finish"]
         has_bad_end = any(status not in _GOOD_ENDS for (status,) in finishes)
-        return bool(self.status) or has_bad_end or self.sessions > len(finishes)
+        has_not_started = len(self.records["launch"]) > self.sessions
+        return bool(self.status) or has_bad_end or has_not_started or self.sessions > len(finishes)
 
     @property
     def opened(self) -> set[str]:
@@ -79,6 +81,7 @@ class Observed:
             Flaw.COLLECTION_FAILED: self.records["collection-failed"],
             Flaw.INTERRUPTED: self.was_signalled or any(status not in _NORMAL_ENDS for (status,) in finishes),
             Flaw.STOPPED: self.records["stopped"],
+            Flaw.ONLY_PREPARED: self.records["only-prepared"],
             Flaw.NARROWED: self.records["narrowed"],
             Flaw.MISSED: self.records["missed"],
             Flaw.UNFOLLOWED: any(recorder == "cassetter" for recorder, _ in self.records["unfollowed"]),

@@ -261,6 +261,21 @@ def test_a_model_loses_its_last_exchanges_only_by_force():
     assert tape.read_bytes() == as_bytes(cassette(entries[0]))
 
 
+@pytest.mark.parametrize(
+    ("second", "unplayed"),
+    [("", 1), ("--no-such-option | cat", 0), ("--setup-only", 0), ("-o x=xfail", 0), ("-o x=exit", 0)],
+)
+def test_no_exchange_goes_after_a_second_configuration_ran_only_in_part(second, unplayed):
+    stops = "{'x=xfail': pytest.xfail, 'x=exit': lambda: pytest.exit('', 0)}"
+    save("tests/test_y.py", PLAYS_ONE.format(more=f"import sys; {stops}.get(sys.argv[-1], str)()"))
+    save("tests/cassettes/test_y/test_one.yaml", CASSETTE)
+    whole = shlex.join([*PYTEST, *PLUGINS, "tests/test_y.py"])
+    runs = ["--run", whole, "--run", f"{whole} {second}"]
+    if "|" in second:
+        runs = ["--run", f"{whole}; {shlex.join(NEW_PYTEST)} {second}"]
+    assert sum("exchange" in row for row in reccli("prune", *runs, "--exchanges", "--json").rows) == unplayed
+
+
 def test_only_model_calls_are_taken_out_of_a_cassette():
     def fetched(url, body, status=200):
         entry = interaction(body, url=url, status=status)

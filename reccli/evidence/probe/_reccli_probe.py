@@ -36,6 +36,11 @@ class _Reporter:
                 _log("partial", os.path.abspath(path))
         if self.config.getoption("lf", False) or self.config.getoption("stepwise", False):
             _log("narrowed")
+        if self.config.getoption("setuponly", False) or self.config.getoption("collectonly", False):
+            _log("only-prepared")
+
+    def pytest_keyboard_interrupt(self) -> None:  # also for `pytest.exit`, which may give any status
+        _log("stopped")
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:

@@ -30,6 +30,10 @@ class Runs:
         self.traces = list(by_name.values())
 
     @cached_property
+    def each_alone(self) -> list["Runs"]:
+        return [Runs({name: trace}, self.project) for name, trace in self.by_name.items()]
+
+    @cached_property
     def holes(self) -> list[str]:
         """The reasons why some trace is incomplete or outdated.
 

@@ -48,6 +48,9 @@ def _is_partly_played(path: str, runs: Runs) -> bool:
     """Tell whether only part of a cassette was played, by tests that all passed, in traces that still hold."""
     if runs.holes or not runs.is_only_replayed(path) or runs.has_changed(path):
         return False
+    for alone in runs.each_alone:  # a test that one configuration left midway may go on to more in that one
+        if any(plays.played and not all(map(alone.has_passed, plays.tests)) for plays in alone.plays(path)):
+            return False
     played, count = set(), 0
     for plays in runs.plays(path):
         if not all(map(runs.has_passed, plays.tests)):
