@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _SECONDS_TO_CLEAN_UP = 5  # CI runners and container engines kill reccli itself after about ten
 _SECONDS_TO_LEAVE = 1  # after Ctrl-C, which a shell's background jobs ignore
 _TICK = 0.1
+_PASSED_ON = [*signals.STOPPING, *(number for number in signal.Signals if number.name == "SIGQUIT")]
 
 
 class Output(Enum):
@@ -58,7 +59,7 @@ def run(
     KeyboardInterrupt. Either way, none of the command's processes is left.
     """
     caught: list[int] = []
-    handlers = dict.fromkeys(signals.STOPPING, lambda number, _: caught.append(number))
+    handlers = dict.fromkeys(_PASSED_ON, lambda number, _: caught.append(number))
     with signals.handled(handlers), closing(_Witness()) as witness:
         job = _Job(command, output, environment, folder)
         handled = 0
