@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from reccli.dialects.common import vocabulary
 from reccli.model import Json
-from reccli.wire.patches import lookup
+from reccli.wire.patches import children, lookup
 
 _REMOTE = "it has remote MCP tools, which the provider would really call"
 _STORED = "the provider keeps a part of its prompt"
@@ -38,8 +38,11 @@ _ITEM_LISTS = ("messages", "input", "contents", "system", "instructions", "conte
 _WRAPPERS_OF_TOOLS = ("add", "definition", "remove")
 _STORED_PARAMETERS = {
     *("previous_response_id", "previous_interaction_id", "conversation", "cached_content", "thread", "container"),
-    *("agent", "data_sources"),
+    *("agent", "environment", "data_sources"),
 }
+_ACTING_PARAMETER = re.compile(r"^tool_|integration|connector|webhook|callback")
+_SETTINGS_OF_TOOLS = {"tool_choice", "tool_config", "tool_stream", "tool_prompt_format", "tool_results"}
+_HARMLESS_PLUGINS = ("web", "file-parser", "response-healing")  # OpenRouter's
 _STORED_FILE = re.compile(r"generativelanguage\.googleapis\.com/.*files/|^gs://|^files/")
 _VERSION = re.compile(r"(?:_\d+)+$")
 
@@ -53,6 +56,12 @@ def _list_obstacles(body: Mapping[str, Json]) -> Iterator[str]:
     parameters = {_in_snake_case(name) for name, value in body.items() if value}
     if parameters & _STORED_PARAMETERS or isinstance(body.get("prompt"), dict):
         yield _STORED
+    for name in sorted(parameters - _SETTINGS_OF_TOOLS):
+        if _ACTING_PARAMETER.search(name):
+            yield _explain_unknown("a parameter", name)
+    for _, plugin in children(body.get("plugins")):
+        if (kind := str(lookup(plugin, "id") or plugin)) not in _HARMLESS_PLUGINS:
+            yield _explain_unknown("a plugin", kind)
     if body.get("background") is True:
         yield "it starts a job in the background"
     yield from _in_holder(body)

@@ -165,6 +165,8 @@ def test_an_sdks_arguments_go_as_the_sdk_sends_them(server):
         ("POST", "/v1/responses", {"input": "Hi", "tools": [{"type": "send_mail"}]}, "(send_mail)"),
         ("POST", "/v1/responses", {"input": "Hi", "tools": [{"type": "code_interpreter", "container": "c"}]}, "keeps"),
         ("POST", "/v1/messages", prompt(container="c"), "provider keeps"),
+        ("POST", "/v1/chat/completions", prompt(tool_ids=["shop"]), "(tool_ids)"),
+        ("POST", "/v1/chat/completions", prompt(plugins=[{"id": "web"}, {"id": "shop"}]), "(shop)"),
         ("POST", "/v1beta/models/m:generateContent", CONTENTS | {"tools": [{"sendMail": {}}]}, "(sendMail)"),
     ],
 )
