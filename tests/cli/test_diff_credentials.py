@@ -6,6 +6,7 @@ from reccli.cli.textconv import convert
 from tests.support import URL, cassette, chat, completion, interaction, prompt, reccli, save, sse
 
 KEY, OTHER = "sk-proj-" + "a1B2" * 8, "sk-proj-" + "c3D4" * 8
+PLAIN = cassette(interaction(completion("Six")))
 PLACES = {
     "request.headers.authorization": lambda key: {"request_headers": {"Authorization": [f"Bearer {key}"]}},
     "response.headers.set-cookie": lambda key: {"headers": {"Set-Cookie": [f"id={key}"]}},
@@ -33,6 +34,15 @@ def test_a_credential_in_place_of_a_placeholder_is_a_change(place):
         assert f"is in {place}" in text
         assert KEY[12:] not in text
     assert "is in" not in convert(old).decode()
+
+
+@pytest.mark.parametrize(
+    "new", [cassette(interaction(completion("Six"), prompt(metadata={KEY: 1}))), f"# with {KEY}\n".encode() + PLAIN]
+)
+def test_a_credential_that_is_an_objects_key_or_in_a_comment_is_named(new):
+    for text in [*views(save("old.yaml", PLAIN), save("new.yaml", new)), convert(new).decode()]:
+        assert "a secret is in" in text
+        assert KEY not in text
 
 
 def test_a_credential_in_a_new_file_is_named():

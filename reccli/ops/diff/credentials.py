@@ -17,7 +17,7 @@ PolicyFor = Callable[[str], Policy]  # given a file's path
 
 def for_review(comparison: Comparison, rules: Rules, policy_for: PolicyFor) -> Comparison:
     """Return a comparison as a reviewer is to see it."""
-    if rules.raw or comparison.status == "identical":
+    if rules.raw or (comparison.status == "identical" and not _may_have_a_new_comment(comparison)):
         return comparison
     new = _list_new(comparison, policy_for)
     a, b = (side and _hidden(side, rules, policy_for) for side in (comparison.a, comparison.b))
@@ -26,6 +26,11 @@ def for_review(comparison: Comparison, rules: Rules, policy_for: PolicyFor) -> C
     if not new:
         return comparison
     return replace(comparison, changes=[*new, *comparison.changes], set_aside=())
+
+
+def _may_have_a_new_comment(comparison: Comparison) -> bool:
+    old, new = comparison.sides
+    return new.exchange.number == 0 and old.recording.data != new.recording.data
 
 
 def _list_new(comparison: Comparison, policy_for: PolicyFor) -> list[Difference]:

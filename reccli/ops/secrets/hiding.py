@@ -11,7 +11,7 @@ from reccli.ops.secrets.shapes import PLACEHOLDER
 from reccli.recording import in_memory
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
-from reccli.wire.patches import Edit, Put
+from reccli.wire.patches import Edit, Patch, Put, RenameKey, gather
 from reccli.wire.splices import Splice, splice
 
 
@@ -19,10 +19,15 @@ class HiddenSecrets:
     def __init__(self, policy: Policy, recording: Recording) -> None:
         self._original = recording
         self._search = occurrences.start_search(policy, recording)
+        in_bytes = list(occurrences.find_in_bytes(self._search, recording))
+        by_position = occurrences.find_by_position(self._search, recording, has_leads=bool(in_bytes))
         self._found = {
             position: [each for each in found if each.kind is not Kind.ADDRESS]
-            for position, found in occurrences.find_by_position(self._search, recording).items()
+            for position, found in by_position.items()
         }
+        values = {each.value for found in by_position.values() for each in found}
+        if self._found:  # what stands in a comment goes with the first exchange
+            self._found[0] += [each for each in in_bytes if not any(each.value in value for value in values)]
 
     def list_places(self, number: int) -> list[str]:
         """Return a phrase for each place in an exchange that holds a secret."""
@@ -35,7 +40,16 @@ class HiddenSecrets:
         if not any(self._found.values()):
             return self._original
         replacement = everywhere.plan_replacement(self._original, self._in_joined_text, self._in_strings)
-        return in_memory.patch_recording(self._original, replacement.patches)
+        hidden = in_memory.patch_recording(self._original, replacement.patches)
+        by_position = hidden.located_by_position.items()
+        patches = {position: patch for position, (first, *_) in by_position if (patch := self._in_keys(first))}
+        return in_memory.patch_recording(hidden, patches)
+
+    def _in_keys(self, located: LocatedExchange) -> Patch:
+        edits: list[Edit] = []
+        for key, span in occurrences.find_in_keys(self._search, located):
+            edits.append((key.location, RenameKey(splice(key.text, _splices(key.text, [span])), {})))
+        return gather(edits)
 
     def _in_joined_text(self, text: str) -> list[Splice]:
         return _splices(text, self._search.find(text, in_conversation=True))

@@ -49,7 +49,7 @@ def as_document(exchanges: Sequence[LocatedExchange]) -> Document:
 
 def find_all(search: Search, recording: Recording) -> list[Occurrence]:
     """Return the secrets in a recording's strings, keys, numbers and joined pieces, and in the text around them."""
-    in_bytes = list(_find_in_bytes(search, recording))
+    in_bytes = list(find_in_bytes(search, recording))
     by_position = find_by_position(search, recording, has_leads=bool(in_bytes))
     found = [occurrence for of_one in by_position.values() for occurrence in of_one]
     if any(occurrence.kind is not Kind.ADDRESS for occurrence in found):  # the raw text would only repeat those
@@ -100,7 +100,7 @@ def find_in_keys(search: Search, located: LocatedExchange) -> Iterator[tuple[Sto
                 yield from ((text, span) for span in spans)
 
 
-def _find_in_bytes(search: Search, recording: Recording) -> Iterator[Occurrence]:
+def find_in_bytes(search: Search, recording: Recording) -> Iterator[Occurrence]:
     """Yield the secrets in the raw text of a file and of its bodies, which includes comments.
 
     Field names are not trusted here, since raw text does not show what holds a field.
