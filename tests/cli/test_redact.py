@@ -117,6 +117,20 @@ def test_the_token_ids_of_a_conversation_go_with_a_value_that_they_spell():
     assert documents[1]["request"]["body"]["context"] == []
 
 
+def test_a_tokenizers_pieces_and_ids_go_with_the_text():
+    pieces = [KEY[:20], KEY[20:]]
+    reply = {"tokens": [{"id": 71, "piece": piece} for piece in pieces], "token_strs": pieces}
+    there = interaction(reply, {"content": KEY}, url="http://localhost/tokenize")
+    back = interaction({"content": KEY}, {"tokens": [40517]}, url="http://localhost/detokenize")
+    redacted(cassette(there, back), secrets=[*pieces, "40517"])
+
+
+def test_a_tools_call_is_a_conversation_in_any_request():
+    call = {"jsonrpc": "2.0", "method": "tools/call", "params": {"arguments": {"password": "turnip"}}}
+    save("a.yaml", cassette(interaction({"jsonrpc": "2.0", "result": {}}, call, url="http://localhost/mcp")))
+    assert reccli("redact", "--check").status == 0
+
+
 def test_only_the_chunks_that_change_lose_their_token_ids():
     events = chat("Use ", KEY[:20], KEY[20:])
     for number, event in enumerate(events):

@@ -11,10 +11,11 @@ from reccli.ops.edit import split_text
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
-from reccli.wire.patches import Edit, Put, children, distinct_keys, gather, identical
+from reccli.wire.patches import Edit, Put, children, distinct_keys, gather, identical, lookup, walk
 
 _OF_THE_PROMPT = re.compile(r"(?i)(?:prompt|input)_?(?:token_?ids|tokens|ids)")
 _OF_THE_REPLY = re.compile(r"(?i)token_?ids|tokens|(?:output|completion|generated|response)_?(?:token_?ids|tokens|ids)")
+_OF_A_TOKENIZER = re.compile(r"(?i)token_?strs|\w*_token_logprobs")  # these have the tokens' texts
 _OF_BOTH = "context"  # Ollama's, which the client sends back with its next request
 
 
@@ -23,7 +24,7 @@ def drop_stale(old: Recording, new: Recording) -> Recording:
     if new is old or len(new.located) != len(old.located):
         return new
     edits: dict[int, list[Edit]] = {}
-    dropped: list[list[int]] = []
+    dropped: list[list[Json]] = []
     for before, after in zip(old.located, new.located, strict=True):
         sent_back = [each for each in _find_lists(after.stored.request, after.stored.request_at) if each[1] in dropped]
         for location, ids in [*sent_back, *_find_stale(before, after, goes_on_from_stale=bool(sent_back))]:
@@ -38,14 +39,19 @@ def note(with_ids: Recording, without: Recording) -> list[str]:
 
 def _find_stale(
     before: LocatedExchange, after: LocatedExchange, *, goes_on_from_stale: bool
-) -> Iterator[tuple[Location, list[int]]]:
+) -> Iterator[tuple[Location, list[Json]]]:
     events = after.stored.response.events
+    if not after.exchange.choices:
+        yield from _find_in_other_call(before, after)
+        return
+    if lookup(after.stored.request, "echo") and before.exchange.choices != after.exchange.choices:
+        prompt = lookup(after.stored.request, "prompt")
+        if isinstance(prompt, list) and type(lookup(prompt, 0)) is int:
+            yield (*after.stored.request_at, "prompt"), prompt
     if not any(map(_names_token_ids, distinct_keys(list(events)))):
         return
     prompt_changed = goes_on_from_stale or _read_prompt(before) != _read_prompt(after)
     reply_changed = before.exchange.choices != after.exchange.choices
-    if not after.exchange.choices:  # as when a server only tokenizes the prompt
-        reply_changed = prompt_changed
     unchanged = _list_unchanged_chunks(before, after)
     for number, event in enumerate(events):
         for location, ids in _find_lists(event, after.stored.locate(number)):
@@ -60,6 +66,23 @@ def _find_stale(
                 yield location, ids
 
 
+def _find_in_other_call(before: LocatedExchange, after: LocatedExchange) -> Iterator[tuple[Location, list[Json]]]:
+    """Yield every list of tokens, in any form, of a changed exchange that is no completion, such as a tokenizer's."""
+    old, new = before.stored, after.stored
+    if identical([old.request, old.response.value], [new.request, new.response.value]):
+        return
+    if not any(map(_names_tokens, distinct_keys([new.document]))):
+        return
+    for location, value in walk(new.document):
+        key = location[-1] if location[1:2] == ("body",) else None
+        if isinstance(key, str) and _names_tokens(key) and isinstance(value, list) and value:
+            yield location, value
+
+
+def _names_tokens(key: str) -> bool:
+    return key != _OF_BOTH and bool(_names_token_ids(key) or _OF_A_TOKENIZER.fullmatch(key))
+
+
 def _read_prompt(located: LocatedExchange) -> Json:
     prompt = located.exchange.prompt
     return (prompt.messages, prompt.tools) if prompt.messages else located.stored.request
@@ -72,7 +95,7 @@ def _list_unchanged_chunks(before: LocatedExchange, after: LocatedExchange) -> s
     return {number for number in with_text if number < len(old) and identical(old[number], new[number])}
 
 
-def _find_lists(value: Json, location: Location) -> Iterator[tuple[Location, list[int]]]:
+def _find_lists(value: Json, location: Location) -> Iterator[tuple[Location, list[Json]]]:
     for key, child in children(value):
         place = (*location, key)
         if not (isinstance(child, list) and child and type(child[0]) is int):

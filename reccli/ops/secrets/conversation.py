@@ -11,17 +11,21 @@ from reccli.wire.patches import distinct_keys
 
 # A function is described to the model. A remote tool has an address instead, and perhaps a credential.
 _KEYS_OF_A_FUNCTION = frozenset(("description", "parameters", "input_schema"))
+# What these hold is a conversation in any request, such as a batch of chats, or a tool's call on its way to MCP.
+_KEYS_OF_A_CONVERSATION = frozenset(("messages", "contents", "arguments"))
 
 
 def is_in_exchanges(exchanges: Sequence[LocatedExchange], location: Location) -> bool:
     """Tell whether a location is in the conversation of some exchanges, which were read from one document."""
     exchange = exchanges[0].exchange
-    if location[:2] == ("response", "body"):
+    if location[:2] == ("response", "body") and _KEYS_OF_A_CONVERSATION.isdisjoint(location):
         return bool(exchange.choices or (exchange.prompt.messages and not exchange.error))
     return is_in_prompt(exchange.prompt, location)
 
 
 def is_in_prompt(prompt: Prompt, location: Location) -> bool:
+    if not _KEYS_OF_A_CONVERSATION.isdisjoint(location):
+        return True
     places = [message.location for message in prompt.messages]
     for tool in prompt.tools:
         if not _KEYS_OF_A_FUNCTION.isdisjoint(distinct_keys([tool.definition])):

@@ -138,7 +138,7 @@ def looks_random(value: str) -> bool:
 def is_random(value: str) -> bool:
     """Tell whether a value was made by a machine. A person strings together a few words and a short number."""
     runs = _RUN.findall(value)
-    is_jumbled = " " not in value and len(runs) >= 7 and sum(map(len, runs)) < 3.5 * len(runs)
+    is_jumbled = " " not in value and len(value) >= 12 and len(runs) >= 7 and sum(map(len, runs)) < 3.5 * len(runs)
     numbers = [run for run in runs if run.isdigit()]
     return is_jumbled or (looks_random(value) and (len(numbers) > 2 or len("".join(numbers)) > 4))
 
