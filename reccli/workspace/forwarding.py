@@ -14,6 +14,7 @@ from reccli.files.settings import SettingsFinder
 from reccli.model.http import Cut, HttpRequest, HttpResponse, Playback, Relay
 from reccli.net import client
 from reccli.net.client import Broken, Client
+from reccli.ops.secrets import keys
 from reccli.ops.secrets.scrubber import Scrubber
 from reccli.ops.serve import entries, events, forwarding, upstreams
 from reccli.ops.serve.catalog import Catalog
@@ -57,6 +58,7 @@ class Forwarding:
         self._tell = tell
         self._tls = client.make_tls_context(max(addresses.values()))  # an https address, if there is one
         self._lock = threading.Lock()
+        self._keys: frozenset[str] = frozenset()  # all that were forwarded, since a later request may quote one
         self.unrecorded: set[int] = set()  # the calls whose last try was not recorded
 
     def forward(self, routed: Routed, *, is_trusted: bool) -> Playback | Relay:
@@ -66,7 +68,9 @@ class Forwarding:
         outgoing = upstreams.address(routed.http, routed.upstream, self._upstreams)
         name = forwarding.DEFAULT_NAME if routed.name is None else routed.name
         path = self._folder.locate(name)
-        scrubber = policies.make_scrubber(self._settings.for_file(path)).with_credentials_of(outgoing)
+        self._keys = self._keys.union(keys.list_sent(outgoing.url, outgoing.headers))
+        scrubber = policies.make_scrubber(self._settings.for_file(path))
+        scrubber = scrubber.with_keys(self._keys).with_credentials_of(outgoing)
         call = _Call(routed, outgoing, name, path, scrubber)
         try:
             with ExitStack() as opening:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from reccli.ops.secrets.scrubber import Scrubber
+from reccli.ops.secrets.search import Policy
 from tests import servers
 from tests.serve.support import CHAT, needs_a_fork, served
 from tests.servers import Reply
@@ -38,7 +40,8 @@ IN_PIECES = sse(chat(*(TEXT[start : start + 7] for start in range(0, len(TEXT), 
 
 CLIENT = f"""
 import contextlib, glob, json, os, urllib.request, vcr
-with vcr.use_cassette("tapes/a.yaml", record_mode="none", match_on=["body"]), contextlib.suppress(Exception):
+filters = dict(filter_headers=["authorization", "cookie"], filter_query_parameters=["key"])
+with vcr.use_cassette("tapes/a.yaml", record_mode="none", match_on=["body"], **filters), contextlib.suppress(Exception):
     body, headers = json.loads(os.environ["SENT"])
     urllib.request.urlopen(urllib.request.Request({LOOPBACK!r} + os.environ["Q"], json.dumps(body).encode(), headers))
 for path in glob.glob(os.path.join(os.environ["PYTHONPATH"].split(os.pathsep)[0], "*.log")):
@@ -168,6 +171,24 @@ def test_an_exchange_whose_credential_survives_is_not_stored():
     printed = forward(Reply(completion("Six") | {"door": 40412999}))
     assert "a credential could not be taken out" in printed
     assert list(snapshot()) == ["reccli.toml"]
+
+
+def test_a_key_that_an_earlier_request_carried_is_not_stored():
+    with servers.serving() as upstream, served("tapes", "--upstream", upstream.url) as server:
+        server.ask(headers=HEADERS)
+        assert TOKEN in server.ask(prompt(f"Is {TOKEN} mine?")).text
+    assert TOKEN not in as_text("tapes/recorded.yaml")
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "is_secret"),
+    [
+        *((name, "Ty65Kq8Lm2Zt", True) for name in ("HF_TOKEN", "GH_PAT", "DB_PASS", "OPENAI_API_KEY_PROD")),
+        *(("TOKEN_ENCODING", "cl100k_base", False), ("SSH_KEY", "/a/id_ed25519", False), ("API_KEY", "my-key", False)),
+    ],
+)
+def test_which_variables_hold_a_secret(name, value, is_secret):
+    assert (Scrubber.for_run(Policy(), {name: value}).clean_text(f"It is {value}") == "It is REDACTED") == is_secret
 
 
 def test_the_current_folder_is_no_password():

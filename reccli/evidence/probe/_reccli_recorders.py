@@ -14,6 +14,7 @@ import sys
 from collections import Counter
 from contextlib import contextmanager
 from typing import Any, Callable, Iterator
+from urllib.parse import parse_qsl
 
 _probe = sys.modules["_reccli_log"]
 _log, _log_request = _probe.log, _probe.log_encrypted
@@ -100,7 +101,7 @@ def _follow_cassetter(module: Any) -> None:
             _log("played", _file(cassette), position, _current_test(), is_same)
         if not is_same and (position is not None or not cassette.can_record):
             content = json.dumps(live.body.content) if live.body.body_type == "json" else live.body.content
-            fields = (method, live.uri, flat, content, True, False)
+            fields = (method, live.uri, _credentials(uri, flat), content, True, False)
             _log_request("sent", _file(cassette), position, _current_test(), *fields)
 
     @functools.wraps(match)
@@ -182,7 +183,7 @@ def _note_load(cassette: Any, opened: list[str]) -> None:
 
 def _note_lookup(is_found: Any, cassette: Any, request: Any) -> None:
     if not is_found and cassette.write_protected:
-        _note_request(cassette, _filtered(cassette, request), None)
+        _note_request(cassette, request, _filtered(cassette, request), None)
 
 
 def _note_play(cassette: Any, request: Any, position: int) -> None:
@@ -190,13 +191,19 @@ def _note_play(cassette: Any, request: Any, position: int) -> None:
     is_same = live is None or _parsed(live.body) == _parsed(stored.body)
     _log("played", _file(cassette), position, _current_test(), is_same)
     if not is_same:
-        _note_request(cassette, live, position)
+        _note_request(cassette, request, live, position)
 
 
-def _note_request(cassette: Any, request: Any, position: int | None) -> None:
+def _credentials(url: str, headers: Any) -> dict[str, str]:
+    """Return a request's headers and parameters from before any filter, which show reccli what its keys are."""
+    fields = [*parse_qsl(url.partition("?")[2]), *headers.items()]
+    return {str(name): os.fsdecode(value) if isinstance(value, bytes) else str(value) for name, value in fields}
+
+
+def _note_request(cassette: Any, unfiltered: Any, request: Any, position: int | None) -> None:
     if not request:  # the project's filter ignores it
         return
-    headers = {str(name): str(value) for name, value in request.headers.items()}
+    headers = _credentials(unfiltered.uri, unfiltered.headers)
     body = request.body if isinstance(request.body, (bytes, str)) else None
     is_whole = body is not None or request.body is None
     by_bytes = position is None and body is not None and _compares_bytes(cassette, request)

@@ -38,7 +38,8 @@ class Scrubber:
     @classmethod
     def for_run(cls, policy: Policy, environment: Mapping[str, str]) -> "Scrubber":
         variables = {name: value for name, value in environment.items() if name != "PWD"}  # a folder, not a password
-        return cls(policy)._knowing(Search(policy, [Document(variables)], is_wary=True).known)
+        search = Search(policy, [Document(variables)], is_wary=True)
+        return cls(policy)._knowing(search.known).with_keys(keys.list_in_environment(variables))
 
     def with_keys(self, values: Iterable[str]) -> "Scrubber":
         return self._knowing({key: Kind.SECRET for key in values if not keys.is_like_a_word(key)})
