@@ -57,7 +57,7 @@ class Observed:
         """Whether the command or any pytest in it failed. A pipe or a script may hide pytest's status."""
         finishes = self.records["finish"]
         has_bad_end = any(status not in _GOOD_ENDS for (status,) in finishes)
-        has_not_started = len(self.records["launch"]) > self.sessions
+        has_not_started = not set(self.records["launch"]).issubset(self.records["start"])
         return bool(self.status) or has_bad_end or has_not_started or self.sessions > len(finishes)
 
     @property

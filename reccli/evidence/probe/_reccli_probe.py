@@ -23,7 +23,7 @@ class _Reporter:
         self.config = config
 
     def pytest_sessionstart(self) -> None:
-        _log("start")
+        _log("start", os.getpid())
         if not hasattr(self.config, "workerinput"):  # which xdist gives its workers
             _log("process", os.getpid(), os.getppid())
         for argument in self.config.args:

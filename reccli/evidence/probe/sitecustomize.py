@@ -145,7 +145,7 @@ class _RecorderFinder:
         if name == _PLUGIN:  # xdist gives its workers a `sys.path` that may lack this folder
             return _own_spec(name)
         if name == "_pytest.helpconfig" and "PYTEST_CURRENT_TEST" not in os.environ:
-            log("launch")  # pytest imports this as it begins, and may yet fail before its session does
+            log("launch", _getpid())  # pytest imports this as it begins, and may yet fail before its session does
         if name not in _RECORDERS:
             return None
         others = [finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec")]
