@@ -2,7 +2,6 @@
 
 import html
 import inspect
-from importlib import import_module
 
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
@@ -41,7 +40,7 @@ def reference():
             value = [] if getattr(parameter, "is_flag", False) else [parameter.metavar]
             default = "" if parameter.default in (None, False, "") else f" Default: {parameter.default}."
             lines.append(f"| `{' '.join(names + value)}` | {parameter.help}{default} |")
-        lines += ["", "```sh", *import_module(f"reccli.cli.commands.{name}").EXAMPLES, "```", ""]
+        lines += ["", "```sh", *app.import_command(name).EXAMPLES, "```", ""]
     return "\n".join(lines)
 
 

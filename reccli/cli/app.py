@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
-from typing import Annotated, Any
+from types import ModuleType
+from typing import Annotated, Any, NamedTuple
 
 import typer
 from typer.core import TyperCommand, TyperGroup
@@ -13,31 +14,35 @@ from reccli import __version__
 from reccli.cli import wildcards
 from reccli.cli.options import examples
 
-# Each is a module of `reccli.cli.commands` with a `command` function, its `EXAMPLES`, and perhaps a `CONTEXT`
-# and the `PANELS` that group its options in help.
+
+class Entry(NamedTuple):
+    module: str  # with a `command` function, its `EXAMPLES`, and perhaps a `CONTEXT` and the `PANELS` of its help
+    panel: str  # the heading under which `reccli --help` lists it
+
+
 COMMANDS = {
-    "show": "Inspect",
-    "ls": "Inspect",
-    "get": "Inspect",
-    "diff": "Inspect",
-    "check": "Inspect",
-    "rerun": "Try another model",
-    "serve": "Replay for any client",
-    "edit": "Edit",
-    "replace": "Edit",
-    "drop": "Edit",
-    "set": "Edit",
-    "unset": "Edit",
-    "normalize": "Edit",
-    "redact": "Edit",
-    "trace": "Mend a miss",
-    "why": "Mend a miss",
-    "adopt": "Mend a miss",
-    "prune": "Maintain",
-    "restore": "Maintain",
-    "mv": "Maintain",
-    "rekey": "Maintain",
-    "completions": "Set up",
+    "show": Entry("cli.commands.show", "Inspect"),
+    "ls": Entry("cli.commands.ls", "Inspect"),
+    "get": Entry("cli.commands.get", "Inspect"),
+    "diff": Entry("cli.commands.diff", "Inspect"),
+    "check": Entry("cli.commands.check", "Inspect"),
+    "rerun": Entry("cli.commands.rerun", "Try another model"),
+    "serve": Entry("cli.commands.serve", "Replay for any client"),
+    "edit": Entry("cli.commands.edit", "Edit"),
+    "replace": Entry("cli.commands.replace", "Edit"),
+    "drop": Entry("cli.commands.drop", "Edit"),
+    "set": Entry("cli.commands.set", "Edit"),
+    "unset": Entry("cli.commands.unset", "Edit"),
+    "normalize": Entry("cli.commands.normalize", "Edit"),
+    "redact": Entry("cli.commands.redact", "Edit"),
+    "trace": Entry("cli.commands.trace", "Mend a miss"),
+    "why": Entry("cli.commands.why", "Mend a miss"),
+    "adopt": Entry("cli.commands.adopt", "Mend a miss"),
+    "prune": Entry("cli.commands.prune", "Maintain"),
+    "restore": Entry("cli.commands.restore", "Maintain"),
+    "mv": Entry("cli.commands.mv", "Maintain"),
+    "rekey": Entry("cli.commands.rekey", "Maintain"),
+    "completions": Entry("cli.commands.completions", "Set up"),
 }
 
 _EXAMPLES = (
@@ -46,6 +51,10 @@ _EXAMPLES = (
     "reccli diff --git HEAD",
     "reccli prune --delete",
 )
+
+
+def import_command(name: str) -> ModuleType:
+    return import_module(f"reccli.{COMMANDS[name].module}")
 
 
 class _Parameters:
@@ -65,7 +74,7 @@ class _Group(_Parameters, TyperGroup): ...
 
 class _Command(_Parameters, TyperCommand):
     def format_help(self, context: Any, formatter: Any) -> None:
-        panels = getattr(import_module(f"reccli.cli.commands.{self.name}"), "PANELS", {})
+        panels = getattr(import_command(self.name or ""), "PANELS", {})
         titles = {option: title for title, options in panels.items() for option in options}
         for parameter in self.params:
             parameter.rich_help_panel = titles.get(parameter.opts[0])  # type: ignore[attr-defined]
@@ -120,13 +129,13 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
     )
     app.callback(epilog=examples(*_EXAMPLES))(_root)
     for name in _needed(arguments):
-        module = import_module(f"reccli.cli.commands.{name}")
+        module = import_command(name)
         context = getattr(module, "CONTEXT", None)
         register = app.command(
             name,
             cls=_Command,
             context_settings=context,
-            rich_help_panel=COMMANDS[name],
+            rich_help_panel=COMMANDS[name].panel,
             epilog=examples(*module.EXAMPLES),
         )
         register(module.command)

@@ -1,6 +1,5 @@
 """The `completions` command, which prints a shell's completion script."""
 
-from importlib import import_module
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from typer import Argument
@@ -32,7 +31,7 @@ def commands() -> list[Command]:
 
 
 def _command(name: str, command: Any) -> Command:
-    hints = get_type_hints(import_module(f"reccli.cli.commands.{name}").command)
+    hints = get_type_hints(app.import_command(name).command)
     flags, values = [], []
     for parameter in command.params:
         hint = hints[parameter.name]
