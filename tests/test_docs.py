@@ -11,10 +11,10 @@ import pytest
 import yaml
 
 from reccli import containers, dialects
-from reccli.files import settings
 from reccli.model import Choice
 from reccli.ops import check
 from reccli.ops.edit import reply
+from reccli.project import settings
 from reccli.recording.turns import Turn
 from tests.regenerate import GENERATED
 from tests.support import FIXTURES, ROOT, URL, commit_all, completion, needs, only, read, reccli, run, save, sse

@@ -6,13 +6,13 @@ from itertools import count
 
 from reccli.cli.run import Run, running
 from reccli.model.changes import Create, Delete, FileChange, Rename, Replace, destination
-from reccli.ops import jsonpath
 from reccli.ops.edit.planning import CheckedPlan
 from reccli.ops.edit.set_unset import JsonPathPlan
 from reccli.plurals import counted
+from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
 from reccli.render.words import one_line
-from reccli.workspace import Workspace
+from reccli.wire import jsonpath
 
 _VERBS = {
     Create: ("would copy", "copied"),

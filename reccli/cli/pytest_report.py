@@ -9,10 +9,11 @@ from reccli.errors import ReccliError, Unread
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import DRIFT
 from reccli.ops.requests.explanation import Explanation
+from reccli.project.workspace import Workspace
 from reccli.render import why as view
 from reccli.render.screen import Screen
 from reccli.render.words import safe
-from reccli.workspace import Workspace, misses, tracing
+from reccli.workspace import misses, tracing
 
 Item = TypeVar("Item")
 

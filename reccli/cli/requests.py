@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from reccli.cli import options
 from reccli.errors import ReccliError
 from reccli.ops.requests.trial import RunResult
-from reccli.workspace import Workspace, misses
+from reccli.project.workspace import Workspace
+from reccli.workspace import misses
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,19 @@ from reccli.cli.run import Run
 from reccli.errors import ReccliError
 from reccli.ops import transcript
 from reccli.plurals import counted
+from reccli.project.workspace import Workspace
 from reccli.recording import turns
 from reccli.recording.reading import Recording
 from reccli.render import curl, words
 from reccli.render import transcript as view
 from reccli.wire import json_text
-from reccli.workspace import Workspace, showing
+from reccli.workspace import showing
 
 
 def print_transcripts(run: Run, workspace: Workspace, *, full: bool, only_live: bool, traces: Sequence[str]) -> None:
-    was_opened = workspace.read_traces(traces).opened if traces else lambda _: False
+    from reccli.evidence.runs import read_traces  # slow to import, and plain `show` does without it
+
+    was_opened = read_traces(workspace, traces).opened if traces else lambda _: False
     for number, conversation in enumerate(showing.load_conversations(workspace)):
         screen = run.screen()
         if number:

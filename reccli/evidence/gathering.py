@@ -6,10 +6,10 @@ from enum import Enum, auto
 from pathlib import Path
 
 from reccli.evidence.collection import Collection
-from reccli.evidence.project import Project
 from reccli.evidence.runs import Runs
 from reccli.evidence.source.owners import PruneCandidate
-from reccli.files.settings import SettingsFinder
+from reccli.project.settings import SettingsFinder
+from reccli.project.source_tree import Project
 
 
 @dataclass(frozen=True)

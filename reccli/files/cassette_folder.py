@@ -7,11 +7,11 @@ from pathlib import Path, PureWindowsPath
 
 from reccli.containers import new_cassettes
 from reccli.errors import ReccliError, Refused
-from reccli.files import find, load, save
-from reccli.files.settings import SettingsFinder
 from reccli.model import Json
 from reccli.model.changes import fingerprint
 from reccli.model.http import HttpRequest, HttpResponse
+from reccli.project import find, load, save
+from reccli.project.settings import SettingsFinder
 from reccli.recording import reading
 from reccli.wire.patches import identical
 

@@ -9,9 +9,9 @@ from typing import TypeAlias
 
 from reccli import containers, limits
 from reccli.errors import NotARecording, ReccliError, about
-from reccli.files import find, load
-from reccli.files.git import Git
-from reccli.files.settings import SettingsFinder
+from reccli.project import find, load
+from reccli.project.git import Git
+from reccli.project.settings import SettingsFinder
 from reccli.recording import reading
 from reccli.recording.reading import Recording
 

@@ -1,8 +1,8 @@
 """Reads one request from a file: a JSON body, a raw HTTP request, or the first request of any recording."""
 
 from reccli.errors import NotARecording, ReccliError, about
-from reccli.files import load
 from reccli.model.sent import MISS, SentRequest
+from reccli.project import load
 from reccli.recording import reading
 from reccli.wire import body, encoding, packing
 

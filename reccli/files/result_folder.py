@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from reccli.errors import NotARecording, ReccliError, about
-from reccli.files import find, load, locks, outputs
+from reccli.project import find, load, locks, own_files
 from reccli.recording.reading import Recording
 
 _ANOTHER = "Give --output a new folder."
@@ -63,7 +63,7 @@ class ResultFolder:
             if path.is_file() and path.read_bytes() == data:
                 return
             path.parent.mkdir(parents=True, exist_ok=True)
-        outputs.write(str(path), data)
+        own_files.write(str(path), data)
 
 
 def name_sources(files: Sequence[str], paths: Sequence[str]) -> dict[str, str]:

@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from reccli.errors import ReccliError
 from reccli.files import file_sets
 from reccli.files.file_sets import DiskFile, FileSet, GitFile
-from reccli.files.git import ChangedFile, Git
-from reccli.files.paths import relative
+from reccli.project.git import ChangedFile, Git
+from reccli.project.paths import relative
 
 
 class RevisionDiff:

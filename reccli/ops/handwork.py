@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from reccli.ops import jsonpath
 from reccli.recording import writing
 from reccli.recording.reading import Recording
+from reccli.wire import jsonpath
 from reccli.wire.patches import strings
 
 _REDACTION = re.compile(r"(?i)redacted|filtered|scrubbed|censored|saniti[sz]ed|\*{3,}|x{3,}\b|:0{12}:")

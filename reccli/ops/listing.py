@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from reccli import patterns
 from reccli.model import Choice, Exchange, ToolCall
-from reccli.model.node_ids import NodeId
+from reccli.project.selection import is_of_test, is_part_of
 from reccli.recording.reading import Recording
 from reccli.wire import json_text
 
@@ -60,21 +60,6 @@ class Filter:
         if self.logprobs and not _has_logprobs(exchange):
             return False
         return not self.grep or any(patterns.spans(self.grep, text) for text in _texts(exchange))
-
-
-def is_of_test(wanted: str, recording: Recording) -> bool:
-    """Tell whether `--test` selects a recording: by a part of its test's id or of its path, or by a cassette's test."""
-    if is_part_of(wanted, recording.test_id or recording.file):
-        return True
-    test, cassette = NodeId.parse(wanted), recording.ownership().cassette
-    if cassette and not test.parameters:
-        cassette = replace(cassette, parameters="")
-    return cassette is not None and cassette.is_named_after(test)
-
-
-def is_part_of(part: str, *names: str | None) -> bool:
-    """Tell whether an option's text is in any of the names, in upper or lower case."""
-    return any(part.lower() in name.lower() for name in names if name)
 
 
 def _has_logprobs(exchange: Exchange) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reccli import patterns
 from reccli.model import Json, Location
-from reccli.ops import jsonpath
+from reccli.wire import jsonpath
 from reccli.wire.patches import REMOVE, Edit, Put, apply, gather, strings
 from reccli.wire.splices import splice
 

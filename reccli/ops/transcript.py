@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
+from reccli.evidence.liveness import Liveness, judge_liveness
 from reccli.model import Message
-from reccli.ops.liveness import Liveness, judge_liveness
 from reccli.recording import turns
 from reccli.recording.turns import Turn
 

@@ -15,7 +15,7 @@ from reccli.dialects.common.volatile import Noise
 from reccli.dialects.parameters import Parameters, not_text
 from reccli.model import Choice, Exchange, Failure, Json, Location, Problem, Prompt, Request, Summary
 from reccli.model.demands import Demand
-from reccli.recording import rests
+from reccli.recording import unread_fields
 from reccli.wire.frames import Frames
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
@@ -144,7 +144,9 @@ def _completion(
     if streamed and error and choices:
         problems.append(Problem("api-error", f"an error interrupts the stream, which stops after event {len(events)}"))
 
-    read_rest = partial(rests.gather_for_completion, container, stored, dialect, replies, error, streamed=streamed)
+    read_rest = partial(
+        unread_fields.gather_for_completion, container, stored, dialect, replies, error, streamed=streamed
+    )
     is_explained = error or any(problem.code == "unread-output" for problem in problems)
     if not is_explained and all(map(reply_problems.is_blank, choices)):
         problems += reply_problems.find_unread_output(read_rest().fields)
@@ -228,7 +230,7 @@ def _other(file: str, number: int, container: Container, stored: StoredExchange)
         summary=summary,
         error=error,
         problems=_capped(problems),
-        read_rest=partial(rests.gather_for_other, container, stored, summary, error, model),
+        read_rest=partial(unread_fields.gather_for_other, container, stored, summary, error, model),
     )
 
 

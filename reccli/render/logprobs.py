@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from reccli.model import Token, mean_logprob, measured, perplexity, probability
-from reccli.ops import confidence
 from reccli.plurals import counted
+from reccli.recording import token_alignment
 from reccli.render.screen import Column, Screen, Span, Spans
 from reccli.render.words import decimal, percent, quoted
 
@@ -35,7 +35,7 @@ def style(token: Token) -> str:
 
 def shaded(text: str, tokens: Sequence[Token]) -> Spans:
     spans: list[str | Span] = []
-    for stretch, position in confidence.align(text, tokens):
+    for stretch, position in token_alignment.align(text, tokens):
         if position is None:
             spans.append(stretch)
         else:
@@ -58,7 +58,7 @@ def overview(screen: Screen, tokens: Sequence[Token], suffix: str) -> None:
         Column("alternatives", least=22),
     ]
     rows: list[Spans] = []
-    for i in confidence.least_certain(tokens, _LEAST_CERTAIN):
+    for i in token_alignment.least_certain(tokens, _LEAST_CERTAIN):
         before = "".join(token.text for token in tokens[max(0, i - _CONTEXT_TOKENS) : i])
         token = tokens[i]
         rows.append(
@@ -86,7 +86,7 @@ def _statistics(screen: Screen, tokens: Sequence[Token], suffix: str) -> None:
 
 
 def _rivals(token: Token, most: int | None = None) -> str:
-    return "  ".join(f"{quoted(text)} {percent(logprob)}" for text, logprob in confidence.rivals(token)[:most])
+    return "  ".join(f"{quoted(text)} {percent(logprob)}" for text, logprob in token_alignment.rivals(token)[:most])
 
 
 def table(screen: Screen, tokens: Sequence[Token], suffix: str, *, full: bool) -> None:

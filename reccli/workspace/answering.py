@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Protocol
 
 from reccli.errors import ReccliError
 from reccli.evidence.runs.serve_log import ServeLog
-from reccli.files import load
 from reccli.files.cassette_folder import CassetteFolder
 from reccli.model.http import HttpRequest, Playback, Relay
 from reccli.ops.requests.explanation import Explanation
@@ -18,8 +17,10 @@ from reccli.ops.serve.entries import Entry
 from reccli.ops.serve.events import Handled, RequestResult
 from reccli.ops.serve.playing import Player, Turns
 from reccli.ops.serve.routing import Routed
+from reccli.project import load
+from reccli.project.workspace import Workspace
 from reccli.recording import playback
-from reccli.workspace import Workspace, policies
+from reccli.workspace import policies
 from reccli.workspace.explaining import Explaining
 
 if TYPE_CHECKING:  # replay alone needs no HTTP client

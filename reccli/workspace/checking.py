@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from reccli.errors import Damaged, ReccliError, Unread
+from reccli.evidence.runs import read_traces
 from reccli.evidence.source.quoted_values import QuotedValues
-from reccli.files import baseline
-from reccli.files.settings import SettingsFinder
 from reccli.ops import check
 from reccli.ops.check import CODES, Checks, FileReport
+from reccli.project import baseline
+from reccli.project.settings import SettingsFinder, is_listed_for_normalizing
+from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
-from reccli.workspace import Workspace, policies
+from reccli.workspace import policies
 
 
 class Inspection:
@@ -28,7 +30,7 @@ class Inspection:
         will_write: bool = False,
         hook: bool = False,
     ) -> None:
-        runs = workspace.read_traces(traces)
+        runs = read_traces(workspace, traces)
         self.baseline = baseline.Baseline(workspace.root)
         if use_baseline:
             self.baseline = baseline.load(workspace.root, will_write=will_write)
@@ -60,7 +62,7 @@ def _checks_for(
         codes=check.codes(select or CODES) - check.codes(ignore),
         policy=policies.policy_from(nearest),
         shared_folders=[nearest.absolute(folder) for folder in nearest.shared_folders],
-        normalizes_cassettes=asks_for_all_cassettes or policies.is_listed_for_normalizing(settings, path),
+        normalizes_cassettes=asks_for_all_cassettes or is_listed_for_normalizing(settings, path),
         selected=check.codes(select),
     )
 

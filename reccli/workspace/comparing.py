@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from reccli.errors import ReccliError
+from reccli.evidence.runs import read_traces
 from reccli.files import file_sets
 from reccli.files.file_sets import DiskFile, FileSet
 from reccli.ops.diff import compare, credentials, models, pairing, superseded
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.operands import DiffOperand, Rules, one_from_each
-from reccli.workspace import Workspace, policies
+from reccli.project.workspace import Workspace
+from reccli.workspace import policies
 from reccli.workspace.revisions import compare_with_git
 
 
@@ -47,7 +49,7 @@ def compare_models(
     workspace: Workspace, wanted: tuple[str, str], traces: Sequence[str], rules: Rules
 ) -> Iterator[ComparisonBatch]:
     """Yield a batch for each pair of models that the two names stand for."""
-    runs = workspace.read_traces(traces)
+    runs = read_traces(workspace, traces)
     calls = []
     for found in workspace.each(partial(models.list_calls, DiskFile, runs.opened), parallel=False):
         calls += found

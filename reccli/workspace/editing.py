@@ -5,15 +5,15 @@ from collections.abc import Collection
 from functools import partial
 
 from reccli.evidence.source import quotes
-from reccli.files import save, turn_groups
-from reccli.files.paths import relative
 from reccli.model import Choice
 from reccli.model.changes import FileChange
 from reccli.ops.edit import carry, drop
 from reccli.ops.edit.carry import Revision
+from reccli.project import save, turn_groups
+from reccli.project.paths import relative
+from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Conversation
-from reccli.workspace import Workspace
 
 
 def load_for_editing(workspace: Workspace, name: str, *, in_place: bool) -> Recording:

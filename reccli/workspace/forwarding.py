@@ -10,7 +10,6 @@ from reccli.containers import new_cassettes
 from reccli.errors import ReccliError
 from reccli.evidence.runs.serve_log import ServeLog
 from reccli.files.cassette_folder import CassetteFolder
-from reccli.files.settings import SettingsFinder
 from reccli.model.http import Cut, HttpRequest, HttpResponse, Playback, Relay
 from reccli.net import client
 from reccli.net.client import Broken, Client
@@ -20,6 +19,7 @@ from reccli.ops.serve import entries, events, forwarding, upstreams
 from reccli.ops.serve.catalog import Catalog
 from reccli.ops.serve.events import Handled, RequestResult
 from reccli.ops.serve.routing import Routed
+from reccli.project.settings import SettingsFinder
 from reccli.recording import playback
 from reccli.workspace import policies
 

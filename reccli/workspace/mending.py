@@ -13,7 +13,7 @@ from reccli.ops.requests.nearest import RecordedTurn
 from reccli.ops.requests.storing import Adoption, Storage
 from reccli.ops.requests.trial import RunResult, Tally
 from reccli.plurals import counted
-from reccli.workspace import Workspace
+from reccli.project.workspace import Workspace
 from reccli.workspace.on_trial import OnTrial
 
 _UNPLAYED = "it was taken back, as the next run did not play it; a value in it may be new on every run"

@@ -6,10 +6,8 @@ from functools import partial
 
 from reccli.errors import Damaged
 from reccli.evidence import watch
-from reccli.evidence.runs import Runs
-from reccli.files import baseline, request_file
-from reccli.files.baseline import RequestEntry
-from reccli.files.paths import relative
+from reccli.evidence.runs import Runs, read_traces
+from reccli.files import request_file
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import SentRequest
 from reccli.ops.requests import adopt, trial, why
@@ -17,8 +15,12 @@ from reccli.ops.requests.adopt import AdoptPlan, Wishes
 from reccli.ops.requests.explanation import Explanation, Remedy
 from reccli.ops.requests.nearest import RecordedTurn
 from reccli.ops.requests.trial import RunResult
+from reccli.project import baseline
+from reccli.project.baseline import RequestEntry
+from reccli.project.paths import relative
+from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
-from reccli.workspace import Workspace, policies, tracing
+from reccli.workspace import policies, tracing
 
 
 def examine_tests(
@@ -72,7 +74,7 @@ def examine_request(workspace: Workspace, file: str) -> RunResult:
     masks_for = partial(policies.masks_for_file, workspace.settings)
     distances = list(workspace.each(partial(why.distance_of_file, sent, file, masks_for)))
     explained = why.explain_among(sent, map(workspace.load, why.nearest_files(distances)), masks_for, scrubber)
-    return RunResult(workspace.read_traces(()), {}, explained, explained)
+    return RunResult(read_traces(workspace, ()), {}, explained, explained)
 
 
 def plan_adoption(result: RunResult, wishes: Wishes, *, is_trial: bool) -> AdoptPlan:

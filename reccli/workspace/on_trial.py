@@ -7,7 +7,7 @@ from reccli.model.changes import destination
 from reccli.ops.requests import storing, trial
 from reccli.ops.requests.storing import Adoption, Storage
 from reccli.plurals import counted
-from reccli.workspace import Workspace
+from reccli.project.workspace import Workspace
 
 
 class OnTrial:

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 
 from reccli.caching import cached_on_owner
-from reccli.files.settings import Settings, SettingsFinder
 from reccli.ops.masks import Masks
 from reccli.ops.secrets.scrubber import Scrubber
 from reccli.ops.secrets.search import Policy
+from reccli.project.settings import Settings, SettingsFinder
 
 
 def policy_from(settings: Settings, patterns: Sequence[re.Pattern[str]] = ()) -> Policy:
@@ -29,8 +29,3 @@ def make_scrubber(settings: Settings) -> Scrubber:
 def masks_for_file(settings: SettingsFinder, path: str) -> Masks:
     nearest = settings.for_file(path)
     return Masks(nearest.mask_patterns, nearest.mask_paths)
-
-
-def is_listed_for_normalizing(settings: SettingsFinder, path: str) -> bool:
-    nearest = settings.for_file(path)
-    return nearest.matches(path, nearest.normalize)

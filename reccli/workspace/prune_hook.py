@@ -6,9 +6,9 @@ On most commits it ends the hook, so it imports no operation.
 from reccli.evidence import gathering
 from reccli.evidence.gathering import Configured, Sources
 from reccli.evidence.source import quick_scan
-from reccli.files import find
-from reccli.files.find import Target
-from reccli.workspace import Workspace
+from reccli.project import find
+from reccli.project.find import Target
+from reccli.project.workspace import Workspace
 
 __all__ = ["Configured", "Sources", "may_have_unused"]
 

@@ -7,12 +7,13 @@ from reccli.evidence import gathering
 from reccli.evidence.gathering import Sources
 from reccli.evidence.runs import layouts
 from reccli.evidence.source import owners
-from reccli.files import delete
 from reccli.model.changes import FileChange
 from reccli.ops.prune import advice, exchanges, other_readers, vanishing_models
 from reccli.ops.prune.exchanges import Unplayed
 from reccli.ops.prune.verdicts import Verdict
-from reccli.workspace import Workspace, tracing
+from reccli.project import deletable
+from reccli.project.workspace import Workspace
+from reccli.workspace import tracing
 
 
 class Pruning:
@@ -45,7 +46,7 @@ class Pruning:
 
     def find_deletable(self, *, force: bool, quiet: bool = False) -> list[Verdict]:
         """Return the unused recordings that git can give back, or with `force` all that are inside the project."""
-        staying = delete.find_obstacles(
+        staying = deletable.find_obstacles(
             [each.candidate.path for each in self.unused], self._workspace.root, force=force
         )
         if not quiet:
@@ -78,7 +79,7 @@ class Pruning:
 
     def drop(self, unplayed: Sequence[Unplayed], *, force: bool, dry_run: bool) -> list[FileChange]:
         """Take unplayed exchanges out of their cassettes, and return the changes that were made."""
-        staying = delete.find_obstacles([each.change.path for each in unplayed], self._workspace.root, force=force)
+        staying = deletable.find_obstacles([each.change.path for each in unplayed], self._workspace.root, force=force)
         for path, why in staying.items():
             self._reporter.warn(f"{path}: not changed: {why}")
         groups = [[each.change] for each in unplayed if each.change.path not in staying]
@@ -95,8 +96,8 @@ class Pruning:
         return advice.renamed_tests(self.verdicts, self._evidence.project)
 
     def find_tracked(self, paths: Sequence[str]) -> list[str]:
-        return delete.filter_tracked(paths, self._workspace.root)
+        return deletable.filter_tracked(paths, self._workspace.root)
 
     def write_pathspecs(self, paths: Sequence[str]) -> str | None:
         """Write paths to a file for git's `--pathspec-from-file`, and return its name if that worked."""
-        return delete.write_pathspec_file(paths, self._workspace.root)
+        return deletable.write_pathspec_file(paths, self._workspace.root)

@@ -3,23 +3,24 @@
 from collections.abc import Sequence
 from functools import partial
 
+from reccli.evidence.runs import read_traces
 from reccli.evidence.source import owned_files
 from reccli.model.changes import Rename
 from reccli.model.node_ids import Move
 from reccli.ops.edit import move, rekey
-from reccli.workspace import Workspace
+from reccli.project.workspace import Workspace
 
 
 def plan_move(workspace: Workspace, renaming: Move, traces: Sequence[str], *, force: bool) -> move.MovePlan:
     """Plan the move of the files that store the test's id, and of those that belong to it by their paths."""
     by_id = list(workspace.each(partial(move.relocate, renaming)))
     by_path = owned_files.find_owned_files(renaming, workspace.project, workspace.find_files())
-    return move.plan(renaming, by_id, by_path, workspace.read_traces(traces), force=force)
+    return move.plan(renaming, by_id, by_path, read_traces(workspace, traces), force=force)
 
 
 def plan_rekey(workspace: Workspace, traces: Sequence[str], *, force: bool) -> list[Rename]:
     """Return a rename for each misnamed file, and report as a failure each one that must keep its name."""
-    runs = workspace.read_traces(traces)
+    runs = read_traces(workspace, traces)
     renames, refusals = rekey.plan(list(workspace.each(rekey.find_misnamed)), runs.is_live, force=force)
     for refusal in refusals:
         workspace.reporter.fail(refusal)

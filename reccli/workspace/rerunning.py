@@ -9,15 +9,16 @@ from reccli import signals
 from reccli.errors import ReccliError
 from reccli.files import result_folder
 from reccli.files.result_folder import ResultFolder
-from reccli.files.settings import SettingsFinder
 from reccli.model.origin import Setup
 from reccli.ops.rerun import calls, results
 from reccli.ops.rerun.answers import Answer, NoResult
 from reccli.ops.rerun.calls import Call
 from reccli.ops.rerun.progress import Row, Standing
 from reccli.ops.rerun.results import Results
+from reccli.project.settings import SettingsFinder
+from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
-from reccli.workspace import Workspace, policies
+from reccli.workspace import policies
 from reccli.workspace.asking import Asked, Asking, SendOptions
 
 

@@ -6,7 +6,8 @@ from functools import partial
 from reccli.errors import ReccliError
 from reccli.evidence.source.quoted_values import QuotedValues
 from reccli.ops import restore
-from reccli.workspace import Workspace, policies
+from reccli.project.workspace import Workspace
+from reccli.workspace import policies
 from reccli.workspace.revisions import compare_with_git
 
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from reccli.errors import ReccliError
-from reccli.files import load
-from reccli.files.find import Target
 from reccli.files.revisions import RevisionDiff
+from reccli.project import load
+from reccli.project.find import Target
+from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
-from reccli.workspace import Workspace
 
 _WHY_UNSEEN = "git does not see it, as it is ignored, in a submodule or behind a link"
 

@@ -7,22 +7,23 @@ from functools import partial
 
 from reccli.errors import ReadOnly, Unread
 from reccli.evidence.source.quoted_values import QuotedValues
-from reccli.files.settings import SettingsFinder
 from reccli.model.changes import FileChange
 from reccli.ops import check
 from reccli.ops.edit import normalize, redact
 from reccli.ops.edit.normalize import Level
 from reccli.ops.edit.planning import CheckedPlan
 from reccli.ops.secrets.search import Policy
+from reccli.project.settings import SettingsFinder, is_listed_for_normalizing
+from reccli.project.workspace import Workspace
 from reccli.recording.turns import Conversation
-from reccli.workspace import Workspace, policies
+from reccli.workspace import policies
 
 
 def plan_normalize(workspace: Workspace, level: Level, *, force: bool, hook: bool) -> Iterator[list[FileChange]]:
     """Yield the changes for each test. Without `force`, a test is left alone if code quotes a value that would go."""
     work: Callable[[Conversation], normalize.NormalizePlan] = partial(normalize.plan_conversation, level)
     if hook:
-        work = partial(normalize.plan_as_hook, level, partial(policies.is_listed_for_normalizing, workspace.settings))
+        work = partial(normalize.plan_as_hook, level, partial(is_listed_for_normalizing, workspace.settings))
     quoted = QuotedValues(workspace.project)
     left_alone = []
     for planned in workspace.each_conversation(work, excused=(ReadOnly,), apart=level.is_default):

@@ -20,7 +20,8 @@ from reccli.net.server import LOOPBACK as LOOPBACK
 from reccli.net.server import Listener
 from reccli.ops.serve import entries, environment, misses
 from reccli.ops.serve.catalog import Catalog
-from reccli.workspace import Workspace, policies
+from reccli.project.workspace import Workspace
+from reccli.workspace import policies
 from reccli.workspace.answering import Answering, Observer
 
 

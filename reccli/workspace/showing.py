@@ -6,14 +6,15 @@ from functools import partial
 from reccli.errors import ReccliError
 from reccli.evidence.source import owners
 from reccli.evidence.source.owners import PruneCandidate
-from reccli.files.settings import SettingsFinder
 from reccli.model import Exchange, Request
 from reccli.model.node_ids import NodeId
-from reccli.ops import listing
 from reccli.ops.secrets.scrubber import Scrubber
+from reccli.project import selection
+from reccli.project.settings import SettingsFinder
+from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Conversation
-from reccli.workspace import Workspace, policies
+from reccli.workspace import policies
 
 
 def find_files_of_test(workspace: Workspace, test_id: str) -> list[str]:
@@ -34,7 +35,7 @@ def find_files_of_test(workspace: Workspace, test_id: str) -> list[str]:
 
 
 def _make_candidate(wanted: str, recording: Recording) -> tuple[PruneCandidate, bool]:
-    return owners.make_candidate(recording), listing.is_of_test(wanted, recording)
+    return owners.make_candidate(recording), selection.is_of_test(wanted, recording)
 
 
 def load_conversations(workspace: Workspace) -> Iterator[Conversation]:

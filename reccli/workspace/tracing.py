@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reccli.errors import about
+from reccli.evidence import access_times
 from reccli.evidence.processes import Output
 from reccli.evidence.runs import Runs, traces, tracing
 from reccli.evidence.runs.in_process import OwnTrace as OwnTrace
 from reccli.evidence.runs.traces import Trace
-from reccli.files import access_times, find, outputs
-from reccli.workspace import Workspace, policies
+from reccli.project import find, own_files
+from reccli.project.workspace import Workspace
+from reccli.workspace import policies
 
 
 class TestRuns(NamedTuple):
@@ -22,7 +24,7 @@ class TestRuns(NamedTuple):
 
 def trace_command(workspace: Workspace, command: list[str], output: str) -> Trace:
     """Run the tests, write their trace, and return it."""
-    outputs.reserve(output, traces.FORMAT, "a trace")
+    own_files.reserve(output, traces.FORMAT, "a trace")
     trace = _record(workspace, command, Output.SHOWN, any_reader=True)
     with about(output):
         Path(output).write_bytes(traces.dump(trace))

@@ -15,7 +15,8 @@ import pytest
 
 from reccli.errors import EmptyRun
 from reccli.ops.requests.adopt import Wishes
-from reccli.workspace import Workspace, mending, misses
+from reccli.project.workspace import Workspace
+from reccli.workspace import mending, misses
 from tests.suites import (
     BY_BODY,
     LOOPBACK,

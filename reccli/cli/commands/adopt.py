@@ -11,8 +11,9 @@ from reccli.cli.requests import RequestSource
 from reccli.cli.run import Run, running
 from reccli.ops.requests.adopt import Wishes
 from reccli.ops.requests.storing import Storage
+from reccli.project.workspace import Workspace
 from reccli.render import adopt as view
-from reccli.workspace import Workspace, misses
+from reccli.workspace import misses
 from reccli.workspace.mending import Mending
 
 EXAMPLES = (

@@ -9,8 +9,8 @@ from reccli.cli.run import Run, running
 from reccli.ops import check
 from reccli.ops.check import CODES
 from reccli.plurals import counted
+from reccli.project.workspace import Workspace
 from reccli.render import check as view
-from reccli.workspace import Workspace
 from reccli.workspace.checking import Inspection
 
 EXAMPLES = (

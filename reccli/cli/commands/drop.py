@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from reccli.cli import editing, options
 from reccli.cli.run import running
-from reccli.workspace import Workspace
+from reccli.project.workspace import Workspace
 from reccli.workspace.editing import plan_drop
 
 EXAMPLES = ("reccli drop cassette.yaml --exchange 2", "reccli drop cassette.yaml -e 0 -e 3 --dry-run")

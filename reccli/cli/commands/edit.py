@@ -8,8 +8,8 @@ from reccli.cli import editing, editor, options
 from reccli.cli.run import running
 from reccli.model.changes import FileChange
 from reccli.ops.edit import carry, fault_injection, planning, reply, tool_call
+from reccli.project.workspace import Workspace
 from reccli.recording.turns import Conversation, Turn
-from reccli.workspace import Workspace
 from reccli.workspace.editing import load_for_editing, load_later_turns, plan_revision
 
 EXAMPLES = (

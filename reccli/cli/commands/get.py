@@ -9,11 +9,10 @@ from typer import Option
 from reccli.cli import options
 from reccli.cli.run import Run, running
 from reccli.model import Json
-from reccli.ops import jsonpath
+from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
 from reccli.render import words
-from reccli.wire import json_text
-from reccli.workspace import Workspace
+from reccli.wire import json_text, jsonpath
 
 EXAMPLES = (
     "reccli get '$.request.body.model' tests",

@@ -13,9 +13,9 @@ from reccli.cli.run import Run, running
 from reccli.ops import listing
 from reccli.patterns import compile_pattern
 from reccli.plurals import counted
+from reccli.project.workspace import Workspace
 from reccli.render import listing as view
 from reccli.render import words
-from reccli.workspace import Workspace
 
 EXAMPLES = (
     "reccli ls tests --model gpt-4o --logprobs",

@@ -8,7 +8,7 @@ from reccli.cli import editing, options
 from reccli.cli.run import running
 from reccli.errors import ReccliError
 from reccli.model.node_ids import Move
-from reccli.workspace import Workspace
+from reccli.project.workspace import Workspace
 from reccli.workspace.renaming import plan_move
 
 EXAMPLES = (

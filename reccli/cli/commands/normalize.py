@@ -7,7 +7,7 @@ from typer import Option
 from reccli.cli import editing, options
 from reccli.cli.run import running
 from reccli.ops.edit.normalize import Level
-from reccli.workspace import Workspace
+from reccli.project.workspace import Workspace
 from reccli.workspace.scrubbing import plan_normalize
 
 EXAMPLES = ("reccli normalize", "reccli normalize --check tests", "reccli normalize --all --tool-ids tests")

@@ -7,7 +7,7 @@ from typer import Option
 from reccli.cli import options
 from reccli.cli.run import running
 from reccli.errors import ReccliError
-from reccli.workspace import Workspace
+from reccli.project.workspace import Workspace
 from reccli.workspace.prune_hook import Configured, Sources, may_have_unused
 
 EXAMPLES = (

@@ -7,7 +7,7 @@ from typer import Option
 from reccli.cli import editing, options
 from reccli.cli.run import running
 from reccli.patterns import compile_pattern
-from reccli.workspace import Workspace
+from reccli.project.workspace import Workspace
 from reccli.workspace.scrubbing import plan_redact
 
 EXAMPLES = ("reccli redact", "reccli redact --pattern 'my-team\\.openai\\.azure\\.com' tests", "reccli redact --check")

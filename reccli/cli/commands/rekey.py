@@ -6,7 +6,7 @@ from typer import Option
 
 from reccli.cli import editing, options
 from reccli.cli.run import running
-from reccli.workspace import Workspace
+from reccli.project.workspace import Workspace
 from reccli.workspace.renaming import plan_rekey
 
 EXAMPLES = ("reccli rekey --dry-run", "reccli rekey tests/recordings && reccli normalize tests/recordings")

@@ -9,7 +9,7 @@ from reccli.cli import editing, options
 from reccli.cli.run import running
 from reccli.errors import ReadOnly, ReccliError
 from reccli.ops.edit import replace
-from reccli.workspace import Workspace
+from reccli.project.workspace import Workspace
 
 EXAMPLES = (
     "reccli replace 'Get the wether' 'Get the weather' tests",

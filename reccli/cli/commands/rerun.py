@@ -14,8 +14,8 @@ from reccli.model.origin import Setup
 from reccli.ops.rerun import calls, results
 from reccli.ops.rerun.progress import Row, Standing
 from reccli.plurals import counted
+from reccli.project.workspace import Workspace
 from reccli.render import rerun as view
-from reccli.workspace import Workspace
 from reccli.workspace.asking import SendOptions
 from reccli.workspace.rerunning import Rerunning, read_key
 

@@ -3,7 +3,7 @@
 from reccli.cli import editing, options
 from reccli.cli.run import Run, running
 from reccli.ops.restore import RestorePlan
-from reccli.workspace import Workspace
+from reccli.project.workspace import Workspace
 from reccli.workspace.restoring import keep_discarded, plan_restore
 
 EXAMPLES = ("reccli restore --dry-run", "reccli restore tests/cassettes")

@@ -13,8 +13,8 @@ from reccli.cli.run import Run, running
 from reccli.dialects import providers
 from reccli.errors import ReccliError
 from reccli.ops.serve.upstreams import read_options
+from reccli.project.workspace import Workspace
 from reccli.render import serve as view
-from reccli.workspace import Workspace
 from reccli.workspace.serving import LOOPBACK, Server, ServerOptions, Serving
 
 EXAMPLES = (

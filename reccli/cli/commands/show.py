@@ -9,10 +9,10 @@ from reccli.cli import options
 from reccli.cli.run import Run, running
 from reccli.errors import ReccliError
 from reccli.model import Exchange
+from reccli.project.workspace import Workspace
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.render import json_lines, words
-from reccli.workspace import Workspace
 
 EXAMPLES = (
     "reccli show recording.json",

@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 from reccli.cli.run import running
 from reccli.plurals import counted
-from reccli.workspace import Workspace, tracing
+from reccli.project.workspace import Workspace
+from reccli.workspace import tracing
 
 EXAMPLES = ("reccli trace -o trace.json -- pytest -n auto", "reccli prune --trace trace.json")
 CONTEXT = {"allow_interspersed_args": False}

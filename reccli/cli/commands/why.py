@@ -9,9 +9,10 @@ from reccli.cli.requests import RequestSource
 from reccli.cli.run import Run, running
 from reccli.ops.requests.trial import RunResult
 from reccli.plurals import counted
+from reccli.project.workspace import Workspace
 from reccli.render import why as view
 from reccli.render.words import one_line, shell_command
-from reccli.workspace import Workspace, misses
+from reccli.workspace import misses
 from reccli.workspace.record_command import RecordCommand
 
 EXAMPLES = (

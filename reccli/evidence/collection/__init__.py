@@ -10,8 +10,8 @@ from reccli.errors import about
 from reccli.evidence import watch
 from reccli.evidence.processes import Output
 from reccli.evidence.watch import Flaw
-from reccli.files import load
 from reccli.model.node_ids import NodeId
+from reccli.project import load
 from reccli.wire import encoding
 
 _ID = re.compile(r"^[^\s:][^:\n]*\.py::\w[^\n]*?(?=\s*$)", re.MULTILINE)

@@ -1,7 +1,7 @@
 """Evidence from test runs: which recordings the tests opened and played, and which requests they sent."""
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -10,12 +10,13 @@ from reccli.caching import cached_on_owner
 from reccli.containers.common import pytest_names
 from reccli.errors import EmptyRun
 from reccli.evidence import watch
-from reccli.evidence.project import Project
 from reccli.evidence.runs.plays import Plays, digest_replies
-from reccli.evidence.runs.traces import Trace, digest_of
+from reccli.evidence.runs.traces import Trace, digest_of, read
 from reccli.evidence.source import scopes
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import MISS, SentRequest
+from reccli.project.source_tree import Project
+from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
 
 STALE = "stale"  # in place of how a test ended, once its module has changed
@@ -216,6 +217,10 @@ class Runs:
     def name(self, path: str) -> str:
         """Return a path as traces spell it."""
         return self.project.name(os.path.realpath(path)) or ""
+
+
+def read_traces(workspace: Workspace, files: Iterable[str] | None) -> Runs:
+    return Runs({file: read(file) for file in files or ()}, workspace.project)
 
 
 @cached_on_owner

@@ -5,10 +5,10 @@ import json
 import os
 from dataclasses import dataclass, field
 
-from reccli.evidence.project import Project
 from reccli.evidence.watch import Observed
 from reccli.model import Json
 from reccli.model.sent import DRIFT, MISS, SentRequest
+from reccli.project.source_tree import Project
 from reccli.recording.reading import Recording
 from reccli.wire import body, packing
 

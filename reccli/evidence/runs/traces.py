@@ -12,12 +12,12 @@ from pathlib import Path
 from reccli.caching import cached_on_owner
 from reccli.errors import Damaged, ReccliError, about
 from reccli.evidence import watch
-from reccli.evidence.project import Project
 from reccli.evidence.runs.plays import Plays
-from reccli.files import load
 from reccli.model import Json
 from reccli.model.sent import SentRequest
 from reccli.plurals import counted
+from reccli.project import load
+from reccli.project.source_tree import Project
 from reccli.wire import json_text
 from reccli.wire.patches import lookup
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from reccli.errors import ReccliError
-from reccli.evidence import watch
+from reccli.evidence import access_times, watch
 from reccli.evidence.processes import Output
-from reccli.evidence.project import Project
 from reccli.evidence.runs import plays
 from reccli.evidence.runs.traces import Module, Trace, digest, digest_of
 from reccli.evidence.watch import Observed
-from reccli.files import access_times, find, load, roots
+from reccli.project import find, load, roots
+from reccli.project.source_tree import Project
 from reccli.recording.reading import Recording
 
 

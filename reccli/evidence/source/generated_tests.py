@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from reccli.caching import cached_on_owner
-from reccli.evidence.project import Project
 from reccli.evidence.source import scopes
+from reccli.project.source_tree import Project
 
 _NAMESPACE_FUNCTIONS = ("globals", "locals", "vars", "exec", "eval", "setattr")
 _NAMESPACE_ATTRIBUTES = ("__dict__", "_getframe", "f_globals", "f_locals", "currentframe", "getmodule")

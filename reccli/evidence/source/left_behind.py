@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from reccli.containers.common import pytest_names
-from reccli.evidence.project import Project, is_test_module
 from reccli.evidence.source import presence, project_text, scopes
 from reccli.model.node_ids import Move, NodeId
+from reccli.project.source_tree import Project, is_test_module
 
 _BETWEEN_WORDS = re.compile(r"\W+|__")
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from reccli.caching import cached_on_owner
 from reccli.containers.common.pytest_names import FOLDER, Cassette
-from reccli.evidence.project import Project, is_test_module
 from reccli.evidence.source import presence, scopes
+from reccli.project.source_tree import Project, is_test_module
 
 _FOLDER_SETTINGS = frozenset(("vcr_cassette_dir", "cassette_library_dir"))
 _NAME_SETTINGS = frozenset(

@@ -8,11 +8,11 @@ from pathlib import Path, PurePosixPath
 
 from reccli.containers.common import pytest_names
 from reccli.containers.common.pytest_names import FOLDER
-from reccli.evidence.project import Project
 from reccli.evidence.source import left_behind, presence, quotes, scopes
 from reccli.evidence.source.quotes import Quote
 from reccli.model.changes import Rename, fingerprint
 from reccli.model.node_ids import Move, NodeId
+from reccli.project.source_tree import Project
 
 _SHORTENED = re.compile(r"\.\.\.[0-9a-f]{32}\.")  # pytest-recording cuts a long name, and adds the whole one's MD5
 

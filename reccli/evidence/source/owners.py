@@ -10,11 +10,11 @@ from reccli.containers.common import pytest_names
 from reccli.containers.common.pytest_names import Cassette
 from reccli.containers.protocol import Ownership, StoredExchange
 from reccli.dialects.common import prompts
-from reccli.evidence.project import Project, is_test_module
 from reccli.evidence.source import overrides, presence
 from reccli.evidence.source.presence import Presence, State
 from reccli.model.changes import fingerprint
 from reccli.model.node_ids import NodeId
+from reccli.project.source_tree import Project, is_test_module
 from reccli.recording.reading import Recording
 
 

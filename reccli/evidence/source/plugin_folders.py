@@ -4,9 +4,9 @@ from pathlib import Path
 
 from reccli.caching import cached_on_owner
 from reccli.containers.common import pytest_names
-from reccli.evidence.project import Project, is_test_module
 from reccli.evidence.source import owners, presence, scopes
 from reccli.evidence.source.owners import Owner
+from reccli.project.source_tree import Project, is_test_module
 
 
 def is_plugins_folder(owner: Owner, project: Project) -> bool:

@@ -8,9 +8,9 @@ from enum import IntEnum
 from pathlib import Path
 
 from reccli.caching import cached_on_owner
-from reccli.evidence.project import Project
 from reccli.evidence.source import generated_tests, scopes
 from reccli.evidence.source.scopes import Definition, Scope
+from reccli.project.source_tree import Project
 
 _HARMLESS_BASES = re.compile(r"object|(?:unittest\.)?(?:IsolatedAsyncio)?TestCase")
 _PYTESTS_OWN = ("pytest.", "mark.")

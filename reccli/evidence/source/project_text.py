@@ -10,8 +10,8 @@ from pathlib import Path
 
 from reccli import containers
 from reccli.errors import ReccliError
-from reccli.evidence.project import Project
-from reccli.files import load
+from reccli.project import load
+from reccli.project.source_tree import Project
 
 # An untracked file of these kinds is more likely a tool's output, such as a report that lists every test.
 _OUTPUT_SUFFIXES = ("", ".json", ".jsonl", ".txt", ".log", ".out", ".xml", ".html", ".md", ".csv", ".trace")

@@ -13,11 +13,11 @@ from reccli.caching import cached_on_owner
 from reccli.containers.common import pytest_names
 from reccli.containers.protocol import Ownership
 from reccli.errors import ReccliError, Unread
-from reccli.evidence.project import Project
 from reccli.evidence.source import overrides, owners
 from reccli.evidence.source.owners import PruneCandidate
-from reccli.files import load
-from reccli.files.find import Target
+from reccli.project import load
+from reccli.project.find import Target
+from reccli.project.source_tree import Project
 from reccli.wire import packing
 
 SUFFIXES = (".json", ".yaml", ".toml", ".gz")  # of the recorders that tie a file to a test

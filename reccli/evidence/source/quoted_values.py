@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from reccli.evidence.project import Project
 from reccli.evidence.source import project_text
+from reccli.project.source_tree import Project
 
 _VALUE = re.compile(r"[\w-]{5,}", re.ASCII)
 _VALUE_SEPARATORS = re.sub(rb"[^\w-]", b" ", bytes(range(256)))

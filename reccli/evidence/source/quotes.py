@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reccli.containers.common.pytest_names import FOLDER, Cassette
-from reccli.evidence.project import Project
 from reccli.evidence.source import project_text, scopes
 from reccli.model.node_ids import NodeId
+from reccli.project.source_tree import Project
 
 _SEPARATORS = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
 _COMMENT = re.compile(r"^[ \t]*(?:#|//|/?\* |-- ).*", re.MULTILINE)

@@ -8,9 +8,9 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from reccli.caching import cached_on_owner
-from reccli.evidence.project import Project, is_test_module
 from reccli.evidence.source import scopes
 from reccli.evidence.source.owners import Owner
+from reccli.project.source_tree import Project, is_test_module
 
 Names = tuple[str, ...]
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from reccli.evidence.liveness import Liveness
 from reccli.model import Exchange, Json
 from reccli.model.origin import Origin
 from reccli.ops.diff import prompt_meaning
 from reccli.ops.diff.operands import FileVersion
 from reccli.ops.diff.prompt_meaning import Links
-from reccli.ops.liveness import Liveness
 from reccli.wire import json_text
 
 

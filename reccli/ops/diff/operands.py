@@ -8,11 +8,11 @@ from typing import Protocol
 from reccli import dialects
 from reccli.containers.protocol import StoredExchange
 from reccli.model import Exchange, Json
-from reccli.ops import jsonpath
 from reccli.ops.masks import Masks
 from reccli.recording import in_memory
 from reccli.recording.exchanges import interpret
 from reccli.recording.reading import Recording
+from reccli.wire import jsonpath
 from reccli.wire.nodes import Node
 from reccli.wire.patches import REMOVE, Patch, gather, identical, lookup
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from reccli.errors import NotARecording, ReccliError, Unread
+from reccli.evidence.liveness import judge_liveness
 from reccli.ops.diff.compare import Comparison, compare
 from reccli.ops.diff.matching import Matching, Ref, Stage, match, ref
 from reccli.ops.diff.operands import DiffOperand, FileVersion, Rules, operand
-from reccli.ops.liveness import judge_liveness
 from reccli.recording.reading import Recording
 
 _WITHIN_A_FILE = (

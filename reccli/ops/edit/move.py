@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from reccli.containers.protocol import NameState, Relocation, Renewal
 from reccli.errors import Refused
-from reccli.evidence.project import Project
 from reccli.evidence.runs import Runs
 from reccli.evidence.source import quotes
 from reccli.evidence.source.owned_files import OwnedFiles
@@ -15,6 +14,7 @@ from reccli.model.changes import Create, FileChange, Rename, Replace, destinatio
 from reccli.model.node_ids import Move, NodeId
 from reccli.ops.edit import everywhere
 from reccli.ops.edit.split_text import dropped_note
+from reccli.project.source_tree import Project
 from reccli.recording import writing
 from reccli.recording.reading import Recording
 from reccli.wire.patches import Edit, Put, gather, strings

@@ -9,7 +9,6 @@ from reccli.dialects.common import vocabulary
 from reccli.dialects.common.streamed_text import Field
 from reccli.errors import Refused
 from reccli.model import Location
-from reccli.ops import jsonpath
 from reccli.ops.edit import citations, keys, planning, split_text, token_ids
 from reccli.ops.edit.planning import CheckedPlan
 from reccli.ops.edit.split_text import Rewriter, dropped_note
@@ -19,7 +18,7 @@ from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.recording.texts import StoredText
 from reccli.recording.turns import Conversation
-from reccli.wire import json_text
+from reccli.wire import json_text, jsonpath
 from reccli.wire.patches import Put, gather
 from reccli.wire.splices import Splice, differences, splice
 

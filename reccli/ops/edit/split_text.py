@@ -12,9 +12,8 @@ from reccli.dialects.common.builders import ChoiceBuilder, Logprobs
 from reccli.dialects.common.streamed_text import Field, StreamedText, join
 from reccli.errors import Refused
 from reccli.model import Json, Location
-from reccli.ops import confidence
 from reccli.plurals import counted
-from reccli.recording import texts
+from reccli.recording import texts, token_alignment
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.texts import StoredText
 from reccli.wire.patches import Edit, Put, children, walk
@@ -114,7 +113,7 @@ class Rewriter:
             owners += [group] * len(group.tokens)
             if group.field.event in events:
                 self._drop(group)
-        stretches = confidence.align(text, tokens)
+        stretches = token_alignment.align(text, tokens)
         spelled = sum(len(stretch) for stretch, position in stretches if position is not None)
         if spelled * 2 < len(text):  # the tokens are another text's
             return

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from reccli.errors import ReccliError
 from reccli.model.sent import MISS
-from reccli.ops import listing
 from reccli.ops.requests import causes, later_turns, remedies, storing
 from reccli.ops.requests.explanation import Explanation, Remedy
 from reccli.ops.requests.nearest import RecordedTurn
 from reccli.ops.requests.remedies import Claims
 from reccli.ops.requests.storing import Adoption, Storage
+from reccli.project import selection
 
 # Given a turn and whether its adoption would be a guess, this returns any reason to leave the turn alone.
 Veto = Callable[[RecordedTurn, bool], str | None]
@@ -37,7 +37,7 @@ def select(explained: Sequence[Explanation], wishes: Wishes) -> list[Explanation
 
     A text that is a whole cause selects only that cause, and any other text selects the causes that contain it.
     """
-    chosen = [each for each in explained if not wishes.test or listing.is_part_of(wishes.test, each.owner)]
+    chosen = [each for each in explained if not wishes.test or selection.is_part_of(wishes.test, each.owner)]
     wanted = wishes.cause.replace("`", "")
     exact = [each for each in chosen if wanted in _list_wordings(each)]
     return exact or [each for each in chosen if any(wanted in wording for wording in _list_wordings(each))]

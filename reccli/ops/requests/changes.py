@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from reccli.dialects.common.media import abridged
 from reccli.model import Location, Message, Text
-from reccli.ops import jsonpath
 from reccli.ops.diff import differences, prompt_meaning, urls_and_headers
 from reccli.ops.diff.differences import Difference
 from reccli.ops.requests.parsed_request import ParsedRequest
+from reccli.wire import jsonpath
 from reccli.wire.patches import lookup
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from reccli.evidence.liveness import Liveness, judge_liveness
 from reccli.evidence.runs import Runs
 from reccli.model.sent import MISS, SentRequest
-from reccli.ops.liveness import Liveness, judge_liveness
 from reccli.ops.masks import Masks
 from reccli.ops.requests.parsed_request import FARTHEST, ParsedRequest, RequestReader
 from reccli.recording.reading import Recording

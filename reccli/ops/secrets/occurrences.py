@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from reccli.dialects.common import vocabulary
 from reccli.errors import Unread
-from reccli.ops import jsonpath
 from reccli.ops.edit import split_text
 from reccli.ops.secrets import conversation, in_text
 from reccli.ops.secrets.search import Document, Kind, Policy, Search, Span
@@ -16,6 +15,7 @@ from reccli.recording import texts
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.recording.texts import StoredText
+from reccli.wire import jsonpath
 from reccli.wire.patches import distinct_keys, walk
 from reccli.wire.splices import splice
 

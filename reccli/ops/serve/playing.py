@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from reccli.evidence.liveness import judge_liveness
 from reccli.model import Json
 from reccli.model.http import Playback
 from reccli.ops.diff import meaning
-from reccli.ops.liveness import judge_liveness
 from reccli.ops.serve.entries import Entry
 from reccli.recording import playback
 from reccli.recording.reading import Recording

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Prefix
 
 from reccli.dialects.common import media
 from reccli.model import Json
-from reccli.ops import jsonpath, listing
+from reccli.ops import listing
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.operands import DiffOperand
@@ -19,7 +19,7 @@ from reccli.ops.diff.topics import is_minor, topic
 from reccli.plurals import counted
 from reccli.render import words
 from reccli.render.words import decimal, percent, quoted
-from reccli.wire import json_text
+from reccli.wire import json_text, jsonpath
 
 _STATUSES = ("changed", "added", "removed", "ambiguous")
 _MOST_MINOR = 4

@@ -4,7 +4,7 @@ import html
 from collections.abc import Iterable, Sequence
 
 from reccli.model import Token, measured
-from reccli.ops import confidence
+from reccli.recording import token_alignment
 from reccli.render import logprobs, words
 from reccli.render.words import decimal, percent, quoted
 
@@ -39,7 +39,7 @@ def shaded(text: str, tokens: Sequence[Token], parting: int | None = None) -> st
     If there is no text, as in a tool call, the tokens themselves are shown.
     """
     spans = []
-    for stretch, position in confidence.align(text or "".join(token.text for token in tokens), tokens):
+    for stretch, position in token_alignment.align(text or "".join(token.text for token in tokens), tokens):
         if position is None:
             spans.append(escape(stretch))
         else:
@@ -49,7 +49,7 @@ def shaded(text: str, tokens: Sequence[Token], parting: int | None = None) -> st
 
 def _token(text: str, token: Token, position: int, is_parting: bool) -> str:
     lines = [f"token {position + 1} · logprob {decimal(token.logprob, 4)}"]
-    for rival, logprob in [(token.text, token.logprob), *confidence.rivals(token)]:
+    for rival, logprob in [(token.text, token.logprob), *token_alignment.rivals(token)]:
         lines.append(f"{percent(logprob):>6}  {quoted(rival)}")
     tip = escape("\n".join(lines)).replace("\n", "&#10;")
     classes = f"token p{logprobs.band(token) or 0}"

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from reccli.containers.protocol import TurnGroup
 from reccli.errors import Damaged, ReccliError
-from reccli.files import find, load
+from reccli.project import find, load
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Conversation
 

@@ -12,12 +12,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reccli.errors import Damaged, ReccliError, about
-from reccli.files import outputs, paths, roots
-from reccli.files.settings import SettingsFinder
 from reccli.model import Json
 from reccli.model.changes import Create, FileChange, Rename
 from reccli.model.findings import Finding
 from reccli.model.sent import DRIFT, MISS
+from reccli.project import own_files, paths, roots
+from reccli.project.settings import SettingsFinder
 from reccli.wire import encoding, json_text
 from reccli.wire.patches import lookup
 
@@ -82,7 +82,7 @@ class Baseline:
         listed = ",\n".join(sorted(lines))
         version = VERSION if self.requests else 1
         text = f'{{"format": "{FORMAT}", "version": {version}, "findings": [\n{listed}\n]}}\n'
-        outputs.write(self.path, text.encode())
+        own_files.write(self.path, text.encode())
 
     def name(self, path: str) -> str:
         return paths.relative(path, str(self.root)).replace(os.sep, "/")

@@ -13,8 +13,8 @@ import pytest
 
 from reccli import signals
 from reccli.errors import Refused
-from reccli.files import save as saving
 from reccli.model.changes import Replace, fingerprint
+from reccli.project import save as saving
 from tests.support import (
     CAPITAL,
     chat,

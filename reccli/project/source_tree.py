@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from reccli.caching import cached_on_owner
-from reccli.files import find, paths, roots
-from reccli.files.git import Git, GitError
+from reccli.project import find, paths, roots
+from reccli.project.git import Git, GitError
 
 _OFF_THE_DISK = "S"  # git's mark for a file outside a sparse checkout
 

@@ -10,10 +10,10 @@ from functools import cached_property
 
 from reccli.caching import cached_on_owner
 from reccli.errors import ReccliError, about
-from reccli.files import globs
-from reccli.files.paths import relative
 from reccli.model import Json
 from reccli.patterns import compile_pattern
+from reccli.project import globs
+from reccli.project.paths import relative
 
 
 @dataclass(frozen=True)
@@ -173,3 +173,8 @@ def _checked(key: str, value: Json) -> Json:
     if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise ReccliError(f"the setting `{key}` must be a list of strings")
     return tuple(value)
+
+
+def is_listed_for_normalizing(settings: SettingsFinder, path: str) -> bool:
+    nearest = settings.for_file(path)
+    return nearest.matches(path, nearest.normalize)

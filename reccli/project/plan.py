@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from reccli.errors import ReccliError, Refused, os_cause
-from reccli.files import save
 from reccli.model.changes import Delete, FileChange, Rename, Replace, destination
+from reccli.project import save
 
 _SPOOL_IN_MEMORY = 1 << 22
 

@@ -15,8 +15,8 @@ from typing import BinaryIO, TypeVar
 from reccli import containers, limits
 from reccli.containers.protocol import Ownership
 from reccli.errors import NotARecording, OverLimit, ReccliError, about
-from reccli.files import workers
-from reccli.files.find import STDIN, Target
+from reccli.project import workers
+from reccli.project.find import STDIN, Target
 from reccli.recording import diagnosis, reading
 from reccli.recording.reading import Recording
 

@@ -7,7 +7,7 @@ from itertools import chain
 
 from reccli import containers
 from reccli.errors import ReccliError, about
-from reccli.files.settings import SettingsFinder
+from reccli.project.settings import SettingsFinder
 
 STDIN = "-"
 TEMPORARY_SUFFIX = ".reccli-tmp"

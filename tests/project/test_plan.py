@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from reccli.files import delete, plan
 from reccli.model.changes import Create, Delete, Rename, Replace, fingerprint
+from reccli.project import deletable, plan
 from tests.support import save, snapshot
 
 OLD = fingerprint(b"old")
@@ -39,5 +39,5 @@ def test_a_new_file_never_overwrites():
 def test_not_even_force_deletes_outside_the_project():
     save("outside", "old")
     save("project/inside", "old")
-    staying = delete.find_obstacles(["outside", "project/inside"], Path(os.path.realpath("project")), force=True)
+    staying = deletable.find_obstacles(["outside", "project/inside"], Path(os.path.realpath("project")), force=True)
     assert list(staying) == ["outside"]

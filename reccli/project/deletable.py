@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from reccli.files.git import Git, GitError
+from reccli.project.git import Git, GitError
 
 _FOR_GOOD = "; --force deletes it for good"
 _ORDINARY = "H"  # git does not look for changes in tracked files that have another mark

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from reccli.files import roots
-from reccli.files.git import Git, GitError
+from reccli.project import roots
+from reccli.project.git import Git, GitError
 
 _SET_BACK_BY_NS = 10 * 10**9  # more than the coarsest step of a file system's clock
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from reccli import containers
 from reccli.caching import cached_on_owner
 from reccli.errors import ReccliError
-from reccli.files import find, load
-from reccli.files.find import Target
-from reccli.files.settings import SettingsFinder
+from reccli.project import find, load
+from reccli.project.find import Target
+from reccli.project.settings import SettingsFinder
 from reccli.recording import reading
 
 

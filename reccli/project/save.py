@@ -13,9 +13,9 @@ from pathlib import Path
 
 from reccli import signals
 from reccli.errors import Refused, about, os_cause
-from reccli.files import locks, outputs
-from reccli.files.find import STDIN, TEMPORARY_SUFFIX
 from reccli.model.changes import Create, Delete, FileChange, Rename, Replace, content_of, destination, fingerprint
+from reccli.project import locks, own_files
+from reccli.project.find import STDIN, TEMPORARY_SUFFIX
 
 _LONGEST_NAME = 255
 
@@ -67,7 +67,7 @@ def update(path: str, change: Callable[[bytes], bytes]) -> None:
         os.makedirs(folder, exist_ok=True)
         cleanup.enter_context(locks.locked(folder))
         if not os.path.exists(path):
-            outputs.write(path, change(b""))
+            own_files.write(path, change(b""))
             return
         old = Path(path).read_bytes()
         replacement = Replace(path, fingerprint(old), change(old))

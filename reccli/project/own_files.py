@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from reccli.errors import ReccliError, about
-from reccli.files.find import TEMPORARY_SUFFIX
+from reccli.project.find import TEMPORARY_SUFFIX
 
 _HEAD_BYTES = 100
 
