@@ -14,9 +14,10 @@ import pytest
 import yaml
 
 from reccli.containers.llama_stack import keys
-from reccli.ops.edit import carry, reply
+from reccli.ops.edit import reply
 from reccli.recording import reading
 from reccli.recording.turns import Conversation, Turn
+from reccli.rewrite import later_requests
 from tests import forking
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -251,4 +252,4 @@ def snapshot(folder="."):
 def with_text(recording, located, position, text):
     """The changes that `edit --text` plans."""
     revision = reply.with_text(Turn(recording, located), position, text)
-    return carry.plan_revision(revision, Conversation.from_recording(recording)).changes
+    return later_requests.plan_revision(revision, Conversation.from_recording(recording)).changes

@@ -6,12 +6,12 @@ from itertools import count
 
 from reccli.cli.run import Run, running
 from reccli.model.changes import Create, Delete, FileChange, Rename, Replace, destination
-from reccli.ops.edit.planning import CheckedPlan
 from reccli.ops.edit.set_unset import JsonPathPlan
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
 from reccli.render.words import one_line
+from reccli.rewrite.planning import CheckedPlan
 from reccli.wire import jsonpath
 
 _VERBS = {

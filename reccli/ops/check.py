@@ -13,12 +13,13 @@ from reccli import containers
 from reccli.containers.protocol import NameState
 from reccli.errors import Damaged, ReccliError, Unread
 from reccli.model.findings import Finding
-from reccli.ops.edit import normalize, planning, redact
+from reccli.ops.edit import normalize, redact
 from reccli.ops.secrets import occurrences
 from reccli.ops.secrets.occurrences import Occurrence
 from reccli.ops.secrets.search import Kind, Policy
 from reccli.recording import replay
 from reccli.recording.reading import Recording
+from reccli.rewrite import planning
 
 # These are only warnings until the user selects them, so that an upgrade fails nobody's build.
 _WARNING_CODES = ("unauthorized", "bad-arguments")

@@ -7,13 +7,13 @@ from functools import partial
 from reccli.evidence.source import quotes
 from reccli.model import Choice
 from reccli.model.changes import FileChange
-from reccli.ops.edit import carry, drop
-from reccli.ops.edit.carry import Revision
 from reccli.project import save, turn_groups
 from reccli.project.paths import relative
 from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Conversation
+from reccli.rewrite import drop, later_requests
+from reccli.rewrite.later_requests import Revision
 
 
 def load_for_editing(workspace: Workspace, name: str, *, in_place: bool) -> Recording:
@@ -27,13 +27,13 @@ def load_for_editing(workspace: Workspace, name: str, *, in_place: bool) -> Reco
 
 def load_later_turns(recording: Recording, reply: Choice) -> Conversation:
     """Return the recording together with those other files of its test that may quote the reply."""
-    return turn_groups.load_around(recording, partial(carry.may_quote, reply))
+    return turn_groups.load_around(recording, partial(later_requests.may_quote, reply))
 
 
 def plan_revision(
     workspace: Workspace, revision: Revision, conversation: Conversation, output: str | None
 ) -> list[FileChange]:
-    planned = carry.plan_revision(revision, conversation, output)
+    planned = later_requests.plan_revision(revision, conversation, output)
     for warning in planned.warnings:
         workspace.reporter.warn(warning)
     return planned.changes

@@ -7,8 +7,9 @@ from reccli.evidence.runs import read_traces
 from reccli.evidence.source import owned_files
 from reccli.model.changes import Rename
 from reccli.model.node_ids import Move
-from reccli.ops.edit import move, rekey
+from reccli.ops.edit import rekey
 from reccli.project.workspace import Workspace
+from reccli.rewrite import move
 
 
 def plan_move(workspace: Workspace, renaming: Move, traces: Sequence[str], *, force: bool) -> move.MovePlan:

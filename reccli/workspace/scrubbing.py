@@ -11,11 +11,11 @@ from reccli.model.changes import FileChange
 from reccli.ops import check
 from reccli.ops.edit import normalize, redact
 from reccli.ops.edit.normalize import Level
-from reccli.ops.edit.planning import CheckedPlan
 from reccli.ops.secrets.search import Policy
 from reccli.project.settings import SettingsFinder, is_listed_for_normalizing
 from reccli.project.workspace import Workspace
 from reccli.recording.turns import Conversation
+from reccli.rewrite.planning import CheckedPlan
 from reccli.workspace import policies
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from reccli.evidence.gathering import Sources
 from reccli.ops.diff.operands import Rules
-from reccli.ops.edit import replace
 from reccli.project.workspace import Workspace
+from reccli.rewrite import replace
 from reccli.workspace import comparing, scrubbing
 from reccli.workspace.pruning import Pruning
 from tests.support import CASSETTE, Listener, commit_all, completion, only, save

@@ -7,9 +7,10 @@ from typer import Argument, Option
 from reccli.cli import editing, editor, options
 from reccli.cli.run import running
 from reccli.model.changes import FileChange
-from reccli.ops.edit import carry, fault_injection, planning, reply, tool_call
+from reccli.ops.edit import fault_injection, reply, tool_call
 from reccli.project.workspace import Workspace
 from reccli.recording.turns import Conversation, Turn
+from reccli.rewrite import later_requests, planning
 from reccli.workspace.editing import load_for_editing, load_later_turns, plan_revision
 
 EXAMPLES = (
@@ -73,7 +74,7 @@ def command(
         old_reply = located.exchange.choices[position]
         conversation = Conversation.from_recording(recording) if output else load_later_turns(recording, old_reply)
 
-        def save_revision(revision: carry.Revision) -> None:
+        def save_revision(revision: later_requests.Revision) -> None:
             save(plan_revision(workspace, revision, conversation, output))
 
         if is_a_call:

@@ -8,8 +8,8 @@ from typer import Argument
 from reccli.cli import editing, options
 from reccli.cli.run import running
 from reccli.errors import ReadOnly, ReccliError
-from reccli.ops.edit import replace
 from reccli.project.workspace import Workspace
+from reccli.rewrite import replace
 
 EXAMPLES = (
     "reccli replace 'Get the wether' 'Get the weather' tests",

@@ -10,13 +10,14 @@ from reccli.dialects.common.volatile import Noise
 from reccli.errors import Refused
 from reccli.model import Json, Location
 from reccli.model.changes import FileChange
-from reccli.ops.edit import planning, stable_values, tool_ids
+from reccli.ops.edit import stable_values, tool_ids
 from reccli.ops.edit.stable_values import Ids
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.ids import repeated_in_requests, words_in_requests
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Conversation
+from reccli.rewrite import planning
 from reccli.wire.patches import Edit, Patch, Put, apply, gather, identical, lookup
 
 _BY_DEFAULT = (Noise.ID, Noise.TIME, Noise.DURATION)

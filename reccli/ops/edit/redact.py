@@ -6,9 +6,6 @@ from functools import cached_property
 
 from reccli.errors import ReccliError, Refused, Unread
 from reccli.model import Json, Location
-from reccli.ops.edit import citations, everywhere, keys, planning, token_ids
-from reccli.ops.edit.planning import CheckedPlan
-from reccli.ops.edit.split_text import dropped_note
 from reccli.ops.secrets import occurrences
 from reccli.ops.secrets.occurrences import Occurrence
 from reccli.ops.secrets.search import Kind, Policy, Search, Span
@@ -16,6 +13,9 @@ from reccli.ops.secrets.shapes import PLACEHOLDER
 from reccli.recording import texts, writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
+from reccli.rewrite import citations, everywhere, planning, rename_keys, token_ids
+from reccli.rewrite.planning import CheckedPlan
+from reccli.rewrite.split_text import dropped_note
 from reccli.wire import json_text
 from reccli.wire.patches import Edit, Put, identical, lookup
 from reccli.wire.splices import Splice, splice
@@ -52,7 +52,7 @@ class Redaction:
         with_ids = citations.follow(self._recording, writing.rewrite(self._recording, replacement.patches))
         rewritten = token_ids.drop_stale(self._recording, with_ids)
         self.notes = [*dropped_note(replacement.dropped_tokens), *token_ids.note(with_ids, rewritten)]
-        return _mask_outside(self._search, keys.rename(rewritten, self._find_new_keys(rewritten)))
+        return _mask_outside(self._search, rename_keys.rename(rewritten, self._find_new_keys(rewritten)))
 
     def _in_joined_text(self, text: str) -> list[Splice]:
         return self._splices(text, self._search.find(text, in_conversation=True), ())

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from reccli.containers.protocol import NameState, Naming
 from reccli.errors import Refused
 from reccli.model.changes import Rename, fingerprint
-from reccli.ops.edit import planning
 from reccli.recording.reading import Recording
+from reccli.rewrite import planning
 
 
 @dataclass(frozen=True)

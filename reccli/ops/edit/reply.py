@@ -2,13 +2,13 @@
 
 from reccli.errors import ReccliError, Refused, about
 from reccli.model import Exchange
-from reccli.ops.edit import citations, token_ids
-from reccli.ops.edit.carry import Revision
-from reccli.ops.edit.split_text import Rewriter, dropped_note
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Turn
+from reccli.rewrite import citations, token_ids
+from reccli.rewrite.later_requests import Revision
+from reccli.rewrite.split_text import Rewriter, dropped_note
 from reccli.wire.patches import gather
 from reccli.wire.splices import differences
 

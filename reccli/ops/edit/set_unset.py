@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from reccli.model import Json
 from reccli.model.changes import FileChange
-from reccli.ops.edit import planning
 from reccli.plurals import counted
 from reccli.recording import replay, writing
 from reccli.recording.reading import Recording
+from reccli.rewrite import planning
 from reccli.wire import json_text, jsonpath
 from reccli.wire.patches import REMOVE, Edit, Put, gather, lookup
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from reccli.dialects.common.builders import CallBuilder, ChoiceBuilder
 from reccli.errors import ReccliError, Refused, about
 from reccli.model import Location
-from reccli.ops.edit.carry import Revision
-from reccli.ops.edit.split_text import Rewriter, dropped_note
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.turns import Turn
+from reccli.rewrite.later_requests import Revision
+from reccli.rewrite.split_text import Rewriter, dropped_note
 from reccli.wire import json_text
 from reccli.wire.patches import Put, gather, lookup, walk
 from reccli.wire.splices import differences

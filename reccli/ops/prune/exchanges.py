@@ -8,11 +8,11 @@ from reccli.evidence.runs import Runs
 from reccli.evidence.source import owners
 from reccli.model.changes import FileChange
 from reccli.ops import listing
-from reccli.ops.edit import drop
 from reccli.ops.masks import Masks
 from reccli.ops.prune import other_readers, verdicts
 from reccli.ops.prune.verdicts import Proof, Verdict
 from reccli.recording.reading import Recording
+from reccli.rewrite import drop
 
 REASON = "its test passed without playing it"
 

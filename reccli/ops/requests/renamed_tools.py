@@ -7,11 +7,11 @@ from reccli.caching import cached_on_owner
 from reccli.errors import ReccliError
 from reccli.model.demands import DemandKind, OfferedTool
 from reccli.ops import schemas
-from reccli.ops.edit import replace
 from reccli.ops.requests.changes import RequestChange, compare_requests
 from reccli.ops.requests.nearest import RecordedTurn
 from reccli.ops.requests.parsed_request import ParsedRequest
 from reccli.recording.reading import Recording
+from reccli.rewrite import replace
 
 
 def find_renamed_tools(

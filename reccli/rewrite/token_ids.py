@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 
 from reccli.model import Json, Location
-from reccli.ops.edit import split_text
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
+from reccli.rewrite import split_text
 from reccli.wire.patches import Edit, Put, children, distinct_keys, gather, identical, lookup, walk
 
 _OF_THE_PROMPT = re.compile(r"(?i)(?:prompt|input)_?(?:token_?ids|tokens|ids)")

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from reccli.model import Json
-from reccli.ops.edit import split_text
-from reccli.ops.edit.split_text import Finder, Rewriter
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
+from reccli.rewrite import split_text
+from reccli.rewrite.split_text import Finder, Rewriter
 from reccli.wire.json_patch import refine
 from reccli.wire.patches import Edit, Patch, apply, gather
 

@@ -9,15 +9,15 @@ from reccli.dialects.common import vocabulary
 from reccli.dialects.common.streamed_text import Field
 from reccli.errors import Refused
 from reccli.model import Location
-from reccli.ops.edit import citations, keys, planning, split_text, token_ids
-from reccli.ops.edit.planning import CheckedPlan
-from reccli.ops.edit.split_text import Rewriter, dropped_note
-from reccli.ops.edit.wording import Wording
 from reccli.recording import texts, writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.recording.texts import StoredText
 from reccli.recording.turns import Conversation
+from reccli.rewrite import citations, planning, rename_keys, split_text, token_ids
+from reccli.rewrite.planning import CheckedPlan
+from reccli.rewrite.replaceable_text import ReplaceableText
+from reccli.rewrite.split_text import Rewriter, dropped_note
 from reccli.wire import json_text, jsonpath
 from reccli.wire.patches import Put, gather
 from reccli.wire.splices import Splice, differences, splice
@@ -108,7 +108,7 @@ def rewrite(substitution: Substitution, recording: Recording) -> tuple[Recording
     rewritten = token_ids.drop_stale(recording, with_ids)
     notes = dropped_note(sum(edit.rewriter.dropped_tokens for edit in by_position.values()))
     notes += token_ids.note(with_ids, rewritten)
-    return keys.rename(rewritten, {position: edit.new_keys for position, edit in by_position.items()}), notes
+    return rename_keys.rename(rewritten, {position: edit.new_keys for position, edit in by_position.items()}), notes
 
 
 class _ExchangeEdit:
@@ -116,7 +116,7 @@ class _ExchangeEdit:
 
     def __init__(self, substitution: Substitution, recording: Recording, exchanges: Sequence[LocatedExchange]) -> None:
         self._substitution = substitution
-        self._wording = Wording(recording.container, exchanges)
+        self._replaceable = ReplaceableText(recording.container, exchanges)
         self.rewriter = Rewriter(exchanges[0])
         self.new_keys: dict[Location, str] = {}
         pieces = self._change_streams(exchanges)
@@ -128,7 +128,7 @@ class _ExchangeEdit:
         if self._found:
             in_pieces = set(map(self.rewriter.locate_if_stored, pieces))
             self._found = [text for text in self._found if text.is_key or text.location not in in_pieces]
-        self.certain = set(filter(self._wording.is_certain, self._found))
+        self.certain = set(filter(self._replaceable.is_certain, self._found))
 
     def _change_streams(self, exchanges: Sequence[LocatedExchange]) -> list[Field]:
         """Change the texts that are stored in pieces, and return the fields that this has dealt with."""
@@ -143,7 +143,7 @@ class _ExchangeEdit:
         for location, streamed in split_text.list_unread_streams(exchanges):
             splices = find(streamed.text)
             is_one_text = split_text.is_split(streamed, splices) or _is_json(streamed.text)
-            if splices and is_one_text and not self._wording.is_spared(StoredText(location, streamed.text)):
+            if splices and is_one_text and not self._replaceable.is_spared(StoredText(location, streamed.text)):
                 self.rewriter.rewrite_unread(streamed, splices)
                 pieces += streamed.pieces
         return pieces
@@ -151,9 +151,9 @@ class _ExchangeEdit:
     def change_strings_and_keys(self, copies: Collection[str]) -> None:
         """Change all that is wording. What could be the API's own changes only if it is among the `copies`."""
         for text in self._found:
-            if self._wording.is_spared(text):
+            if self._replaceable.is_spared(text):
                 continue
-            if text not in self.certain and self._wording.is_doubtful(text) and text.text not in copies:
+            if text not in self.certain and self._replaceable.is_doubtful(text) and text.text not in copies:
                 continue
             if text.is_key:
                 self.new_keys[text.location] = self._substitution.apply(text.text)
@@ -163,9 +163,9 @@ class _ExchangeEdit:
 
 def _find_leftovers(substitution: Substitution, recording: Recording) -> Iterator[Location]:
     for exchanges in recording.located_by_position.values():
-        wording = Wording(recording.container, exchanges)
+        replaceable = ReplaceableText(recording.container, exchanges)
         for text in texts.list_all(exchanges[0].stored):
-            if not substitution.is_left_in(text.text) or wording.is_spared(text):
+            if not substitution.is_left_in(text.text) or replaceable.is_spared(text):
                 continue
-            if wording.is_certain(text) or not vocabulary.is_api_name(text.text):
+            if replaceable.is_certain(text) or not vocabulary.is_api_name(text.text):
                 yield text.location

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from reccli import dialects
 from reccli.model import Choice, Json, Location, Message, ToolCall, ToolResult
 from reccli.model.changes import FileChange
-from reccli.ops.edit import planning
 from reccli.recording import turns, writing
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Conversation, Turn
+from reccli.rewrite import planning
 from reccli.wire import json_text
 from reccli.wire.nodes import Node
 from reccli.wire.patches import Edit, Put, gather, lookup, strings

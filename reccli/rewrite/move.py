@@ -12,11 +12,11 @@ from reccli.evidence.source.owned_files import OwnedFiles
 from reccli.model import Json
 from reccli.model.changes import Create, FileChange, Rename, Replace, destination, fingerprint
 from reccli.model.node_ids import Move, NodeId
-from reccli.ops.edit import everywhere
-from reccli.ops.edit.split_text import dropped_note
 from reccli.project.source_tree import Project
 from reccli.recording import writing
 from reccli.recording.reading import Recording
+from reccli.rewrite import everywhere
+from reccli.rewrite.split_text import dropped_note
 from reccli.wire.patches import Edit, Put, gather, strings
 from reccli.wire.splices import splice
 

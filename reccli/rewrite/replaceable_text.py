@@ -8,11 +8,11 @@ from reccli.containers.protocol import Container
 from reccli.dialects import summaries
 from reccli.dialects.common import vocabulary
 from reccli.model import Location, Text, ToolCall, ToolResult
-from reccli.ops.edit import split_text
-from reccli.ops.edit.split_text import Rewriter
 from reccli.recording import texts
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.texts import StoredText
+from reccli.rewrite import split_text
+from reccli.rewrite.split_text import Rewriter
 from reccli.wire.patches import lookup
 
 _SETTINGS = ("type", "model", "encoding_format")  # keys that hold no text where an API defines them
@@ -23,7 +23,7 @@ _URL_OR_BLOB = re.compile(r"(?:\w+://|data:)\S+|[\w+/-]{64,}={0,2}", re.ASCII)
 _Place = tuple[Location, tuple[str, ...]]
 
 
-class Wording:
+class ReplaceableText:
     """Sorts the texts of one stored exchange, given all the exchanges that were read from it."""
 
     def __init__(self, container: Container, exchanges: Sequence[LocatedExchange]) -> None:
