@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from reccli.errors import ReccliError, Unread
+from reccli.evidence import traced_commands
+from reccli.evidence.runs.in_process import OwnTrace
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import DRIFT
 from reccli.ops.requests.explanation import Explanation
@@ -13,7 +15,8 @@ from reccli.project.workspace import Workspace
 from reccli.render import why as view
 from reccli.render.screen import Screen
 from reccli.render.words import safe
-from reccli.workspace import misses, tracing
+from reccli.secrets.scrubber import make_scrubber
+from reccli.workspace import misses
 
 Item = TypeVar("Item")
 
@@ -55,7 +58,7 @@ class MissReporter:
         self._messages = _Messages()
         self._failures: dict[NodeId, Any] = {}  # the report of each test that ran, if it failed
         self._for_the_summary: list[Explanation] = []
-        self._own_trace = tracing.OwnTrace()
+        self._own_trace = OwnTrace()
         if self._own_trace.pytest_plugin:
             config.pluginmanager.register(self._own_trace.pytest_plugin)
 
@@ -87,7 +90,8 @@ class MissReporter:
     def _explain(self) -> list[Explanation]:
         with contextlib.chdir(self._config.invocation_params.dir):
             workspace = Workspace(None, self._messages)
-            with tracing.trace_own_process(workspace, self._own_trace, self._command) as runs:
+            clean = make_scrubber(workspace.settings.for_current_folder()).clean_sent
+            with traced_commands.trace_own_process(workspace, clean, self._own_trace, self._command) as runs:
                 if any(trace.opened or trace.unfollowed for trace in runs.traces):
                     self._messages.warn_of_many(runs.blind_spots)
                 new = misses.examine_runs(workspace, runs, {}).new

@@ -13,13 +13,13 @@ from reccli import containers
 from reccli.containers.protocol import NameState
 from reccli.errors import Damaged, ReccliError, Unread
 from reccli.model.findings import Finding
-from reccli.ops.edit import normalize, redact
-from reccli.ops.secrets import occurrences
-from reccli.ops.secrets.occurrences import Occurrence
-from reccli.ops.secrets.search import Kind, Policy
+from reccli.ops.edit import normalize
 from reccli.recording import replay
 from reccli.recording.reading import Recording
 from reccli.rewrite import planning
+from reccli.secrets import occurrences, redaction
+from reccli.secrets.occurrences import Occurrence
+from reccli.secrets.search import Kind, Policy
 
 # These are only warnings until the user selects them, so that an upgrade fails nobody's build.
 _WARNING_CODES = ("unauthorized", "bad-arguments")
@@ -87,8 +87,8 @@ def examine(checks: Checks, recording: Recording) -> FileReport:
             message = "ids or times are not stable; run `reccli normalize`"
             found.append(Finding(recording.file, "not-normalized", message))
     if "credential" in checks.codes:
-        redaction = redact.Redaction(checks.policy, recording)
-        found += _credentials(recording.file, redaction.find(recording), partial(_advise, recording, redaction))
+        redactor = redaction.Redactor(checks.policy, recording)
+        found += _credentials(recording.file, redactor.find(recording), partial(_advise, recording, redactor))
     return FileReport(recording.file, _graded(checks, found), recording.test_id, unstable)
 
 
@@ -160,8 +160,8 @@ def _credentials(
             yield Finding(file, "credential", message, kind=reported_as.value, group=kind, marks=marks)
 
 
-def _advise(recording: Recording, redaction: redact.Redaction, found: Sequence[Occurrence]) -> str:
-    if not all(redaction.is_wanted(occurrence.kind, occurrence.value) for occurrence in found):
+def _advise(recording: Recording, redactor: redaction.Redactor, found: Sequence[Occurrence]) -> str:
+    if not all(redactor.is_wanted(occurrence.kind, occurrence.value) for occurrence in found):
         return "replay may match on it, so have the recorder filter it"
     if recording.stored.read_only:
         return _BY_HAND

@@ -13,10 +13,10 @@ from reccli.model.changes import FileChange, Replace, fingerprint
 from reccli.ops import handwork
 from reccli.ops.diff.compare import compare
 from reccli.ops.diff.operands import FileVersion, Rules, operand
-from reccli.ops.edit.redact import Redaction
-from reccli.ops.secrets.search import Policy
 from reccli.recording import ids
 from reccli.recording.reading import Recording
+from reccli.secrets.redaction import Redactor
+from reccli.secrets.search import Policy
 from reccli.wire import json_text
 from reccli.wire.splices import changed_ranges
 
@@ -187,7 +187,7 @@ def _credentials(recording: Recording, checkout: Checkout) -> set[tuple[str, str
 
     Values are left out, since a new cookie in place of an old one changes nothing.
     """
-    found = Redaction(checkout.policy_for(recording.file), recording).find(recording)
+    found = Redactor(checkout.policy_for(recording.file), recording).find(recording)
     return {(each.kind.value, each.place) for each in found}
 
 

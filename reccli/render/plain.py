@@ -8,10 +8,10 @@ from reccli.model import Choice, Exchange, Json, Location, Token, mean_logprob
 from reccli.ops.diff import prompt_meaning, urls_and_headers
 from reccli.ops.diff.meaning import meaning
 from reccli.ops.diff.prompt_meaning import Links
-from reccli.ops.secrets.hiding import HiddenSecrets
-from reccli.ops.secrets.search import Policy
 from reccli.recording.reading import Recording
 from reccli.render.words import safe
+from reccli.secrets.hiding import HiddenSecrets
+from reccli.secrets.search import Policy
 from reccli.wire.json_text import readable
 from reccli.wire.patches import identical, lookup, walk
 

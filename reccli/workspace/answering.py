@@ -20,7 +20,7 @@ from reccli.ops.serve.routing import Routed
 from reccli.project import load
 from reccli.project.workspace import Workspace
 from reccli.recording import playback
-from reccli.workspace import policies
+from reccli.secrets import scrubber
 from reccli.workspace.explaining import Explaining
 
 if TYPE_CHECKING:  # replay alone needs no HTTP client
@@ -43,7 +43,7 @@ class Answering:
         self._log = log
         self._observer = observer
         self._settings = workspace.settings
-        self._scrubber = policies.make_scrubber(workspace.settings.for_current_folder())
+        self._scrubber = scrubber.make_scrubber(workspace.settings.for_current_folder())
         recent = load.RecentFiles()
         self._player = Player(recent.load)
         self.explaining = Explaining(catalog, self._player.played, recent.load, self._scrubber, log)

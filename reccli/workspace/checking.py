@@ -13,7 +13,7 @@ from reccli.project import baseline
 from reccli.project.settings import SettingsFinder, is_listed_for_normalizing
 from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
-from reccli.workspace import policies
+from reccli.secrets.policies import policy_from
 
 
 class Inspection:
@@ -60,7 +60,7 @@ def _checks_for(
         ignore = [*ignore, *nearest.check_ignore]
     return Checks(
         codes=check.codes(select or CODES) - check.codes(ignore),
-        policy=policies.policy_from(nearest),
+        policy=policy_from(nearest),
         shared_folders=[nearest.absolute(folder) for folder in nearest.shared_folders],
         normalizes_cassettes=asks_for_all_cassettes or is_listed_for_normalizing(settings, path),
         selected=check.codes(select),

@@ -13,6 +13,7 @@ from reccli.ops.diff import compare, credentials, models, pairing, superseded
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.operands import DiffOperand, Rules, one_from_each
 from reccli.project.workspace import Workspace
+from reccli.secrets.policies import policy_for_file
 from reccli.workspace import policies
 from reccli.workspace.revisions import compare_with_git
 
@@ -33,7 +34,7 @@ def with_masks(workspace: Workspace, rules: Rules) -> Rules:
 
 def for_review(workspace: Workspace, batch: ComparisonBatch, rules: Rules) -> ComparisonBatch:
     """Return a batch in which each new credential is a change, and no secret has its value."""
-    policy_for = partial(policies.policy_for_file, workspace.settings)
+    policy_for = partial(policy_for_file, workspace.settings)
     results: Iterable[Comparison | ReccliError] = (
         credentials.for_review(each, rules, policy_for) if isinstance(each, Comparison) else each
         for each in batch.results

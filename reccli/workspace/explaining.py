@@ -10,12 +10,12 @@ from reccli.model.node_ids import NodeId
 from reccli.model.sent import MISS, SentRequest
 from reccli.ops.requests.explanation import Explanation
 from reccli.ops.requests.nearest import RecordedTurn
-from reccli.ops.secrets.scrubber import Scrubber
 from reccli.ops.serve import misses
 from reccli.ops.serve.catalog import Catalog
 from reccli.ops.serve.entries import Entry
 from reccli.ops.serve.routing import Routed
 from reccli.recording.reading import Recording
+from reccli.secrets.scrubber import Scrubber
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,14 @@ from reccli.files.cassette_folder import CassetteFolder
 from reccli.model.http import Cut, HttpRequest, HttpResponse, Playback, Relay
 from reccli.net import client
 from reccli.net.client import Broken, Client
-from reccli.ops.secrets import keys
-from reccli.ops.secrets.scrubber import Scrubber
 from reccli.ops.serve import entries, events, forwarding, upstreams
 from reccli.ops.serve.catalog import Catalog
 from reccli.ops.serve.events import Handled, RequestResult
 from reccli.ops.serve.routing import Routed
 from reccli.project.settings import SettingsFinder
 from reccli.recording import playback
+from reccli.secrets import keys
+from reccli.secrets.scrubber import Scrubber, make_scrubber
 from reccli.workspace import policies
 
 _SECONDS_OF_SILENCE = 600  # as long as the SDKs wait
@@ -69,7 +69,7 @@ class Forwarding:
         name = forwarding.DEFAULT_NAME if routed.name is None else routed.name
         path = self._folder.locate(name)
         self._keys = self._keys.union(keys.list_sent(outgoing.url, outgoing.headers))
-        scrubber = policies.make_scrubber(self._settings.for_file(path))
+        scrubber = make_scrubber(self._settings.for_file(path))
         scrubber = scrubber.with_keys(self._keys).with_credentials_of(outgoing)
         call = _Call(routed, outgoing, name, path, scrubber)
         try:

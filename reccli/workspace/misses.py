@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 from reccli.errors import Damaged
-from reccli.evidence import watch
+from reccli.evidence import traced_commands, watch
 from reccli.evidence.runs import Runs, read_traces
 from reccli.files import request_file
 from reccli.model.node_ids import NodeId
@@ -20,14 +20,16 @@ from reccli.project.baseline import RequestEntry
 from reccli.project.paths import relative
 from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
-from reccli.workspace import policies, tracing
+from reccli.secrets.scrubber import make_scrubber
+from reccli.workspace import policies
 
 
 def examine_tests(
     workspace: Workspace, commands: Sequence[str], trace_files: Sequence[str] = (), *, use_baseline: bool = True
 ) -> RunResult:
     """Run some test commands and read some traces, and explain the requests in them all."""
-    runs, failures = tracing.run_tests(workspace, commands, trace_files)
+    clean = make_scrubber(workspace.settings.for_current_folder()).clean_sent
+    runs, failures = traced_commands.run_tests(workspace, clean, commands, trace_files)
     runs.refuse_empty()
     return examine_runs(workspace, runs, failures, use_baseline=use_baseline)
 
@@ -48,7 +50,7 @@ def _explain(workspace: Workspace, runs: Runs) -> list[Explanation]:
     if tests := {sent.test_id for sent in requests if sent.key}:
         files += workspace.each(partial(_path_if_turn_of, tests | {None}), excused=(Damaged,))
     masks_for = partial(policies.masks_for_file, workspace.settings)
-    scrubber = policies.make_scrubber(workspace.settings.for_current_folder())
+    scrubber = make_scrubber(workspace.settings.for_current_folder())
     return why.explain_all(requests, map(workspace.load, files), runs, masks_for, scrubber)
 
 
@@ -69,7 +71,7 @@ def _path_if_turn_of(tests: Collection[str | None], recording: Recording) -> str
 
 def examine_request(workspace: Workspace, file: str) -> RunResult:
     """Explain the one request in a file, against every recording of the workspace."""
-    scrubber = policies.make_scrubber(workspace.settings.for_current_folder())
+    scrubber = make_scrubber(workspace.settings.for_current_folder())
     sent = scrubber.clean_sent(request_file.read(file))
     masks_for = partial(policies.masks_for_file, workspace.settings)
     distances = list(workspace.each(partial(why.distance_of_file, sent, file, masks_for)))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from reccli.errors import Damaged, ReccliError
-from reccli.evidence import gathering
+from reccli.evidence import gathering, traced_commands
 from reccli.evidence.gathering import Sources
 from reccli.evidence.runs import layouts
 from reccli.evidence.source import owners
@@ -13,7 +13,7 @@ from reccli.ops.prune.exchanges import Unplayed
 from reccli.ops.prune.verdicts import Verdict
 from reccli.project import deletable
 from reccli.project.workspace import Workspace
-from reccli.workspace import tracing
+from reccli.secrets.scrubber import make_scrubber
 
 
 class Pruning:
@@ -30,7 +30,8 @@ class Pruning:
     ) -> None:
         self._workspace = workspace
         self._reporter = workspace.reporter
-        runs = tracing.run_tests(workspace, sources.test_commands, sources.traces, any_reader=True).runs
+        clean = make_scrubber(workspace.settings.for_current_folder()).clean_sent
+        runs = traced_commands.run_tests(workspace, clean, sources.test_commands, sources.traces, any_reader=True).runs
         found = workspace.each(owners.make_candidate, excused=(Damaged,) if hook else ())
         candidates = [layouts.with_learned_owner(candidate, runs) for candidate in found]
         self._evidence = gathering.gather(workspace.project, candidates, sources, workspace.settings, runs)

@@ -18,7 +18,7 @@ from reccli.ops.rerun.results import Results
 from reccli.project.settings import SettingsFinder
 from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
-from reccli.workspace import policies
+from reccli.secrets import scrubber
 from reccli.workspace.asking import Asked, Asking, SendOptions
 
 
@@ -118,4 +118,4 @@ class Rerunning:
 
 
 def _list_calls(setup: Setup, settings: SettingsFinder, recording: Recording) -> list[Call]:
-    return calls.list_calls(setup, policies.make_scrubber(settings.for_file(recording.file)), recording)
+    return calls.list_calls(setup, scrubber.make_scrubber(settings.for_file(recording.file)), recording)

@@ -7,7 +7,7 @@ from reccli.errors import ReccliError
 from reccli.evidence.source.quoted_values import QuotedValues
 from reccli.ops import restore
 from reccli.project.workspace import Workspace
-from reccli.workspace import policies
+from reccli.secrets.policies import policy_for_file
 from reccli.workspace.revisions import compare_with_git
 
 
@@ -18,7 +18,7 @@ def plan_restore(workspace: Workspace) -> restore.RestorePlan:
         changed.old,
         changed.new,
         workspace.git.read_checked_out,
-        partial(policies.policy_for_file, workspace.settings),
+        partial(policy_for_file, workspace.settings),
         QuotedValues(workspace.project).find,
     )
     return restore.plan(checkout, workspace.paths)

@@ -9,14 +9,15 @@ from reccli.errors import ReadOnly, Unread
 from reccli.evidence.source.quoted_values import QuotedValues
 from reccli.model.changes import FileChange
 from reccli.ops import check
-from reccli.ops.edit import normalize, redact
+from reccli.ops.edit import normalize
 from reccli.ops.edit.normalize import Level
-from reccli.ops.secrets.search import Policy
 from reccli.project.settings import SettingsFinder, is_listed_for_normalizing
 from reccli.project.workspace import Workspace
 from reccli.recording.turns import Conversation
 from reccli.rewrite.planning import CheckedPlan
-from reccli.workspace import policies
+from reccli.secrets import redaction
+from reccli.secrets.policies import policy_from
+from reccli.secrets.search import Policy
 
 
 def plan_normalize(workspace: Workspace, level: Level, *, force: bool, hook: bool) -> Iterator[list[FileChange]]:
@@ -41,9 +42,9 @@ def plan_redact(workspace: Workspace, patterns: Sequence[re.Pattern[str]], *, is
     """
     policy_for = partial(_policy_for, workspace.settings, patterns, is_gate)
     unread: list[Unread] = []
-    yield from workspace.each(partial(redact.redact, policy_for), unread=unread)
+    yield from workspace.each(partial(redaction.redact, policy_for), unread=unread)
     for file in unread:
-        if refusal := redact.refusal_for(policy_for(file.file or ""), file):
+        if refusal := redaction.refusal_for(policy_for(file.file or ""), file):
             workspace.reporter.fail(refusal)
     workspace.reporter.warn_of_many([str(file) for file in unread])
 
@@ -51,4 +52,4 @@ def plan_redact(workspace: Workspace, patterns: Sequence[re.Pattern[str]], *, is
 def _policy_for(settings: SettingsFinder, patterns: Sequence[re.Pattern[str]], is_gate: bool, path: str) -> Policy:
     nearest = settings.for_file(path)
     spares_addresses = is_gate and "credential" not in check.codes(nearest.check_select)
-    return replace(policies.policy_from(nearest, patterns), spares_addresses=spares_addresses)
+    return replace(policy_from(nearest, patterns), spares_addresses=spares_addresses)

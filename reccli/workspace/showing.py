@@ -8,13 +8,13 @@ from reccli.evidence.source import owners
 from reccli.evidence.source.owners import PruneCandidate
 from reccli.model import Exchange, Request
 from reccli.model.node_ids import NodeId
-from reccli.ops.secrets.scrubber import Scrubber
 from reccli.project import selection
 from reccli.project.settings import SettingsFinder
 from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Conversation
-from reccli.workspace import policies
+from reccli.secrets.policies import policy_for_file
+from reccli.secrets.scrubber import Scrubber
 
 
 def find_files_of_test(workspace: Workspace, test_id: str) -> list[str]:
@@ -55,7 +55,7 @@ def find_resendable_requests(workspace: Workspace, number: int | None) -> Iterat
 
 
 def _resendable(settings: SettingsFinder, number: int | None, recording: Recording) -> list[Request]:
-    scrubber = Scrubber(policies.policy_for_file(settings, recording.file))
+    scrubber = Scrubber(policy_for_file(settings, recording.file))
     return [_make_resendable(scrubber, recording, located.exchange) for located in recording.pick(number)]
 
 

@@ -14,14 +14,15 @@ from reccli.evidence.source import owners
 from reccli.ops import check, listing
 from reccli.ops.diff import compare
 from reccli.ops.diff.operands import Rules, operand
-from reccli.ops.edit import normalize, redact, reply, set_unset
-from reccli.ops.secrets.search import Policy
+from reccli.ops.edit import normalize, reply, set_unset
 from reccli.recording.turns import Conversation
 from reccli.render import exchange, json_lines, plain
 from reccli.render.diff import json_lines as diff_json
 from reccli.render.diff import markdown, terminal
 from reccli.render.html import sections
 from reccli.render.screen import Screen
+from reccli.secrets import redaction
+from reccli.secrets.search import Policy
 from reccli.wire.patches import REMOVE, Put, apply, gather, walk
 from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS, WHOLE
 from tests.support import as_bytes, chat, chunk, llama_stack, read, save, sse, token, with_text
@@ -104,7 +105,7 @@ def exercise(data, original):
             lambda: (
                 normalize.plan_conversation(normalize.Level(True, True), Conversation.from_recording(recording)).changes
             ),
-            lambda: redact.redact(lambda _: Policy(patterns=[re.compile("w t")]), recording),
+            lambda: redaction.redact(lambda _: Policy(patterns=[re.compile("w t")]), recording),
             lambda: set_unset.unset_values("$.response.*.*", None, recording),
             lambda: set_unset.set_values("$.request.headers.a", "b", True, None, recording),
             lambda: with_text(recording, *reply.choose(recording, 0, 0), "High tide"),

@@ -10,10 +10,11 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from reccli.errors import ReadOnly, Refused
-from reccli.ops.edit import normalize, redact, set_unset
-from reccli.ops.secrets.search import Policy
+from reccli.ops.edit import normalize, set_unset
 from reccli.recording import writing
 from reccli.recording.turns import Conversation
+from reccli.secrets import redaction
+from reccli.secrets.search import Policy
 from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS, RECORDERS, SECRET, aws_frame
 from tests.support import (
     FIXTURES,
@@ -52,7 +53,7 @@ WRITERS = {
     "unset": lambda data: after(set_unset.unset_values("$.response.body[*].created", None, read(data)).changes, data),
     "normalize": lambda data: after(normalized(normalize.Level(everything=True), read(data)).changes, data),
     "redact": lambda data: after(
-        redact.redact(lambda _: Policy(patterns=[re.compile("tide")]), read(data)).changes, data
+        redaction.redact(lambda _: Policy(patterns=[re.compile("tide")]), read(data)).changes, data
     ),
 }
 
@@ -102,7 +103,7 @@ REPLACEMENTS = {
     ),
     "redact": (
         lambda data: after(
-            redact.redact(lambda _: Policy(patterns=[re.compile("Lowwater")]), read(data)).changes, data
+            redaction.redact(lambda _: Policy(patterns=[re.compile("Lowwater")]), read(data)).changes, data
         ),
         b"Lowwater",
         b"REDACTED",
@@ -227,7 +228,7 @@ def test_a_value_shared_through_a_yaml_alias_is_not_changed_for_one_place_alone(
     )
     with pytest.raises(Refused, match="read back differently"):
         set_unset.set_values("$[?(@.url == 'https://a.example')].headers.authorization", "x", False, None, read(data))
-    assert SECRET.encode() not in after(redact.redact(lambda _: Policy(patterns=[]), read(data)).changes, data)
+    assert SECRET.encode() not in after(redaction.redact(lambda _: Policy(patterns=[]), read(data)).changes, data)
 
 
 def test_an_edit_that_would_ruin_the_file_is_refused():

@@ -6,9 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from reccli.cli.run import running
+from reccli.evidence import traced_commands
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
-from reccli.workspace import tracing
+from reccli.secrets.scrubber import make_scrubber
 
 EXAMPLES = ("reccli trace -o trace.json -- pytest -n auto", "reccli prune --trace trace.json")
 CONTEXT = {"allow_interspersed_args": False}
@@ -22,7 +23,9 @@ def command(
 ) -> None:
     """Run tests, and note what they read and send. The exit status is the command's, or 1 if it hid a failure."""
     with running() as run:
-        trace = tracing.trace_command(Workspace(None, run), words, output)
+        workspace = Workspace(None, run)
+        clean = make_scrubber(workspace.settings.for_current_folder()).clean_sent
+        trace = traced_commands.trace_command(workspace, clean, words, output)
         run.status = trace.status
         if trace.has_failed and not trace.status:
             run.warn_of_findings(["the tests failed, although the command exited with 0"])

@@ -8,9 +8,9 @@ from reccli.ops.diff import compare, operands
 from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.differences import Difference, added
 from reccli.ops.diff.operands import DiffOperand, Rules
-from reccli.ops.secrets.hiding import HiddenSecrets
-from reccli.ops.secrets.search import Policy
 from reccli.recording.reading import Recording
+from reccli.secrets.hiding import HiddenSecrets
+from reccli.secrets.search import Policy
 
 PolicyFor = Callable[[str], Policy]  # given a file's path
 

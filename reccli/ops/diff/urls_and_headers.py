@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from reccli.model import Json
 from reccli.ops import volatile_headers
-from reccli.ops.secrets import names
+from reccli.secrets import names
 
 _USER_INFO = re.compile(r"(?<=://)[^/@]+(?=@)")
 _PARAMETER = re.compile(r"(?<=[?&])([\w-]+)=[^&#]*")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from reccli.dialects.common.volatile import Noise
 from reccli.model import Exchange, Json, Location
 from reccli.ops import volatile_headers
-from reccli.ops.secrets.shapes import PLACEHOLDER
+from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire import json_text
 from reccli.wire.patches import Edit, Put, apply, children, identical, lookup, walk
 

@@ -78,8 +78,8 @@ def find_unplayed(verdict: Verdict, recording: Recording, evidence: Evidence) ->
 def _find_wanted(recording: Recording, runs: Runs) -> set[int]:
     """Return the positions of the exchanges that drifted requests were meant for, though others were played."""
     from reccli.ops.requests import why  # slow to import, and plain `prune` does without it
-    from reccli.ops.secrets.scrubber import Scrubber
-    from reccli.ops.secrets.search import Policy
+    from reccli.secrets.scrubber import Scrubber
+    from reccli.secrets.search import Policy
 
     name = runs.name(recording.file)
     requests = [sent for sent in runs.requests if sent.file == name]

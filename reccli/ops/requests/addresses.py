@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
-from reccli.ops.secrets import names
+from reccli.secrets import names
 
 _ORIGIN = re.compile(r"(?:\w+://)?[^/?]*")  # a scrubber may have left a placeholder there
 _VERSION = re.compile(r"v\d+(?:-?(?:alpha|beta)\d*)?")

@@ -14,9 +14,9 @@ from reccli.ops.requests.changes import RequestChange, compare_requests, compare
 from reccli.ops.requests.explanation import Explanation, is_displaced
 from reccli.ops.requests.nearest import Distance, LiveRequest, RecordedTurn
 from reccli.ops.requests.parsed_request import ParsedRequest, RequestReader
-from reccli.ops.secrets.scrubber import Scrubber
-from reccli.ops.secrets.shapes import PLACEHOLDER
 from reccli.recording.reading import Recording
+from reccli.secrets.scrubber import Scrubber
+from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire.patches import identical
 
 MasksFor = Callable[[str], Masks]  # given a recording's path

@@ -9,11 +9,11 @@ from reccli.errors import ReccliError
 from reccli.model import Exchange
 from reccli.model.http import HttpRequest, HttpResponse
 from reccli.ops.rerun.calls import Question
-from reccli.ops.secrets import keys
-from reccli.ops.secrets.scrubber import CredentialSurvives, Scrubber
-from reccli.ops.secrets.shapes import PLACEHOLDER
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
+from reccli.secrets import keys
+from reccli.secrets.scrubber import CredentialSurvivesError, Scrubber
+from reccli.secrets.shapes import PLACEHOLDER
 
 _RESULTS = (400, 404, 413, 422)
 _REFUSALS = (401, 402, 403)
@@ -76,7 +76,7 @@ def store_and_read(path: str, request: HttpRequest, response: HttpResponse, scru
     response = response._replace(headers={name: response.headers[name] for name in response.headers.keys() & _KEPT})
     try:
         return scrubber.make_cassette(path, request, response)
-    except CredentialSurvives as error:
+    except CredentialSurvivesError as error:
         raise NoResult(error.cause) from None
     except ReccliError as error:
         raise NoResult(f"the reply cannot be read: {error.cause}") from None

@@ -11,10 +11,10 @@ from reccli.errors import ReccliError
 from reccli.model import Exchange, Json, Request, Usage
 from reccli.model.http import HttpRequest
 from reccli.model.origin import Origin, Setup
-from reccli.ops.secrets import names
-from reccli.ops.secrets.scrubber import Scrubber
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
+from reccli.secrets import names
+from reccli.secrets.scrubber import Scrubber
 from reccli.wire import json_text
 from reccli.wire.patches import identical
 

@@ -3,9 +3,9 @@
 from reccli.dialects import endpoints
 from reccli.model.http import HttpRequest, HttpResponse
 from reccli.ops.rerun import answers
-from reccli.ops.secrets import names
-from reccli.ops.secrets.scrubber import Scrubber
 from reccli.recording.reading import Recording
+from reccli.secrets import names
+from reccli.secrets.scrubber import Scrubber
 
 DEFAULT_NAME = "recorded"  # of the cassette for requests that name none
 

@@ -12,8 +12,8 @@ from reccli.ops.requests import addresses, why
 from reccli.ops.requests.explanation import Explanation
 from reccli.ops.requests.nearest import RecordedTurn
 from reccli.ops.requests.parsed_request import FARTHEST, RequestReader
-from reccli.ops.secrets.scrubber import Scrubber
 from reccli.ops.serve.entries import Entry, ServedFile
+from reccli.secrets.scrubber import Scrubber
 from reccli.wire import merging
 from reccli.wire.patches import identical
 

@@ -9,7 +9,7 @@ from reccli.dialects.providers import Provider
 from reccli.errors import ReccliError
 from reccli.model.http import HttpRequest
 from reccli.ops.rerun import calls
-from reccli.ops.secrets import keys, shapes
+from reccli.secrets import keys, shapes
 
 _NOT_PASSED_ON = re.compile(
     r"host|connection|keep-alive|te|trailer|upgrade|expect|proxy-.*|transfer-encoding|content-length|accept-encoding"

@@ -6,16 +6,16 @@ from functools import cached_property
 
 from reccli.errors import ReccliError, Refused, Unread
 from reccli.model import Json, Location
-from reccli.ops.secrets import occurrences
-from reccli.ops.secrets.occurrences import Occurrence
-from reccli.ops.secrets.search import Kind, Policy, Search, Span
-from reccli.ops.secrets.shapes import PLACEHOLDER
 from reccli.recording import texts, writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.rewrite import citations, everywhere, planning, rename_keys, token_ids
 from reccli.rewrite.planning import CheckedPlan
 from reccli.rewrite.split_text import dropped_note
+from reccli.secrets import occurrences
+from reccli.secrets.occurrences import Occurrence
+from reccli.secrets.search import Kind, Policy, Search, Span
+from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire import json_text
 from reccli.wire.patches import Edit, Put, identical, lookup
 from reccli.wire.splices import Splice, splice
@@ -24,7 +24,7 @@ _REQUEST_PARTS = {"url": "URL", "headers": "headers", "body": "body"}
 _MOST_MASKS_TRIED = 20
 
 
-class Redaction:
+class Redactor:
     """Finds the secrets of one recording, and removes them."""
 
     def __init__(self, policy: Policy, recording: Recording) -> None:
@@ -90,22 +90,22 @@ def _count_bytes(text: str) -> int:
 
 
 def redact(policy_for: Callable[[str], Policy], recording: Recording) -> CheckedPlan:
-    redaction = Redaction(policy_for(recording.file), recording)
+    redactor = Redactor(policy_for(recording.file), recording)
 
     def find_wanted(searched: Recording) -> list[Occurrence]:
-        return [each for each in redaction.find(searched) if redaction.is_wanted(each.kind, each.value)]
+        return [each for each in redactor.find(searched) if redactor.is_wanted(each.kind, each.value)]
 
     found = find_wanted(recording)
     if found:
         recording.check_writable()
     elif not policy_for(recording.file).patterns:  # a pattern may still match in a comment
         return CheckedPlan([], [])
-    rewritten = redaction.rewrite()
+    rewritten = redactor.rewrite()
     left = find_wanted(rewritten) if rewritten is not recording else found
 
     removed = [each for each in found if each not in left]
     notes = [f"redacted {occurrences.name_places(removed) or occurrences.OUTSIDE}"]
-    notes += redaction.notes
+    notes += redactor.notes
     if parts := " and ".join(_list_matched_parts(recording, rewritten)):
         notes.append(f"replay matches on the request's {parts}, so have the recorder ignore or filter that")
     changes = planning.plan_edit(recording, rewritten, notes, keep_keys=True)

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from reccli import patterns
 from reccli.model import Json, Location
-from reccli.ops.secrets import addresses, in_text, names, shapes
-from reccli.ops.secrets.names import Role
+from reccli.secrets import account_ids, in_text, names, shapes
+from reccli.secrets.names import Role
 from reccli.wire import json_text
 from reccli.wire.literals import Literals
 from reccli.wire.patches import children
@@ -227,9 +227,9 @@ class Search:
     def _by_content(self, name: str, parent: str, text: str) -> Iterator[Span]:
         for start, end, is_account in shapes.shaped(text):
             yield Span(start, end, Kind.ACCOUNT if is_account else Kind.SECRET)
-        yield from (Span(start, end, Kind.ADDRESS) for start, end in addresses.find_in_arns(text))
+        yield from (Span(start, end, Kind.ADDRESS) for start, end in account_ids.find_in_arns(text))
         if (parent, name) == ("request", "url"):
-            yield from (Span(start, end, Kind.ADDRESS) for start, end in addresses.find_in_path(text))
+            yield from (Span(start, end, Kind.ADDRESS) for start, end in account_ids.find_in_path(text))
         of_parameters = _Setting.SENT if parent == "request" or self._is_wary else _Setting.LINK
         for found in in_text.named_values(text):
             if names.is_told_to_browsers(name, parent):

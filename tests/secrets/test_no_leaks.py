@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from reccli.ops.secrets.scrubber import Scrubber
-from reccli.ops.secrets.search import Policy
+from reccli.secrets.scrubber import Scrubber
+from reccli.secrets.search import Policy
 from tests import servers
 from tests.serve.support import CHAT, needs_a_fork, served
 from tests.servers import Reply

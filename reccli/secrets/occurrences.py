@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from reccli.dialects.common import vocabulary
 from reccli.errors import Unread
-from reccli.ops.secrets import conversation, in_text
-from reccli.ops.secrets.search import Document, Kind, Policy, Search, Span
-from reccli.ops.secrets.shapes import PLACEHOLDER
 from reccli.recording import texts
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.recording.texts import StoredText
 from reccli.rewrite import split_text
+from reccli.secrets import conversation, in_text
+from reccli.secrets.search import Document, Kind, Policy, Search, Span
+from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire import jsonpath
 from reccli.wire.patches import distinct_keys, walk
 from reccli.wire.splices import splice

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from reccli.ops.secrets import shapes
+from reccli.secrets import shapes
 
 _ARN = re.compile(r"arn:aws[\w-]*:[\w-]+:[\w-]*:(\d{12}):")
 _IN_A_PATH = re.compile(

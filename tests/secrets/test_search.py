@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 import pytest
 
-from reccli.ops.secrets import shapes
-from reccli.ops.secrets.search import Document, Kind, Policy, Search
+from reccli.secrets import shapes
+from reccli.secrets.search import Document, Kind, Policy, Search
 from tests.support import URL, cassette, chat, completion, interaction, reccli, save, sse
 
 RANDOM = "q7Zk2Lw9Rt4Vb8Nm3Xc6Hj1Pd5Fg0Ys" * 4

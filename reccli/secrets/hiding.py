@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from reccli.model import Json
-from reccli.ops.secrets import occurrences
-from reccli.ops.secrets.search import Kind, Policy, Span
-from reccli.ops.secrets.shapes import PLACEHOLDER
 from reccli.recording import in_memory
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.rewrite import everywhere
+from reccli.secrets import occurrences
+from reccli.secrets.search import Kind, Policy, Span
+from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire.patches import Edit, Patch, Put, RenameKey, gather
 from reccli.wire.splices import Splice, splice
 

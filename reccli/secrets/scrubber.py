@@ -3,6 +3,7 @@
 It removes what `redact` would, and also every credential of the run: those in the request and in the environment.
 """
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
@@ -15,19 +16,20 @@ from reccli.model import Json, Location, Request
 from reccli.model.changes import content_of
 from reccli.model.http import HttpRequest, HttpResponse
 from reccli.model.sent import SentRequest
-from reccli.ops.edit import redact
-from reccli.ops.secrets import conversation, keys, occurrences
-from reccli.ops.secrets.search import Document, Kind, Policy, Search
-from reccli.ops.secrets.shapes import PLACEHOLDER
+from reccli.project.settings import Settings
 from reccli.recording import reading
 from reccli.recording.reading import Recording
+from reccli.secrets import conversation, keys, occurrences, redaction
+from reccli.secrets.policies import policy_from
+from reccli.secrets.search import Document, Kind, Policy, Search
+from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire import json_text
 from reccli.wire.nodes import Node
 from reccli.wire.patches import Put, apply, gather, identical
 from reccli.wire.splices import splice
 
 
-class CredentialSurvives(ReccliError):
+class CredentialSurvivesError(ReccliError):
     """An exchange holds a credential that cannot be taken out, so it must not be stored."""
 
 
@@ -90,9 +92,9 @@ class Scrubber:
         """Return a cassette that holds one exchange and no secret, not even one that is split over chunks."""
         response = response._replace(reason=self.clean_text(response.reason))
         cassette = reading.read(path, new_cassettes.join([new_cassettes.dump_exchange(request, response)]))
-        changes, leftovers = redact.redact(lambda _: self.policy, cassette)
+        changes, leftovers = redaction.redact(lambda _: self.policy, cassette)
         if leftovers:
-            raise CredentialSurvives("a credential could not be taken out of it")
+            raise CredentialSurvivesError("a credential could not be taken out of it")
         return reading.read(path, content_of(changes[0]) or b"") if changes else cassette
 
     def _clean(self, document: Document, *, is_wary: bool) -> Json:
@@ -120,3 +122,9 @@ def _holds_a_secret(search: Search, body: Json) -> bool:
 def _is_in_the_prompt(request: Request, location: Location) -> bool:
     prompt = dialects.read_prompt(Node(request.body, ("request", "body")), request.url)
     return conversation.is_in_prompt(prompt, location)
+
+
+@cached_on_owner
+def make_scrubber(settings: Settings) -> Scrubber:
+    """Return the scrubber for the exchanges of this run."""
+    return Scrubber.for_run(policy_from(settings), os.environ)

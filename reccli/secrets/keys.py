@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl
 
 from reccli.dialects.common import vocabulary
 from reccli.model import Json
-from reccli.ops.secrets import names, shapes
+from reccli.secrets import names, shapes
 
 _WORDS_OF_A_SECRET = {"key", "apikey", "token", "secret", "password", "passwd", "pass", "pat"}
 
