@@ -10,8 +10,8 @@ from pathlib import Path
 
 from reccli.dialects.common import volatile
 from reccli.errors import ReccliError
-from reccli.ops.diff import compare
-from reccli.ops.diff.operands import Rules, operand
+from reccli.meaning import compare
+from reccli.meaning.operands import Rules, operand
 from reccli.render import plain
 from reccli.wire.patches import Put, apply, gather, walk
 from tests.support import URL, interaction, read, sse

@@ -95,7 +95,7 @@ RULES = [
     Rule(asks_which_container, 'recording.container.name in ("har", "raw")'),
     Rule(branches_on_wording, '"is not committed" in verdict.reason'),
     Rule(names_a_credential_header, 'name == "authorization"', "reccli/ops reccli/render", "reccli/ops/secrets"),
-    Rule(names_a_volatile_header, 'name == "cf-ray"', apart_from="reccli/ops/volatile_headers.py"),
+    Rule(names_a_volatile_header, 'name == "cf-ray"', apart_from="reccli/meaning/volatile_headers.py"),
     Rule(has_a_name_that_says_nothing, "def of_file(): ..."),
     Rule(joins_statements_with_commas, "write(a), write(b)", "reccli tests"),
     Rule(lacks_a_module_docstring, "import os"),

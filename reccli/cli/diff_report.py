@@ -9,9 +9,10 @@ from enum import Enum
 
 from reccli.cli.run import Run
 from reccli.errors import ReccliError, Unread
-from reccli.ops.diff import agreements, noise, review
-from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.operands import DiffOperand
+from reccli.meaning import noise
+from reccli.meaning.compare import Comparison
+from reccli.meaning.operands import DiffOperand
+from reccli.ops.diff import agreements, review
 from reccli.render import html
 from reccli.render.diff import json_lines, markdown, phrases, tables, terminal
 from reccli.render.html import sections

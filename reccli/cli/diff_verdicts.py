@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from reccli.cli.diff_report import Results, View, report_problems
 from reccli.cli.run import Run
 from reccli.errors import ReccliError
+from reccli.meaning.compare import Comparison
 from reccli.ops.diff import closeness, gates
-from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.gates import GateResult, Gates
 from reccli.ops.diff.scorecard import Tally
 from reccli.ops.diff.summary import DiffSummary

@@ -12,8 +12,8 @@ from functools import partial
 from reccli import containers
 from reccli.containers.protocol import NameState
 from reccli.errors import Damaged, ReccliError, Unread
+from reccli.meaning import normalize
 from reccli.model.findings import Finding
-from reccli.ops.edit import normalize
 from reccli.recording import replay
 from reccli.recording.reading import Recording
 from reccli.rewrite import planning

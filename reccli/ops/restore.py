@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from reccli.errors import NotARecording, ReccliError
+from reccli.meaning.compare import compare
+from reccli.meaning.operands import FileVersion, Rules, operand
 from reccli.model.changes import FileChange, Replace, fingerprint
 from reccli.ops import handwork
-from reccli.ops.diff.compare import compare
-from reccli.ops.diff.operands import FileVersion, Rules, operand
 from reccli.recording import ids
 from reccli.recording.reading import Recording
 from reccli.secrets.redaction import Redactor

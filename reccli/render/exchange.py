@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import astuple
 
 from reccli.dialects.common import media
+from reccli.meaning.gists import call_text
 from reccli.model import Choice, Exchange, Message, ProviderTool, Summary, Timings, Token, ToolCall, Usage
-from reccli.ops.listing import call_text
 from reccli.plurals import counted
 from reccli.recording.exchanges import LocatedExchange
 from reccli.render import labels, logprobs, words

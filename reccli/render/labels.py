@@ -1,8 +1,8 @@
 """Turns message parts, citations and answers into plain text, for every view."""
 
 from reccli.dialects.common import media
+from reccli.meaning.gists import call_text
 from reccli.model import Choice, Json, Media, Part, Reasoning, Text, ToolCall
-from reccli.ops.listing import call_text
 from reccli.wire import json_text
 from reccli.wire.patches import lookup, strings
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from zlib import crc32
 
 from reccli.dialects.common.media import abridged
+from reccli.meaning import prompt_meaning, urls_and_headers
+from reccli.meaning.exchange_meaning import meaning
+from reccli.meaning.prompt_meaning import Links
 from reccli.model import Choice, Exchange, Json, Location, Token, mean_logprob
-from reccli.ops.diff import prompt_meaning, urls_and_headers
-from reccli.ops.diff.meaning import meaning
-from reccli.ops.diff.prompt_meaning import Links
 from reccli.recording.reading import Recording
 from reccli.render.words import safe
 from reccli.secrets.hiding import HiddenSecrets

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from reccli.meaning import gists
 from reccli.model import Exchange, Message, ToolResult
-from reccli.ops import listing
 from reccli.ops.transcript import Step
 from reccli.plurals import counted
 from reccli.recording.turns import Turn
@@ -52,7 +52,7 @@ def _briefly(exchange: Exchange) -> str:
     body = exchange.request.body
     if lookup(body, "jsonrpc"):
         return f"MCP {lookup(body, 'method') or 'response'} {lookup(body, 'params', 'name') or ''}".rstrip()
-    return " ".join(filter(None, [exchange.request.method, words.endpoint(exchange), f"→ {listing.gist(exchange)}"]))
+    return " ".join(filter(None, [exchange.request.method, words.endpoint(exchange), f"→ {gists.gist(exchange)}"]))
 
 
 def _results(steps: Sequence[Step]) -> dict[Turn, dict[str | None, Message]]:

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from reccli.meaning import word_changes
 from reccli.model import Json
 from reccli.model.sent import DRIFT, MISS
-from reccli.ops.diff import texts
 from reccli.ops.requests.changes import RequestChange
 from reccli.ops.requests.explanation import Explanation, Remedy
 from reccli.ops.requests.nearest import RecordedTurn
@@ -150,7 +150,7 @@ def _change(screen: Screen, change: RequestChange, *, full: bool) -> None:
 
 def _shortened(old: str, new: str) -> tuple[str, str]:
     """Return two texts without most of what they share, so that each of their differences stays in view."""
-    stretches = texts.stretches(old, new)
+    stretches = word_changes.stretches(old, new)
     old = new = ""
     for number, stretch in enumerate(stretches):
         common = stretch.common

@@ -9,12 +9,12 @@ from reccli.errors import ReccliError
 from reccli.evidence.runs import read_traces
 from reccli.files import file_sets
 from reccli.files.file_sets import DiskFile, FileSet
-from reccli.ops.diff import compare, credentials, models, pairing, superseded
-from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.operands import DiffOperand, Rules, one_from_each
+from reccli.meaning import compare, masks
+from reccli.meaning.compare import Comparison
+from reccli.meaning.operands import DiffOperand, Rules, one_from_each
+from reccli.ops.diff import credentials, models, pairing, superseded
 from reccli.project.workspace import Workspace
 from reccli.secrets.policies import policy_for_file
-from reccli.workspace import policies
 from reccli.workspace.revisions import compare_with_git
 
 
@@ -29,7 +29,7 @@ class ComparisonBatch:
 
 
 def with_masks(workspace: Workspace, rules: Rules) -> Rules:
-    return replace(rules, masks_for=partial(policies.masks_for_file, workspace.settings))
+    return replace(rules, masks_for=partial(masks.masks_for_file, workspace.settings))
 
 
 def for_review(workspace: Workspace, batch: ComparisonBatch, rules: Rules) -> ComparisonBatch:

@@ -10,6 +10,7 @@ from reccli.containers import new_cassettes
 from reccli.errors import ReccliError
 from reccli.evidence.runs.serve_log import ServeLog
 from reccli.files.cassette_folder import CassetteFolder
+from reccli.meaning import masks
 from reccli.model.http import Cut, HttpRequest, HttpResponse, Playback, Relay
 from reccli.net import client
 from reccli.net.client import Broken, Client
@@ -21,7 +22,6 @@ from reccli.project.settings import SettingsFinder
 from reccli.recording import playback
 from reccli.secrets import keys
 from reccli.secrets.scrubber import Scrubber, make_scrubber
-from reccli.workspace import policies
 
 _SECONDS_OF_SILENCE = 600  # as long as the SDKs wait
 _BAD_GATEWAY = 502
@@ -105,7 +105,7 @@ class Forwarding:
         recording = forwarding.make_cassette(call.path, call.outgoing, response, call.scrubber)
         with self._lock:
             position = self._folder.append(call.path, *new_cassettes.split(recording.data))
-            served = entries.read_served_file(partial(policies.masks_for_file, self._settings), recording, position)
+            served = entries.read_served_file(partial(masks.masks_for_file, self._settings), recording, position)
             if not recording.exchanges[0].is_model_call:  # a job that is polled must be asked again
                 served = served._replace(entries=[])
             self._catalog.add([call.name], served)

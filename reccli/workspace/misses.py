@@ -8,6 +8,7 @@ from reccli.errors import Damaged
 from reccli.evidence import traced_commands, watch
 from reccli.evidence.runs import Runs, read_traces
 from reccli.files import request_file
+from reccli.meaning import masks
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import SentRequest
 from reccli.ops.requests import adopt, trial, why
@@ -21,7 +22,6 @@ from reccli.project.paths import relative
 from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
 from reccli.secrets.scrubber import make_scrubber
-from reccli.workspace import policies
 
 
 def examine_tests(
@@ -49,7 +49,7 @@ def _explain(workspace: Workspace, runs: Runs) -> list[Explanation]:
     files = [path for path in sorted(cassettes) if workspace.project.exists(path)]
     if tests := {sent.test_id for sent in requests if sent.key}:
         files += workspace.each(partial(_path_if_turn_of, tests | {None}), excused=(Damaged,))
-    masks_for = partial(policies.masks_for_file, workspace.settings)
+    masks_for = partial(masks.masks_for_file, workspace.settings)
     scrubber = make_scrubber(workspace.settings.for_current_folder())
     return why.explain_all(requests, map(workspace.load, files), runs, masks_for, scrubber)
 
@@ -73,7 +73,7 @@ def examine_request(workspace: Workspace, file: str) -> RunResult:
     """Explain the one request in a file, against every recording of the workspace."""
     scrubber = make_scrubber(workspace.settings.for_current_folder())
     sent = scrubber.clean_sent(request_file.read(file))
-    masks_for = partial(policies.masks_for_file, workspace.settings)
+    masks_for = partial(masks.masks_for_file, workspace.settings)
     distances = list(workspace.each(partial(why.distance_of_file, sent, file, masks_for)))
     explained = why.explain_among(sent, map(workspace.load, why.nearest_files(distances)), masks_for, scrubber)
     return RunResult(read_traces(workspace, ()), {}, explained, explained)

@@ -7,10 +7,10 @@ from functools import partial
 
 from reccli.errors import ReadOnly, Unread
 from reccli.evidence.source.quoted_values import QuotedValues
+from reccli.meaning import normalize
+from reccli.meaning.normalize import Level
 from reccli.model.changes import FileChange
 from reccli.ops import check
-from reccli.ops.edit import normalize
-from reccli.ops.edit.normalize import Level
 from reccli.project.settings import SettingsFinder, is_listed_for_normalizing
 from reccli.project.workspace import Workspace
 from reccli.recording.turns import Conversation

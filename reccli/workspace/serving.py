@@ -13,6 +13,7 @@ from reccli.evidence import processes
 from reccli.evidence.processes import Output
 from reccli.evidence.runs import serve_log
 from reccli.files.cassette_folder import CassetteFolder
+from reccli.meaning import masks
 from reccli.net import hosts
 from reccli.net.application import Application
 from reccli.net.application import ServerOptions as ServerOptions
@@ -21,7 +22,6 @@ from reccli.net.server import Listener
 from reccli.ops.serve import entries, environment, misses
 from reccli.ops.serve.catalog import Catalog
 from reccli.project.workspace import Workspace
-from reccli.workspace import policies
 from reccli.workspace.answering import Answering, Observer
 
 
@@ -39,7 +39,7 @@ class Serving:
         workspace = self._workspace
         if self.folder and not os.path.lexists(self.folder.path):
             return
-        work = partial(entries.read_served_file, partial(policies.masks_for_file, workspace.settings))
+        work = partial(entries.read_served_file, partial(masks.masks_for_file, workspace.settings))
         folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in workspace.paths_or_defaults]
         for result, is_named in workspace.attempt_each(work):
             misses.load_libraries()  # now, since the workers go on reading in the meantime

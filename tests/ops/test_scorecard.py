@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.ops.test_divergence import A, B
+from tests.meaning.test_divergence import A, B
 from tests.support import completion, llama_stack, prompt, reccli, save
 
 SCHEMA = {"type": "object", "properties": {"x": {"type": "number"}}, "required": ["x"]}

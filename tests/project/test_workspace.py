@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from reccli.evidence.gathering import Sources
-from reccli.ops.diff.operands import Rules
+from reccli.meaning.operands import Rules
 from reccli.project.workspace import Workspace
 from reccli.rewrite import replace
 from reccli.workspace import comparing, scrubbing

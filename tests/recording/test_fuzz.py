@@ -11,10 +11,10 @@ import yaml
 
 from reccli.errors import ReccliError
 from reccli.evidence.source import owners
+from reccli.meaning import compare, normalize
+from reccli.meaning.operands import Rules, operand
 from reccli.ops import check, listing
-from reccli.ops.diff import compare
-from reccli.ops.diff.operands import Rules, operand
-from reccli.ops.edit import normalize, reply, set_unset
+from reccli.ops.edit import reply, set_unset
 from reccli.recording.turns import Conversation
 from reccli.render import exchange, json_lines, plain
 from reccli.render.diff import json_lines as diff_json

@@ -10,7 +10,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from reccli.errors import ReadOnly, Refused
-from reccli.ops.edit import normalize, set_unset
+from reccli.meaning import normalize
+from reccli.ops.edit import set_unset
 from reccli.recording import writing
 from reccli.recording.turns import Conversation
 from reccli.secrets import redaction

@@ -11,9 +11,9 @@ from reccli.cli.diff_report import DiffReport, View
 from reccli.cli.diff_verdicts import Summaries, gate
 from reccli.cli.run import running
 from reccli.errors import ReccliError
-from reccli.ops.diff.compare import Comparison
+from reccli.meaning.compare import Comparison
+from reccli.meaning.operands import DEFAULT_TOLERANCE, Rules
 from reccli.ops.diff.gates import Gates
-from reccli.ops.diff.operands import DEFAULT_TOLERANCE, Rules
 from reccli.project.workspace import Workspace
 from reccli.wire import jsonpath
 from reccli.workspace import comparing

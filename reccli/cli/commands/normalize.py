@@ -6,7 +6,7 @@ from typer import Option
 
 from reccli.cli import editing, options
 from reccli.cli.run import running
-from reccli.ops.edit.normalize import Level
+from reccli.meaning.normalize import Level
 from reccli.project.workspace import Workspace
 from reccli.workspace.scrubbing import plan_normalize
 

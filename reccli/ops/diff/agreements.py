@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from reccli.meaning.compare import Comparison
+from reccli.meaning.exchange_meaning import outcome
 from reccli.model import Exchange
 from reccli.ops.breaches import list_calls
-from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.meaning import outcome
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ Replies may diverge only where each side's token is among the other side's alter
 """
 
 from reccli.dialects.common.reply_problems import IMPOSSIBLE
+from reccli.meaning import tokens
+from reccli.meaning.compare import Comparison
+from reccli.meaning.exchange_meaning import outcome
 from reccli.model import Choice
-from reccli.ops.diff import tokens
-from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.meaning import outcome
 
 
 def find_objection(comparison: Comparison) -> str | None:

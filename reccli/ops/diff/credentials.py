@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from reccli.caching import cached_on_owner
-from reccli.ops.diff import compare, operands
-from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.differences import Difference, added
-from reccli.ops.diff.operands import DiffOperand, Rules
+from reccli.meaning import compare, operands
+from reccli.meaning.compare import Comparison
+from reccli.meaning.differences import Difference, added
+from reccli.meaning.operands import DiffOperand, Rules
 from reccli.recording.reading import Recording
 from reccli.secrets.hiding import HiddenSecrets
 from reccli.secrets.search import Policy

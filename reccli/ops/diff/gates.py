@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from reccli.meaning.compare import Comparison
 from reccli.ops.diff import closeness
-from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.scorecard import Example, Tally, make_example
 from reccli.ops.diff.summary import DiffSummary
 from reccli.plurals import counted

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from reccli.evidence.liveness import Liveness
+from reccli.meaning import prompt_meaning
+from reccli.meaning.operands import FileVersion
+from reccli.meaning.prompt_meaning import Links
 from reccli.model import Exchange, Json
 from reccli.model.origin import Origin
-from reccli.ops.diff import prompt_meaning
-from reccli.ops.diff.operands import FileVersion
-from reccli.ops.diff.prompt_meaning import Links
 from reccli.wire import json_text
 
 

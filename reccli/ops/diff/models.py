@@ -6,11 +6,11 @@ from functools import partial
 
 from reccli.errors import ReccliError
 from reccli.evidence.liveness import judge_liveness
+from reccli.meaning.compare import Comparison
+from reccli.meaning.operands import FileVersion, Rules
 from reccli.model import Exchange
 from reccli.ops.diff import matching, pairing
-from reccli.ops.diff.compare import Comparison
 from reccli.ops.diff.matching import Matching, Ref, Stage
-from reccli.ops.diff.operands import FileVersion, Rules
 from reccli.recording import turns
 from reccli.recording.reading import Recording
 from reccli.recording.turns import History

@@ -7,9 +7,9 @@ from pathlib import PurePath
 
 from reccli.errors import NotARecording, ReccliError, Unread
 from reccli.evidence.liveness import judge_liveness
-from reccli.ops.diff.compare import Comparison, compare
+from reccli.meaning.compare import Comparison, compare
+from reccli.meaning.operands import DiffOperand, FileVersion, Rules, operand
 from reccli.ops.diff.matching import Matching, Ref, Stage, match, ref
-from reccli.ops.diff.operands import DiffOperand, FileVersion, Rules, operand
 from reccli.recording.reading import Recording
 
 _WITHIN_A_FILE = (

@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from reccli.meaning import differences, word_changes
+from reccli.meaning.differences import Difference
 from reccli.model import Json, Location
-from reccli.ops.diff import differences, texts, topics
-from reccli.ops.diff.differences import Difference
+from reccli.ops.diff import topics
 from reccli.ops.diff.topics import Hunk
 from reccli.wire import json_text
 from reccli.wire.patches import identical
@@ -76,7 +77,7 @@ def _in_json(location: Location, a: Json, b: Json) -> Iterator[Difference]:
 def _hunks(change: Difference) -> Iterator[Difference]:
     if change.a == change.b:
         return
-    if not texts.are_related(texts.stretches(change.a, change.b)):
+    if not word_changes.are_related(word_changes.stretches(change.a, change.b)):
         yield change
         return
     old, new = change.a.split("\n"), change.b.split("\n")

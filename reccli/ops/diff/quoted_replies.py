@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from reccli.meaning.compare import Comparison
+from reccli.meaning.differences import Difference
+from reccli.meaning.exchange_meaning import choice_meaning
+from reccli.meaning.operands import DiffOperand
 from reccli.model import Json
 from reccli.ops.diff import pieces
-from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.differences import Difference
-from reccli.ops.diff.meaning import choice_meaning
-from reccli.ops.diff.operands import DiffOperand
 from reccli.wire import json_text
 from reccli.wire.patches import lookup, walk
 

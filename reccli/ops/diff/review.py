@@ -6,10 +6,11 @@ The changes that several pairs share come first. The other changes follow by imp
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from reccli.ops.diff import pieces, texts, topics
-from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.differences import Difference
-from reccli.ops.diff.operands import DiffOperand
+from reccli.meaning import word_changes
+from reccli.meaning.compare import Comparison
+from reccli.meaning.differences import Difference
+from reccli.meaning.operands import DiffOperand
+from reccli.ops.diff import pieces, topics
 from reccli.ops.diff.quoted_replies import ChangedReplies
 from reccli.wire import json_text
 
@@ -77,7 +78,7 @@ def _key(change: Difference) -> str:
     """Return a key that is equal for the same change, at whatever index of a list and amid whatever text it is."""
     path = [step for step in change.location if isinstance(step, str)]
     if topics.is_text(change):
-        swaps = [(each.removed, each.added) for each in texts.stretches(change.a, change.b)[:-1]]
+        swaps = [(each.removed, each.added) for each in word_changes.stretches(change.a, change.b)[:-1]]
         if sum(len(removed + added) for removed, added in swaps) >= _SHORTEST_PHRASE:
             return json_text.readable([path, list(dict.fromkeys(swaps))])
     return json_text.readable([path, change.a, change.b, change.only], sort_keys=True)

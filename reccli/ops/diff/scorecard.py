@@ -7,11 +7,12 @@ from enum import Enum
 from statistics import median
 from typing import NamedTuple
 
+from reccli.meaning import gists
+from reccli.meaning.exchange_meaning import outcome
+from reccli.meaning.operands import DiffOperand
 from reccli.model import Exchange
 from reccli.model.demands import Demand, DemandKind
-from reccli.ops import breaches, listing
-from reccli.ops.diff.meaning import outcome
-from reccli.ops.diff.operands import DiffOperand
+from reccli.ops import breaches
 
 CHANCE = 0.05  # a difference that chance gives less often than this is taken for real
 
@@ -76,7 +77,7 @@ class Score:
         return found
 
     def _add_costs(self, exchange: Exchange) -> None:
-        self.output += listing.output_tokens(exchange) or 0
+        self.output += gists.output_tokens(exchange) or 0
         if usage := exchange.usage:
             self.input += usage.input or 0
             self.cache_write += usage.cache_write or 0

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from reccli.meaning import divergence
+from reccli.meaning.compare import Comparison
+from reccli.meaning.divergence import Divergence, Position
+from reccli.meaning.operands import DiffOperand
 from reccli.model import Exchange
-from reccli.ops.diff import agreements, divergence
-from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.divergence import Divergence, Position
-from reccli.ops.diff.operands import DiffOperand
+from reccli.ops.diff import agreements
 from reccli.ops.diff.scorecard import Discord, Example, Fault, Score, Tally, make_example
 from reccli.wire import json_text
 

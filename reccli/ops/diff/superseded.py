@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from reccli.errors import ReccliError
 from reccli.evidence.liveness import judge_liveness
-from reccli.ops.diff.compare import Comparison, compare
-from reccli.ops.diff.operands import DiffOperand, FileVersion, Rules, operand
+from reccli.meaning.compare import Comparison, compare
+from reccli.meaning.operands import DiffOperand, FileVersion, Rules, operand
 from reccli.ops.requests.parsed_request import FARTHEST, ParsedRequest
 from reccli.recording.reading import Recording
 from reccli.wire.patches import identical

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reccli.ops.diff.differences import Difference
+from reccli.meaning.differences import Difference
 
 _TEXT_KEYS = ("text", "reasoning", "refusal")
 _LONG_TEXT = 60

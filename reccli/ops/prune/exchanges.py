@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from reccli.evidence.gathering import Evidence
 from reccli.evidence.runs import Runs
 from reccli.evidence.source import owners
+from reccli.meaning.gists import gist
+from reccli.meaning.masks import Masks
 from reccli.model.changes import FileChange
-from reccli.ops import listing
-from reccli.ops.masks import Masks
 from reccli.ops.prune import other_readers, verdicts
 from reccli.ops.prune.verdicts import Proof, Verdict
 from reccli.recording.reading import Recording
@@ -67,7 +67,7 @@ def find_unplayed(verdict: Verdict, recording: Recording, evidence: Evidence) ->
     played = set().union(*(each.played for each in plays)) | _find_wanted(recording, evidence.runs)
     # Other traffic stays: a download that a warm cache spared in this run is needed on a fresh machine.
     model_calls = [each for each in recording.exchanges if each.is_model_call]
-    gists = {each.number: listing.gist(each) for each in model_calls if each.number not in played}
+    gists = {each.number: gist(each) for each in model_calls if each.number not in played}
     if not gists:
         return None
     staying = [each.stored for each in recording.located if each.exchange.number not in gists]

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 
-from reccli.ops.diff import texts
+from reccli.meaning import word_changes
 from reccli.ops.requests.changes import RequestChange
 from reccli.wire.patches import lookup
 
@@ -63,7 +63,7 @@ def _list_rewordings(change: RequestChange) -> list[tuple[str, str]]:
         return []
     if not change.is_in_the_prompt and (change.parameter is None or " " not in old):
         return []
-    return [(each.removed, each.added) for each in texts.stretches(old, new) if each.removed or each.added]
+    return [(each.removed, each.added) for each in word_changes.stretches(old, new) if each.removed or each.added]
 
 
 def _describe_other_edit(change: RequestChange) -> str:

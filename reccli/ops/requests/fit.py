@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from reccli.meaning import exchange_meaning
 from reccli.model import Exchange, Json
 from reccli.model.demands import Demand
 from reccli.model.demands import DemandKind as Kind
 from reccli.ops import breaches, schemas
-from reccli.ops.diff import meaning
 from reccli.ops.requests.changes import RequestChange
 from reccli.ops.requests.parsed_request import ParsedRequest
 from reccli.recording.exchanges import LocatedExchange
@@ -104,7 +104,7 @@ def _find_lost_causes(reply: LocatedExchange, change: _Change) -> Iterator[str]:
     """Yield each way in which the reply was shaped by a demand that is no longer the same."""
     exchange = reply.exchange
     old_limits, new_limits = ({d.value for d in side if d.kind in _LIMITS} for side in (change.old, change.new))
-    if old_limits != new_limits and "length" in map(meaning.outcome, exchange.choices):
+    if old_limits != new_limits and "length" in map(exchange_meaning.outcome, exchange.choices):
         yield "the reply was cut off by the old limit"
     if _ended_at_a_word_that_is_gone(reply, change):
         yield "the reply ended at a stop word that is gone"

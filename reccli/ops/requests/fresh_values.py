@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from reccli.meaning.masks import Masks
 from reccli.model import Json
-from reccli.ops.masks import Masks
 from reccli.ops.requests.changes import RequestChange
 from reccli.wire.patches import strings
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from reccli.evidence.liveness import Liveness, judge_liveness
 from reccli.evidence.runs import Runs
+from reccli.meaning.masks import Masks
 from reccli.model.sent import MISS, SentRequest
-from reccli.ops.masks import Masks
 from reccli.ops.requests.parsed_request import FARTHEST, ParsedRequest, RequestReader
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Turn

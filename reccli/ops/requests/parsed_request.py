@@ -13,11 +13,11 @@ from rapidfuzz.distance import Indel
 from reccli import dialects
 from reccli.containers.protocol import Container
 from reccli.dialects.common import prompts
+from reccli.meaning import prompt_meaning, urls_and_headers
+from reccli.meaning.masks import Masks
+from reccli.meaning.prompt_meaning import Links, Setting
 from reccli.model import Exchange, Json, Request
 from reccli.model.sent import SentRequest
-from reccli.ops.diff import prompt_meaning, urls_and_headers
-from reccli.ops.diff.prompt_meaning import Links, Setting
-from reccli.ops.masks import Masks
 from reccli.wire import json_text
 from reccli.wire.nodes import Node
 from reccli.wire.patches import strings, walk

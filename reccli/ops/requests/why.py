@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from reccli.evidence import watch
 from reccli.evidence.runs import Runs
+from reccli.meaning.masks import Masks
 from reccli.model import Request
 from reccli.model.sent import DRIFT, SentRequest
-from reccli.ops.masks import Masks
 from reccli.ops.requests import causes, fresh_values, nearest, remedies, settling
 from reccli.ops.requests.changes import RequestChange, compare_requests, compare_spelling
 from reccli.ops.requests.explanation import Explanation, is_displaced

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable
 from typing import TypeAlias
 
+from reccli.meaning.masks import Masks
 from reccli.model import Request
 from reccli.model.node_ids import NodeId
-from reccli.ops.masks import Masks
 from reccli.ops.requests import addresses
 from reccli.ops.requests.addresses import Address
 from reccli.ops.requests.parsed_request import RequestReader

@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
 
+from reccli.meaning import differences
 from reccli.model import Request
 from reccli.model.sent import SentRequest
 from reccli.ops import schemas
-from reccli.ops.diff import differences
 from reccli.ops.requests import addresses, why
 from reccli.ops.requests.explanation import Explanation
 from reccli.ops.requests.nearest import RecordedTurn

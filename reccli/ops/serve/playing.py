@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from reccli.evidence.liveness import judge_liveness
+from reccli.meaning import exchange_meaning
 from reccli.model import Json
 from reccli.model.http import Playback
-from reccli.ops.diff import meaning
 from reccli.ops.serve.entries import Entry
 from reccli.recording import playback
 from reccli.recording.reading import Recording
@@ -74,7 +74,7 @@ class Player:
         for entry in entries:
             recording = self._load(entry.file)
             for located in entry.find_in(recording):
-                said = meaning.meaning(located.exchange, recording.issued_ids)
+                said = exchange_meaning.meaning(located.exchange, recording.issued_ids)
                 tokens = [repr(choice.tokens) for choice in located.exchange.choices]
                 replies.append([located.exchange.status or 200, tokens, *map(said.get, _OF_THE_REPLY)])
         return replies

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from reccli.ops.diff.divergence import Divergence
+from reccli.meaning.divergence import Divergence
 from reccli.ops.diff.summary import ENOUGH_PROMPTS, DiffSummary
 from reccli.plurals import counted
 from reccli.render.words import decimal

@@ -2,13 +2,13 @@
 
 from dataclasses import asdict
 
+from reccli.meaning.compare import Comparison
+from reccli.meaning.differences import Difference
+from reccli.meaning.divergence import Divergence, pooled
+from reccli.meaning.operands import DiffOperand
+from reccli.meaning.tokens import TokenComparison
 from reccli.model import Json
 from reccli.ops.diff.agreements import Agreement
-from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.differences import Difference
-from reccli.ops.diff.divergence import Divergence, pooled
-from reccli.ops.diff.operands import DiffOperand
-from reccli.ops.diff.tokens import TokenComparison
 from reccli.render.diff import phrases
 from reccli.wire.json_text import finite
 

@@ -7,9 +7,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from reccli.meaning.compare import Comparison
+from reccli.meaning.differences import Difference
 from reccli.ops.diff import topics
-from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.differences import Difference
 from reccli.ops.diff.review import Entry, Review, SharedChange
 from reccli.plurals import counted
 from reccli.render import words

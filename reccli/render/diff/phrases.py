@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Prefix
 
 from reccli.dialects.common import media
+from reccli.meaning import gists
+from reccli.meaning.compare import Comparison
+from reccli.meaning.differences import Difference
+from reccli.meaning.operands import DiffOperand
+from reccli.meaning.tokens import Fork, TokenComparison
 from reccli.model import Json
-from reccli.ops import listing
-from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.differences import Difference
-from reccli.ops.diff.operands import DiffOperand
 from reccli.ops.diff.review import Entry, SharedChange
-from reccli.ops.diff.tokens import Fork, TokenComparison
 from reccli.ops.diff.topics import is_minor, topic
 from reccli.plurals import counted
 from reccli.render import words
@@ -173,7 +173,7 @@ def elsewhere(change: Difference) -> str:
 def brief(comparison: Comparison) -> str:
     """Return a few words on what differs, or the start of the reply for an exchange with no partner."""
     if not comparison.changes:
-        return listing.gist(newest_side(comparison).exchange)
+        return gists.gist(newest_side(comparison).exchange)
     return ", ".join(dict.fromkeys(map(topic, comparison.changes)))
 
 

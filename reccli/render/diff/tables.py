@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from reccli.meaning import gists
+from reccli.meaning.compare import Comparison
+from reccli.meaning.operands import DiffOperand
 from reccli.model import perplexity
-from reccli.ops import listing
 from reccli.ops.diff import agreements
 from reccli.ops.diff import models as model_pairs
 from reccli.ops.diff.agreements import Agreement
-from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.operands import DiffOperand
 from reccli.plurals import counted
 from reccli.render import words
 from reccli.render.diff import figures, phrases
@@ -94,8 +94,8 @@ def lineup(screen: Screen, sides: Sequence[DiffOperand], *, full: bool) -> None:
             finish = str(choice.finish_reason or "")
             if choice.tokens:
                 score = decimal(perplexity(choice.tokens), 2)
-        count = listing.output_tokens(exchange)
-        rows.append([file, exchange.model or "", finish, str(count or ""), score, listing.gist(exchange)])
+        count = gists.output_tokens(exchange)
+        rows.append([file, exchange.model or "", finish, str(count or ""), score, gists.gist(exchange)])
     screen.table(columns, rows, whole=full)
 
 

@@ -6,13 +6,13 @@ from itertools import groupby
 
 from rich.cells import cell_len
 
-from reccli.ops import listing
-from reccli.ops.diff import divergence, noise, topics
-from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.differences import Difference
-from reccli.ops.diff.operands import DiffOperand
+from reccli.meaning import divergence, gists, noise
+from reccli.meaning.compare import Comparison
+from reccli.meaning.differences import Difference
+from reccli.meaning.operands import DiffOperand
+from reccli.meaning.tokens import TokenComparison
+from reccli.ops.diff import topics
 from reccli.ops.diff.review import Review
-from reccli.ops.diff.tokens import TokenComparison
 from reccli.plurals import counted
 from reccli.render.diff import figures, phrases, word_diff
 from reccli.render.diff.word_diff import MINUS, PLUS
@@ -71,7 +71,7 @@ def comparison(screen: Screen, shown: Comparison, *, full: bool, notes: Sequence
 def _unpaired(screen: Screen, shown: Comparison) -> None:
     side = phrases.newest_side(shown)
     screen.line((f"{shown.status} ", "bold green" if shown.b else "bold red"), (phrases.name(side), "bold"))
-    for line in filter(None, [side.exchange.test_id, listing.gist(side.exchange)]):
+    for line in filter(None, [side.exchange.test_id, gists.gist(side.exchange)]):
         screen.paragraph([(line, "dim")])
     changes(screen, [(phrases.path(change), change) for change in shown.changes], full=True)
 

@@ -9,9 +9,9 @@ from itertools import zip_longest
 from rich.cells import cell_len
 
 from reccli.dialects.common import media
-from reccli.ops.diff import texts
-from reccli.ops.diff.differences import Difference
-from reccli.ops.diff.texts import Stretch
+from reccli.meaning import word_changes
+from reccli.meaning.differences import Difference
+from reccli.meaning.word_changes import Stretch
 from reccli.ops.diff.topics import Hunk
 from reccli.render.diff import phrases
 from reccli.render.screen import Screen, Span, wrap
@@ -25,8 +25,8 @@ _CONTEXT = 120  # characters of unchanged text to keep on each side of a change
 
 def show(screen: Screen, change: Difference, *, full: bool) -> None:
     a, b = media.without_binary(change.a), media.without_binary(change.b)
-    found = texts.stretches(a, b)
-    if not texts.are_related(found):
+    found = word_changes.stretches(a, b)
+    if not word_changes.are_related(found):
         is_whole = full or isinstance(change, Hunk)
         _block(screen, a if is_whole else phrases.opening(a), MINUS)
         _block(screen, b if is_whole else phrases.opening(b), PLUS)

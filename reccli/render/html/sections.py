@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from reccli.dialects.common import media
+from reccli.meaning import divergence, word_changes
+from reccli.meaning.compare import Comparison
+from reccli.meaning.differences import Difference
+from reccli.meaning.operands import DiffOperand
+from reccli.meaning.tokens import TokenComparison
 from reccli.model import Choice, Exchange, Summary, Token, mean_logprob, perplexity
-from reccli.ops.diff import divergence, texts, topics
-from reccli.ops.diff.compare import Comparison
-from reccli.ops.diff.differences import Difference
-from reccli.ops.diff.operands import DiffOperand
-from reccli.ops.diff.tokens import TokenComparison
+from reccli.ops.diff import topics
 from reccli.plurals import counted
 from reccli.render import exchange as exchange_view
 from reccli.render import labels
@@ -172,7 +173,7 @@ def _change(change: Difference) -> str:
     if measures := phrases.measures(change):
         return escape(measures)
     if topics.is_text(change):
-        stretches = texts.stretches(change.a, change.b)
+        stretches = word_changes.stretches(change.a, change.b)
         return "".join(escape(each.common) + _marked(each.removed, each.added) for each in stretches)
     old, new = phrases.value(change.a), phrases.value(change.b)
     if change.only == "a":

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reccli.ops.diff.compare import Comparison
+from reccli.meaning.compare import Comparison
 from reccli.ops.diff.gates import GateResult
 from reccli.ops.diff.scorecard import Example
 from reccli.ops.diff.summary import DiffSummary, PromptFigures

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from reccli.containers.protocol import NameState, StoredExchange
+from reccli.meaning.stable_values import Ids
 from reccli.model import Location
-from reccli.ops.edit.stable_values import Ids
 from reccli.recording.ids import WORD, words_in_requests
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Conversation

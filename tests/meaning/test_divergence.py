@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reccli.meaning import kl_bound
 from reccli.model import Token
-from reccli.ops.diff import kl_bound, summary
+from reccli.ops.diff import summary
 from tests.support import chunk, llama_stack, prompt, reccli, save, token
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from reccli.meaning import differences, tokens
+from reccli.meaning.differences import Difference
+from reccli.meaning.exchange_meaning import outcome
+from reccli.meaning.operands import DEFAULT_TOLERANCE, Rules
 from reccli.model import Choice, Exchange, Json, Location, Token
-from reccli.ops.diff import differences, tokens
-from reccli.ops.diff.differences import Difference
-from reccli.ops.diff.meaning import outcome
-from reccli.ops.diff.operands import DEFAULT_TOLERANCE, Rules
 from reccli.plurals import counted
 from reccli.wire.patches import identical
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reccli import dialects
-from reccli.ops.diff import compare
-from reccli.ops.diff.operands import Rules, operand
+from reccli.meaning import compare
+from reccli.meaning.operands import Rules, operand
 from reccli.render import plain
 from reccli.render.diff import phrases
 from tests import sweep

@@ -9,9 +9,9 @@ from dataclasses import asdict
 from reccli.dialects import summaries
 from reccli.dialects.common import volatile
 from reccli.dialects.common.media import abridged
+from reccli.meaning import prompt_meaning, urls_and_headers
+from reccli.meaning.prompt_meaning import Links
 from reccli.model import Choice, Exchange, Json, Summary
-from reccli.ops.diff import prompt_meaning, urls_and_headers
-from reccli.ops.diff.prompt_meaning import Links
 from reccli.recording.ids import IssuedId
 
 _DAMAGE = ("cut-short", "unreadable-event")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from reccli.meaning import volatile_headers
 from reccli.model import Json
-from reccli.ops import volatile_headers
 from reccli.secrets import names
 
 _USER_INFO = re.compile(r"(?<=://)[^/@]+(?=@)")

@@ -7,8 +7,8 @@ from typing import Protocol
 
 from reccli import dialects
 from reccli.containers.protocol import StoredExchange
+from reccli.meaning.masks import Masks
 from reccli.model import Exchange, Json
-from reccli.ops.masks import Masks
 from reccli.recording import in_memory
 from reccli.recording.exchanges import interpret
 from reccli.recording.reading import Recording

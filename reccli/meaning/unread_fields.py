@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from reccli.dialects.common import media
+from reccli.meaning import differences
+from reccli.meaning.differences import Difference
+from reccli.meaning.operands import DiffOperand, Rules
 from reccli.model import Exchange
-from reccli.ops.diff import differences
-from reccli.ops.diff.differences import Difference
-from reccli.ops.diff.operands import DiffOperand, Rules
 from reccli.wire.patches import identical, lookup, walk
 
 

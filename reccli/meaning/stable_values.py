@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from reccli.dialects.common.volatile import Noise
+from reccli.meaning import volatile_headers
 from reccli.model import Exchange, Json, Location
-from reccli.ops import volatile_headers
 from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire import json_text
 from reccli.wire.patches import Edit, Put, apply, children, identical, lookup, walk

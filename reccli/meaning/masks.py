@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from reccli import patterns
 from reccli.model import Json, Location
+from reccli.project.settings import SettingsFinder
 from reccli.wire import jsonpath
 from reccli.wire.patches import REMOVE, Edit, Put, apply, gather, strings
 from reccli.wire.splices import splice
@@ -45,3 +46,8 @@ def _hide_field(location: Location) -> Edit:
     """A parameter goes altogether, so that a request without it compares equal. Anything else keeps its place."""
     is_parameter = len(location) > 1 and all(isinstance(step, str) for step in location)
     return location, REMOVE if is_parameter else Put(MASKED)
+
+
+def masks_for_file(settings: SettingsFinder, path: str) -> Masks:
+    nearest = settings.for_file(path)
+    return Masks(nearest.mask_patterns, nearest.mask_paths)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from reccli.dialects import summaries
 from reccli.dialects.common import volatile
+from reccli.meaning.operands import DiffOperand
+from reccli.meaning.prompt_meaning import DELIVERY
 from reccli.model import Exchange, Json, ToolCall, ToolResult
-from reccli.ops.diff.operands import DiffOperand
-from reccli.ops.diff.prompt_meaning import DELIVERY
 from reccli.wire import multipart
 from reccli.wire.patches import identical, lookup
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from reccli.meaning import kl_bound, tokens
 from reccli.model import Choice, Exchange, Token, perplexity, probability
-from reccli.ops.diff import kl_bound, tokens
 
 
 @dataclass(frozen=True)

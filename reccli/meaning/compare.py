@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from reccli.model import Json
-from reccli.ops.diff import (
+from reccli.meaning import (
     differences,
     divergence,
     noise,
@@ -15,11 +14,12 @@ from reccli.ops.diff import (
     unread_fields,
     urls_and_headers,
 )
-from reccli.ops.diff.differences import Difference
-from reccli.ops.diff.meaning import meaning
-from reccli.ops.diff.operands import DiffOperand, Rules
-from reccli.ops.diff.prompt_meaning import Links
-from reccli.ops.diff.tokens import TokenComparison
+from reccli.meaning.differences import Difference
+from reccli.meaning.exchange_meaning import meaning
+from reccli.meaning.operands import DiffOperand, Rules
+from reccli.meaning.prompt_meaning import Links
+from reccli.meaning.tokens import TokenComparison
+from reccli.model import Json
 from reccli.wire.patches import apply, identical
 
 # `rerun` sends a request to another address, with headers of its own, and stores it in its own way.

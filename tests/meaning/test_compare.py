@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reccli.ops.diff import compare, differences, texts
-from reccli.ops.diff.operands import Rules, operand
+from reccli.meaning import compare, differences, word_changes
+from reccli.meaning.operands import Rules, operand
 from reccli.render import plain
 from reccli.render.diff import phrases
 from tests.samples import DIALECTS, b64
@@ -41,7 +41,7 @@ def test_one_changed_word_in_one_chunk_is_always_found(pieces, word, place, dial
 
 @given(st.text("ab \n"), st.text("ab \n"))
 def test_a_word_diff_gives_back_both_texts(a, b):
-    found = texts.stretches(a, b)
+    found = word_changes.stretches(a, b)
     assert "".join(stretch.common + stretch.removed for stretch in found) == a
     assert "".join(stretch.common + stretch.added for stretch in found) == b
 
@@ -50,7 +50,7 @@ def test_a_long_word_diff_marks_only_what_changed():
     rng = random.Random(1)
     old = [f"word{rng.randrange(500)}" for _ in range(30_000)]
     new = ["other" if i % 100 == 50 else word for i, word in enumerate(old)]
-    assert [stretch.added for stretch in texts.stretches(" ".join(old), " ".join(new))] == ["other"] * 300 + [""]
+    assert [stretch.added for stretch in word_changes.stretches(" ".join(old), " ".join(new))] == ["other"] * 300 + [""]
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)

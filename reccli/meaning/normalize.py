@@ -8,10 +8,10 @@ from itertools import chain, filterfalse
 from reccli.containers.protocol import NameState, Renewal
 from reccli.dialects.common.volatile import Noise
 from reccli.errors import Refused
+from reccli.meaning import stable_call_ids, stable_values
+from reccli.meaning.stable_values import Ids
 from reccli.model import Json, Location
 from reccli.model.changes import FileChange
-from reccli.ops.edit import stable_values, tool_ids
-from reccli.ops.edit.stable_values import Ids
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.ids import repeated_in_requests, words_in_requests
@@ -60,7 +60,7 @@ def plan_conversation(level: Level, conversation: Conversation) -> NormalizePlan
     normalizer = _Normalizer(level, conversation)
     planned = NormalizePlan([], [])
     for recording in conversation.recordings:
-        renumbered = tool_ids.edits(recording, normalizer.new_tool_ids)
+        renumbered = stable_call_ids.edits(recording, normalizer.new_tool_ids)
         if renumbered and conversation.damaged:
             cause = f"its tool-call ids may be repeated in {conversation.damaged.file}, which cannot be read"
             raise Refused(cause, "Mend that file first.", file=recording.file)
@@ -148,9 +148,11 @@ class _Normalizer:
         self.new_tool_ids: dict[str, str] = {}
         repeated = words_in_requests(chain.from_iterable(each.documents for each in conversation.recordings))
         if level.tool_ids:
-            self.new_tool_ids = tool_ids.renumber(conversation, self.ids, keep=tool_ids.find_unchangeable(conversation))
+            self.new_tool_ids = stable_call_ids.renumber(
+                conversation, self.ids, keep=stable_call_ids.find_unchangeable(conversation)
+            )
         elif level.everything:
-            self.new_tool_ids = tool_ids.renumber(conversation, self.ids, keep=repeated)
+            self.new_tool_ids = stable_call_ids.renumber(conversation, self.ids, keep=repeated)
         self.kept_ids = repeated | self.new_tool_ids.keys()
 
     def patches(self, recording: Recording, renumbered: dict[int, list[Edit]]) -> dict[int, Patch]:

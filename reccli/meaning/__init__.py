@@ -1,0 +1,1 @@
+"""What counts as a difference between two exchanges, and what is only noise."""
