@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reccli.model.changes import FileChange
-from reccli.ops.requests.explanation import Explanation, Remedy
 from reccli.ops.requests.storing import Storage
 from reccli.ops.requests.trial import Tally
 from reccli.plurals import counted
 from reccli.render import why
+from reccli.requests.explanation import Explanation, Remedy
 
 _NEEDS = {
     Remedy.RECORD: "recording",

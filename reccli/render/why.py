@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from reccli.meaning import word_changes
 from reccli.model import Json
 from reccli.model.sent import DRIFT, MISS
-from reccli.ops.requests.changes import RequestChange
-from reccli.ops.requests.explanation import Explanation, Remedy
-from reccli.ops.requests.nearest import RecordedTurn
 from reccli.plurals import counted
 from reccli.render import words
 from reccli.render.diff import json_lines, phrases
 from reccli.render.screen import Screen
+from reccli.requests.changes import RequestChange
+from reccli.requests.explanation import Explanation, Remedy
+from reccli.requests.nearest import RecordedTurn
 from reccli.wire import json_text
 
 _EXAMPLES = 2

@@ -10,7 +10,6 @@ from reccli.errors import ReccliError
 from reccli.evidence.runs.serve_log import ServeLog
 from reccli.files.cassette_folder import CassetteFolder
 from reccli.model.http import HttpRequest, Playback, Relay
-from reccli.ops.requests.explanation import Explanation
 from reccli.ops.serve import events, misses, routing
 from reccli.ops.serve.catalog import Catalog
 from reccli.ops.serve.entries import Entry
@@ -20,6 +19,7 @@ from reccli.ops.serve.routing import Routed
 from reccli.project import load
 from reccli.project.workspace import Workspace
 from reccli.recording import playback
+from reccli.requests.explanation import Explanation
 from reccli.secrets import scrubber
 from reccli.workspace.explaining import Explaining
 

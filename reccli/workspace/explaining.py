@@ -8,13 +8,13 @@ from reccli.errors import ReccliError
 from reccli.evidence.runs.serve_log import ServeLog
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import MISS, SentRequest
-from reccli.ops.requests.explanation import Explanation
-from reccli.ops.requests.nearest import RecordedTurn
 from reccli.ops.serve import misses
 from reccli.ops.serve.catalog import Catalog
 from reccli.ops.serve.entries import Entry
 from reccli.ops.serve.routing import Routed
 from reccli.recording.reading import Recording
+from reccli.requests.explanation import Explanation
+from reccli.requests.nearest import RecordedTurn
 from reccli.secrets.scrubber import Scrubber
 
 
@@ -38,7 +38,9 @@ class Explaining:
         """Explain a request that no search can help, such as one whose recordings disagree."""
         for entry in holders:
             self.log.note_used(entry.file, self.catalog.files[entry.file].size)
-        explanation = misses.explain(replace(self._without_credentials(routed), refusal=refusal), [], self.scrubber)
+        explanation = misses.explain_request(
+            replace(self._without_credentials(routed), refusal=refusal), [], self.scrubber
+        )
         self._report(routed, explanation, None)
         return explanation
 
@@ -54,7 +56,7 @@ class Explaining:
             nearest = misses.find_nearest(sent, among, self.catalog.files[among[0].file].reader, self.played)
         if routed.name is not None and not nearest:  # its prompt may have been rewritten completely
             nearest = next((entry for entry in among if entry not in self.played), among[0])
-        explanation = self._compare(sent, nearest) if nearest else misses.explain(sent, [], self.scrubber)
+        explanation = self._compare(sent, nearest) if nearest else misses.explain_request(sent, [], self.scrubber)
         self._report(routed, explanation, nearest.file if nearest else None)
         return explanation
 
@@ -66,7 +68,7 @@ class Explaining:
     def _compare(self, sent: SentRequest, nearest: Entry) -> Explanation:
         recording, masks = self.load(nearest.file), self.catalog.files[nearest.file].reader.masks
         turn = RecordedTurn(recording, nearest.find_in(recording)[0], masks, is_played=nearest in self.played)
-        return misses.explain(misses.restate(sent, nearest, turn), [turn], self.scrubber)
+        return misses.explain_request(misses.restate(sent, nearest, turn), [turn], self.scrubber)
 
     def _report(self, routed: Routed, explanation: Explanation, meant_for: str | None) -> None:
         if meant_for:

@@ -8,12 +8,12 @@ from reccli.errors import EmptyRun
 from reccli.model.node_ids import NodeId
 from reccli.ops.requests import adopt, trial
 from reccli.ops.requests.adopt import AdoptPlan, Wishes
-from reccli.ops.requests.explanation import Explanation, Remedy
-from reccli.ops.requests.nearest import RecordedTurn
 from reccli.ops.requests.storing import Adoption, Storage
 from reccli.ops.requests.trial import RunResult, Tally
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
+from reccli.requests.explanation import Explanation, Remedy
+from reccli.requests.nearest import RecordedTurn
 from reccli.workspace.on_trial import OnTrial
 
 _UNPLAYED = "it was taken back, as the next run did not play it; a value in it may be new on every run"

@@ -11,16 +11,17 @@ from reccli.files import request_file
 from reccli.meaning import masks
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import SentRequest
-from reccli.ops.requests import adopt, trial, why
+from reccli.ops.requests import adopt, trial
 from reccli.ops.requests.adopt import AdoptPlan, Wishes
-from reccli.ops.requests.explanation import Explanation, Remedy
-from reccli.ops.requests.nearest import RecordedTurn
 from reccli.ops.requests.trial import RunResult
 from reccli.project import baseline
 from reccli.project.baseline import RequestEntry
 from reccli.project.paths import relative
 from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
+from reccli.requests import explain
+from reccli.requests.explanation import Explanation, Remedy
+from reccli.requests.nearest import RecordedTurn
 from reccli.secrets.scrubber import make_scrubber
 
 
@@ -51,7 +52,7 @@ def _explain(workspace: Workspace, runs: Runs) -> list[Explanation]:
         files += workspace.each(partial(_path_if_turn_of, tests | {None}), excused=(Damaged,))
     masks_for = partial(masks.masks_for_file, workspace.settings)
     scrubber = make_scrubber(workspace.settings.for_current_folder())
-    return why.explain_all(requests, map(workspace.load, files), runs, masks_for, scrubber)
+    return explain.explain_all(requests, map(workspace.load, files), runs, masks_for, scrubber)
 
 
 def _select_requests(workspace: Workspace, runs: Runs) -> list[SentRequest]:
@@ -74,8 +75,8 @@ def examine_request(workspace: Workspace, file: str) -> RunResult:
     scrubber = make_scrubber(workspace.settings.for_current_folder())
     sent = scrubber.clean_sent(request_file.read(file))
     masks_for = partial(masks.masks_for_file, workspace.settings)
-    distances = list(workspace.each(partial(why.distance_of_file, sent, file, masks_for)))
-    explained = why.explain_among(sent, map(workspace.load, why.nearest_files(distances)), masks_for, scrubber)
+    distances = list(workspace.each(partial(explain.distance_of_file, sent, file, masks_for)))
+    explained = explain.explain_among(sent, map(workspace.load, explain.nearest_files(distances)), masks_for, scrubber)
     return RunResult(read_traces(workspace, ()), {}, explained, explained)
 
 

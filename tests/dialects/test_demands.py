@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from reccli.ops.requests import fit
-from reccli.ops.requests.changes import compare_requests
-from reccli.ops.requests.parsed_request import ParsedRequest
+from reccli.requests import fit
+from reccli.requests.changes import compare_requests
+from reccli.requests.parsed_request import ParsedRequest
 from tests.samples import DIALECTS, PLAIN_DIALECTS, WHOLE
 from tests.support import cassette, completion, interaction, prompt, read, sse, token
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reccli.ops.requests.addresses import read_address
+from reccli.requests.addresses import read_address
 from tests.serve.support import CHAT, needs_a_fork, served, tape
 from tests.support import cassette, completion, interaction, llama_stack, prompt, reccli, record, save
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from reccli.meaning.compare import Comparison
 from reccli.meaning.exchange_meaning import outcome
 from reccli.model import Exchange
-from reccli.ops.breaches import list_calls
+from reccli.requests.breaches import list_calls
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from reccli.meaning.exchange_meaning import outcome
 from reccli.meaning.operands import DiffOperand
 from reccli.model import Exchange
 from reccli.model.demands import Demand, DemandKind
-from reccli.ops import breaches
+from reccli.requests import breaches
 
 CHANCE = 0.05  # a difference that chance gives less often than this is taken for real
 

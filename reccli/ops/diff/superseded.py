@@ -10,8 +10,8 @@ from reccli.errors import ReccliError
 from reccli.evidence.liveness import judge_liveness
 from reccli.meaning.compare import Comparison, compare
 from reccli.meaning.operands import DiffOperand, FileVersion, Rules, operand
-from reccli.ops.requests.parsed_request import FARTHEST, ParsedRequest
 from reccli.recording.reading import Recording
+from reccli.requests.parsed_request import FARTHEST, ParsedRequest
 from reccli.wire.patches import identical
 
 

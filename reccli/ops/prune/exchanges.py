@@ -77,11 +77,11 @@ def find_unplayed(verdict: Verdict, recording: Recording, evidence: Evidence) ->
 
 def _find_wanted(recording: Recording, runs: Runs) -> set[int]:
     """Return the positions of the exchanges that drifted requests were meant for, though others were played."""
-    from reccli.ops.requests import why  # slow to import, and plain `prune` does without it
+    from reccli.requests import explain  # slow to import, and plain `prune` does without it
     from reccli.secrets.scrubber import Scrubber
     from reccli.secrets.search import Policy
 
     name = runs.name(recording.file)
     requests = [sent for sent in runs.requests if sent.file == name]
-    explained = why.explain_all(requests, [recording], runs, lambda _: Masks(), Scrubber(Policy()))
+    explained = explain.explain_all(requests, [recording], runs, lambda _: Masks(), Scrubber(Policy()))
     return {turn.position for each in explained for turn in (each.nearest, *each.rivals) if turn}

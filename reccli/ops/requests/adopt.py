@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 
 from reccli.errors import ReccliError
 from reccli.model.sent import MISS
-from reccli.ops.requests import causes, later_turns, remedies, storing
-from reccli.ops.requests.explanation import Explanation, Remedy
-from reccli.ops.requests.nearest import RecordedTurn
-from reccli.ops.requests.remedies import Claims
+from reccli.ops.requests import later_turns, storing
 from reccli.ops.requests.storing import Adoption, Storage
 from reccli.project import selection
+from reccli.requests import causes, remedies
+from reccli.requests.explanation import Explanation, Remedy
+from reccli.requests.nearest import RecordedTurn
+from reccli.requests.remedies import Claims
 
 # Given a turn and whether its adoption would be a guess, this returns any reason to leave the turn alone.
 Veto = Callable[[RecordedTurn, bool], str | None]

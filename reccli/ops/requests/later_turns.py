@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from reccli.model import Json, Request
-from reccli.ops.requests import fit
-from reccli.ops.requests.changes import compare_requests
-from reccli.ops.requests.nearest import RecordedTurn
 from reccli.ops.requests.storing import Adoption
+from reccli.requests import fit
+from reccli.requests.changes import compare_requests
+from reccli.requests.nearest import RecordedTurn
 from reccli.wire import json_text, merging
 from reccli.wire.patches import identical
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from reccli.errors import ReccliError
 from reccli.model import Json
 from reccli.model.changes import Create, FileChange, Rename, fingerprint
-from reccli.ops.requests.explanation import Explanation
-from reccli.ops.requests.nearest import RecordedTurn
 from reccli.recording import writing
 from reccli.recording.reading import Recording
+from reccli.requests.explanation import Explanation
+from reccli.requests.nearest import RecordedTurn
 from reccli.rewrite.planning import path_beside, plan_edit
 from reccli.wire.patches import Edit, Patch, Put, gather
 

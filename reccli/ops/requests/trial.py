@@ -9,8 +9,8 @@ from reccli.evidence import watch
 from reccli.evidence.runs import Runs
 from reccli.model.changes import Create, Delete, FileChange, Rename, Replace, content_of, destination, fingerprint
 from reccli.model.node_ids import NodeId
-from reccli.ops.requests.explanation import Explanation, Remedy
 from reccli.ops.requests.storing import Adoption, Storage
+from reccli.requests.explanation import Explanation, Remedy
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from reccli.model.http import Playback
-from reccli.ops.requests.explanation import Explanation
+from reccli.requests.explanation import Explanation
 from reccli.wire import json_text
 
 

@@ -7,12 +7,11 @@ from functools import cache
 from reccli.meaning import differences
 from reccli.model import Request
 from reccli.model.sent import SentRequest
-from reccli.ops import schemas
-from reccli.ops.requests import addresses, why
-from reccli.ops.requests.explanation import Explanation
-from reccli.ops.requests.nearest import RecordedTurn
-from reccli.ops.requests.parsed_request import FARTHEST, RequestReader
 from reccli.ops.serve.entries import Entry, ServedFile
+from reccli.requests import addresses, explain, schemas
+from reccli.requests.explanation import Explanation
+from reccli.requests.nearest import RecordedTurn
+from reccli.requests.parsed_request import FARTHEST, RequestReader
 from reccli.secrets.scrubber import Scrubber
 from reccli.wire import merging
 from reccli.wire.patches import identical
@@ -81,7 +80,7 @@ def restate(sent: SentRequest, nearest: Entry, turn: RecordedTurn) -> SentReques
     return replace(sent, method=stored.method if sent.method == nearest.method else sent.method, url=url, body=body)
 
 
-def explain(sent: SentRequest, turns: Sequence[RecordedTurn], scrubber: Scrubber) -> Explanation:
-    if found := why.explain_against(sent, turns, scrubber):
+def explain_request(sent: SentRequest, turns: Sequence[RecordedTurn], scrubber: Scrubber) -> Explanation:
+    if found := explain.explain_against(sent, turns, scrubber):
         return found[0]
     return Explanation(sent, RequestReader().read(sent), "it differs from its recording in a way that is not shown")

@@ -6,11 +6,11 @@ from contextlib import suppress
 from reccli.caching import cached_on_owner
 from reccli.errors import ReccliError
 from reccli.model.demands import DemandKind, OfferedTool
-from reccli.ops import schemas
-from reccli.ops.requests.changes import RequestChange, compare_requests
-from reccli.ops.requests.nearest import RecordedTurn
-from reccli.ops.requests.parsed_request import ParsedRequest
 from reccli.recording.reading import Recording
+from reccli.requests import schemas
+from reccli.requests.changes import RequestChange, compare_requests
+from reccli.requests.nearest import RecordedTurn
+from reccli.requests.parsed_request import ParsedRequest
 from reccli.rewrite import replace
 
 

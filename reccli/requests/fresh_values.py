@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reccli.meaning.masks import Masks
 from reccli.model import Json
-from reccli.ops.requests.changes import RequestChange
+from reccli.requests.changes import RequestChange
 from reccli.wire.patches import strings
 
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 
 from reccli.meaning import word_changes
-from reccli.ops.requests.changes import RequestChange
+from reccli.requests.changes import RequestChange
 from reccli.wire.patches import lookup
 
 _MOST_NAMED = 3

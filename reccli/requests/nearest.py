@@ -9,9 +9,9 @@ from reccli.evidence.liveness import Liveness, judge_liveness
 from reccli.evidence.runs import Runs
 from reccli.meaning.masks import Masks
 from reccli.model.sent import MISS, SentRequest
-from reccli.ops.requests.parsed_request import FARTHEST, ParsedRequest, RequestReader
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Turn
+from reccli.requests.parsed_request import FARTHEST, ParsedRequest, RequestReader
 from reccli.wire.patches import identical
 
 

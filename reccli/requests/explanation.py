@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from reccli.model.sent import DRIFT, SentRequest
-from reccli.ops.requests import fresh_values
-from reccli.ops.requests.changes import RequestChange
-from reccli.ops.requests.fresh_values import FreshShape
-from reccli.ops.requests.nearest import RecordedTurn
-from reccli.ops.requests.parsed_request import ParsedRequest
+from reccli.requests import fresh_values
+from reccli.requests.changes import RequestChange
+from reccli.requests.fresh_values import FreshShape
+from reccli.requests.nearest import RecordedTurn
+from reccli.requests.parsed_request import ParsedRequest
 
 
 class Remedy(Enum):

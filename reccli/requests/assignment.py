@@ -7,9 +7,9 @@ that merely changed its place is never taken for a changed prompt.
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from reccli.ops.requests import nearest
-from reccli.ops.requests.nearest import LiveRequest, RecordedTurn
-from reccli.ops.requests.parsed_request import ParsedRequest
+from reccli.requests import nearest
+from reccli.requests.nearest import LiveRequest, RecordedTurn
+from reccli.requests.parsed_request import ParsedRequest
 
 _STAGES: Sequence[Callable[[ParsedRequest], Hashable]] = (
     lambda request: request.meaning,

@@ -12,10 +12,10 @@ from reccli.meaning import exchange_meaning
 from reccli.model import Exchange, Json
 from reccli.model.demands import Demand
 from reccli.model.demands import DemandKind as Kind
-from reccli.ops import breaches, schemas
-from reccli.ops.requests.changes import RequestChange
-from reccli.ops.requests.parsed_request import ParsedRequest
 from reccli.recording.exchanges import LocatedExchange
+from reccli.requests import breaches, schemas
+from reccli.requests.changes import RequestChange
+from reccli.requests.parsed_request import ParsedRequest
 from reccli.wire import json_text
 from reccli.wire.patches import strings, walk
 

@@ -7,7 +7,7 @@ from reccli.dialects.common.media import abridged
 from reccli.meaning import differences, prompt_meaning, urls_and_headers
 from reccli.meaning.differences import Difference
 from reccli.model import Location, Message, Text
-from reccli.ops.requests.parsed_request import ParsedRequest
+from reccli.requests.parsed_request import ParsedRequest
 from reccli.wire import jsonpath
 from reccli.wire.patches import lookup
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reccli.model.sent import DRIFT, MISS
-from reccli.ops.requests import fit, renamed_tools
-from reccli.ops.requests.explanation import Advice, Explanation, Remedy
-from reccli.ops.requests.nearest import RecordedTurn
+from reccli.requests import fit, renamed_tools
+from reccli.requests.explanation import Advice, Explanation, Remedy
+from reccli.requests.nearest import RecordedTurn
 
 NEEDS_PROMPTS = "the prompt changed, which takes --prompts"
 

@@ -8,9 +8,9 @@ from reccli.errors import ReccliError
 from reccli.model import Choice, Exchange, Json, ToolCall
 from reccli.model.demands import Demand, OfferedTool, WantedField
 from reccli.model.demands import DemandKind as Kind
-from reccli.ops import schemas
 from reccli.plurals import counted
 from reccli.recording.exchanges import LocatedExchange
+from reccli.requests import schemas
 from reccli.wire import json_text
 from reccli.wire.patches import lookup, walk
 

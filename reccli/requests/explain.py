@@ -9,12 +9,12 @@ from reccli.evidence.runs import Runs
 from reccli.meaning.masks import Masks
 from reccli.model import Request
 from reccli.model.sent import DRIFT, SentRequest
-from reccli.ops.requests import causes, fresh_values, nearest, remedies, settling
-from reccli.ops.requests.changes import RequestChange, compare_requests, compare_spelling
-from reccli.ops.requests.explanation import Explanation, is_displaced
-from reccli.ops.requests.nearest import Distance, LiveRequest, RecordedTurn
-from reccli.ops.requests.parsed_request import ParsedRequest, RequestReader
 from reccli.recording.reading import Recording
+from reccli.requests import assignment, causes, fresh_values, nearest, remedies
+from reccli.requests.changes import RequestChange, compare_requests, compare_spelling
+from reccli.requests.explanation import Explanation, is_displaced
+from reccli.requests.nearest import Distance, LiveRequest, RecordedTurn
+from reccli.requests.parsed_request import ParsedRequest, RequestReader
 from reccli.secrets.scrubber import Scrubber
 from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire.patches import identical
@@ -73,7 +73,7 @@ def find_nearest(
     reader = turns[0].reader if turns else RequestReader(None, masks)
     live = [LiveRequest(sent, reader.read(sent)) for sent in requests]
     if requests[0].file:
-        return settling.settle(live, turns)
+        return assignment.settle(live, turns)
     return {request: nearest.find(request, turns) for request in live}
 
 
