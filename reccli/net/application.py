@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from reccli import limits
 from reccli.errors import ReccliError
+from reccli.live import hosts
 from reccli.model.http import Cut, HttpRequest, Playback, Relay
-from reccli.net import hosts
 from reccli.net.response import Message, Response, Send
 
 Receive: TypeAlias = Callable[[], Awaitable[Message]]

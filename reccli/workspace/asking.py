@@ -9,10 +9,11 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from reccli.net import client
-from reccli.net.client import Broken, Client, Unreachable
+from reccli.live import client
+from reccli.live.client import Client, ConnectionBrokenError, UnreachableError
+from reccli.live.responses import FatalError, NoResultError, RetryableError, WrongServerError
 from reccli.ops.rerun import answers
-from reccli.ops.rerun.answers import Answer, Disobeyed, Fatal, NoResult, Passing, Suspicious
+from reccli.ops.rerun.answers import Answer, NotFollowedError
 from reccli.ops.rerun.calls import Question
 
 _FIRST_PAUSE = 0.5
@@ -31,7 +32,7 @@ class SendOptions:
 
 class Asked(NamedTuple):
     question: Question
-    answer: Answer | NoResult
+    answer: Answer | NoResultError
 
 
 class Asking:
@@ -43,7 +44,7 @@ class Asking:
         self._quiet_until = 0.0  # a Retry-After holds for every job
         self._has_results = False
         self._disobeyed = 0
-        self.stopped_by: NoResult | None = None
+        self.stopped_by: NoResultError | None = None
 
     def ask(self, questions: Sequence[Question]) -> Iterator[list[Asked]]:
         """Yield what has come of the questions since the last time. After a stop, those under way are still awaited."""
@@ -77,14 +78,16 @@ class Asking:
         finally:
             done.put(None)
 
-    def _ask_patiently(self, connection: Client, question: Question) -> Answer | NoResult:
+    def _ask_patiently(self, connection: Client, question: Question) -> Answer | NoResultError:
         tries = 0
         while True:
             tries += 1
             try:
                 answer = self._ask_once(connection, question)
-            except (NoResult, Broken) as trouble:
-                may_pass = isinstance(trouble, Passing | Broken) and tries <= self._options.retries
+            except (NoResultError, ConnectionBrokenError) as trouble:
+                may_pass = (
+                    isinstance(trouble, RetryableError | ConnectionBrokenError) and tries <= self._options.retries
+                )
                 if not may_pass or not self._pause(_back_off(tries)):
                     return self._give_up(question, trouble)
             else:
@@ -100,7 +103,7 @@ class Asking:
         seconds = time.monotonic() - start
         if response.status >= 400 and (wait := client.read_retry_after(response)):
             if wait > _LONGEST_RETRY_AFTER:
-                raise Fatal(f"the server asks for a wait of {wait:,.0f} s", "Run the command again after that.")
+                raise FatalError(f"the server asks for a wait of {wait:,.0f} s", "Run the command again after that.")
             self._quiet_until = max(self._quiet_until, time.monotonic() + wait)
         return answers.judge(question, response, seconds, key)
 
@@ -112,20 +115,22 @@ class Asking:
                 return False
         return not self._stopping.is_set()
 
-    def _give_up(self, question: Question, trouble: NoResult | Broken) -> NoResult:
-        failure = NoResult(question.scrubber.with_keys([self._options.key]).clean_text(trouble.cause), trouble.hint)
+    def _give_up(self, question: Question, trouble: NoResultError | ConnectionBrokenError) -> NoResultError:
+        failure = NoResultError(
+            question.scrubber.with_keys([self._options.key]).clean_text(trouble.cause), trouble.hint
+        )
         if self._is_hopeless(trouble) and not self._stopping.is_set():
             self.stopped_by = failure
             self._stopping.set()
         return failure
 
-    def _is_hopeless(self, trouble: NoResult | Broken) -> bool:
-        if isinstance(trouble, Fatal | Unreachable):
+    def _is_hopeless(self, trouble: NoResultError | ConnectionBrokenError) -> bool:
+        if isinstance(trouble, FatalError | UnreachableError):
             return True
-        if isinstance(trouble, Disobeyed):
+        if isinstance(trouble, NotFollowedError):
             self._disobeyed += 1
             return not self._has_results and self._disobeyed >= _MOST_DISOBEYED
-        return isinstance(trouble, Suspicious) and not self._has_results
+        return isinstance(trouble, WrongServerError) and not self._has_results
 
 
 def _back_off(tries: int) -> float:

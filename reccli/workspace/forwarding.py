@@ -10,10 +10,10 @@ from reccli.containers import new_cassettes
 from reccli.errors import ReccliError
 from reccli.evidence.runs.serve_log import ServeLog
 from reccli.files.cassette_folder import CassetteFolder
+from reccli.live import client
+from reccli.live.client import Client, ConnectionBrokenError
 from reccli.meaning import masks
 from reccli.model.http import Cut, HttpRequest, HttpResponse, Playback, Relay
-from reccli.net import client
-from reccli.net.client import Broken, Client
 from reccli.ops.serve import entries, events, forwarding, upstreams
 from reccli.ops.serve.catalog import Catalog
 from reccli.ops.serve.events import Handled, RequestResult
@@ -77,7 +77,7 @@ class Forwarding:
                 connection = opening.enter_context(closing(Client(outgoing.url, self._tls, _SECONDS_OF_SILENCE)))
                 head, chunks = opening.enter_context(connection.stream(outgoing))
                 relayed = self._relay(call, head, chunks, opening.pop_all())
-        except Broken as error:
+        except ConnectionBrokenError as error:
             cause = self._give_up(call, _BAD_GATEWAY, error)
             return events.make_refusal(_BAD_GATEWAY, f"reccli got no reply from the upstream: {cause}")
         return Relay(head.status, playback.select_headers(head.headers), relayed)
@@ -89,7 +89,7 @@ class Forwarding:
                 for chunk in chunks:
                     body += chunk
                     yield chunk
-        except Broken as error:
+        except ConnectionBrokenError as error:
             self._give_up(call, head.status, error)
             raise Cut from None
         try:

@@ -9,9 +9,10 @@ from reccli import signals
 from reccli.errors import ReccliError
 from reccli.files import result_folder
 from reccli.files.result_folder import ResultFolder
+from reccli.live.responses import NoResultError
 from reccli.model.origin import Setup
 from reccli.ops.rerun import calls, results
-from reccli.ops.rerun.answers import Answer, NoResult
+from reccli.ops.rerun.answers import Answer
 from reccli.ops.rerun.calls import Call
 from reccli.ops.rerun.progress import Row, Standing
 from reccli.ops.rerun.results import Results
@@ -62,10 +63,10 @@ class Rerunning:
         sample = self._results.take_sample(limit)
         self.to_send = [question for question in sample if question.digest not in self._results.answers]
         self._wanted = {question.digest for question in self.to_send}
-        self._failures: dict[str, NoResult] = {}
+        self._failures: dict[str, NoResultError] = {}
         self._has_sent = False
 
-    def send(self, options: SendOptions) -> NoResult | None:
+    def send(self, options: SendOptions) -> NoResultError | None:
         """Send what is missing, and store each answer as it comes. Return the reason if the run stopped early."""
         self._has_sent = True
         self._write(list(self._results.answers))  # a new recording may repeat a request that has its answer

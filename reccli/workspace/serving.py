@@ -13,8 +13,8 @@ from reccli.evidence import processes
 from reccli.evidence.processes import Output
 from reccli.evidence.runs import serve_log
 from reccli.files.cassette_folder import CassetteFolder
+from reccli.live import hosts
 from reccli.meaning import masks
-from reccli.net import hosts
 from reccli.net.application import Application
 from reccli.net.application import ServerOptions as ServerOptions
 from reccli.net.server import LOOPBACK as LOOPBACK

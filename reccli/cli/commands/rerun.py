@@ -10,8 +10,9 @@ from typer import Option
 from reccli.cli import options
 from reccli.cli.run import Run, running
 from reccli.errors import ReccliError
+from reccli.live import servers
 from reccli.model.origin import Setup
-from reccli.ops.rerun import calls, results
+from reccli.ops.rerun import results
 from reccli.ops.rerun.progress import Row, Standing
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
@@ -62,7 +63,7 @@ def command(
     color: options.Color = "auto",
 ) -> None:
     """Send the recorded model calls to a server, and store its answers for `diff`."""
-    setup = Setup(calls.read_server(url), model or None, logprobs, follow)
+    setup = Setup(servers.read_server(url), model or None, logprobs, follow)
     key = "" if dry_run else read_key(key_env)
     with running(color, full=full) as run, ExitStack() as until_done:
         rerunning = Rerunning(Workspace(paths, run), setup, output, limit, None if dry_run else until_done)

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 from reccli.dialects import providers
 from reccli.dialects.providers import Provider
 from reccli.errors import ReccliError
+from reccli.live import servers
 from reccli.model.http import HttpRequest
-from reccli.ops.rerun import calls
 from reccli.secrets import keys, shapes
 
 _NOT_PASSED_ON = re.compile(
@@ -30,7 +30,7 @@ def read_options(options: Sequence[str]) -> dict[str, str]:
             raise ReccliError(f"requests of {name} cannot be forwarded", "Their signature covers the host.")
         if name in upstreams:
             raise ReccliError(f"--upstream is given twice for {name}", "Name the other one, as in NAME=URL.")
-        upstreams[name] = calls.read_server(url, "--upstream", "The client's own key is passed on.")
+        upstreams[name] = servers.read_server(url, "--upstream", "The client's own key is passed on.")
         if name not in providers.BY_NAME:  # whose version reccli cannot put back
             upstreams[name] = url.strip().rstrip("/")
     return upstreams

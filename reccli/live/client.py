@@ -11,19 +11,19 @@ import httpx
 
 from reccli import __version__, limits
 from reccli.errors import ReccliError
+from reccli.live.hosts import is_loopback
 from reccli.model.http import HttpRequest, HttpResponse
-from reccli.net.hosts import is_loopback
 
 _KEEPING_THE_BODY = (307, 308)
 _MOST_REDIRECTS = 5
 _CONNECT_SECONDS = 10
 
 
-class Broken(ReccliError):
+class ConnectionBrokenError(ReccliError):
     """The connection failed before the response had ended."""
 
 
-class Unreachable(Broken):
+class UnreachableError(ConnectionBrokenError):
     """No connection could be made."""
 
 
@@ -79,11 +79,11 @@ class Client:
         try:
             yield
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL) as error:
-            raise Unreachable(f"cannot connect: {error}") from None
+            raise UnreachableError(f"cannot connect: {error}") from None
         except httpx.TimeoutException:
-            raise Broken(f"no whole reply within {self._timeout:g} s") from None
+            raise ConnectionBrokenError(f"no whole reply within {self._timeout:g} s") from None
         except httpx.HTTPError as error:
-            raise Broken(f"the connection broke: {error}") from None
+            raise ConnectionBrokenError(f"the connection broke: {error}") from None
 
 
 def _read(response: httpx.Response, deadline: float) -> Iterator[bytes]:
@@ -93,7 +93,7 @@ def _read(response: httpx.Response, deadline: float) -> Iterator[bytes]:
         if time.monotonic() > deadline:
             raise httpx.ReadTimeout("")
         if size > limits.REPLY_BYTES:
-            raise Broken(f"the reply is larger than the limit of {limits.REPLY_BYTES // limits.MIB} MiB")
+            raise ConnectionBrokenError(f"the reply is larger than the limit of {limits.REPLY_BYTES // limits.MIB} MiB")
         yield chunk
 
 
