@@ -12,7 +12,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from reccli import __version__
 from reccli.cli import wildcards
-from reccli.cli.options import examples
+from reccli.output.options import examples
 
 
 class Entry(NamedTuple):

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 
-from reccli.cli.run import Run
 from reccli.errors import ReccliError, Unread
 from reccli.meaning import noise
 from reccli.meaning.compare import Comparison
 from reccli.meaning.operands import DiffOperand
 from reccli.ops.diff import agreements, review
-from reccli.render import html
+from reccli.output.html import page
+from reccli.output.run import Run
 from reccli.render.diff import json_lines, markdown, phrases, tables, terminal
 from reccli.render.html import sections
 
@@ -147,4 +147,4 @@ class DiffReport:
             tests = review.by_test(review.build_review(self.kept, fold=False).rest)
             self.run.write(markdown.page(headline, tests, review.build_review(self.kept)).encode())
         if self.html_file:
-            self.run.save_page(self.html_file, html.page("reccli diff", self.html_sections))
+            self.run.save_page(self.html_file, page.build("reccli diff", self.html_sections))

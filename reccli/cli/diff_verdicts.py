@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable
 
 from reccli.cli.diff_report import Results, View, report_problems
-from reccli.cli.run import Run
 from reccli.errors import ReccliError
 from reccli.meaning.compare import Comparison
 from reccli.ops.diff import closeness, gates
 from reccli.ops.diff.gates import GateResult, Gates
 from reccli.ops.diff.scorecard import Tally
 from reccli.ops.diff.summary import DiffSummary
+from reccli.output.html import page
+from reccli.output.run import Run
 from reccli.plurals import counted
-from reccli.render import html
 from reccli.render.diff import json_lines, scorecard, tables
 from reccli.render.diff import summary as summary_view
 from reccli.render.html import summary as summary_page
@@ -68,7 +68,7 @@ class Summaries:
         if not self.count and not self.run.status:
             raise ReccliError("there are no recordings to compare")
         if self.html_file:
-            self.run.save_page(self.html_file, html.page("reccli diff", self.html_sections))
+            self.run.save_page(self.html_file, page.build("reccli diff", self.html_sections))
 
 
 def gate(run: Run, results: Results, *, as_json: bool) -> None:

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reccli import signals
-from reccli.cli.run import Run
 from reccli.errors import ReccliError
+from reccli.output.run import Run
 
 
 @contextmanager

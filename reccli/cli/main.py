@@ -15,7 +15,8 @@ TROUBLE = 2
 def main() -> None:
     gc.set_threshold(1_000_000, 50, 50)  # a recording is many small objects in no cycle; collecting only rescans them
     sys.setrecursionlimit(8 * limits.NESTING)
-    from reccli.cli import app, streams
+    from reccli.cli import app
+    from reccli.output import streams
 
     signals.install(dict.fromkeys(signals.ENDING, signals.interrupt))
     try:

@@ -4,10 +4,10 @@ import shlex
 import sys
 from collections.abc import Callable, Sequence
 
-from reccli.cli.run import Run
 from reccli.errors import ReccliError
 from reccli.ops.prune.exchanges import Unplayed
 from reccli.ops.prune.verdicts import Verdict
+from reccli.output.run import Run
 from reccli.render import prune as view
 from reccli.workspace.pruning import Pruning
 

@@ -10,10 +10,10 @@ from reccli.evidence import traced_commands
 from reccli.evidence.runs.in_process import OwnTrace
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import DRIFT
+from reccli.output.screen import Screen
+from reccli.output.words import safe
 from reccli.project.workspace import Workspace
 from reccli.render import why as view
-from reccli.render.screen import Screen
-from reccli.render.words import safe
 from reccli.requests.explanation import Explanation
 from reccli.secrets.scrubber import make_scrubber
 from reccli.workspace import misses

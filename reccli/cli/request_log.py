@@ -4,8 +4,8 @@ import sys
 import threading
 from collections import deque
 
-from reccli.cli.run import Run
 from reccli.ops.serve.events import Handled
+from reccli.output.run import Run
 from reccli.render import serve as view
 
 _MOST_WAITING = 10_000

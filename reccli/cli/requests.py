@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reccli.cli import options
 from reccli.errors import ReccliError
 from reccli.ops.requests.trial import RunResult
+from reccli.output import options
 from reccli.project.workspace import Workspace
 from reccli.workspace import misses
 

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from functools import partial
 
-from reccli.cli.run import Run
 from reccli.errors import ReccliError
 from reccli.ops import transcript
+from reccli.output import words
+from reccli.output.run import Run
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
 from reccli.recording import turns
 from reccli.recording.reading import Recording
-from reccli.render import curl, words
+from reccli.render import curl
 from reccli.render import transcript as view
 from reccli.wire import json_text
 from reccli.workspace import showing

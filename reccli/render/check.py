@@ -5,8 +5,8 @@ from collections.abc import Hashable, Sequence
 
 from reccli.model import Json
 from reccli.model.findings import Finding
+from reccli.output.screen import Screen
 from reccli.plurals import counted
-from reccli.render.screen import Screen
 
 _LONG_REPORT = 20
 _EXAMPLES = 3

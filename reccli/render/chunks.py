@@ -3,9 +3,9 @@
 from reccli.dialects.common import media
 from reccli.model import Json
 from reccli.ops.chunks import Chunk, Contribution, chunks
+from reccli.output.screen import Column, Screen, Spans, cut
+from reccli.output.words import decimal, quoted
 from reccli.recording.exchanges import LocatedExchange
-from reccli.render.screen import Column, Screen, Spans, cut
-from reccli.render.words import decimal, quoted
 from reccli.wire import json_text
 
 _STYLES = {

@@ -4,7 +4,7 @@ import re
 import shlex
 
 from reccli.model import Request
-from reccli.render import words
+from reccli.output import words
 from reccli.wire import json_text
 
 # curl works these out itself, and would not unpack what `accept-encoding` asks for.

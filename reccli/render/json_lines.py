@@ -1,6 +1,5 @@
 """Builds the JSON of `show`. Keys may be added here, but never renamed or removed."""
 
-from collections.abc import Iterable
 from dataclasses import asdict
 
 from reccli.dialects.common import media
@@ -18,13 +17,8 @@ from reccli.model import (
     mean_logprob,
     perplexity,
 )
-from reccli.render import words
-from reccli.wire import json_text
+from reccli.output import words
 from reccli.wire.json_text import finite
-
-
-def lines(objects: Iterable[Json]) -> bytes:
-    return b"".join([json_text.dump(item) + b"\n" for item in objects])
 
 
 def exchange(shown: Exchange) -> Json:

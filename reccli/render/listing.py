@@ -1,38 +1,17 @@
 """Prints the tables of `ls`: exchanges, and totals by model."""
 
 import operator
-import os
-from collections.abc import Callable, Sequence
-from itertools import takewhile
-from pathlib import PurePath
+from collections.abc import Sequence
 
-from reccli import containers
 from reccli.model import Json
 from reccli.ops.listing import Row, Total
-from reccli.render import words
-from reccli.render.screen import Column, Screen, Spans
+from reccli.output import words
+from reccli.output.file_names import file_namer
+from reccli.output.screen import Column, Screen, Spans
 
-_HASH_DIGITS = 8
 _ROOMY = 120
 
 _KIND_STYLES = {"completion": "", "error": "red"}
-
-
-def short_name(file: str) -> str:
-    """Return the first digits of a file's key, which commands accept in place of its path, or else the path."""
-    if key := containers.key_in_name(os.path.basename(file)):
-        return key[:_HASH_DIGITS]
-    return file
-
-
-def file_namer(files: Sequence[str]) -> Callable[[str], str]:
-    """Return a function that shortens a path for a table.
-
-    It keeps the start of the file's key, or else the part below the folder that all the files share.
-    """
-    folders = zip(*(PurePath(file).parent.parts for file in set(files)), strict=False)
-    shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, folders)))
-    return lambda file: short_name(os.path.join(*PurePath(file).parts[shared:]))
 
 
 def table(screen: Screen, rows: Sequence[Row]) -> None:

@@ -8,8 +8,8 @@ from reccli.meaning import prompt_meaning, urls_and_headers
 from reccli.meaning.exchange_meaning import meaning
 from reccli.meaning.prompt_meaning import Links
 from reccli.model import Choice, Exchange, Json, Location, Token, mean_logprob
+from reccli.output.words import safe
 from reccli.recording.reading import Recording
-from reccli.render.words import safe
 from reccli.secrets.hiding import HiddenSecrets
 from reccli.secrets.search import Policy
 from reccli.wire.json_text import readable

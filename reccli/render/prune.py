@@ -11,9 +11,9 @@ from reccli.model import Json
 from reccli.ops.prune.advice import NotRead
 from reccli.ops.prune.exchanges import Unplayed
 from reccli.ops.prune.verdicts import Proof, Verdict
+from reccli.output.screen import Screen
+from reccli.output.words import size
 from reccli.plurals import counted
-from reccli.render.screen import Screen
-from reccli.render.words import size
 
 _STYLES = {"unused": "red", "unknown": "yellow", "used": "green"}
 _LONG_REPORT = 30

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from reccli.model import Json
 from reccli.model.origin import Setup
 from reccli.ops.rerun.progress import Row, Standing
+from reccli.output.screen import Column, Screen
 from reccli.plurals import counted
-from reccli.render.screen import Column, Screen
 
 _LABELS = {
     Standing.TO_SEND: ("to send", "bold"),

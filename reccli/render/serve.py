@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from reccli.model import Json
 from reccli.ops.serve.entries import ServedFile
 from reccli.ops.serve.events import Handled, RequestResult
+from reccli.output import request_changes
+from reccli.output.screen import Screen
+from reccli.output.words import one_line
 from reccli.plurals import counted
-from reccli.render import why
-from reccli.render.screen import Screen
-from reccli.render.words import one_line
 
 _STYLES = {
     RequestResult.PLAYED: "green",
@@ -47,8 +47,8 @@ def request(screen: Screen, handled: Handled) -> None:
 
 def _details(screen: Screen, handled: Handled) -> None:
     if handled.explanation and handled.explanation.nearest:
-        screen.line((f"    nearest: {why.label(handled.explanation.nearest)}", "dim"))
-        why.changes(screen, handled.explanation, full=False)
+        screen.line((f"    nearest: {request_changes.label(handled.explanation.nearest)}", "dim"))
+        request_changes.changes(screen, handled.explanation, full=False)
     if handled.not_forwarded:
         screen.line((f"    not forwarded: {handled.not_forwarded}", "yellow"))
 
@@ -66,7 +66,7 @@ def sum_up(counts: Mapping[RequestResult, int]) -> str:
 
 
 def as_json(handled: Handled) -> Json:
-    explained = why.as_json(handled.explanation) if handled.explanation else {}
+    explained = request_changes.as_json(handled.explanation) if handled.explanation else {}
     return {
         "result": handled.result.value,
         "method": handled.method,

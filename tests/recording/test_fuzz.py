@@ -15,12 +15,14 @@ from reccli.meaning import compare, normalize
 from reccli.meaning.operands import Rules, operand
 from reccli.ops import check, listing
 from reccli.ops.edit import reply, set_unset
+from reccli.output.html import exchanges
+from reccli.output.json_lines import encode_rows
+from reccli.output.screen import Screen
 from reccli.recording.turns import Conversation
 from reccli.render import exchange, json_lines, plain
 from reccli.render.diff import json_lines as diff_json
 from reccli.render.diff import markdown, terminal
 from reccli.render.html import sections
-from reccli.render.screen import Screen
 from reccli.secrets import redaction
 from reccli.secrets.search import Policy
 from reccli.wire.patches import REMOVE, Put, apply, gather, walk
@@ -92,14 +94,14 @@ def exercise(data, original):
         check.examine(check.Checks(frozenset(check.CODES)), recording)
         owners.make_candidate(recording)
         for number, reading in enumerate(recording.located):
-            json.loads(json_lines.lines([json_lines.exchange(reading.exchange)]), parse_constant=pytest.fail)
+            json.loads(encode_rows([json_lines.exchange(reading.exchange)]), parse_constant=pytest.fail)
             for detailed in (False, True):
                 exchange.show(screen, reading, "", full=False, tokens=detailed, chunks=detailed)
             comparison = compare.compare(operand(original, 0, rules), operand(recording, number, rules), rules)
             terminal.comparison(screen, comparison, full=False)
             markdown.details(comparison)
-            json_lines.lines([diff_json.comparison(comparison)])
-            sections.exchange(reading.exchange, "")
+            encode_rows([diff_json.comparison(comparison)])
+            exchanges.exchange(reading.exchange, "")
             sections.side_by_side(comparison.sides, [comparison])
         for write in (
             lambda: (

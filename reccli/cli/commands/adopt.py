@@ -6,11 +6,11 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.cli import editing, options
 from reccli.cli.requests import RequestSource
-from reccli.cli.run import Run, running
 from reccli.ops.requests.adopt import Wishes
 from reccli.ops.requests.storing import Storage
+from reccli.output import file_changes, options
+from reccli.output.run import Run, running
 from reccli.project.workspace import Workspace
 from reccli.render import adopt as view
 from reccli.workspace import misses
@@ -50,7 +50,7 @@ def command(
         run.warn_of_findings(result.runs.blind_spots)
         planned = misses.plan_adoption(result, wishes, is_trial=bool(test_commands))
         groups = [[change for storage in group for change in storage.changes] for group in planned.groups]
-        editing.apply_and_report(run, workspace, groups, dry_run=dry_run, as_json=as_json)
+        file_changes.apply_and_report(run, workspace, groups, dry_run=dry_run, as_json=as_json)
         storages = [storage for group in planned.groups for storage in group]
         _warn_of_doubts(run, storages)
         if not test_commands and (guesses := view.describe_guesses(storages)):
@@ -62,7 +62,7 @@ def _adopt_and_test(run: Run, mending: Mending, *, as_json: bool) -> None:
     def report(kept: Sequence[Storage]) -> None:
         for storage in kept:
             for change in view.as_confirmed(storage):
-                editing.report_change(run, change, pretend=False, as_json=as_json)
+                file_changes.report_change(run, change, pretend=False, as_json=as_json)
         _warn_of_doubts(run, kept)
 
     try:

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.cli import options
-from reccli.cli.run import Run, running
 from reccli.ops import check
 from reccli.ops.check import CODES
+from reccli.output import options
+from reccli.output.run import Run, running
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
 from reccli.render import check as view

@@ -6,7 +6,7 @@ from typer import Argument
 from typer.main import get_command
 
 from reccli.cli import app
-from reccli.cli.run import running
+from reccli.output.run import running
 from reccli.render import completions
 from reccli.render.completions import Command, Flag
 

@@ -6,14 +6,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from reccli.cli import options
 from reccli.cli.diff_report import DiffReport, View
 from reccli.cli.diff_verdicts import Summaries, gate
-from reccli.cli.run import running
 from reccli.errors import ReccliError
 from reccli.meaning.compare import Comparison
 from reccli.meaning.operands import DEFAULT_TOLERANCE, Rules
 from reccli.ops.diff.gates import Gates
+from reccli.output import options
+from reccli.output.run import running
 from reccli.project.workspace import Workspace
 from reccli.wire import jsonpath
 from reccli.workspace import comparing

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from reccli.cli import editing, options
-from reccli.cli.run import running
+from reccli.output import file_changes, options
+from reccli.output.run import running
 from reccli.project.workspace import Workspace
 from reccli.workspace.editing import plan_drop
 
@@ -24,4 +24,4 @@ def command(
     with running() as run:
         workspace = Workspace([file], run)
         planned = plan_drop(workspace, file, exchange)
-        editing.apply_and_report(run, workspace, [planned], dry_run=dry_run, as_json=as_json)
+        file_changes.apply_and_report(run, workspace, [planned], dry_run=dry_run, as_json=as_json)

@@ -4,10 +4,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from reccli.cli import editing, editor, options
-from reccli.cli.run import running
+from reccli.cli import editor
 from reccli.model.changes import FileChange
 from reccli.ops.edit import fault_injection, reply, tool_call
+from reccli.output import file_changes, options
+from reccli.output.run import running
 from reccli.project.workspace import Workspace
 from reccli.recording.turns import Conversation, Turn
 from reccli.rewrite import later_requests, planning
@@ -55,7 +56,7 @@ def command(
         recording = load_for_editing(workspace, file, in_place=not output)
 
         def save(planned: list[FileChange]) -> None:
-            editing.apply_and_report(run, workspace, [planned], dry_run=dry_run, as_json=as_json)
+            file_changes.apply_and_report(run, workspace, [planned], dry_run=dry_run, as_json=as_json)
 
         def save_fault(fault: fault_injection.Fault) -> None:
             if output:

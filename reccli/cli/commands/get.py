@@ -6,12 +6,11 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.cli import options
-from reccli.cli.run import Run, running
 from reccli.model import Json
+from reccli.output import options, words
+from reccli.output.run import Run, running
 from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
-from reccli.render import words
 from reccli.wire import json_text, jsonpath
 
 EXAMPLES = (

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from reccli.cli import editing, options
-from reccli.cli.run import running
 from reccli.errors import ReccliError
 from reccli.model.node_ids import Move
+from reccli.output import file_changes, options
+from reccli.output.run import running
 from reccli.project.workspace import Workspace
 from reccli.workspace.renaming import plan_move
 
@@ -45,5 +45,5 @@ def command(
             run.note(f"no recording belongs to {old}; `reccli ls --json` shows the test ids")
             run.found()
             return
-        if not editing.apply_and_report(run, workspace, [planned.changes], dry_run=dry_run, as_json=as_json):
+        if not file_changes.apply_and_report(run, workspace, [planned.changes], dry_run=dry_run, as_json=as_json):
             run.note("the move was not made")

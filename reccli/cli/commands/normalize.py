@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.cli import editing, options
-from reccli.cli.run import running
 from reccli.meaning.normalize import Level
+from reccli.output import file_changes, options
+from reccli.output.run import running
 from reccli.project.workspace import Workspace
 from reccli.workspace.scrubbing import plan_normalize
 
@@ -32,6 +32,6 @@ def command(
     with running(full=full) as run:
         workspace = Workspace(paths, run, lenient=hook)
         groups = plan_normalize(workspace, Level(everything, tool_ids), force=force, hook=hook)
-        editing.apply_and_report(
+        file_changes.apply_and_report(
             run, workspace, groups, dry_run=dry_run, check=check, hook=hook and not full, as_json=as_json
         )

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.cli import options
-from reccli.cli.run import running
 from reccli.errors import ReccliError
+from reccli.output import options
+from reccli.output.run import running
 from reccli.project.workspace import Workspace
 from reccli.workspace.prune_hook import Configured, Sources, may_have_unused
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.cli import editing, options
-from reccli.cli.run import running
+from reccli.output import file_changes, options
+from reccli.output.run import running
 from reccli.patterns import compile_pattern
 from reccli.project.workspace import Workspace
 from reccli.workspace.scrubbing import plan_redact
@@ -30,6 +30,6 @@ def command(
     with running(full=full) as run:
         workspace = Workspace(paths, run, lenient=hook)
         plans = plan_redact(workspace, patterns, is_gate=hook or check)
-        editing.apply_checked_plans(
+        file_changes.apply_checked_plans(
             run, workspace, plans, _ADVICE, dry_run=dry_run, check=check, hook=hook and not full, as_json=as_json
         )

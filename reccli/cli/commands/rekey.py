@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.cli import editing, options
-from reccli.cli.run import running
+from reccli.output import file_changes, options
+from reccli.output.run import running
 from reccli.project.workspace import Workspace
 from reccli.workspace.renaming import plan_rekey
 
@@ -26,4 +26,4 @@ def command(
     with running() as run:
         workspace = Workspace(paths, run)
         groups = [[rename] for rename in plan_rekey(workspace, trace or (), force=force)]
-        editing.apply_and_report(run, workspace, groups, dry_run=dry_run, check=check, as_json=as_json)
+        file_changes.apply_and_report(run, workspace, groups, dry_run=dry_run, check=check, as_json=as_json)

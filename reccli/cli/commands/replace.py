@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument
 
-from reccli.cli import editing, options
-from reccli.cli.run import running
 from reccli.errors import ReadOnly, ReccliError
+from reccli.output import file_changes, options
+from reccli.output.run import running
 from reccli.project.workspace import Workspace
 from reccli.rewrite import replace
 
@@ -32,5 +32,5 @@ def command(
     with running() as run:
         workspace = Workspace(paths, run)
         plans = workspace.each_conversation(work, excused=(ReadOnly,))
-        if not editing.apply_checked_plans(run, workspace, plans, _ADVICE, dry_run=dry_run, as_json=as_json):
+        if not file_changes.apply_checked_plans(run, workspace, plans, _ADVICE, dry_run=dry_run, as_json=as_json):
             run.found()

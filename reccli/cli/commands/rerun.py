@@ -7,13 +7,13 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.cli import options
-from reccli.cli.run import Run, running
 from reccli.errors import ReccliError
 from reccli.live import servers
 from reccli.model.origin import Setup
 from reccli.ops.rerun import results
 from reccli.ops.rerun.progress import Row, Standing
+from reccli.output import options
+from reccli.output.run import Run, running
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
 from reccli.render import rerun as view

@@ -1,8 +1,8 @@
 """The `restore` command, which puts back the files of a re-recording that changed only noise."""
 
-from reccli.cli import editing, options
-from reccli.cli.run import Run, running
 from reccli.ops.restore import RestorePlan
+from reccli.output import file_changes, options
+from reccli.output.run import Run, running
 from reccli.project.workspace import Workspace
 from reccli.workspace.restoring import keep_discarded, plan_restore
 
@@ -21,7 +21,7 @@ def command(
         planned = plan_restore(workspace)
         way_back = keep_discarded(workspace, planned) if planned.groups and not dry_run else None
         try:
-            editing.apply_and_report(run, workspace, planned.groups, dry_run=dry_run, as_json=as_json)
+            file_changes.apply_and_report(run, workspace, planned.groups, dry_run=dry_run, as_json=as_json)
             _sum_up(run, planned, dry_run=dry_run)
         finally:
             if way_back:

@@ -7,12 +7,12 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.cli import options
 from reccli.cli.request_log import RequestLog
-from reccli.cli.run import Run, running
 from reccli.dialects import providers
 from reccli.errors import ReccliError
 from reccli.ops.serve.upstreams import read_options
+from reccli.output import options
+from reccli.output.run import Run, running
 from reccli.project.workspace import Workspace
 from reccli.render import serve as view
 from reccli.workspace.serving import LOOPBACK, Server, ServerOptions, Serving

@@ -5,8 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from reccli.cli import editing, options
+from reccli.cli import jsonpath_edits
 from reccli.ops.edit import set_unset
+from reccli.output import options
 
 EXAMPLES = (
     "reccli set '$.request.body.temperature' 0.2 a.json",
@@ -28,6 +29,6 @@ def command(
     """Change the values that a JSONPath selects."""
     options.no_stray_options(value, *paths)
     work = partial(set_unset.set_values, expression, value, create, exchange)
-    editing.by_jsonpath(
+    jsonpath_edits.by_jsonpath(
         expression, paths, work, hint="" if create else "; --create adds a key", dry_run=dry_run, as_json=as_json
     )

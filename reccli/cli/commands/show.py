@@ -5,14 +5,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from reccli.cli import options
-from reccli.cli.run import Run, running
 from reccli.errors import ReccliError
 from reccli.model import Exchange
+from reccli.output import options, words
+from reccli.output.json_lines import encode_rows
+from reccli.output.run import Run, running
 from reccli.project.workspace import Workspace
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
-from reccli.render import json_lines, words
+from reccli.render import json_lines
 
 EXAMPLES = (
     "reccli show recording.json",
@@ -92,17 +93,16 @@ def command(
 
 
 def _write_page(run: Run, workspace: Workspace, number: int | None, file: str) -> None:
-    from reccli.render import html
-    from reccli.render.html import sections
+    from reccli.output.html import exchanges, page
 
     found = []
     for recording in workspace.each(partial(_having, number), parallel=False):
         for located in recording.pick(number):
             title = words.label(recording.file, located.exchange.number, len(recording.located))
-            found.append(sections.exchange(located.exchange, title))
+            found.append(exchanges.exchange(located.exchange, title))
         _warn(run, _warnings(recording, number, errors=False))
     if found:
-        run.save_page(file, html.page(" ".join(workspace.paths), found))
+        run.save_page(file, page.build(" ".join(workspace.paths), found))
 
 
 def _having(exchange: int | None, recording: Recording) -> Recording:
@@ -112,7 +112,7 @@ def _having(exchange: int | None, recording: Recording) -> Recording:
 
 def _as_json(exchange: int | None, recording: Recording) -> tuple[bytes, list[tuple[str, str]]]:
     shown = (json_lines.exchange(located.exchange) for located in recording.pick(exchange))
-    return json_lines.lines(shown), _warnings(recording, exchange, errors=False)
+    return encode_rows(shown), _warnings(recording, exchange, errors=False)
 
 
 def _warnings(recording: Recording, number: int | None, *, errors: bool) -> list[tuple[str, str]]:

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from reccli.cli.run import running
 from reccli.evidence import traced_commands
+from reccli.output.run import running
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
 from reccli.secrets.scrubber import make_scrubber

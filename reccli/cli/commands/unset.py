@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from reccli.cli import editing, options
+from reccli.cli import jsonpath_edits
 from reccli.ops.edit import set_unset
+from reccli.output import options
 
 EXAMPLES = (
     "reccli unset '$..obfuscation' tests",
@@ -19,6 +20,6 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Remove the values that a JSONPath selects."""
-    editing.by_jsonpath(
+    jsonpath_edits.by_jsonpath(
         expression, paths, partial(set_unset.unset_values, expression, exchange), dry_run=dry_run, as_json=as_json
     )

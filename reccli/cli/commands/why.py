@@ -4,14 +4,14 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.cli import options
 from reccli.cli.requests import RequestSource
-from reccli.cli.run import Run, running
 from reccli.ops.requests.trial import RunResult
+from reccli.output import options, request_changes
+from reccli.output.run import Run, running
+from reccli.output.words import one_line, shell_command
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
 from reccli.render import why as view
-from reccli.render.words import one_line, shell_command
 from reccli.workspace import misses
 from reccli.workspace.record_command import RecordCommand
 
@@ -54,7 +54,7 @@ def command(
         result = source.examine(workspace)
         run.warn_of_findings(result.runs.blind_spots)
         if as_json:
-            run.write_json(map(view.as_json, result.explained if write_baseline else result.new))
+            run.write_json(map(request_changes.as_json, result.explained if write_baseline else result.new))
         if write_baseline:
             _write_baseline(run, workspace, result, dry_run=dry_run)
             return

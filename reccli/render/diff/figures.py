@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from reccli.meaning.divergence import Divergence
 from reccli.ops.diff.summary import ENOUGH_PROMPTS, DiffSummary
+from reccli.output.words import decimal
 from reccli.plurals import counted
-from reccli.render.words import decimal
 
 Row = tuple[str, str]
 

@@ -3,13 +3,12 @@
 from dataclasses import asdict
 
 from reccli.meaning.compare import Comparison
-from reccli.meaning.differences import Difference
 from reccli.meaning.divergence import Divergence, pooled
 from reccli.meaning.operands import DiffOperand
 from reccli.meaning.tokens import TokenComparison
 from reccli.model import Json
 from reccli.ops.diff.agreements import Agreement
-from reccli.render.diff import phrases
+from reccli.output.differences import change
 from reccli.wire.json_text import finite
 
 
@@ -30,10 +29,6 @@ def comparison(shown: Comparison, agreement: Agreement | None = None) -> Json:
     if agreement:
         row["agree"] = asdict(agreement)
     return finite(row)
-
-
-def change(difference: Difference) -> Json:
-    return {"path": phrases.path(difference), "a": difference.a, "b": difference.b, **(difference.measures or {})}
 
 
 def _side(side: DiffOperand) -> Json:

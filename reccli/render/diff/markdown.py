@@ -11,8 +11,8 @@ from reccli.meaning.compare import Comparison
 from reccli.meaning.differences import Difference
 from reccli.ops.diff import topics
 from reccli.ops.diff.review import Entry, Review, SharedChange
+from reccli.output import differences, words
 from reccli.plurals import counted
-from reccli.render import words
 from reccli.render.diff import phrases, tables
 from reccli.wire.splices import changed_ranges
 
@@ -65,8 +65,8 @@ def _test(test_id: str) -> str:
 def _quoted(change: Difference) -> list[str]:
     old, new = change.a, change.b
     if not topics.is_text(change):
-        old, new = phrases.value(old), phrases.value(new)
-    old, new = phrases.around_the_difference(old, new, _LONGEST_VALUE)
+        old, new = differences.value(old), differences.value(new)
+    old, new = differences.around_the_difference(old, new, _LONGEST_VALUE)
     old_lines = words.safe(old).split("\n") if change.only != "b" else []
     new_lines = words.safe(new).split("\n") if change.only != "a" else []
     lines, position = [], 0

@@ -5,21 +5,17 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from rapidfuzz.distance import Prefix
-
-from reccli.dialects.common import media
 from reccli.meaning import gists
 from reccli.meaning.compare import Comparison
 from reccli.meaning.differences import Difference
 from reccli.meaning.operands import DiffOperand
 from reccli.meaning.tokens import Fork, TokenComparison
-from reccli.model import Json
 from reccli.ops.diff.review import Entry, SharedChange
 from reccli.ops.diff.topics import is_minor, topic
+from reccli.output import words
+from reccli.output.differences import path
+from reccli.output.words import decimal, percent, quoted
 from reccli.plurals import counted
-from reccli.render import words
-from reccli.render.words import decimal, percent, quoted
-from reccli.wire import json_text, jsonpath
 
 _STATUSES = ("changed", "added", "removed", "ambiguous")
 _MOST_MINOR = 4
@@ -35,10 +31,6 @@ def name(side: DiffOperand) -> str:
 def newest_side(comparison: Comparison) -> DiffOperand:
     """Return the newer side of a comparison, or its only side."""
     return comparison.sides[-1]
-
-
-def path(change: Difference) -> str:
-    return jsonpath.expression_for(change.location).removeprefix("$.")
 
 
 def any_index(change: Difference) -> str:
@@ -118,32 +110,6 @@ def listed(comparison: Comparison) -> list[Difference]:
 
 def _is_gap(change: Difference) -> bool:
     return "mean_gap" in (change.measures or ())
-
-
-def value(item: Json) -> str:
-    if isinstance(item, dict) and item.keys() == {"name", "arguments"}:
-        return f"{item['name']}({json_text.readable(item['arguments'])})"
-    if isinstance(item, dict) and isinstance(item.get("tool_calls"), list) and "text" in item:  # a message or a choice
-        parts = [item["text"], *map(value, item["tool_calls"])]
-        text = " ".join(str(part) for part in parts if part) or "(no text)"
-        if "role" in item:
-            return f"{item['role']}: {text}"
-        return text
-    return json_text.readable(media.abridged(item))
-
-
-def around_the_difference(a: str, b: str, longest: int) -> tuple[str, str]:
-    """Return two texts cut to a length, in such a way that their first difference is still in view."""
-    start = Prefix.similarity(a, b) - longest // 4
-    if start > 0 and max(len(a), len(b)) > longest:
-        a, b = "…" + a[start:], "…" + b[start:]
-    return _at_most(a, longest), _at_most(b, longest)
-
-
-def _at_most(text: str, longest: int) -> str:
-    if len(text) <= longest:
-        return text
-    return text[:longest] + "…"
 
 
 def opening(text: str) -> str:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from reccli.ops.diff.gates import GateResult
 from reccli.ops.diff.scorecard import CHANCE, Example, Fault, Score, Tally
 from reccli.ops.diff.summary import ENOUGH_PROMPTS, DiffSummary
+from reccli.output import words
 from reccli.plurals import counted
-from reccli.render import words
 from reccli.render.diff import figures
 
 # What a side does that has a fault, and what is counted.

@@ -6,11 +6,11 @@ from reccli.model import Json
 from reccli.ops.diff.gates import GateResult
 from reccli.ops.diff.scorecard import Example, Fault, Score
 from reccli.ops.diff.summary import ENOUGH_PROMPTS, DiffSummary, PromptFigures
-from reccli.render import words
+from reccli.output import words
+from reccli.output.screen import Column, Screen, cut
 from reccli.render.diff import figures, json_lines, phrases, scorecard
 from reccli.render.diff.figures import Row
 from reccli.render.diff.markdown import code
-from reccli.render.screen import Column, Screen, cut
 from reccli.wire.json_text import finite
 
 _WORST = 5

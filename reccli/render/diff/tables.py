@@ -10,12 +10,12 @@ from reccli.model import perplexity
 from reccli.ops.diff import agreements
 from reccli.ops.diff import models as model_pairs
 from reccli.ops.diff.agreements import Agreement
+from reccli.output import words
+from reccli.output.file_names import file_namer
+from reccli.output.screen import Column, Screen, Span, Spans
+from reccli.output.words import decimal
 from reccli.plurals import counted
-from reccli.render import words
 from reccli.render.diff import figures, phrases
-from reccli.render.listing import file_namer
-from reccli.render.screen import Column, Screen, Span, Spans
-from reccli.render.words import decimal
 
 _STYLES = {"changed": "yellow", "added": "green", "removed": "red", "ambiguous": "magenta"}
 _AGREES: dict[bool | None, Span] = {True: ("same", "green"), False: ("differs", "yellow"), None: ("–", "dim")}

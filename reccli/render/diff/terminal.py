@@ -13,11 +13,12 @@ from reccli.meaning.operands import DiffOperand
 from reccli.meaning.tokens import TokenComparison
 from reccli.ops.diff import topics
 from reccli.ops.diff.review import Review
+from reccli.output import differences
+from reccli.output.screen import Column, Screen, Span, Spans
+from reccli.output.words import decimal, percent, quoted
 from reccli.plurals import counted
 from reccli.render.diff import figures, phrases, word_diff
 from reccli.render.diff.word_diff import MINUS, PLUS
-from reccli.render.screen import Column, Screen, Span, Spans
-from reccli.render.words import decimal, percent, quoted
 
 _MOST_CHANGES = 100
 _LONGEST_VALUE = 600
@@ -73,7 +74,7 @@ def _unpaired(screen: Screen, shown: Comparison) -> None:
     screen.line((f"{shown.status} ", "bold green" if shown.b else "bold red"), (phrases.name(side), "bold"))
     for line in filter(None, [side.exchange.test_id, gists.gist(side.exchange)]):
         screen.paragraph([(line, "dim")])
-    changes(screen, [(phrases.path(change), change) for change in shown.changes], full=True)
+    changes(screen, [(differences.path(change), change) for change in shown.changes], full=True)
 
 
 def _shown(listed: list[Difference], *, full: bool) -> list[Difference]:
@@ -116,7 +117,7 @@ def _as_line(screen: Screen, title: str, change: Difference) -> list[Span] | Non
         return [*head, (measures, "")]
     if topics.is_text(change):
         return None
-    old, new = phrases.value(change.a), phrases.value(change.b)
+    old, new = differences.value(change.a), differences.value(change.b)
     if change.only == "a":
         line = [*head, (f"- {old}", "red")]
     elif change.only == "b":
@@ -137,9 +138,9 @@ def _as_block(screen: Screen, title: str, change: Difference, *, full: bool) -> 
         longest = _LONGEST_MINOR_VALUE
     else:
         longest = _LONGEST_VALUE
-    old, new = phrases.value(change.a), phrases.value(change.b)
+    old, new = differences.value(change.a), differences.value(change.b)
     if not full:
-        old, new = phrases.around_the_difference(old, new, longest)
+        old, new = differences.around_the_difference(old, new, longest)
     if change.only != "b":
         screen.paragraph([(old, "red")], MINUS)
     if change.only != "a":

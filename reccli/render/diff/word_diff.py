@@ -13,8 +13,8 @@ from reccli.meaning import word_changes
 from reccli.meaning.differences import Difference
 from reccli.meaning.word_changes import Stretch
 from reccli.ops.diff.topics import Hunk
+from reccli.output.screen import Screen, Span, wrap
 from reccli.render.diff import phrases
-from reccli.render.screen import Screen, Span, wrap
 
 MINUS: Span = ("  - ", "red")
 PLUS: Span = ("  + ", "green")

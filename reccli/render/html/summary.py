@@ -7,10 +7,10 @@ from reccli.meaning.compare import Comparison
 from reccli.ops.diff.gates import GateResult
 from reccli.ops.diff.scorecard import Example
 from reccli.ops.diff.summary import DiffSummary, PromptFigures
+from reccli.output.html.parts import definitions, escape, tag
 from reccli.render.diff import figures, phrases, scorecard
 from reccli.render.diff.summary import label, rows_of_pairs, worst_prompts
 from reccli.render.html import sections
-from reccli.render.html.parts import definitions, escape, tag
 
 _MOST_BARS = 40
 

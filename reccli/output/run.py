@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
-from reccli.cli import streams
 from reccli.errors import ReccliError, Unread
 from reccli.model import Json
+from reccli.output import streams, words
+from reccli.output.json_lines import encode_rows
 from reccli.plurals import counted
-from reccli.render import json_lines, words
 
 if TYPE_CHECKING:
-    from reccli.render.screen import Screen
+    from reccli.output.screen import Screen
 
 Item = TypeVar("Item")
 
@@ -41,7 +41,7 @@ class Run:
         self._has_output = False
 
     def screen(self) -> "Screen":
-        from reccli.render.screen import Screen
+        from reccli.output.screen import Screen
 
         self._start_output()
         fit = self.is_terminal or "COLUMNS" in os.environ
@@ -49,7 +49,7 @@ class Run:
 
     def screen_for_notes(self) -> "Screen":
         """Return a screen on standard error."""
-        from reccli.render.screen import Screen
+        from reccli.output.screen import Screen
 
         is_terminal = sys.stderr.isatty()
         return Screen(sys.stderr.write, width=self._width, color=self._wants_color(is_terminal), fit=is_terminal)
@@ -72,18 +72,18 @@ class Run:
         if isinstance(objects, bytes):
             data = objects
         else:
-            data = json_lines.lines(objects)
+            data = encode_rows(objects)
         if self.is_terminal:
             data = words.safe_json(data.decode()).encode()
         self.write(data)
 
     def save_page(self, file: str, page: str) -> None:
-        from reccli.workspace import pages
+        from reccli.output.html.page import write_page
 
         if file == "-":
             self.write(page.encode())
             return
-        pages.write_page(file, page)
+        write_page(file, page)
         self.note(f"wrote {file}")
 
     def _start_output(self) -> None:

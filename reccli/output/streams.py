@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
 from reccli.errors import ReccliError
-from reccli.render.words import safe
+from reccli.output.words import safe
 
 _PLAIN_GLYPHS = str.maketrans("─│…·→■█▏–", "-|~->##|-") | str.maketrans({"≥": ">=", "±": "+-"})
 _LABELS = {"error": "\x1b[1;31m", "warning": "\x1b[1;33m"}

@@ -1,18 +1,15 @@
 """What the commands that write share: they have the workspace apply a plan, and print each change."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
-from reccli.cli.run import Run, running
 from reccli.model.changes import Create, Delete, FileChange, Rename, Replace, destination
-from reccli.ops.edit.set_unset import JsonPathPlan
+from reccli.output.run import Run
+from reccli.output.words import one_line
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
-from reccli.recording.reading import Recording
-from reccli.render.words import one_line
 from reccli.rewrite.planning import CheckedPlan
-from reccli.wire import jsonpath
 
 _VERBS = {
     Create: ("would copy", "copied"),
@@ -74,32 +71,6 @@ def apply_checked_plans(
     if leftovers:
         run.note(advice)
     return done
-
-
-def by_jsonpath(
-    expression: str,
-    paths: list[str],
-    work: Callable[[Recording], JsonPathPlan],
-    *,
-    dry_run: bool,
-    as_json: bool,
-    hint: str = "",
-) -> None:
-    """Run `set` or `unset`."""
-    jsonpath.parse(expression)
-    with running() as run:
-        workspace = Workspace(paths, run)
-
-        def groups() -> Iterator[list[FileChange]]:
-            matches = 0
-            for planned in workspace.each(work):
-                matches += planned.matches
-                yield planned.changes
-            if not matches and not run.status:
-                run.note(f"nothing matches {expression}{hint}")
-                run.found()
-
-        apply_and_report(run, workspace, groups(), dry_run=dry_run, as_json=as_json)
 
 
 def _verb(kind: type, *, pretend: bool) -> str:

@@ -4,9 +4,9 @@ import html
 from collections.abc import Iterable, Sequence
 
 from reccli.model import Token, measured
+from reccli.output import logprobs, words
+from reccli.output.words import decimal, percent, quoted
 from reccli.recording import token_alignment
-from reccli.render import logprobs, words
-from reccli.render.words import decimal, percent, quoted
 
 _PLOT_WIDTH, _PLOT_HEIGHT, _MARGIN = 900, 130, 44
 _MOST_POINTS = 900

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from reccli.model import Token, mean_logprob, measured, perplexity, probability
+from reccli.output.screen import Column, Screen, Span, Spans
+from reccli.output.words import decimal, percent, quoted
 from reccli.plurals import counted
 from reccli.recording import token_alignment
-from reccli.render.screen import Column, Screen, Span, Spans
-from reccli.render.words import decimal, percent, quoted
 
 # The least probability in each band, its name and its style.
 BANDS = ((0.9, "≥90%", "green"), (0.5, "≥50%", "yellow"), (0.1, "≥10%", "dark_orange"), (0.0, "<10%", "bold red"))

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from rich.cells import cell_len, set_cell_size
 
-from reccli.render.words import one_line, safe
+from reccli.output.words import one_line, safe
 
 Span: TypeAlias = tuple[str, str]  # text, and a rich style
 Spans: TypeAlias = Sequence[str | Span]

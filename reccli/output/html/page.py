@@ -1,0 +1,30 @@
+"""Wraps sections into a self-contained page. It has no script, and its policy forbids every request."""
+
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import Path
+
+from reccli.errors import ReccliError, about
+from reccli.output.html.parts import escape
+from reccli.project import own_files
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+
+
+def build(title: str, sections: Iterable[str]) -> str:
+    style = files("reccli.output.html").joinpath("page.css").read_text("utf-8")
+    return (
+        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n<link rel="icon" href="data:,">\n'
+        f"<title>{escape(title)}</title>\n<style>\n{style}</style>\n<main>\n{''.join(sections)}</main>\n</html>\n"
+    )
+
+
+def write_page(file: str, page: str) -> None:
+    """Write an HTML page. `--html a.json b.json` leaves out the page's name, and must not cost a recording."""
+    path = Path(file)
+    with about(file):
+        if path.suffix not in (".html", ".htm") and own_files.is_something_else(path, b"<!doctype"):
+            raise ReccliError("it exists and is not an HTML page", "Give --html the name of the page to write.")
+        path.write_bytes(page.encode())
