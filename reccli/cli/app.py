@@ -21,9 +21,9 @@ class Entry(NamedTuple):
 
 
 COMMANDS = {
-    "show": Entry("cli.commands.show", "Inspect"),
-    "ls": Entry("cli.commands.ls", "Inspect"),
-    "get": Entry("cli.commands.get", "Inspect"),
+    "show": Entry("show.show_command", "Inspect"),
+    "ls": Entry("show.ls_command", "Inspect"),
+    "get": Entry("show.get_command", "Inspect"),
     "diff": Entry("cli.commands.diff", "Inspect"),
     "check": Entry("cli.commands.check", "Inspect"),
     "rerun": Entry("cli.commands.rerun", "Try another model"),

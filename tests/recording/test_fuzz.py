@@ -13,18 +13,19 @@ from reccli.errors import ReccliError
 from reccli.evidence.source import owners
 from reccli.meaning import compare, normalize
 from reccli.meaning.operands import Rules, operand
-from reccli.ops import check, listing
+from reccli.ops import check
 from reccli.ops.edit import reply, set_unset
 from reccli.output.html import exchanges
 from reccli.output.json_lines import encode_rows
 from reccli.output.screen import Screen
 from reccli.recording.turns import Conversation
-from reccli.render import exchange, json_lines, plain
+from reccli.render import plain
 from reccli.render.diff import json_lines as diff_json
 from reccli.render.diff import markdown, terminal
 from reccli.render.html import sections
 from reccli.secrets import redaction
 from reccli.secrets.search import Policy
+from reccli.show import exchange_view, json_view, listing
 from reccli.wire.patches import REMOVE, Put, apply, gather, walk
 from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS, WHOLE
 from tests.support import as_bytes, chat, chunk, llama_stack, read, save, sse, token, with_text
@@ -94,9 +95,9 @@ def exercise(data, original):
         check.examine(check.Checks(frozenset(check.CODES)), recording)
         owners.make_candidate(recording)
         for number, reading in enumerate(recording.located):
-            json.loads(encode_rows([json_lines.exchange(reading.exchange)]), parse_constant=pytest.fail)
+            json.loads(encode_rows([json_view.exchange(reading.exchange)]), parse_constant=pytest.fail)
             for detailed in (False, True):
-                exchange.show(screen, reading, "", full=False, tokens=detailed, chunks=detailed)
+                exchange_view.show(screen, reading, "", full=False, tokens=detailed, chunks=detailed)
             comparison = compare.compare(operand(original, 0, rules), operand(recording, number, rules), rules)
             terminal.comparison(screen, comparison, full=False)
             markdown.details(comparison)

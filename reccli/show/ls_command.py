@@ -8,13 +8,13 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.ops import listing
 from reccli.output import options, words
 from reccli.output.run import Run, running
 from reccli.patterns import compile_pattern
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
-from reccli.render import listing as view
+from reccli.show import listing
+from reccli.show import listing_view as view
 
 EXAMPLES = (
     "reccli ls tests --model gpt-4o --logprobs",

@@ -4,10 +4,10 @@ import operator
 from collections.abc import Sequence
 
 from reccli.model import Json
-from reccli.ops.listing import Row, Total
 from reccli.output import words
 from reccli.output.file_names import file_namer
 from reccli.output.screen import Column, Screen, Spans
+from reccli.show.listing import Row, Total
 
 _ROOMY = 120
 

@@ -13,7 +13,7 @@ from reccli.output.run import Run, running
 from reccli.project.workspace import Workspace
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
-from reccli.render import json_lines
+from reccli.show import json_view
 
 EXAMPLES = (
     "reccli show recording.json",
@@ -54,8 +54,8 @@ def command(
     options.only_with("--test", test, trace=trace)
     with running(color, paged=not (no_pager or any(for_programs.values())), full=full, only_prints=True) as run:
         if test or transcript or request or curl:  # showing one file needs none of these imports
-            from reccli.cli import showing
-            from reccli.workspace.showing import find_files_of_test
+            from reccli.show import conversations
+            from reccli.show.loading import find_files_of_test
         if test:
             paths = find_files_of_test(Workspace(paths, run), test)
             transcript = exchange is None and not (tokens or chunks or any(for_programs.values()))
@@ -63,13 +63,15 @@ def command(
             raise ReccliError("there is nothing to show", "Give a PATH, or --test TEST.")
         workspace = Workspace(paths, run)
         if transcript:
-            showing.print_transcripts(run, workspace, full=full, only_live=bool(test) and not full, traces=trace or ())
+            conversations.print_transcripts(
+                run, workspace, full=full, only_live=bool(test) and not full, traces=trace or ()
+            )
             return
         if request:
-            showing.print_request_bodies(run, workspace, exchange)
+            conversations.print_request_bodies(run, workspace, exchange)
             return
         if curl:
-            showing.print_curl_commands(run, workspace, exchange)
+            conversations.print_curl_commands(run, workspace, exchange)
             return
         if as_json:
             for lines, warnings in workspace.each(partial(_as_json, exchange)):
@@ -111,7 +113,7 @@ def _having(exchange: int | None, recording: Recording) -> Recording:
 
 
 def _as_json(exchange: int | None, recording: Recording) -> tuple[bytes, list[tuple[str, str]]]:
-    shown = (json_lines.exchange(located.exchange) for located in recording.pick(exchange))
+    shown = (json_view.exchange(located.exchange) for located in recording.pick(exchange))
     return encode_rows(shown), _warnings(recording, exchange, errors=False)
 
 
@@ -157,7 +159,7 @@ def _print_text(run: Run, exchange: Exchange, printed: int) -> int:
 def _print(
     run: Run, recording: Recording, located: LocatedExchange, *, first: bool, full: bool, tokens: bool, chunks: bool
 ) -> None:
-    from reccli.render import exchange as view
+    from reccli.show import exchange_view as view
 
     screen, exchange = run.screen(), located.exchange
     if not first:

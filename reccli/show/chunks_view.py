@@ -2,10 +2,10 @@
 
 from reccli.dialects.common import media
 from reccli.model import Json
-from reccli.ops.chunks import Chunk, Contribution, chunks
 from reccli.output.screen import Column, Screen, Spans, cut
 from reccli.output.words import decimal, quoted
 from reccli.recording.exchanges import LocatedExchange
+from reccli.show.chunks import Chunk, Contribution, chunks
 from reccli.wire import json_text
 
 _STYLES = {

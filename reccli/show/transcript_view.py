@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from reccli.meaning import gists
 from reccli.model import Exchange, Message, ToolResult
-from reccli.ops.transcript import Step
 from reccli.output import labels, words
 from reccli.output.screen import Screen
 from reccli.plurals import counted
 from reccli.recording.turns import Turn
-from reccli.render import exchange as view
+from reccli.show import exchange_view as view
+from reccli.show.transcript import Step
 from reccli.wire.patches import lookup
 
 

@@ -162,7 +162,7 @@ def show(screen: Screen, located: LocatedExchange, title: str, *, full: bool, to
         body(screen, exchange, full=full)
         return
     if chunks and (exchange.choices or exchange.streamed):
-        from reccli.render import chunks as chunks_view
+        from reccli.show import chunks_view
 
         screen.line()
         chunks_view.table(screen, located, full=full)

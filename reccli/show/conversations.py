@@ -4,24 +4,22 @@ from collections.abc import Sequence
 from functools import partial
 
 from reccli.errors import ReccliError
-from reccli.ops import transcript
 from reccli.output import words
 from reccli.output.run import Run
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
 from reccli.recording import turns
 from reccli.recording.reading import Recording
-from reccli.render import curl
-from reccli.render import transcript as view
+from reccli.show import curl, loading, transcript
+from reccli.show import transcript_view as view
 from reccli.wire import json_text
-from reccli.workspace import showing
 
 
 def print_transcripts(run: Run, workspace: Workspace, *, full: bool, only_live: bool, traces: Sequence[str]) -> None:
     from reccli.evidence.runs import read_traces  # slow to import, and plain `show` does without it
 
     was_opened = read_traces(workspace, traces).opened if traces else lambda _: False
-    for number, conversation in enumerate(showing.load_conversations(workspace)):
+    for number, conversation in enumerate(loading.load_conversations(workspace)):
         screen = run.screen()
         if number:
             screen.line()
@@ -39,7 +37,7 @@ def print_transcripts(run: Run, workspace: Workspace, *, full: bool, only_live: 
 
 
 def print_curl_commands(run: Run, workspace: Workspace, number: int | None) -> None:
-    for request in showing.find_resendable_requests(workspace, number):
+    for request in loading.find_resendable_requests(workspace, number):
         _print_text(run, curl.command(request))
 
 

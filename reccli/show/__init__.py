@@ -1,0 +1,1 @@
+"""`show`, `ls` and `get`, which read recordings and change nothing."""
