@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 
 from reccli.dialects.common import volatile
+from reccli.diff import textconv_view
 from reccli.errors import ReccliError
 from reccli.meaning import compare
 from reccli.meaning.operands import Rules, operand
-from reccli.render import plain
 from reccli.wire.patches import Put, apply, gather, walk
 from tests.support import URL, interaction, read, sse
 
@@ -50,7 +50,7 @@ def is_seen_by_diff(a, b):
 
 
 def is_seen_by_git(a, b):
-    return plain.text(a) != plain.text(b)
+    return textconv_view.text(a) != textconv_view.text(b)
 
 
 def listed_as_volatile(recording, exchange):

@@ -151,7 +151,7 @@ def test_a_command_loads_only_what_it_needs(arguments):
 
 
 def test_the_git_driver_loads_no_http_or_schema_library():
-    script = "from reccli.cli.textconv import main; main()"
+    script = "from reccli.diff.textconv import main; main()"
     result = run(sys.executable, "-X", "importtime", "-c", script, CASSETTE)
     assert "The capital of France is Paris." in result.out
     assert not re.search(HTTP_OR_SCHEMA, result.err)

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reccli.diff import textconv_view
 from reccli.meaning import compare, differences, word_changes
 from reccli.meaning.operands import Rules, operand
 from reccli.output.differences import path
-from reccli.render import plain
 from tests.samples import DIALECTS, b64
 from tests.support import chat, chunk, completion, http, jsonl, llama_stack, prompt, read, sse, token
 
@@ -162,7 +162,7 @@ def test_another_image_or_sound_is_a_difference(reply):
     assert list(changes(a, b).values()) == [
         tuple(f"4 bytes of media, crc {crc32(data):08x}" for data in (b"gull", b"tern"))
     ]
-    assert plain.text(read(a)) != plain.text(read(b))
+    assert textconv_view.text(read(a)) != textconv_view.text(read(b))
 
 
 def test_how_audio_was_cut_is_no_difference():

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reccli.diff.summary import totals
 from reccli.meaning import kl_bound
 from reccli.model import Token
-from reccli.ops.diff import summary
 from tests.support import chunk, llama_stack, prompt, reccli, save, token
 
 
@@ -98,7 +98,7 @@ def test_the_interval_is_students_on_the_prompts_means(count, t):
     mean = sum(values) / count
     margin = t * sqrt(sum((value - mean) ** 2 for value in values) / (count - 1) / count)
     for tokens_each in (1, 50):  # more tokens of one prompt are no more evidence
-        interval = summary.clustered_interval([[value] * tokens_each for value in values])
+        interval = totals.clustered_interval([[value] * tokens_each for value in values])
         assert interval == pytest.approx((mean - margin, mean + margin), rel=1e-3)
 
 

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reccli import dialects
+from reccli.diff import textconv_view
 from reccli.meaning import compare
 from reccli.meaning.operands import Rules, operand
 from reccli.output import differences
-from reccli.render import plain
 from tests import sweep
 from tests.rich_samples import CHAT_REQUEST, EXCHANGES, RESPONSES_REQUEST, RESPONSES_STREAM, RESPONSES_WHOLE, TWINS
 from tests.support import URL, cassette, chat, chunk, completion, interaction, llama_stack, prompt, read, sse, token
@@ -80,7 +80,7 @@ def test_the_rest_of_a_stream_does_not_depend_on_its_cuts(cuts):
 
     whole, cut = stream([0, 12]), stream(sorted({0, 12, *cuts}))
     assert compared(whole, cut).same
-    assert plain.text(whole) == plain.text(cut)
+    assert textconv_view.text(whole) == textconv_view.text(cut)
     assert cut.exchanges[0].rest.fields["choices"][0]["delta"] == {"gloss": "harbour seal"}
 
 
@@ -95,7 +95,7 @@ def test_an_echoed_setting_is_reported_once(reply):
 
     assert changed(0.9, 0.9) == ["parameters.temperature"]
     assert changed(0.5, 0.9) == ["echo.temperature"]
-    assert plain.text(recording(0.9, 0.9)).count("0.9") == 1
+    assert textconv_view.text(recording(0.9, 0.9)).count("0.9") == 1
 
 
 def tool_turn(first, second, results):
@@ -137,7 +137,7 @@ def test_the_method_the_url_the_status_and_lasting_headers_count():
 def test_a_key_in_a_url_is_neither_a_difference_nor_printed():
     a, b = (cassette(interaction(completion("Six"), url=f"{URL}?key={key}")) for key in ("hunter2", "hunter3"))
     assert paths(a, b) == []
-    assert "hunter" not in plain.text(read(a))
+    assert "hunter" not in textconv_view.text(read(a))
 
 
 def test_nothing_is_noise_in_an_unknown_api():
@@ -169,7 +169,7 @@ def test_a_logprob_that_is_not_finite_counts(logprob):
     a, b = (sse([chunk("Six", logprobs=[token("Six", value)])]) for value in (-0.1, logprob))
     assert paths(a, b) == ["choices[0].logprobs[0]"]
     assert paths(b, b + b"\n") == []
-    assert plain.text(read(a)) != plain.text(read(b))
+    assert textconv_view.text(read(a)) != textconv_view.text(read(b))
 
 
 def test_plain_text_events_and_their_names_count():

@@ -7,11 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from reccli.diff import comparisons
 from reccli.evidence.gathering import Sources
 from reccli.meaning.operands import Rules
 from reccli.project.workspace import Workspace
 from reccli.rewrite import replace
-from reccli.workspace import comparing, scrubbing
+from reccli.workspace import scrubbing
 from reccli.workspace.pruning import Pruning
 from tests.support import CASSETTE, Listener, commit_all, completion, only, save
 
@@ -63,7 +64,7 @@ def test_each_workspace_asks_its_own_repository(monkeypatch, tmp_path):
         monkeypatch.chdir(tmp_path / name)
         commit_all()
         save("a.json", completion("new"))
-        (comparison,) = comparing.compare_revisions(Workspace(None, Listener()), "HEAD", Rules()).results
+        (comparison,) = comparisons.compare_revisions(Workspace(None, Listener()), "HEAD", Rules()).results
         assert comparison.a.exchange.choices[0].text == name
 
 

@@ -9,6 +9,9 @@ import re
 import pytest
 import yaml
 
+from reccli.diff import textconv_view
+from reccli.diff.review import html_view, markdown_view, terminal_view
+from reccli.diff.review import json_view as diff_json
 from reccli.errors import ReccliError
 from reccli.evidence.source import owners
 from reccli.meaning import compare, normalize
@@ -19,10 +22,6 @@ from reccli.output.html import exchanges
 from reccli.output.json_lines import encode_rows
 from reccli.output.screen import Screen
 from reccli.recording.turns import Conversation
-from reccli.render import plain
-from reccli.render.diff import json_lines as diff_json
-from reccli.render.diff import markdown, terminal
-from reccli.render.html import sections
 from reccli.secrets import redaction
 from reccli.secrets.search import Policy
 from reccli.show import exchange_view, json_view, listing
@@ -91,7 +90,7 @@ def exercise(data, original):
     with contextlib.suppress(ReccliError):
         recording, screen, rules = read(data), Screen(len, width=80, color=True, fit=True), Rules()
         listing.rows(listing.Filter(), recording)
-        plain.text(recording)
+        textconv_view.text(recording)
         check.examine(check.Checks(frozenset(check.CODES)), recording)
         owners.make_candidate(recording)
         for number, reading in enumerate(recording.located):
@@ -99,11 +98,11 @@ def exercise(data, original):
             for detailed in (False, True):
                 exchange_view.show(screen, reading, "", full=False, tokens=detailed, chunks=detailed)
             comparison = compare.compare(operand(original, 0, rules), operand(recording, number, rules), rules)
-            terminal.comparison(screen, comparison, full=False)
-            markdown.details(comparison)
+            terminal_view.comparison(screen, comparison, full=False)
+            markdown_view.details(comparison)
             encode_rows([diff_json.comparison(comparison)])
             exchanges.exchange(reading.exchange, "")
-            sections.side_by_side(comparison.sides, [comparison])
+            html_view.side_by_side(comparison.sides, [comparison])
         for write in (
             lambda: (
                 normalize.plan_conversation(normalize.Level(True, True), Conversation.from_recording(recording)).changes

@@ -1,0 +1,1 @@
+"""`diff`, `restore` and git's driver. The package `meaning` says what counts as a difference."""

@@ -1,0 +1,142 @@
+"""The `diff` command, which compares files, folders, git revisions or models."""
+
+from collections.abc import Iterable
+from itertools import chain
+from typing import Annotated
+
+from typer import Argument, Option
+
+from reccli.diff import comparisons
+from reccli.diff.comparisons import ComparisonBatch
+from reccli.diff.review.report import DiffReport, View
+from reccli.diff.summary.gates import Gates
+from reccli.diff.summary.report import Summaries, gate
+from reccli.errors import ReccliError
+from reccli.meaning.compare import Comparison
+from reccli.meaning.operands import DEFAULT_TOLERANCE, Rules
+from reccli.output import options
+from reccli.output.run import running
+from reccli.project.workspace import Workspace
+from reccli.wire import jsonpath
+
+EXAMPLES = (
+    "reccli diff llama.json qwen.json",
+    "reccli diff old/ new/ --stat",
+    "reccli diff HEAD~1:cassette.yaml cassette.yaml",
+    "reccli diff --git main..HEAD tests --markdown",
+    "reccli diff --models openai/gpt-4o azure/gpt-4o tests",
+    "reccli diff --summary f16/ q4/ --html report.html",
+    "reccli diff --no-worse tests/recordings results/",
+)
+PANELS = {
+    "What to compare": ("--models", "--git", "--trace", "--exchange"),
+    "What counts as a difference": ("--raw", "--ignore", "--tolerance", "--logprob-tolerance"),
+    "Gates for CI": ("--close", "--no-worse", "--max-kl"),
+    "How to show it": ("--summary", "--tokens", "--stat", "--markdown", "--html", "--json", "--full"),
+}
+
+
+def command(
+    operands: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="PATH",
+            help="Two files or folders, or three or more files; each may be REV:path.",
+            show_default=False,
+        ),
+    ] = None,
+    two_models: Annotated[
+        tuple[str, str] | None,
+        Option("--models", metavar="M1 M2", help="Pair the same test and turn under two models."),
+    ] = None,
+    revisions: Annotated[
+        str | None, Option("--git", metavar="REV[..REV]", help="Compare two revisions, or one with the working tree.")
+    ] = None,
+    raw: Annotated[bool, Option("--raw", help="Compare the whole JSON, noise and all.")] = False,
+    ignore: Annotated[
+        list[str] | None, Option("--ignore", metavar="JSONPATH", help="Leave a part out. Repeatable.")
+    ] = None,
+    tolerance: Annotated[
+        float, Option("--tolerance", metavar="NUMBER", min=0, help="How far numbers may differ and count as equal.")
+    ] = DEFAULT_TOLERANCE,
+    logprob_tolerance: Annotated[
+        float, Option("--logprob-tolerance", metavar="NUMBER", min=0, help="The same, for logprobs alone.")
+    ] = 0.0,
+    close: Annotated[
+        bool, Option("--close", help="Exit 0 if replies part only where each chose one of the other's alternatives.")
+    ] = False,
+    no_worse: Annotated[
+        bool, Option("--no-worse", help="A summary that exits 0 unless B has more of some fault than chance explains.")
+    ] = False,
+    max_kl: Annotated[
+        float | None,
+        Option(
+            "--max-kl", metavar="NATS", min=0, help="A summary that exits 0 unless the KL divergence is above this."
+        ),
+    ] = None,
+    trace: options.Traces = None,
+    exchange: options.ExchangeNumber = None,
+    summary: Annotated[bool, Option("--summary", help="A scorecard of both sides, over all pairs.")] = False,
+    tokens: Annotated[bool, Option("--tokens", help="Also the positions with the same context, side by side.")] = False,
+    stat: Annotated[bool, Option("--stat", help="One line per pair that differs.")] = False,
+    markdown: Annotated[bool, Option("--markdown", help="A summary for a pull request.")] = False,
+    html: options.Html = None,
+    as_json: options.AsJson = False,
+    full: Annotated[bool, Option("--full", help="Shorten nothing.")] = False,
+    color: options.Color = "auto",
+    no_pager: options.NoPager = False,
+) -> None:
+    """Show what differs in meaning between files, folders, git revisions or models."""
+    options.at_most_one(stat=stat, markdown=markdown, json=as_json)
+    options.at_most_one(no_worse=no_worse, tokens=tokens, stat=stat)
+    options.at_most_one(max_kl=max_kl is not None, tokens=tokens, stat=stat)
+    summary = summary or no_worse or max_kl is not None
+    options.at_most_one(models=two_models, git=revisions)
+    options.at_most_one(summary=summary, tokens=tokens, stat=stat)
+    options.at_most_one(tokens=tokens, markdown=markdown, json=as_json)
+    options.at_most_one(raw=raw, logprob_tolerance=logprob_tolerance)
+    options.at_most_one(exchange=exchange is not None, models=two_models, git=revisions)
+    options.only_with("--models", two_models, trace=trace)
+    if not summary:  # this list must fit in a comment on a pull request
+        options.at_most_one(markdown=markdown, full=full)
+    if close and not summary:
+        options.at_most_one(close=close, tokens=tokens, stat=stat, markdown=markdown, html=html)
+    rules = Rules(raw, tuple(ignore or ()), tolerance, logprob_tolerance)
+    for expression in rules.ignore:
+        jsonpath.parse(expression)
+    view = View.chosen(json=as_json, markdown=markdown, stat=stat, html=bool(html) and not tokens)
+    with running(color, paged=view.is_on_screen and not no_pager, full=full, only_prints=True) as run:
+        workspace = Workspace(operands, run)
+        rules = comparisons.with_masks(workspace, rules)
+        batches: Iterable[ComparisonBatch]
+        if two_models:
+            batches = comparisons.compare_models(workspace, two_models, trace or (), rules)
+        elif revisions:
+            batches = [comparisons.compare_revisions(workspace, revisions, rules)]
+        else:
+            batches = [comparisons.compare_paths(workspace, exchange, rules)]
+
+        if summary:
+            summaries = Summaries(run, view, html, full=full, wanted=Gates(close, no_worse, max_kl))
+            for batch in batches:
+                summaries.add(batch.names, batch.results, batch.reruns)
+            summaries.close()
+        elif close:
+            gate(run, chain.from_iterable(batch.results for batch in batches), as_json=as_json)
+        else:
+            if not two_models:  # whose two sides are no old and new version
+                batches = [comparisons.for_review(workspace, batch, rules) for batch in batches]
+            _list(DiffReport(run, view, html, full=full, tokens=tokens), batches, two_models)
+
+
+def _list(report: DiffReport, batches: Iterable[ComparisonBatch], two_models: tuple[str, str] | None) -> None:
+    for batch in batches:
+        if two_models and not report.tokens:
+            report.models(*batch.names, batch.results)
+        elif batch.lineup:
+            report.lineup(batch.lineup, [each for each in batch.results if isinstance(each, Comparison)])
+        else:
+            report.many(batch.results)
+    if two_models and not report.counts:
+        raise ReccliError(f"no test was recorded under both {two_models[0]} and {two_models[1]}")
+    report.close()

@@ -1,0 +1,1 @@
+"""Decides which exchange is compared with which."""

@@ -1,0 +1,170 @@
+"""Decides which exchange to compare with which, between two sets of files."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePath
+
+from reccli.diff.pairing.matching import Matching, Ref, Stage, match, ref
+from reccli.errors import NotARecording, ReccliError, Unread
+from reccli.evidence.liveness import judge_liveness
+from reccli.meaning.compare import Comparison, compare
+from reccli.meaning.operands import DiffOperand, FileVersion, Rules, operand
+from reccli.recording.reading import Recording
+
+_WITHIN_A_FILE = (
+    Stage(lambda each: (each.kind, each.request), in_order=True),
+    Stage(lambda each: each.conversation if each.turns else None, in_order=True),
+    Stage(lambda each: (each.kind, each.turns), in_order=True),
+    Stage(lambda each: each.kind, in_order=True),
+    Stage(lambda _: True),
+)
+# Where files are named after their requests, a changed request renames one, and so does a renamed test.
+_ACROSS_FILES = (
+    Stage(lambda each: each.stored_reply and (each.test, each.conversation, each.stored_reply)),
+    Stage(lambda each: each.test and (each.test, each.kind, each.request), in_order=True),
+    Stage(lambda each: each.test and (each.test, each.kind, each.answer)),
+    Stage(lambda each: each.test and each.stored_reply and (each.test, each.stored_reply)),
+    Stage(lambda each: each.test and (each.test, each.kind, each.conversation)),
+    Stage(lambda each: each.test and (each.test, each.kind, each.turns, each.questions)),
+    Stage(lambda each: each.test and (each.test, each.kind, each.turns)),
+    Stage(lambda each: each.test and (each.test, each.kind)),
+    Stage(lambda each: each.request and (each.kind, each.request)),
+)
+# A result of `rerun` says which exchange it answers. That may have moved or changed since, or lie in another folder.
+_BY_ORIGIN = (
+    Stage(lambda each: (_place(each), each.conversation), in_order=True),
+    Stage(lambda each: (_place(each)[0], each.conversation), in_order=True),
+    Stage(lambda each: (_place_by_name(each), each.conversation)),
+    Stage(lambda each: _place(each) if each.turns else None),
+)
+
+
+def _place(each: Ref) -> tuple[str, int]:
+    """Return the file and the number of an exchange, or of the one that it is a result of."""
+    if each.origin:
+        return each.origin.file, each.origin.exchange
+    return each.name or PurePath(each.source.label).name, each.number
+
+
+def _place_by_name(each: Ref) -> tuple[str, int]:
+    file, number = _place(each)
+    return PurePath(file).name, number
+
+
+def compare_sets(
+    a: Mapping[str, FileVersion], b: Mapping[str, FileVersion], rules: Rules
+) -> Iterator[Comparison | ReccliError]:
+    left: list[Ref] = []
+    right: list[Ref] = []
+    for name in sorted(a.keys() | b.keys()):
+        try:
+            x, y = _load_both(a.get(name), b.get(name))
+        except ReccliError as error:
+            yield error
+            continue
+        if x and y and len(x.located) == len(y.located) == 1:
+            yield compare(operand(x, 0, rules), operand(y, 0, rules), rules)
+            continue
+        old, new = _refs(a, name, x), _refs(b, name, y)
+        matching = match(old, new, () if _has_results(old, new) else _WITHIN_A_FILE)
+        for first, second in sorted(matching.pairs, key=lambda pair: pair[0].number):
+            assert x
+            assert y
+            yield compare(operand(x, first.number, rules), operand(y, second.number, rules), rules)
+        left += matching.left
+        right += matching.right
+    stages = _BY_ORIGIN + _ACROSS_FILES if _has_results(left, right) else _ACROSS_FILES
+    yield from compare_matched(match(left, right, stages), rules)
+
+
+def _has_results(left: Sequence[Ref], right: Sequence[Ref]) -> bool:
+    return any(each.origin for each in (*left, *right))
+
+
+def _refs(sources: Mapping[str, FileVersion], name: str, recording: Recording | None) -> list[Ref]:
+    if recording is None:
+        return []
+    refs = [ref(sources[name], name, exchange) for exchange in recording.exchanges]
+    if not recording.naming:
+        return refs
+    reply = hash(ascii(recording.documents[0].get("response")))
+    return [replace(each, standing=judge_liveness(recording), stored_reply=reply) for each in refs]
+
+
+def _load_both(a: FileVersion | None, b: FileVersion | None) -> tuple[Recording | None, Recording | None]:
+    try:
+        return _load(a), _load(b)
+    except Unread as unread:
+        unread.is_unchanged = bool(a and b and not a.named and a.data() == b.data())
+        raise
+
+
+def _load(source: FileVersion | None) -> Recording | None:
+    if source is None:
+        return None
+    try:
+        return source.load()
+    except NotARecording as error:
+        if source.named or isinstance(error, Unread):
+            raise
+        return None
+
+
+class _Loader:
+    """Loads operands and keeps the last file, so that a cassette is parsed once rather than once per exchange."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._last: tuple[FileVersion, Recording] | None = None
+
+    def operand(self, wanted: Ref) -> DiffOperand:
+        if self._last is None or self._last[0] is not wanted.source:
+            self._last = wanted.source, wanted.source.load()
+        return operand(self._last[1], wanted.number, self._rules)
+
+
+def compare_matched(matching: Matching, rules: Rules) -> Iterator[Comparison | ReccliError]:
+    left, right = _Loader(rules), _Loader(rules)
+    try:
+        for x, y in matching.pairs:
+            yield compare(left.operand(x), right.operand(y), rules)
+        for x in matching.left:
+            yield Comparison(left.operand(x), None, ambiguous=x in matching.contested)
+        for y in matching.right:
+            yield Comparison(None, right.operand(y), ambiguous=y in matching.contested)
+    except ReccliError as error:
+        yield error
+
+
+def refs_of(sources: Mapping[str, FileVersion]) -> list[Ref]:
+    """Return a ref for each exchange in some files.
+
+    A file that cannot be read is left out, as the comparison has reported it.
+    """
+    found = []
+    for name, source in sources.items():
+        with suppress(ReccliError):
+            found += _refs(sources, name, source.load())
+    return found
+
+
+def holds_results(sources: Mapping[str, FileVersion]) -> bool:
+    """Tell whether a folder is the output of `rerun`, going by its first recording."""
+    for source in sources.values():
+        with suppress(ReccliError):
+            return any(exchange.origin for exchange in source.load().exchanges)
+    return False
+
+
+def reruns(refs: Iterable[Ref], rules: Rules) -> Iterator[Comparison]:
+    """Compare each repeat of a request that has logprobs with its first recording. Another server's is no repeat."""
+    firsts: dict[tuple[str, int], Ref] = {}
+    left, right = _Loader(rules), _Loader(rules)
+    for each in refs:
+        # Results with one request are copies of one answer, and would show no noise at all.
+        if not each.has_logprobs or not each.request or each.origin:
+            continue
+        first = firsts.setdefault((each.server, each.request), each)
+        if first is not each:
+            yield compare(left.operand(first), right.operand(each), rules)

@@ -1,0 +1,176 @@
+"""`diff --models`: finds the same test and turn under two models."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from reccli.diff.pairing import by_files, matching
+from reccli.diff.pairing.matching import Matching, Ref, Stage
+from reccli.errors import ReccliError
+from reccli.evidence.liveness import judge_liveness
+from reccli.meaning.compare import Comparison
+from reccli.meaning.operands import FileVersion, Rules
+from reccli.model import Exchange
+from reccli.recording import turns
+from reccli.recording.reading import Recording
+from reccli.recording.turns import History
+
+_MASK = "{model}"
+
+_EXACT_STAGES = (
+    Stage(lambda each: (each.test, each.conversation, each.parameters, each.delivery)),
+    Stage(lambda each: (each.test, each.conversation, each.parameters)),
+    Stage(lambda each: (each.test, each.conversation)),
+)
+# Of the turns that go on from one pair, the most alike pair up first.
+_SIMILARITY_KEYS: tuple[Callable[[Ref], Hashable], ...] = (
+    lambda each: (each.latest, each.parameters, each.delivery),
+    lambda each: each.latest,
+    lambda each: (each.parameters, each.delivery),
+    lambda _: True,
+)
+_LOOSE_STAGES = (
+    Stage(lambda each: each.test and (each.test, each.turns, each.questions, each.parameters)),
+    Stage(lambda each: each.test and (each.test, each.turns, each.questions)),
+    Stage(lambda each: each.test and (each.test, each.turns)),
+)
+
+
+@dataclass(frozen=True)
+class ModelCall:
+    ref: Ref
+    requested: str
+    answered: str
+    history: History
+    in_test_id: str | None  # the requested model as its test id spells it
+
+
+def list_calls(
+    source_of: Callable[[str], FileVersion], was_opened: Callable[[str], bool], recording: Recording
+) -> list[ModelCall]:
+    standing = judge_liveness(recording, was_opened=was_opened(recording.file))
+    source, found = source_of(recording.file), []
+    for exchange in recording.exchanges:
+        if exchange.model and exchange.kind in ("completion", "error"):
+            ref = replace(matching.ref(source, recording.file, exchange), standing=standing)
+            requested = exchange.request.model or exchange.model
+            in_test_id = recording.container.model_in_test_id(exchange.test_id or "", requested)
+            found.append(ModelCall(ref, requested, exchange.model, History.from_exchange(exchange), in_test_id))
+    return found
+
+
+def by_model(found: Sequence[ModelCall]) -> dict[str, list[ModelCall]]:
+    """Group calls by their model's name as test ids spell it, and mask that name in the ids."""
+    names = _model_names(found)
+    groups: dict[str, list[ModelCall]] = {}
+    for call in found:
+        owner = call.ref.test or call.ref.name
+        name = next((name for name in names if name.endswith(call.requested) and name in owner), call.requested)
+        # A cassette's path names its test. Without the model in it, only an equal conversation can be a partner.
+        test = None
+        if call.ref.test or (name in owner and owner.endswith((".yaml", ".yml"))):
+            test = owner.replace(name, _MASK)
+        groups.setdefault(name, []).append(replace(call, ref=replace(call.ref, test=test)))
+    return groups
+
+
+def _model_names(found: Sequence[ModelCall]) -> list[str]:
+    """Return every spelling of the models that were asked for, the longest first."""
+    names = {call.requested for call in found} | {call.in_test_id for call in found if call.in_test_id}
+    return sorted(names, key=lambda name: (-len(name), name))
+
+
+def pair_models(wanted: tuple[str, str], groups: dict[str, list[ModelCall]]) -> list[tuple[str, str]]:
+    """Return the pairs of models to compare. One name may stand for the same model under several providers."""
+    left, right = _resolve(wanted[0], groups), _resolve(wanted[1], groups)
+    found: list[tuple[str, str]] = []
+    for a in left:
+        found += [(a, b) for b in right if a != b and (b, a) not in found]
+    if not found:
+        raise ReccliError(f"both names stand for {left[0]}", "Name two different models.")
+    return found
+
+
+def _resolve(wanted: str, groups: dict[str, list[ModelCall]]) -> list[str]:
+    exact = [name for name, found in groups.items() if wanted in (name, found[0].requested, found[0].answered)]
+    names = exact or [name for name in groups if wanted.lower() in name.lower()]
+    if not names:
+        known = "".join(f"\n  {name}" for name in sorted(groups)) or " none"
+        raise ReccliError(f"no recording is of the model {wanted}", f"The models are:{known}")
+    return sorted(names)
+
+
+def compare(a: list[ModelCall], b: list[ModelCall], rules: Rules) -> Iterator[Comparison | ReccliError]:
+    """Pair two models' calls and compare each pair. Only the tests that both models ran take part."""
+    shared = {call.ref.test for call in a} & {call.ref.test for call in b}
+    left = _without_reruns([call.ref for call in a if call.ref.test in shared])
+    right = _without_reruns([call.ref for call in b if call.ref.test in shared])
+    parents = _find_parents(a, left) | _find_parents(b, right)
+    matching = Matching(left, right)
+    for stage in _EXACT_STAGES:
+        matching.advance(stage)
+    for stage in _LOOSE_STAGES:
+        _pair_later_turns(matching, parents)
+        matching.advance(stage)
+    matching.finish()
+    matching.pairs.sort(key=lambda pair: _by_test_and_turn(pair[0]))
+    matching.left.sort(key=_by_test_and_turn)
+    matching.right.sort(key=_by_test_and_turn)
+    return by_files.compare_matched(matching, rules)
+
+
+def compare_reruns(a: list[ModelCall], b: list[ModelCall], rules: Rules) -> Iterator[Comparison]:
+    """Compare each model with itself. The two may have one name, so their calls are never pooled."""
+    for calls in (a, b):
+        yield from by_files.reruns([call.ref for call in calls], rules)
+
+
+def _without_reruns(refs: Sequence[Ref]) -> list[Ref]:
+    """Return the refs with each rerun left out that gave the same answer to the same request."""
+    best: dict[object, Ref] = {}
+    for each in sorted(refs, key=lambda each: each.standing, reverse=True):
+        best.setdefault((each.test, each.request, each.answer), each)
+    return list(best.values())
+
+
+def _find_parents(found: Sequence[ModelCall], wanted: Sequence[Ref]) -> dict[Ref, Ref | None]:
+    """Return for each wanted turn the turn of the same test that it goes on from."""
+    histories = {call.ref: call.history for call in found}
+    by_test: dict[str | None, dict[Ref, History]] = {}
+    for ref in wanted:
+        by_test.setdefault(ref.test, {})[ref] = histories[ref]
+    parents: dict[Ref, Ref | None] = {}
+    for of_one_test in by_test.values():
+        parents |= turns.find_parents(of_one_test, every_call=True)  # a wrong pair is worse than none
+    return parents
+
+
+def _pair_later_turns(matching: Matching, parents: dict[Ref, Ref | None]) -> None:
+    """Pair the turns that go on from an existing pair, however much their conversations differ by then."""
+    count = None
+    while count != len(matching.pairs):
+        count = len(matching.pairs)
+        numbers: dict[object, int] = {}
+        for number, (x, y) in enumerate(matching.pairs):
+            numbers["a", x.test, x.answer] = numbers["b", y.test, y.answer] = number
+        following: dict[Ref, int] = {}  # the number of the pair that each unpaired turn goes on from
+        for side, unpaired in (("a", matching.left), ("b", matching.right)):
+            for each in unpaired:
+                if (parent := parents[each]) and (side, each.test, parent.answer) in numbers:
+                    following[each] = numbers[side, each.test, parent.answer]
+        for likeness in _SIMILARITY_KEYS:
+            matching.advance(Stage(partial(_key_by_parent_pair, following, likeness)))
+
+
+def _key_by_parent_pair(following: dict[Ref, int], likeness: Callable[[Ref], Hashable], each: Ref) -> Hashable:
+    if each not in following:
+        return None
+    return following[each], likeness(each)
+
+
+def _by_test_and_turn(ref: Ref) -> tuple[str, int]:
+    return ref.test or "", ref.turns
+
+
+def turn(exchange: Exchange) -> int:
+    return 1 + sum(message.role == "assistant" for message in exchange.prompt.messages)

@@ -1,0 +1,1 @@
+"""The list of differences, arranged for a reviewer, and its views."""

@@ -1,0 +1,197 @@
+"""The phrases about a comparison that the terminal, Markdown and HTML views share."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from reccli.diff.review.arrangement import Entry, SharedChange
+from reccli.diff.review.change_kinds import is_minor, topic
+from reccli.meaning import gists
+from reccli.meaning.compare import Comparison
+from reccli.meaning.differences import Difference
+from reccli.meaning.operands import DiffOperand
+from reccli.meaning.tokens import Fork, TokenComparison
+from reccli.output import words
+from reccli.output.differences import path
+from reccli.output.words import decimal, percent, quoted
+from reccli.plurals import counted
+
+_STATUSES = ("changed", "added", "removed", "ambiguous")
+_MOST_MINOR = 4
+_MOST_NAMED = 3
+_OPENING_LINES = 8
+_OPENING_LENGTH = 500
+
+
+def name(side: DiffOperand) -> str:
+    return words.label(side.exchange.file, side.exchange.number, side.exchanges_in_file)
+
+
+def newest_side(comparison: Comparison) -> DiffOperand:
+    """Return the newer side of a comparison, or its only side."""
+    return comparison.sides[-1]
+
+
+def any_index(change: Difference) -> str:
+    return re.sub(r"\[\d+\]", "[*]", path(change).removeprefix("choices[0]."))
+
+
+def title(change: Difference, comparison: Comparison) -> str:
+    """Return a change's path, without `choices[0].` if there is only one choice."""
+    if all(len(side.exchange.choices) == 1 for side in comparison.sides):
+        return path(change).removeprefix("choices[0].")
+    return path(change)
+
+
+def shared_title(shared: SharedChange) -> str:
+    example = ", as the first has it" if shared.varies else ""
+    return f"{counted(len(shared.pairs), 'pair')}: {any_index(shared.change)}{example}"
+
+
+def places(sides: Sequence[DiffOperand]) -> str:
+    """Name the first few files of some exchanges, each with the exchanges' numbers."""
+    numbers: dict[str, list[str]] = {}
+    for side in sides:
+        in_file = numbers.setdefault(side.exchange.file, [])
+        if side.exchanges_in_file > 1 and f"#{side.exchange.number}" not in in_file:
+            in_file.append(f"#{side.exchange.number}")
+    names = []
+    for file, in_file in list(numbers.items())[:_MOST_NAMED]:
+        if len(in_file) > _MOST_NAMED:
+            in_file = [f"({len(in_file):,} exchanges)"]
+        names.append(" ".join([_short_name(file), *in_file]))
+    if len(numbers) > _MOST_NAMED:
+        return f"{', '.join(names)} and {counted(len(numbers) - _MOST_NAMED, 'more file')}"
+    return ", ".join(names)
+
+
+def _short_name(file: str) -> str:
+    return short_hashes(os.path.basename(file))
+
+
+def short_hashes(names: str) -> str:
+    """Shorten each file name that is a hash to its first digits, which reccli's commands accept."""
+    return re.sub(r"\S*?([0-9a-f]{12})[0-9a-f]{52}\S*", r"\1", names)
+
+
+def notes(entry: Entry) -> list[str]:
+    """Return sentences on the changes of a pair that the review shows elsewhere."""
+    found = []
+    if entry.quoting:
+        messages = dict.fromkeys(f"prompt[{change.location[1]}]" for change in entry.quoting)
+        sources = places(entry.quoted).removeprefix(_short_name(newest_side(entry.comparison).exchange.file) + " ")
+        found.append(f"{', '.join(messages)}: repeats the change of an earlier reply, in {sources}")
+    if entry.shared:
+        found.append(f"also has {counted(entry.shared, 'change')} of those in several pairs")
+    return found
+
+
+def shortlist(changes: Sequence[Difference]) -> tuple[list[Difference], Counter[str]]:
+    """Return the changes to show, and how many more there are on each minor topic."""
+    shown, seen = [], Counter[str]()
+    for change in changes:
+        if is_minor(change):
+            seen[topic(change)] += 1
+        if seen[topic(change)] <= _MOST_MINOR:
+            shown.append(change)
+    return shown, seen - Counter(dict.fromkeys(seen, _MOST_MINOR))
+
+
+def listed(comparison: Comparison) -> list[Difference]:
+    """Return a comparison's changes, except those that the section on logprobs describes."""
+    first = ("choices", 0, "logprobs")
+    gap = next((each for each in comparison.changes if each.location[:3] == first and _is_gap(each)), None)
+    if gap is None:
+        return comparison.changes
+    follows = [each for each in comparison.changes if each.location[:3] == first and each.location[-1] == "top"]
+    return [change for change in comparison.changes if change is not gap and change not in follows]
+
+
+def _is_gap(change: Difference) -> bool:
+    return "mean_gap" in (change.measures or ())
+
+
+def opening(text: str) -> str:
+    """Return the start of a long text, and say how much follows."""
+    start = "\n".join(text[:_OPENING_LENGTH].split("\n")[:_OPENING_LINES])
+    if len(text) - len(start) < _OPENING_LENGTH // 4:
+        return text
+    return f"{start} [… {len(text) - len(start):,} more characters (--full)]"
+
+
+def measures(change: Difference) -> str:
+    """Return a change's measures in words, such as the cosine similarity of two vectors."""
+    figures = []
+    for key, number in (change.measures or {}).items():
+        if key != "positions":
+            figures.append(f"{key.replace('_', ' ')} {decimal(number, 6)}")
+    return ", ".join(figures)
+
+
+def elsewhere(change: Difference) -> str:
+    count = int((change.measures or {}).get("positions") or 1)
+    if count == 1:
+        return ""
+    return f" (and at {counted(count - 1, 'more token')})"
+
+
+def brief(comparison: Comparison) -> str:
+    """Return a few words on what differs, or the start of the reply for an exchange with no partner."""
+    if not comparison.changes:
+        return gists.gist(newest_side(comparison).exchange)
+    return ", ".join(dict.fromkeys(map(topic, comparison.changes)))
+
+
+def tally(counts: Counter[str]) -> str:
+    parts = [f"{counts[status]:,} {status}" for status in _STATUSES if counts[status]]
+    if counts["noise"]:
+        parts.append(f"{counted(counts['noise'], 'differs', 'differ')} only in noise")
+    if counts["ignored"]:
+        parts.append(f"{counted(counts['ignored'], 'differs', 'differ')} in what --ignore set aside")
+    if counts["identical"]:
+        parts.append(f"{counts['identical']:,} identical")
+    return ", ".join(parts) or "no recordings differ"
+
+
+def parting(comparison: Comparison, tokens: TokenComparison) -> list[str]:
+    """Return sentences that describe where two replies diverge."""
+    shared = counted(tokens.shared, "token")
+    if not tokens.forks:
+        lines = [f"The tokens agree as far as both go: {shared}."]
+    elif tokens.shared:
+        lines = [f"The replies part at token {tokens.shared + 1:,}, after {shared} in common."]
+    else:
+        lines = ["The replies part at the first token."]
+    if comparison.prompts_differ:
+        return [*lines, "The prompts differ, so the contexts do from the start, and the logprobs do not compare."]
+    if tokens.forks and (verdict := _verdict(tokens.forks, cut_differently=tokens.tokenizers_differ)):
+        lines.append(verdict)
+
+    if tokens.mean_gap is not None and tokens.largest_gap_at is not None:
+        largest = f"largest {decimal(tokens.largest_gap)} at token {tokens.largest_gap_at + 1:,}"
+        lines.append(f"Logprob gap over the shared tokens: mean {decimal(tokens.mean_gap)}, {largest}.")
+    return lines
+
+
+def _verdict(forks: tuple[Fork, Fork], *, cut_differently: bool) -> str | None:
+    if cut_differently:
+        return "The tokenizers differ: they cut the same text differently, so these probabilities do not compare."
+    first, second = forks[0].nearly_chose_other, forks[1].nearly_chose_other
+    if first and second:
+        return "A near tie: each found the other's token at least half as likely as its own."
+    if first:
+        return "A near tie for A only."
+    if second:
+        return "A near tie for B only."
+    if first is None or second is None:
+        return None
+    return "Real disagreement: each clearly preferred its own token."
+
+
+def others_chance(fork: Fork, other: Fork) -> str:
+    if fork.other is not None:
+        return f"{quoted(other.token)} {percent(fork.other)}"
+    if fork.floor is None or fork.floor == fork.logprob:
+        return ""
+    return f"{quoted(other.token)} under {percent(fork.floor)}"

@@ -1,0 +1,149 @@
+"""Sends comparisons to the view that was asked for.
+
+To save memory, a whole comparison is kept only for a view that has to sort them.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
+
+from reccli.diff.review import arrangement, html_view, json_view, markdown_view, phrases, table_view, terminal_view
+from reccli.diff.summary import agreements
+from reccli.errors import ReccliError, Unread
+from reccli.meaning import noise
+from reccli.meaning.compare import Comparison
+from reccli.meaning.operands import DiffOperand
+from reccli.output.html import page
+from reccli.output.run import Run
+
+Results = Iterable[Comparison | ReccliError]
+
+
+def report_problems(run: Run, results: Results) -> Iterator[Comparison]:
+    """Yield the comparisons, and report each error and each side's warnings on the way."""
+    for result in results:
+        if isinstance(result, Unread):
+            run.pass_over(result)
+            if result.is_unchanged:
+                continue
+        if isinstance(result, ReccliError):
+            run.fail(result)
+            continue
+        for side in result.sides:
+            for problem in side.exchange.problems:
+                run.warn(f"{phrases.name(side)}: {problem.message}")
+        yield result
+
+
+class View(Enum):
+    JSON = "json"
+    MARKDOWN = "markdown"
+    STAT = "stat"
+    HTML = "html"
+    FULL = "full"
+
+    @classmethod
+    def chosen(cls, **flags: bool) -> "View":
+        for view in cls:
+            if flags.get(view.value):
+                return view
+        return cls.FULL
+
+    @property
+    def is_on_screen(self) -> bool:
+        return self in (View.FULL, View.STAT)
+
+
+class DiffReport:
+    def __init__(self, run: Run, view: View, html_file: str | None, *, full: bool, tokens: bool) -> None:
+        self.run = run
+        self.view = view
+        self.html_file = html_file
+        self.full = full
+        self.tokens = tokens
+        self.counts: Counter[str] = Counter()
+        self.set_aside: Counter[str] = Counter()
+        self.left_out: Counter[str] = Counter()
+        self.lines: list[table_view.Line] = []
+        self.headlines: list[str] = []
+        self.kept: list[Comparison] = []
+        self.html_sections: list[str] = []
+
+    def many(self, results: Results) -> None:
+        for comparison in self._counted(results):
+            if self.view is View.JSON:
+                self.run.write_json([json_view.comparison(comparison)])
+            elif self.view is View.FULL and (self.tokens or not comparison.same):
+                self.kept.append(comparison)
+        if self.view is View.FULL:
+            self._review()
+        if self.view is View.STAT:
+            table_view.stat(self.run.screen(), self.lines, full=self.full)
+        speaks_for_itself = self.counts.total() == 1 and self.lines
+        only_errors = self.run.status and not self.counts
+        if self.view.is_on_screen and not (speaks_for_itself or only_errors):
+            if self.lines:
+                self.run.screen().line()
+            terminal_view.verdict(self.run.screen(), self.counts, self.set_aside, self.left_out)
+
+    def _review(self) -> None:
+        found, screen = arrangement.build_review(self.kept, fold=not (self.full or self.tokens)), self.run.screen()
+        if found.shared:
+            terminal_view.shared(screen, found)
+        for number, entry in enumerate(found.rest):
+            if number or found.shared:
+                screen.line()
+            terminal_view.comparison(screen, entry.comparison, full=self.full, notes=phrases.notes(entry))
+            if self.tokens:
+                terminal_view.positions(screen, entry.comparison)
+
+    def lineup(self, sides: Sequence[DiffOperand], comparisons: Sequence[Comparison]) -> None:
+        if self.view is View.FULL and len(sides) > 2 and not self.tokens:
+            list(self._counted(comparisons))
+            table_view.lineup(self.run.screen(), sides, full=self.full)
+        else:
+            self.many(comparisons)
+        if self.html_file:
+            self.html_sections = [html_view.side_by_side(sides, comparisons)]
+
+    def models(self, a: str, b: str, results: Results) -> None:
+        lines = []
+        for comparison in self._counted(results):
+            agreement = agreements.compare_replies(comparison)
+            lines.append(table_view.line(comparison, agreement))
+            if self.view is View.JSON:
+                self.run.write_json([json_view.comparison(comparison, agreement)])
+        if not lines:
+            return
+        if self.view.is_on_screen:
+            if self.headlines:
+                self.run.screen().line()
+            table_view.models(self.run.screen(), a, b, lines, full=self.full)
+        summary = " ".join(table_view.agreement_summary(lines))
+        self.headlines.append(f"{markdown_view.code(a)} against {markdown_view.code(b)}: {summary}")
+
+    def _counted(self, results: Results) -> Iterator[Comparison]:
+        for comparison in report_problems(self.run, results):
+            self._keep(comparison)
+            yield comparison
+
+    def _keep(self, comparison: Comparison) -> None:
+        self.counts["ignored" if noise.IGNORED in comparison.set_aside else comparison.status] += 1
+        if comparison.same:
+            self.set_aside.update(comparison.set_aside)
+            self.left_out.update(comparison.left_out)
+        else:
+            self.run.found()
+            self.lines.append(table_view.line(comparison))
+        if self.view is View.MARKDOWN and not comparison.same:
+            self.kept.append(comparison)
+        if self.html_file and (not comparison.same or self.counts.total() == 1):
+            self.html_sections.append(html_view.pair(comparison))
+
+    def close(self) -> None:
+        if self.view is View.MARKDOWN:
+            headline = "\n\n".join(self.headlines) or phrases.tally(self.counts).capitalize() + "."
+            tests = arrangement.by_test(arrangement.build_review(self.kept, fold=False).rest)
+            self.run.write(markdown_view.page(headline, tests, arrangement.build_review(self.kept)).encode())
+        if self.html_file:
+            self.run.save_page(self.html_file, page.build("reccli diff", self.html_sections))

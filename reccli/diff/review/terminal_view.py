@@ -1,0 +1,215 @@
+"""Prints one comparison on a terminal, in a form that can also be read without colour."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from rich.cells import cell_len
+
+from reccli.diff.review import change_kinds, phrases, word_diff
+from reccli.diff.review.arrangement import Review
+from reccli.diff.review.word_diff import MINUS, PLUS
+from reccli.diff.summary import figures
+from reccli.meaning import divergence, gists, noise
+from reccli.meaning.compare import Comparison
+from reccli.meaning.differences import Difference
+from reccli.meaning.operands import DiffOperand
+from reccli.meaning.tokens import TokenComparison
+from reccli.output import differences
+from reccli.output.screen import Column, Screen, Span, Spans
+from reccli.output.words import decimal, percent, quoted
+from reccli.plurals import counted
+
+_MOST_CHANGES = 100
+_LONGEST_VALUE = 600
+_LONGEST_MINOR_VALUE = 150
+_MOST_NAMES = 8
+
+
+def verdict(screen: Screen, counts: Counter[str], set_aside: Counter[str], left_out: Counter[str]) -> None:
+    """Print the closing line: that a single pair is the same, or the tally of many pairs."""
+    if left_out:
+        note = f"Not compared, as the two sides differ in streaming or in API: {_names(left_out)}"
+        screen.paragraph([(note, "dim")], "")
+    if counts == {"identical": 1}:
+        screen.line(("same", "bold"))
+    elif counts == {"noise": 1}:
+        screen.paragraph([("same", "bold"), f": they differ only in {_names(set_aside)} (--raw shows it)"], "")
+    elif counts == {"ignored": 1}:
+        screen.paragraph([("same", "bold"), f": they differ only in {_names(set_aside)}"], "")
+    else:
+        if kinds := Counter({kind: count for kind, count in set_aside.items() if kind != noise.IGNORED}):
+            screen.paragraph([(f"Set aside as noise: {_names(kinds)}", "dim")], "")
+        screen.paragraph([(phrases.tally(counts), "bold")], "")
+
+
+def _names(counts: Counter[str]) -> str:
+    names = [name for name, _ in counts.most_common(_MOST_NAMES)]
+    if len(counts) > _MOST_NAMES:
+        names.append(f"and {len(counts) - _MOST_NAMES} more")
+    return ", ".join(names)
+
+
+def comparison(screen: Screen, shown: Comparison, *, full: bool, notes: Sequence[str] = ()) -> None:
+    if not (shown.a and shown.b):
+        _unpaired(screen, shown)
+        return
+    screen.line(("- A ", "red"), (phrases.name(shown.a), "bold"))
+    screen.line(("+ B ", "green"), (phrases.name(shown.b), "bold"))
+    if shown.b.exchange.test_id and shown.a.exchange.test_id == shown.b.exchange.test_id:
+        screen.paragraph([(shown.b.exchange.test_id, "dim")], "    ")
+    for note in notes:
+        screen.paragraph([(note, "dim")], "    ")
+    listed = phrases.listed(shown)
+    changes(screen, [(phrases.title(change, shown), change) for change in _shown(listed, full=full)], full=full)
+    if not full:
+        _more(screen, listed)
+    if shown.tokens and (shown.tokens.forks or len(listed) < len(shown.changes)):
+        _logprobs(screen, shown, shown.tokens)
+    _divergence(screen, shown)
+
+
+def _unpaired(screen: Screen, shown: Comparison) -> None:
+    side = phrases.newest_side(shown)
+    screen.line((f"{shown.status} ", "bold green" if shown.b else "bold red"), (phrases.name(side), "bold"))
+    for line in filter(None, [side.exchange.test_id, gists.gist(side.exchange)]):
+        screen.paragraph([(line, "dim")])
+    changes(screen, [(differences.path(change), change) for change in shown.changes], full=True)
+
+
+def _shown(listed: list[Difference], *, full: bool) -> list[Difference]:
+    if full:
+        return listed
+    return phrases.shortlist(listed)[0][:_MOST_CHANGES]
+
+
+def _more(screen: Screen, listed: list[Difference]) -> None:
+    shortlist, minor = phrases.shortlist(listed)
+    counts = [f"{count:,} more in {topic}" for topic, count in minor.items()]
+    if len(shortlist) > _MOST_CHANGES:
+        counts.insert(0, counted(len(shortlist) - _MOST_CHANGES, "more change"))
+    if counts:
+        screen.paragraph([(f"… {', '.join(counts)} (--full)", "dim")], "")
+
+
+def changes(screen: Screen, titled: list[tuple[str, Difference]], *, full: bool) -> None:
+    """Print changes under their titles.
+
+    Changes that fit on one line are printed together, and the hunks of one text share a title.
+    """
+    is_after_a_line, last_title = False, None
+    for title, change in titled:
+        line = _as_line(screen, title, change)
+        if not (line and is_after_a_line):
+            screen.line()
+        if line:
+            screen.paragraph(line, "", "  ")
+        elif isinstance(change, change_kinds.Hunk) and title == last_title:
+            word_diff.show(screen, change, full=full)
+        else:
+            _as_block(screen, title, change, full=full)
+        is_after_a_line, last_title = bool(line), title
+
+
+def _as_line(screen: Screen, title: str, change: Difference) -> list[Span] | None:
+    head = [(title, "bold"), ("  ", "")]
+    if measures := phrases.measures(change):
+        return [*head, (measures, "")]
+    if change_kinds.is_text(change):
+        return None
+    old, new = differences.value(change.a), differences.value(change.b)
+    if change.only == "a":
+        line = [*head, (f"- {old}", "red")]
+    elif change.only == "b":
+        line = [*head, (f"+ {new}", "green")]
+    else:
+        line = [*head, (old, "red"), (" → ", ""), (new, "green"), (phrases.elsewhere(change), "dim")]
+    if sum(cell_len(text) for text, _ in line) > screen.width:
+        return None
+    return line
+
+
+def _as_block(screen: Screen, title: str, change: Difference, *, full: bool) -> None:
+    screen.paragraph([(title, "bold"), (phrases.elsewhere(change), "dim")], "")
+    if change_kinds.is_text(change):
+        word_diff.show(screen, change, full=full)
+        return
+    if change_kinds.is_minor(change):
+        longest = _LONGEST_MINOR_VALUE
+    else:
+        longest = _LONGEST_VALUE
+    old, new = differences.value(change.a), differences.value(change.b)
+    if not full:
+        old, new = differences.around_the_difference(old, new, longest)
+    if change.only != "b":
+        screen.paragraph([(old, "red")], MINUS)
+    if change.only != "a":
+        screen.paragraph([(new, "green")], PLUS)
+
+
+def _logprobs(screen: Screen, shown: Comparison, tokens: TokenComparison) -> None:
+    screen.line()
+    screen.line(("logprobs", "bold"))
+    for sentence in phrases.parting(shown, tokens):
+        screen.paragraph([sentence])
+    if shown.prompts_differ:
+        return
+    rows: list[Spans] = []
+    for index, label in enumerate((("- A", "red"), ("+ B", "green"))):
+        rows.append([label, *_fork(shown.sides[index], tokens, index), decimal(tokens.perplexities[index], 2)])
+    columns = [Column(""), Column("chose", least=12), Column("prob", right=True), Column("the other's token", least=20)]
+    screen.line()
+    screen.table([*columns, Column("self-perplexity", right=True)], rows, "  ")
+    screen.paragraph([("Self-perplexity is a model's confidence in its own text, not its quality.", "dim")])
+
+
+def _divergence(screen: Screen, shown: Comparison) -> None:
+    found = divergence.pooled(shown.positions)
+    if found is None or not (found.kl_lower_bound or found.rms_change):
+        return
+    screen.line()
+    screen.line((f"{counted(found.positions, 'position')} with the same context", "bold"))
+    screen.fields(figures.divergence(found))
+
+
+def positions(screen: Screen, shown: Comparison) -> None:
+    screen.line()
+    if not shown.positions:
+        screen.paragraph([("No position has logprobs and the same context on both sides.", "dim")], "")
+        return
+    rows: list[Spans] = []
+    for number, each in enumerate(shown.positions, 1):
+        change = "" if each.change is None else f"{each.change:+.1%}"
+        top = ("differs", "yellow") if each.same_top is False else ""
+        a, b = [quoted(each.a.text), percent(each.a.logprob)], [quoted(each.b.text), percent(each.b.logprob)]
+        rows.append([str(number), *a, *b, change, "" if each.kl is None else figures.nats(each.kl), top])
+    columns = [Column("#", right=True), Column("A", least=12), Column("prob", right=True), Column("B", least=12)]
+    columns += [Column("prob", right=True), Column("change", right=True), Column("KL", right=True), Column("top")]
+    screen.table(columns, rows, "  ")
+
+
+def shared(screen: Screen, found: Review) -> None:
+    screen.heading("in several pairs")
+    for places, group in groupby(found.shared, lambda each: phrases.places(each.pairs)):
+        changes(screen, [(phrases.shared_title(each), each.change) for each in group], full=False)
+        screen.paragraph([(places, "dim")], ("  in ", "dim"))
+    if found.only_shared:
+        screen.line()
+        screen.line(
+            (f"{counted(found.only_shared, 'pair has', 'pairs have')} no other change (--full lists them)", "dim")
+        )
+    if found.rest:
+        screen.line()
+        screen.heading("the rest, weightiest first")
+
+
+def _fork(side: DiffOperand, tokens: TokenComparison, index: int) -> list[str]:
+    if not tokens.forks:
+        return ["", "", ""]
+    fork, other = tokens.forks[index], tokens.forks[1 - index]
+    count = 1
+    if tokens.tokenizers_differ:
+        count = 4
+    following = side.exchange.choices[0].tokens[tokens.shared : tokens.shared + count]
+    chosen = " ".join(quoted(token.text) for token in following)
+    return [chosen, percent(fork.logprob), phrases.others_chance(fork, other)]

@@ -1,0 +1,1 @@
+"""`diff --summary`: the figures of many pairs, and the gates that judge them."""

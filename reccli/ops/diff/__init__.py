@@ -1,1 +1,0 @@
-"""The operations of `diff`: pairing exchanges, and finding where a pair differs in meaning."""

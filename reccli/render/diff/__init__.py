@@ -1,1 +1,0 @@
-"""The views of `diff`, for a terminal, Markdown and JSON."""
