@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 from reccli import containers, dialects
+from reccli.check import findings
 from reccli.model import Choice
-from reccli.ops import check
 from reccli.ops.edit import reply
 from reccli.project import settings
 from reccli.recording.turns import Turn
@@ -89,7 +89,7 @@ def test_every_setting_code_and_dialect_is_documented():
     save("pyproject.toml", blocks("docs/settings.md", "toml")[0])
     assert all(vars(settings.SettingsFinder().for_current_folder()).values())
     assert settings.SettingsFinder().for_current_folder().folder == str(Path.cwd())
-    assert [code for code in check.CODES if f"`{code}`" not in PAGES["docs/hooks.md"]] == []
+    assert [code for code in findings.CODES if f"`{code}`" not in PAGES["docs/hooks.md"]] == []
     assert [dialect.NAME for dialect in dialects.DIALECTS if f"`{dialect.NAME}`" not in PAGES["docs/formats.md"]] == []
 
 

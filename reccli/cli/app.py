@@ -25,7 +25,7 @@ COMMANDS = {
     "ls": Entry("show.ls_command", "Inspect"),
     "get": Entry("show.get_command", "Inspect"),
     "diff": Entry("diff.command", "Inspect"),
-    "check": Entry("cli.commands.check", "Inspect"),
+    "check": Entry("check.command", "Inspect"),
     "rerun": Entry("cli.commands.rerun", "Try another model"),
     "serve": Entry("cli.commands.serve", "Replay for any client"),
     "edit": Entry("cli.commands.edit", "Edit"),

@@ -10,7 +10,6 @@ from reccli.evidence.source.quoted_values import QuotedValues
 from reccli.meaning import normalize
 from reccli.meaning.normalize import Level
 from reccli.model.changes import FileChange
-from reccli.ops import check
 from reccli.project.settings import SettingsFinder, is_listed_for_normalizing
 from reccli.project.workspace import Workspace
 from reccli.recording.turns import Conversation
@@ -51,5 +50,5 @@ def plan_redact(workspace: Workspace, patterns: Sequence[re.Pattern[str]], *, is
 
 def _policy_for(settings: SettingsFinder, patterns: Sequence[re.Pattern[str]], is_gate: bool, path: str) -> Policy:
     nearest = settings.for_file(path)
-    spares_addresses = is_gate and "credential" not in check.codes(nearest.check_select)
+    spares_addresses = is_gate and not any("credential" in listed for listed in nearest.check_select)
     return replace(policy_from(nearest, patterns), spares_addresses=spares_addresses)

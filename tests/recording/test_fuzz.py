@@ -9,6 +9,7 @@ import re
 import pytest
 import yaml
 
+from reccli.check import findings
 from reccli.diff import textconv_view
 from reccli.diff.review import html_view, markdown_view, terminal_view
 from reccli.diff.review import json_view as diff_json
@@ -16,7 +17,6 @@ from reccli.errors import ReccliError
 from reccli.evidence.source import owners
 from reccli.meaning import compare, normalize
 from reccli.meaning.operands import Rules, operand
-from reccli.ops import check
 from reccli.ops.edit import reply, set_unset
 from reccli.output.html import exchanges
 from reccli.output.json_lines import encode_rows
@@ -91,7 +91,7 @@ def exercise(data, original):
         recording, screen, rules = read(data), Screen(len, width=80, color=True, fit=True), Rules()
         listing.rows(listing.Filter(), recording)
         textconv_view.text(recording)
-        check.examine(check.Checks(frozenset(check.CODES)), recording)
+        findings.examine(findings.Checks(frozenset(findings.CODES)), recording)
         owners.make_candidate(recording)
         for number, reading in enumerate(recording.located):
             json.loads(encode_rows([json_view.exchange(reading.exchange)]), parse_constant=pytest.fail)

@@ -4,14 +4,13 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.ops import check
-from reccli.ops.check import CODES
+from reccli.check import findings, view
+from reccli.check.findings import CODES
+from reccli.check.inspection import Inspection
 from reccli.output import options
 from reccli.output.run import Run, running
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
-from reccli.render import check as view
-from reccli.workspace.checking import Inspection
 
 EXAMPLES = (
     "reccli check",
@@ -38,7 +37,7 @@ def command(
 ) -> None:
     """Report what is broken, cut short, misnamed, misplaced or secret."""
     options.at_most_one(write_baseline=write_baseline, no_baseline=no_baseline)
-    check.codes([*(select or ()), *(ignore or ())])
+    findings.codes([*(select or ()), *(ignore or ())])
     with running(color, full=full) as run:
         inspection = Inspection(
             Workspace(paths, run, lenient=hook),

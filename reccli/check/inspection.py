@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from reccli.check import findings
+from reccli.check.findings import CODES, Checks, FileReport
 from reccli.errors import Damaged, ReccliError, Unread
 from reccli.evidence.runs import read_traces
 from reccli.evidence.source.quoted_values import QuotedValues
-from reccli.ops import check
-from reccli.ops.check import CODES, Checks, FileReport
 from reccli.project import baseline
 from reccli.project.settings import SettingsFinder, is_listed_for_normalizing
 from reccli.project.workspace import Workspace
@@ -37,10 +37,10 @@ class Inspection:
         self._checks_for = partial(_checks_for, workspace.settings, select, ignore, hook)
         quoted = QuotedValues(workspace.project)
         reports = [
-            check.excuse_quoted_values(report, quoted.find) for report in _examine_all(workspace, self._checks_for)
+            findings.excuse_quoted_values(report, quoted.find) for report in _examine_all(workspace, self._checks_for)
         ]
         self.files = [report.file for report in reports]
-        self.findings = check.conclude(reports, exists=os.path.lexists, is_live=runs.is_live)
+        self.findings = findings.conclude(reports, exists=os.path.lexists, is_live=runs.is_live)
         self.new_findings = [finding for finding in self.findings if not self.baseline.accepts(finding)]
 
     def write_baseline(self) -> None:
@@ -54,16 +54,16 @@ def _checks_for(
     settings: SettingsFinder, select: Sequence[str], ignore: Sequence[str], hook: bool, path: str
 ) -> Checks:
     nearest = settings.for_file(path)
-    asks_for_all_cassettes = not hook and "not-normalized" in check.codes(select)
+    asks_for_all_cassettes = not hook and "not-normalized" in findings.codes(select)
     if not select:
         select = nearest.check_select
         ignore = [*ignore, *nearest.check_ignore]
     return Checks(
-        codes=check.codes(select or CODES) - check.codes(ignore),
+        codes=findings.codes(select or CODES) - findings.codes(ignore),
         policy=policy_from(nearest),
         shared_folders=[nearest.absolute(folder) for folder in nearest.shared_folders],
         normalizes_cassettes=asks_for_all_cassettes or is_listed_for_normalizing(settings, path),
-        selected=check.codes(select),
+        selected=findings.codes(select),
     )
 
 
@@ -71,9 +71,9 @@ def _examine_all(workspace: Workspace, checks_for: Callable[[str], Checks]) -> I
     unread = []
     for result, is_named in workspace.attempt_each(partial(_examine, checks_for)):
         if isinstance(result, Damaged):
-            yield check.examine_damaged(checks_for(result.file or ""), result)
+            yield findings.examine_damaged(checks_for(result.file or ""), result)
         elif isinstance(result, Unread):
-            yield check.examine_unread(checks_for(result.file or ""), result)
+            yield findings.examine_unread(checks_for(result.file or ""), result)
             unread.append(str(result))
             if is_named:
                 workspace.reporter.pass_over(result)
@@ -85,4 +85,4 @@ def _examine_all(workspace: Workspace, checks_for: Callable[[str], Checks]) -> I
 
 
 def _examine(checks_for: Callable[[str], Checks], recording: Recording) -> FileReport:
-    return check.examine(checks_for(recording.file), recording)
+    return findings.examine(checks_for(recording.file), recording)

@@ -1,0 +1,1 @@
+"""`check`, which reports what is wrong with recordings."""
