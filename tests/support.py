@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from reccli.containers.llama_stack import keys
-from reccli.ops.edit import reply
+from reccli.edit import reply
 from reccli.recording import reading
 from reccli.recording.turns import Conversation, Turn
 from reccli.rewrite import later_requests

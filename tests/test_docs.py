@@ -12,8 +12,8 @@ import yaml
 
 from reccli import containers, dialects
 from reccli.check import findings
+from reccli.edit import reply
 from reccli.model import Choice
-from reccli.ops.edit import reply
 from reccli.project import settings
 from reccli.recording.turns import Turn
 from tests.regenerate import GENERATED

@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from reccli.diff import comparisons
+from reccli.edit import hook_plans
 from reccli.evidence.gathering import Sources
 from reccli.meaning.operands import Rules
 from reccli.project.workspace import Workspace
 from reccli.rewrite import replace
-from reccli.workspace import scrubbing
 from reccli.workspace.pruning import Pruning
 from tests.support import CASSETTE, Listener, commit_all, completion, only, save
 
@@ -81,7 +81,7 @@ def test_a_thread_hands_its_settings_to_worker_processes():
     save("reccli.toml", f"redact = [{json.dumps('Room [0-9]+')}]")
     workspace = Workspace(None, Listener())
     with ThreadPoolExecutor() as threads:
-        plans = scrubbing.plan_redact(workspace, [], is_gate=False)
+        plans = hook_plans.plan_redact(workspace, [], is_gate=False)
         changes = threads.submit(workspace.apply, (plan.changes for plan in plans)).result()
     assert [change.path for change in changes] == ["0.json"]
     assert workspace.reporter.heard == []

@@ -13,11 +13,11 @@ from reccli.check import findings
 from reccli.diff import textconv_view
 from reccli.diff.review import html_view, markdown_view, terminal_view
 from reccli.diff.review import json_view as diff_json
+from reccli.edit import reply, set_unset
 from reccli.errors import ReccliError
 from reccli.evidence.source import owners
 from reccli.meaning import compare, normalize
 from reccli.meaning.operands import Rules, operand
-from reccli.ops.edit import reply, set_unset
 from reccli.output.html import exchanges
 from reccli.output.json_lines import encode_rows
 from reccli.output.screen import Screen

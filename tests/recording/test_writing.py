@@ -9,9 +9,9 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from reccli.edit import set_unset
 from reccli.errors import ReadOnly, Refused
 from reccli.meaning import normalize
-from reccli.ops.edit import set_unset
 from reccli.recording import writing
 from reccli.recording.turns import Conversation
 from reccli.secrets import redaction

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
+from reccli.edit import rekey
 from reccli.evidence.runs import read_traces
 from reccli.evidence.source import owned_files
 from reccli.model.changes import Rename
 from reccli.model.node_ids import Move
-from reccli.ops.edit import rekey
 from reccli.project.workspace import Workspace
 from reccli.rewrite import move
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+from reccli.edit.set_unset import JsonPathPlan
 from reccli.model.changes import FileChange
-from reccli.ops.edit.set_unset import JsonPathPlan
 from reccli.output.file_changes import apply_and_report
 from reccli.output.run import running
 from reccli.project.workspace import Workspace

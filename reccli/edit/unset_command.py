@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from reccli.cli import jsonpath_edits
-from reccli.ops.edit import set_unset
+from reccli.edit import jsonpath_edits, set_unset
 from reccli.output import options
 
 EXAMPLES = (

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from reccli.edit.rename_plans import plan_move
 from reccli.errors import ReccliError
 from reccli.model.node_ids import Move
 from reccli.output import file_changes, options
 from reccli.output.run import running
 from reccli.project.workspace import Workspace
-from reccli.workspace.renaming import plan_move
 
 EXAMPLES = (
     "reccli mv tests/test_a.py::test_old tests/test_a.py::test_new",

@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from reccli.cli import jsonpath_edits
-from reccli.ops.edit import set_unset
+from reccli.edit import jsonpath_edits, set_unset
 from reccli.output import options
 
 EXAMPLES = (

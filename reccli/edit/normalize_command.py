@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Option
 
+from reccli.edit.hook_plans import plan_normalize
 from reccli.meaning.normalize import Level
 from reccli.output import file_changes, options
 from reccli.output.run import running
 from reccli.project.workspace import Workspace
-from reccli.workspace.scrubbing import plan_normalize
 
 EXAMPLES = ("reccli normalize", "reccli normalize --check tests", "reccli normalize --all --tool-ids tests")
 

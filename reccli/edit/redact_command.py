@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Option
 
+from reccli.edit.hook_plans import plan_redact
 from reccli.output import file_changes, options
 from reccli.output.run import running
 from reccli.patterns import compile_pattern
 from reccli.project.workspace import Workspace
-from reccli.workspace.scrubbing import plan_redact
 
 EXAMPLES = ("reccli redact", "reccli redact --pattern 'my-team\\.openai\\.azure\\.com' tests", "reccli redact --check")
 _ADVICE = "what is left cannot be rewritten safely; remove it by hand or with `reccli unset`, or record again"

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from reccli.edit.edit_plans import plan_drop
 from reccli.output import file_changes, options
 from reccli.output.run import running
 from reccli.project.workspace import Workspace
-from reccli.workspace.editing import plan_drop
 
 EXAMPLES = ("reccli drop cassette.yaml --exchange 2", "reccli drop cassette.yaml -e 0 -e 3 --dry-run")
 

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from typer import Option
 
+from reccli.edit.rename_plans import plan_rekey
 from reccli.output import file_changes, options
 from reccli.output.run import running
 from reccli.project.workspace import Workspace
-from reccli.workspace.renaming import plan_rekey
 
 EXAMPLES = ("reccli rekey --dry-run", "reccli rekey tests/recordings && reccli normalize tests/recordings")
 

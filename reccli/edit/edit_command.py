@@ -4,15 +4,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from reccli.cli import editor
+from reccli.edit import editor, fault_injection, reply, tool_call
+from reccli.edit.edit_plans import load_for_editing, load_later_turns, plan_revision
 from reccli.model.changes import FileChange
-from reccli.ops.edit import fault_injection, reply, tool_call
 from reccli.output import file_changes, options
 from reccli.output.run import running
 from reccli.project.workspace import Workspace
 from reccli.recording.turns import Conversation, Turn
 from reccli.rewrite import later_requests, planning
-from reccli.workspace.editing import load_for_editing, load_later_turns, plan_revision
 
 EXAMPLES = (
     "reccli edit recording.json",

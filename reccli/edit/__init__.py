@@ -1,0 +1,1 @@
+"""The editing commands: `edit`, `replace`, `drop`, `set`, `unset`, `normalize`, `redact`, `rekey` and `mv`."""

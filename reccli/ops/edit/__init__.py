@@ -1,1 +1,0 @@
-"""The operations that change recordings. Each returns planned changes, and none writes."""
