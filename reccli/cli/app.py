@@ -38,7 +38,7 @@ COMMANDS = {
     "trace": Entry("cli.commands.trace", "Mend a miss"),
     "why": Entry("cli.commands.why", "Mend a miss"),
     "adopt": Entry("cli.commands.adopt", "Mend a miss"),
-    "prune": Entry("cli.commands.prune", "Maintain"),
+    "prune": Entry("prune.command", "Maintain"),
     "restore": Entry("diff.restore.command", "Maintain"),
     "mv": Entry("edit.mv_command", "Maintain"),
     "rekey": Entry("edit.rekey_command", "Maintain"),

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from reccli.diff import comparisons
 from reccli.edit import hook_plans
-from reccli.evidence.gathering import Sources
 from reccli.meaning.operands import Rules
 from reccli.project.workspace import Workspace
+from reccli.prune.gathering import Sources
+from reccli.prune.pruner import Pruner
 from reccli.rewrite import replace
-from reccli.workspace.pruning import Pruning
 from tests.support import CASSETTE, Listener, commit_all, completion, only, save
 
 
@@ -23,7 +23,7 @@ def replace_text(workspace, old, new):
 
 
 def unused(workspace):
-    return [Path(verdict.candidate.path).stem for verdict in Pruning(workspace, Sources()).unused]
+    return [Path(verdict.candidate.path).stem for verdict in Pruner(workspace, Sources()).unused]
 
 
 def test_changed_settings_are_read_after_a_refresh():

@@ -9,12 +9,12 @@ from enum import Enum
 from pathlib import Path
 
 from reccli.evidence import watch
-from reccli.evidence.gathering import Evidence
 from reccli.evidence.runs import STALE
 from reccli.evidence.source import owners
 from reccli.evidence.source.owners import Owner, PruneCandidate
 from reccli.evidence.source.presence import State
 from reccli.model.node_ids import NodeId
+from reccli.prune.gathering import Evidence
 
 
 class Need(Enum):

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reccli.errors import ReccliError
-from reccli.evidence.gathering import Evidence
 from reccli.evidence.runs import Runs
 from reccli.evidence.source import renames
 from reccli.model.changes import Delete
-from reccli.ops.prune.verdicts import Proof, Verdict
 from reccli.plurals import counted
 from reccli.project.source_tree import Project, is_test_module
+from reccli.prune.gathering import Evidence
+from reccli.prune.verdicts import Proof, Verdict
 
 
 class NotRead(NamedTuple):

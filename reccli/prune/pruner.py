@@ -3,20 +3,20 @@
 from collections.abc import Callable, Sequence
 
 from reccli.errors import Damaged, ReccliError
-from reccli.evidence import gathering, traced_commands
-from reccli.evidence.gathering import Sources
+from reccli.evidence import traced_commands
 from reccli.evidence.runs import layouts
 from reccli.evidence.source import owners
 from reccli.model.changes import FileChange
-from reccli.ops.prune import advice, exchanges, other_readers, vanishing_models
-from reccli.ops.prune.exchanges import Unplayed
-from reccli.ops.prune.verdicts import Verdict
 from reccli.project import deletable
 from reccli.project.workspace import Workspace
+from reccli.prune import advice, exchanges, gathering, other_readers, vanishing_models
+from reccli.prune.exchanges import Unplayed
+from reccli.prune.gathering import Sources
+from reccli.prune.verdicts import Verdict
 from reccli.secrets.scrubber import make_scrubber
 
 
-class Pruning:
+class Pruner:
     """The verdict on each recording of a workspace, and the ways to act on them."""
 
     def __init__(

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from reccli.ops.prune.exchanges import Unplayed
-from reccli.ops.prune.verdicts import Need, Proof, Verdict
+from reccli.prune.exchanges import Unplayed
+from reccli.prune.verdicts import Need, Proof, Verdict
 
 # A test that is gone from the source is gone in every configuration.
 _DEPENDS_ON_THE_CONFIGURATION = (Proof.COLLECTION, Proof.TRACES)

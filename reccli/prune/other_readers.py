@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from reccli.evidence.gathering import Evidence
 from reccli.evidence.runs import layouts
 from reccli.evidence.source import overrides, plugin_folders, quotes, renames
 from reccli.evidence.source.overrides import Override
 from reccli.evidence.source.owners import Owner, PruneCandidate
 from reccli.evidence.source.quotes import Quote
-from reccli.ops.prune import verdicts
-from reccli.ops.prune.verdicts import Need, Proof, Verdict
+from reccli.prune import verdicts
+from reccli.prune.gathering import Evidence
+from reccli.prune.verdicts import Need, Proof, Verdict
 
 
 def judge_all(candidates: Sequence[PruneCandidate], evidence: Evidence) -> list[Verdict]:

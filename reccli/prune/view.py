@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from reccli.model import Json
-from reccli.ops.prune.advice import NotRead
-from reccli.ops.prune.exchanges import Unplayed
-from reccli.ops.prune.verdicts import Proof, Verdict
 from reccli.output.screen import Screen
 from reccli.output.words import size
 from reccli.plurals import counted
+from reccli.prune.advice import NotRead
+from reccli.prune.exchanges import Unplayed
+from reccli.prune.verdicts import Proof, Verdict
 
 _STYLES = {"unused": "red", "unknown": "yellow", "used": "green"}
 _LONG_REPORT = 30

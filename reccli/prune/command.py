@@ -8,7 +8,7 @@ from reccli.errors import ReccliError
 from reccli.output import options
 from reccli.output.run import running
 from reccli.project.workspace import Workspace
-from reccli.workspace.prune_hook import Configured, Sources, may_have_unused
+from reccli.prune.hook import Configured, Sources, may_have_unused
 
 EXAMPLES = (
     "reccli prune",
@@ -76,11 +76,11 @@ def command(
         if hook and not may_have_unused(workspace, sources):
             return
         # Imported only now, since on most commits the hook has left already.
-        from reccli.cli.pruning import PruneDialogue
-        from reccli.workspace.pruning import Pruning
+        from reccli.prune.dialogue import PruneDialogue
+        from reccli.prune.pruner import Pruner
 
-        pruning = Pruning(workspace, sources, hook=hook, with_exchanges=with_exchanges, force=force)
-        dialogue = PruneDialogue(run, pruning, dry_run=dry_run, full=full)
+        pruner = Pruner(workspace, sources, hook=hook, with_exchanges=with_exchanges, force=force)
+        dialogue = PruneDialogue(run, pruner, dry_run=dry_run, full=full)
         if hook:
             dialogue.run_as_hook()
         else:

@@ -5,25 +5,25 @@ import sys
 from collections.abc import Callable, Sequence
 
 from reccli.errors import ReccliError
-from reccli.ops.prune.exchanges import Unplayed
-from reccli.ops.prune.verdicts import Verdict
 from reccli.output.run import Run
-from reccli.render import prune as view
-from reccli.workspace.pruning import Pruning
+from reccli.prune import view
+from reccli.prune.exchanges import Unplayed
+from reccli.prune.pruner import Pruner
+from reccli.prune.verdicts import Verdict
 
 _MOST_PATHS_IN_A_COMMAND = 3
 
 
 class PruneDialogue:
-    def __init__(self, run: Run, pruning: Pruning, *, dry_run: bool, full: bool) -> None:
+    def __init__(self, run: Run, pruner: Pruner, *, dry_run: bool, full: bool) -> None:
         self._run = run
-        self._pruning = pruning
+        self._pruner = pruner
         self._dry_run = dry_run
         self._full = full
 
     def run(self, *, delete: bool, force: bool, verbose: bool, as_json: bool) -> None:
-        pruning = self._pruning
-        unplayed = pruning.unplayed
+        pruner = self._pruner
+        unplayed = pruner.unplayed
         if not as_json:
             self._print_verdicts(unplayed, verbose=verbose)
         dropped_from: list[str] = []
@@ -35,14 +35,14 @@ class PruneDialogue:
         if as_json:
             self._print_json(unplayed, {*deleted, *dropped_from})
         self._suggest_renames(after_deleting=bool(deleted))
-        if len(deleted) < len(pruning.unused) or len(dropped_from) < len(unplayed):
+        if len(deleted) < len(pruner.unused) or len(dropped_from) < len(unplayed):
             self._run.found()
 
     def run_as_hook(self) -> None:
         """Delete the tracked orphans. An untracked one passes in silence, since its test may only be unstaged."""
         self._suggest_moves()
-        going = self._pruning.find_deletable(force=False, quiet=True)
-        if going or self._pruning.find_moved_modules():
+        going = self._pruner.find_deletable(force=False, quiet=True)
+        if going or self._pruner.find_moved_modules():
             self._run.found()
         if not going:
             return
@@ -55,14 +55,14 @@ class PruneDialogue:
 
     def _print_verdicts(self, unplayed: Sequence[Unplayed], *, verbose: bool) -> None:
         screen = self._run.screen()
-        listed = self._pruning.verdicts if verbose else self._pruning.unused
+        listed = self._pruner.verdicts if verbose else self._pruner.unused
         view.exchanges(screen, unplayed)
         view.by_test(screen, listed, full=self._full or verbose)
-        view.unread(screen, self._pruning.find_unread(), full=self._full or verbose)
-        view.summary(screen, self._pruning.verdicts)
+        view.unread(screen, self._pruner.find_unread(), full=self._full or verbose)
+        view.summary(screen, self._pruner.verdicts)
 
     def _print_json(self, unplayed: Sequence[Unplayed], changed: set[str]) -> None:
-        for verdict in self._pruning.verdicts:
+        for verdict in self._pruner.verdicts:
             is_deleted = bool(verdict.proof) and verdict.candidate.path in changed
             self._run.write_json([view.as_json(verdict, deleted=is_deleted)])
         for each in unplayed:
@@ -71,25 +71,25 @@ class PruneDialogue:
     def _drop_unplayed(self, unplayed: Sequence[Unplayed], *, force: bool) -> list[str]:
         """Return the cassettes that have lost their unplayed exchanges."""
         changed = []
-        for change in self._pruning.drop(unplayed, force=force, dry_run=self._dry_run):
+        for change in self._pruner.drop(unplayed, force=force, dry_run=self._dry_run):
             self._run.note(f"{change.path}: {change.notes[0]}")
             changed.append(change.path)
-        if tracked := self._pruning.find_tracked(changed):
+        if tracked := self._pruner.find_tracked(changed):
             self._run.note(f"to undo:\n  {view.git_command('restore', tracked)}")
         return changed
 
     def _delete_unused(self, *, force: bool) -> list[str]:
         """Return the paths that are gone."""
-        going = self._pruning.find_deletable(force=force)
+        going = self._pruner.find_deletable(force=force)
         if self._dry_run:
             self._run.note(f"would delete {view.amount(going)}")
             return []
         gone = self._delete(going, confirm=lambda doubt: force or self._ask_anyway(doubt))
-        self._suggest_git("to undo", "restore", self._pruning.find_tracked(gone))
+        self._suggest_git("to undo", "restore", self._pruner.find_tracked(gone))
         return gone
 
     def _delete(self, going: Sequence[Verdict], confirm: Callable[[ReccliError], bool]) -> list[str]:
-        gone = self._pruning.delete(going, confirm)
+        gone = self._pruner.delete(going, confirm)
         if gone:
             self._run.note(f"deleted {view.amount(gone)}")
         return [verdict.candidate.path for verdict in gone]
@@ -101,18 +101,18 @@ class PruneDialogue:
         return sys.stdin.readline().strip().lower() in ("y", "yes")
 
     def _suggest_moves(self) -> None:
-        for old, new in self._pruning.find_moved_modules():
+        for old, new in self._pruner.find_moved_modules():
             command = shlex.join(["reccli", "mv", old, new])
             self._run.note(f"{old} was renamed, so carry its recordings along with:\n  {command}")
 
     def _suggest_renames(self, *, after_deleting: bool) -> None:
         first = "undo, then " if after_deleting else ""
-        for old, new in self._pruning.find_renamed_tests():
+        for old, new in self._pruner.find_renamed_tests():
             command = shlex.join(["reccli", "mv", old, new])
             self._run.note(f"if the test was only renamed, {first}keep its recordings with:\n  {command}")
 
     def _suggest_git(self, purpose: str, verb: str, paths: list[str]) -> None:
-        if len(paths) > _MOST_PATHS_IN_A_COMMAND and (listed := self._pruning.write_pathspecs(paths)):
+        if len(paths) > _MOST_PATHS_IN_A_COMMAND and (listed := self._pruner.write_pathspecs(paths)):
             self._run.note(f"{purpose}:\n  git {verb} --pathspec-from-file={shlex.quote(listed)}")
         elif paths:
             self._run.note(f"{purpose}:\n  {view.git_command(verb, paths)}")

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reccli.evidence.gathering import Evidence
 from reccli.evidence.runs import Runs
 from reccli.evidence.source import owners
 from reccli.meaning.gists import gist
 from reccli.meaning.masks import Masks
 from reccli.model.changes import FileChange
-from reccli.ops.prune import other_readers, verdicts
-from reccli.ops.prune.verdicts import Proof, Verdict
+from reccli.prune import other_readers, verdicts
+from reccli.prune.gathering import Evidence
+from reccli.prune.verdicts import Proof, Verdict
 from reccli.recording.reading import Recording
 from reccli.rewrite import drop
 

@@ -1,0 +1,1 @@
+"""`prune` and its hook, which give each recording a verdict and delete only what is proven unused."""
