@@ -8,7 +8,7 @@ import pytest
 from tests.suites import BY_BODY, PYTEST, RUN, add_changed_test, add_test, tape
 from tests.support import prompt, reccli, run, save
 
-PLUGIN = ("-p", "reccli.cli.pytest_plugin")
+PLUGIN = ("-p", "reccli.mend.pytest_plugin")
 
 
 def test_pytest_finds_the_plugin():
@@ -50,4 +50,4 @@ def test_without_the_flag_it_does_nothing_and_imports_nothing_more():
     add_changed_test("test_a", {"seed": 7}, then="print(sorted(m for m in __import__('sys').modules if 'reccli' in m))")
     result = run(*PYTEST, *PLUGIN, "-s")
     assert result.status == 0
-    assert "['reccli', 'reccli.cli', 'reccli.cli.pytest_plugin']" in result.out
+    assert "['reccli', 'reccli.mend', 'reccli.mend.pytest_plugin']" in result.out

@@ -14,9 +14,9 @@ from types import SimpleNamespace
 import pytest
 
 from reccli.errors import EmptyRun
-from reccli.ops.requests.adopt import Wishes
+from reccli.mend import adopt_rounds, misses
+from reccli.mend.adopt import AdoptOptions
 from reccli.project.workspace import Workspace
-from reccli.workspace import mending, misses
 from tests.suites import (
     BY_BODY,
     LOOPBACK,
@@ -255,10 +255,10 @@ def test_prune_runs_the_tests_and_keeps_the_exchange_that_a_drifted_request_is_m
 def mend_with_blocked_reruns(monkeypatch, *, on_pause):
     """Mend a test with a command that does nothing while the folder `port` exists, which each real run creates."""
     add_changed_test("test_a", {"seed": 1})
-    monkeypatch.setattr(mending, "time", SimpleNamespace(sleep=on_pause))
+    monkeypatch.setattr(adopt_rounds, "time", SimpleNamespace(sleep=on_pause))
     workspace = Workspace(None, Listener())
     run_tests = partial(misses.examine_tests, workspace, [f"mkdir port && {RUN[1]}"])
-    return mending.Mending(workspace, run_tests, Wishes()).run(list)
+    return adopt_rounds.AdoptRounds(workspace, run_tests, AdoptOptions()).run(list)
 
 
 def test_a_run_that_could_not_start_is_tried_again_after_a_pause(monkeypatch):

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+from reccli.mend.storing import Adoption
 from reccli.model import Json, Request
-from reccli.ops.requests.storing import Adoption
 from reccli.requests import fit
 from reccli.requests.changes import compare_requests
 from reccli.requests.nearest import RecordedTurn

@@ -6,15 +6,15 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.cli.requests import RequestSource
-from reccli.ops.requests.adopt import Wishes
-from reccli.ops.requests.storing import Storage
+from reccli.mend import adopt_view as view
+from reccli.mend import misses
+from reccli.mend.adopt import AdoptOptions
+from reccli.mend.adopt_rounds import AdoptRounds
+from reccli.mend.request_source import RequestSource
+from reccli.mend.storing import Storage
 from reccli.output import file_changes, options
 from reccli.output.run import Run, running
 from reccli.project.workspace import Workspace
-from reccli.render import adopt as view
-from reccli.workspace import misses
-from reccli.workspace.mending import Mending
 
 EXAMPLES = (
     "reccli adopt --run pytest",
@@ -40,15 +40,15 @@ def command(
     """Store the requests that tests now send in their nearest recordings, and keep the replies."""
     options.at_most_one(run=test_commands, trace=trace)
     source = RequestSource(test_commands or (), trace or (), request, use_baseline=not no_baseline)
-    wishes = Wishes(test, cause, prompts, force)
+    wanted = AdoptOptions(test, cause, prompts, force)
     with running() as run:
         workspace = Workspace(paths, run)
         if test_commands and not dry_run:
-            _adopt_and_test(run, Mending(workspace, partial(source.examine, workspace), wishes), as_json=as_json)
+            _adopt_and_test(run, AdoptRounds(workspace, partial(source.examine, workspace), wanted), as_json=as_json)
             return
         result = source.examine(workspace)
         run.warn_of_findings(result.runs.blind_spots)
-        planned = misses.plan_adoption(result, wishes, is_trial=bool(test_commands))
+        planned = misses.plan_adoption(result, wanted, is_trial=bool(test_commands))
         groups = [[change for storage in group for change in storage.changes] for group in planned.groups]
         file_changes.apply_and_report(run, workspace, groups, dry_run=dry_run, as_json=as_json)
         storages = [storage for group in planned.groups for storage in group]
@@ -58,7 +58,7 @@ def command(
         _note_findings(run, view.describe_left(planned.left))
 
 
-def _adopt_and_test(run: Run, mending: Mending, *, as_json: bool) -> None:
+def _adopt_and_test(run: Run, rounds: AdoptRounds, *, as_json: bool) -> None:
     def report(kept: Sequence[Storage]) -> None:
         for storage in kept:
             for change in view.as_confirmed(storage):
@@ -66,7 +66,7 @@ def _adopt_and_test(run: Run, mending: Mending, *, as_json: bool) -> None:
         _warn_of_doubts(run, kept)
 
     try:
-        last_run, left, tally = mending.run(report)
+        last_run, left, tally = rounds.run(report)
     except KeyboardInterrupt:
         run.note("every file is whole")
         raise

@@ -3,14 +3,14 @@
 from collections.abc import Collection, Sequence
 
 from reccli import signals
+from reccli.mend import storing, trial
+from reccli.mend.storing import Adoption, Storage
 from reccli.model.changes import destination
-from reccli.ops.requests import storing, trial
-from reccli.ops.requests.storing import Adoption, Storage
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
 
 
-class OnTrial:
+class UnconfirmedAdoptions:
     """Each step holds signals back, so that an interrupt can take back exactly what was stored."""
 
     def __init__(self, workspace: Workspace) -> None:

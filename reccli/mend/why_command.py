@@ -4,16 +4,16 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.cli.requests import RequestSource
-from reccli.ops.requests.trial import RunResult
+from reccli.mend import misses
+from reccli.mend import why_view as view
+from reccli.mend.recording_run import RecordCommand
+from reccli.mend.request_source import RequestSource
+from reccli.mend.trial import RunResult
 from reccli.output import options, request_changes
 from reccli.output.run import Run, running
 from reccli.output.words import one_line, shell_command
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
-from reccli.render import why as view
-from reccli.workspace import misses
-from reccli.workspace.record_command import RecordCommand
 
 EXAMPLES = (
     "reccli why --run pytest",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.test_why import CALL, TEST, adopt, miss, traced, why
+from tests.mend.test_why import CALL, TEST, adopt, miss, traced, why
 from tests.suites import BY_BODY, PYTEST, RUN, add_changed_test, add_test, going_on, stored_request, tape
 from tests.support import (
     cassette,

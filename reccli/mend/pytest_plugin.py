@@ -11,6 +11,6 @@ def pytest_addoption(parser: Any) -> None:
 def pytest_configure(config: Any) -> None:
     is_xdist_worker = hasattr(config, "workerinput")  # it inherits the probe, and the controller reports for it
     if config.getoption("reccli") and not is_xdist_worker:
-        from reccli.cli.pytest_report import MissReporter
+        from reccli.mend.pytest_report import MissReporter
 
         config.pluginmanager.register(MissReporter(config))

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reccli.errors import ReccliError
-from reccli.ops.requests.trial import RunResult
+from reccli.mend import misses
+from reccli.mend.trial import RunResult
 from reccli.output import options
 from reccli.project.workspace import Workspace
-from reccli.workspace import misses
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,15 @@ from typing import Any, TypeVar
 from reccli.errors import ReccliError, Unread
 from reccli.evidence import traced_commands
 from reccli.evidence.runs.in_process import OwnTrace
+from reccli.mend import misses
+from reccli.mend import why_view as view
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import DRIFT
 from reccli.output.screen import Screen
 from reccli.output.words import safe
 from reccli.project.workspace import Workspace
-from reccli.render import why as view
 from reccli.requests.explanation import Explanation
 from reccli.secrets.scrubber import make_scrubber
-from reccli.workspace import misses
 
 Item = TypeVar("Item")
 

@@ -7,13 +7,12 @@ from functools import partial
 from reccli.errors import Damaged
 from reccli.evidence import traced_commands, watch
 from reccli.evidence.runs import Runs, read_traces
-from reccli.files import request_file
 from reccli.meaning import masks
+from reccli.mend import adopt, request_file, trial
+from reccli.mend.adopt import AdoptOptions, AdoptPlan
+from reccli.mend.trial import RunResult
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import SentRequest
-from reccli.ops.requests import adopt, trial
-from reccli.ops.requests.adopt import AdoptPlan, Wishes
-from reccli.ops.requests.trial import RunResult
 from reccli.project import baseline
 from reccli.project.baseline import RequestEntry
 from reccli.project.paths import relative
@@ -80,7 +79,7 @@ def examine_request(workspace: Workspace, file: str) -> RunResult:
     return RunResult(read_traces(workspace, ()), {}, explained, explained)
 
 
-def plan_adoption(result: RunResult, wishes: Wishes, *, is_trial: bool) -> AdoptPlan:
+def plan_adoption(result: RunResult, wanted: AdoptOptions, *, is_trial: bool) -> AdoptPlan:
     """Plan one round of adoptions."""
 
     def veto(turn: RecordedTurn, _: bool) -> str | None:
@@ -88,7 +87,7 @@ def plan_adoption(result: RunResult, wishes: Wishes, *, is_trial: bool) -> Adopt
             return "its recording has changed since the trace; make a new one"
         return None
 
-    return adopt.plan(adopt.select(result.new, wishes), result.explained, wishes, veto, is_trial=is_trial)
+    return adopt.plan(adopt.select(result.new, wanted), result.explained, wanted, veto, is_trial=is_trial)
 
 
 def list_tests_to_record(result: RunResult) -> list[str]:

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from reccli.evidence import watch
 from reccli.evidence.runs import Runs
+from reccli.mend.storing import Adoption, Storage
 from reccli.model.changes import Create, Delete, FileChange, Rename, Replace, content_of, destination, fingerprint
 from reccli.model.node_ids import NodeId
-from reccli.ops.requests.storing import Adoption, Storage
 from reccli.requests.explanation import Explanation, Remedy
 
 

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from reccli.errors import EmptyRun
+from reccli.mend import adopt, trial
+from reccli.mend.adopt import AdoptOptions, AdoptPlan
+from reccli.mend.storing import Adoption, Storage
+from reccli.mend.trial import RunResult, Tally
+from reccli.mend.unconfirmed import UnconfirmedAdoptions
 from reccli.model.node_ids import NodeId
-from reccli.ops.requests import adopt, trial
-from reccli.ops.requests.adopt import AdoptPlan, Wishes
-from reccli.ops.requests.storing import Adoption, Storage
-from reccli.ops.requests.trial import RunResult, Tally
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
 from reccli.requests.explanation import Explanation, Remedy
 from reccli.requests.nearest import RecordedTurn
-from reccli.workspace.on_trial import OnTrial
 
 _UNPLAYED = "it was taken back, as the next run did not play it; a value in it may be new on every run"
 _HARMFUL = "it was taken back, as it made a passing test fail"
@@ -31,14 +31,14 @@ class MendResult(NamedTuple):
     tally: Tally
 
 
-class Mending:
+class AdoptRounds:
     """Rounds of adopting and testing. They end when no request is left that has not been tried."""
 
-    def __init__(self, workspace: Workspace, run_tests: Callable[[], RunResult], wishes: Wishes) -> None:
+    def __init__(self, workspace: Workspace, run_tests: Callable[[], RunResult], wanted: AdoptOptions) -> None:
         self._run_tests = run_tests
-        self._wishes = wishes
+        self._wanted = wanted
         self._note = workspace.reporter.note
-        self._on_trial = OnTrial(workspace)
+        self._unconfirmed = UnconfirmedAdoptions(workspace)
         self._rejected: dict[tuple[str, int, bool], str] = {}  # by file, position, and whether it was a guess
         self._round_size: int | None = None  # in tests; it shrinks while an adoption that breaks another is sought
         self._needs_a_pause = False
@@ -48,35 +48,35 @@ class Mending:
         while (planned := self._plan(last)).groups:
             try:
                 last = self._try(planned.groups[: self._round_size], last)
-                adopted += self._on_trial.adoptions
-                on_kept(self._on_trial.keep())
+                adopted += self._unconfirmed.adoptions
+                on_kept(self._unconfirmed.keep())
             finally:
-                self._on_trial.take_all_back()  # after an interrupt or an error
-        adoptable = (Remedy.ADOPT, Remedy.ADOPT_PROMPTS) if self._wishes.prompts else (Remedy.ADOPT,)
+                self._unconfirmed.take_all_back()  # after an interrupt or an error
+        adoptable = (Remedy.ADOPT, Remedy.ADOPT_PROMPTS) if self._wanted.prompts else (Remedy.ADOPT,)
         given_up = {each for each, _ in planned.left if each.advice.remedy in adoptable}
         return MendResult(last, planned.left, trial.count_tests(last, adopted, given_up))
 
     def _plan(self, last: RunResult) -> AdoptPlan:
-        stuck = {each.turn.recording.file for each in self._on_trial.stuck}
+        stuck = {each.turn.recording.file for each in self._unconfirmed.stuck}
 
         def veto(turn: RecordedTurn, is_guess: bool) -> str | None:
             if turn.recording.file in stuck:
                 return _STUCK
             return self._rejected.get((turn.recording.file, turn.position, is_guess))
 
-        return adopt.plan(adopt.select(last.new, self._wishes), last.explained, self._wishes, veto, is_trial=True)
+        return adopt.plan(adopt.select(last.new, self._wanted), last.explained, self._wanted, veto, is_trial=True)
 
     def _try(self, groups: Sequence[Sequence[Storage]], before: RunResult) -> RunResult:
         """Store some adoptions, take back those that a run does not bear out, and return the run after that."""
         for group in groups:
-            if not self._on_trial.store(group):
+            if not self._unconfirmed.store(group):
                 self._reject((each for storage in group for each in storage.adoptions), _UNWRITTEN)
-        if not self._on_trial.storages:
+        if not self._unconfirmed.storages:
             return before
-        self._note(f"adopted {counted(len(self._on_trial.adoptions), 'request')} on trial")
+        self._note(f"adopted {counted(len(self._unconfirmed.adoptions), 'request')} on trial")
         after = self._run_again()
-        while self._on_trial.storages:
-            if unplayed := [each for storage in self._on_trial.storages for each in after.find_unplayed(storage)]:
+        while self._unconfirmed.storages:
+            if unplayed := [each for storage in self._unconfirmed.storages for each in after.find_unplayed(storage)]:
                 # A wrong guess can keep a run from reaching other requests, so those are judged by the next run.
                 unplayed = [each for each in unplayed if each.is_guess] or unplayed
                 self._reject(unplayed, _UNPLAYED)
@@ -92,8 +92,8 @@ class Mending:
 
         If the broken tests read none of the changed recordings, all are suspect, and are tried in smaller rounds.
         """
-        read = [storage for storage in self._on_trial.storages if broken & after.list_readers(storage)]
-        suspects = [each for storage in read or self._on_trial.storages for each in storage.adoptions]
+        read = [storage for storage in self._unconfirmed.storages if broken & after.list_readers(storage)]
+        suspects = [each for storage in read or self._unconfirmed.storages for each in storage.adoptions]
         without = self._try_without(suspects, "since a test that had passed now fails")
         if broken <= without.find_broken(before):
             return without
@@ -105,8 +105,8 @@ class Mending:
         return without
 
     def _try_without(self, wrong: Sequence[Adoption], because: str) -> RunResult:
-        self._on_trial.take_back(set(wrong))
-        if undone := set(wrong).difference(self._on_trial.stuck):
+        self._unconfirmed.take_back(set(wrong))
+        if undone := set(wrong).difference(self._unconfirmed.stuck):
             self._note(f"taking back {counted(len(undone), 'adoption')} {because}")
         return self._run_again()
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from reccli.mend import why_view
+from reccli.mend.storing import Storage
+from reccli.mend.trial import Tally
 from reccli.model.changes import FileChange
-from reccli.ops.requests.storing import Storage
-from reccli.ops.requests.trial import Tally
 from reccli.plurals import counted
-from reccli.render import why
 from reccli.requests.explanation import Explanation, Remedy
 
 _NEEDS = {
@@ -57,7 +57,7 @@ def describe_left(pairs: Sequence[tuple[Explanation, str]]) -> list[str]:
     by_reason: dict[str, list[Explanation]] = {}
     for explained, reason in pairs:
         by_reason.setdefault(reason, []).append(explained)
-    return [f"left {why.amount(group)}: {reason}" for reason, group in by_reason.items()]
+    return [f"left {why_view.amount(group)}: {reason}" for reason, group in by_reason.items()]
 
 
 def describe_tally(tally: Tally) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from reccli.errors import ReccliError
+from reccli.mend import later_turns, storing
+from reccli.mend.storing import Adoption, Storage
 from reccli.model.sent import MISS
-from reccli.ops.requests import later_turns, storing
-from reccli.ops.requests.storing import Adoption, Storage
 from reccli.project import selection
 from reccli.requests import causes, remedies
 from reccli.requests.explanation import Explanation, Remedy
@@ -18,7 +18,7 @@ Veto = Callable[[RecordedTurn, bool], str | None]
 
 
 @dataclass(frozen=True)
-class Wishes:
+class AdoptOptions:
     """What the user asked `adopt` to take."""
 
     test: str | None = None
@@ -33,15 +33,15 @@ class AdoptPlan:
     left: list[tuple[Explanation, str]] = field(default_factory=list)
 
 
-def select(explained: Sequence[Explanation], wishes: Wishes) -> list[Explanation]:
+def select(explained: Sequence[Explanation], wanted: AdoptOptions) -> list[Explanation]:
     """Return the explanations that `--test` and `--cause` select.
 
     A text that is a whole cause selects only that cause, and any other text selects the causes that contain it.
     """
-    chosen = [each for each in explained if not wishes.test or selection.is_part_of(wishes.test, each.owner)]
-    wanted = wishes.cause.replace("`", "")
-    exact = [each for each in chosen if wanted in _list_wordings(each)]
-    return exact or [each for each in chosen if any(wanted in wording for wording in _list_wordings(each))]
+    chosen = [each for each in explained if not wanted.test or selection.is_part_of(wanted.test, each.owner)]
+    cause = wanted.cause.replace("`", "")
+    exact = [each for each in chosen if cause in _list_wordings(each)]
+    return exact or [each for each in chosen if any(cause in wording for wording in _list_wordings(each))]
 
 
 def _list_wordings(explained: Explanation) -> list[str]:
@@ -50,7 +50,12 @@ def _list_wordings(explained: Explanation) -> list[str]:
 
 
 def plan(
-    chosen: Sequence[Explanation], everything: Sequence[Explanation], wishes: Wishes, veto: Veto, *, is_trial: bool
+    chosen: Sequence[Explanation],
+    everything: Sequence[Explanation],
+    wanted: AdoptOptions,
+    veto: Veto,
+    *,
+    is_trial: bool,
 ) -> AdoptPlan:
     """Plan adopting the `chosen` requests.
 
@@ -61,7 +66,7 @@ def plan(
     by_test: dict[str | None, list[Adoption]] = {}
     for explained in chosen:
         turn = explained.nearest
-        reason = (turn and veto(turn, False)) or _why_not(explained, wishes)
+        reason = (turn and veto(turn, False)) or _why_not(explained, wanted)
         if reason or not turn:
             planned.left.append((explained, reason or explained.cause))
         else:
@@ -69,7 +74,7 @@ def plan(
                 _adopt(explained, turn, claims)
             )
     for adoptions in by_test.values():
-        guesses = [each for each in _guess(adoptions, claims, wishes) if not veto(each.turn, True)]
+        guesses = [each for each in _guess(adoptions, claims, wanted) if not veto(each.turn, True)]
         guesses = [replace(each, keeps_old_file=not (is_trial and each.turn.recording.test_id)) for each in guesses]
         try:
             if group := storing.plan_storage([*adoptions, *guesses]):
@@ -79,11 +84,11 @@ def plan(
     return planned
 
 
-def _why_not(explained: Explanation, wishes: Wishes) -> str | None:
+def _why_not(explained: Explanation, wanted: AdoptOptions) -> str | None:
     advice = explained.advice
-    if advice.remedy not in (Remedy.ADOPT, Remedy.ADOPT_PROMPTS) and not (wishes.force and advice.can_force):
+    if advice.remedy not in (Remedy.ADOPT, Remedy.ADOPT_PROMPTS) and not (wanted.force and advice.can_force):
         return advice.reason
-    if advice.changes_the_prompt and not wishes.prompts:
+    if advice.changes_the_prompt and not wanted.prompts:
         return remedies.NEEDS_PROMPTS
     return None
 
@@ -102,11 +107,11 @@ def _adopt(explained: Explanation, turn: RecordedTurn, claims: Claims) -> Adopti
     )
 
 
-def _guess(adoptions: Sequence[Adoption], claims: Claims, wishes: Wishes) -> list[Adoption]:
+def _guess(adoptions: Sequence[Adoption], claims: Claims, wanted: AdoptOptions) -> list[Adoption]:
     """Return the guesses at the turns after a test's last miss. A request that comes from no trace has no test."""
     by_test = {each.reason.sent.test_id: each for each in adoptions if each.reason.sent.status == MISS}
     guesses: dict[RecordedTurn, Adoption] = {}
     for adoption in by_test.values():
         if adoption.reason.sent.file or adoption.reason.sent.key:
-            guesses |= {each.turn: each for each in later_turns.guess_later_turns(adoption, is_forced=wishes.force)}
+            guesses |= {each.turn: each for each in later_turns.guess_later_turns(adoption, is_forced=wanted.force)}
     return [guess for turn, guess in guesses.items() if not claims.on_turn[turn]]
