@@ -88,9 +88,10 @@ class Rule(NamedTuple):
     apart_from: str = ""
 
 
+KNOW_THE_DIALECTS = "reccli/dialects reccli/containers/llama_stack reccli/serve/providers.py"
 RULES = [
     Rule(names_a_recorder, 'body.pop("__type__")', "reccli/ops reccli/workspace reccli/files reccli/render reccli/cli"),
-    Rule(names_a_dialect, 'BODIES = {"gemini": {}}', apart_from="reccli/dialects reccli/containers/llama_stack"),
+    Rule(names_a_dialect, 'BODIES = {"gemini": {}}', apart_from=KNOW_THE_DIALECTS),
     Rule(asks_which_dialect, 'exchange.dialect.startswith("bedrock")'),
     Rule(asks_which_container, 'recording.container.name in ("har", "raw")'),
     Rule(branches_on_wording, '"is not committed" in verdict.reason'),

@@ -27,7 +27,7 @@ COMMANDS = {
     "diff": Entry("diff.command", "Inspect"),
     "check": Entry("check.command", "Inspect"),
     "rerun": Entry("cli.commands.rerun", "Try another model"),
-    "serve": Entry("cli.commands.serve", "Replay for any client"),
+    "serve": Entry("serve.command", "Replay for any client"),
     "edit": Entry("edit.edit_command", "Edit"),
     "replace": Entry("edit.replace_command", "Edit"),
     "drop": Entry("edit.drop_command", "Edit"),

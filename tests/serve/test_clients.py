@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from reccli.ops.serve.environment import point_at
+from reccli.serve.environment import point_at
 from tests.samples import DIALECTS
 from tests.serve.support import needs_a_fork, served
 from tests.support import cassette, completion, interaction, save

@@ -9,10 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from reccli.dialects import providers
 from reccli.errors import ReccliError
 from reccli.model.http import HttpRequest
-from reccli.ops.serve import upstreams
+from reccli.serve import providers, upstreams
 from tests import servers
 from tests.serve.support import CHAT, needs_a_fork, served, tape, wait_until
 from tests.servers import Reply

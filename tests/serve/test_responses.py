@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from reccli.recording.playback import make_playback
+from reccli.serve.playback import make_playback
 from tests.samples import DIALECTS, FRAMINGS, PACKINGS, RECORDERS
 from tests.serve.support import CHAT, needs_a_fork, served, tape
 from tests.support import (

@@ -13,7 +13,7 @@ from reccli.evidence.runs import in_process
 from reccli.model.sent import SentRequest
 
 
-class ServeLog:
+class TraceLog:
     """A log that is kept only while the server runs under a trace."""
 
     def __init__(self, folder: Path | None) -> None:
@@ -51,11 +51,11 @@ class ServeLog:
 
 
 @contextmanager
-def keeping() -> Iterator[ServeLog]:
+def keeping() -> Iterator[TraceLog]:
     """Yield the log. The server reads every file, so within the block the probe does not count its reads."""
     folder = watch.find_placed_probe()
     if folder is None:
-        yield ServeLog(None)
+        yield TraceLog(None)
         return
     with in_process.unseen(folder):
-        yield ServeLog(folder)
+        yield TraceLog(folder)

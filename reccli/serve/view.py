@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from reccli.model import Json
-from reccli.ops.serve.entries import ServedFile
-from reccli.ops.serve.events import Handled, RequestResult
 from reccli.output import request_changes
 from reccli.output.screen import Screen
 from reccli.output.words import one_line
 from reccli.plurals import counted
+from reccli.serve.entries import ServedFile
+from reccli.serve.events import Handled, RequestResult
 
 _STYLES = {
     RequestResult.PLAYED: "green",

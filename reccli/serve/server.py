@@ -11,21 +11,20 @@ from urllib.parse import urlsplit
 from reccli.errors import ReccliError
 from reccli.evidence import processes
 from reccli.evidence.processes import Output
-from reccli.evidence.runs import serve_log
-from reccli.files.cassette_folder import CassetteFolder
 from reccli.live import hosts
 from reccli.meaning import masks
-from reccli.net.application import Application
-from reccli.net.application import ServerOptions as ServerOptions
-from reccli.net.server import LOOPBACK as LOOPBACK
-from reccli.net.server import Listener
-from reccli.ops.serve import entries, environment, misses
-from reccli.ops.serve.catalog import Catalog
 from reccli.project.workspace import Workspace
-from reccli.workspace.answering import Answering, Observer
+from reccli.serve import entries, environment, misses, trace_log
+from reccli.serve.application import Application
+from reccli.serve.application import ServerOptions as ServerOptions
+from reccli.serve.cassette_folder import CassetteFolder
+from reccli.serve.catalog import Catalog
+from reccli.serve.handler import Observer, RequestHandler
+from reccli.serve.listener import LOOPBACK as LOOPBACK
+from reccli.serve.listener import Listener
 
 
-class Serving:
+class Server:
     def __init__(self, workspace: Workspace, upstreams: Mapping[str, str]) -> None:
         self._workspace = workspace
         self._upstreams = upstreams
@@ -58,28 +57,30 @@ class Serving:
         raise ReccliError("there are no recordings with requests to serve", "To record some, add --upstream URL.")
 
     @contextmanager
-    def listening(self, host: str, port: int, server_options: ServerOptions, observer: Observer) -> Iterator["Server"]:
+    def listening(
+        self, host: str, port: int, server_options: ServerOptions, observer: Observer
+    ) -> Iterator["RunningServer"]:
         """Read the recordings, and answer requests within the block."""
         listener = Listener(host, port)
         _refuse_a_loop(listener, self._upstreams)
-        with serve_log.keeping() as log:
+        with trace_log.keeping() as log:
             self.load()
             log.note_served(self.catalog.files)
-            answering = Answering(self._workspace, self.catalog, log, observer)
+            handler = RequestHandler(self._workspace, self.catalog, log, observer)
             if self.folder:
-                answering.forward_to(self._upstreams, self.folder)
-            answering.explaining.rehearse()
+                handler.forward_to(self._upstreams, self.folder)
+            handler.explainer.rehearse()
             gc.freeze()  # the recordings stay, and what each request leaves behind must go soon
             gc.set_threshold(10_000, 10, 10)
             variables = environment.point_at(listener.address, listener.host, self._environment, self._upstreams)
-            with listener.serving(Application(answering, server_options)):
-                yield Server(listener.address, self._environment | variables, answering)
+            with listener.serving(Application(handler, server_options)):
+                yield RunningServer(listener.address, self._environment | variables, handler)
 
 
-class Server(NamedTuple):
+class RunningServer(NamedTuple):
     address: str
     environment: dict[str, str]
-    answering: Answering
+    handler: RequestHandler
 
     def run(self, command: str, *, on_standard_error: bool) -> int:
         """Run a shell command with its SDKs pointed at the server, and return its exit status."""

@@ -8,20 +8,20 @@ from typing import NamedTuple
 
 from reccli.containers import new_cassettes
 from reccli.errors import ReccliError
-from reccli.evidence.runs.serve_log import ServeLog
-from reccli.files.cassette_folder import CassetteFolder
 from reccli.live import client
 from reccli.live.client import Client, ConnectionBrokenError
 from reccli.meaning import masks
-from reccli.model.http import Cut, HttpRequest, HttpResponse, Playback, Relay
-from reccli.ops.serve import entries, events, forwarding, upstreams
-from reccli.ops.serve.catalog import Catalog
-from reccli.ops.serve.events import Handled, RequestResult
-from reccli.ops.serve.routing import Routed
+from reccli.model.http import HttpRequest, HttpResponse
 from reccli.project.settings import SettingsFinder
-from reccli.recording import playback
 from reccli.secrets import keys
 from reccli.secrets.scrubber import Scrubber, make_scrubber
+from reccli.serve import entries, events, playback, recorder, upstreams
+from reccli.serve.cassette_folder import CassetteFolder
+from reccli.serve.catalog import Catalog
+from reccli.serve.events import Handled, RequestResult
+from reccli.serve.responses import Playback, Relay, StreamCutError
+from reccli.serve.routing import Routed
+from reccli.serve.trace_log import TraceLog
 
 _SECONDS_OF_SILENCE = 600  # as long as the SDKs wait
 _BAD_GATEWAY = 502
@@ -40,14 +40,14 @@ class _Call(NamedTuple):
         return hash((self.path, self.outgoing.method, self.outgoing.url, self.outgoing.body))
 
 
-class Forwarding:
+class Forwarder:
     def __init__(
         self,
         addresses: Mapping[str, str],
         folder: CassetteFolder,
         settings: SettingsFinder,
         catalog: Catalog,
-        log: ServeLog,
+        log: TraceLog,
         tell: Callable[[Handled], object],
     ) -> None:
         self._upstreams = addresses
@@ -66,7 +66,7 @@ class Forwarding:
         if not is_trusted:
             raise ReccliError("it comes from a web page that --allow-origin does not name")
         outgoing = upstreams.address(routed.http, routed.upstream, self._upstreams)
-        name = forwarding.DEFAULT_NAME if routed.name is None else routed.name
+        name = recorder.DEFAULT_NAME if routed.name is None else routed.name
         path = self._folder.locate(name)
         self._keys = self._keys.union(keys.list_sent(outgoing.url, outgoing.headers))
         scrubber = make_scrubber(self._settings.for_file(path))
@@ -91,7 +91,7 @@ class Forwarding:
                     yield chunk
         except ConnectionBrokenError as error:
             self._give_up(call, head.status, error)
-            raise Cut from None
+            raise StreamCutError from None
         try:
             position = self._record(call, head._replace(body=bytes(body)))
         except ReccliError as error:
@@ -102,7 +102,7 @@ class Forwarding:
 
     def _record(self, call: _Call, response: HttpResponse) -> int:
         """Append an exchange to its cassette, and return its position."""
-        recording = forwarding.make_cassette(call.path, call.outgoing, response, call.scrubber)
+        recording = recorder.make_cassette(call.path, call.outgoing, response, call.scrubber)
         with self._lock:
             position = self._folder.append(call.path, *new_cassettes.split(recording.data))
             served = entries.read_served_file(partial(masks.masks_for_file, self._settings), recording, position)

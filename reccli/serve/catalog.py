@@ -6,11 +6,11 @@ from typing import TypeAlias
 from reccli.meaning.masks import Masks
 from reccli.model import Request
 from reccli.model.node_ids import NodeId
-from reccli.ops.serve import entries
-from reccli.ops.serve.entries import Entry, ServedFile
 from reccli.requests import addresses
 from reccli.requests.addresses import Address
 from reccli.requests.parsed_request import RequestReader
+from reccli.serve import entries
+from reccli.serve.entries import Entry, ServedFile
 
 Scope: TypeAlias = Collection[str]  # the paths of the files that may answer
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from reccli.dialects.providers import PROVIDERS
+from reccli.serve.providers import PROVIDERS
 
 _DUMMY_KEY = "reccli-dummy-key"
 

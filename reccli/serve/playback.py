@@ -9,9 +9,9 @@ from reccli.dialects import framing
 from reccli.dialects.framing import CONTENT_TYPES, Framed
 from reccli.errors import ReccliError
 from reccli.model import Json
-from reccli.model.http import Playback
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
+from reccli.serve.responses import Playback
 from reccli.wire import body, json_text, packing
 
 _NOT_SENT_AGAIN = re.compile(

@@ -5,26 +5,26 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from reccli.errors import ReccliError
-from reccli.evidence.runs.serve_log import ServeLog
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import MISS, SentRequest
-from reccli.ops.serve import misses
-from reccli.ops.serve.catalog import Catalog
-from reccli.ops.serve.entries import Entry
-from reccli.ops.serve.routing import Routed
 from reccli.recording.reading import Recording
 from reccli.requests.explanation import Explanation
 from reccli.requests.nearest import RecordedTurn
 from reccli.secrets.scrubber import Scrubber
+from reccli.serve import misses
+from reccli.serve.catalog import Catalog
+from reccli.serve.entries import Entry
+from reccli.serve.routing import Routed
+from reccli.serve.trace_log import TraceLog
 
 
 @dataclass(frozen=True)
-class Explaining:
+class MissExplainer:
     catalog: Catalog
     played: Collection[Entry]
     load: Callable[[str], Recording]
     scrubber: Scrubber
-    log: ServeLog
+    log: TraceLog
 
     def rehearse(self) -> None:
         """Explain a made-up miss, so that the first real one need not wait for libraries to load."""

@@ -6,17 +6,17 @@ from typing import NamedTuple
 from reccli.evidence.liveness import judge_liveness
 from reccli.meaning import exchange_meaning
 from reccli.model import Json
-from reccli.model.http import Playback
-from reccli.ops.serve.entries import Entry
-from reccli.recording import playback
 from reccli.recording.reading import Recording
+from reccli.serve import playback
+from reccli.serve.entries import Entry
+from reccli.serve.responses import Playback
 from reccli.wire.patches import identical
 
 _MOST_NAMED = 5
 _OF_THE_REPLY = ("choices", "embeddings", "models", "result", "error", "damaged", "usage", "rest")
 
 
-class Turns(NamedTuple):
+class Candidates(NamedTuple):
     """The exchanges that hold one request: a list for each test, in the order in which they are played."""
 
     by_test: Sequence[Sequence[Entry]]
@@ -27,35 +27,35 @@ class Turns(NamedTuple):
 class Player:
     def __init__(self, load: Callable[[str], Recording]) -> None:
         self._load = load
-        self._arranged: dict[tuple[Entry, ...], Turns] = {}
+        self._arranged: dict[tuple[Entry, ...], Candidates] = {}
         self.played: set[Entry] = set()
 
-    def recall(self, found: Sequence[Entry]) -> Turns | None:
+    def recall(self, found: Sequence[Entry]) -> Candidates | None:
         """Return what `arrange` has returned for these entries before, or None."""
         return self._arranged.get(tuple(found))
 
-    def arrange(self, found: Sequence[Entry]) -> Turns:
+    def arrange(self, found: Sequence[Entry]) -> Candidates:
         """Group some entries by test, and read their responses unless the tests disagree."""
         return self.recall(found) or self._arranged.setdefault(tuple(found), self._arrange(found))
 
-    def play(self, turns: Turns) -> list[Entry]:
+    def play(self, turns: Candidates) -> list[Entry]:
         """Return each test's next entry, which is its last one again once all are played."""
         now = [next((entry for entry in each if entry not in self.played), each[-1]) for each in turns.by_test]
         self.played.update(now)
         return now
 
-    def _arrange(self, found: Sequence[Entry]) -> Turns:
+    def _arrange(self, found: Sequence[Entry]) -> Candidates:
         by_owner: dict[str, list[Entry]] = {}
         for entry in found:
             if not entry.obstacle:
                 by_owner.setdefault(entry.owner, []).append(entry)
         if not by_owner:
-            return Turns([], refusal=f"{found[0].file} holds it, but {found[0].obstacle}")
+            return Candidates([], refusal=f"{found[0].file} holds it, but {found[0].obstacle}")
         first, *others = by_test = list(map(self._without_dead_files, by_owner.values()))
         replies = self._read_replies(first) if others else []
         if not all(identical(replies, self._read_replies(other)) for other in others):
-            return Turns(by_test, refusal=_name_disagreement(list(by_owner)))
-        return Turns(by_test, {entry: self._read_response(entry) for entry in first})
+            return Candidates(by_test, refusal=_name_disagreement(list(by_owner)))
+        return Candidates(by_test, {entry: self._read_response(entry) for entry in first})
 
     def _read_response(self, entry: Entry) -> Playback:
         recording = self._load(entry.file)

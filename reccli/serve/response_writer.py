@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, MutableMapping
 from typing import Any, TypeAlias
 
-from reccli.model.http import Playback
+from reccli.serve.responses import Playback
 from reccli.wire.body import split_stream
 
 Message: TypeAlias = MutableMapping[str, Any]
@@ -14,7 +14,7 @@ _WITHOUT_A_BODY = (204, 304)
 _SECONDS_BEFORE_A_CUT = 0.05  # Node drops the chunks that arrive together with the end of the connection
 
 
-class Response:
+class ResponseWriter:
     def __init__(self, send: Send, extra_headers: Mapping[str, str]) -> None:
         self._send = send
         self._extra_headers = extra_headers

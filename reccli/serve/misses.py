@@ -7,12 +7,12 @@ from functools import cache
 from reccli.meaning import differences
 from reccli.model import Request
 from reccli.model.sent import SentRequest
-from reccli.ops.serve.entries import Entry, ServedFile
 from reccli.requests import addresses, explain, schemas
 from reccli.requests.explanation import Explanation
 from reccli.requests.nearest import RecordedTurn
 from reccli.requests.parsed_request import FARTHEST, RequestReader
 from reccli.secrets.scrubber import Scrubber
+from reccli.serve.entries import Entry, ServedFile
 from reccli.wire import merging
 from reccli.wire.patches import identical
 

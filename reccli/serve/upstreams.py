@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from urllib.parse import unquote
 
-from reccli.dialects import providers
-from reccli.dialects.providers import Provider
 from reccli.errors import ReccliError
 from reccli.live import servers
 from reccli.model.http import HttpRequest
 from reccli.secrets import keys, shapes
+from reccli.serve import providers
+from reccli.serve.providers import Provider
 
 _NOT_PASSED_ON = re.compile(
     r"host|connection|keep-alive|te|trailer|upgrade|expect|proxy-.*|transfer-encoding|content-length|accept-encoding"

@@ -7,15 +7,14 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.cli.request_log import RequestLog
-from reccli.dialects import providers
 from reccli.errors import ReccliError
-from reccli.ops.serve.upstreams import read_options
 from reccli.output import options
 from reccli.output.run import Run, running
 from reccli.project.workspace import Workspace
-from reccli.render import serve as view
-from reccli.workspace.serving import LOOPBACK, Server, ServerOptions, Serving
+from reccli.serve import providers, view
+from reccli.serve.request_log import RequestLog
+from reccli.serve.server import LOOPBACK, RunningServer, Server, ServerOptions
+from reccli.serve.upstreams import read_options
 
 EXAMPLES = (
     "reccli serve tests/cassettes --port 8400",
@@ -73,7 +72,7 @@ def command(
     names = {name.lower() for name in [host or LOOPBACK, *(allow_host or ())]}
     server_options = ServerOptions(names, {origin.rstrip("/") for origin in allow_origin or ()}, pace)
     with running(color, full=full) as run:
-        serving = Serving(Workspace(paths, run), upstreams)
+        serving = Server(Workspace(paths, run), upstreams)
         if dry_run:
             serving.load()
             _announce(run, serving, upstreams, full=full, verb="would serve")
@@ -101,7 +100,7 @@ def _print_address(run: Run, address: str, *, as_json: bool) -> None:
         run.print(address)
 
 
-def _announce(run: Run, serving: Serving, upstreams: Mapping[str, str], *, full: bool, verb: str = "serving") -> None:
+def _announce(run: Run, serving: Server, upstreams: Mapping[str, str], *, full: bool, verb: str = "serving") -> None:
     files = list(serving.catalog.files.values())
     run.note(f"{verb} {view.describe_offer(files)}" if files else "nothing is recorded yet")
     for api, url in upstreams.items():
@@ -119,12 +118,12 @@ def _wait_for_a_signal() -> None:
             time.sleep(3600)
 
 
-def _sum_up(run: Run, server: Server, *, has_a_command: bool) -> None:
-    counts = server.answering.counts
+def _sum_up(run: Run, server: RunningServer, *, has_a_command: bool) -> None:
+    counts = server.handler.counts
     if has_a_command and not counts:
         run.warn("no request arrived; a client that is given its own base URL passes the server by")
         return
     run.note(view.sum_up(counts))
-    if has_a_command and not run.status and server.answering.count_failures():
+    if has_a_command and not run.status and server.handler.count_failures():
         run.note("the command passed, but not every request has a recording", "error")
         run.found()

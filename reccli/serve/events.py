@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from reccli.model.http import Playback
 from reccli.requests.explanation import Explanation
+from reccli.serve.responses import Playback
 from reccli.wire import json_text
 
 

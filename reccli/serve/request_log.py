@@ -4,9 +4,9 @@ import sys
 import threading
 from collections import deque
 
-from reccli.ops.serve.events import Handled
 from reccli.output.run import Run
-from reccli.render import serve as view
+from reccli.serve import view
+from reccli.serve.events import Handled
 
 _MOST_WAITING = 10_000
 _SECONDS_BETWEEN_LOOKS = 0.02

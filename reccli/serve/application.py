@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 from reccli import limits
 from reccli.errors import ReccliError
 from reccli.live import hosts
-from reccli.model.http import Cut, HttpRequest, Playback, Relay
-from reccli.net.response import Message, Response, Send
+from reccli.model.http import HttpRequest
+from reccli.serve.response_writer import Message, ResponseWriter, Send
+from reccli.serve.responses import Playback, Relay, StreamCutError
 
 Receive: TypeAlias = Callable[[], Awaitable[Message]]
 
@@ -46,7 +47,7 @@ class Application:
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         request = _read_head(scope)
-        response = Response(send, self._allow_origin(request))
+        response = ResponseWriter(send, self._allow_origin(request))
         if refusal := self._check(request, own_address=scope["server"][0]):
             await response.play(refusal)
             return
@@ -90,7 +91,7 @@ class Application:
             return {}
         return {"access-control-allow-origin": origin, "access-control-expose-headers": "*"}
 
-    async def _answer(self, request: HttpRequest, response: Response) -> None:
+    async def _answer(self, request: HttpRequest, response: ResponseWriter) -> None:
         if playback := self._handler.answer_at_once(request):
             await response.play(playback, self._options.pace)
             return
@@ -122,7 +123,7 @@ class Application:
             for chunk in answer.chunks if isinstance(answer, Relay) else ():
                 hand_over(chunk)
             hand_over(None)
-        except Cut as cut:
+        except StreamCutError as cut:
             hand_over(cut)
         except Exception as error:
             cause = str(error) if isinstance(error, ReccliError) else f"a bug in reccli: {error!r}"

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import uvicorn
 
 from reccli.errors import ReccliError, os_cause
-from reccli.net.application import Application
+from reccli.serve.application import Application
 
 LOOPBACK = "127.0.0.1"
 

@@ -7,24 +7,24 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol
 
 from reccli.errors import ReccliError
-from reccli.evidence.runs.serve_log import ServeLog
-from reccli.files.cassette_folder import CassetteFolder
-from reccli.model.http import HttpRequest, Playback, Relay
-from reccli.ops.serve import events, misses, routing
-from reccli.ops.serve.catalog import Catalog
-from reccli.ops.serve.entries import Entry
-from reccli.ops.serve.events import Handled, RequestResult
-from reccli.ops.serve.playing import Player, Turns
-from reccli.ops.serve.routing import Routed
+from reccli.model.http import HttpRequest
 from reccli.project import load
 from reccli.project.workspace import Workspace
-from reccli.recording import playback
 from reccli.requests.explanation import Explanation
 from reccli.secrets import scrubber
-from reccli.workspace.explaining import Explaining
+from reccli.serve import events, misses, playback, routing
+from reccli.serve.cassette_folder import CassetteFolder
+from reccli.serve.catalog import Catalog
+from reccli.serve.entries import Entry
+from reccli.serve.events import Handled, RequestResult
+from reccli.serve.miss_explainer import MissExplainer
+from reccli.serve.player import Candidates, Player
+from reccli.serve.responses import Playback, Relay
+from reccli.serve.routing import Routed
+from reccli.serve.trace_log import TraceLog
 
 if TYPE_CHECKING:  # replay alone needs no HTTP client
-    from reccli.workspace.forwarding import Forwarding
+    from reccli.serve.forwarder import Forwarder
 
 _QUICK_BYTES = 1 << 20  # a larger request is parsed in a thread, so that other clients need not wait
 
@@ -37,8 +37,8 @@ class Observer(Protocol):
         """Return the text that a client gets for a miss."""
 
 
-class Answering:
-    def __init__(self, workspace: Workspace, catalog: Catalog, log: ServeLog, observer: Observer) -> None:
+class RequestHandler:
+    def __init__(self, workspace: Workspace, catalog: Catalog, log: TraceLog, observer: Observer) -> None:
         self._catalog = catalog
         self._log = log
         self._observer = observer
@@ -46,20 +46,20 @@ class Answering:
         self._scrubber = scrubber.make_scrubber(workspace.settings.for_current_folder())
         recent = load.RecentFiles()
         self._player = Player(recent.load)
-        self.explaining = Explaining(catalog, self._player.played, recent.load, self._scrubber, log)
+        self.explainer = MissExplainer(catalog, self._player.played, recent.load, self._scrubber, log)
         self._lock = threading.Lock()
-        self._forwarding: Forwarding | None = None
+        self._forwarder: Forwarder | None = None
         self.counts: Counter[RequestResult] = Counter()
         self._unanswered = 0
 
     def forward_to(self, upstreams: Mapping[str, str], folder: CassetteFolder) -> None:
-        from reccli.workspace.forwarding import Forwarding
+        from reccli.serve.forwarder import Forwarder
 
-        self._forwarding = Forwarding(upstreams, folder, self._settings, self._catalog, self._log, self._tell)
+        self._forwarder = Forwarder(upstreams, folder, self._settings, self._catalog, self._log, self._tell)
 
     def count_failures(self) -> int:
         """Return how many requests would get no recorded answer on the next run."""
-        return self._unanswered + (len(self._forwarding.unrecorded) if self._forwarding else 0)
+        return self._unanswered + (len(self._forwarder.unrecorded) if self._forwarder else 0)
 
     def answer_at_once(self, request: HttpRequest) -> Playback | None:
         if len(request.body) > _QUICK_BYTES or request.body[:1] not in b"{":  # anything else may be packed
@@ -77,15 +77,15 @@ class Answering:
         if found := self._find(routed):
             turns = self._player.arrange(found)
             if turns.refusal:
-                return self._miss(routed, self.explaining.explain_refusal(routed, turns.refusal, found))
+                return self._miss(routed, self.explainer.explain_refusal(routed, turns.refusal, found))
             return self._play(routed, turns)
         not_forwarded = ""
-        if self._forwarding:
+        if self._forwarder:
             try:
-                return self._forwarding.forward(routed, is_trusted=is_trusted)
+                return self._forwarder.forward(routed, is_trusted=is_trusted)
             except ReccliError as error:
                 not_forwarded = self._scrubber.with_credentials_of(request).clean_text(str(error))
-        return self._miss(routed, self.explaining.explain_miss(routed), not_forwarded)
+        return self._miss(routed, self.explainer.explain_miss(routed), not_forwarded)
 
     def refuse(self, request: HttpRequest, status: int, cause: str) -> Playback:
         prefixes, target = routing.split_prefixes(request.url)
@@ -113,7 +113,7 @@ class Answering:
         redacted = misses.as_redacted(routed.request, self._scrubber)
         return catalog.find_by_meaning(redacted, scope) if redacted else []
 
-    def _play(self, routed: Routed, turns: Turns) -> Playback:
+    def _play(self, routed: Routed, turns: Candidates) -> Playback:
         with self._lock:
             first, *_ = played = self._player.play(turns)
         for entry in played:

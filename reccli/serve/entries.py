@@ -7,13 +7,13 @@ from typing import NamedTuple
 from reccli.containers.protocol import Ownership, StoredExchange
 from reccli.errors import ReccliError
 from reccli.model import Request
-from reccli.recording import playback
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.requests import addresses
 from reccli.requests.addresses import Address
 from reccli.requests.explain import MasksFor
 from reccli.requests.parsed_request import RequestReader
+from reccli.serve import playback
 from reccli.wire import json_text
 
 

@@ -1,0 +1,1 @@
+"""`serve`, an HTTP server that answers from recordings, and records what they lack."""
