@@ -8,9 +8,8 @@ from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 from typer.main import get_command
 
-from reccli.cli import app
-from reccli.cli.commands import completions as outline
-from reccli.render import completions
+from reccli.cli import app, completion_scripts
+from reccli.cli import completions_command as outline
 from tests.support import ROOT, start_reccli
 
 SCRIPTS = {"bash": "completions/reccli.bash", "zsh": "completions/_reccli", "fish": "completions/reccli.fish"}
@@ -69,7 +68,10 @@ def picture():
 
 
 GENERATED = {
-    **{path: lambda shell=shell: completions.SHELLS[shell](outline.commands()) for shell, path in SCRIPTS.items()},
+    **{
+        path: lambda shell=shell: completion_scripts.SHELLS[shell](outline.commands())
+        for shell, path in SCRIPTS.items()
+    },
     "docs/commands.md": reference,
     "docs/show-and-diff.svg": picture,
 }

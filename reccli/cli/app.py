@@ -26,7 +26,7 @@ COMMANDS = {
     "get": Entry("show.get_command", "Inspect"),
     "diff": Entry("diff.command", "Inspect"),
     "check": Entry("check.command", "Inspect"),
-    "rerun": Entry("cli.commands.rerun", "Try another model"),
+    "rerun": Entry("rerun.command", "Try another model"),
     "serve": Entry("serve.command", "Replay for any client"),
     "edit": Entry("edit.edit_command", "Edit"),
     "replace": Entry("edit.replace_command", "Edit"),
@@ -42,7 +42,7 @@ COMMANDS = {
     "restore": Entry("diff.restore.command", "Maintain"),
     "mv": Entry("edit.mv_command", "Maintain"),
     "rekey": Entry("edit.rekey_command", "Maintain"),
-    "completions": Entry("cli.commands.completions", "Set up"),
+    "completions": Entry("cli.completions_command", "Set up"),
 }
 
 _EXAMPLES = (

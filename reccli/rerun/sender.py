@@ -12,9 +12,9 @@ from typing import NamedTuple
 from reccli.live import client
 from reccli.live.client import Client, ConnectionBrokenError, UnreachableError
 from reccli.live.responses import FatalError, NoResultError, RetryableError, WrongServerError
-from reccli.ops.rerun import answers
-from reccli.ops.rerun.answers import Answer, NotFollowedError
-from reccli.ops.rerun.calls import Question
+from reccli.rerun import answers
+from reccli.rerun.answers import Answer, NotFollowedError
+from reccli.rerun.calls import Question
 
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 30
@@ -30,12 +30,12 @@ class SendOptions:
     retries: int = 0
 
 
-class Asked(NamedTuple):
+class Attempt(NamedTuple):
     question: Question
     answer: Answer | NoResultError
 
 
-class Asking:
+class Sender:
     def __init__(self, server: str, options: SendOptions) -> None:
         self._server = server
         self._options = options
@@ -46,10 +46,10 @@ class Asking:
         self._disobeyed = 0
         self.stopped_by: NoResultError | None = None
 
-    def ask(self, questions: Sequence[Question]) -> Iterator[list[Asked]]:
+    def ask(self, questions: Sequence[Question]) -> Iterator[list[Attempt]]:
         """Yield what has come of the questions since the last time. After a stop, those under way are still awaited."""
         waiting: queue.SimpleQueue[Question | None] = queue.SimpleQueue()
-        done: queue.SimpleQueue[Asked | BaseException | None] = queue.SimpleQueue()
+        done: queue.SimpleQueue[Attempt | BaseException | None] = queue.SimpleQueue()
         jobs = min(self._options.jobs, len(questions))
         for question in [*questions, *[None] * jobs]:
             waiting.put(question)
@@ -59,7 +59,7 @@ class Asking:
             while jobs:
                 arrived = [done.get(), *(done.get() for _ in range(done.qsize()))]
                 jobs -= arrived.count(None)
-                yield [each for each in arrived if isinstance(each, Asked)]
+                yield [each for each in arrived if isinstance(each, Attempt)]
                 for each in arrived:
                     if isinstance(each, BaseException):
                         raise each
@@ -67,12 +67,12 @@ class Asking:
             self._stopping.set()
 
     def _work(
-        self, waiting: queue.SimpleQueue[Question | None], done: queue.SimpleQueue[Asked | BaseException | None]
+        self, waiting: queue.SimpleQueue[Question | None], done: queue.SimpleQueue[Attempt | BaseException | None]
     ) -> None:
         try:
             with closing(Client(self._server, self._tls, self._options.timeout)) as connection:
                 while (question := waiting.get()) and self._pause(0):
-                    done.put(Asked(question, self._ask_patiently(connection, question)))
+                    done.put(Attempt(question, self._ask_patiently(connection, question)))
         except Exception as error:  # the main thread reports it
             done.put(error)
         finally:

@@ -7,20 +7,19 @@ from functools import partial
 
 from reccli import signals
 from reccli.errors import ReccliError
-from reccli.files import result_folder
-from reccli.files.result_folder import ResultFolder
 from reccli.live.responses import NoResultError
 from reccli.model.origin import Setup
-from reccli.ops.rerun import calls, results
-from reccli.ops.rerun.answers import Answer
-from reccli.ops.rerun.calls import Call
-from reccli.ops.rerun.progress import Row, Standing
-from reccli.ops.rerun.results import Results
 from reccli.project.settings import SettingsFinder
 from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
+from reccli.rerun import calls, result_folder, results
+from reccli.rerun.answers import Answer
+from reccli.rerun.calls import Call
+from reccli.rerun.progress import Row, Status
+from reccli.rerun.result_folder import ResultFolder
+from reccli.rerun.results import Results
+from reccli.rerun.sender import Attempt, Sender, SendOptions
 from reccli.secrets import scrubber
-from reccli.workspace.asking import Asked, Asking, SendOptions
 
 
 def read_key(variable: str | None) -> str:
@@ -35,7 +34,7 @@ def read_key(variable: str | None) -> str:
     return key
 
 
-class Rerunning:
+class Batch:
     """One run. Making it checks the output folder and reads all files, and sends nothing.
 
     A run that will send gives an exit stack as `until`, and has the folder to itself until that is closed.
@@ -70,13 +69,13 @@ class Rerunning:
         """Send what is missing, and store each answer as it comes. Return the reason if the run stopped early."""
         self._has_sent = True
         self._write(list(self._results.answers))  # a new recording may repeat a request that has its answer
-        asking = Asking(self._setup.server, options)
-        asked = self._store_each(asking.ask(self.to_send))
+        sender = Sender(self._setup.server, options)
+        asked = self._store_each(sender.ask(self.to_send))
         for _ in self._reporter.track(asked, len(self.to_send), "sending", "requests"):
             pass
-        return asking.stopped_by
+        return sender.stopped_by
 
-    def _store_each(self, batches: Iterator[list[Asked]]) -> Iterator[Asked]:
+    def _store_each(self, batches: Iterator[list[Attempt]]) -> Iterator[Attempt]:
         for batch in batches:
             for question, answer in batch:
                 if isinstance(answer, Answer):
@@ -97,25 +96,25 @@ class Rerunning:
         for source, its_calls in self._calls.items():
             for call in its_calls:
                 if call.question is None:
-                    rows.append(Row(call, Standing.PASSED_OVER, call.passed_over))
+                    rows.append(Row(call, Status.PASSED_OVER, call.passed_over))
                     continue
                 digest = call.question.digest
                 answer, failure = self._results.answers.get(digest), self._failures.get(digest)
-                standing = self._find_standing(digest, is_repeat=digest in seen)
+                status = self._find_status(digest, is_repeat=digest in seen)
                 output = self._folder.locate(results.name_result(source))
-                rows.append(Row(call, standing, failure.explanation if failure else None, answer, output))
+                rows.append(Row(call, status, failure.explanation if failure else None, answer, output))
                 seen.add(digest)
         return rows
 
-    def _find_standing(self, digest: str, *, is_repeat: bool) -> Standing:
+    def _find_status(self, digest: str, *, is_repeat: bool) -> Status:
         has_answer = digest in self._results.answers
         if digest not in self._wanted:
-            return Standing.STORED if has_answer else Standing.NOT_SAMPLED
+            return Status.STORED if has_answer else Status.NOT_SAMPLED
         if self._has_sent and not has_answer:
-            return Standing.MISSING
+            return Status.MISSING
         if is_repeat:
-            return Standing.REPEAT
-        return Standing.SENT if has_answer else Standing.TO_SEND
+            return Status.REPEAT
+        return Status.SENT if has_answer else Status.TO_SEND
 
 
 def _list_calls(setup: Setup, settings: SettingsFinder, recording: Recording) -> list[Call]:

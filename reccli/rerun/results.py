@@ -8,10 +8,10 @@ from typing import NamedTuple
 from reccli.containers import new_cassettes
 from reccli.errors import ReccliError
 from reccli.model.origin import Origin, Setup
-from reccli.ops.rerun import answers
-from reccli.ops.rerun.answers import Answer
-from reccli.ops.rerun.calls import Call, Question
 from reccli.recording.reading import Recording
+from reccli.rerun import answers
+from reccli.rerun.answers import Answer
+from reccli.rerun.calls import Call, Question
 
 _LONGEST_NAME = 230  # bytes, which leaves room for the suffix of a temporary file
 _ANOTHER = "Give --output a new folder."

@@ -5,10 +5,9 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 from typer import Argument
 from typer.main import get_command
 
-from reccli.cli import app
+from reccli.cli import app, completion_scripts
+from reccli.cli.completion_scripts import Command, Flag
 from reccli.output.run import running
-from reccli.render import completions
-from reccli.render.completions import Command, Flag
 
 EXAMPLES = (
     "reccli completions bash > ~/.local/share/bash-completion/completions/reccli",
@@ -22,7 +21,7 @@ def command(
 ) -> None:
     """Print a shell completion script."""
     with running(only_prints=True) as run:
-        run.write(completions.SHELLS[shell](commands()).encode())
+        run.write(completion_scripts.SHELLS[shell](commands()).encode())
 
 
 def commands() -> list[Command]:

@@ -3,11 +3,11 @@
 from enum import Enum
 from typing import NamedTuple
 
-from reccli.ops.rerun.answers import Answer
-from reccli.ops.rerun.calls import Call
+from reccli.rerun.answers import Answer
+from reccli.rerun.calls import Call
 
 
-class Standing(Enum):
+class Status(Enum):
     TO_SEND = "to send"
     SENT = "sent"
     REPEAT = "repeat"  # of a request that this run sends
@@ -19,7 +19,7 @@ class Standing(Enum):
 
 class Row(NamedTuple):
     call: Call
-    standing: Standing
+    status: Status
     reason: str | None = None
     answer: Answer | None = None
     output: str | None = None  # the file that its result goes to

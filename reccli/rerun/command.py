@@ -10,15 +10,14 @@ from typer import Option
 from reccli.errors import ReccliError
 from reccli.live import servers
 from reccli.model.origin import Setup
-from reccli.ops.rerun import results
-from reccli.ops.rerun.progress import Row, Standing
 from reccli.output import options
 from reccli.output.run import Run, running
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
-from reccli.render import rerun as view
-from reccli.workspace.asking import SendOptions
-from reccli.workspace.rerunning import Rerunning, read_key
+from reccli.rerun import results, view
+from reccli.rerun.batch import Batch, read_key
+from reccli.rerun.progress import Row, Status
+from reccli.rerun.sender import SendOptions
 
 EXAMPLES = (
     "reccli rerun tests --url http://127.0.0.1:8080 --output q4 --dry-run",
@@ -66,13 +65,13 @@ def command(
     setup = Setup(servers.read_server(url), model or None, logprobs, follow)
     key = "" if dry_run else read_key(key_env)
     with running(color, full=full) as run, ExitStack() as until_done:
-        rerunning = Rerunning(Workspace(paths, run), setup, output, limit, None if dry_run else until_done)
+        batch = Batch(Workspace(paths, run), setup, output, limit, None if dry_run else until_done)
         stopped_by = None
-        if rerunning.to_send and not dry_run:
-            run.note(f"sending {counted(len(rerunning.to_send), 'request')} to {results.describe(setup)}")
+        if batch.to_send and not dry_run:
+            run.note(f"sending {counted(len(batch.to_send), 'request')} to {results.describe(setup)}")
         if not dry_run:
-            stopped_by = rerunning.send(SendOptions(key, jobs, timeout, retries))
-        rows = rerunning.list_rows()
+            stopped_by = batch.send(SendOptions(key, jobs, timeout, retries))
+        rows = batch.list_rows()
         if not rows and not run.status:
             raise ReccliError("there are no recordings to send")
         _report(run, rows, setup, full=full, as_json=as_json)
@@ -90,6 +89,6 @@ def _report(run: Run, rows: Sequence[Row], setup: Setup, *, full: bool, as_json:
         view.summary(run.screen(), rows, full=full)
     for warning in view.warnings(rows, setup):
         run.warn(warning)
-    model_calls = [row.standing for row in rows if row.call.is_model_call]
-    if Standing.MISSING in model_calls or set(model_calls) == {Standing.PASSED_OVER}:
+    model_calls = [row.status for row in rows if row.call.is_model_call]
+    if Status.MISSING in model_calls or set(model_calls) == {Status.PASSED_OVER}:
         run.found()

@@ -16,8 +16,8 @@ from reccli.live.responses import (
 )
 from reccli.model import Exchange
 from reccli.model.http import HttpResponse
-from reccli.ops.rerun.calls import Question
 from reccli.recording.exchanges import LocatedExchange
+from reccli.rerun.calls import Question
 from reccli.secrets import keys
 from reccli.secrets.shapes import PLACEHOLDER
 

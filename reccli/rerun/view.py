@@ -6,18 +6,18 @@ from urllib.parse import urlsplit
 
 from reccli.model import Json
 from reccli.model.origin import Setup
-from reccli.ops.rerun.progress import Row, Standing
 from reccli.output.screen import Column, Screen
 from reccli.plurals import counted
+from reccli.rerun.progress import Row, Status
 
 _LABELS = {
-    Standing.TO_SEND: ("to send", "bold"),
-    Standing.SENT: ("sent and stored", "green"),
-    Standing.REPEAT: ("equal to another, so not sent twice", ""),
-    Standing.STORED: ("stored by an earlier run", ""),
-    Standing.NOT_SAMPLED: ("outside the sample", ""),
-    Standing.MISSING: ("without a result, and left for the next run", "red"),
-    Standing.PASSED_OVER: ("passed over", "yellow"),
+    Status.TO_SEND: ("to send", "bold"),
+    Status.SENT: ("sent and stored", "green"),
+    Status.REPEAT: ("equal to another, so not sent twice", ""),
+    Status.STORED: ("stored by an earlier run", ""),
+    Status.NOT_SAMPLED: ("outside the sample", ""),
+    Status.MISSING: ("without a result, and left for the next run", "red"),
+    Status.PASSED_OVER: ("passed over", "yellow"),
 }
 _MOST_REASONS = 10
 
@@ -26,7 +26,7 @@ def requests(screen: Screen, rows: Sequence[Row]) -> None:
     """Print the requests that would go, with the tokens that they took when they were recorded."""
     groups: dict[tuple[str, str], list[Row]] = {}
     for row in rows:
-        if row.standing is Standing.TO_SEND and (question := row.call.question):
+        if row.status is Status.TO_SEND and (question := row.call.question):
             groups.setdefault((urlsplit(question.request.url).path, question.model), []).append(row)
     if not groups:
         return
@@ -52,8 +52,8 @@ def _count_tokens(rows: Sequence[Row]) -> list[str]:
 def summary(screen: Screen, rows: Sequence[Row], *, full: bool) -> None:
     screen.line((counted(len(rows), "recorded exchange"), "bold"))
     width = len(f"{len(rows):,}")
-    for standing, label in _LABELS.items():
-        group = [row for row in rows if row.standing is standing]
+    for status, label in _LABELS.items():
+        group = [row for row in rows if row.status is status]
         if not group:
             continue
         errors = sum(bool(row.answer and row.answer.is_error) for row in group)
@@ -76,10 +76,10 @@ def _print_reasons(screen: Screen, rows: Sequence[Row], indent: str, *, full: bo
 
 def warnings(rows: Sequence[Row], setup: Setup) -> list[str]:
     found = []
-    going = [row.call.question for row in rows if row.standing in (Standing.TO_SEND, Standing.SENT)]
+    going = [row.call.question for row in rows if row.status in (Status.TO_SEND, Status.SENT)]
     if count := sum(bool(question and question.had_a_credential) for question in going):
         found.append(f"a placeholder stands in for a credential in the body of {counted(count, 'request')}")
-    answers = [row.answer for row in rows if row.answer and row.standing is Standing.SENT]
+    answers = [row.answer for row in rows if row.answer and row.status is Status.SENT]
     if answers and all(answer.is_error for answer in answers):
         found.append("every result is an error; check --url and --model, and see the errors with `reccli ls`")
     without = sum(not answer.has_logprobs and not answer.is_error for answer in answers)
@@ -93,7 +93,7 @@ def as_json(row: Row) -> Json:
     return {
         "file": call.file,
         "exchange": call.number,
-        "status": row.standing.value,
+        "status": row.status.value,
         "reason": row.reason,
         "url": question and question.request.url,
         "model": question and question.model,
