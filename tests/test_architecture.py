@@ -10,17 +10,17 @@ from importlib import import_module
 import pytest
 
 from reccli import containers, dialects
+from reccli.cli import app
 from tests.support import CAPITAL, CASSETTE, ROOT, run
 from tests.test_code_rules import nodes_of
 
+FEATURES = "show diff check edit prune mend serve rerun"
+SHARED = "output live requests meaning secrets rewrite evidence project"
 # Each layer may import those after it. Layers that stand together know nothing of each other.
 LAYERS = [
     "cli",
-    "show diff check edit prune mend serve rerun",
-    "render workspace",
-    "ops",
-    "net",
-    *("output", "live", "requests", "meaning", "secrets", "rewrite", "evidence", "files", "project"),
+    FEATURES,
+    *SHARED.split(),
     "recording",
     "containers dialects",
     "wire",
@@ -29,15 +29,17 @@ LAYERS = [
     "errors",
     "caching limits plurals signals",
 ]
-HOMES = {
-    "typer": {"cli"},
-    "httpx": {"net"},
-    "socket": {"net"},
-    "uvicorn": {"net"},
-    "rich": {"cli", "render"},
-    "subprocess": {"cli", "evidence", "files"},
-    "tempfile": {"cli", "evidence", "files"},
+HOMES = {  # patterns for the only files that may import a library
+    "typer": r"cli/.*|output/options.py|.*command.py",
+    "httpx": r"live/client.py",
+    "socket": r"serve/listener.py",
+    "uvicorn": r"serve/listener.py",
+    "rich": r"output/.*|diff/review/(word_diff|terminal_view).py",
+    "subprocess": r"evidence/processes.py|project/git.py|output/streams.py|edit/editor.py",
+    "tempfile": r"evidence/.*|project/.*|edit/editor.py",
 }
+# Apart from these, a feature reaches the disk only through a workspace.
+ON_DISK = r"(\w+/(.*_folder|file_sets|revisions|trace_log|editor|textconv|request_file|gathering)).py"
 HTTP_OR_SCHEMA = r"\| +(httpx|httpcore|h11|uvicorn|http\.client|ssl|jsonschema|referencing)\b"
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
 MODULES = [path.relative_to(ROOT / "reccli") for path in sorted((ROOT / "reccli").rglob("*.py"))]
@@ -54,14 +56,25 @@ def imports(module):
 @pytest.mark.parametrize("layer", DEPTH)
 def test_imports_point_down(layer):
     modules = [module for module in MODULES if module.parts[0].removesuffix(".py") == layer]
+    assert modules
     for module in modules:
         for package, *inner in imports(module):
             if package == "reccli" and inner[0] not in (layer, "__version__"):
                 assert DEPTH[inner[0]] > DEPTH[layer], f"{module} imports {inner[0]}"
+            assert re.fullmatch(HOMES.get(package, ".*"), module.as_posix()), f"{module} imports {package}"
+
+
+def test_the_tests_have_the_folders_of_the_source():
+    def list_packages(name):
+        return {path.parent.name for path in (ROOT / name).glob("*/__init__.py")}
+
+    assert list_packages("reccli") <= DEPTH.keys()
+    assert list_packages("tests") - list_packages("reccli") == {"benchmark", "journeys", "warm_pytest"}
+    assert set(FEATURES.split()) <= list_packages("tests")
 
 
 def modules_of(*layers):
-    return [module for module in MODULES if module.parts[0] in layers]
+    return [module for module in MODULES if module.parts[0] in " ".join(layers).split()]
 
 
 def names_used(module):
@@ -82,7 +95,7 @@ def test_no_modules_import_each_other_in_a_circle():
 
 def test_only_containers_import_a_recorder():
     recorders = {*containers.CONTAINERS, "common"}
-    for module in modules_of("ops", "workspace", "render", "cli"):
+    for module in modules_of(FEATURES, "cli output live requests meaning secrets rewrite"):
         for parts in imports(module):
             assert parts[1:2] != ["containers"] or recorders.isdisjoint(parts[2:3]), f"{module} imports {parts}"
 
@@ -104,40 +117,40 @@ def test_each_dialect_has_an_error_body(dialect):
     assert dialect.error_reply(429).body
 
 
-def test_operations_do_not_touch_the_disk():
+def imports_from(module, *names):
+    return any(".".join(parts).startswith(names) for parts in imports(module))
+
+
+def test_logic_does_not_touch_the_disk():
+    """Logic is every file of a feature that has no workspace, and all of four shared packages."""
     on_disk = re.compile(
         r"open|os\.(?!path\.)\w+|os\.path\.(exists|lexists|is\w{3,4}|realpath|getsize)"
         r"|.*\.(read_bytes|read_text|write_bytes|write_text|is_file|is_dir|iterdir|r?glob|unlink|mkdir)"
     )
-    for module in modules_of("ops"):
-        assert not list(filter(on_disk.fullmatch, names_used(module))), module
-        assert not [parts for parts in imports(module) if parts[:2] == ["reccli", "files"] or parts[0] == "shutil"], (
-            module
-        )
+    logic = [module for module in modules_of(FEATURES) if not imports_from(module, "reccli.project.workspace")]
+    for module in [*logic, *modules_of("requests meaning secrets rewrite")]:
+        if not re.fullmatch(ON_DISK, module.as_posix()):
+            assert not list(filter(on_disk.fullmatch, names_used(module))), module
+            assert not imports_from(module, "shutil", "reccli.project.load", "reccli.project.save"), module
 
 
-def test_commands_and_views_reach_files_and_evidence_only_through_a_workspace():
-    for module in modules_of("cli", "render"):
-        assert not {tuple(parts[:2]) for parts in imports(module)} & {("reccli", "files"), ("reccli", "evidence")}, (
-            module
-        )
-
-
-def test_nothing_below_the_command_line_prints_or_exits():
-    for module in set(MODULES) - set(modules_of("cli", "render", "__main__.py")):
-        if "probe" not in module.parts:
-            assert not names_used(module) & {"print", "input", "sys.exit", "sys.stdout.write", "sys.stderr.write"}, (
-                module
-            )
+def test_only_commands_and_output_print_or_exit():
+    printing = {"print", "input", "sys.exit", "sys.stdout.write", "sys.stderr.write"}
+    for module in set(MODULES) - set(modules_of("cli output __main__.py")):
+        if "probe" not in module.parts and module.stem != "textconv":
+            assert not names_used(module) & printing, module
 
 
 def test_nothing_read_from_disk_is_cached_for_the_life_of_the_process():
-    for module in modules_of("files", "evidence", "workspace", "cli"):
+    with_a_workspace = [module for module in MODULES if imports_from(module, "reccli.project.workspace")]
+    for module in [*modules_of("project evidence cli"), *with_a_workspace]:
         assert not [parts for parts in imports(module) if parts in (["functools", "cache"], ["functools", "lru_cache"])]
 
 
 def test_commands_neither_plan_nor_pair_nor_rewrite():
-    for module in modules_of("cli"):
+    commands = [module for module in MODULES if module.stem.endswith("command")]
+    assert len(commands) == len(app.COMMANDS)
+    for module in commands:
         assert not names_used(module) & {"Create", "Replace", "Rename", "Delete", "Pair", "Refused", "Verdict"}, module
         assert ["reccli", "recording", "writing"] not in list(imports(module)), module
 

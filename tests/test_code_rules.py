@@ -89,13 +89,15 @@ class Rule(NamedTuple):
 
 
 KNOW_THE_DIALECTS = "reccli/dialects reccli/containers/llama_stack reccli/serve/providers.py"
+KNOW_THE_RECORDERS = "reccli/containers reccli/evidence reccli/recording reccli/wire"
+KNOW_THE_KEYS = "reccli/secrets reccli/containers reccli/dialects reccli/serve/providers.py"
 RULES = [
-    Rule(names_a_recorder, 'body.pop("__type__")', "reccli/ops reccli/workspace reccli/files reccli/render reccli/cli"),
+    Rule(names_a_recorder, 'body.pop("__type__")', apart_from=KNOW_THE_RECORDERS),
     Rule(names_a_dialect, 'BODIES = {"gemini": {}}', apart_from=KNOW_THE_DIALECTS),
     Rule(asks_which_dialect, 'exchange.dialect.startswith("bedrock")'),
     Rule(asks_which_container, 'recording.container.name in ("har", "raw")'),
     Rule(branches_on_wording, '"is not committed" in verdict.reason'),
-    Rule(names_a_credential_header, 'name == "authorization"', "reccli/ops reccli/render", "reccli/ops/secrets"),
+    Rule(names_a_credential_header, 'name == "authorization"', apart_from=KNOW_THE_KEYS),
     Rule(names_a_volatile_header, 'name == "cf-ray"', apart_from="reccli/meaning/volatile_headers.py"),
     Rule(has_a_name_that_says_nothing, "def of_file(): ..."),
     Rule(joins_statements_with_commas, "write(a), write(b)", "reccli tests"),

@@ -3,10 +3,11 @@
 On most commits it ends the hook, so it imports no operation.
 """
 
+from reccli.evidence.source import quick_scan
 from reccli.project import find
 from reccli.project.find import Target
 from reccli.project.workspace import Workspace
-from reccli.prune import gathering, quick_scan
+from reccli.prune import gathering
 from reccli.prune.gathering import Configured, Sources
 
 __all__ = ["Configured", "Sources", "may_have_unused"]

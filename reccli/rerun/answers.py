@@ -39,7 +39,7 @@ def make_answer(item: bytes, seconds: float, exchange: Exchange) -> Answer:
 
 
 def judge(question: Question, response: HttpResponse, seconds: float, key: str) -> Answer:
-    """Return a response as it will be stored, having read that back. Raise `NoResultError` if it is not to be stored."""
+    """Return a response as it will be stored, having read that back. Raise `NoResultError` if it is no result."""
     if key and keys.is_like_a_word(key) and response.status >= 300:  # an error is no model's text, so it can go there
         whole_word = rb"(?<!\w)%b(?!\w)" % re.escape(key.encode())
         response = response._replace(body=re.sub(whole_word, PLACEHOLDER.encode(), response.body))

@@ -12,8 +12,10 @@ from reccli.output import options
 from reccli.output.run import Run, running
 from reccli.project.workspace import Workspace
 from reccli.serve import providers, view
+from reccli.serve.application import ServerOptions
+from reccli.serve.listener import LOOPBACK
 from reccli.serve.request_log import RequestLog
-from reccli.serve.server import LOOPBACK, RunningServer, Server, ServerOptions
+from reccli.serve.server import RunningServer, Server
 from reccli.serve.upstreams import read_options
 
 EXAMPLES = (

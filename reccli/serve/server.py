@@ -15,12 +15,10 @@ from reccli.live import hosts
 from reccli.meaning import masks
 from reccli.project.workspace import Workspace
 from reccli.serve import entries, environment, misses, trace_log
-from reccli.serve.application import Application
-from reccli.serve.application import ServerOptions as ServerOptions
+from reccli.serve.application import Application, ServerOptions
 from reccli.serve.cassette_folder import CassetteFolder
 from reccli.serve.catalog import Catalog
 from reccli.serve.handler import Observer, RequestHandler
-from reccli.serve.listener import LOOPBACK as LOOPBACK
 from reccli.serve.listener import Listener
 
 
