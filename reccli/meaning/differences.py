@@ -1,24 +1,14 @@
 """Finds the differences between two structured values, using deepdiff."""
 
-import gc
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
-from typing import NamedTuple
 
 from reccli.model import Json, Location
 from reccli.wire import json_text
 from reccli.wire.patches import children, identical
 from reccli.wire.splices import changed_ranges
-
-_SLICE = 1000  # items of a list; deepdiff's memory grows with all that it is given at once
-
-
-class _LongLists(NamedTuple):
-    location: Location
-    a: list[Json]
-    b: list[Json]
 
 
 @dataclass(frozen=True)
@@ -56,67 +46,37 @@ def compare_values(location: Location, a: Json, b: Json, tolerance: float) -> It
             yield Difference((*location, *found.location), found.a, found.b, found.only)
 
 
-def _deep_differences(a: Json, b: Json, location: Location = ()) -> Iterator[Difference]:
-    set_aside: list[_LongLists] = []
-    rest_of_a, rest_of_b = _without_common(a, b, location, set_aside)
-    yield from _by_deepdiff(rest_of_a, rest_of_b, location)
-    for lists in set_aside:
-        yield from _in_slices(lists)
+def _without_equal_parts(a: Json, b: Json) -> tuple[Json, Json]:
+    """Return two values without what they share, since deepdiff is a thousand times slower at finding nothing."""
+    if type(a) is not type(b) or not isinstance(a, dict | list):
+        return a, b
+    left, right = dict(children(a)), dict(children(b))  # a list's items keep their indices
+    for key in left.keys() & right.keys():
+        if identical(left[key], right[key]):
+            del left[key], right[key]
+        else:
+            left[key], right[key] = _without_equal_parts(left[key], right[key])
+    return left, right
 
 
-def _in_slices(lists: _LongLists) -> Iterator[Difference]:
-    for start in range(0, max(len(lists.a), len(lists.b)), _SLICE):
-        a = dict(enumerate(lists.a[start : start + _SLICE], start))
-        b = dict(enumerate(lists.b[start : start + _SLICE], start))
-        yield from _deep_differences(a, b, lists.location)
-        gc.collect(0)  # deepdiff leaves its working in cycles, which would pile up
-
-
-def _by_deepdiff(a: Json, b: Json, location: Location) -> Iterator[Difference]:
+def _deep_differences(a: Json, b: Json) -> Iterator[Difference]:
     from deepdiff import DeepDiff
 
-    # deepdiff's time grows with the square of the depth, so go down alone while there is only one way.
-    while isinstance(a, dict) and isinstance(b, dict) and len(a) == 1 and a.keys() == b.keys():
-        (key,) = a
-        location, a, b = (*location, key), a[key], b[key]
     found = DeepDiff(
-        a,
-        b,
+        *_without_equal_parts(a, b),
         view="tree",
         ignore_private_variables=False,  # or it would never look inside `__data__`
         threshold_to_diff_deeper=0,
-        zip_ordered_iterables=True,
     )
     for kind, levels in found.items():
         for level in levels:
-            path = (*location, *level.path(output_format="list"))
+            path = tuple(level.path(output_format="list"))
             if kind.endswith("_added"):
                 yield added(path, level.t2)
             elif kind.endswith("_removed"):
                 yield removed(path, level.t1)
             else:
                 yield Difference(path, level.t1, level.t2)
-
-
-def _without_common(a: Json, b: Json, location: Location, set_aside: list[_LongLists]) -> tuple[Json, Json]:
-    """Return two values without what they share, and set long lists aside to be compared in slices.
-
-    deepdiff is a thousand times slower than `==` at finding nothing.
-    """
-    if isinstance(a, list) and isinstance(b, list):
-        if min(len(a), len(b)) > _SLICE:
-            set_aside.append(_LongLists(location, a, b))
-            return {}, {}
-        a, b = dict(enumerate(a)), dict(enumerate(b))  # so that the indices survive
-    if not (isinstance(a, dict) and isinstance(b, dict)):
-        return a, b
-    left, right = dict(a), dict(b)
-    for key in a.keys() & b.keys():
-        if identical(a[key], b[key]):
-            del left[key], right[key]
-        else:
-            left[key], right[key] = _without_common(a[key], b[key], (*location, key), set_aside)
-    return left, right
 
 
 def compare_aligned(location: Location, a: list[Json], b: list[Json], tolerance: float) -> Iterator[Difference]:
