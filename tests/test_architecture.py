@@ -94,7 +94,7 @@ def test_no_modules_import_each_other_in_a_circle():
 
 
 def test_only_containers_import_a_recorder():
-    recorders = {*containers.CONTAINERS, "common"}
+    recorders = set(containers.CONTAINERS)
     for module in modules_of(FEATURES, "cli output live requests meaning secrets rewrite"):
         for parts in imports(module):
             assert parts[1:2] != ["containers"] or recorders.isdisjoint(parts[2:3]), f"{module} imports {parts}"

@@ -71,7 +71,7 @@ def _needs_the_same_change(turn: RecordedTurn, first: RecordedTurn) -> bool:
     if turn.recording.is_misnamed or turn.recording.test_id != first.recording.test_id:
         return False
     later, earlier = turn.asked, first.asked
-    if later.operation != earlier.operation or later.model != earlier.model:
+    if not later.address.has_operation_of(earlier.address) or later.model != earlier.model:
         return False
     refers_back = any(name.startswith("previous_") for name in later.parameters)
     return turn.history.extends(first.history) or refers_back or later.parameters == earlier.parameters

@@ -5,11 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
+from reccli.meaning import urls_and_headers
 from reccli.secrets import names
 
 _ORIGIN = re.compile(r"(?:\w+://)?[^/?]*")  # a scrubber may have left a placeholder there
 _VERSION = re.compile(r"v\d+(?:-?(?:alpha|beta)\d*)?")
 _OF_THE_CLIENT = re.compile(r"api-version=.*|alt=sse")  # these change no reply, and neither does a credential
+
+_NAMES_A_MODEL = frozenset(("deployments", "engines", "endpoints", "model", "models"))  # as the step after it does
 
 
 class Address(NamedTuple):
@@ -27,6 +30,19 @@ class Address(NamedTuple):
         if self.query != other.query or longer.steps[-len(shorter.steps) :] != shorter.steps:
             return False
         return has_body or len(longer.resource) <= len(shorter.steps)
+
+    def has_operation_of(self, other: "Address") -> bool:
+        """Tell whether two paths ask for the same thing, whatever their queries, and whether or not they stream."""
+        mine, theirs = (urls_and_headers.unstreamed("/" + "/".join(each.steps)) for each in (self, other))
+        return mine.endswith(theirs) or theirs.endswith(mine)
+
+
+def is_only_respelled(old_url: str, new_url: str) -> bool:
+    """Tell whether a URL has gained no more than another API version or path prefix, so that its reply still holds."""
+    old, new = read_address(old_url), read_address(new_url)
+    if origin_of(old_url) != origin_of(new_url) or ("alt=sse" in old_url) != ("alt=sse" in new_url):
+        return False
+    return old.agrees_with(new, has_body=True) and _NAMES_A_MODEL.isdisjoint(set(old.steps) ^ set(new.steps))
 
 
 def origin_of(url: str) -> str:

@@ -8,12 +8,14 @@ from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from reccli.requests import nearest
+from reccli.requests.identity import SETTINGS, Part
 from reccli.requests.nearest import LiveRequest, RecordedTurn
 from reccli.requests.parsed_request import ParsedRequest
 
+_AS_RECORDED = Part.PARAMETER_NAMES | Part.EARLIER_IDS  # a request that differs only in these is meant for that turn
 _STAGES: Sequence[Callable[[ParsedRequest], Hashable]] = (
-    lambda request: request.meaning,
-    lambda request: request.conversation,
+    lambda request: request.digest(_AS_RECORDED),
+    lambda request: request.digest(SETTINGS),
     lambda _: None,
 )
 _REACH = 12  # how many exchanges on each side are tried; trying all would be slow on a cassette with thousands
@@ -83,13 +85,18 @@ def _could_be_moved(request: LiveRequest, turn: RecordedTurn) -> bool:
     """Tell whether a turn is alike enough to take the place of the one that was played for a request."""
     if request.sent.position in (None, turn.position):
         return True
-    return (turn.asked.endpoint, turn.asked.roles) == (request.parsed.endpoint, request.parsed.roles)
+    return turn.asked.roles == request.parsed.roles and turn.asked.has_address_of(request.parsed)
 
 
 def _find_repeats(requests: Sequence[LiveRequest], turns: Sequence[RecordedTurn]) -> dict[LiveRequest, RecordedTurn]:
     """Return the requests whose exact turn another request got, so that they take no turn that is merely near."""
-    by_meaning = {turn.asked.meaning: turn for turn in turns} if requests else {}
-    return {each: by_meaning[each.parsed.meaning] for each in requests if each.parsed.meaning in by_meaning}
+    by_digest = {turn.asked.digest(_AS_RECORDED): turn for turn in turns} if requests else {}
+    repeats = {}
+    for request in requests:
+        turn = by_digest.get(request.parsed.digest(_AS_RECORDED))
+        if turn and turn.asked.has_address_of(request.parsed):
+            repeats[request] = turn
+    return repeats
 
 
 def _find_rivals(
@@ -108,6 +115,6 @@ def _unless_claimed(
     request: LiveRequest, near: list[RecordedTurn], claimants: dict[RecordedTurn, LiveRequest]
 ) -> list[RecordedTurn]:
     """Return the turns near a request, unless the nearest is meant for a request that says something else."""
-    if near and near[0] in claimants and claimants[near[0]].parsed.conversation != request.parsed.conversation:
+    if near and near[0] in claimants and not claimants[near[0]].parsed.is_same(request.parsed, without=SETTINGS):
         return []
     return near

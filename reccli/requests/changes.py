@@ -55,7 +55,7 @@ def _named(difference: Difference, location: Location, parameter: str | None = N
 def _compare_address(stored: ParsedRequest, live: ParsedRequest) -> Iterator[RequestChange]:
     if live.method and stored.method and live.method.upper() != stored.method.upper():
         yield RequestChange(("method",), stored.method, live.method, field="method")
-    if live.url and stored.endpoint != live.endpoint:
+    if live.url and stored.spelled_endpoint != live.spelled_endpoint:
         yield _url_change(stored, live)
 
 

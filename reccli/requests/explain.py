@@ -103,13 +103,14 @@ def explain_among(
     sent: SentRequest, recordings: Iterable[Recording], masks_for: MasksFor, scrubber: Scrubber
 ) -> list[Explanation]:
     """Explain a request that comes from no trace."""
-    return explain_against(sent, _list_untraced_turns(recordings, masks_for), scrubber)
-
-
-def explain_against(sent: SentRequest, turns: Sequence[RecordedTurn], scrubber: Scrubber) -> list[Explanation]:
-    ((request, near),) = find_nearest([sent], turns, Masks()).items()
-    explanation = _explain(request, near, turns, lambda _: True, scrubber)
+    explanation = explain_against(sent, _list_untraced_turns(recordings, masks_for), scrubber)
     return _with_advice([explanation] if explanation else [], scrubber)
+
+
+def explain_against(sent: SentRequest, turns: Sequence[RecordedTurn], scrubber: Scrubber) -> Explanation | None:
+    """Return how a request differs from the nearest of some turns, without advice. Return None if it does not."""
+    ((request, near),) = find_nearest([sent], turns, Masks()).items()
+    return _explain(request, near, turns, lambda _: True, scrubber)
 
 
 def _list_untraced_turns(recordings: Iterable[Recording], masks_for: MasksFor) -> list[RecordedTurn]:

@@ -11,6 +11,7 @@ from reccli.requests.changes import RequestChange
 from reccli.requests.fresh_values import FreshShape
 from reccli.requests.nearest import RecordedTurn
 from reccli.requests.parsed_request import ParsedRequest
+from reccli.wire import json_text
 
 
 class Remedy(Enum):
@@ -62,8 +63,13 @@ class Explanation:
 
     @property
     def mark(self) -> str:
-        """A hash of the request that is the same on every run, for the baseline."""
-        lasting = self.live.masked(fresh_values.as_masks()).meaning
+        """A hash of the request that is the same on every run, for the baseline.
+
+        Baselines store it, so what goes into it must stay as it is.
+        """
+        live = self.live.masked(fresh_values.as_masks())
+        lasting = json_text.readable([live.spelled_endpoint, live.model, live.messages], sort_keys=True)
+        lasting += json_text.readable(live.parameters, sort_keys=True)
         return hashlib.sha256(ascii(lasting).encode()).hexdigest()[:12]
 
 

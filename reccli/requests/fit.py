@@ -13,7 +13,7 @@ from reccli.model import Exchange, Json
 from reccli.model.demands import Demand
 from reccli.model.demands import DemandKind as Kind
 from reccli.recording.exchanges import LocatedExchange
-from reccli.requests import breaches, schemas
+from reccli.requests import addresses, breaches, schemas
 from reccli.requests.changes import RequestChange
 from reccli.requests.parsed_request import ParsedRequest
 from reccli.wire import json_text
@@ -68,6 +68,8 @@ def judge(reply: LocatedExchange, stored: ParsedRequest, live: ParsedRequest, ch
 
 def _find_other_call(exchange: Exchange, changes: Sequence[RequestChange]) -> str | None:
     for change in changes:
+        if change.location == ("url",) and addresses.is_only_respelled(change.a, change.b):
+            continue
         if change.location[0] in _NEVER:
             return _NEVER[str(change.location[0])]
     if exchange.kind == "tool-result" and changes:

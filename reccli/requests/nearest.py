@@ -99,7 +99,7 @@ def find(request: LiveRequest, turns: Sequence[RecordedTurn]) -> list[RecordedTu
 def distance(request: LiveRequest, turn: RecordedTurn) -> Distance:
     stored, live, sent = turn.asked, request.parsed, request.sent
     words = stored.words_apart(live)
-    if live.url and stored.operation != live.operation:
+    if live.url and not stored.address.has_operation_of(live.address):
         words = min(1.0, words + FARTHEST / 2)
     is_taken = sent.status == MISS and turn.is_played
     return Distance(
@@ -123,7 +123,7 @@ def _only_one_left(live: ParsedRequest, turns: Sequence[RecordedTurn]) -> Record
         return None
     left = [turn for turn in turns if not turn.is_played and turn.asked.roles == live.roles]
     left = [turn for turn in left if not turn.recording.is_misnamed] or left
-    if len(left) == 1 and left[0].asked.endpoint == live.endpoint:
+    if len(left) == 1 and left[0].asked.has_address_of(live):
         return left[0]
     return None
 

@@ -1,6 +1,5 @@
-"""Parses a request into plain values, and measures how far apart two requests are."""
+"""Measures how far apart two requests are, when they are not the same."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,16 +9,13 @@ from zlib import crc32
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from reccli import dialects
 from reccli.containers.protocol import Container
 from reccli.dialects.common import prompts
-from reccli.meaning import prompt_meaning, urls_and_headers
+from reccli.meaning import urls_and_headers
 from reccli.meaning.masks import Masks
-from reccli.meaning.prompt_meaning import Links, Setting
-from reccli.model import Exchange, Json, Request
+from reccli.model import Exchange, Request
 from reccli.model.sent import SentRequest
-from reccli.wire import json_text
-from reccli.wire.nodes import Node
+from reccli.requests.identity import RequestIdentity
 from reccli.wire.patches import strings, walk
 
 FARTHEST = 0.6  # the share of their words in which two prompts may differ, and one still be a change of the other
@@ -29,33 +25,12 @@ _CHARACTERS = 0xD800  # all before the surrogates
 _ROUNDING = 1e-6
 
 
-class ParsedRequest:
-    def __init__(self, method: str | None, url: str | None, body: Json) -> None:
-        self.method = method
-        self.url = url
-        self.body = body
-        self.model = prompts.requested_model(body, url)
-        self.prompt = dialects.read_prompt(Node(body), url)
-        links = Links({}, 0)
-        self.messages = prompt_meaning.messages(self.prompt, links)
-        settings = prompt_meaning.settings(self.prompt, links)
-        for name in filter(self.prompt.parameters.__contains__, prompt_meaning.DELIVERY):
-            settings[name] = Setting(name, self.prompt.parameters[name])
-        self.parameters = {name: setting.value for name, setting in settings.items()}
-        self.stored_names = {name: setting.stored_as for name, setting in settings.items()}
-        if self.prompt.tools and "offered tools" not in settings:
-            self.stored_names["tools"] = ".".join(map(str, self.prompt.tools[0].location[:-1]))
-
+class ParsedRequest(RequestIdentity):
     @cached_property
-    def endpoint(self) -> tuple[str, list[tuple[str, str]]]:
-        """The URL's path and query. The host is left out, since it depends on the machine that runs the tests."""
+    def spelled_endpoint(self) -> tuple[str, list[tuple[str, str]]]:
+        """The URL's path and query as they are, which a recorder may compare. The host depends on the machine."""
         address, _, query = urls_and_headers.without_credentials(self.url or "").partition("?")
         return address.partition("://")[2].partition("/")[2], sorted(parse_qsl(query))
-
-    @cached_property
-    def operation(self) -> str:
-        """The URL's path, in the form that it has when the reply is not streamed."""
-        return urls_and_headers.unstreamed(f"/{self.endpoint[0]}")
 
     @classmethod
     def from_exchange(cls, exchange: Exchange) -> "ParsedRequest":
@@ -70,27 +45,6 @@ class ParsedRequest:
         Some APIs name the model only in the URL. A request that is given as a bare body takes the stored URL.
         """
         return self.model if self.url else prompts.requested_model(self.body, stored.url)
-
-    @cached_property
-    def conversation(self) -> str:
-        """Where the request goes and what it says, as a text that is equal for requests that agree in those."""
-        return json_text.readable([self.endpoint, self.model, self.messages], sort_keys=True)
-
-    @cached_property
-    def meaning(self) -> str:
-        """All of the request but its spelling, as a text that is equal for requests that mean the same."""
-        return self.conversation + json_text.readable(self.parameters, sort_keys=True)
-
-    @cached_property
-    def key(self) -> bytes:
-        """A digest that two requests share if `compare_requests` finds no change outside their URLs.
-
-        It also has the ids of earlier replies that a request refers to, since they stand for a whole conversation.
-        """
-        earlier = {name: value for name, value in self.prompt.parameters.items() if name.startswith("previous_")}
-        parts = [self.method, self.model, self.messages, self.parameters, self.stored_names, earlier]
-        text = json_text.readable(_with_plain_numbers(parts), sort_keys=True)
-        return hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest()
 
     @cached_property
     def call_ids(self) -> set[str | None]:
@@ -141,19 +95,6 @@ class ParsedRequest:
             if not isinstance(value, dict | list):
                 leaves.add(f"{location}{value!r}")
         return leaves
-
-
-def _with_plain_numbers(value: Json) -> Json:
-    """Return a value with 1 in place of 1.0, which JavaScript cannot send."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, dict):
-        return {key: _with_plain_numbers(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_with_plain_numbers, value))
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    return value
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Turns recorded exchanges into the requests that go to the user's server, or says why one does not."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from reccli.dialects import endpoints, following, side_effects
@@ -11,9 +12,12 @@ from reccli.model.http import HttpRequest
 from reccli.model.origin import Origin, Setup
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
+from reccli.requests.identity import RequestIdentity
 from reccli.secrets.scrubber import Scrubber
 from reccli.wire import json_text
 from reccli.wire.patches import identical
+
+DIGEST_LENGTH = 20
 
 
 @dataclass(frozen=True)
@@ -85,8 +89,8 @@ def _make_question(request: Request, located: LocatedExchange, setup: Setup, scr
         HttpRequest("POST", address, headers, json_text.dump(json_text.finite(body))),
         endpoint.api,
         model,
-        digest=_digest([address, headers, body]),
-        lot=_digest(request.body),
+        digest=identify(address, headers, json_text.finite(body)),
+        lot=_hash(request.body),
         scrubber=scrubber,
         to_follow=to_follow,
         had_a_credential=not identical(clean, request.body),
@@ -111,6 +115,12 @@ def _adapt(endpoint: Endpoint, body: dict[str, Json], setup: Setup, to_follow: T
     return following.with_grammar(body, to_follow) if to_follow else body
 
 
-def _digest(value: Json) -> str:
+def identify(url: str, headers: Mapping[str, Json], body: Json) -> str:
+    """Return a digest that requests to one server share if they are the same, and ask for the same features."""
+    identity = RequestIdentity("POST", url, body)
+    return _hash([identity.digest().hex(), url, endpoints.select_features(headers)])[:DIGEST_LENGTH]
+
+
+def _hash(value: Json) -> str:
     text = json_text.readable(value, sort_keys=True)
-    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()

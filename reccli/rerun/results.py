@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from reccli.containers import new_cassettes
 from reccli.errors import ReccliError
+from reccli.model import Request
 from reccli.model.origin import Origin, Setup
 from reccli.recording.reading import Recording
 from reccli.rerun import answers
 from reccli.rerun.answers import Answer
-from reccli.rerun.calls import Call, Question
+from reccli.rerun.calls import DIGEST_LENGTH, Call, Question, identify
 
 _LONGEST_NAME = 230  # bytes, which leaves room for the suffix of a temporary file
 _ANOTHER = "Give --output a new folder."
@@ -33,8 +34,16 @@ def read_stored(setup: Setup, recording: Recording) -> list[Stored]:
             raise ReccliError("it is not a result of `rerun`", _ANOTHER, file=recording.file)
         if exchange.origin.setup != setup:
             raise ReccliError(f"it holds results of {describe(exchange.origin.setup)}", _ANOTHER, file=recording.file)
-        found.append(Stored(exchange.origin, answers.make_answer(item, exchange.origin.seconds, exchange)))
+        origin = _with_current_digest(exchange.origin, exchange.request)
+        found.append(Stored(origin, answers.make_answer(item, origin.seconds, exchange)))
     return found
+
+
+def _with_current_digest(origin: Origin, request: Request) -> Origin:
+    """Return a result's origin as it is written today. The first results have a shorter digest, of the spelling."""
+    if len(origin.digest) == DIGEST_LENGTH:
+        return origin
+    return origin._replace(digest=identify(request.url or "", request.headers, request.body))
 
 
 def describe(setup: Setup) -> str:

@@ -61,13 +61,12 @@ class Catalog:
         found: list[Entry] = []
         for label, reader in self._readers.items():
             masked = reader.read(request)
-            address = addresses.read_address(masked.url or "")
-            for entry in self._by_key.get(masked.key, ()):
+            for entry in self._by_key.get(masked.digest(), ()):
                 is_eligible = entry.file in scope and _label(self.files[entry.file].reader) == label
-                if is_eligible and entry.masked.address.agrees_with(address, has_body=request.body is not None):
+                if is_eligible and entry.masked.address.agrees_with(masked.address, has_body=request.body is not None):
                     found.append(entry)
         address = addresses.read_address(request.url or "")
-        return _prefer_the_same_path(_prefer_unmasked(found, request, address), address)
+        return _prefer_the_same_path(_prefer_unmasked(found, request), address)
 
 
 def _label(reader: RequestReader) -> tuple[str, Masks]:
@@ -75,13 +74,12 @@ def _label(reader: RequestReader) -> tuple[str, Masks]:
     return reader.container.name if reader.container else "", reader.masks
 
 
-def _prefer_unmasked(found: list[Entry], request: Request, address: Address) -> list[Entry]:
+def _prefer_unmasked(found: list[Entry], request: Request) -> list[Entry]:
     if len(found) < 2:
         return found
     plain = RequestReader()
-    key = plain.read(request).key
-    at_its_address = [entry for entry in found if entry.address.agrees_with(address, has_body=True)]
-    return [entry for entry in at_its_address if plain.read(entry.read_request()).key == key] or found
+    unmasked = plain.read(request)
+    return [entry for entry in found if plain.read(entry.read_request()).is_same(unmasked)] or found
 
 
 def _prefer_the_same_path(found: list[Entry], address: Address) -> list[Entry]:

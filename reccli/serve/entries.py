@@ -99,7 +99,7 @@ def _is_model_call(recording: Recording, position: int) -> bool:
 
 def _mask(reader: RequestReader, request: Request) -> MaskedRequest:
     parsed = reader.read(Request(request.method, addresses.without_origin(request.url or ""), body=request.body))
-    return MaskedRequest(parsed.key, addresses.read_address(parsed.url or ""), parsed.model, parsed.sketch)
+    return MaskedRequest(parsed.digest(), parsed.address, parsed.model, parsed.sketch)
 
 
 def spell(request: Request) -> str:

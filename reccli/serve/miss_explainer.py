@@ -1,10 +1,8 @@
 """Explains the requests that `serve` cannot answer, and reports each to any trace."""
 
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from reccli.errors import ReccliError
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import MISS, SentRequest
 from reccli.recording.reading import Recording
@@ -25,14 +23,6 @@ class MissExplainer:
     load: Callable[[str], Recording]
     scrubber: Scrubber
     log: TraceLog
-
-    def rehearse(self) -> None:
-        """Explain a made-up miss, so that the first real one need not wait for libraries to load."""
-        for entry in self.catalog.entries[:1]:
-            sent = SentRequest(MISS, None, entry.method, entry.url, entry.read_request().body)
-            with suppress(ReccliError):
-                self._compare(self.scrubber.clean_sent(sent), entry)
-        misses.load_libraries()
 
     def explain_refusal(self, routed: Routed, refusal: str, holders: Sequence[Entry] = ()) -> Explanation:
         """Explain a request that no search can help, such as one whose recordings disagree."""

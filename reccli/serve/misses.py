@@ -2,12 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import cache
 
-from reccli.meaning import differences
 from reccli.model import Request
 from reccli.model.sent import SentRequest
-from reccli.requests import addresses, explain, schemas
+from reccli.requests import addresses, explain
 from reccli.requests.explanation import Explanation
 from reccli.requests.nearest import RecordedTurn
 from reccli.requests.parsed_request import FARTHEST, RequestReader
@@ -35,22 +33,15 @@ def explain_empty_scope(name: str, files: Sequence[ServedFile]) -> str:
     return f"{files[0].path} holds no request"
 
 
-@cache
-def load_libraries() -> None:
-    """Compare two values and check a schema, since each imports a slow library the first time."""
-    list(differences.compare_values((), {"a": [1]}, {"b": [2]}, 0))
-    schemas.find_violations({}, None)
-
-
 def find_nearest(
     sent: SentRequest, among: Sequence[Entry], reader: RequestReader, played: Collection[Entry]
 ) -> Entry | None:
     """Return the entry that a request was most likely meant for. This ranks as `why` does, but by sketches."""
-    live, address = reader.read(sent), addresses.read_address(sent.url or "")
+    live = reader.read(sent)
     ranks = {}
     for number, words in live.find_close_sketches([entry.masked.sketch for entry in among], FARTHEST):
         entry = among[number]
-        if not entry.address.agrees_with(address, has_body=sent.body is not None):
+        if not entry.masked.address.has_operation_of(live.address):
             words += FARTHEST / 2
         if words <= FARTHEST:
             ranks[entry] = (entry.masked.model != live.model, words)
@@ -82,5 +73,5 @@ def restate(sent: SentRequest, nearest: Entry, turn: RecordedTurn) -> SentReques
 
 def explain_request(sent: SentRequest, turns: Sequence[RecordedTurn], scrubber: Scrubber) -> Explanation:
     if found := explain.explain_against(sent, turns, scrubber):
-        return found[0]
+        return found
     return Explanation(sent, RequestReader().read(sent), "it differs from its recording in a way that is not shown")

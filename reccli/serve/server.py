@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -14,7 +15,7 @@ from reccli.evidence.processes import Output
 from reccli.live import hosts
 from reccli.meaning import masks
 from reccli.project.workspace import Workspace
-from reccli.serve import entries, environment, misses, trace_log
+from reccli.serve import entries, environment, trace_log
 from reccli.serve.application import Application, ServerOptions
 from reccli.serve.cassette_folder import CassetteFolder
 from reccli.serve.catalog import Catalog
@@ -39,7 +40,6 @@ class Server:
         work = partial(entries.read_served_file, partial(masks.masks_for_file, workspace.settings))
         folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in workspace.paths_or_defaults]
         for result, is_named in workspace.attempt_each(work):
-            misses.load_libraries()  # now, since the workers go on reading in the meantime
             if isinstance(result, ReccliError) and (is_named or not os.path.lexists(result.file or "")):
                 raise result
             if isinstance(result, ReccliError):
@@ -67,7 +67,7 @@ class Server:
             handler = RequestHandler(self._workspace, self.catalog, log, observer)
             if self.folder:
                 handler.forward_to(self._upstreams, self.folder)
-            handler.explainer.rehearse()
+            import_module("deepdiff")  # or the first miss would wait for it
             gc.freeze()  # the recordings stay, and what each request leaves behind must go soon
             gc.set_threshold(10_000, 10, 10)
             variables = environment.point_at(listener.address, listener.host, self._environment, self._upstreams)

@@ -155,11 +155,16 @@ def test_calls_stay_in_place_if_a_new_one_would_get_a_wrong_reply():
 
 def test_force_takes_a_new_query_for_every_turn():
     second = going_on(FRUIT, "Pear.", "Another.")
-    add_test("test_a", [(FRUIT, "Pear."), (second, "Fig.")], [FRUIT, second], query="?api-version=2")
+    add_test("test_a", [(FRUIT, "Pear."), (second, "Fig.")], [FRUIT, second], query="?region=west")
     assert reccli("adopt", *RUN).status == 1
     result = reccli("adopt", *RUN, "--force")
     assert result.status == 0
     assert "by force" in result.err
+
+
+def test_a_new_api_version_needs_no_force():
+    add_test("test_a", [(FRUIT, "Pear.")], [FRUIT], query="?api-version=2")
+    assert reccli("adopt", *RUN).status == 0
 
 
 def test_a_dry_run_runs_once_and_writes_nothing():

@@ -159,7 +159,7 @@ def holds_results(sources: Mapping[str, FileVersion]) -> bool:
 
 def reruns(refs: Iterable[Ref], rules: Rules) -> Iterator[Comparison]:
     """Compare each repeat of a request that has logprobs with its first recording. Another server's is no repeat."""
-    firsts: dict[tuple[str, int], Ref] = {}
+    firsts: dict[tuple[str, bytes], Ref] = {}
     left, right = _Loader(rules), _Loader(rules)
     for each in refs:
         # Results with one request are copies of one answer, and would show no noise at all.

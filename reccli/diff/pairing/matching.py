@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from reccli.evidence.liveness import Liveness
-from reccli.meaning import prompt_meaning
 from reccli.meaning.operands import FileVersion
-from reccli.meaning.prompt_meaning import Links
 from reccli.model import Exchange, Json
 from reccli.model.origin import Origin
+from reccli.requests.identity import Part, RequestIdentity, list_words
 from reccli.wire import json_text
+
+_WHAT_IS_ASKED = Part.WORDS | Part.PARAMETERS | Part.MODEL
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +28,12 @@ class Ref:
     kind: str  # the last step of its URL
     turns: int
     questions: int  # hashes: of what the user and the system said,
-    conversation: int  # of all the messages,
-    parameters: int  # of the parameters,
-    request: int | None  # and of all that with the model
-    answer: int  # of the messages with their reply
-    latest: int  # of what was said since the model last spoke
-    delivery: int  # of how the reply was asked to come
+    latest: int  # of what was said since the model last spoke,
+    answer: int  # and of the messages with their reply
+    conversation: bytes  # digests of the request: of its messages,
+    parameters: bytes  # of its parameters,
+    request: bytes | None  # of both with the model,
+    delivery: bytes  # and of how the reply was asked to come
     has_logprobs: bool
     server: str  # its URL without the path
     origin: Origin | None
@@ -41,15 +42,11 @@ class Ref:
 
 
 def ref(source: FileVersion, name: str, exchange: Exchange) -> Ref:
-    links = Links({}, exchange.number)
-    messages = []
-    for message in prompt_meaning.messages(exchange.prompt, links):
-        messages.append([message["role"], message["text"], message["tool_calls"]])
+    request = exchange.request
+    identity = RequestIdentity(request.method, request.url, request.body, exchange.prompt)
+    messages = list(map(list_words, identity.messages))
     questions = [message for message in messages if message[0] in ("user", "system", "developer")]
-    parameters = {name: setting.value for name, setting in prompt_meaning.settings(exchange.prompt, links).items()}
-    request = None
-    if exchange.request.body is not None:
-        request = _hash([messages, parameters, exchange.request.model])
+    conversation = identity.digest(without=~Part.WORDS)
     return Ref(
         source=source,
         name=name,
@@ -58,12 +55,12 @@ def ref(source: FileVersion, name: str, exchange: Exchange) -> Ref:
         kind=(exchange.request.url or "").partition("?")[0].rpartition("/")[2],
         turns=len(messages),
         questions=_hash(questions),
-        conversation=_hash(messages),
-        parameters=_hash(parameters),
-        request=request,
-        answer=_hash([messages, _said(exchange)]),
+        conversation=conversation,
+        parameters=identity.digest(without=~Part.PARAMETERS),
+        request=None if request.body is None else identity.digest(without=~_WHAT_IS_ASKED),
+        answer=hash((conversation, _hash(_said(exchange)))),
         latest=_hash(list(takewhile(lambda message: message[0] != "assistant", reversed(messages)))),
-        delivery=_hash([exchange.prompt.parameters.get(name) for name in prompt_meaning.DELIVERY]),
+        delivery=identity.digest(without=~Part.DELIVERY),
         has_logprobs=any(choice.tokens for choice in exchange.choices),
         server="/".join((exchange.request.url or "").split("/")[:3]),
         origin=exchange.origin,

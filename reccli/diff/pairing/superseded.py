@@ -11,6 +11,7 @@ from reccli.evidence.liveness import judge_liveness
 from reccli.meaning.compare import Comparison, compare
 from reccli.meaning.operands import DiffOperand, FileVersion, Rules, operand
 from reccli.recording.reading import Recording
+from reccli.requests.identity import Part
 from reccli.requests.parsed_request import FARTHEST, ParsedRequest
 from reccli.wire.patches import identical
 
@@ -55,7 +56,7 @@ def _nearest(new: DiffOperand, untouched: list[Recording]) -> Recording | None:
     asked, distances = ParsedRequest.from_exchange(new.exchange), {}
     for older in untouched:
         old = ParsedRequest.from_exchange(older.exchanges[0])
-        if _turn(old) == _turn(asked):
+        if old.is_same(asked, without=~(Part.ADDRESS | Part.MODEL)) and _list_speakers(old) == _list_speakers(asked):
             has_another_reply = not identical(older.documents[0].get("response"), new.stored.document.get("response"))
             distances[older] = (
                 has_another_reply,  # `adopt` keeps the reply in a file that it copies
@@ -73,5 +74,5 @@ def _nearest(new: DiffOperand, untouched: list[Recording]) -> Recording | None:
     return nearest[0]
 
 
-def _turn(asked: ParsedRequest) -> object:
-    return asked.endpoint, asked.model, [role for role in asked.roles if role not in ("system", "developer")]
+def _list_speakers(asked: ParsedRequest) -> list[str]:
+    return [role for role in asked.roles if role not in ("system", "developer")]
