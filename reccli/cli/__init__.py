@@ -1,1 +1,1 @@
-"""The command line: options, signals and printing. The work is done by a workspace. Only this package imports Typer."""
+"""The table of commands, start-up, signals and the error boundary. Each command itself lies in its feature's folder."""

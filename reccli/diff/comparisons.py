@@ -1,12 +1,12 @@
 """Carries out `diff`: turns its arguments into the comparisons that they ask for."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from reccli.diff import file_sets
-from reccli.diff.file_sets import DiskFile, FileSet
+from reccli.diff.file_sets import DiskFile, FileSet, GitFile
 from reccli.diff.git_comparison import compare_with_git
 from reccli.diff.pairing import by_files, by_model, superseded
 from reccli.diff.review import credentials
@@ -84,14 +84,17 @@ def compare_paths(workspace: Workspace, exchange: int | None, rules: Rules) -> C
             ends, by_files.compare_sets(folders[0], folders[1], rules), partial(_reruns, folders, rules)
         )
     if len(folders) == len(files) == 1 and by_files.holds_results(folders[0]):
-        a, b = (each if isinstance(each, dict) else {os.path.basename(each.label): each} for each in operands)
-        return ComparisonBatch(ends, by_files.compare_sets(a, b, rules))
+        return ComparisonBatch(ends, by_files.compare_sets(_as_set(operands[0]), _as_set(operands[1]), rules))
     if folders:
         raise ReccliError("a folder can only be compared with one other folder", "Name two folders, or only files.")
     if len(files) == 2 and exchange is None:
         return ComparisonBatch(ends, by_files.compare_sets({"": files[0]}, {"": files[1]}, rules))
     sides = one_from_each(files, exchange, rules)
     return ComparisonBatch(ends, [compare.compare(sides[0], other, rules) for other in sides[1:]], lineup=sides)
+
+
+def _as_set(operand: FileSet | DiskFile | GitFile) -> FileSet:
+    return operand if isinstance(operand, Mapping) else {os.path.basename(operand.label): operand}
 
 
 def _reruns(folders: Sequence[FileSet], rules: Rules) -> Iterator[Comparison]:

@@ -193,7 +193,8 @@ class _Comparer:
         if self.a.prompt.dialect != self.b.prompt.dialect:
             return
         # Within one API, `max_tokens` and `max_completion_tokens` are two settings.
-        first, second = (prompt_meaning.settings(side.prompt, Links({}, 0)) for side in (self.a, self.b))
+        first = prompt_meaning.settings(self.a.prompt, Links({}, 0))
+        second = prompt_meaning.settings(self.b.prompt, Links({}, 0))
         for name in filter(x.__contains__, first):
             if name in second and first[name].stored_as != second[name].stored_as:
                 yield Difference(("parameters", name, "sent_as"), first[name].stored_as, second[name].stored_as)

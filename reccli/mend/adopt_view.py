@@ -22,10 +22,11 @@ _NEEDS = {
 def as_confirmed(storage: Storage) -> list[FileChange]:
     """Return the changes with notes that no longer call them guesses, now that a run has played them."""
     causes = {adoption.note: adoption.reason.cause for adoption in storage.adoptions}
-    return [
-        replace(change, notes=tuple(dict.fromkeys(causes.get(note, note) for note in change.notes)))
-        for change in storage.changes
-    ]
+    changes = []
+    for change in storage.changes:
+        notes = dict.fromkeys(causes.get(note, note) for note in change.notes)
+        changes.append(replace(change, notes=tuple(notes)))
+    return changes
 
 
 def describe_guesses(storages: Sequence[Storage]) -> str | None:

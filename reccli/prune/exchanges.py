@@ -84,4 +84,8 @@ def _find_wanted(recording: Recording, runs: Runs) -> set[int]:
     name = runs.name(recording.file)
     requests = [sent for sent in runs.requests if sent.file == name]
     explained = explain.explain_all(requests, [recording], runs, lambda _: Masks(), Scrubber(Policy()))
-    return {turn.position for each in explained for turn in (each.nearest, *each.rivals) if turn}
+    wanted = set()
+    for each in explained:
+        if each.nearest:
+            wanted |= {turn.position for turn in (each.nearest, *each.rivals)}
+    return wanted

@@ -62,7 +62,8 @@ class Pruner:
         """
         if going and (doubt := advice.wrong_root(self.verdicts, self._evidence.project)) and not confirm(doubt):
             raise doubt
-        gone = {change.path for change in self._workspace.apply([advice.deletion(verdict)] for verdict in going)}
+        deletions = [[advice.deletion(verdict)] for verdict in going]
+        gone = {change.path for change in self._workspace.apply(deletions)}
         return [verdict for verdict in going if verdict.candidate.path in gone]
 
     def _find_unplayed(self) -> list[Unplayed]:

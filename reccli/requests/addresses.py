@@ -33,7 +33,8 @@ class Address(NamedTuple):
 
     def has_operation_of(self, other: "Address") -> bool:
         """Tell whether two paths ask for the same thing, whatever their queries, and whether or not they stream."""
-        mine, theirs = (urls_and_headers.unstreamed("/" + "/".join(each.steps)) for each in (self, other))
+        mine = urls_and_headers.unstreamed("/" + "/".join(self.steps))
+        theirs = urls_and_headers.unstreamed("/" + "/".join(other.steps))
         return mine.endswith(theirs) or theirs.endswith(mine)
 
 

@@ -65,7 +65,8 @@ def _compare_model(stored: ParsedRequest, live: ParsedRequest) -> Iterator[Reque
 
 
 def _url_change(stored: ParsedRequest, live: ParsedRequest) -> RequestChange:
-    old, new = (urls_and_headers.without_credentials(side.url or "") for side in (stored, live))
+    old = urls_and_headers.without_credentials(stored.url or "")
+    new = urls_and_headers.without_credentials(live.url or "")
     return RequestChange(("url",), old, new, field="url")
 
 

@@ -88,7 +88,8 @@ def distance_of_file(
     if not turns or os.path.abspath(recording.file) == os.path.abspath(own_file):
         return None
     request = LiveRequest(sent, turns[0].reader.read(sent))
-    near = [distance for turn in turns if (distance := nearest.distance(request, turn)).is_near]
+    distances = [nearest.distance(request, turn) for turn in turns]
+    near = [distance for distance in distances if distance.is_near]
     if not near:
         return None
     return min(near), recording.file

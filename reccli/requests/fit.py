@@ -43,7 +43,8 @@ class _Change(NamedTuple):
 
     def list_parameters(self, *kinds: Kind) -> list[str]:
         """Return the parameters whose demands of some kinds were added, changed or removed."""
-        old, new = ({(d.parameter, repr(d.value)) for d in side if d.kind in kinds} for side in (self.old, self.new))
+        old = {(demand.parameter, repr(demand.value)) for demand in self.old if demand.kind in kinds}
+        new = {(demand.parameter, repr(demand.value)) for demand in self.new if demand.kind in kinds}
         return sorted({parameter for parameter, _ in old ^ new})
 
 
@@ -89,7 +90,10 @@ def _changes_the_prompt(changes: Sequence[RequestChange], change: _Change, live:
 
 
 def _why_error_may_be_gone(reply: LocatedExchange, changes: Sequence[RequestChange]) -> str | None:
-    """Say why a change may have removed the cause of a recorded error. Only an addition that it never names cannot."""
+    """Return why the recorded error may no longer happen.
+
+    Return None if the change only adds fields that the error does not mention.
+    """
     error = reply.exchange.error
     assert error
     if error.status in _NOT_ABOUT_THE_REQUEST or reply.exchange.has_wrong_key:
@@ -105,8 +109,9 @@ def _why_error_may_be_gone(reply: LocatedExchange, changes: Sequence[RequestChan
 def _find_lost_causes(reply: LocatedExchange, change: _Change) -> Iterator[str]:
     """Yield each way in which the reply was shaped by a demand that is no longer the same."""
     exchange = reply.exchange
-    old_limits, new_limits = ({d.value for d in side if d.kind in _LIMITS} for side in (change.old, change.new))
-    if old_limits != new_limits and "length" in map(exchange_meaning.outcome, exchange.choices):
+    if _token_limits(change.old) != _token_limits(change.new) and "length" in map(
+        exchange_meaning.outcome, exchange.choices
+    ):
         yield "the reply was cut off by the old limit"
     if _ended_at_a_word_that_is_gone(reply, change):
         yield "the reply ended at a stop word that is gone"
@@ -120,6 +125,10 @@ def _find_lost_causes(reply: LocatedExchange, change: _Change) -> Iterator[str]:
         yield f"`{parameter}` shapes the reply, and is not as it was"
     for key in sorted(_list_keys_in_reply(exchange) & (_list_properties(change.old) - _list_properties(change.new))):
         yield f"the reply uses `{key}`, which is no longer in the schema"
+
+
+def _token_limits(demands: Sequence[Demand]) -> set[Json]:
+    return {demand.value for demand in demands if demand.kind in _LIMITS}
 
 
 def _ended_at_a_word_that_is_gone(reply: LocatedExchange, change: _Change) -> bool:

@@ -69,7 +69,9 @@ class Results:
     def __init__(self, setup: Setup, calls: Mapping[str, Sequence[Call]], stored: Mapping[str, list[Stored]]) -> None:
         """Index the recorded calls and the stored results. Each is given by its file's path within its own folder."""
         self._setup = setup
-        self._items = {name: {each.origin: each.answer.item for each in found} for name, found in stored.items()}
+        self._items: dict[str, dict[Origin, bytes]] = {}  # by the name of the result
+        for name, found in stored.items():
+            self._items[name] = {each.origin: each.answer.item for each in found}
         self.answers = {each.origin.digest: each.answer for found in stored.values() for each in found}
         self.questions: dict[str, Question] = {}  # by digest
         self._sources: dict[str, tuple[str, Sequence[Call]]] = {}  # by the name of the result

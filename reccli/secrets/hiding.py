@@ -9,6 +9,7 @@ from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.rewrite import everywhere
 from reccli.secrets import occurrences
+from reccli.secrets.occurrences import Occurrence
 from reccli.secrets.search import Kind, Policy, Span
 from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire.patches import Edit, Patch, Put, RenameKey, gather
@@ -21,13 +22,12 @@ class HiddenSecrets:
         self._search = occurrences.start_search(policy, recording)
         in_bytes = list(occurrences.find_in_bytes(self._search, recording))
         by_position = occurrences.find_by_position(self._search, recording, has_leads=bool(in_bytes))
-        self._found = {
-            position: [each for each in found if each.kind is not Kind.ADDRESS]
-            for position, found in by_position.items()
-        }
-        values = {each.value for found in by_position.values() for each in found}
+        self._found: dict[int, list[Occurrence]] = {}
+        for position, found in by_position.items():
+            self._found[position] = [each for each in found if each.kind is not Kind.ADDRESS]
+        in_exchanges = "\n".join(each.value for found in by_position.values() for each in found)
         if self._found:  # what stands in a comment goes with the first exchange
-            self._found[0] += [each for each in in_bytes if not any(each.value in value for value in values)]
+            self._found[0] += [each for each in in_bytes if each.value not in in_exchanges]
 
     def list_places(self, number: int) -> list[str]:
         """Return a phrase for each place in an exchange that holds a secret."""
@@ -41,8 +41,10 @@ class HiddenSecrets:
             return self._original
         replacement = everywhere.plan_replacement(self._original, self._in_joined_text, self._in_strings)
         hidden = in_memory.patch_recording(self._original, replacement.patches)
-        by_position = hidden.located_by_position.items()
-        patches = {position: patch for position, (first, *_) in by_position if (patch := self._in_keys(first))}
+        patches = {}
+        for position, exchanges in hidden.located_by_position.items():
+            if patch := self._in_keys(exchanges[0]):
+                patches[position] = patch
         return in_memory.patch_recording(hidden, patches)
 
     def _in_keys(self, located: LocatedExchange) -> Patch:

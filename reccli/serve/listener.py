@@ -1,4 +1,4 @@
-"""Listens for HTTP requests in a thread of its own, using uvicorn. `net/application.py` answers them."""
+"""Listens for HTTP requests in a thread of its own, using uvicorn. `application.py` answers them."""
 
 import logging
 import socket

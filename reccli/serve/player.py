@@ -40,9 +40,12 @@ class Player:
 
     def play(self, turns: Candidates) -> list[Entry]:
         """Return each test's next entry, which is its last one again once all are played."""
-        now = [next((entry for entry in each if entry not in self.played), each[-1]) for each in turns.by_test]
+        now = [self._next_to_play(entries) for entries in turns.by_test]
         self.played.update(now)
         return now
+
+    def _next_to_play(self, entries: Sequence[Entry]) -> Entry:
+        return next((entry for entry in entries if entry not in self.played), entries[-1])
 
     def _arrange(self, found: Sequence[Entry]) -> Candidates:
         by_owner: dict[str, list[Entry]] = {}

@@ -124,7 +124,7 @@ def _noise(old: Recording, new: Recording) -> list[str] | None:
 
 
 def _lines(old: bytes, new: bytes) -> int:
-    ranges = changed_ranges(*([line.decode("latin-1") for line in data.splitlines()] for data in (old, new)))
+    ranges = changed_ranges(_split_lines(old), _split_lines(new))
     return sum(end - start + other_end - other_start for start, end, other_start, other_end in ranges)
 
 
@@ -180,6 +180,10 @@ def _requests(recording: Recording, old_ids: Mapping[str, str]) -> list[str]:
             body = exchange.prompt.parameters
         found.append(ids.with_ids(json_text.readable([exchange.request.url, body], sort_keys=True), old_ids))
     return found
+
+
+def _split_lines(data: bytes) -> list[str]:
+    return [line.decode("latin-1") for line in data.splitlines()]
 
 
 def _credentials(recording: Recording, checkout: Checkout) -> set[tuple[str, str]]:
