@@ -103,3 +103,11 @@ def test_one_module_and_one_row_add_a_container_and_a_dialect(monkeypatch):
     recording = read({"tape": [{"url": URL, "reply": sse([{"say": "Low "}, {"say": "tide", "why": "done"}]).decode()}]})
     revision = reply.with_text(Turn(recording, recording.located[0]), 0, "High tide")
     assert only(revision.rewritten.data).choices == (Choice(0, "High tide", finish_reason="done", tokens=[]),)
+
+
+@pytest.mark.parametrize("page", ["architecture.md", "extending.md"])
+def test_the_pages_for_contributors_name_only_files_that_exist(page):
+    paths = [path.as_posix() for folder in ("reccli", "tests") for path in (ROOT / folder).rglob("*.py")]
+    named = re.findall(r"`([\w/]+\.py)`", (ROOT / "docs" / page).read_text("utf-8"))
+    assert named
+    assert [name for name in named if not any(path.endswith(f"/{name}") for path in paths)] == []
