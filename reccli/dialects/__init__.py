@@ -140,11 +140,10 @@ def assemble(dialect: Dialect, frames: Frames) -> list[ReplyBuilder]:
     """Read a body's events into replies. Nearly every body holds just one."""
     out, stops = Assembler(), set(frames.stops)
     for number, event in enumerate(frames.events):
-        if not out.run or number in frames.failures or not out.run.takes(event, number):
-            out.event, out.run = number, None
-            _read_or_warn(dialect, event, frames, out)
+        out.event = number
+        _read_or_warn(dialect, event, frames, out)
         if number + 1 in stops:
-            out.reply.ended, out.run = True, None
+            out.reply.ended = True
     if isinstance(dialect, TextStream):
         out.reply.ended = dialect.is_complete(frames)
     end = len(frames.events)
@@ -172,9 +171,6 @@ def _read_or_warn(dialect: Dialect, event: Json, frames: Frames, out: Assembler)
 
 def _read_object(dialect: Dialect, event: Json, out: Assembler) -> None:
     """Read one JSON event, which may turn out to be an error or an event of another API."""
-    if event.keys() == out.plain_keys and event.get("object") != "error":
-        dialect.read(event, out)
-        return
     is_claimed = dialect.claims(event)
     if error := failures.find(event):
         if is_claimed:
@@ -186,5 +182,3 @@ def _read_object(dialect: Dialect, event: Json, out: Assembler) -> None:
         out.warn("unreadable-event", f"event {out.event + 1} was left out: it is {other.NAME}, unlike those before it")
         return
     dialect.read(event, out)
-    if "type" not in event and "error" not in event:
-        out.plain_keys = event.keys()

@@ -1,7 +1,7 @@
 """OpenAI chat completions, and the many servers that imitate them."""
 
 from reccli.dialects import llama_cpp, openai_chat_calls, openai_chat_prompt
-from reccli.dialects.common import failures, logprobs, text_runs
+from reccli.dialects.common import failures, logprobs
 from reccli.dialects.common.assembler import Assembler, expect
 from reccli.dialects.common.builders import Logprobs
 from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
@@ -69,19 +69,10 @@ def read(event: Json, out: Assembler) -> None:
         index = choice.get("index")
         _read_choice(choice, position if index is None else index, out)
     out.model(event.get("model"))
-    has_extras = not _EVENT_EXTRAS.isdisjoint(event)
-    if has_extras:
+    if not _EVENT_EXTRAS.isdisjoint(event):
         _read_event_extras(event, out)
     if usage := event.get("usage"):
         out.usage(usage, _USAGE)
-    elif not has_extras and _begins_a_run(event, out):
-        out.run = text_runs.TextRun(event, out.channel(choices[0].get("index") or 0, "text"))
-
-
-def _begins_a_run(event: Json, out: Assembler) -> bool:
-    choices: Json = event.get("choices") or ()
-    goes_on = event.get("id") == out.reply.id and not out.reply.ended
-    return goes_on and len(choices) == 1 and text_runs.is_only_text(choices[0])
 
 
 def _read_event_extras(event: Json, out: Assembler) -> None:

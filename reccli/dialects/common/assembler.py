@@ -4,11 +4,10 @@ A dialect hands over the object and key that hold a value, rather than the value
 the stored value, and lets whatever was not handed over become the exchange's rest.
 """
 
-from collections.abc import Hashable, Mapping, Set
+from collections.abc import Hashable, Mapping
 
 from reccli.dialects.common.builders import CallBuilder, ChoiceBuilder, Logprobs, ReplyBuilder
 from reccli.dialects.common.streamed_text import Field, Repeat, StreamedText, text_of
-from reccli.dialects.common.text_runs import TextRun
 from reccli.model import Json, Problem, Token
 from reccli.wire import json_text
 
@@ -18,8 +17,6 @@ class Assembler:
         self.event = 0
         self.reply = ReplyBuilder(0)
         self.replies = [self.reply]
-        self.plain_keys: Set[str] | None = None  # of the last ordinary event; one with the very same is ordinary too
-        self.run: TextRun | None = None  # which this event begins
 
     def begin(self) -> None:
         """Note that this event opens a response. If the body has one already, a new reply begins."""
