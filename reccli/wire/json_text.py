@@ -3,7 +3,6 @@
 orjson is used for speed, and the standard library for what orjson refuses or rounds.
 """
 
-import gc
 import json
 import math
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ import orjson
 from reccli import limits
 from reccli.errors import MEND_THE_LINE, Damaged, too_deep
 from reccli.model import Json
+from reccli.wire.patches import levels
 
 # orjson turns an integer beyond 64 bits into a float. Folding the bytes finds one far faster than a regex does.
 _FOLD = bytes.maketrans(b"123456789:,[-\t\r\n", b"000000000       ")
@@ -59,13 +59,9 @@ def _broken(error: json.JSONDecodeError) -> Damaged:
 
 
 def _check_nesting(value: Json) -> None:
-    level = [value]
-    for _ in range(limits.NESTING):
-        level = gc.get_referents(*level)  # all their items, at the speed of C
-        if not level:
-            return
-    if any(isinstance(item, dict | list) for item in level):
-        raise too_deep()
+    for depth, _ in enumerate(levels(value), start=1):
+        if depth > limits.NESTING:
+            raise too_deep()
 
 
 def not_utf8(data: bytes, error: UnicodeDecodeError) -> Damaged:

@@ -4,8 +4,6 @@ A patch is `Put(value)`, `REMOVE`, `RenameKey`, `Repeat`, or a dict of patches f
 the unpatched list, and indices past its end append.
 """
 
-import gc
-import marshal
 from collections.abc import Container, Iterable, Iterator
 from enum import Enum
 from typing import Any, NamedTuple, TypeAlias
@@ -122,8 +120,6 @@ def identical(a: Json, b: Json) -> bool:
     if type(a) is not type(b):
         return False
     if isinstance(a, dict):
-        if a == b and marshal.dumps(a, 2) == marshal.dumps(b, 2):  # the usual case, at the speed of C
-            return True
         return a.keys() == b.keys() and all(identical(item, b[key]) for key, item in a.items())
     if isinstance(a, list):
         return len(a) == len(b) and all(map(identical, a, b))
@@ -158,14 +154,22 @@ def strings(value: Json, location: Location = ()) -> Iterator[tuple[Location, st
                 yield from strings(child, (*location, key))
 
 
-def distinct_keys(value: dict[str, Json] | list[Json]) -> set[str]:
+def levels(value: Json) -> Iterator[list[Json]]:
+    """Yield the objects and lists of a tree, one depth at a time, from the top."""
+    level = [value] if isinstance(value, dict | list) else []
+    while level:
+        yield level
+        items: list[Json] = []
+        for parent in level:
+            items += parent.values() if type(parent) is dict else parent
+        level = [item for item in items if type(item) is dict or type(item) is list]
+
+
+def distinct_keys(value: Json) -> set[str]:
     """Return the keys of all the objects in a tree."""
     keys: set[str] = set()
-    level = [value]
-    while level:
+    for level in levels(value):
         keys.update(*[item for item in level if type(item) is dict])
-        inside = gc.get_referents(*level)  # all their items, at the speed of C
-        level = [item for item in inside if type(item) is dict or type(item) is list]
     return keys
 
 
