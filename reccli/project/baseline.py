@@ -23,7 +23,7 @@ from reccli.wire.patches import lookup
 
 NAME = ".reccli-baseline.json"
 FORMAT = "reccli-baseline"
-VERSION = 2  # it added the entries of `why`, so a baseline with none of those is still written as version 1
+VERSION = 2  # version 1 is the same without the entries of `why`
 
 _CONFLICT_MARK = re.compile(rb"^<{7}", re.MULTILINE)
 _COMMON_ANCESTOR = re.compile(rb"^\|{7}.*?^={7}", re.MULTILINE | re.DOTALL)
@@ -80,8 +80,7 @@ class Baseline:
                 fields["marks"] = sorted(marks)
             lines.append(json.dumps(fields))
         listed = ",\n".join(sorted(lines))
-        version = VERSION if self.requests else 1
-        text = f'{{"format": "{FORMAT}", "version": {version}, "findings": [\n{listed}\n]}}\n'
+        text = f'{{"format": "{FORMAT}", "version": {VERSION}, "findings": [\n{listed}\n]}}\n'
         own_files.write(self.path, text.encode())
 
     def name(self, path: str) -> str:
