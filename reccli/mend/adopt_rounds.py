@@ -21,8 +21,8 @@ _HARMFUL = "it was taken back, as it made a passing test fail"
 _STUCK = "no run confirmed its adoption, and its recording could not be restored"
 _UNWRITTEN = "its recording could not be written"
 
-# A system keeps the port of a stopped server for this long, and some suites cannot start theirs until it is free.
-_SECONDS_TO_FREE_A_PORT = 60
+# A system keeps the port of a stopped server for up to a minute, and some suites cannot start theirs until it is free.
+_SECONDS_BETWEEN_TRIES = (1, 2, 4, 8, 16, 32)
 
 
 class MendResult(NamedTuple):
@@ -41,7 +41,6 @@ class AdoptRounds:
         self._unconfirmed = UnconfirmedAdoptions(workspace)
         self._rejected: dict[tuple[str, int, bool], str] = {}  # by file, position, and whether it was a guess
         self._round_size: int | None = None  # in tests; it shrinks while an adoption that breaks another is sought
-        self._needs_a_pause = False
 
     def run(self, on_kept: Callable[[Sequence[Storage]], None]) -> MendResult:
         last, adopted = self._run_tests(), list[Adoption]()
@@ -111,14 +110,13 @@ class AdoptRounds:
         return self._run_again()
 
     def _run_again(self) -> RunResult:
-        if not self._needs_a_pause:
+        """Run the tests. While a run opens no recording, try again after a longer pause each time."""
+        for seconds in _SECONDS_BETWEEN_TRIES:
             try:
                 return self._run_tests()
             except EmptyRun:
-                self._note("this run opened no recording")
-                self._needs_a_pause = True
-        self._note("waiting a minute, in case a server's port is not yet free")
-        time.sleep(_SECONDS_TO_FREE_A_PORT)
+                self._note(f"this run opened no recording; trying again in {seconds} s, in case a port is not yet free")
+                time.sleep(seconds)
         try:
             return self._run_tests()
         except EmptyRun as error:

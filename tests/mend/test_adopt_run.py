@@ -266,8 +266,16 @@ def mend_with_blocked_reruns(monkeypatch, *, on_pause):
     return adopt_rounds.AdoptRounds(workspace, run_tests, AdoptOptions()).run(list)
 
 
-def test_a_run_that_could_not_start_is_tried_again_after_a_pause(monkeypatch):
-    result = mend_with_blocked_reruns(monkeypatch, on_pause=lambda _: os.rmdir("port"))
+def test_a_run_that_could_not_start_is_tried_again_until_it_does(monkeypatch):
+    pauses = []
+
+    def free_the_port_at_the_second_pause(seconds):
+        pauses.append(seconds)
+        if len(pauses) == 2:
+            os.rmdir("port")
+
+    result = mend_with_blocked_reruns(monkeypatch, on_pause=free_the_port_at_the_second_pause)
+    assert pauses == [1, 2]
     assert result.tally.mended == 1
     assert stored_request("test_a") == prompt(seed=1)
 
