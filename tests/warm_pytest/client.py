@@ -1,6 +1,6 @@
 """Hand this process's arguments, folder, environment and streams to the server, and exit as its fork does."""
 
-import marshal
+import json
 import os
 import socket
 import sys
@@ -9,6 +9,6 @@ address, *arguments = sys.argv[1:]
 with socket.socket(socket.AF_UNIX) as connection:
     connection.connect(address)
     socket.send_fds(connection, [b"."], [0, 1, 2])
-    connection.sendall(marshal.dumps((arguments, os.getcwd(), dict(os.environ))))
+    connection.sendall(json.dumps([arguments, os.getcwd(), dict(os.environ)]).encode())
     connection.shutdown(socket.SHUT_WR)
     sys.exit(int(connection.recv(16)))

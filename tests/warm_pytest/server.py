@@ -4,7 +4,7 @@ import atexit
 import gc
 import importlib
 import importlib.util
-import marshal
+import json
 import os
 import select
 import signal
@@ -41,7 +41,6 @@ def start_as_python_would(folder, environment):
     if importlib.util.find_spec("sitecustomize"):
         importlib.import_module("sitecustomize")
     sys.path.insert(0, folder)
-    sys.audit("import", "_pytest.config", None, None, None, None)  # the probe came too late to see this import
 
 
 def run_pytest(connection):
@@ -51,14 +50,25 @@ def run_pytest(connection):
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
-    arguments, folder, environment = marshal.loads(connection.makefile("rb").read())
-    atexit._clear()
+    arguments, folder, environment = json.load(connection.makefile("rb"))
     start_as_python_would(folder, environment)
     sys.argv = ["pytest", *arguments]
-    status = pytest.main()
-    atexit._run_exitfuncs()
-    sys.stdout.flush()
-    return int(status)
+    # The probe adds its plugin when it sees pytest being imported. Here that was before the probe came.
+    is_traced = "_reccli_log" in sys.modules
+    return int(pytest.main(plugins=["_reccli_probe"] if is_traced else []))
+
+
+def exit_with(function, *arguments):
+    """Exit with a function's status. Its exit handlers run, but the slow rest of Python's shutdown does not."""
+    status = 1
+
+    @atexit.register  # the last to be registered runs first
+    def leave():
+        sys.stdout.flush()
+        os._exit(status)
+
+    status = function(*arguments)
+    sys.exit()
 
 
 def answer(connection):
@@ -66,8 +76,9 @@ def answer(connection):
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     child = os.fork()
     if child == 0:
-        os._exit(run_pytest(connection))
+        exit_with(run_pytest, connection)
     connection.sendall(b"%d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    return 0
 
 
 gc.disable()  # collecting the SDK's many classes takes a third of a run
@@ -78,7 +89,4 @@ signal.signal(signal.SIGCHLD, signal.SIG_IGN)
 while True:
     with listener.accept()[0] as client:
         if os.fork() == 0:
-            try:
-                answer(client)
-            finally:
-                os._exit(0)
+            exit_with(answer, client)
