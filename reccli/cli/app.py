@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 from types import ModuleType
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, get_type_hints
 
 import typer
 from typer.core import TyperCommand, TyperGroup
@@ -45,6 +45,8 @@ COMMANDS = {
     "completions": Entry("cli.completions_command", "Set up"),
 }
 
+_TEXT_TYPES = (str, str | None, list[str], list[str] | None)
+
 _EXAMPLES = (
     "reccli show recording.json",
     "reccli ls tests --grep 'capital of France'",
@@ -60,10 +62,13 @@ def import_command(name: str) -> ModuleType:
 class _Parameters:
     """Adjusts how Typer validates each parameter, and how help labels it."""
 
+    callback: Any
+
     def get_params(self, context: Any) -> Any:
         parameters = super().get_params(context)  # type: ignore[misc]
+        types = get_type_hints(self.callback)
         for parameter in parameters:
-            parameter.process_value = partial(_validate_if_needed, parameter)
+            parameter.process_value = partial(_validate_if_needed, parameter, types.get(parameter.name))
             if getattr(parameter, "is_flag", False):  # or help would label it `<bool>`
                 parameter.metavar = ""
         return parameters
@@ -90,13 +95,14 @@ class _Command(_Parameters, TyperCommand):
         return super().invoke(context)
 
 
-def _validate_if_needed(parameter: Any, context: Any, value: Any) -> Any:
+def _validate_if_needed(parameter: Any, annotation: object, context: Any, value: Any) -> Any:
     """Have Typer validate a value, unless it is plain text or the parameter's own default.
 
     Typer imports pydantic to validate, which would be a third of the time that a hook or `show FILE` takes.
+    It has no public way to skip that, so pyproject.toml allows only the versions of Typer that this was tested with.
     """
-    if parameter.metavar in ("PATH", "FILE", "COMMAND") and value:
-        return value
+    if value and annotation in _TEXT_TYPES:
+        return value if isinstance(value, str) else list(value)
     if not parameter.required and value is parameter.default:
         return value
     return type(parameter).process_value(parameter, context, value)
