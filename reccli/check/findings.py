@@ -138,7 +138,7 @@ def _unauthorized(recording: Recording) -> Iterator[Finding]:
 
 
 def _unreachable(checks: Checks, recording: Recording) -> Iterator[Finding]:
-    if why := recording.container.why_unreachable(recording.file, recording.stored, checks.shared_folders):
+    if why := recording.container.file_naming.why_unreachable(recording.file, recording.stored, checks.shared_folders):
         yield Finding(recording.file, "unreachable", why)
 
 

@@ -81,16 +81,16 @@ def likely_owner(path: str, head: bytes) -> Ownership | None:
 
 
 def key_in_name(name: str) -> str | None:
-    return _first_answer(lambda container: container.key_in_name(name))
+    return _first_answer(lambda container: container.file_naming.key_in_name(name))
 
 
 def parse_abbreviation(text: str) -> Abbreviation | None:
-    return _first_answer(lambda container: container.parse_abbreviation(text))
+    return _first_answer(lambda container: container.file_naming.parse_abbreviation(text))
 
 
 def is_recorders_path(path: str) -> bool:
     """Tell whether a path alone shows that a file is meant to be a recording."""
-    return any(container.is_own_path(path) for container in _all())
+    return any(container.file_naming.is_own_path(path) for container in _all())
 
 
 def has_marks(data: bytes) -> bool:

@@ -8,7 +8,7 @@ import re
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchange
 from reccli.containers.common.source import Source
-from reccli.containers.protocol import Container, NameState, Naming, StoredFile
+from reccli.containers.protocol import Container, FileNaming, NameState, Naming, StoredFile
 from reccli.model import Json
 from reccli.wire.nodes import Node
 
@@ -16,16 +16,7 @@ _NAME = re.compile(r"(.*_[a-z]+_)([0-9a-f]{8})\.json")
 _BINARY = "base64:"
 
 
-class Datadog(Container):
-    name = "datadog"
-    json_marks = (rb'"request": *\{\s*"method"',)
-
-    def read(self, source: Source) -> StoredFile | None:
-        request, response = source.root.at("request"), source.root.at("response")
-        if not request.has("method", "url", "body") or not response.at("status").has("code"):
-            return None
-        return StoredFile(self, [exchange(_fields(source, request), _fields(source, response))], source.store)
-
+class _DatadogNaming(FileNaming):
     def naming(self, path: str, document: Json) -> Naming | None:
         name = os.path.basename(path)
         if not _NAME.fullmatch(name):
@@ -45,6 +36,18 @@ class Datadog(Container):
         new_path = f"{provider}/{after['request']['url'].split('/', base.count('/'))[-1]}"
         prefix = parts[1].removesuffix(_start(old_path, before))
         return f"{prefix}{_start(new_path, after)}{_key(new_path, after)}.json"
+
+
+class Datadog(Container):
+    name = "datadog"
+    json_marks = (rb'"request": *\{\s*"method"',)
+    file_naming = _DatadogNaming()
+
+    def read(self, source: Source) -> StoredFile | None:
+        request, response = source.root.at("request"), source.root.at("response")
+        if not request.has("method", "url", "body") or not response.at("status").has("code"):
+            return None
+        return StoredFile(self, [exchange(_fields(source, request), _fields(source, response))], source.store)
 
 
 def _fields(source: Source, message: Node) -> HttpFields:

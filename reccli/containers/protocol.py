@@ -1,7 +1,8 @@
-"""The protocol that every container fits, and the values that containers return.
+"""The protocols that containers fit, and the values that containers return.
 
-Operations call these methods, and never ask which container they have. Only `read` must be written: every other method
-defaults to the answer of a recorder with no rules of its own.
+Every recorder has a `Container`. The few that need one also have a `FileNaming` or a `MessageForm`. Commands call these
+methods, and never ask which container they have. Only `Container.read` must be written: every other method defaults to
+the answer of a recorder with no rules of its own.
 """
 
 from abc import abstractmethod
@@ -130,51 +131,15 @@ class Abbreviation(NamedTuple):
     content: bytes | None  # to look for inside the files with that suffix, if no name has a prefix
 
 
-class Container(Protocol):
-    name: str
-    syntaxes: Sequence[Syntax] = ()  # those other than JSON in which the recorder writes
-    # Patterns that show a file to be the recorder's even if it is damaged. Some should match early in a file.
-    json_marks: Sequence[bytes] = ()
-    text_marks: Sequence[bytes] = ()
-    replay_matches: frozenset[str] = frozenset()  # what the recorder compares on replay, of url, headers and body
-    is_bare: bool = False  # nothing but its bodies shows that a file is a recording
-    keeps_order: bool = True  # a file's exchanges stand in the order in which they were made
-    plays_each_once: bool = False  # a request that is sent again gets the next exchange that matches it
+class FileNaming(Protocol):
+    """The rules of a recorder that gives each request a file, and names the file by a key of that request."""
 
-    @abstractmethod
-    def read(self, source: Source) -> StoredFile | None:
-        """Return the exchanges in a file, or None if the file is another recorder's."""
-
-    def own_fields(self, document: Json) -> dict[str, Json]:
-        """Return the fields that the recorder adds to an exchange, where they can change what a test gets."""
-        return {}
-
-    def without_labels(self, request: Json) -> Json:
-        """Return a stored request without the labels that the recorder put inside it."""
-        return request
-
-    def as_sent(self, request: Request) -> Request:
-        """Return the request that went over the wire, where the recorder stores something else."""
-        return request
-
-    def as_received(self, stored: StoredExchange) -> StoredExchange | None:
-        """Return an exchange with the status and the body that came over the wire, or None if those are unknown."""
-        return stored
-
-    def is_label(self, location: Location) -> bool:
-        """Tell whether a place in the document holds a label that the recorder added, rather than text."""
-        return False
-
-    def turn_group(self, path: str, stored: StoredFile) -> TurnGroup | None:
-        """Return where the other turns of a file's test are, or None if the file holds all of them."""
+    def naming(self, path: str, document: Json) -> Naming | None:
+        """Hold a file's name against its request. Return None if the recorder does not name files by request."""
         return None
 
-    def name_turn(self, path: str, number: int) -> str:
-        """Return a short name that tells an exchange from the other turns of its test."""
-        return f"exchange {number}"
-
-    def model_in_test_id(self, test_id: str, requested: str) -> str | None:
-        """Return the requested model's name as a test id spells it, which may be with its provider."""
+    def name_after(self, path: str, before: Json, after: Json) -> str | None:
+        """Return the name that a file needs after an edit, under the scheme that named it, or None if unknown."""
         return None
 
     def key_in_name(self, name: str) -> str | None:
@@ -189,35 +154,49 @@ class Container(Protocol):
         """Tell whether a path alone shows that a file is the recorder's, whatever is in it."""
         return False
 
-    def recordings_for_bodies(self, folder: "PurePath") -> "PurePath | None":
-        """If this folder holds the recorder's bodies, return the file or folder of the recordings that name them."""
-        return None
-
-    def owner(self, path: str, stored: StoredFile) -> Ownership:
-        return Ownership(shared=f"there is no rule for which test a {self.name} file belongs to")
-
-    def likely_owner(self, path: str, head: bytes) -> Ownership | None:
-        """Return the only test that could own a file, if its path and its first bytes settle that."""
-        return None
-
-    def naming(self, path: str, document: Json) -> Naming | None:
-        """Hold a file's name against its request. Return None if the recorder does not name files by request."""
-        return None
-
-    def name_after(self, path: str, before: Json, after: Json) -> str | None:
-        """Return the name that a file needs after an edit, under the scheme that named it, or None if unknown."""
-        return None
-
     def why_unreachable(self, path: str, stored: StoredFile, shared_folders: Sequence[str]) -> str | None:
         """Return the reason why the recorder would not look for the file where it is, or None if it would."""
         return None
 
+    def turn_group(self, path: str, stored: StoredFile) -> TurnGroup | None:
+        """Return where the other turns of a file's test are, or None if the file holds all of them."""
+        return None
+
+    def model_in_test_id(self, test_id: str, requested: str) -> str | None:
+        """Return the requested model's name as a test id spells it, which may be with its provider."""
+        return None
+
     def relocation(self, path: str, document: Json, old_test: str, new_test: str) -> Relocation | None:
+        """Return what renaming its test changes in a file, or None if the file does not store the test's id."""
         return None
 
     def normalize(self, name: str, document: Json, renewal: Renewal) -> Iterable[Edit] | None:
         """Return the edits with which the recorder makes a file of this name stable, or None if it makes none."""
         return None
+
+    def mask_request(self, url: str | None, body: Json) -> Json:
+        """Return a request's body without the values that the recorder itself sets aside when it looks for it."""
+        return body
+
+
+class MessageForm(Protocol):
+    """The rules of a recorder that stores an SDK's arguments and results in place of HTTP messages."""
+
+    def as_sent(self, request: Request) -> Request:
+        """Return the request that went over the wire, where the recorder stores something else."""
+        return request
+
+    def as_received(self, stored: StoredExchange) -> StoredExchange | None:
+        """Return an exchange with the status and the body that came over the wire, or None if those are unknown."""
+        return stored
+
+    def is_label(self, location: Location) -> bool:
+        """Tell whether a place in the document holds a label that the recorder added, rather than text."""
+        return False
+
+    def without_labels(self, request: Json) -> Json:
+        """Return a stored request without the labels that the recorder put inside it."""
+        return request
 
     def error_edits(self, document: Json, status: int, body: Json, headers: Mapping[str, str]) -> Iterable[Edit]:
         """Return the edits that put an API's error in place of an exchange's response."""
@@ -236,14 +215,53 @@ class Container(Protocol):
         if url:
             yield ("request", "url"), Put(url)
 
-    def mask_request(self, url: str | None, body: Json) -> Json:
-        """Return a request's body without the values that the recorder itself sets aside when it looks for it."""
-        return body
+    def placeholder(self, secret: str, location: Location, usual: str) -> str | None:
+        """Return what may stand in for a secret without changing what replay matches, or None if it must stay."""
+        return usual
+
+
+class _AnyName(FileNaming):
+    """A file's name says nothing about its requests."""
+
+
+class _HttpMessages(MessageForm):
+    """What is stored is what went over the wire."""
+
+
+class Container(Protocol):
+    """One recorder's file format."""
+
+    name: str
+    syntaxes: Sequence[Syntax] = ()  # those other than JSON in which the recorder writes
+    # Patterns that show a file to be the recorder's even if it is damaged. Some should match early in a file.
+    json_marks: Sequence[bytes] = ()
+    text_marks: Sequence[bytes] = ()
+    replay_matches: frozenset[str] = frozenset()  # what the recorder compares on replay, of url, headers and body
+    is_bare: bool = False  # nothing but its bodies shows that a file is a recording
+    keeps_order: bool = True  # a file's exchanges stand in the order in which they were made
+    plays_each_once: bool = False  # a request that is sent again gets the next exchange that matches it
+    file_naming: FileNaming = _AnyName()
+    message_form: MessageForm = _HttpMessages()
+
+    @abstractmethod
+    def read(self, source: Source) -> StoredFile | None:
+        """Return the exchanges in a file, or None if the file is another recorder's."""
+
+    def own_fields(self, document: Json) -> dict[str, Json]:
+        """Return the fields that the recorder adds to an exchange, where they can change what a test gets."""
+        return {}
+
+    def recordings_for_bodies(self, folder: "PurePath") -> "PurePath | None":
+        """If this folder holds the recorder's bodies, return the file or folder of the recordings that name them."""
+        return None
+
+    def owner(self, path: str, stored: StoredFile) -> Ownership:
+        return Ownership(shared=f"there is no rule for which test a {self.name} file belongs to")
+
+    def likely_owner(self, path: str, head: bytes) -> Ownership | None:
+        """Return the only test that could own a file, if its path and its first bytes settle that."""
+        return None
 
     def advise_on_masking(self) -> str:
         """Say what makes the recorder find a request in spite of a value that is new on every run."""
         return "leave the value out where the recorder matches requests, or give it a fixed value in the test"
-
-    def placeholder(self, secret: str, location: Location, usual: str) -> str | None:
-        """Return what may stand in for a secret without changing what replay matches, or None if it must stay."""
-        return usual

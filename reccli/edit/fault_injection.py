@@ -60,7 +60,7 @@ def put_error(recording: Recording, number: int | None, status: int, *, is_trans
 
 
 def _with_error(recording: Recording, located: LocatedExchange, status: int, reply: ErrorReply) -> Recording:
-    edits = recording.container.error_edits(located.stored.document, status, reply.body, reply.headers)
+    edits = recording.container.message_form.error_edits(located.stored.document, status, reply.body, reply.headers)
     rewritten = writing.rewrite(recording, {located.position: gather(edits)})
     if not rewritten.exchanges[located.exchange.number].error:
         raise Refused("the error would not read back as one", writing.UNTOUCHED)

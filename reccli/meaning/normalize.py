@@ -76,7 +76,7 @@ def _recorders_edits(recording: Recording, renewal: Renewal) -> Iterable[Edit] |
     """Return the edits with which the file's own recorder would normalise it, or None if it has no such rules."""
     if not recording.documents:
         return None
-    return recording.container.normalize(os.path.basename(recording.file), recording.documents[0], renewal)
+    return recording.container.file_naming.normalize(os.path.basename(recording.file), recording.documents[0], renewal)
 
 
 def _as_the_recorder_does(conversation: Conversation, renewal: Renewal) -> NormalizePlan | None:
@@ -164,7 +164,7 @@ class _Normalizer:
         if recording.documents and (is_wanted or renumbered):  # the recorder has the last word on its own fields
             so_far = apply(recording.documents[0], gather(edits.setdefault(0, [])))
             name = _name_to_be(recording, renumbered)
-            edits[0] += recording.container.normalize(name, so_far, self.level.renewal) or ()
+            edits[0] += recording.container.file_naming.normalize(name, so_far, self.level.renewal) or ()
         return {position: gather(found) for position, found in edits.items() if found}
 
     def _by_dialect(self, located: LocatedExchange) -> Iterator[Edit]:
@@ -192,7 +192,10 @@ def _name_to_be(recording: Recording, renumbered: dict[int, list[Edit]]) -> str:
     name, document = os.path.basename(recording.file), recording.documents[0]
     if 0 not in renumbered or not recording.naming or recording.naming.state is not NameState.RIGHT:
         return name
-    return recording.container.name_after(recording.file, document, apply(document, gather(renumbered[0]))) or name
+    return (
+        recording.container.file_naming.name_after(recording.file, document, apply(document, gather(renumbered[0])))
+        or name
+    )
 
 
 def _headers(holder: Json, location: Location, key: str) -> Iterator[Edit]:

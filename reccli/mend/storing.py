@@ -82,7 +82,7 @@ def _patch(adoption: Adoption) -> Patch:
     if adoption.text is not None:
         body = Put(adoption.body, adoption.text.encode("utf-8", "surrogateescape"), is_exact=True)
     edits: list[Edit] = [(stored.request_at, body)]
-    edits += container.request_edits(stored.document, adoption.method, adoption.url, adoption.body)
+    edits += container.message_form.request_edits(stored.document, adoption.method, adoption.url, adoption.body)
     return gather(edits)
 
 

@@ -97,7 +97,7 @@ def _exchange(
 ) -> Exchange:
     """Build an exchange from the fields of its response's body, adding the request, the status and the headers."""
     requested = prompts.requested_model(stored.request, stored.url)
-    asked = container.without_labels(stored.request)
+    asked = container.message_form.without_labels(stored.request)
     return Exchange(
         file=file,
         container=container.name,

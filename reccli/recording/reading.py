@@ -74,13 +74,13 @@ class Recording:
     @property
     def turn_group(self) -> TurnGroup | None:
         """Where the other turns of its test are, or None if this file holds all of them."""
-        return self.container.turn_group(self.file, self.stored)
+        return self.container.file_naming.turn_group(self.file, self.stored)
 
     @cached_property
     def naming(self) -> Naming | None:
         if not self.stored.exchanges:
             return None
-        return self.container.naming(self.file, self.documents[0])
+        return self.container.file_naming.naming(self.file, self.documents[0])
 
     @property
     def is_misnamed(self) -> bool:
@@ -96,7 +96,7 @@ class Recording:
 
     def request_as_sent(self, exchange: Exchange) -> Request:
         """Return an exchange's request in the form in which it went over the wire."""
-        return self.container.as_sent(exchange.request)
+        return self.container.message_form.as_sent(exchange.request)
 
     def check_writable(self) -> None:
         if self.stored.read_only:

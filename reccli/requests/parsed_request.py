@@ -107,5 +107,5 @@ class RequestReader:
     def read(self, request: Request | SentRequest) -> ParsedRequest:
         body = request.body
         if self.container:
-            body = self.container.mask_request(request.url, body)
+            body = self.container.file_naming.mask_request(request.url, body)
         return ParsedRequest(request.method, *self.masks.hide(request.url, body))

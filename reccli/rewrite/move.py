@@ -48,7 +48,9 @@ def relocate(move: Move, recording: Recording) -> RelocatedFile | SharedCall | N
     if not recording.test_id:
         return None
     if new := move.applied_to(recording.test_id):
-        relocation = recording.container.relocation(recording.file, recording.documents[0], recording.test_id, new)
+        relocation = recording.container.file_naming.relocation(
+            recording.file, recording.documents[0], recording.test_id, new
+        )
         return _relocated(recording, relocation) if relocation else None
     if recording.ownership().shared and recording.exchanges[0].kind == "tool-result":
         return SharedCall(os.path.dirname(recording.file))
@@ -65,8 +67,8 @@ def _relocated(recording: Recording, relocation: Relocation) -> RelocatedFile:
     path, container = recording.file, recording.container
     replacement = everywhere.plan_replacement(recording, relocation.shift_ids, in_strings)
     moved = writing.rewrite(recording, replacement.patches)
-    name = container.name_after(path, recording.documents[0], moved.documents[0])
-    if name and (new_ids := container.normalize(name, moved.documents[0], Renewal.OWN_IDS)):
+    name = container.file_naming.name_after(path, recording.documents[0], moved.documents[0])
+    if name and (new_ids := container.file_naming.normalize(name, moved.documents[0], Renewal.OWN_IDS)):
         moved = writing.rewrite(moved, {0: gather(new_ids)})
     is_wrong = not name and recording.naming is not None and recording.naming.state is not NameState.NOT_A_KEY
     new_path = os.path.join(relocation.folder, name or os.path.basename(path))

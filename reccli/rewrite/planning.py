@@ -54,7 +54,7 @@ def _plan_main_file(old: Recording, new: Recording, notes: Sequence[str]) -> lis
         if _is_still_misnamed(old.naming, new.naming):
             return [replace(in_place, notes=(*notes, "not renamed, as its name did not match its request before"))]
         return [in_place]
-    name = old.container.name_after(old.file, old.documents[0], new.documents[0])
+    name = old.container.file_naming.name_after(old.file, old.documents[0], new.documents[0])
     if name is None or name == os.path.basename(old.file):
         return [in_place]
     notes = (*notes, "its request's key changed")

@@ -34,7 +34,7 @@ class ReplaceableText:
     def is_certain(self, text: StoredText) -> bool:
         """Tell whether a dialect or a JSON Schema shows that a user or a model wrote this."""
         location = text.location
-        if self._container.is_label(location) or self._is_binary(text):
+        if self._container.message_form.is_label(location) or self._is_binary(text):
             return False
         for length in range(len(location), 0, -1):
             spared = self._places.get(location[:length])
@@ -49,7 +49,7 @@ class ReplaceableText:
         location = text.location
         if self.is_certain(text):
             return False
-        if location[1:2] in (("headers",), ("method",)) or self._container.is_label(location):
+        if location[1:2] in (("headers",), ("method",)) or self._container.message_form.is_label(location):
             return True
         if any(location[:length] in self._numbers_and_noise for length in range(len(location) + 1)):
             return True

@@ -70,7 +70,7 @@ def find_by_position(search: Search, recording: Recording, *, has_leads: bool = 
             hits += [(text, span) for span in search.find(text.text, in_conversation=True)]
         for text, span in hits:
             value = text.text[span.start : span.end]
-            if recording.container.placeholder(value, text.location, PLACEHOLDER):
+            if recording.container.message_form.placeholder(value, text.location, PLACEHOLDER):
                 found[position].append(Occurrence(span.kind, _name_place(search, text, span), value))
     return found
 

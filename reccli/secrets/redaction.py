@@ -79,7 +79,7 @@ class Redactor:
         for span in spans:
             value = text[span.start : span.end]
             usual = re.sub("[^-]", "0", value) if span.kind is Kind.ADDRESS else PLACEHOLDER  # it keeps its form
-            placeholder = self._recording.container.placeholder(value, location, usual)
+            placeholder = self._recording.container.message_form.placeholder(value, location, usual)
             if placeholder and self.is_wanted(span.kind, value):
                 splices.append((span.start, span.end, placeholder))
         return splices

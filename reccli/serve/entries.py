@@ -89,7 +89,7 @@ def read_served_file(masks_for: MasksFor, recording: Recording, first_position: 
 
 def _read_request(recording: Recording, stored: StoredExchange) -> Request:
     method = stored.method or ("GET" if stored.request is None else "POST")
-    return recording.container.as_sent(Request(method.upper(), stored.url, body=stored.request))
+    return recording.container.message_form.as_sent(Request(method.upper(), stored.url, body=stored.request))
 
 
 def _is_model_call(recording: Recording, position: int) -> bool:

@@ -26,7 +26,7 @@ _NOT_PLAIN_HTTP = ("grpc", "websocket")
 
 def find_obstacle(container: Container, stored: StoredExchange) -> str | None:
     """Return the reason why an exchange's response cannot be sent, or None."""
-    received = container.as_received(stored)
+    received = container.message_form.as_received(stored)
     if received is None:
         return "the response is an SDK's object, not what the server sent"
     if (stored.summary and stored.summary.kind in _NOT_PLAIN_HTTP) or not 200 <= (received.status or 200) <= 599:
@@ -40,7 +40,7 @@ def make_playback(recording: Recording, located: LocatedExchange) -> Playback:
     """Return an exchange's response as it is sent."""
     if obstacle := find_obstacle(recording.container, located.stored):
         raise ReccliError(obstacle, file=recording.file)
-    exchange, stored = located.exchange, recording.container.as_received(located.stored)
+    exchange, stored = located.exchange, recording.container.message_form.as_received(located.stored)
     assert stored
     status, frames = stored.status or 200, stored.response
     is_stream = exchange.streamed or frames.is_stream

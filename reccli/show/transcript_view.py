@@ -1,5 +1,6 @@
 """Prints `show --transcript`: a test's turns as one conversation."""
 
+import os
 from collections.abc import Sequence
 
 from reccli.meaning import gists
@@ -11,6 +12,8 @@ from reccli.recording.turns import Turn
 from reccli.show import exchange_view as view
 from reccli.show.transcript import Step
 from reccli.wire.patches import lookup
+
+_NAME_LENGTH = 12
 
 
 def show(screen: Screen, title: str, steps: Sequence[Step], *, full: bool) -> None:
@@ -37,7 +40,9 @@ def show(screen: Screen, title: str, steps: Sequence[Step], *, full: bool) -> No
 
 
 def _name(turn: Turn) -> str:
-    return turn.recording.container.name_turn(turn.recording.file, turn.exchange.number)
+    if turn.recording.turn_group:  # each turn has a file of its own
+        return os.path.basename(turn.recording.file)[:_NAME_LENGTH]
+    return f"exchange {turn.exchange.number}"
 
 
 def _restart(step: Step) -> str:

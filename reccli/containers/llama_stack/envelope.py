@@ -13,6 +13,8 @@ from reccli.wire.nodes import Node
 from reccli.wire.patches import children, lookup
 
 _BODY: Location = ("response", "body")
+TEST_ID_PLACES: tuple[Location, ...] = (("test_id",), ("request", "test_id"))
+
 # Replay reads none of these but the ones that are in the model. `provider_metadata` has the SDK's version.
 _KNOWN_FIELDS = {
     "request": ("method", "url", "headers", "body", "payload", "test_id", "provider_metadata"),

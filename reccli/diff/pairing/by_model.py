@@ -54,7 +54,7 @@ def list_calls(
         if exchange.model and exchange.kind in ("completion", "error"):
             ref = replace(matching.ref(source, recording.file, exchange), standing=standing)
             requested = exchange.request.model or exchange.model
-            in_test_id = recording.container.model_in_test_id(exchange.test_id or "", requested)
+            in_test_id = recording.container.file_naming.model_in_test_id(exchange.test_id or "", requested)
             found.append(ModelCall(ref, requested, exchange.model, History.from_exchange(exchange), in_test_id))
     return found
 
