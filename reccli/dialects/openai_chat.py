@@ -55,7 +55,8 @@ _ERROR_TYPES = {400: "invalid_request_error", 429: "rate_limit_error", 500: "ser
 
 
 def claims(event: Json) -> bool:
-    choice = lookup(event, "choices", 0)
+    choices = event.get("choices")
+    choice = choices[0] if type(choices) is list and choices else None
     if type(choice) is dict and (type(choice.get("delta")) is dict or type(choice.get("message")) is dict):
         return True
     return event.get("object") in ("chat.completion", "chat.completion.chunk") and lookup(choice, "text") is None

@@ -30,8 +30,9 @@ class Node(NamedTuple):
 
     def first(self, *keys: str) -> "Node":
         """Return the child under the first of the keys that has a value."""
+        members = self.value if isinstance(self.value, dict) else {}
         for key in keys:
-            if self.get(key) is not None:
+            if members.get(key) is not None:
                 return self.at(key)
         return self.at(keys[0])
 

@@ -45,8 +45,16 @@ def gather(edits: Iterable[Edit]) -> Patch:
     root: dict[Any, Patch] = {}
     for location, patch in edits:
         if patch:
-            _merge(root, nested((None, *location), patch))
+            _add(root, (None, *location), patch)
     return root.get(None, {})
+
+
+def _add(branch: Patch, location: tuple[Any, ...], patch: Patch) -> None:
+    for key in location[:-1]:
+        if isinstance(branch, dict):
+            branch = branch.setdefault(key, {})
+    if isinstance(branch, dict):  # or else an earlier edit has changed a whole value around this one
+        _merge(branch, {location[-1]: patch})
 
 
 def nested(location: Iterable[Any], patch: Patch) -> Any:

@@ -152,7 +152,7 @@ class Assembler:
             self.choice(choice).media.append(self.field(holder, key))
 
     def model(self, name: Json) -> None:
-        if name:
+        if name and name != self.reply.model:
             self.reply.model = expect(name, str)
 
     def usage(self, report: Json, names: Mapping[str, str]) -> None:
