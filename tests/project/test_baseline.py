@@ -15,7 +15,9 @@ def test_only_new_findings_are_reported():
     commit_all()
     assert reccli("check").status == 1
     assert reccli("check", "--write-baseline").status == 0
-    assert SECRET not in Path(".reccli-baseline.json").read_text()
+    written = Path(".reccli-baseline.json").read_text()
+    assert SECRET not in written
+    assert '"version": 2' in written
     assert reccli("check").status == 0
     assert reccli("check", "--hook", PATH) == (0, "", "")
     recorded_with(OTHER)
