@@ -2,9 +2,14 @@
 
 import re
 import sys
+from types import SimpleNamespace
+from typing import Annotated
 
 import pytest
+import typer
+from typer.testing import CliRunner
 
+from reccli.cli import app
 from tests.support import (
     CASSETTE,
     SKY,
@@ -122,3 +127,19 @@ def test_on_windows_only_paths_are_expanded():
     assert run(*windows, "show", "--text", "a[1].json").out == run(*windows, "show", "--text", "a1.*").out == "~"
     assert run(*windows, "edit", "b.*", "--text", "b.*").status == 0
     assert run(*windows, "get", "--raw", "$..content", "b.txt").out == "b.*\n"
+
+
+def test_a_value_is_validated_by_its_type_whatever_its_label(monkeypatch):
+    received = []
+
+    def command(
+        count: Annotated[int, typer.Option(metavar="FILE")] = 0,
+        words: Annotated[list[str] | None, typer.Argument(metavar="WORD")] = None,
+    ):
+        received.append((count, words))
+
+    monkeypatch.setattr(app, "import_command", lambda name: SimpleNamespace(command=command, EXAMPLES=()))
+    built = app.build(["show"])
+    assert CliRunner().invoke(built, ["show", "--count", "many"]).exit_code == 2
+    assert CliRunner().invoke(built, ["show", "--count", "3", "low", "tide"]).exit_code == 0
+    assert received == [(3, ["low", "tide"])]
