@@ -1,4 +1,4 @@
-"""Words the facts that head an exchange, such as its model and its usage."""
+"""Lists the facts at the top of an exchange, such as its model and its usage."""
 
 from dataclasses import astuple
 

@@ -1,4 +1,4 @@
-"""What the commands that write share: they have the workspace apply a plan, and print each change."""
+"""Applies a plan through the workspace and prints each change, for every command that writes files."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence

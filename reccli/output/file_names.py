@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from itertools import takewhile
 from pathlib import PurePath
 
 from reccli import containers
@@ -22,6 +21,10 @@ def file_namer(files: Sequence[str]) -> Callable[[str], str]:
 
     It keeps the start of the file's key, or else the part below the folder that all the files share.
     """
-    folders = zip(*(PurePath(file).parent.parts for file in set(files)), strict=False)
-    shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, folders)))
+    folders = [PurePath(file).parent.parts for file in set(files)]
+    shared = 0
+    for names in zip(*folders, strict=False):
+        if len(set(names)) > 1:
+            break
+        shared += 1
     return lambda file: short_name(os.path.join(*PurePath(file).parts[shared:]))

@@ -2,7 +2,7 @@
 
 from reccli.meaning import word_changes
 from reccli.model import Json
-from reccli.output import differences, words
+from reccli.output import change_text, words
 from reccli.output.screen import Screen
 from reccli.plurals import counted
 from reccli.requests.changes import RequestChange
@@ -24,7 +24,7 @@ def changes(screen: Screen, explained: Explanation, *, full: bool) -> None:
 
 
 def _change(screen: Screen, change: RequestChange, *, full: bool) -> None:
-    old, new = differences.value(change.a), differences.value(change.b)
+    old, new = change_text.format_value(change.a), change_text.format_value(change.b)
     if not full and max(len(old), len(new)) > _LONGEST_VALUE:
         old, new = _shortened(old, new)
     if change.only != "b":
@@ -44,7 +44,7 @@ def _shortened(old: str, new: str) -> tuple[str, str]:
         if len(common) > len(head + tail) + 1:
             common = f"{head}…{tail}"
         old, new = old + common + stretch.removed, new + common + stretch.added
-    return differences.around_the_difference(old, new, 2 * _LONGEST_VALUE)
+    return change_text.cut_around_difference(old, new, 2 * _LONGEST_VALUE)
 
 
 def label(turn: RecordedTurn) -> str:
@@ -63,7 +63,7 @@ def as_json(explained: Explanation) -> Json:
         "passed": explained.has_passed,
         "nearest": explained.nearest and _place(explained.nearest),
         "equally_near": list(map(_place, explained.rivals)),
-        "changes": [differences.change(change) | {"field": change.field} for change in explained.changes],
+        "changes": [change_text.as_json(change) | {"field": change.field} for change in explained.changes],
         "cause": explained.cause,
         "remedy": advice.remedy.value,
         "reason": advice.reason or None,

@@ -133,9 +133,11 @@ def _on_one_line(spans: Spans) -> list[Span]:
 
 def _shrink(widths: dict[int, int], columns: Sequence[Column], room: int) -> None:
     """Narrow the columns until they fit, each time taking from the one that is furthest above its least width."""
-    least = {i: column.least for i, column in enumerate(columns) if i in widths and column.least}
-    for i in least:
-        widths[i] = min(widths[i], max(room, least[i]))
+    least = {}
+    for i, column in enumerate(columns):
+        if i in widths and column.least:
+            least[i] = column.least
+            widths[i] = min(widths[i], max(room, column.least))
     while sum(widths.values()) > room and least:
         widest = max(least, key=lambda i: widths[i] / least[i])
         if widths[widest] <= 3:

@@ -9,7 +9,7 @@ from reccli.output import labels, words
 from reccli.output.screen import Screen
 from reccli.plurals import counted
 from reccli.recording.turns import Turn
-from reccli.show import exchange_view as view
+from reccli.show import exchange_view
 from reccli.show.transcript import Step
 from reccli.wire.patches import lookup
 
@@ -33,8 +33,8 @@ def show(screen: Screen, title: str, steps: Sequence[Step], *, full: bool) -> No
             screen.line((_restart(step), "dim"))
         for message in step.messages:
             if id(message) not in shown_results:
-                view.section(screen, message.role, "bold blue")
-                view.message(screen, message, full=full)
+                exchange_view.section(screen, message.role, "bold blue")
+                exchange_view.message(screen, message, full=full)
         shown_results.update(map(id, _reply(screen, step, results.get(step.turn, {}), full=full)))
         last = step.turn
 
@@ -81,18 +81,20 @@ def _reply(screen: Screen, step: Step, results: dict[str | None, Message], *, fu
     for choice in exchange.choices:
         screen.line()
         status = (" abandoned", "yellow") if step.is_abandoned else ""
-        screen.line((f"reply{view.suffix(exchange, choice)}", "bold green"), (f" ({_name(step.turn)})", "dim"), status)
+        screen.line(
+            (f"reply{exchange_view.suffix(exchange, choice)}", "bold green"), (f" ({_name(step.turn)})", "dim"), status
+        )
         for aside in filter(str.strip, (choice.reasoning, choice.commentary)):
-            screen.paragraph(view.shortened(aside, "dim", full=full))
+            screen.paragraph(exchange_view.shortened(aside, "dim", full=full))
         for tool in choice.provider_tools:
-            view.provider_tool(screen, tool, full=full)
+            exchange_view.provider_tool(screen, tool, full=full)
         for text in filter(str.strip, (choice.refusal, labels.answer(choice), *choice.notes)):
             screen.paragraph([text.strip("\n")])
         for call in choice.tool_calls:
-            view.call(screen, call, full=full)
+            exchange_view.call(screen, call, full=full)
             if result := results.get(call.id):
                 text = "\n".join(filter(None, map(labels.part, result.flattened())))
-                screen.paragraph(view.shortened(text, full=full), ("  ← ", "cyan"))
+                screen.paragraph(exchange_view.shortened(text, full=full), ("  ← ", "cyan"))
                 shown.append(result)
-    view.outcome(screen, exchange, full=full)
+    exchange_view.outcome(screen, exchange, full=full)
     return shown

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from reccli.diff import textconv_view
 from reccli.meaning import compare, differences, word_changes
 from reccli.meaning.operands import Rules, operand
-from reccli.output.differences import path
+from reccli.output.change_text import format_path
 from tests.samples import DIALECTS, b64
 from tests.support import chat, chunk, completion, http, jsonl, llama_stack, prompt, read, sse, token
 
@@ -19,7 +19,7 @@ def compared(a, b, **rules):
 
 
 def changes(a, b, **rules):
-    return {path(change): (change.a, change.b) for change in compared(a, b, **rules).changes}
+    return {format_path(change): (change.a, change.b) for change in compared(a, b, **rules).changes}
 
 
 words = st.text("abcdefg潮🐙.", min_size=1, max_size=6)

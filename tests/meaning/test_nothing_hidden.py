@@ -11,7 +11,7 @@ from reccli import dialects
 from reccli.diff import textconv_view
 from reccli.meaning import compare
 from reccli.meaning.operands import Rules, operand
-from reccli.output import differences
+from reccli.output import change_text
 from tests import sweep
 from tests.rich_samples import CHAT_REQUEST, EXCHANGES, RESPONSES_REQUEST, RESPONSES_STREAM, RESPONSES_WHOLE, TWINS
 from tests.support import URL, cassette, chat, chunk, completion, interaction, llama_stack, prompt, read, sse, token
@@ -25,7 +25,7 @@ def compared(a, b, number=0):
 
 
 def paths(a, b, number=0):
-    return [differences.path(change) for change in compared(read(a), read(b), number).changes]
+    return [change_text.format_path(change) for change in compared(read(a), read(b), number).changes]
 
 
 def test_every_dialect_has_a_sample():
@@ -91,7 +91,7 @@ def test_an_echoed_setting_is_reported_once(reply):
         return sweep.recorded({"request": RESPONSES_REQUEST | {"temperature": asked}, "response": json.loads(text)})
 
     def changed(*values):
-        return [differences.path(change) for change in compared(recording(0.5, 0.5), recording(*values)).changes]
+        return [change_text.format_path(change) for change in compared(recording(0.5, 0.5), recording(*values)).changes]
 
     assert changed(0.9, 0.9) == ["parameters.temperature"]
     assert changed(0.5, 0.9) == ["echo.temperature"]
@@ -160,7 +160,7 @@ def upload(boundary, content):
 def test_an_upload_is_compared_by_its_parts():
     assert compared(upload("aaa", b"\xff\0"), upload("bbb", b"\xff\0")).set_aside == ("the multipart boundary",)
     (change,) = compared(upload("aaa", b"\xff\0"), upload("bbb", b"\xff\0\0")).changes
-    assert differences.path(change) == "parameters.file.content"
+    assert change_text.format_path(change) == "parameters.file.content"
     assert change.b.startswith("3 bytes of binary data, crc ")
 
 

@@ -51,7 +51,10 @@ def build_review(comparisons: Sequence[Comparison], *, fold: bool = True) -> Rev
     shared = _find_shared(entries, keys)
     rest = []
     for entry, its_keys in zip(entries, keys, strict=True):
-        own = [change for change, key in zip(entry.comparison.changes, its_keys, strict=True) if key not in shared]
+        own = []
+        for change, key in zip(entry.comparison.changes, its_keys, strict=True):
+            if key not in shared:
+                own.append(change)
         if own or entry.quoting or not entry.comparison.changes:
             rest.append(
                 replace(entry, comparison=replace(entry.comparison, changes=own), shared=len(its_keys) - len(own))
@@ -116,7 +119,10 @@ def _by_pairs(shared: list[SharedChange]) -> list[SharedChange]:
     def place(group: list[SharedChange]) -> tuple[bool, int]:
         return not any(change_kinds.is_failure(each.change) for each in group), -len(group[0].pairs)
 
-    return [each for group in sorted(groups.values(), key=place) for each in group]
+    ordered = []
+    for group in sorted(groups.values(), key=place):
+        ordered += group
+    return ordered
 
 
 def by_test(entries: Sequence[Entry]) -> list[list[Entry]]:

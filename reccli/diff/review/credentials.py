@@ -20,7 +20,8 @@ def for_review(comparison: Comparison, rules: Rules, policy_for: PolicyFor) -> C
     if rules.raw or (comparison.status == "identical" and not _may_have_a_new_comment(comparison)):
         return comparison
     new = _list_new(comparison, policy_for)
-    a, b = (side and _hidden(side, rules, policy_for) for side in (comparison.a, comparison.b))
+    a = comparison.a and _hidden(comparison.a, rules, policy_for)
+    b = comparison.b and _hidden(comparison.b, rules, policy_for)
     if a is not comparison.a or b is not comparison.b:
         comparison = compare.compare(a, b, rules) if a and b and comparison.changes else replace(comparison, a=a, b=b)
     if not new:

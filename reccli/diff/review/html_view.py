@@ -10,7 +10,7 @@ from reccli.meaning.differences import Difference
 from reccli.meaning.operands import DiffOperand
 from reccli.meaning.tokens import TokenComparison
 from reccli.model import Exchange, Token
-from reccli.output import differences
+from reccli.output import change_text
 from reccli.output.html import parts
 from reccli.output.html.exchanges import choice_block, conversation, outcome
 from reccli.output.html.parts import escape, tag
@@ -102,7 +102,7 @@ def _change(change: Difference) -> str:
     if change_kinds.is_text(change):
         stretches = word_changes.stretches(change.a, change.b)
         return "".join(escape(each.common) + _marked(each.removed, each.added) for each in stretches)
-    old, new = differences.value(change.a), differences.value(change.b)
+    old, new = change_text.format_value(change.a), change_text.format_value(change.b)
     if change.only == "a":
         return _marked(old, "")
     if change.only == "b":

@@ -8,7 +8,7 @@ from reccli.meaning.divergence import Divergence, pooled
 from reccli.meaning.operands import DiffOperand
 from reccli.meaning.tokens import TokenComparison
 from reccli.model import Json
-from reccli.output.differences import change
+from reccli.output import change_text
 from reccli.wire.json_text import finite
 
 
@@ -18,14 +18,14 @@ def comparison(shown: Comparison, agreement: Agreement | None = None) -> Json:
         "b": shown.b and _side(shown.b),
         "same": shown.same,
         "status": shown.status,
-        "changes": list(map(change, shown.changes)),
+        "changes": list(map(change_text.as_json, shown.changes)),
         "set_aside": shown.set_aside,
         "not_compared": shown.left_out,
         "shared_tokens": shown.tokens and shown.tokens.shared,
         "logprobs": shown.tokens and _logprobs(shown.tokens),
     }
     same_context = pooled(shown.positions)
-    row["divergence"] = same_context and divergence(same_context)
+    row["divergence"] = same_context and divergence_as_json(same_context)
     if agreement:
         row["agree"] = asdict(agreement)
     return finite(row)
@@ -49,7 +49,7 @@ def _logprobs(tokens: TokenComparison) -> Json:
     }
 
 
-def divergence(found: Divergence) -> Json:
+def divergence_as_json(found: Divergence) -> Json:
     return {
         "positions": found.positions,
         "ranked": found.ranked,

@@ -11,7 +11,7 @@ from reccli.diff.review import change_kinds, phrases, table_view
 from reccli.diff.review.arrangement import Entry, Review, SharedChange
 from reccli.meaning.compare import Comparison
 from reccli.meaning.differences import Difference
-from reccli.output import differences, words
+from reccli.output import change_text, words
 from reccli.plurals import counted
 from reccli.wire.splices import changed_ranges
 
@@ -64,8 +64,8 @@ def _test(test_id: str) -> str:
 def _quoted(change: Difference) -> list[str]:
     old, new = change.a, change.b
     if not change_kinds.is_text(change):
-        old, new = differences.value(old), differences.value(new)
-    old, new = differences.around_the_difference(old, new, _LONGEST_VALUE)
+        old, new = change_text.format_value(old), change_text.format_value(new)
+    old, new = change_text.cut_around_difference(old, new, _LONGEST_VALUE)
     old_lines = words.safe(old).split("\n") if change.only != "b" else []
     new_lines = words.safe(new).split("\n") if change.only != "a" else []
     lines, position = [], 0

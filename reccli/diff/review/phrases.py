@@ -13,7 +13,7 @@ from reccli.meaning.differences import Difference
 from reccli.meaning.operands import DiffOperand
 from reccli.meaning.tokens import Fork, TokenComparison
 from reccli.output import words
-from reccli.output.differences import path
+from reccli.output.change_text import format_path
 from reccli.output.words import decimal, percent, quoted
 from reccli.plurals import counted
 
@@ -34,14 +34,14 @@ def newest_side(comparison: Comparison) -> DiffOperand:
 
 
 def any_index(change: Difference) -> str:
-    return re.sub(r"\[\d+\]", "[*]", path(change).removeprefix("choices[0]."))
+    return re.sub(r"\[\d+\]", "[*]", format_path(change).removeprefix("choices[0]."))
 
 
 def title(change: Difference, comparison: Comparison) -> str:
     """Return a change's path, without `choices[0].` if there is only one choice."""
     if all(len(side.exchange.choices) == 1 for side in comparison.sides):
-        return path(change).removeprefix("choices[0].")
-    return path(change)
+        return format_path(change).removeprefix("choices[0].")
+    return format_path(change)
 
 
 def shared_title(shared: SharedChange) -> str:
@@ -100,12 +100,12 @@ def shortlist(changes: Sequence[Difference]) -> tuple[list[Difference], Counter[
 
 def listed(comparison: Comparison) -> list[Difference]:
     """Return a comparison's changes, except those that the section on logprobs describes."""
-    first = ("choices", 0, "logprobs")
-    gap = next((each for each in comparison.changes if each.location[:3] == first and _is_gap(each)), None)
+    in_logprobs = [change for change in comparison.changes if change.location[:3] == ("choices", 0, "logprobs")]
+    gap = next(filter(_is_gap, in_logprobs), None)
     if gap is None:
         return comparison.changes
-    follows = [each for each in comparison.changes if each.location[:3] == first and each.location[-1] == "top"]
-    return [change for change in comparison.changes if change is not gap and change not in follows]
+    in_alternatives = [change for change in in_logprobs if change.location[-1] == "top"]
+    return [change for change in comparison.changes if change is not gap and change not in in_alternatives]
 
 
 def _is_gap(change: Difference) -> bool:

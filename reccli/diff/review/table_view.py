@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from reccli.diff.pairing import by_model as model_pairs
+from reccli.diff.pairing import by_model
 from reccli.diff.review import phrases
 from reccli.diff.summary import agreements, figures
 from reccli.diff.summary.agreements import Agreement
@@ -54,7 +54,7 @@ def line(comparison: Comparison, agreement: Agreement | None = None) -> Line:
     if agreement:
         where_any = {} if comparison.is_scored else agreements.compare_present_parts(*exchanges)
         prompts_differ = comparison.prompts_differ
-    test, turn = exchanges[0].test_id or "", model_pairs.turn(exchanges[-1])
+    test, turn = exchanges[0].test_id or "", by_model.turn(exchanges[-1])
     return Line(
         comparison.status, files, test, phrases.brief(comparison), turn, agreement, model, where_any, prompts_differ
     )

@@ -15,7 +15,7 @@ from reccli.meaning.compare import Comparison
 from reccli.meaning.differences import Difference
 from reccli.meaning.operands import DiffOperand
 from reccli.meaning.tokens import TokenComparison
-from reccli.output import differences
+from reccli.output import change_text
 from reccli.output.screen import Column, Screen, Span, Spans
 from reccli.output.words import decimal, percent, quoted
 from reccli.plurals import counted
@@ -74,7 +74,7 @@ def _unpaired(screen: Screen, shown: Comparison) -> None:
     screen.line((f"{shown.status} ", "bold green" if shown.b else "bold red"), (phrases.name(side), "bold"))
     for line in filter(None, [side.exchange.test_id, gists.gist(side.exchange)]):
         screen.paragraph([(line, "dim")])
-    changes(screen, [(differences.path(change), change) for change in shown.changes], full=True)
+    changes(screen, [(change_text.format_path(change), change) for change in shown.changes], full=True)
 
 
 def _shown(listed: list[Difference], *, full: bool) -> list[Difference]:
@@ -117,7 +117,7 @@ def _as_line(screen: Screen, title: str, change: Difference) -> list[Span] | Non
         return [*head, (measures, "")]
     if change_kinds.is_text(change):
         return None
-    old, new = differences.value(change.a), differences.value(change.b)
+    old, new = change_text.format_value(change.a), change_text.format_value(change.b)
     if change.only == "a":
         line = [*head, (f"- {old}", "red")]
     elif change.only == "b":
@@ -138,9 +138,9 @@ def _as_block(screen: Screen, title: str, change: Difference, *, full: bool) -> 
         longest = _LONGEST_MINOR_VALUE
     else:
         longest = _LONGEST_VALUE
-    old, new = differences.value(change.a), differences.value(change.b)
+    old, new = change_text.format_value(change.a), change_text.format_value(change.b)
     if not full:
-        old, new = differences.around_the_difference(old, new, longest)
+        old, new = change_text.cut_around_difference(old, new, longest)
     if change.only != "b":
         screen.paragraph([(old, "red")], MINUS)
     if change.only != "a":

@@ -134,11 +134,11 @@ def _logprobs_as_json(summary: DiffSummary, *, full: bool) -> Json:
     found, floor = summary.divergence, summary.noise_floor
     if found is None:
         return None
-    return json_view.divergence(found) | {
+    return json_view.divergence_as_json(found) | {
         "prompts": len(summary.prompts),
         "too_few": len(summary.prompts) < ENOUGH_PROMPTS,
         "kl_interval": summary.interval,
-        "noise_floor": floor and json_view.divergence(floor),
+        "noise_floor": floor and json_view.divergence_as_json(floor),
         "worst": [{"prompt": each.label, "kl_lower_bound": each.kl} for each in worst_prompts(summary, full=full)],
     }
 

@@ -1,4 +1,4 @@
-"""Words one difference between two values, for `diff`, `why` and `serve`."""
+"""Turns one difference between two values into text or JSON, for `diff`, `why` and `serve`."""
 
 from rapidfuzz.distance import Prefix
 
@@ -8,15 +8,15 @@ from reccli.model import Json
 from reccli.wire import json_text, jsonpath
 
 
-def path(change: Difference) -> str:
+def format_path(change: Difference) -> str:
     return jsonpath.expression_for(change.location).removeprefix("$.")
 
 
-def value(item: Json) -> str:
+def format_value(item: Json) -> str:
     if isinstance(item, dict) and item.keys() == {"name", "arguments"}:
         return f"{item['name']}({json_text.readable(item['arguments'])})"
     if isinstance(item, dict) and isinstance(item.get("tool_calls"), list) and "text" in item:  # a message or a choice
-        parts = [item["text"], *map(value, item["tool_calls"])]
+        parts = [item["text"], *map(format_value, item["tool_calls"])]
         text = " ".join(str(part) for part in parts if part) or "(no text)"
         if "role" in item:
             return f"{item['role']}: {text}"
@@ -24,7 +24,7 @@ def value(item: Json) -> str:
     return json_text.readable(media.abridged(item))
 
 
-def around_the_difference(a: str, b: str, longest: int) -> tuple[str, str]:
+def cut_around_difference(a: str, b: str, longest: int) -> tuple[str, str]:
     """Return two texts cut to a length, in such a way that their first difference is still in view."""
     start = Prefix.similarity(a, b) - longest // 4
     if start > 0 and max(len(a), len(b)) > longest:
@@ -38,5 +38,5 @@ def _at_most(text: str, longest: int) -> str:
     return text[:longest] + "…"
 
 
-def change(difference: Difference) -> Json:
-    return {"path": path(difference), "a": difference.a, "b": difference.b, **(difference.measures or {})}
+def as_json(difference: Difference) -> Json:
+    return {"path": format_path(difference), "a": difference.a, "b": difference.b, **(difference.measures or {})}
