@@ -1,8 +1,6 @@
 """Builds the JSON of `diff`. Keys may be added here, but never renamed or removed."""
 
-from dataclasses import asdict
-
-from reccli.diff.summary.agreements import Agreement
+from reccli.diff.agreements import Agreement
 from reccli.meaning.compare import Comparison
 from reccli.meaning.divergence import Divergence, pooled
 from reccli.meaning.operands import DiffOperand
@@ -27,7 +25,7 @@ def comparison(shown: Comparison, agreement: Agreement | None = None) -> Json:
     same_context = pooled(shown.positions)
     row["divergence"] = same_context and divergence_as_json(same_context)
     if agreement:
-        row["agree"] = asdict(agreement)
+        row["agree"] = agreement.same
     return finite(row)
 
 

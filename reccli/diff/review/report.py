@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 
+from reccli.diff import agreements
 from reccli.diff.review import arrangement, html_view, json_view, markdown_view, phrases, table_view, terminal_view
-from reccli.diff.summary import agreements
 from reccli.errors import ReccliError, Unread
 from reccli.meaning import noise
 from reccli.meaning.compare import Comparison

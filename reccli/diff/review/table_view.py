@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from reccli.diff.agreements import Agreement
 from reccli.diff.pairing import by_model
 from reccli.diff.review import phrases
-from reccli.diff.summary import agreements, figures
-from reccli.diff.summary.agreements import Agreement
+from reccli.diff.summary import figures
 from reccli.meaning import gists
 from reccli.meaning.compare import Comparison
 from reccli.meaning.operands import DiffOperand
@@ -33,9 +33,7 @@ class Line:
     brief: str
     turn: int
     agreement: Agreement | None
-    model: str = ""
-    where_any: dict[str, bool] | None = None  # the agreement again, on what either side has
-    prompts_differ: bool = False
+    model: str
 
     def names(self, shorten: Callable[[str], str] = str) -> str:
         """Return both sides' names, or one name if they differ only in their folder or revision."""
@@ -49,15 +47,10 @@ class Line:
 def line(comparison: Comparison, agreement: Agreement | None = None) -> Line:
     exchanges = [side.exchange for side in comparison.sides]
     files = [(side.exchange.file, side.exchange.number, side.exchanges_in_file) for side in comparison.sides]
-    model = " → ".join(dict.fromkeys(filter(None, (each.request.model or each.model for each in exchanges))))
-    where_any, prompts_differ = None, False
-    if agreement:
-        where_any = {} if comparison.is_scored else agreements.compare_present_parts(*exchanges)
-        prompts_differ = comparison.prompts_differ
+    models = [exchange.request.model or exchange.model for exchange in exchanges]
+    model = " → ".join(dict.fromkeys(filter(None, models)))
     test, turn = exchanges[0].test_id or "", by_model.turn(exchanges[-1])
-    return Line(
-        comparison.status, files, test, phrases.brief(comparison), turn, agreement, model, where_any, prompts_differ
-    )
+    return Line(comparison.status, files, test, phrases.brief(comparison), turn, agreement, model)
 
 
 def _namer(screen: Screen, lines: Sequence[Line]) -> Callable[[str], str]:
@@ -107,8 +100,8 @@ def models(screen: Screen, a: str, b: str, lines: Sequence[Line], *, full: bool)
     ambiguous: dict[tuple[str, int], list[str]] = {}
     for each in lines:
         test = words.short_test(each.test, without=(a, b))
-        if each.where_any is not None:
-            verdicts = [_AGREES[each.where_any.get(part)] for part in _PARTS]
+        if each.agreement:
+            verdicts = [_AGREES[each.agreement.judged.get(part)] for part in _PARTS]
             rows.append([test, str(each.turn), *verdicts, each.names(name)])
         elif each.status == "ambiguous":
             ambiguous.setdefault((test, each.turn), []).append(each.names(name))
@@ -133,17 +126,16 @@ def models(screen: Screen, a: str, b: str, lines: Sequence[Line], *, full: bool)
 
 
 def agreement_summary(lines: Sequence[Line]) -> list[str]:
-    pairs = [each.where_any for each in lines if each.where_any is not None]
-    of_one_prompt = [each.where_any for each in lines if each.where_any is not None and not each.prompts_differ]
+    pairs = [each.agreement for each in lines if each.agreement]
     shares = []
     for part, noun in _PARTS.items():
-        if verdicts := [pair[part] for pair in of_one_prompt if part in pair]:
+        if verdicts := [pair.counted[part] for pair in pairs if part in pair.counted]:
             shares.append(f"{noun} in {figures.share(sum(verdicts), len(verdicts))}")
     sentences = [f"{counted(len(pairs), 'pair')}."]
     if shares:
         sentences[0] += f" Where either side has any, they agree on {', '.join(shares)}."
-    if len(of_one_prompt) < len(pairs):
-        sentences.append(figures.other_prompts(len(pairs) - len(of_one_prompt)))
+    if other_prompts := sum(pair.prompts_differ for pair in pairs):
+        sentences.append(figures.other_prompts(other_prompts))
     ambiguous = sum(each.status == "ambiguous" for each in lines)
     if alone := len(lines) - len(pairs):
         sentences.append(f"Not paired: {ambiguous:,} ambiguous, {alone - ambiguous:,} superseded or with no such turn.")

@@ -4,6 +4,7 @@ Replies may diverge only where each side's token is among the other side's alter
 """
 
 from reccli.dialects.common.reply_problems import IMPOSSIBLE
+from reccli.diff import agreements
 from reccli.meaning import tokens
 from reccli.meaning.compare import Comparison
 from reccli.meaning.exchange_meaning import outcome
@@ -29,7 +30,7 @@ def find_objection(comparison: Comparison) -> str | None:
 
 
 def _find_objection_to_choices(a: Choice, b: Choice) -> str | None:
-    if _said(a) == _said(b):
+    if agreements.say_the_same(a, b):
         return None
     parting = tokens.compare(a.tokens, b.tokens)
     if parting is None:
@@ -43,7 +44,3 @@ def _find_objection_to_choices(a: Choice, b: Choice) -> str | None:
         if others_fork.other is None:
             return f"at token {parting.shared + 1:,}, {own}'s choice is not among {other}'s alternatives"
     return None
-
-
-def _said(choice: Choice) -> object:
-    return choice.text, choice.refusal, [(call.name, call.arguments) for call in choice.tool_calls]

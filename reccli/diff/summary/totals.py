@@ -5,13 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from reccli.diff.summary import agreements
+from reccli.diff import agreements
 from reccli.diff.summary.scorecard import DiscordantPairs, Example, Fault, Score, Tally, make_example
 from reccli.meaning import divergence
 from reccli.meaning.compare import Comparison
 from reccli.meaning.divergence import Divergence, Position
 from reccli.meaning.operands import DiffOperand
-from reccli.model import Exchange
 from reccli.wire import json_text
 
 ENOUGH_PROMPTS = 30  # with 10, the 95% interval holds the true mean only about 90% of the time
@@ -68,8 +67,9 @@ class DiffSummary:
             self._add_faults(a, b)
         if comparison.prompts_differ:
             self.other_prompts.append(example)
-        elif not comparison.is_scored:
-            self._add_agreements(a.exchange, b.exchange, example)
+        if agreement := agreements.compare_replies(comparison):
+            for part, is_same in agreement.counted.items():
+                self.agree[part].add(None if is_same else example)
         if comparison.positions:
             asked = [[message.role, message.text] for message in a.exchange.prompt.messages]
             label = asked[-1][1] if asked else a.exchange.file
@@ -84,10 +84,6 @@ class DiffSummary:
             self.discord[fault].only_a.add(trial)
         for fault in of_b - of_a:
             self.discord[fault].only_b.add(trial)
-
-    def _add_agreements(self, a: Exchange, b: Exchange, example: Example) -> None:
-        for name, is_same in (agreements.compare_present_parts(a, b) | agreements.compare_tool_use(a, b)).items():
-            self.agree[name].add(None if is_same else example)
 
     def add_reruns(self, comparisons: Iterable[Comparison]) -> None:
         """Measure the noise floor from comparisons of a model with itself."""
