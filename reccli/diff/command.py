@@ -10,7 +10,7 @@ from reccli.diff import comparisons
 from reccli.diff.comparisons import ComparisonBatch
 from reccli.diff.review.report import DiffReport, View
 from reccli.diff.summary.gates import Gates
-from reccli.diff.summary.report import Summaries, gate
+from reccli.diff.summary.report import Summaries, judge_close_alone
 from reccli.errors import ReccliError
 from reccli.meaning.compare import Comparison
 from reccli.meaning.operands import DEFAULT_TOLERANCE, Rules
@@ -122,7 +122,7 @@ def command(
                 summaries.add(batch.names, batch.results, batch.reruns)
             summaries.close()
         elif close:
-            gate(run, chain.from_iterable(batch.results for batch in batches), as_json=as_json)
+            judge_close_alone(run, chain.from_iterable(batch.results for batch in batches), as_json=as_json)
         else:
             if not two_models:  # whose two sides are no old and new version
                 batches = [comparisons.for_review(workspace, batch, rules) for batch in batches]

@@ -153,6 +153,11 @@ def cut(text: str, width: int, *, keep_end: bool = False) -> str:
     return set_cell_size(text, width - 1) + "…"
 
 
+def abridge(text: str, width: int) -> str:
+    """Return the start of a text on one line, with each run of white space as one space."""
+    return cut(one_line(" ".join(text.split())), width)
+
+
 def wrap(spans: Spans, width: int | None) -> list[list[Span]]:
     """Break spans into escaped lines, between words. A word may run over several spans, as tokens do."""
     tab = "\t"

@@ -86,6 +86,16 @@ def label(file: str, number: int, exchanges_in_file: int) -> str:
     return file
 
 
+def short_hashes(names: str) -> str:
+    """Shorten each file name that is a hash to its first digits, which reccli's commands accept."""
+    return re.sub(r"\S*?([0-9a-f]{12})[0-9a-f]{52}\S*", r"\1", names)
+
+
+def side_letter(index: int) -> str:
+    """Return the letter of a side in a comparison: A for the first."""
+    return chr(ord("A") + index % 26)
+
+
 def size(count: float) -> str:
     if count < 1000:
         return f"{count:.0f} bytes"

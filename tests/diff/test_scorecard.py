@@ -136,3 +136,14 @@ def test_a_gate_with_nothing_to_judge_fails_and_says_so_in_every_view(gate):
         assert result.status == 1
         assert f"{gate[0]} fails" in result.out + result.err
     assert summarised(*gate)["gates"][0]["holds"] is False
+
+
+def test_close_reports_the_same_with_and_without_a_summary():
+    save_pairs((VALID, VALID), (completion("Six"), completion("Ten")))
+    alone = reccli("diff", "--close", "a", "b")
+    assert alone.status == 1
+    assert alone.out.startswith("--close fails: 1 of 2 pairs close\n  b/01.json\n")
+    assert reccli("diff", "--summary", "--close", "a", "b").out.endswith(alone.out)
+    rows = reccli("diff", "--close", "--json", "a", "b").rows
+    assert [row["close"] for row in rows] == [True, False]
+    assert rows[1]["objection"] == "the replies differ, and have no logprobs"

@@ -12,13 +12,13 @@ import yaml
 from reccli.check import findings
 from reccli.diff import textconv_view
 from reccli.diff.review import html_view, markdown_view, terminal_view
-from reccli.diff.review import json_view as diff_json
+from reccli.diff.review.json_view import comparison_as_json
 from reccli.edit import reply, set_unset
 from reccli.errors import ReccliError
 from reccli.evidence.source import owners
 from reccli.meaning import compare, normalize
 from reccli.meaning.operands import Rules, operand
-from reccli.output.html import exchanges
+from reccli.output.html import exchanges, writer
 from reccli.output.json_lines import encode_rows
 from reccli.output.screen import Screen
 from reccli.recording.turns import Conversation
@@ -100,9 +100,9 @@ def exercise(data, original):
             comparison = compare.compare(operand(original, 0, rules), operand(recording, number, rules), rules)
             terminal_view.comparison(screen, comparison, full=False)
             markdown_view.details(comparison)
-            encode_rows([diff_json.comparison(comparison)])
+            encode_rows([comparison_as_json(comparison)])
             exchanges.exchange(reading.exchange, "")
-            html_view.side_by_side(comparison.sides, [comparison])
+            writer.write([html_view.pair(comparison)])
         for write in (
             lambda: (
                 normalize.plan_conversation(normalize.Level(True, True), Conversation.from_recording(recording)).changes

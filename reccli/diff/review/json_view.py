@@ -10,7 +10,7 @@ from reccli.output import change_text
 from reccli.wire.json_text import finite
 
 
-def comparison(shown: Comparison, agreement: Agreement | None = None) -> Json:
+def comparison_as_json(shown: Comparison, agreement: Agreement | None = None) -> Json:
     row = {
         "a": shown.a and _side(shown.a),
         "b": shown.b and _side(shown.b),

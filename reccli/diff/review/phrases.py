@@ -1,27 +1,25 @@
-"""The phrases about a comparison that the terminal, Markdown and HTML views share."""
+"""Puts a comparison into words, for the views of the review and of the summary."""
 
+import math
 import os
-import re
 from collections import Counter
 from collections.abc import Sequence
 
-from reccli.diff.review.arrangement import Entry, SharedChange
+from reccli.diff.review.arrangement import Entry
 from reccli.diff.review.change_kinds import is_minor, topic
 from reccli.meaning import gists
 from reccli.meaning.compare import Comparison
 from reccli.meaning.differences import Difference
+from reccli.meaning.divergence import Divergence
 from reccli.meaning.operands import DiffOperand
 from reccli.meaning.tokens import Fork, TokenComparison
 from reccli.output import words
-from reccli.output.change_text import format_path
 from reccli.output.words import decimal, percent, quoted
 from reccli.plurals import counted
 
 _STATUSES = ("changed", "added", "removed", "ambiguous")
 _MOST_MINOR = 4
 _MOST_NAMED = 3
-_OPENING_LINES = 8
-_OPENING_LENGTH = 500
 
 
 def name(side: DiffOperand) -> str:
@@ -31,22 +29,6 @@ def name(side: DiffOperand) -> str:
 def newest_side(comparison: Comparison) -> DiffOperand:
     """Return the newer side of a comparison, or its only side."""
     return comparison.sides[-1]
-
-
-def any_index(change: Difference) -> str:
-    return re.sub(r"\[\d+\]", "[*]", format_path(change).removeprefix("choices[0]."))
-
-
-def title(change: Difference, comparison: Comparison) -> str:
-    """Return a change's path, without `choices[0].` if there is only one choice."""
-    if all(len(side.exchange.choices) == 1 for side in comparison.sides):
-        return format_path(change).removeprefix("choices[0].")
-    return format_path(change)
-
-
-def shared_title(shared: SharedChange) -> str:
-    example = ", as the first has it" if shared.varies else ""
-    return f"{counted(len(shared.pairs), 'pair')}: {any_index(shared.change)}{example}"
 
 
 def places(sides: Sequence[DiffOperand]) -> str:
@@ -67,12 +49,7 @@ def places(sides: Sequence[DiffOperand]) -> str:
 
 
 def _short_name(file: str) -> str:
-    return short_hashes(os.path.basename(file))
-
-
-def short_hashes(names: str) -> str:
-    """Shorten each file name that is a hash to its first digits, which reccli's commands accept."""
-    return re.sub(r"\S*?([0-9a-f]{12})[0-9a-f]{52}\S*", r"\1", names)
+    return words.short_hashes(os.path.basename(file))
 
 
 def notes(entry: Entry) -> list[str]:
@@ -110,30 +87,6 @@ def listed(comparison: Comparison) -> list[Difference]:
 
 def _is_gap(change: Difference) -> bool:
     return "mean_gap" in (change.measures or ())
-
-
-def opening(text: str) -> str:
-    """Return the start of a long text, and say how much follows."""
-    start = "\n".join(text[:_OPENING_LENGTH].split("\n")[:_OPENING_LINES])
-    if len(text) - len(start) < _OPENING_LENGTH // 4:
-        return text
-    return f"{start} [… {len(text) - len(start):,} more characters (--full)]"
-
-
-def measures(change: Difference) -> str:
-    """Return a change's measures in words, such as the cosine similarity of two vectors."""
-    figures = []
-    for key, number in (change.measures or {}).items():
-        if key != "positions":
-            figures.append(f"{key.replace('_', ' ')} {decimal(number, 6)}")
-    return ", ".join(figures)
-
-
-def elsewhere(change: Difference) -> str:
-    count = int((change.measures or {}).get("positions") or 1)
-    if count == 1:
-        return ""
-    return f" (and at {counted(count - 1, 'more token')})"
 
 
 def brief(comparison: Comparison) -> str:
@@ -195,3 +148,35 @@ def others_chance(fork: Fork, other: Fork) -> str:
     if fork.floor is None or fork.floor == fork.logprob:
         return ""
     return f"{quoted(other.token)} under {percent(fork.floor)}"
+
+
+def nats(kl: float) -> str:
+    """Return a divergence with at least two significant digits, since a good quantisation's is very small."""
+    if not kl:
+        return "0"
+    return decimal(kl, max(3, 1 - math.floor(math.log10(kl))))
+
+
+def divergence_rows(found: Divergence, interval: tuple[float, float] | None = None) -> list[tuple[str, str]]:
+    rows = []
+    if found.kl_lower_bound is not None:
+        kl = f"at least {nats(found.kl_lower_bound)} nats"
+        if interval:
+            kl += f" (95%: {nats(interval[0])} to {nats(interval[1])})"
+        rows.append(("KL divergence", f"{kl}, covering {found.coverage:.0%} of A's probability"))
+    if found.ranked:
+        rows.append(("same top token", share(found.same_top, found.ranked)))
+    if found.mean_change is not None and found.rms_change is not None:
+        rows.append(("change in probability", f"mean {found.mean_change:+.1%}, RMS {found.rms_change:.1%}"))
+    if None not in found.perplexities:
+        a, b = decimal(found.perplexities[0], 2), decimal(found.perplexities[1], 2)
+        rows.append(("perplexity", f"{a} → {b}, on the tokens that both have"))
+    return rows
+
+
+def share(same: int, total: int) -> str:
+    return f"{same:,} of {total:,} ({same / total:.0%})"
+
+
+def other_prompts(count: int) -> str:
+    return f"The prompts differ in {counted(count, 'pair')}, which agreement and logprobs leave out."

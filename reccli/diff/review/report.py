@@ -13,7 +13,8 @@ from reccli.errors import ReccliError, Unread
 from reccli.meaning import noise
 from reccli.meaning.compare import Comparison
 from reccli.meaning.operands import DiffOperand
-from reccli.output.html import page
+from reccli.output.blocks import Recorded, Sentence
+from reccli.output.html import page, writer
 from reccli.output.run import Run
 
 Results = Iterable[Comparison | ReccliError]
@@ -65,14 +66,14 @@ class DiffReport:
         self.set_aside: Counter[str] = Counter()
         self.left_out: Counter[str] = Counter()
         self.lines: list[table_view.Line] = []
-        self.headlines: list[str] = []
+        self.headlines: list[Sentence] = []
         self.kept: list[Comparison] = []
         self.html_sections: list[str] = []
 
     def many(self, results: Results) -> None:
         for comparison in self._counted(results):
             if self.view is View.JSON:
-                self.run.write_json([json_view.comparison(comparison)])
+                self.run.write_json([json_view.comparison_as_json(comparison)])
             elif self.view is View.FULL and (self.tokens or not comparison.same):
                 self.kept.append(comparison)
         if self.view is View.FULL:
@@ -104,7 +105,7 @@ class DiffReport:
         else:
             self.many(comparisons)
         if self.html_file:
-            self.html_sections = [html_view.side_by_side(sides, comparisons)]
+            self.html_sections = [writer.write([html_view.side_by_side(sides, comparisons)])]
 
     def models(self, a: str, b: str, results: Results) -> None:
         lines = []
@@ -112,7 +113,7 @@ class DiffReport:
             agreement = agreements.compare_replies(comparison)
             lines.append(table_view.line(comparison, agreement))
             if self.view is View.JSON:
-                self.run.write_json([json_view.comparison(comparison, agreement)])
+                self.run.write_json([json_view.comparison_as_json(comparison, agreement)])
         if not lines:
             return
         if self.view.is_on_screen:
@@ -120,7 +121,7 @@ class DiffReport:
                 self.run.screen().line()
             table_view.models(self.run.screen(), a, b, lines, full=self.full)
         summary = " ".join(table_view.agreement_summary(lines))
-        self.headlines.append(f"{markdown_view.code(a)} against {markdown_view.code(b)}: {summary}")
+        self.headlines.append(Sentence([Recorded(a), " against ", Recorded(b), f": {summary}"]))
 
     def _counted(self, results: Results) -> Iterator[Comparison]:
         for comparison in report_problems(self.run, results):
@@ -138,12 +139,12 @@ class DiffReport:
         if self.view is View.MARKDOWN and not comparison.same:
             self.kept.append(comparison)
         if self.html_file and (not comparison.same or self.counts.total() == 1):
-            self.html_sections.append(html_view.pair(comparison))
+            self.html_sections.append(writer.write([html_view.pair(comparison)]))
 
     def close(self) -> None:
         if self.view is View.MARKDOWN:
-            headline = "\n\n".join(self.headlines) or phrases.tally(self.counts).capitalize() + "."
+            headlines = self.headlines or [Sentence([phrases.tally(self.counts).capitalize() + "."])]
             tests = arrangement.by_test(arrangement.build_review(self.kept, fold=False).rest)
-            self.run.write(markdown_view.page(headline, tests, arrangement.build_review(self.kept)).encode())
+            self.run.write(markdown_view.page(headlines, tests, arrangement.build_review(self.kept)).encode())
         if self.html_file:
             self.run.save_page(self.html_file, page.build("reccli diff", self.html_sections))

@@ -1,4 +1,4 @@
-"""Prints many comparisons as a table, one row each."""
+"""Prints many comparisons as a table, one row each. Only a terminal shows these tables."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from reccli.diff.agreements import Agreement
 from reccli.diff.pairing import by_model
 from reccli.diff.review import phrases
-from reccli.diff.summary import figures
 from reccli.meaning import gists
 from reccli.meaning.compare import Comparison
 from reccli.meaning.operands import DiffOperand
@@ -130,12 +129,12 @@ def agreement_summary(lines: Sequence[Line]) -> list[str]:
     shares = []
     for part, noun in _PARTS.items():
         if verdicts := [pair.counted[part] for pair in pairs if part in pair.counted]:
-            shares.append(f"{noun} in {figures.share(sum(verdicts), len(verdicts))}")
+            shares.append(f"{noun} in {phrases.share(sum(verdicts), len(verdicts))}")
     sentences = [f"{counted(len(pairs), 'pair')}."]
     if shares:
         sentences[0] += f" Where either side has any, they agree on {', '.join(shares)}."
     if other_prompts := sum(pair.prompts_differ for pair in pairs):
-        sentences.append(figures.other_prompts(other_prompts))
+        sentences.append(phrases.other_prompts(other_prompts))
     ambiguous = sum(each.status == "ambiguous" for each in lines)
     if alone := len(lines) - len(pairs):
         sentences.append(f"Not paired: {ambiguous:,} ambiguous, {alone - ambiguous:,} superseded or with no such turn.")

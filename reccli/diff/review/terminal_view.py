@@ -1,28 +1,23 @@
-"""Prints one comparison on a terminal, in a form that can also be read without colour."""
+"""Prints the review on a terminal. The changes and the divergence are blocks, and the rest is shown only here."""
 
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from rich.cells import cell_len
-
-from reccli.diff.review import change_kinds, phrases, word_diff
+from reccli.diff.review import change_blocks, phrases
 from reccli.diff.review.arrangement import Review
-from reccli.diff.review.word_diff import MINUS, PLUS
-from reccli.diff.summary import figures
 from reccli.meaning import divergence, gists, noise
 from reccli.meaning.compare import Comparison
 from reccli.meaning.differences import Difference
 from reccli.meaning.operands import DiffOperand
 from reccli.meaning.tokens import TokenComparison
-from reccli.output import change_text
-from reccli.output.screen import Column, Screen, Span, Spans
+from reccli.output import terminal
+from reccli.output.blocks import Changes
+from reccli.output.screen import Column, Screen, Spans
 from reccli.output.words import decimal, percent, quoted
 from reccli.plurals import counted
 
 _MOST_CHANGES = 100
-_LONGEST_VALUE = 600
-_LONGEST_MINOR_VALUE = 150
 _MOST_NAMES = 8
 
 
@@ -58,12 +53,8 @@ def comparison(screen: Screen, shown: Comparison, *, full: bool, notes: Sequence
     screen.line(("+ B ", "green"), (phrases.name(shown.b), "bold"))
     if shown.b.exchange.test_id and shown.a.exchange.test_id == shown.b.exchange.test_id:
         screen.paragraph([(shown.b.exchange.test_id, "dim")], "    ")
-    for note in notes:
-        screen.paragraph([(note, "dim")], "    ")
     listed = phrases.listed(shown)
-    changes(screen, [(phrases.title(change, shown), change) for change in _shown(listed, full=full)], full=full)
-    if not full:
-        _more(screen, listed)
+    terminal.write(screen, [_choose_changes(shown, listed, notes, full=full)])
     if shown.tokens and (shown.tokens.forks or len(listed) < len(shown.changes)):
         _logprobs(screen, shown, shown.tokens)
     _divergence(screen, shown)
@@ -74,77 +65,18 @@ def _unpaired(screen: Screen, shown: Comparison) -> None:
     screen.line((f"{shown.status} ", "bold green" if shown.b else "bold red"), (phrases.name(side), "bold"))
     for line in filter(None, [side.exchange.test_id, gists.gist(side.exchange)]):
         screen.paragraph([(line, "dim")])
-    changes(screen, [(change_text.format_path(change), change) for change in shown.changes], full=True)
+    terminal.write(screen, [Changes(change_blocks.describe_changes(shown.changes, shown), full=True)])
 
 
-def _shown(listed: list[Difference], *, full: bool) -> list[Difference]:
+def _choose_changes(shown: Comparison, listed: list[Difference], notes: Sequence[str], *, full: bool) -> Changes:
     if full:
-        return listed
-    return phrases.shortlist(listed)[0][:_MOST_CHANGES]
-
-
-def _more(screen: Screen, listed: list[Difference]) -> None:
+        return Changes(change_blocks.describe_changes(listed, shown), notes, full=True)
     shortlist, minor = phrases.shortlist(listed)
     counts = [f"{count:,} more in {topic}" for topic, count in minor.items()]
     if len(shortlist) > _MOST_CHANGES:
         counts.insert(0, counted(len(shortlist) - _MOST_CHANGES, "more change"))
-    if counts:
-        screen.paragraph([(f"… {', '.join(counts)} (--full)", "dim")], "")
-
-
-def changes(screen: Screen, titled: list[tuple[str, Difference]], *, full: bool) -> None:
-    """Print changes under their titles.
-
-    Changes that fit on one line are printed together, and the hunks of one text share a title.
-    """
-    is_after_a_line, last_title = False, None
-    for title, change in titled:
-        line = _as_line(screen, title, change)
-        if not (line and is_after_a_line):
-            screen.line()
-        if line:
-            screen.paragraph(line, "", "  ")
-        elif isinstance(change, change_kinds.Hunk) and title == last_title:
-            word_diff.show(screen, change, full=full)
-        else:
-            _as_block(screen, title, change, full=full)
-        is_after_a_line, last_title = bool(line), title
-
-
-def _as_line(screen: Screen, title: str, change: Difference) -> list[Span] | None:
-    head = [(title, "bold"), ("  ", "")]
-    if measures := phrases.measures(change):
-        return [*head, (measures, "")]
-    if change_kinds.is_text(change):
-        return None
-    old, new = change_text.format_value(change.a), change_text.format_value(change.b)
-    if change.only == "a":
-        line = [*head, (f"- {old}", "red")]
-    elif change.only == "b":
-        line = [*head, (f"+ {new}", "green")]
-    else:
-        line = [*head, (old, "red"), (" → ", ""), (new, "green"), (phrases.elsewhere(change), "dim")]
-    if sum(cell_len(text) for text, _ in line) > screen.width:
-        return None
-    return line
-
-
-def _as_block(screen: Screen, title: str, change: Difference, *, full: bool) -> None:
-    screen.paragraph([(title, "bold"), (phrases.elsewhere(change), "dim")], "")
-    if change_kinds.is_text(change):
-        word_diff.show(screen, change, full=full)
-        return
-    if change_kinds.is_minor(change):
-        longest = _LONGEST_MINOR_VALUE
-    else:
-        longest = _LONGEST_VALUE
-    old, new = change_text.format_value(change.a), change_text.format_value(change.b)
-    if not full:
-        old, new = change_text.cut_around_difference(old, new, longest)
-    if change.only != "b":
-        screen.paragraph([(old, "red")], MINUS)
-    if change.only != "a":
-        screen.paragraph([(new, "green")], PLUS)
+    omitted = f"{', '.join(counts)} (--full)" if counts else ""
+    return Changes(change_blocks.describe_changes(shortlist[:_MOST_CHANGES], shown), notes, omitted)
 
 
 def _logprobs(screen: Screen, shown: Comparison, tokens: TokenComparison) -> None:
@@ -168,8 +100,7 @@ def _divergence(screen: Screen, shown: Comparison) -> None:
     if found is None or not (found.kl_lower_bound or found.rms_change):
         return
     screen.line()
-    screen.line((f"{counted(found.positions, 'position')} with the same context", "bold"))
-    screen.fields(figures.divergence(found))
+    terminal.write(screen, change_blocks.describe_divergence(found))
 
 
 def positions(screen: Screen, shown: Comparison) -> None:
@@ -182,7 +113,7 @@ def positions(screen: Screen, shown: Comparison) -> None:
         change = "" if each.change is None else f"{each.change:+.1%}"
         top = ("differs", "yellow") if each.same_top is False else ""
         a, b = [quoted(each.a.text), percent(each.a.logprob)], [quoted(each.b.text), percent(each.b.logprob)]
-        rows.append([str(number), *a, *b, change, "" if each.kl is None else figures.nats(each.kl), top])
+        rows.append([str(number), *a, *b, change, "" if each.kl is None else phrases.nats(each.kl), top])
     columns = [Column("#", right=True), Column("A", least=12), Column("prob", right=True), Column("B", least=12)]
     columns += [Column("prob", right=True), Column("change", right=True), Column("KL", right=True), Column("top")]
     screen.table(columns, rows, "  ")
@@ -191,7 +122,8 @@ def positions(screen: Screen, shown: Comparison) -> None:
 def shared(screen: Screen, found: Review) -> None:
     screen.heading("in several pairs")
     for places, group in groupby(found.shared, lambda each: phrases.places(each.pairs)):
-        changes(screen, [(phrases.shared_title(each), each.change) for each in group], full=False)
+        changes = list(map(change_blocks.describe_shared_change, group))
+        terminal.write(screen, [Changes(changes)])
         screen.paragraph([(places, "dim")], ("  in ", "dim"))
     if found.only_shared:
         screen.line()

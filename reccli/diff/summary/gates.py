@@ -1,4 +1,4 @@
-"""The gates of `diff --summary`. A gate that has nothing to judge fails, since it could not otherwise fail at all."""
+"""The gates of `diff`. A gate that has nothing to judge fails, since it could not otherwise fail at all."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -27,20 +27,38 @@ class GateResult:
     reason: str
     examples: Sequence[Example] = ()
 
-
-def find_objection_to_close(comparison: Comparison, pair: int) -> Example | None:
-    """Return a pair that fails `--close` as an example, with the reason. Return None if the pair is close."""
-    objection = closeness.find_objection(comparison)
-    if not objection:
-        return None
-    return make_example(pair if comparison.a and comparison.b else 0, comparison.sides[-1], objection)
+    @property
+    def sentence(self) -> str:
+        return f"{self.flag} {'holds' if self.holds else 'fails'}: {self.reason}"
 
 
-def judge(gates: Gates, summary: DiffSummary, close_pairs: Tally) -> list[GateResult]:
+class CloseGate:
+    """Judges `--close`. Unlike the other gates it needs the pairs themselves, so it is given each in turn."""
+
+    def __init__(self) -> None:
+        self.tally = Tally()
+        self._pairs = 0
+
+    def add(self, comparison: Comparison) -> str | None:
+        """Count a pair, and return the reason why it is not close, or None if it is."""
+        pair = 0
+        if comparison.a and comparison.b:
+            self._pairs += 1
+            pair = self._pairs
+        objection = closeness.find_objection(comparison)
+        self.tally.add(make_example(pair, comparison.sides[-1], objection) if objection else None)
+        return objection
+
+    def judge(self) -> GateResult:
+        reason = f"{self.tally.passed:,} of {counted(self.tally.total, 'pair')} close"
+        holds = self.tally.total > 0 and not self.tally.failed
+        return GateResult("--close", holds, reason, self.tally.failed)
+
+
+def judge(gates: Gates, summary: DiffSummary, close_gate: CloseGate) -> list[GateResult]:
     results = []
     if gates.close:
-        reason = f"{close_pairs.passed:,} of {counted(close_pairs.total, 'pair')} close"
-        results.append(GateResult("--close", not close_pairs.failed, reason, close_pairs.failed))
+        results.append(close_gate.judge())
     if gates.no_worse:
         results += list(_find_worse_rows(summary)) or [_judge_without_a_worse_row(summary)]
     if gates.max_kl is not None:
@@ -52,7 +70,8 @@ def _find_worse_rows(summary: DiffSummary) -> Iterator[GateResult]:
     for fault, discord in summary.discord.items():
         if not discord.is_b_worse:
             continue
-        of_a, of_b = (score.faults[fault].failed for score in summary.scores)
+        a, b = summary.scores
+        of_a, of_b = a.faults[fault].failed, b.faults[fault].failed
         in_both = {example.pair for example in of_a}
         counts = f"{counted(len(discord.only_b), 'request')} for B alone, and {len(discord.only_a):,} for A alone"
         reason = f"{fault.value} in {counts} (p = {discord.chance_of_b:.2g})"
@@ -71,5 +90,8 @@ def _judge_divergence(summary: DiffSummary, limit: float) -> GateResult:
         return GateResult("--max-kl", False, "no pair has logprobs and the same prompt on both sides")
     if summary.kl <= limit:
         return GateResult("--max-kl", True, f"the KL divergence's bound of {summary.kl:.3g} is within {limit:g}")
-    worst = [prompt.example._replace(why=f"{prompt.kl:.3g} nats") for prompt in summary.prompts if prompt.kl > limit]
+    worst = []
+    for prompt in summary.prompts:
+        if prompt.kl > limit:
+            worst.append(prompt.example._replace(why=f"{prompt.kl:.3g} nats"))
     return GateResult("--max-kl", False, f"the KL divergence is at least {summary.kl:.3g}, above {limit:g}", worst)

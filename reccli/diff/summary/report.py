@@ -1,19 +1,19 @@
-"""The two reports of `diff` that judge rather than list: `--summary` and `--close`."""
+"""Sends summaries and the results of gates to the format that was asked for, and sets the exit status."""
 
 from collections.abc import Callable, Iterable
 
-from reccli.diff.review import json_view, table_view
+from reccli.diff.review.json_view import comparison_as_json
 from reccli.diff.review.report import Results, View, report_problems
-from reccli.diff.summary import closeness, gates, scorecard_view, summary_view
-from reccli.diff.summary import html_view as summary_page
-from reccli.diff.summary.gates import GateResult, Gates
-from reccli.diff.summary.scorecard import Tally
+from reccli.diff.summary import gates, json_view
+from reccli.diff.summary.gates import CloseGate, Gates
 from reccli.diff.summary.totals import DiffSummary
+from reccli.diff.summary.view import SummaryView, fold_pair, gate_blocks
 from reccli.errors import ReccliError
 from reccli.meaning.compare import Comparison
-from reccli.output.html import page
+from reccli.output import markdown, terminal
+from reccli.output.html import page, writer
+from reccli.output.html.blocks import Written
 from reccli.output.run import Run
-from reccli.plurals import counted
 
 
 class Summaries:
@@ -29,39 +29,42 @@ class Summaries:
         self.html_sections: list[str] = []
 
     def add(self, names: tuple[str, str], results: Results, reruns: Callable[[], Iterable[Comparison]]) -> None:
-        summary, close_pairs, rows = DiffSummary(*names), Tally(), []
+        summary, close_gate, number = DiffSummary(*names), CloseGate(), self.count + 1
+        pairs = []
         for comparison in report_problems(self.run, results):
             summary.add(comparison)
             if self.wanted.close:
-                close_pairs.add(gates.find_objection_to_close(comparison, summary.pairs))
+                close_gate.add(comparison)
             if not self.wanted and not comparison.same:
                 self.run.found()
             if self.html_file and comparison.a and comparison.b:
-                rows.append(summary_page.make_row(comparison))
+                folded = fold_pair(comparison, number, summary.pairs)
+                pairs.append(Written(writer.write([folded])))
         if not summary.pairs and not any(summary.alone.values()):
             return
         if summary.prompts:
             summary.add_reruns(reruns())
-        judged = gates.judge(self.wanted, summary, close_pairs)
+        judged = gates.judge(self.wanted, summary, close_gate)
         if not all(result.holds for result in judged):
             self.run.found()
         self.count += 1
+        shown = SummaryView(summary, judged, number, full=self.full)
         if self.html_file:
-            self.html_sections.append(summary_page.section(summary, judged, rows, self.count, full=self.full))
-        self._print(summary, judged)
+            self.html_sections.append(writer.write([shown.as_page(pairs)]))
+        self._print(shown)
 
-    def _print(self, summary: DiffSummary, judged: list[GateResult]) -> None:
+    def _print(self, shown: SummaryView) -> None:
         if self.view is View.JSON:
-            self.run.write_json([summary_view.as_json(summary, judged, full=self.full)])
+            self.run.write_json([json_view.as_json(shown.summary, shown.gates, full=self.full)])
         elif self.view is View.MARKDOWN:
-            self.run.write(summary_view.as_markdown(summary, judged, full=self.full).encode() + b"\n")
+            self.run.write(markdown.write(shown.as_text()).encode() + b"\n")
         elif self.view.is_on_screen:
             if self.count > 1:
                 self.run.screen().line()
-            summary_view.on_screen(self.run.screen(), summary, judged, full=self.full)
+            terminal.write(self.run.screen(), shown.as_text())
         else:
-            for result in judged:
-                self.run.note(scorecard_view.gate(result))
+            for result in shown.gates:
+                self.run.note(result.sentence)
 
     def close(self) -> None:
         if not self.count and not self.run.status:
@@ -70,20 +73,17 @@ class Summaries:
             self.run.save_page(self.html_file, page.build("reccli diff", self.html_sections))
 
 
-def gate(run: Run, results: Results, *, as_json: bool) -> None:
-    count = failed = 0
+def judge_close_alone(run: Run, results: Results, *, as_json: bool) -> None:
+    """Apply `--close` without a summary. Its JSON has a row for each pair."""
+    gate = CloseGate()
     for comparison in report_problems(run, results):
-        objection = closeness.find_objection(comparison)
-        count, failed = count + 1, failed + bool(objection)
+        objection = gate.add(comparison)
         if as_json:
-            run.write_json([json_view.comparison(comparison) | {"close": not objection, "objection": objection}])
-        elif objection:
-            run.screen().paragraph(
-                [("not close ", "bold red"), f"{table_view.line(comparison).names()}: {objection}"], "", "  "
-            )
-    if not count and not run.status:
+            run.write_json([comparison_as_json(comparison) | {"close": not objection, "objection": objection}])
+    if not gate.tally.total and not run.status:
         raise ReccliError("there are no recordings to compare")
-    if failed:
+    result = gate.judge()
+    if not result.holds:
         run.found()
     if not as_json:
-        run.screen().line((f"{count - failed:,} of {counted(count, 'pair')} close", "bold"))
+        terminal.write(run.screen(), gate_blocks(result))

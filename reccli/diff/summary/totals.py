@@ -1,4 +1,4 @@
-"""`diff --summary`: adds up the figures of many pairs."""
+"""Adds up the figures of many pairs."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -14,6 +14,7 @@ from reccli.meaning.operands import DiffOperand
 from reccli.wire import json_text
 
 ENOUGH_PROMPTS = 30  # with 10, the 95% interval holds the true mean only about 90% of the time
+WORST_PROMPTS = 5  # how many are listed without --full
 
 _AGREEMENTS = ("text", "tool_calls", "called_a_tool", "tool_names", "tool_arguments", "outcome")
 
@@ -96,6 +97,10 @@ class DiffSummary:
     def prompts(self) -> list[PromptFigures]:
         """The figures of each prompt, the highest divergence first."""
         return sorted(self._prompts.values(), key=lambda prompt: -prompt.kl)
+
+    def worst_prompts(self, most: int | None) -> list[PromptFigures]:
+        """Return the prompts that have a divergence, the highest first."""
+        return [prompt for prompt in self.prompts if prompt.kls][:most]
 
     @cached_property
     def divergence(self) -> Divergence | None:

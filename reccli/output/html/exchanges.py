@@ -1,58 +1,57 @@
-"""Builds the parts of a page that show one exchange."""
+"""Builds the blocks of a page that show one exchange, for `show` and `diff`."""
 
 from reccli.dialects.common import media
-from reccli.model import Choice, Exchange, Summary, mean_logprob, perplexity
+from reccli.model import Choice, Exchange, Json, Summary, mean_logprob, perplexity
 from reccli.output import exchange_facts, labels
-from reccli.output.html import parts
-from reccli.output.html.parts import tag
+from reccli.output.blocks import Fields, Heading, Sentence, Title
+from reccli.output.html import writer
+from reccli.output.html.blocks import LogprobPlot, PageBlock, Passage, Section, ShadedText
 from reccli.output.words import decimal
 from reccli.plurals import counted
 from reccli.wire import json_text
 
-_FOLD_AFTER = 600
-
 
 def exchange(shown: Exchange, title: str) -> str:
-    body = [tag("h1", title), parts.definitions(exchange_facts.facts(shown)), conversation(shown)]
+    """Return a whole exchange as a written section of a page."""
+    blocks = [Title(title), Fields(exchange_facts.facts(shown)), *prompt_blocks(shown)]
     for choice in shown.choices:
-        body.append(choice_block(choice))
+        blocks += choice_blocks(choice)
         if choice.tokens:
-            body += [parts.legend(), parts.plot([choice.tokens])]
-    return f"<section>{''.join(body)}{outcome(shown)}</section>\n"
+            blocks.append(LogprobPlot([choice.tokens]))
+    blocks += outcome_blocks(shown)
+    return writer.write([Section(blocks)])
 
 
-def conversation(shown: Exchange) -> str:
-    blocks = []
+def prompt_blocks(shown: Exchange) -> list[PageBlock]:
+    blocks: list[PageBlock] = []
     for message in shown.prompt.messages:
         text = "\n".join(filter(None, map(labels.part, message.flattened())))
-        blocks += [tag("h3", message.role), _folded(text, "text")]
-    return "".join(blocks)
+        blocks += [Heading(message.role), Passage(media.without_binary(text), folds=True)]
+    return blocks
 
 
-def _folded(text: str, css_class: str) -> str:
-    text = media.without_binary(text)
-    block = tag("div", text, css_class)
-    if len(text) <= _FOLD_AFTER:
-        return block
-    return f"<details>{tag('summary', text[:120] + ' …')}{block}</details>"
-
-
-def choice_block(choice: Choice, parting: int | None = None) -> str:
-    blocks = []
+def choice_blocks(choice: Choice, parting: int | None = None) -> list[PageBlock]:
+    blocks: list[PageBlock] = []
     for title, text in (("reasoning", choice.reasoning), ("commentary", choice.commentary)):
         if text:
-            blocks += [tag("h3", title), tag("div", text, "text dim")]
+            blocks += [Heading(title), Passage(text, "dim")]
     for tool in choice.provider_tools:
-        blocks += [tag("h3", f"the provider ran {tool.name}"), _folded(labels.data(tool.input), "text call")]
+        blocks += [Heading(f"the provider ran {tool.name}"), Passage(_tool_data(tool.input), "call", folds=True)]
         if tool.output is not None:
-            blocks.append(_folded(labels.data(tool.output), "text dim"))
-    blocks.append(tag("h3", "reply" if choice.text or not choice.refusal else "refusal"))
-    if (answer := labels.answer(choice) or choice.refusal) or choice.tokens:
-        blocks.append(parts.shaded(media.without_data_urls(answer), choice.tokens, parting))
-    blocks += [tag("div", labels.part(call), "text call") for call in choice.tool_calls]
+            blocks.append(Passage(_tool_data(tool.output), "dim", folds=True))
+    blocks.append(Heading("reply" if choice.text or not choice.refusal else "refusal"))
+    answer = labels.answer(choice) or choice.refusal
+    if answer or choice.tokens:
+        blocks.append(ShadedText(media.without_data_urls(answer), choice.tokens, parting))
+    blocks += [Passage(labels.part(call), "call") for call in choice.tool_calls]
     if choice.citations:
-        blocks += [tag("h3", "citations"), tag("div", "\n".join(labels.citations(choice)), "text dim")]
-    return "".join(blocks) + tag("p", " · ".join(_facts(choice)), "dim")
+        blocks += [Heading("citations"), Passage("\n".join(labels.citations(choice)), "dim")]
+    blocks.append(Sentence([" · ".join(_facts(choice))], "dim"))
+    return blocks
+
+
+def _tool_data(value: Json) -> str:
+    return media.without_binary(labels.data(value))
 
 
 def _facts(choice: Choice) -> list[str]:
@@ -65,13 +64,14 @@ def _facts(choice: Choice) -> list[str]:
     return facts
 
 
-def outcome(shown: Exchange) -> str:
-    blocks = [tag("p", f"warning: {problem.message}", "warning") for problem in shown.problems]
+def outcome_blocks(shown: Exchange) -> list[PageBlock]:
+    """Return an exchange's warnings, and its summary or error if it has one."""
+    blocks: list[PageBlock] = [Sentence([f"warning: {problem.message}"], "warning") for problem in shown.problems]
     if shown.summary:
-        blocks += [tag("h3", shown.summary.kind), tag("div", _summary(shown.summary), "text")]
+        blocks += [Heading(shown.summary.kind), Passage(_summary(shown.summary))]
     if shown.error:
-        blocks += [tag("h3", "error"), tag("div", str(shown.error), "text warning")]
-    return "".join(blocks)
+        blocks += [Heading("error"), Passage(str(shown.error), "warning")]
+    return blocks
 
 
 def _summary(summary: Summary) -> str:

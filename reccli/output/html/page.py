@@ -5,7 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from reccli.errors import ReccliError, about
-from reccli.output.html.parts import escape
+from reccli.output.html.markup import escape
 from reccli.project import own_files
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"

@@ -9,10 +9,7 @@ from itertools import zip_longest
 from rich.cells import cell_len
 
 from reccli.dialects.common import media
-from reccli.diff.review import phrases
-from reccli.diff.review.change_kinds import Hunk
 from reccli.meaning import word_changes
-from reccli.meaning.differences import Difference
 from reccli.meaning.word_changes import Stretch
 from reccli.output.screen import Screen, Span, wrap
 
@@ -21,25 +18,36 @@ PLUS: Span = ("  + ", "green")
 
 _WIDE = 120
 _CONTEXT = 120  # characters of unchanged text to keep on each side of a change
+_OPENING_LINES = 8
+_OPENING_LENGTH = 500
 
 
-def show(screen: Screen, change: Difference, *, full: bool) -> None:
-    a, b = media.without_binary(change.a), media.without_binary(change.b)
+def show(screen: Screen, old: str, new: str, *, full: bool, is_excerpt: bool) -> None:
+    a, b = media.without_binary(old), media.without_binary(new)
     found = word_changes.stretches(a, b)
     if not word_changes.are_related(found):
-        is_whole = full or isinstance(change, Hunk)
-        _block(screen, a if is_whole else phrases.opening(a), MINUS)
-        _block(screen, b if is_whole else phrases.opening(b), PLUS)
+        is_whole = full or is_excerpt
+        _print_side(screen, a if is_whole else _opening(a), MINUS)
+        _print_side(screen, b if is_whole else _opening(b), PLUS)
         return
     if not full:
-        found = [_elided(stretch, is_first=i == 0, is_last=i == len(found) - 1) for i, stretch in enumerate(found)]
+        last = len(found) - 1
+        found = [_elided(stretch, is_first=i == 0, is_last=i == last) for i, stretch in enumerate(found)]
     if screen.width >= _WIDE:
         _columns(screen, found)
     else:
         screen.paragraph(_marked(screen, found, (MINUS, PLUS)))
 
 
-def _block(screen: Screen, text: str, sign: Span) -> None:
+def _opening(text: str) -> str:
+    """Return the start of a long text, and say how much follows."""
+    start = "\n".join(text[:_OPENING_LENGTH].split("\n")[:_OPENING_LINES])
+    if len(text) - len(start) < _OPENING_LENGTH // 4:
+        return text
+    return f"{start} [… {len(text) - len(start):,} more characters (--full)]"
+
+
+def _print_side(screen: Screen, text: str, sign: Span) -> None:
     if text:
         screen.paragraph([(text, sign[1])], sign, sign)
     else:
@@ -77,14 +85,15 @@ def _marked(screen: Screen, found: list[Stretch], signs: tuple[Span, ...]) -> li
 
 def _columns(screen: Screen, found: list[Stretch]) -> None:
     width = (screen.width - 11) // 2
-    for block in _blocks(found):
-        left, right = wrap(_marked(screen, block, (MINUS,)), width), wrap(_marked(screen, block, (PLUS,)), width)
+    for line in _split_lines(found):
+        left = wrap(_marked(screen, line, (MINUS,)), width)
+        right = wrap(_marked(screen, line, (PLUS,)), width)
         for x, y in zip_longest(left, right, fillvalue=list[Span]()):
             padding = " " * (width - sum(cell_len(text) for text, _ in x))
             screen.put([("  ", ""), _gutter(MINUS, x), *x, (padding + " │ ", "dim"), _gutter(PLUS, y), *y])
 
 
-def _blocks(found: list[Stretch]) -> list[list[Stretch]]:
+def _split_lines(found: list[Stretch]) -> list[list[Stretch]]:
     """Split the stretches at each line break that both texts share, so that the two columns line up again there."""
     blocks: list[list[Stretch]] = [[]]
     for stretch in found:

@@ -1,31 +1,16 @@
-"""The small pieces that pages are built from. Every recorded string goes through `escape`."""
+"""Draws tokens on a page: shaded by their probability, and as a plot."""
 
-import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from reccli.model import Token, measured
-from reccli.output import logprobs, words
+from reccli.output import logprobs
+from reccli.output.html.markup import escape, side_class, tag
 from reccli.output.words import decimal, percent, quoted
 from reccli.recording import token_alignment
 
 _PLOT_WIDTH, _PLOT_HEIGHT, _MARGIN = 900, 130, 44
 _MOST_POINTS = 900
-
-
-def escape(text: str) -> str:
-    return html.escape(words.safe(text))
-
-
-def tag(name: str, text: str, css_class: str = "") -> str:
-    attribute = ""
-    if css_class:
-        attribute = f' class="{css_class}"'
-    return f"<{name}{attribute}>{escape(text)}</{name}>"
-
-
-def definitions(rows: Iterable[tuple[str, str | None]]) -> str:
-    items = [tag("dt", name) + tag("dd", value) for name, value in rows if value]
-    return f"<dl>{''.join(items)}</dl>"
+_MOST_DOTS = 200
 
 
 def legend() -> str:
@@ -61,7 +46,9 @@ def _token(text: str, token: Token, position: int, is_parting: bool) -> str:
 def plot(series: Sequence[Sequence[Token]], parting: int | None = None) -> str:
     """Return a plot of logprob by position. For a long reply, only the lowest point of each stretch is drawn."""
     count = max(map(len, series))
-    lowest = min(-1.0, *(min(measured(tokens), default=0) for tokens in series))
+    lowest = -1.0
+    for tokens in series:
+        lowest = min([lowest, *measured(tokens)])
 
     def x(position: float) -> float:
         return round(_MARGIN + position * (_PLOT_WIDTH - _MARGIN - 12) / max(1, count - 1), 1)
@@ -84,7 +71,9 @@ def plot(series: Sequence[Sequence[Token]], parting: int | None = None) -> str:
         for start in range(0, len(tokens), step):
             if stretch := measured(tokens[start : start + step]):
                 points.append((x(start), y(min(stretch))))
-        marks.append(f'<polyline class="s{index % 4}" points="{" ".join(f"{a},{b}" for a, b in points)}"/>')
-        marks += [f'<circle class="s{index % 4}" cx="{a}" cy="{b}" r="2"/>' for a, b in points if count <= 200]
+        line = " ".join(f"{a},{b}" for a, b in points)
+        marks.append(f'<polyline class="{side_class(index)}" points="{line}"/>')
+        if count <= _MOST_DOTS:
+            marks += [f'<circle class="{side_class(index)}" cx="{a}" cy="{b}" r="2"/>' for a, b in points]
     box = f'viewBox="0 0 {_PLOT_WIDTH} {_PLOT_HEIGHT}" role="img" aria-label="logprob by position"'
     return f'<h3>logprob by position</h3><svg class="plot" {box}>{"".join(marks)}</svg>'
