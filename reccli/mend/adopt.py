@@ -39,9 +39,9 @@ def select(explained: Sequence[Explanation], wanted: AdoptOptions) -> list[Expla
     A text that is a whole cause selects only that cause, and any other text selects the causes that contain it.
     """
     chosen = [each for each in explained if not wanted.test or selection.is_part_of(wanted.test, each.owner)]
-    cause = wanted.cause.replace("`", "")
-    exact = [each for each in chosen if cause in _list_wordings(each)]
-    return exact or [each for each in chosen if cause in "\n".join(_list_wordings(each))]
+    sought = wanted.cause.replace("`", "")
+    exact = [each for each in chosen if sought in _list_wordings(each)]
+    return exact or [each for each in chosen if any(sought in wording for wording in _list_wordings(each))]
 
 
 def _list_wordings(explained: Explanation) -> list[str]:
