@@ -34,7 +34,7 @@ HOMES = {  # patterns for the only files that may import a library
     "httpx": r"live/client.py",
     "socket": r"serve/listener.py",
     "uvicorn": r"serve/listener.py",
-    "rich": r"output/.*|diff/review/(word_diff|terminal_view).py",
+    "rich": r"output/.*",
     "subprocess": r"evidence/processes.py|project/git.py|output/streams.py|edit/editor.py",
     "tempfile": r"evidence/.*|project/.*|edit/editor.py",
 }
