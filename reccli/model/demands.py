@@ -51,6 +51,8 @@ class OfferedTool(NamedTuple):
     name: str
     schema: Json = None  # of its arguments
     is_built_in: bool = False  # the provider defines it, and its calls go by the start of its name
+    brings_functions: bool = False  # it stands for several that only the provider knows, as a browser's actions
+    takes_text: bool = False  # its input need not be JSON
 
 
 class WantedField(NamedTuple):

@@ -35,6 +35,10 @@ def find_breaches(demands: Iterable[Demand], reply: LocatedExchange) -> list[Bre
     return found
 
 
+def can_be_checked(demand: Demand) -> bool:
+    return demand.kind in _CHECKS
+
+
 def _check_max_tokens(limit: int, reply: LocatedExchange, beside: int = 0) -> Iterator[str]:
     exchange = reply.exchange
     if exchange.usage and exchange.usage.output is not None:
@@ -89,16 +93,28 @@ def _check_tools(offered: list[OfferedTool], reply: LocatedExchange) -> Iterator
 
 
 def _check_call(offered: list[OfferedTool], call: ToolCall, if_not_offered: str) -> Iterator[str]:
-    by_name = {tool.name: tool for tool in offered}
-    if call.name in by_name:
-        yield from _check_schema(by_name[call.name].schema, call.arguments, f"its call of {call.name}")
-    elif not _is_among(call.name, [tool.name for tool in offered if tool.is_built_in]):
-        yield if_not_offered
+    built_in = [tool for tool in offered if tool.is_built_in]
+    if namesakes := [tool for tool in offered if tool.name == call.name]:  # several, if each has its own namespace
+        yield from min((list(_check_arguments(tool, call)) for tool in namesakes), key=len)
+    elif not _is_among(call.name, [tool.name for tool in built_in]):
+        may_be_theirs = call.name and any(tool.brings_functions for tool in built_in)
+        yield _Doubt(f"only the provider knows whether it offers {call.name}") if may_be_theirs else if_not_offered
+
+
+def _check_arguments(tool: OfferedTool, call: ToolCall) -> Iterator[str]:
+    is_a_function = not (tool.is_built_in or tool.takes_text)
+    if is_a_function and not tool.schema and call.arguments and not isinstance(call.arguments, dict):
+        yield f"its call of {call.name} has arguments that are no JSON object"
+    yield from _check_schema(tool.schema, call.arguments, f"its call of {call.name}")
+
+
+def list_offered_tools(demands: Sequence[Demand]) -> list[OfferedTool]:
+    return next((list(demand.value) for demand in demands if demand.kind is Kind.TOOLS), [])
 
 
 def find_fault_in_call(demands: Sequence[Demand], call: ToolCall) -> str | None:
     """Return why one tool call is certainly invalid, or None."""
-    offered = [tool for demand in demands if demand.kind is Kind.TOOLS for tool in demand.value]
+    offered = list_offered_tools(demands)
     # A stored prompt may bring tools, and so may a parameter that was not understood.
     may_have_more = any(demand.kind in (Kind.PROMPT, Kind.UNKNOWN) for demand in demands)
     if not demands or (may_have_more and not offered):
@@ -109,7 +125,7 @@ def find_fault_in_call(demands: Sequence[Demand], call: ToolCall) -> str | None:
 
 def _is_among(name: str, built_in: Iterable[str]) -> bool:
     """Tell whether a call is to a built-in tool, whose full name may have a version, as `web_search_preview` does."""
-    return any(full_name.startswith(name) for full_name in built_in)
+    return bool(name) and any(full_name.startswith(name) for full_name in built_in)
 
 
 def _check_schema(schema: Json, value: Json, subject: str) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
 from reccli import patterns
@@ -10,6 +11,7 @@ from reccli.model import Json
 from reccli.wire.patches import walk
 
 _LONGEST_MESSAGE = 120
+_MALFORMED = (RecursionError, TypeError, AttributeError, ValueError, ZeroDivisionError)
 
 
 class UnusableSchema(Exception):
@@ -23,9 +25,9 @@ def find_violations(schema: Json, value: Json) -> list[str]:
 
     try:
         draft = validators.validator_for(schema, default=Draft202012Validator)
-        validator = validators.extend(draft, {"pattern": _check_pattern})  # type: ignore[no-untyped-call]
+        validator = validators.extend(draft, _OWN_CHECKS)  # type: ignore[no-untyped-call]
         errors = list(validator(schema, registry=Registry()).iter_errors(value))
-    except (Unresolvable, exceptions.UnknownType, ReccliError, re.error, RecursionError, TypeError, AttributeError):
+    except (Unresolvable, exceptions.UnknownType, ReccliError, re.error, *_MALFORMED):
         raise UnusableSchema from None
     return [_describe(exceptions.best_match([error])) for error in errors]
 
@@ -36,6 +38,17 @@ def _check_pattern(_: Any, pattern: str, value: Json, __: Json) -> Iterator[Exce
 
     if isinstance(value, str) and not patterns.spans(patterns.compile_pattern(pattern), value):
         yield ValidationError(f"{value!r} does not match {pattern!r}")
+
+
+def _check_multiple(_: Any, step: float, value: Json, __: Json) -> Iterator[Exception]:
+    """Check `multipleOf` in decimals, as JSON writes them. As floats, 0.3 is no multiple of 0.1."""
+    from jsonschema import ValidationError
+
+    if type(value) in (int, float) and Fraction(str(value)) % Fraction(str(step)):
+        yield ValidationError(f"{value!r} is not a multiple of {step!r}")
+
+
+_OWN_CHECKS = {"pattern": _check_pattern, "multipleOf": _check_multiple}
 
 
 def _describe(error: Any) -> str:

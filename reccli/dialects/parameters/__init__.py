@@ -25,7 +25,7 @@ class Parameters(NamedTuple):
     defaults: Mapping[str, Json] = {}  # what the server assumes where a request is silent
 
     def read_demands(self, body: Mapping[str, Json]) -> list[Demand]:
-        demands = list(self._read_object(body, "", ""))
+        demands = _with_one_list_of_tools(list(self._read_object(body, "", "")))
         made = {demand.kind for demand in demands}
         return demands + [demand for demand in self._read_object(self.defaults, "", "") if demand.kind not in made]
 
@@ -42,6 +42,15 @@ class Parameters(NamedTuple):
                 yield from self._read_object(value, f"{name}.", f"{parameter}.")
             else:
                 yield Demand(DemandKind.UNKNOWN, value, parameter)
+
+
+def _with_one_list_of_tools(demands: list[Demand]) -> list[Demand]:
+    """Join the tools that a request declares in several places, since a reply may call any of them."""
+    lists = [demand for demand in demands if demand.kind is DemandKind.TOOLS]
+    if len(lists) < 2:
+        return demands
+    joined = Demand(DemandKind.TOOLS, [tool for each in lists for tool in each.value], lists[-1].parameter)
+    return [*(demand for demand in demands if demand.kind is not DemandKind.TOOLS), joined]
 
 
 def _apply(rule: Rule, value: Json, parameter: str) -> list[Demand]:

@@ -24,13 +24,14 @@ MESSAGES = Parameters(
     {
         **_SHARED,
         **each(
-            "messages system cache_control container context_management inference_geo service_tier speed "
+            "system cache_control container context_management inference_geo service_tier speed "
             "user_profile_id workspace_id billing_policy fallbacks fallback_credit_token server_timeout_minutes "
             "output_config.effort output_config.task_budget",
             harmless,
         ),
         **each("diagnostics compaction resumption", rules.fixed),
         **each("output_config.format output_format", rules.response_format),
+        "messages": rules.tools_in_turns,
         "thread": rules.earlier_turns,
         "mcp_servers": rules.prompt,
         "max_tokens": rules.max_tokens,

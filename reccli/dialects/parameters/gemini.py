@@ -8,18 +8,22 @@ from reccli.dialects.parameters.rules import each, fixed, harmless
 from reccli.model import Json
 from reccli.model.demands import DemandKind as Kind
 from reccli.model.demands import OfferedTool
+from reccli.wire import json_text
 
 _COUNTS = re.compile("(min|max)(Items|Length|Properties)")  # the API writes these as strings
-_RENAMED = {"ref": "$ref", "defs": "$defs"}
+_RENAMED = {"ref": "$ref", "defs": "$defs", "oneOf": "anyOf"}  # the API reads `oneOf` as `anyOf`
 
 
 def _as_json_schema(schema: Json) -> Json:
     """Translate Gemini's own form of a schema, which has types in capitals and marks `nullable` apart."""
     translated: dict[str, Json] = {}
     for stored_key, value in schema.items():
-        key = re.sub("_([a-z])", lambda letter: letter[1].upper(), _RENAMED.get(stored_key, stored_key))
+        key = re.sub("_([a-z])", lambda letter: letter[1].upper(), stored_key)
+        key = _RENAMED.get(key, key)
         if value is not None and value != "TYPE_UNSPECIFIED":
             translated[key] = _translate_keyword(key, value)
+    if "enum" in translated and translated.get("type") in ("integer", "number", "boolean"):  # all are given as text
+        translated["enum"] = [json_text.parse_or_keep(str(item).lower()) for item in translated["enum"]]
     if translated.get("nullable"):
         return {"anyOf": [translated, {"type": "null"}]}
     return translated
@@ -41,6 +45,22 @@ def _translate_keyword(key: str, value: Json) -> Json:
     return value
 
 
+def _with_any_of(schema: Json) -> Json:
+    """Return a plain JSON Schema as the API reads it."""
+    if isinstance(schema, list):
+        return list(map(_with_any_of, schema))
+    if not isinstance(schema, dict):
+        return schema
+    read = {key: _with_any_of(value) for key, value in schema.items()}
+    if isinstance(read.get("oneOf"), list):
+        read["anyOf"] = read.pop("oneOf")
+    return read
+
+
+def _json_schema(schema: Json) -> Demands:
+    yield Kind.JSON, _with_any_of(rules.read_schema(schema))
+
+
 def _in_snake_case(members: Json) -> dict[str, Json]:
     return {snake_case(key): value for key, value in members.items() if value is not None}
 
@@ -54,10 +74,10 @@ def _tools(groups: Json) -> Demands:
 
 def _offered(group: dict[str, Json]) -> Iterator[OfferedTool]:
     for declaration in map(_in_snake_case, group.pop("function_declarations", ())):
-        schema = declaration.get("parameters_json_schema") or _as_json_schema(declaration.get("parameters", {}))
-        yield OfferedTool(declaration["name"], schema)
+        plain = _with_any_of(declaration.get("parameters_json_schema"))
+        yield OfferedTool(declaration["name"], plain or _as_json_schema(declaration.get("parameters", {})))
     for name in group:
-        yield OfferedTool(name, is_built_in=True)
+        yield OfferedTool(name, is_built_in=True, brings_functions=name == "computer_use")
 
 
 def _mime_type(mime_type: Json) -> Demands:
@@ -80,9 +100,9 @@ def _response_formats(formats: Json) -> Demands:
         if text:
             yield from _mime_type(text.get("mime_type", ""))
             if schema := text.get("schema") or text.get("json_schema"):
-                yield from rules.schema(schema)
+                yield from _json_schema(schema)
         elif form.get("type") in ("object", "array"):
-            yield from rules.schema(formats)
+            yield from _json_schema(formats)
         else:
             yield from fixed(form)
 
@@ -121,7 +141,7 @@ GENERATE_CONTENT = Parameters(
         "response_logprobs": rules.logprobs,
         "logprobs": rules.alternatives,
         "response_schema": _response_schema,
-        "response_json_schema": rules.schema,
+        "response_json_schema": _json_schema,
         "tools": _tools,
         "tool_config.function_calling_config.mode": rules.tool_mode,
         "tool_config.function_calling_config.allowed_function_names": (

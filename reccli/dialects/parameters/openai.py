@@ -1,6 +1,6 @@
 """The parameters of OpenAI's chat, completions and Responses APIs. Many other servers speak them too."""
 
-from reccli.dialects.parameters import Demands, Parameters, Rule, rules, self_hosted
+from reccli.dialects.parameters import Demands, Parameters, Rule, hosted, rules, self_hosted
 from reccli.dialects.parameters.rules import each, fixed, harmless
 from reccli.model import Json
 from reccli.model.demands import DemandKind as Kind
@@ -51,6 +51,9 @@ _TOOLS_AND_REASONING: dict[str, Rule] = {
 CHAT = Parameters(
     {
         **_SHARED,
+        **hosted.MISTRAL_EXTRAS,
+        **hosted.GROQ_EXTRAS,
+        **hosted.OPENROUTER_EXTRAS,
         **_CHOICES,
         **_TOOLS_AND_REASONING,
         **each("messages prediction verbosity", harmless),
@@ -76,13 +79,14 @@ RESPONSES = Parameters(
         **_SHARED,
         **_TOOLS_AND_REASONING,
         **each(
-            "input instructions truncation context_management access_programs background_options storage_routing "
+            "instructions truncation context_management access_programs background_options storage_routing "
             "text.verbosity reasoning.context reasoning.mode reasoning.experimental",
             harmless,
         ),
         **each("previous_response_id conversation", rules.earlier_turns),
         **each("reasoning.summary reasoning.generate_summary", _reasoning_summary),
         **each("background image", fixed),
+        "input": rules.tools_in_turns,
         "prompt": rules.prompt,
         "max_output_tokens": rules.max_tokens,
         "max_tool_calls": rules.number(Kind.MAX_PROVIDER_CALLS),

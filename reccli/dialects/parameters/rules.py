@@ -8,7 +8,7 @@ from reccli.model import Json
 from reccli.model.demands import DemandKind as Kind
 from reccli.model.demands import OfferedTool, WantedField
 from reccli.wire import json_text
-from reccli.wire.patches import lookup
+from reccli.wire.patches import children, lookup
 
 
 def each(names: str, rule: Rule) -> dict[str, Rule]:
@@ -148,6 +148,18 @@ def tools(definitions: Json) -> Demands:
     yield Kind.TOOLS, list(_offered(definitions))
 
 
+def tools_in_turns(turns: Json) -> Demands:
+    """Read the tools that a conversation adds on its way, in an item of its own or in a block of a message."""
+    added: list[Json] = []
+    for turn in turns if isinstance(turns, list) else ():
+        declared = lookup(turn, "tools") if lookup(turn, "type") != "mcp_list_tools" else None
+        added += declared if isinstance(declared, list) else []
+        added += [lookup(each, "definition") for _, each in children(lookup(declared, "add"))]
+        added += [lookup(block, "tool", "definition") for _, block in children(lookup(turn, "content"))]
+    if definitions := list(filter(None, added)):
+        yield from tools(definitions)
+
+
 def _offered(definitions: Json) -> Iterator[OfferedTool]:
     for tool in definitions:
         kind = tool.get("type") or "function"
@@ -155,9 +167,11 @@ def _offered(definitions: Json) -> Iterator[OfferedTool]:
         if kind == "namespace":
             yield from _offered(tool["tools"])
         elif kind in ("function", "custom"):
-            yield OfferedTool(definition["name"], definition.get("parameters") or definition.get("input_schema"))
+            schema = definition.get("parameters") or definition.get("input_schema")
+            yield OfferedTool(definition["name"], schema, takes_text=kind == "custom" and not schema)
         else:
-            yield OfferedTool(tool.get("name") or kind, is_built_in=True)
+            is_a_set = "toolset" in kind or kind == "computer_use"
+            yield OfferedTool(tool.get("name") or kind, is_built_in=True, brings_functions=is_a_set)
 
 
 def tool_mode(mode: Json) -> Demands:
