@@ -42,6 +42,10 @@ class Dialect(Protocol):
     def NAME(self) -> str: ...
 
     @property
+    def NORMAL_ENDINGS(self) -> Sequence[str | int | None]:
+        """The finish reasons of a reply that ended well. None is one of them if the API need give no reason."""
+
+    @property
     def VOLATILE(self) -> Mapping[str, Noise]:
         """The fields that change between recordings of one answer. No other field is noise."""
 

@@ -10,6 +10,7 @@ from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
 NAME = "anthropic-messages"
+NORMAL_ENDINGS = ("end_turn", "stop_sequence", "tool_use", "pause_turn", "compaction")
 VOLATILE = {
     "id": Noise.ID,
     "message.id": Noise.ID,

@@ -8,6 +8,7 @@ from reccli.dialects.parameters.anthropic import TEXT
 from reccli.model import Json
 
 NAME = "anthropic-text"
+NORMAL_ENDINGS = ("stop_sequence",)
 VOLATILE = {"id": Noise.ID, "log_id": Noise.ID, **BEDROCK_TIMINGS}
 ECHOED = ()
 PARAMETERS = TEXT

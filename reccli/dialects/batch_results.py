@@ -12,6 +12,7 @@ from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
 NAME = "batch-results"
+NORMAL_ENDINGS = (*openai_chat.NORMAL_ENDINGS, *openai_responses.NORMAL_ENDINGS, *anthropic.NORMAL_ENDINGS)
 VOLATILE = {
     "id": Noise.ID,
     "response.request_id": Noise.ID,

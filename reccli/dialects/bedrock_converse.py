@@ -12,6 +12,7 @@ from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
 NAME = "bedrock-converse"
+NORMAL_ENDINGS = ("end_turn", "stop_sequence", "tool_use")
 
 _EVENTS = ("messageStart", "contentBlockStart", "contentBlockDelta", "contentBlockStop", "messageStop")
 

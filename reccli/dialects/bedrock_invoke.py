@@ -22,6 +22,7 @@ _GUARDRAIL = "amazon-bedrock-guardrailAction"
 
 class _Body:
     VOLATILE = BEDROCK_TIMINGS
+    NORMAL_ENDINGS = ("stop", "FINISH", "FINISHED", "STOP_CRITERIA_MET")
     ECHOED = ()
     PARAMETERS = INVOKE
     error_reply = staticmethod(bedrock_converse.error_reply)

@@ -10,6 +10,7 @@ from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
 NAME = "cohere-v1"
+NORMAL_ENDINGS = (None, "COMPLETE", "STOP_SEQUENCE")
 VOLATILE = under(("", "response."), dict.fromkeys(("id", "response_id", "generation_id", "generations.*.id"), Noise.ID))
 ECHOED = ("prompt",)
 PARAMETERS = V1

@@ -10,6 +10,7 @@ from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
 NAME = "cohere-v2"
+NORMAL_ENDINGS = ("COMPLETE", "STOP_SEQUENCE", "TOOL_CALL")
 VOLATILE = {"id": Noise.ID}
 ECHOED = ()
 PARAMETERS = V2

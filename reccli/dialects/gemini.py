@@ -9,11 +9,13 @@ from reccli.dialects.common.builders import CallBuilder
 from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
 from reccli.dialects.common.volatile import Noise
 from reccli.dialects.parameters.gemini import GENERATE_CONTENT
-from reccli.model import Failure, Json, Message, Part, Prompt, Token
+from reccli.model import Json, Message, Part, Prompt, Token
+from reccli.model.reply import BlockedPrompt
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
 NAME = "gemini"
+NORMAL_ENDINGS = ("STOP", 1)  # over gRPC, it is a number
 VOLATILE = {
     "responseId": Noise.MINOR_ID,
     "response_id": Noise.MINOR_ID,
@@ -88,7 +90,7 @@ def read(event: Json, out: Assembler) -> None:
     if usage := _get(event, "usageMetadata"):
         out.usage(usage, {_key(usage, key): name for key, name in _USAGE.items()})
     if reason := _get(_get(event, "promptFeedback") or {}, "blockReason"):
-        out.reply.error = Failure("the prompt was blocked", str(reason))
+        out.reply.error = BlockedPrompt("the prompt was blocked", str(reason))
     for position, candidate in enumerate(candidates):
         _read_candidate(candidate, candidate.get("index", position) or 0, out)
 

@@ -9,6 +9,7 @@ from reccli.model import Json, Message, Part, Prompt
 from reccli.wire.nodes import Node
 
 NAME = "gemini-interactions"
+NORMAL_ENDINGS = ("completed", "requires_action")
 VOLATILE = {
     **under(("", "interaction."), {"id": Noise.MINOR_ID, "created": Noise.MINOR_TIME, "updated": Noise.MINOR_TIME}),
     **under(("", "interaction."), {"previous_interaction_id": Noise.HANDLE}),

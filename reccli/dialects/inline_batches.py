@@ -12,6 +12,7 @@ from reccli.model import Json
 from reccli.wire.nodes import Node
 
 NAME = "inline-batch"
+NORMAL_ENDINGS = ("STOP", "stop")
 VOLATILE = {
     "name": Noise.HANDLE,
     **under(["results.*.batch_result.response.chat_get_completion."], openai_chat.VOLATILE),

@@ -8,6 +8,7 @@ from reccli.dialects.parameters.self_hosted import LLAMA_CPP
 from reccli.model import Json, Timings
 
 NAME = "llamacpp-native"
+NORMAL_ENDINGS = ("eos", "word")
 VOLATILE = {**LLAMA_CPP_TIMINGS, "id_slot": Noise.HANDLE}
 
 _SETTINGS = ("temperature", "seed", "top_k", "top_p", "min_p", "n_predict", "n_probs", "stop", "stream", "grammar")

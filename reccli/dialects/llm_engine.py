@@ -9,6 +9,7 @@ from reccli.model import Json
 from reccli.wire.patches import lookup
 
 NAME = "llm-engine"
+NORMAL_ENDINGS = (None,)
 VOLATILE = {"request_id": Noise.ID, "error.content.timestamp": Noise.TIME}
 ECHOED = ()
 PARAMETERS = TEXT_GENERATION

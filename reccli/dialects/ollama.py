@@ -10,6 +10,7 @@ from reccli.model import Json, Prompt, Timings
 from reccli.wire.nodes import Node
 
 NAME = "ollama"
+NORMAL_ENDINGS = (None, "stop")  # older servers give no reason
 VOLATILE = {
     "created_at": Noise.TIME,
     "total_duration": Noise.DURATION,

@@ -11,6 +11,7 @@ from reccli.model import Json, Token
 from reccli.wire.patches import lookup
 
 NAME = "openai-chat"
+NORMAL_ENDINGS = ("stop", "tool_calls", "function_call", "eos", "eos_token", "stop_sequence")
 
 _GROQ_TIMES = dict.fromkeys(("queue_time", "prompt_time", "completion_time", "total_time"), Noise.TIMINGS)
 VOLATILE = {

@@ -7,6 +7,7 @@ from reccli.model import Json
 from reccli.wire.patches import lookup
 
 NAME = "openai-completions"
+NORMAL_ENDINGS = ("stop", "eos", "eos_token", "stop_sequence")  # the last three are from Together and TGI
 VOLATILE = openai_chat.VOLATILE
 ECHOED = openai_chat.ECHOED
 PARAMETERS = COMPLETIONS

@@ -14,6 +14,7 @@ from reccli.model import Json
 from reccli.wire.patches import lookup
 
 NAME = "openai-responses"
+NORMAL_ENDINGS = ("completed",)
 
 _RESPONSE = {
     "id": Noise.ID,

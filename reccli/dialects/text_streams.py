@@ -20,6 +20,7 @@ _AGENT_EVENTS = {"trace", "returnControl", "files"}
 
 class TextStream:
     VOLATILE: Mapping[str, Noise] = {}
+    NORMAL_ENDINGS = (None,)
     ECHOED = ()
     PARAMETERS = Parameters()
 

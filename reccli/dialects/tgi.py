@@ -10,6 +10,7 @@ from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
 NAME = "hf-tgi"
+NORMAL_ENDINGS = (None, "eos_token", "stop_sequence")
 VOLATILE = {"index": Noise.EVENT_NUMBER}
 ECHOED = ()
 PARAMETERS = TEXT_GENERATION

@@ -10,6 +10,7 @@ from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
 NAME = "watsonx"
+NORMAL_ENDINGS = ("eos_token", "stop_sequence")
 VOLATILE = {"created_at": Noise.TIME}
 ECHOED = ()
 PARAMETERS = TEXT_GENERATION

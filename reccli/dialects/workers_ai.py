@@ -10,6 +10,7 @@ from reccli.wire import json_text
 from reccli.wire.nodes import Node
 
 NAME = "cloudflare-workers-ai"
+NORMAL_ENDINGS = (None, "stop")
 VOLATILE = {"p": Noise.PADDING}
 ECHOED = ()
 PARAMETERS = CHAT

@@ -91,3 +91,7 @@ class Failure:
         if not label:
             return self.message
         return f"{label}: {self.message}"
+
+
+class BlockedPrompt(Failure):
+    """The provider would not answer this prompt. That is final, though it comes with the status of a success."""
