@@ -1,6 +1,8 @@
 """Sends a request and reads its response, within a limit of time and of size."""
 
 import math
+import os
+import re
 import ssl
 import time
 from collections.abc import Iterator
@@ -17,6 +19,9 @@ from reccli.model.http import HttpRequest, HttpResponse
 _KEEPING_THE_BODY = (307, 308)
 _MOST_REDIRECTS = 5
 _CONNECT_SECONDS = 10
+_PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
+_PROXY_HINT = "A proxy needs an http:// or https:// address, and NO_PROXY takes an IPv6 address without brackets."
+_RETRY_DELAY = re.compile(rb'"retryDelay"\s*:\s*"([\d.]+)s"')  # in the body of Gemini's errors
 
 
 class ConnectionBrokenError(ReccliError):
@@ -39,12 +44,16 @@ class Client:
 
     def __init__(self, server: str, tls: ssl.SSLContext, timeout: float) -> None:
         self._timeout = timeout
-        self._http = httpx.Client(
-            headers={"user-agent": f"reccli/{__version__}", "accept-encoding": "identity"},
-            timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
-            verify=tls,
-            trust_env=not is_loopback(httpx.URL(server).host),  # what is for this machine goes to no proxy
-        )
+        try:
+            self._http = httpx.Client(
+                headers={"user-agent": f"reccli/{__version__}", "accept-encoding": "identity"},
+                timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+                verify=tls,
+                trust_env=not is_loopback(httpx.URL(server).host),  # what is for this machine goes to no proxy
+            )
+        except (ImportError, ValueError, httpx.InvalidURL):  # its message is left out, since it may hold a password
+            names = sorted(name for name in os.environ if name.lower() in _PROXY_VARIABLES)
+            raise UnreachableError(f"cannot use the proxy settings in {', '.join(names)}", _PROXY_HINT) from None
 
     def close(self) -> None:
         self._http.close()
@@ -107,13 +116,26 @@ def _find_own_redirect(request: HttpRequest, response: HttpResponse) -> str | No
 
 
 def read_retry_after(response: HttpResponse) -> float:
-    """Return the seconds that a response asks the client to wait, or 0. The header holds seconds or a date."""
-    text = response.headers.get("retry-after", "")
+    """Return the seconds that a response asks the client to wait, or 0. The most exact of its ways to ask counts."""
+    header, in_body = response.headers.get("retry-after", ""), _RETRY_DELAY.search(response.body)
+    waits = (
+        _read_number(response.headers.get("retry-after-ms", "")) / 1000,
+        _read_number(header),
+        _count_seconds_until(header),
+        _read_number(in_body[1].decode()) if in_body else 0,
+    )
+    return next((wait for wait in waits if wait > 0), 0)
+
+
+def _read_number(text: str) -> float:
     try:
-        seconds = float(text)
+        return float(text)
     except ValueError:
-        try:
-            seconds = parsedate_to_datetime(text).timestamp() - time.time()
-        except (ValueError, OverflowError):
-            return 0
-    return 0 if math.isnan(seconds) else max(seconds, 0)
+        return 0
+
+
+def _count_seconds_until(date: str) -> float:
+    try:
+        return parsedate_to_datetime(date).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return 0

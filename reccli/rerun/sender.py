@@ -73,6 +73,8 @@ class Sender:
             with closing(Client(self._server, self._tls, self._options.timeout)) as connection:
                 while (question := waiting.get()) and self._pause(0):
                     done.put(Attempt(question, self._ask_patiently(connection, question)))
+        except UnreachableError as error:
+            self.stopped_by = FatalError(error.cause, error.hint)
         except Exception as error:  # the main thread reports it
             done.put(error)
         finally:
