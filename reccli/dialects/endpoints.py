@@ -86,6 +86,12 @@ def find_endpoint(url: str, body: Json) -> Endpoint | None:
     return next((each for each in ENDPOINTS if each.ends(path) and lookup(body, each.prompt_key) is not None), None)
 
 
+def asks_a_model(url: str, body: Json) -> bool:
+    """Tell whether a request is to one of the endpoints, or is shaped like a chat request to some other API."""
+    is_like_a_chat = lookup(body, "model") is not None and lookup(body, "messages") is not None
+    return is_like_a_chat or find_endpoint(url, body) is not None
+
+
 def with_model(endpoint: Endpoint, body: dict[str, Json], model: str, *, was_streamed: bool) -> dict[str, Json]:
     """Return a request's body as it goes to another model."""
     if endpoint.api is OLLAMA and endpoint.with_logprobs and not was_streamed:

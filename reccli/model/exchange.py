@@ -23,6 +23,19 @@ _MADE_BY_A_MODEL = (
     "compaction",
 )
 _WRONG_KEY = r"(?i)api.?key (?:is )?(?:not valid|invalid|expired)|(?:invalid|incorrect|expired) api.?key"
+_ACCOUNT_TROUBLE = (
+    r"(?:insufficient|not enough|out of|no more|ran out of|requires more) (?:\w+ )?(?:quota|credit|balance|fund)"
+    r"|\b(?:credits?|balance|quota)\b.{0,40}\b(?:too low|exhausted|depleted|used up|insufficient|not enough)"
+    r"|exceeded (?:your )?(?:\w+ )?quota|quota (?:\w+ ){0,2}exceeded|budget (?:\w+ ){0,2}exceeded|exceeded ?budget"
+    r"|\bbilling\b|payment (?:is )?required|payment method|arrearage|(?:spend|spending|usage) (?:limit|cap)"
+    r"|(?:account|organi[sz]ation|project|workspace|subscription) (?:\w+ ){0,3}"
+    r"(?:suspended|disabled|deactivated|blocked|expired|not active|inactive|verified)"
+    r"|(?:location|country|region) (?:\w+ )?not supported|unsupported country"
+)
+_PASSING_TROUBLE = (
+    r"rate ?limit|too many requests|overloaded|try again later|temporarily unavailable|service unavailable"
+    r"|bad gateway|gateway time|upstream (?:connect|request|timed)|no healthy (?:upstream|deployment)"
+)
 
 
 class Problem(NamedTuple):
@@ -109,6 +122,16 @@ class Exchange:
         if self.error and self.error.status == 400 and re.search(_WRONG_KEY, self.error.message):
             return True
         return self.status == 401
+
+    @property
+    def has_account_trouble(self) -> bool:
+        """Whether its error is about the account's money or standing. Providers give that many different statuses."""
+        return self.error is not None and self.error.says(_ACCOUNT_TROUBLE)
+
+    @property
+    def has_passing_trouble(self) -> bool:
+        """Whether its error is about a busy server or a gateway, whatever its status."""
+        return self.error is not None and self.error.says(_PASSING_TROUBLE)
 
     @property
     def is_scored(self) -> bool:

@@ -1,5 +1,6 @@
 """The parts of a model's reply: choices, citations, usage, timings and errors."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -91,6 +92,11 @@ class Failure:
         if not label:
             return self.message
         return f"{label}: {self.message}"
+
+    def says(self, phrases: str) -> bool:
+        """Tell whether the server's own words match a pattern. A name that it quotes from the request is not one."""
+        own = re.sub(r"""(['"`])[\w./\[\]-]+\1|\b\w+(?:[.\[]\w+\]?)+""", "", self.message[:1000])
+        return re.search(phrases, f"{str(self.type).replace('_', ' ')}: {own}", re.IGNORECASE) is not None
 
 
 class BlockedPrompt(Failure):

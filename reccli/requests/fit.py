@@ -96,7 +96,7 @@ def _why_error_may_be_gone(reply: LocatedExchange, changes: Sequence[RequestChan
     """
     error = reply.exchange.error
     assert error
-    if error.status in _NOT_ABOUT_THE_REQUEST or reply.exchange.has_wrong_key:
+    if error.status in _NOT_ABOUT_THE_REQUEST or reply.exchange.has_wrong_key or reply.exchange.has_account_trouble:
         return None
     words = set(re.findall(r"\w+", f"{error} {json_text.readable(reply.stored.response.value)}"))
     for change in changes:

@@ -5,15 +5,7 @@ from dataclasses import dataclass
 
 from reccli.containers import new_cassettes
 from reccli.dialects import following
-from reccli.live.responses import (
-    ABOUT_THE_REQUEST,
-    FatalError,
-    RetryableError,
-    WrongServerError,
-    check_response,
-    quote_error,
-    store_and_read,
-)
+from reccli.live.responses import FatalError, WrongServerError, check_response, quote_error, store_and_read
 from reccli.model import Exchange
 from reccli.model.http import HttpResponse
 from reccli.recording.exchanges import LocatedExchange
@@ -50,16 +42,12 @@ def judge(question: Question, response: HttpResponse, seconds: float, key: str) 
         cause = f"the server refused the key ({quote_error(response, located.exchange)})"
         raise FatalError(cause, "Name the right one's variable with --key-env.")
     check_response(response, located)
-    if response.status not in ABOUT_THE_REQUEST:
-        _check_reply(question, located)
+    if question.to_follow and not located.exchange.error:
+        _check_is_followed(question, located)
     return make_answer(item, round(seconds, 3), located.exchange)
 
 
-def _check_reply(question: Question, located: LocatedExchange) -> None:
-    if located.exchange.error:
-        return
-    if not located.exchange.is_model_call:
-        raise RetryableError("the response is no reply of a model")
-    if question.to_follow and following.read_token_ids(located.stored.response.events) != question.to_follow:
+def _check_is_followed(question: Question, located: LocatedExchange) -> None:
+    if following.read_token_ids(located.stored.response.events) != question.to_follow:
         hint = "--follow needs llama-server, and a model with the same vocabulary."
         raise NotFollowedError("the server did not follow the recorded tokens", hint)
