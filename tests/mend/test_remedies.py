@@ -213,7 +213,7 @@ def test_check_and_why_each_rewrite_only_their_own_entries():
     add_changed_test("test_a", {"n": 2})
     add_changed_test("test_b", {"n": 2})
     reccli("check", "--write-baseline", "--select", "not-normalized")
-    assert json.loads(BASELINE.read_text())["version"] == 1
+    assert json.loads(BASELINE.read_text())["version"] == 2
     of_check = codes()
     assert of_check
     reccli("why", *RUN, "--write-baseline")
