@@ -131,10 +131,8 @@ def _is_out_of_quota(response: HttpResponse, exchange: Exchange) -> bool:
     """Tell whether the account is at its end. A limit by the minute has the same words, and names a wait or a rate."""
     if _LASTING_QUOTA.search(response.body):
         return True
-    will_pass = (
-        exchange.has_passing_trouble or client.read_retry_after(response) or _BY_THE_MINUTE.search(response.body)
-    )
-    return exchange.has_account_trouble and not will_pass
+    names_a_time = client.read_retry_after(response) or _BY_THE_MINUTE.search(response.body)
+    return exchange.has_account_trouble and not (names_a_time or exchange.has_passing_trouble)
 
 
 def _check_is_whole(located: LocatedExchange) -> None:
