@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from reccli.meaning import kl_bound, tokens
+from reccli.meaning import kl_bound, token_offsets, tokens
 from reccli.model import Choice, Exchange, Token, perplexity, probability
 
 
@@ -42,7 +42,9 @@ def positions(a: Exchange, b: Exchange) -> list[Position]:
     """
     found = [each for each in _aligned(a.prompt_tokens, b.prompt_tokens) if each.is_shared and each.a.is_measured]
     if a.choices and b.choices and _start_alike(a.choices[0], b.choices[0]):
-        found += _aligned(a.choices[0].tokens, b.choices[0].tokens)
+        x, y = a.choices[0], b.choices[0]
+        count = token_offsets.count_in_same_context(x, y)
+        found += _aligned(x.tokens, y.tokens, count)
     return found
 
 
@@ -55,14 +57,15 @@ def _start_alike(a: Choice, b: Choice) -> bool:
     return a.reasoning == b.reasoning or (bool(a.reasoning) and a.reasoning.strip() in spelled)
 
 
-def _aligned(a: Sequence[Token], b: Sequence[Token]) -> list[Position]:
+def _aligned(a: Sequence[Token], b: Sequence[Token], most: int | None = None) -> list[Position]:
     parting = tokens.compare(a, b)
     if parting is None:
         return []
     count = parting.shared
     if parting.forks and not parting.tokenizers_differ:
         count += 1
-    return list(map(_position, a[:count], b[:count]))
+    pairs = zip(a[:count][:most], b, strict=False)
+    return [_position(x, y) for x, y in pairs if not (x.is_joined or y.is_joined)]
 
 
 def _position(a: Token, b: Token) -> Position:

@@ -51,7 +51,7 @@ def compare(a: Sequence[Token], b: Sequence[Token]) -> TokenComparison | None:
     for x, y in zip(a, b, strict=False):
         if x.text != y.text:
             break
-        if x.is_measured and y.is_measured:
+        if x.is_measured and y.is_measured and not (x.is_joined or y.is_joined):
             gaps[shared] = abs((x.logprob or 0.0) - (y.logprob or 0.0))
         shared += 1
 
@@ -67,7 +67,7 @@ def compare(a: Sequence[Token], b: Sequence[Token]) -> TokenComparison | None:
 
 
 def _fork(own: Token, other: Token, cut_differently: bool) -> Fork:
-    if cut_differently:
+    if cut_differently or own.is_joined or other.is_joined:
         return Fork(own.text, own.logprob, None, None)
     top = dict(reversed(own.top))
     return Fork(own.text, own.logprob, top.get(other.text), min(top.values(), default=None))

@@ -15,6 +15,7 @@ class Token(NamedTuple):  # a reply can have 100,000, and a frozen dataclass is 
     text: str
     logprob: float | None  # an echoed prompt's first token has none
     top: tuple[tuple[str, float], ...] = ()
+    is_joined: bool = False  # it may be several tokens, as for one character, and then its numbers are the last one's
 
     @property
     def is_measured(self) -> bool:

@@ -48,6 +48,6 @@ def judge(question: Question, response: HttpResponse, seconds: float, key: str) 
 
 
 def _check_is_followed(question: Question, located: LocatedExchange) -> None:
-    if following.read_token_ids(located.stored.response.events) != question.to_follow:
+    if not following.is_followed(question.to_follow, following.read_token_ids(located.stored.response.events)):
         hint = "--follow needs llama-server, and a model with the same vocabulary."
         raise NotFollowedError("the server did not follow the recorded tokens", hint)

@@ -20,7 +20,30 @@ def _entry(entry: Json) -> Token:
     if "probs" in entry:  # llama.cpp before 2025: the chosen token's probability is among the alternatives
         top = alternatives(entry["probs"])
         return Token(_text(entry), dict(top).get(_text(entry)), top)
-    return Token(_text(entry), _logprob(entry), alternatives(entry.get("top_logprobs") or entry.get("top_probs")))
+    text, top = _text(entry), entry.get("top_logprobs") or entry.get("top_probs")
+    return Token(text, _logprob(entry), alternatives(top), _is_joined(entry, text, top))
+
+
+def _is_joined(entry: Json, text: str, top: Json) -> bool:
+    """Tell whether an entry may hold several tokens.
+
+    llama-server holds back text until a character is whole. It then gives one entry, with the id and the alternatives
+    of the last token.
+    """
+    others = top if isinstance(top, list) else []
+    if "id" in entry:
+        for other in others:
+            if other.get("id") == entry["id"]:
+                return bool(text) and _text(other) != text
+    if text.isascii():
+        return False
+    if not others:
+        return "id" in entry
+    return _is_within_a_character(others[0]) and not _is_within_a_character(entry)
+
+
+def _is_within_a_character(entry: Json) -> bool:
+    return bool(entry.get("bytes")) and 0x80 <= entry["bytes"][0] < 0xC0
 
 
 def from_arrays(logprobs: Json) -> list[Token]:
@@ -71,10 +94,19 @@ def number(value: Json) -> float | None:
 
 
 def _text(entry: Json) -> str:
+    """Return a token's text. The bytes of a part of a character are escaped, so that no two tokens read alike."""
     for key in _TEXT_KEYS:
         if entry.get(key) is not None:
-            return str(expect(entry[key], str))
-    return bytes(expect(entry.get("bytes") or [], list)).decode("utf-8", "backslashreplace")
+            text, stored = str(expect(entry[key], str)), entry.get("bytes")
+            is_lossy = "\ufffd" in text or (
+                isinstance(stored, list) and len(stored) > len(text.encode(errors="replace"))
+            )
+            return _spell(stored) if stored and is_lossy else text
+    return _spell(entry.get("bytes") or [])
+
+
+def _spell(stored: Json) -> str:
+    return bytes(expect(stored, list)).decode("utf-8", "backslashreplace")
 
 
 def _logprob(entry: Json) -> float | None:
