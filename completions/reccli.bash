@@ -8,7 +8,7 @@ _reccli() {
         get) flags="--raw --no-filename --exchange --json --help" words="" ;;
         diff) flags="--models --git --raw --ignore --tolerance --logprob-tolerance --close --no-worse --max-kl --trace --exchange --summary --tokens --stat --markdown --html --json --full --color --no-pager --help" words="" ;;
         check) flags="--select --ignore --trace --write-baseline --no-baseline --dry-run --hook --full --json --color --help" words="" ;;
-        rerun) flags="--url --output --model --key-env --limit --logprobs --follow --jobs --timeout --retries --dry-run --full --json --color --help" words="" ;;
+        rerun) flags="--url --output --model --key-env --limit --logprobs --follow --set --unset --jobs --timeout --retries --dry-run --full --json --color --help" words="" ;;
         serve) flags="--run --upstream --port --host --pace --allow-host --allow-origin --dry-run --full --json --color --help" words="" ;;
         edit) flags="--text --name --arguments --cut-after --error --transient --exchange --choice --call --output --dry-run --json --help" words="" ;;
         replace) flags="--dry-run --json --help" words="" ;;

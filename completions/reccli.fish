@@ -75,6 +75,8 @@ complete -c reccli -n '__fish_seen_subcommand_from rerun' -l key-env -x -d 'The 
 complete -c reccli -n '__fish_seen_subcommand_from rerun' -l limit -x -d 'Only a sample of N requests'
 complete -c reccli -n '__fish_seen_subcommand_from rerun' -l logprobs -x -d 'Ask for logprobs, with N alternatives a token'
 complete -c reccli -n '__fish_seen_subcommand_from rerun' -l follow -d 'Have llama-server score the recorded reply, token by token'
+complete -c reccli -n '__fish_seen_subcommand_from rerun' -l set -x -d 'Set a field of each body, or add it. Repeatable'
+complete -c reccli -n '__fish_seen_subcommand_from rerun' -l unset -x -d 'Remove a field from each body. Repeatable'
 complete -c reccli -n '__fish_seen_subcommand_from rerun' -l jobs -s j -x -d 'Requests at a time'
 complete -c reccli -n '__fish_seen_subcommand_from rerun' -l timeout -x -d 'How long one reply may take'
 complete -c reccli -n '__fish_seen_subcommand_from rerun' -l retries -x -d 'Further tries after a time-out, a 429 or the like'

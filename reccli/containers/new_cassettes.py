@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from reccli.model import Json
 from reccli.model.http import HttpRequest, HttpResponse
-from reccli.model.origin import Origin, Setup
+from reccli.model.origin import BodyEdit, Origin, Setup
 from reccli.wire.nodes import Node
 
 SUFFIX = ".yaml"
@@ -37,6 +37,8 @@ def with_origin(item: bytes, origin: Origin) -> bytes:
     """Return an item with this origin, in place of any that it had."""
     fields = origin._asdict()
     fields |= fields.pop("setup")._asdict()
+    if edits := fields.pop("edits"):
+        fields["edits"] = [{"path": edit.path, "checksum": edit.checksum} for edit in edits]
     note = b"  " + _dump([{_ORIGIN: fields}]).removeprefix(b"- ")
     return re.split(rb"(?m)^  %b:" % _ORIGIN.encode(), item)[0] + note
 
@@ -46,7 +48,9 @@ def read_origin(entry: Node) -> Origin | None:
     if not isinstance(note, dict):
         return None
     try:
-        setup = Setup(str(note["server"]), note["model"] and str(note["model"]), note["logprobs"], bool(note["follow"]))
+        edits = tuple(BodyEdit(str(edit["path"]), edit["checksum"]) for edit in note.get("edits", ()))
+        model = note["model"] and str(note["model"])
+        setup = Setup(str(note["server"]), model, note["logprobs"], bool(note["follow"]), edits)
         return Origin(str(note["file"]), int(note["exchange"]), str(note["digest"]), float(note["seconds"]), setup)
     except (LookupError, TypeError, ValueError, OverflowError):
         return None

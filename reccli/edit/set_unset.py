@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from reccli.model import Json
 from reccli.model.changes import FileChange
 from reccli.plurals import counted
 from reccli.recording import replay, writing
 from reccli.recording.reading import Recording
-from reccli.rewrite import planning
-from reccli.wire import json_text, jsonpath
-from reccli.wire.patches import REMOVE, Edit, Put, gather, lookup
+from reccli.rewrite import planning, setting
+from reccli.wire import jsonpath
+from reccli.wire.patches import REMOVE, Edit, Put, gather
 
 
 @dataclass(frozen=True)
@@ -19,31 +18,12 @@ class JsonPathPlan:
 
 
 def set_values(expression: str, text: str, create: bool, number: int | None, recording: Recording) -> JsonPathPlan:
-    value = json_text.parse_or_keep(text)
-    edits: dict[int, list[Edit]] = {}
-    notes = []
-    for position, document in recording.documents_of(number).items():
-        edits[position] = []
-        for location in jsonpath.locations(expression, document):
-            is_json_text = isinstance(value, dict | list) and _holds_json(lookup(document, *location))
-            edits[position].append((location, Put(text if is_json_text else value)))
-            if is_json_text:
-                notes = ["kept as a string of JSON"]
-        if create:
-            for location, keys in jsonpath.missing_keys(expression, document):
-                edits[position].append((location, Put(_nested(keys, value))))
-    return _plan(recording, edits, notes)
-
-
-def _holds_json(value: Json) -> bool:
-    """Tell whether a value is a string of JSON, as a tool call's arguments often are."""
-    return isinstance(value, str) and isinstance(json_text.parse_or_keep(value), dict | list)
-
-
-def _nested(keys: list[str], value: Json) -> Json:
-    for key in reversed(keys):
-        value = {key: value}
-    return value
+    edits = {
+        position: setting.list_edits(expression, text, document, create=create)
+        for position, document in recording.documents_of(number).items()
+    }
+    is_kept = setting.holds_json(text) and any(put == Put(text) for found in edits.values() for _, put in found)
+    return _plan(recording, edits, ["kept as a string of JSON"] if is_kept else [])
 
 
 def unset_values(expression: str, number: int | None, recording: Recording) -> JsonPathPlan:

@@ -1,6 +1,16 @@
 """The note that `rerun` leaves with each of its results."""
 
+from dataclasses import dataclass, field
 from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class BodyEdit:
+    """One `--set` or `--unset`. The note keeps only a checksum of the value, which may be a secret."""
+
+    path: str
+    checksum: str | None = None  # None for `--unset`
+    text: str = field(default="", compare=False, repr=False)
 
 
 class Setup(NamedTuple):
@@ -10,6 +20,7 @@ class Setup(NamedTuple):
     model: str | None = None  # None keeps each request's own
     logprobs: int | None = None
     follow: bool = False  # the server scored the recorded reply, and wrote none of its own
+    edits: tuple[BodyEdit, ...] = ()
 
 
 class Origin(NamedTuple):

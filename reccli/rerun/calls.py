@@ -5,14 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from reccli.dialects import endpoints, following, side_effects
-from reccli.dialects.endpoints import Api, Endpoint
+from reccli.dialects.endpoints import Api
 from reccli.dialects.following import TokenIds
 from reccli.model import Exchange, Json, Request, Usage
 from reccli.model.http import HttpRequest
-from reccli.model.origin import Origin, Setup
+from reccli.model.origin import BodyEdit, Origin, Setup
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.requests.identity import RequestIdentity
+from reccli.rerun import body_edits
 from reccli.secrets.scrubber import Scrubber
 from reccli.wire import json_text
 from reccli.wire.patches import identical
@@ -32,6 +33,7 @@ class Question:
     scrubber: Scrubber  # for what comes back
     to_follow: TokenIds = field(default_factory=list)
     had_a_credential: bool = False
+    edits: frozenset[BodyEdit] = frozenset()  # those that found a place in it
 
 
 @dataclass(frozen=True)
@@ -66,34 +68,38 @@ def _make_question(request: Request, located: LocatedExchange, setup: Setup, scr
     endpoint = endpoints.find_endpoint(url, request.body) if request.method in (None, "POST") else None
     if endpoint is None:
         return _explain_other_request(exchange)
-    if reason := side_effects.find_obstacle(request.body):
-        return reason
     if exchange.is_scored:
         return "its reply is another model's, which was only scored"
-    to_follow = []
-    if setup.follow:
-        to_follow = following.read_token_ids(located.stored.response.events) if endpoint.can_follow else []
-        if reason := following.find_obstacle(exchange, to_follow):
-            return reason
 
     clean = scrubber.clean_request(request, is_wary=False).body
     if clean is None:
         return "a credential cannot be taken out of it"
     model = setup.model or request.model or ""
-    body = _adapt(
-        endpoint, endpoints.with_model(endpoint, clean, model, was_streamed=exchange.streamed), setup, to_follow
-    )
+    body = endpoints.with_model(endpoint, clean, model, was_streamed=exchange.streamed)
+    if setup.logprobs is not None and endpoint.with_logprobs:
+        body = endpoint.with_logprobs(body, setup.logprobs)
+    body, edits = body_edits.apply_all(setup.edits, body)
+    if reason := side_effects.find_obstacle(body):
+        return reason
+    to_follow = []
+    if setup.follow:
+        to_follow = following.read_token_ids(located.stored.response.events) if endpoint.can_follow else []
+        if reason := following.find_obstacle(exchange, to_follow):
+            return reason
+        body = following.with_grammar(body, to_follow)
+
     address = endpoints.make_url(setup.server, endpoint, model, url)
     headers = endpoints.make_headers(endpoint, request.headers)
     return Question(
         HttpRequest("POST", address, headers, json_text.dump(json_text.finite(body))),
         endpoint.api,
-        model,
+        model if endpoint.has_model_in_path else str(body.get("model") or ""),
         digest=identify(address, headers, json_text.finite(body)),
         lot=_hash(request.body),
         scrubber=scrubber,
         to_follow=to_follow,
         had_a_credential=not identical(clean, request.body),
+        edits=edits,
     )
 
 
@@ -107,12 +113,6 @@ def _explain_other_request(exchange: Exchange) -> str:
     if exchange.kind in ("completion", "error"):
         return "it is not an HTTP request of an API that rerun speaks"
     return f"rerun does not send its kind ({exchange.kind})"
-
-
-def _adapt(endpoint: Endpoint, body: dict[str, Json], setup: Setup, to_follow: TokenIds) -> dict[str, Json]:
-    if setup.logprobs is not None and endpoint.with_logprobs:
-        body = endpoint.with_logprobs(body, setup.logprobs)
-    return following.with_grammar(body, to_follow) if to_follow else body
 
 
 def identify(url: str, headers: Mapping[str, Json], body: Json) -> str:

@@ -9,12 +9,12 @@ from typer import Option
 
 from reccli.errors import ReccliError
 from reccli.live import servers
-from reccli.model.origin import Setup
+from reccli.model.origin import BodyEdit, Setup
 from reccli.output import options
 from reccli.output.run import Run, running
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
-from reccli.rerun import results, view
+from reccli.rerun import body_edits, results, view
 from reccli.rerun.batch import Batch, read_key
 from reccli.rerun.progress import Row, Status
 from reccli.rerun.sender import SendOptions
@@ -22,6 +22,7 @@ from reccli.rerun.sender import SendOptions
 EXAMPLES = (
     "reccli rerun tests --url http://127.0.0.1:8080 --output q4 --dry-run",
     "reccli rerun tests --url $URL --model small --key-env KEY -o small --limit 50",
+    "reccli rerun tests --url $URL -o new --unset temperature --set max_tokens 900",
     "reccli rerun f16 --url http://127.0.0.1:8080 --output q4 --follow",
 )
 
@@ -47,6 +48,13 @@ def command(
     follow: Annotated[
         bool, Option("--follow", help="Have llama-server score the recorded reply, token by token.")
     ] = False,
+    to_set: Annotated[
+        list[tuple[str, str]] | None,
+        Option("--set", metavar="JSONPATH VALUE", help="Set a field of each body, or add it. Repeatable."),
+    ] = None,
+    to_unset: Annotated[
+        list[str] | None, Option("--unset", metavar="JSONPATH", help="Remove a field from each body. Repeatable.")
+    ] = None,
     jobs: Annotated[int, Option("--jobs", "-j", metavar="N", min=1, max=256, help="Requests at a time.")] = 4,
     timeout: Annotated[
         float, Option("--timeout", metavar="SECONDS", min=0.01, max=86_400, help="How long one reply may take.")
@@ -62,10 +70,12 @@ def command(
     color: options.Color = "auto",
 ) -> None:
     """Send the recorded model calls to a server, and store its answers for `diff`."""
-    setup = Setup(servers.read_server(url), model or None, logprobs, follow)
+    edits = body_edits.read_options(to_set or (), to_unset or ())
+    setup = Setup(servers.read_server(url), model or None, logprobs, follow, edits)
     key = "" if dry_run else read_key(key_env)
     with running(color, full=full) as run, ExitStack() as until_done:
         batch = Batch(Workspace(paths, run), setup, output, limit, None if dry_run else until_done)
+        _check_edits_apply(run, edits, batch.list_rows())
         stopped_by = None
         if batch.to_send and not dry_run:
             run.note(f"sending {counted(len(batch.to_send), 'request')} to {results.describe(setup)}")
@@ -79,6 +89,17 @@ def command(
             run.fail(ReccliError(f"stopped early: {stopped_by.cause}", stopped_by.hint))
         elif any(row.answer for row in rows) and len(paths) == 1 and not dry_run:
             run.note(f"to compare:\n  {shlex.join(['reccli', 'diff', '--summary', *paths, output])}")
+
+
+def _check_edits_apply(run: Run, edits: Sequence[BodyEdit], rows: Sequence[Row]) -> None:
+    """Refuse a `--set` that would change no request, before any money is spent."""
+    questions = [row.call.question for row in rows if row.call.question]
+    for edit in edits:
+        if not questions or any(edit in question.edits for question in questions):
+            continue
+        if edit.checksum is not None:
+            raise ReccliError(f"no request has a place for --set {edit.path}", "The path starts at the body.")
+        run.warn(f"no request has {edit.path} to unset")
 
 
 def _report(run: Run, rows: Sequence[Row], setup: Setup, *, full: bool, as_json: bool) -> None:

@@ -10,7 +10,7 @@ from reccli.errors import ReccliError
 from reccli.model import Request
 from reccli.model.origin import Origin, Setup
 from reccli.recording.reading import Recording
-from reccli.rerun import answers
+from reccli.rerun import answers, body_edits
 from reccli.rerun.answers import Answer
 from reccli.rerun.calls import DIGEST_LENGTH, Call, Question, identify
 
@@ -52,6 +52,7 @@ def describe(setup: Setup) -> str:
         options.append(f"--logprobs {setup.logprobs}")
     if setup.follow:
         options.append("--follow")
+    options += map(body_edits.describe, setup.edits)
     described = f"{setup.model or 'the recorded models'} at {setup.server}"
     return f"{described}, with {' and '.join(options)}" if options else described
 
