@@ -16,6 +16,7 @@ from reccli.model.demands import Demand, DemandKind
 from reccli.model.reply import BlockedPrompt
 from reccli.recording.exchanges import LocatedExchange
 from reccli.requests import breaches
+from reccli.wire.patches import lookup
 
 
 class Fault(Enum):
@@ -41,7 +42,7 @@ class Check(NamedTuple):
 _FORMATS = (DemandKind.JSON, DemandKind.PATTERN)
 # These let a server give more, or choose a form that every client takes. A sound model may leave them unused.
 _PERMISSIONS = (DemandKind.REASONING_SHOWN, DemandKind.REASONING_BUDGET, DemandKind.FIELD, DemandKind.BASE64)
-_CHECKED_APART = (*_FORMATS, *_PERMISSIONS, DemandKind.TOOLS)
+_CHECKED_APART = (*_FORMATS, *_PERMISSIONS, DemandKind.TOOLS, DemandKind.STATED)  # a reply need not restate a setting
 
 # These only sort the endings that are not normal into kinds.
 _REFUSING = re.compile(r"filter|safety|refusal|guardrail|recitation|blocklist|prohibited|spii|toxic|armor")
@@ -155,6 +156,10 @@ def _check_calls(exchange: Exchange, demands: Sequence[Demand]) -> Iterator[Chec
 def _is_binding(demand: Demand, exchange: Exchange) -> bool:
     if demand.kind is DemandKind.LOGPROBS:  # servers give none for a tool call
         return not breaches.list_calls(exchange)
+    if demand.kind is DemandKind.MAX_TOKENS:  # local servers take 0 for no limit
+        return bool(demand.value)
+    if demand.kind is DemandKind.STREAMED and not demand.value:  # a URL can ask for a stream too
+        return lookup(exchange.request.body, demand.parameter) is False
     return demand.kind not in _CHECKED_APART and breaches.can_be_checked(demand)
 
 
