@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from reccli.dialects import endpoints
 from reccli.meaning.exchange_meaning import outcome
 from reccli.model import Choice, Exchange
 from reccli.model.demands import Demand, DemandKind
@@ -65,12 +66,13 @@ def is_faulty(reply: LocatedExchange) -> bool:
 
 def is_judged(exchange: Exchange) -> bool:
     """Tell whether a model was asked for a reply. A download is no such call, and a followed reply is another's."""
-    was_asked = exchange.is_model_call or bool(exchange.prompt.messages and _has_no_reply(exchange))
-    return was_asked and not exchange.is_scored
+    return (exchange.is_model_call or _is_unanswered(exchange)) and not exchange.is_scored
 
 
-def _has_no_reply(exchange: Exchange) -> bool:
-    return exchange.kind == "unknown" and any(problem.code == "unknown-dialect" for problem in exchange.problems)
+def _is_unanswered(exchange: Exchange) -> bool:
+    """Tell whether a request went to a model's endpoint, and something other than a model's reply came back."""
+    request = exchange.request
+    return not exchange.is_model_call and endpoints.find_endpoint(request.url or "", request.body) is not None
 
 
 def check_reply(reply: LocatedExchange, demands: Sequence[Demand]) -> Iterator[Check]:
@@ -107,7 +109,7 @@ def _find_faults_of_the_whole(reply: LocatedExchange) -> Iterator[tuple[Fault, s
             yield Fault.ERRORS, problem.message
     if exchange.kind == "embeddings":
         yield from _find_faults_of_vectors(exchange)
-    elif exchange.kind in ("completion", "unknown") and not exchange.choices:
+    elif _is_unanswered(exchange) or (exchange.kind == "completion" and not exchange.choices):
         yield Fault.EMPTY, "it holds no reply of a model"
     for choice in exchange.choices:
         yield from _find_faults_of_a_choice(choice, reply.dialect.NORMAL_ENDINGS if reply.dialect else ())
@@ -138,11 +140,11 @@ def _holds_an_answer(choice: Choice) -> bool:
 def _describe_bad_ending(choice: Choice, ending: str) -> tuple[Fault, str]:
     if choice.finish_reason is None:
         return Fault.CUT_OFF, "it does not say that it has ended"
+    why = f"it ended with {choice.finish_reason}"
+    if _REFUSING.search(" ".join([ending, *choice.notes])):  # some APIs give the real reason beside the ending
+        return Fault.REFUSED, why
     if outcome(choice) == "length" or _OUT_OF_ROOM.search(ending):
         return Fault.CUT_OFF, "it reached the limit of tokens"
-    why = f"it ended with {choice.finish_reason}"
-    if _REFUSING.search(ending):
-        return Fault.REFUSED, why
     return Fault.INVALID_TOOL_CALLS if _BAD_CALL.search(ending) else Fault.ERRORS, why
 
 
@@ -158,8 +160,8 @@ def _is_binding(demand: Demand, exchange: Exchange) -> bool:
         return not breaches.list_calls(exchange)
     if demand.kind is DemandKind.MAX_TOKENS:  # local servers take 0 for no limit
         return bool(demand.value)
-    if demand.kind is DemandKind.STREAMED and not demand.value:  # a URL can ask for a stream too
-        return lookup(exchange.request.body, demand.parameter) is False
+    if demand.kind is DemandKind.STREAMED:  # if the body does not say, the URL or the SDK chooses
+        return lookup(exchange.request.body, demand.parameter) is demand.value
     return demand.kind not in _CHECKED_APART and breaches.can_be_checked(demand)
 
 
