@@ -40,6 +40,7 @@ class Check(NamedTuple):
     why: str | None  # what is wrong, or None if nothing is
 
 
+_OF_ANY_REPLY = (Fault.ERRORS, Fault.CUT_OFF, Fault.EMPTY, Fault.REFUSED)
 _FORMATS = (DemandKind.JSON, DemandKind.PATTERN)
 # These let a server give more, or choose a form that every client takes. A sound model may leave them unused.
 _PERMISSIONS = (DemandKind.REASONING_SHOWN, DemandKind.REASONING_BUDGET, DemandKind.FIELD, DemandKind.BASE64)
@@ -88,9 +89,7 @@ def check_reply(reply: LocatedExchange, demands: Sequence[Demand]) -> Iterator[C
         return
 
     faults = dict(reversed(list(_find_faults_of_the_whole(reply))))  # the first of each kind
-    yield from (Check(fault, faults.get(fault)) for fault in (Fault.ERRORS, Fault.CUT_OFF, Fault.EMPTY, Fault.REFUSED))
-    if Fault.INVALID_TOOL_CALLS in faults:
-        yield Check(Fault.INVALID_TOOL_CALLS, faults[Fault.INVALID_TOOL_CALLS])
+    yield from (Check(fault, faults.get(fault)) for fault in Fault if fault in faults or fault in _OF_ANY_REPLY)
     yield from _check_calls(exchange, demands)
     formats = [demand for demand in demands if demand.kind in _FORMATS]
     if formats and breaches.list_answers(exchange):
