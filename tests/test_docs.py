@@ -100,7 +100,8 @@ def test_one_module_and_one_row_add_a_container_and_a_dialect(monkeypatch):
     monkeypatch.setitem(sys.modules, "reccli.containers.tape", SimpleNamespace(**container))
     monkeypatch.setattr(containers, "CONTAINERS", ("tape", *containers.CONTAINERS))
     monkeypatch.setattr(dialects, "DIALECTS", (*dialects.DIALECTS, SimpleNamespace(**dialect)))
-    recording = read({"tape": [{"url": URL, "reply": sse([{"say": "Low "}, {"say": "tide", "why": "done"}]).decode()}]})
+    stream = sse([{"say": "Low "}, {"say": "tide", "why": "done"}]).decode()
+    recording = read({"tape": [{"url": URL, "sent": '{"prompt": "Tide?"}', "status": 200, "reply": stream}]})
     revision = reply.with_text(Turn(recording, recording.located[0]), 0, "High tide")
     assert only(revision.rewritten.data).choices == (Choice(0, "High tide", finish_reason="done", tokens=[]),)
 
