@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -77,11 +77,19 @@ def _spellings(source: str, event: Any, new: str | bytes, margin: str) -> Iterat
         # A space next to a fold is lost unless it is escaped.
         yield '"' + respell(source[1:-1], new, _DOUBLE, _unescape, lambda text: _escape(text).replace(" ", "\\ ")) + '"'
     elif style == "'":
-        yield "'" + respell(source[1:-1], new, _SINGLE, _unfold, partial(_single_quoted, margin)) + "'"
+        for inner in _with_fewer_folds(source[1:-1], new, _SINGLE, partial(_single_quoted, margin)):
+            yield f"'{inner}'"
     else:
         if not _TYPED_ELSEWHERE.fullmatch(new):
-            yield respell(source, new, _PLAIN, _unfold, str)
+            yield from _with_fewer_folds(source, new, _PLAIN, str)
         yield "'" + _single_quoted(margin, new) + "'"
+
+
+def _with_fewer_folds(source: str, new: str, escapes: re.Pattern[str], encode: Callable[[str], str]) -> Iterator[str]:
+    """Yield a spelling, and then one without the folds that would swallow a space, which has no escape here."""
+    spelling = respell(source, new, escapes, _unfold, encode)
+    yield spelling
+    yield respell(spelling, new, escapes, _unfold, encode, keeps_escapes=False)
 
 
 def _single_quoted(margin: str, text: str) -> str:
