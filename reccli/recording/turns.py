@@ -52,10 +52,10 @@ class History:
     replies: tuple[Utterance, ...]  # one for each choice
 
     @classmethod
-    def from_exchange(cls, exchange: Exchange) -> "History":
+    def from_exchange(cls, exchange: Exchange, *, with_ids: bool = True) -> "History":
         messages = exchange.prompt.messages
         return cls(
-            tuple(_summarise(message) for message in messages),
+            tuple(_summarise(message, with_ids=with_ids) for message in messages),
             tuple(_as_utterance(message) for message in messages),
             tuple(Utterance(choice.text, choice.tool_calls) for choice in exchange.choices),
         )
@@ -160,9 +160,9 @@ def own_text(message: Message) -> list[Text]:
     return [part for part in message.parts if type(part) is Text]
 
 
-def _summarise(message: Message) -> str:
+def _summarise(message: Message, *, with_ids: bool) -> str:
     calls = [(call.name, call.arguments) for call in message.tool_calls]
-    answered = [part.call_id for part in message.parts if isinstance(part, ToolResult)]
+    answered = [with_ids and part.call_id for part in message.parts if isinstance(part, ToolResult)]
     return json_text.readable([message.role, message.text, calls, answered], sort_keys=True)
 
 

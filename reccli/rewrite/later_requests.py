@@ -10,12 +10,11 @@ from reccli.recording import turns, writing
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Conversation, Turn
 from reccli.rewrite import planning
+from reccli.rewrite.quotes import Quotes, may_hold
 from reccli.wire import json_text
 from reccli.wire.nodes import Node
-from reccli.wire.patches import Edit, Put, gather, lookup, strings
+from reccli.wire.patches import Edit, Put, gather, lookup
 from reccli.wire.splices import differences, recut
-
-_DISTINCTIVE = 12  # a text this long is not in another request by chance
 
 
 @dataclass(frozen=True)
@@ -43,14 +42,9 @@ def may_quote(choice: Choice, recording: Recording) -> bool:
     """
     for stored in recording.stored.exchanges:
         messages = dialects.read_prompt(Node(stored.request), stored.url).messages
-        if any(message.role == "assistant" for message in messages) or _has_the_text(stored.request, choice):
+        if any(message.role == "assistant" for message in messages) or may_hold(stored.request, choice):
             return True
     return False
-
-
-def _has_the_text(request: Json, choice: Choice) -> bool:
-    said = choice.text.strip()
-    return len(said) >= _DISTINCTIVE and any(said in text for _, text in strings(request))
 
 
 def plan_revision(revision: Revision, conversation: Conversation, output: str | None = None) -> RevisionPlan:
@@ -61,16 +55,15 @@ def plan_revision(revision: Revision, conversation: Conversation, output: str | 
     planned = RevisionPlan()
     if conversation.damaged:
         planned.warnings.append(f"{conversation.damaged.file} cannot be read, and may be a later turn")
+    quotes = Quotes(revision.turn, revision.old, conversation)
     for recording in conversation.recordings:
         patches = {}
         for later in turns.list_turns(Conversation.from_recording(recording)):
-            if edits := list(_in_request(revision, later)):
+            edits = list(_in_request(revision, quotes, later))
+            if edits:
                 patches[later.located.position] = gather(edits)
-            elif _mentions(revision, later):
-                place = f"{recording.file}, exchange {later.exchange.number}"
-                planned.warnings.append(
-                    f"{place} has the old reply inside another message; `reccli replace` can change it"
-                )
+            if left := quotes.describe_left(later, revision.new, {location for location, _ in edits}):
+                planned.warnings.append(f"{recording.file}, exchange {later.exchange.number} {left}")
         is_edited = recording is revision.turn.recording
         rewritten = writing.rewrite(revision.rewritten if is_edited else recording, patches)
         notes = list(revision.notes) if is_edited else []
@@ -83,22 +76,12 @@ def plan_revision(revision: Revision, conversation: Conversation, output: str | 
     return planned
 
 
-def _mentions(revision: Revision, later: Turn) -> bool:
-    if revision.old.text.strip() == revision.new.text.strip() or later.located is revision.turn.located:
-        return False
-    return later.may_follow(revision.turn) and _has_the_text(later.exchange.request.body, revision.old)
-
-
-def _in_request(revision: Revision, later: Turn) -> Iterator[Edit]:
-    messages = later.find_answer(revision.turn)
-    yield from _in_text(revision.old.text, revision.new.text, messages)
-    for old, new in zip(revision.old.tool_calls, revision.new.tool_calls, strict=True):
-        if old == new:
-            continue
-        for message in messages:
-            for quoted in message.tool_calls:
-                if turns.is_same_call(quoted, old) and (quoted.id == old.id or not quoted.id or not old.id):
-                    yield from _in_call(quoted, old, new, revision.arguments, later)
+def _in_request(revision: Revision, quotes: Quotes, later: Turn) -> Iterator[Edit]:
+    yield from _in_text(revision.old.text, revision.new.text, quotes.find_answer(later))
+    for number, quoted in quotes.find_calls(later):
+        old, new = revision.old.tool_calls[number], revision.new.tool_calls[number]
+        if old != new:
+            yield from _in_call(quoted, old, new, revision.arguments, later)
 
 
 def _in_text(old: str, new: str, messages: Sequence[Message]) -> Iterator[Edit]:
