@@ -10,7 +10,7 @@ _reccli() {
         check) flags="--select --ignore --trace --write-baseline --no-baseline --dry-run --hook --full --json --color --help" words="" ;;
         rerun) flags="--url --output --model --key-env --limit --logprobs --follow --set --unset --jobs --timeout --retries --dry-run --full --json --color --help" words="" ;;
         serve) flags="--run --upstream --port --host --pace --allow-host --allow-origin --dry-run --full --json --color --help" words="" ;;
-        edit) flags="--text --name --arguments --cut-after --error --transient --exchange --choice --call --output --dry-run --json --help" words="" ;;
+        edit) flags="--test --text --name --arguments --finish --cut-after --error --message --transient --exchange --choice --call --output --dry-run --json --help" words="" ;;
         replace) flags="--dry-run --json --help" words="" ;;
         drop) flags="--exchange --dry-run --json --help" words="" ;;
         set) flags="--create --exchange --dry-run --json --help" words="" ;;
@@ -22,7 +22,7 @@ _reccli() {
         adopt) flags="--run --trace --request --prompts --force --test --cause --no-baseline --dry-run --json --help" words="" ;;
         prune) flags="--collect --tests-from --collect-configured --no-collect --trace --run --exchanges --delete --force --dry-run --verbose --hook --full --json --color --help" words="" ;;
         restore) flags="--dry-run --full --json --help" words="" ;;
-        mv) flags="--trace --force --dry-run --json --help" words="" ;;
+        mv) flags="--copy --trace --force --dry-run --json --help" words="" ;;
         rekey) flags="--trace --force --check --dry-run --json --help" words="" ;;
         completions) flags="--help" words="bash zsh fish" ;;
     esac

@@ -114,7 +114,7 @@ def test_each_container_with_body_files_is_listed():
 
 @pytest.mark.parametrize("dialect", dialects.DIALECTS, ids=lambda dialect: dialect.NAME)
 def test_each_dialect_has_an_error_body(dialect):
-    assert dialect.error_reply(429).body
+    assert dialect.error_reply(429, "Slow down").body
 
 
 def imports_from(module, *names):

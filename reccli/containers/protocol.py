@@ -208,6 +208,15 @@ class MessageForm(Protocol):
         for name, value in headers.items():
             yield ("response", "headers", stored_names.get(name.lower(), name)), Put(value)
 
+    def stream_error_edits(self, document: Json, events: Sequence[Json], sse_lines: Sequence[str]) -> Iterable[Edit]:
+        """Return the edits that append an error's events to a stream that is stored as a list, and not as bytes."""
+        for index, event in enumerate(events, len(document["response"]["body"])):
+            yield ("response", "body", index), Put(event)
+
+    def event_type_edits(self, document: Json, event: Location, old: str, new: str) -> Iterable[Edit]:
+        """Return the edits of the recorder's own labels, for an event that gets another type."""
+        return ()
+
     def request_edits(self, document: Json, method: str | None, url: str | None, body: Json) -> Iterable[Edit]:
         """Return the edits, other than that of the body, that store a changed request. None stands for no change."""
         if method:

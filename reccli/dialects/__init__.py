@@ -28,7 +28,7 @@ from reccli.dialects import (
 from reccli.dialects.common import failures, prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.builders import ReplyBuilder
-from reccli.dialects.common.error_replies import ErrorReply
+from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
 from reccli.dialects.common.volatile import Noise
 from reccli.dialects.parameters import Parameters
 from reccli.dialects.text_streams import TextStream
@@ -66,7 +66,7 @@ class Dialect(Protocol):
     def read_prompt(self, body: Node, url: str) -> Prompt | None:
         """Return a request's prompt, or None if the request is not in this API's shape. This must not raise."""
 
-    def error_reply(self, status: int) -> ErrorReply:
+    def error_reply(self, status: int, message: str) -> ErrorReply:
         """Return the response with which the API reports an HTTP status from 400 to 599."""
 
 
@@ -112,11 +112,12 @@ def read_prompt(body: Node, url: str | None) -> Prompt:
     return prompts.read_other(body)
 
 
-def error_reply(dialect: Dialect | None, url: str | None, status: int) -> ErrorReply:
+def error_reply(dialect: Dialect | None, url: str | None, status: int, message: str | None = None) -> ErrorReply:
     """Return the error that the server behind an exchange would send. An unknown API gets OpenAI's."""
+    message = message or reason_phrase(status)
     if bedrock_converse.is_bedrock_url(url or ""):  # it relays other providers' replies, but raises its own errors
-        return bedrock_converse.error_reply(status)
-    return (dialect or openai_chat).error_reply(status)
+        return bedrock_converse.error_reply(status, message)
+    return (dialect or openai_chat).error_reply(status, message)
 
 
 def recognise(events: Sequence[Json]) -> Dialect | None:

@@ -1,8 +1,8 @@
 """Anthropic Messages: numbered content blocks, filled by deltas."""
 
-from reccli.dialects.common import prompts
+from reccli.dialects.common import endings, prompts
 from reccli.dialects.common.assembler import Assembler
-from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
+from reccli.dialects.common.error_replies import ErrorReply, name_for_status
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS, Noise, under
 from reccli.dialects.parameters.anthropic import MESSAGES
 from reccli.model import Json, Part, Prompt
@@ -70,7 +70,7 @@ def read(event: Json, out: Assembler) -> None:
     elif kind == "content_block_stop" and event.get("incomplete"):
         _abandon(event.get("index"), out)
     elif kind == "message_delta":
-        out.finish(event["delta"].get("stop_reason"))
+        out.finish(event["delta"], "stop_reason", endings.ANTHROPIC)
         out.usage(event.get("usage"), _USAGE)
     elif kind == "message_stop":
         out.reply.ended = True
@@ -84,7 +84,7 @@ def read(event: Json, out: Assembler) -> None:
 
 def _read_message(message: Json, out: Assembler) -> None:
     out.model(message.get("model"))
-    out.finish(message.get("stop_reason"))
+    out.finish(message, "stop_reason", endings.ANTHROPIC)
     out.usage(message.get("usage"), _USAGE)
     for index, block in enumerate(message.get("content") or ()):
         _read_block(block, index, out)
@@ -179,6 +179,6 @@ def _part(block: Node) -> Part | None:
     return None
 
 
-def error_reply(status: int) -> ErrorReply:
-    error = {"type": name_for_status(_ERROR_TYPES, status), "message": reason_phrase(status)}
+def error_reply(status: int, message: str) -> ErrorReply:
+    error = {"type": name_for_status(_ERROR_TYPES, status), "message": message}
     return ErrorReply({"type": "error", "error": error})

@@ -1,7 +1,7 @@
 """Anthropic's retired Text Completions, which Bedrock recordings of Claude 2 still hold."""
 
 from reccli.dialects import anthropic
-from reccli.dialects.common import prompts
+from reccli.dialects.common import endings, prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS, Noise
 from reccli.dialects.parameters.anthropic import TEXT
@@ -25,6 +25,6 @@ def claims(event: Json) -> bool:
 
 def read(event: Json, out: Assembler) -> None:
     out.text(event, "completion")
-    out.finish(event.get("stop_reason"))
+    out.finish(event, "stop_reason", endings.ANTHROPIC_TEXT)
     out.model(event.get("model"))
     out.usage(event.get("amazon-bedrock-invocationMetrics"), _USAGE)

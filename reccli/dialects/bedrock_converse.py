@@ -2,9 +2,9 @@
 
 import re
 
-from reccli.dialects.common import prompts
+from reccli.dialects.common import endings, prompts
 from reccli.dialects.common.assembler import Assembler
-from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
+from reccli.dialects.common.error_replies import ErrorReply, name_for_status
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS, Noise
 from reccli.dialects.parameters.bedrock import CONVERSE
 from reccli.model import Json, Part, Prompt
@@ -58,7 +58,7 @@ def read(event: Json, out: Assembler) -> None:
         out.begin()
         for index, block in enumerate(event["output"]["message"]["content"]):
             _read_block(block, index, out)
-        out.finish(event.get("stopReason"))
+        out.finish(event, "stopReason", endings.CONVERSE)
         out.usage(event.get("usage"), _USAGE)
         out.reply.ended = True
         return
@@ -69,7 +69,8 @@ def read(event: Json, out: Assembler) -> None:
     for name, key in (("contentBlockStart", "start"), ("contentBlockDelta", "delta")):
         if name in event:
             _read_block(event[name].get(key) or {}, event[name].get("contentBlockIndex"), out)
-    out.finish(lookup(event, "messageStop", "stopReason"))
+    if isinstance(event.get("messageStop"), dict):
+        out.finish(event["messageStop"], "stopReason", endings.CONVERSE)
     out.usage(lookup(event, "metadata", "usage"), _USAGE)
 
 
@@ -119,9 +120,9 @@ def _part(block: Node) -> Part | None:
     return prompts.text(block, block.at("text"))
 
 
-def error_reply(status: int) -> ErrorReply:
+def error_reply(status: int, message: str) -> ErrorReply:
     """Return the error of every Bedrock API. AWS's SDKs choose the exception by the header."""
-    reply = ErrorReply({"message": reason_phrase(status)}, {"x-amzn-ErrorType": name_for_status(_EXCEPTIONS, status)})
+    reply = ErrorReply({"message": message}, {"x-amzn-ErrorType": name_for_status(_EXCEPTIONS, status)})
     if status in (429, 500, 502, 503, 504):
         return reply._replace(attempts=3, legacy_attempts=5)
     return reply

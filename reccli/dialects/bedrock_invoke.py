@@ -1,6 +1,7 @@
 """The bodies of Bedrock's InvokeModel for Titan, Llama and Mistral. A chunk has the same shape as a whole reply."""
 
 from reccli.dialects import bedrock_converse
+from reccli.dialects.common import endings
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS
 from reccli.dialects.parameters.bedrock import INVOKE
@@ -27,13 +28,16 @@ class _Body:
     PARAMETERS = INVOKE
     error_reply = staticmethod(bedrock_converse.error_reply)
 
-    def __init__(self, name: str, results: str, text: str, reason: str, *, may_be_bare: bool) -> None:
+    def __init__(
+        self, name: str, results: str, text: str, reason: str, words: endings.Endings, *, may_be_bare: bool
+    ) -> None:
         """Describe one model's body by its keys.
 
         If it `may_be_bare`, a result can stand at the top as well as in a list.
         """
         self.NAME = name
         self._results, self._text, self._reason = results, text, reason
+        self._endings = words
         self._may_be_bare = may_be_bare
 
     def claims(self, event: Json) -> bool:
@@ -45,7 +49,7 @@ class _Body:
     def read(self, event: Json, out: Assembler) -> None:
         for number, result in enumerate(event.get(self._results) or [event]):
             out.text(result, self._text, choice=number)
-            out.finish(result.get(self._reason), number)
+            out.finish(result, self._reason, self._endings, number)
             if result is not event:
                 out.usage(result, _USAGE)
         out.usage(event, _USAGE)
@@ -57,6 +61,6 @@ class _Body:
         """Return None, since these prompts are plain text, which other dialects read."""
 
 
-TITAN = _Body("bedrock-titan", "results", "outputText", "completionReason", may_be_bare=True)
-LLAMA = _Body("bedrock-llama", "results", "generation", "stop_reason", may_be_bare=True)
-MISTRAL = _Body("bedrock-mistral", "outputs", "text", "stop_reason", may_be_bare=False)
+TITAN = _Body("bedrock-titan", "results", "outputText", "completionReason", endings.TITAN, may_be_bare=True)
+LLAMA = _Body("bedrock-llama", "results", "generation", "stop_reason", endings.STOP_OR_LENGTH, may_be_bare=True)
+MISTRAL = _Body("bedrock-mistral", "outputs", "text", "stop_reason", endings.STOP_OR_LENGTH, may_be_bare=False)

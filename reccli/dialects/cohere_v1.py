@@ -1,8 +1,8 @@
 """Cohere's v1 chat and generate. A stream's last event holds the whole response again."""
 
-from reccli.dialects.common import prompts
+from reccli.dialects.common import endings, prompts
 from reccli.dialects.common.assembler import Assembler
-from reccli.dialects.common.error_replies import ErrorReply, is_retried, reason_phrase
+from reccli.dialects.common.error_replies import ErrorReply, is_retried
 from reccli.dialects.common.volatile import Noise, under
 from reccli.dialects.parameters.cohere import V1
 from reccli.model import Json, Prompt
@@ -43,10 +43,10 @@ def read(event: Json, out: Assembler) -> None:
         _read_calls(event, out)
     elif kind == "stream-end":
         _read_response(event.get("response") or {}, out)
-        out.finish(event.get("finish_reason"))
+        out.finish(event, "finish_reason", endings.COHERE_V1)
     elif kind is None:
         _read_response(event, out)
-        out.finish(event.get("finish_reason"))
+        out.finish(event, "finish_reason", endings.COHERE_V1)
 
 
 def _read_call_chunk(event: Json, out: Assembler) -> None:
@@ -63,7 +63,7 @@ def _read_response(response: Json, out: Assembler) -> None:
         if generation.get("tool_calls") and out.choice(index).text("reasoning") == generation.get("text"):
             channel = "reasoning"  # it is the plan for those calls
         out.whole(out.channel(index, channel), generation, "text")
-        out.finish(generation.get("finish_reason"), index)
+        out.finish(generation, "finish_reason", endings.COHERE_V1, index)
     _read_calls(response, out)
     out.cite(response, "citations", may_repeat=True)
     if history := response.get("chat_history"):
@@ -93,5 +93,5 @@ def read_prompt(body: Node, url: str) -> Prompt | None:
     return prompts.build(body, found, preamble, history, question)
 
 
-def error_reply(status: int) -> ErrorReply:
-    return ErrorReply({"message": reason_phrase(status)}, attempts=3 if is_retried(status) else 1)
+def error_reply(status: int, message: str) -> ErrorReply:
+    return ErrorReply({"message": message}, attempts=3 if is_retried(status) else 1)

@@ -1,7 +1,7 @@
 """Cohere's v2 chat. Its tool plan counts as reasoning."""
 
 from reccli.dialects import cohere_v1, openai_chat_prompt
-from reccli.dialects.common import failures
+from reccli.dialects.common import endings, failures
 from reccli.dialects.common.assembler import Assembler, expect, listed
 from reccli.dialects.common.volatile import Noise
 from reccli.dialects.parameters.cohere import V2
@@ -33,7 +33,7 @@ def read(event: Json, out: Assembler) -> None:
         body = event.get("delta") or {}
     _read_message(body.get("message") or {}, event, out)
     out.tokens([_token(entry) for entry in listed(event.get("logprobs"))], event, "logprobs")
-    out.finish(body.get("finish_reason"))
+    out.finish(body, "finish_reason", endings.COHERE_V2)
     out.usage(lookup(body, "usage", "billed_units"), cohere_v1.USAGE)
     out.usage(lookup(body, "usage", "tokens"), cohere_v1.USAGE)
     out.usage(body.get("usage"), {"cached_tokens": "cached"})

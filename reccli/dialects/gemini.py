@@ -3,10 +3,10 @@
 import re
 from functools import cache
 
-from reccli.dialects.common import logprobs, prompts
+from reccli.dialects.common import endings, logprobs, prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.builders import CallBuilder
-from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
+from reccli.dialects.common.error_replies import ErrorReply, name_for_status
 from reccli.dialects.common.volatile import Noise
 from reccli.dialects.parameters.gemini import GENERATE_CONTENT
 from reccli.model import Json, Message, Part, Prompt, Token
@@ -96,7 +96,7 @@ def read(event: Json, out: Assembler) -> None:
 
 
 def _read_candidate(candidate: Json, index: int, out: Assembler) -> None:
-    out.finish(_get(candidate, "finishReason"), index)
+    out.finish(candidate, _key(candidate, "finishReason"), endings.GEMINI, index)
     for part in (candidate.get("content") or {}).get("parts") or ():
         _read_part(part, index, out)
     if result := _get(candidate, "logprobsResult"):
@@ -214,6 +214,6 @@ def _part(part: Node) -> Part | None:
     return prompts.text(part, part.at("text"))
 
 
-def error_reply(status: int) -> ErrorReply:
-    error = {"code": status, "message": reason_phrase(status), "status": name_for_status(_ERROR_STATUSES, status)}
+def error_reply(status: int, message: str) -> ErrorReply:
+    error = {"code": status, "message": message, "status": name_for_status(_ERROR_STATUSES, status)}
     return ErrorReply({"error": error})

@@ -1,7 +1,7 @@
 """Gemini Interactions, with content blocks under `outputs` or, in later revisions, under `steps`."""
 
 from reccli.dialects import gemini
-from reccli.dialects.common import prompts
+from reccli.dialects.common import endings, prompts
 from reccli.dialects.common.assembler import Assembler, listed
 from reccli.dialects.common.volatile import Noise, under
 from reccli.dialects.parameters.gemini import INTERACTIONS
@@ -57,7 +57,7 @@ def _read_interaction(interaction: Json, out: Assembler, *, final: bool) -> None
     out.usage(interaction.get("usage"), _USAGE)
     if not final:
         return
-    out.finish(interaction.get("status"))
+    out.finish(interaction, "status", endings.INTERACTIONS)
     out.reply.ended = True
     if not choice.texts and not choice.calls:
         for index, block in enumerate(interaction.get("outputs") or interaction.get("steps") or ()):

@@ -1,8 +1,8 @@
 """llama.cpp's own /completion, and the timings that it adds to its OpenAI-style replies too."""
 
-from reccli.dialects.common import logprobs, prompts
+from reccli.dialects.common import endings, logprobs, prompts
 from reccli.dialects.common.assembler import Assembler
-from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
+from reccli.dialects.common.error_replies import ErrorReply, name_for_status
 from reccli.dialects.common.volatile import LLAMA_CPP_TIMINGS, Noise
 from reccli.dialects.parameters.self_hosted import LLAMA_CPP
 from reccli.model import Json, Timings
@@ -50,7 +50,7 @@ def read(event: Json, out: Assembler) -> None:
     out.usage(event, _USAGE)
     read_timings(event, out)
     if event.get("stop"):
-        out.finish(_stop_reason(event), index)
+        out.finish(event, "stop_type", endings.LLAMA_CPP, index, reason=_stop_reason(event))
         out.reply.ended = len(out.reply.choices) == 1 or out.reply.complete
     else:
         out.reply.chunked = True
@@ -81,6 +81,6 @@ def read_timings(event: Json, out: Assembler) -> None:
     )
 
 
-def error_reply(status: int) -> ErrorReply:
-    error = {"code": status, "message": reason_phrase(status), "type": name_for_status(_ERROR_TYPES, status)}
+def error_reply(status: int, message: str) -> ErrorReply:
+    error = {"code": status, "message": message, "type": name_for_status(_ERROR_TYPES, status)}
     return ErrorReply({"error": error})

@@ -2,7 +2,7 @@
 
 from reccli.dialects.common import logprobs, prompts
 from reccli.dialects.common.assembler import Assembler
-from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
+from reccli.dialects.common.error_replies import ErrorReply
 from reccli.dialects.common.volatile import Noise
 from reccli.dialects.parameters.text_generation import TEXT_GENERATION
 from reccli.model import Json
@@ -46,5 +46,5 @@ def read(event: Json, out: Assembler) -> None:
     out.reply.ended = bool(output.get("finished", True))
 
 
-def error_reply(status: int) -> ErrorReply:
-    return ErrorReply({"detail": reason_phrase(status)})
+def error_reply(status: int, message: str) -> ErrorReply:
+    return ErrorReply({"detail": message})

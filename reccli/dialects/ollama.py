@@ -1,9 +1,9 @@
 """Ollama's own /api/chat and /api/generate."""
 
 from reccli.dialects import openai_chat_prompt
-from reccli.dialects.common import logprobs, prompts
+from reccli.dialects.common import endings, logprobs, prompts
 from reccli.dialects.common.assembler import Assembler
-from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
+from reccli.dialects.common.error_replies import ErrorReply
 from reccli.dialects.common.volatile import Noise
 from reccli.dialects.parameters.ollama import CHAT_AND_GENERATE
 from reccli.model import Json, Prompt, Timings
@@ -47,7 +47,7 @@ def read(event: Json, out: Assembler) -> None:
         out.reply.chunked = True
         return
     out.reply.ended = True
-    out.finish(event.get("done_reason"))
+    out.finish(event, "done_reason", endings.OLLAMA)
     out.usage(event, _USAGE)
     prompt_rate, output_rate = _rate(event, "prompt_eval"), _rate(event, "eval")
     if prompt_rate or output_rate:
@@ -67,5 +67,5 @@ def read_prompt(body: Node, url: str) -> Prompt | None:
     return openai_chat_prompt.read(body, url) or prompts.read_plain(body, url)
 
 
-def error_reply(status: int) -> ErrorReply:
-    return ErrorReply({"error": reason_phrase(status)})
+def error_reply(status: int, message: str) -> ErrorReply:
+    return ErrorReply({"error": message})

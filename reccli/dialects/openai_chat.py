@@ -1,10 +1,10 @@
 """OpenAI chat completions, and the many servers that imitate them."""
 
 from reccli.dialects import llama_cpp, openai_chat_calls, openai_chat_prompt
-from reccli.dialects.common import failures, logprobs
+from reccli.dialects.common import endings, failures, logprobs
 from reccli.dialects.common.assembler import Assembler, expect
 from reccli.dialects.common.builders import Logprobs
-from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
+from reccli.dialects.common.error_replies import ErrorReply, name_for_status
 from reccli.dialects.common.volatile import BEDROCK_TIMINGS, LLAMA_CPP_TIMINGS, Noise, under
 from reccli.dialects.parameters.openai import CHAT
 from reccli.model import Json, Token
@@ -127,8 +127,8 @@ def _read_choice(choice: Json, index: int, out: Assembler) -> None:
         out.text(choice, "text", choice=index)
     if choice.get("logprobs") is not None:
         out.tokens(_tokens(choice), choice, "logprobs", choice=index)
-    if reason := choice.get("finish_reason"):
-        out.finish(reason, index)
+    if choice.get("finish_reason") or message is not None:
+        out.finish(choice, "finish_reason", endings.OPENAI, index)
     if "prompt_logprobs" in choice:
         _read_prompt_logprobs(choice, out)
     if "error" in choice:
@@ -253,6 +253,6 @@ def _tokens(choice: Json) -> list[Token]:
     return logprobs.from_arrays(stored)
 
 
-def error_reply(status: int) -> ErrorReply:
+def error_reply(status: int, message: str) -> ErrorReply:
     kind = name_for_status(_ERROR_TYPES, status)
-    return ErrorReply({"error": {"message": reason_phrase(status), "type": kind, "param": None, "code": None}})
+    return ErrorReply({"error": {"message": message, "type": kind, "param": None, "code": None}})

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from reccli.dialects import openai_chat, openai_responses_prompt
-from reccli.dialects.common import failures, logprobs
+from reccli.dialects.common import endings, failures, logprobs
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.builders import CallBuilder
 from reccli.dialects.common.streamed_text import join, text_of
@@ -252,7 +252,7 @@ def _read_response(response: Json, out: Assembler, *, final: bool) -> None:
     if not final:
         return
     out.reply.ended = True
-    out.finish(response.get("status"))
+    out.finish(response, "status", endings.RESPONSES)
     if reason := (response.get("incomplete_details") or {}).get("reason"):
         out.note(f"incomplete: {reason}")
     _read_output(response.get("output") or (), out)

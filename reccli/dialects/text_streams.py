@@ -24,7 +24,7 @@ class TextStream:
     ECHOED = ()
     PARAMETERS = Parameters()
 
-    def __init__(self, name: str, error_reply: Callable[[int], ErrorReply]) -> None:
+    def __init__(self, name: str, error_reply: Callable[[int, str], ErrorReply]) -> None:
         self.NAME = name
         self._error_reply = error_reply
 
@@ -54,8 +54,8 @@ class TextStream:
     def read_prompt(self, body: Node, url: str) -> Prompt | None:
         return prompts.read_plain(body, url)
 
-    def error_reply(self, status: int) -> ErrorReply:
-        return self._error_reply(status)
+    def error_reply(self, status: int, message: str) -> ErrorReply:
+        return self._error_reply(status, message)
 
 
 def _read_calls(control: Json, out: Assembler) -> None:
@@ -65,8 +65,8 @@ def _read_calls(control: Json, out: Assembler) -> None:
             out.arguments(call, wanted, "parameters")
 
 
-def _replicate_error(status: int) -> ErrorReply:
-    return ErrorReply({"title": reason_phrase(status), "detail": reason_phrase(status), "status": status})
+def _replicate_error(status: int, message: str) -> ErrorReply:
+    return ErrorReply({"title": reason_phrase(status), "detail": message, "status": status})
 
 
 REPLICATE = TextStream("replicate", _replicate_error)

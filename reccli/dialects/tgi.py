@@ -1,8 +1,9 @@
 """The native API of Hugging Face's Text Generation Inference."""
 
+from reccli.dialects.common import endings
 from reccli.dialects.common.assembler import Assembler, expect
 from reccli.dialects.common.builders import Logprobs
-from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
+from reccli.dialects.common.error_replies import ErrorReply, name_for_status
 from reccli.dialects.common.volatile import Noise
 from reccli.dialects.parameters.text_generation import TEXT_GENERATION
 from reccli.model import Json, Token
@@ -31,7 +32,7 @@ def read(event: Json, out: Assembler) -> None:
     else:
         _read_whole(event, out)
     details = event.get("details") or {}
-    out.finish(details.get("finish_reason"))
+    out.finish(details, "finish_reason", endings.TGI)
     out.usage(details, {"generated_tokens": "output", "input_length": "input"})
     out.reply.ended = event.get("generated_text") is not None
 
@@ -66,5 +67,5 @@ def read_prompt(body: Node, url: str) -> None:
     """Return None, since the prompt is plain text, which other dialects read."""
 
 
-def error_reply(status: int) -> ErrorReply:
-    return ErrorReply({"error": reason_phrase(status), "error_type": name_for_status(_ERROR_TYPES, status)})
+def error_reply(status: int, message: str) -> ErrorReply:
+    return ErrorReply({"error": message, "error_type": name_for_status(_ERROR_TYPES, status)})

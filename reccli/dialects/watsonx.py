@@ -1,6 +1,6 @@
 """IBM watsonx.ai's text generation."""
 
-from reccli.dialects.common import prompts
+from reccli.dialects.common import endings, prompts
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
 from reccli.dialects.common.volatile import Noise
@@ -30,7 +30,7 @@ def read(event: Json, out: Assembler) -> None:
         if result.get("stop_reason") == "not_finished":
             out.reply.chunked = True
         else:
-            out.finish(result.get("stop_reason"))
+            out.finish(result, "stop_reason", endings.WATSONX)
 
 
 def read_prompt(body: Node, url: str) -> Prompt | None:
@@ -40,7 +40,6 @@ def read_prompt(body: Node, url: str) -> Prompt | None:
     return prompts.build(body, prompts.messages("user", prompts.parts(text, prompts.no_part), text), text)
 
 
-def error_reply(status: int) -> ErrorReply:
-    message = reason_phrase(status)
-    error = {"code": message.lower().replace(" ", "_"), "message": message}
+def error_reply(status: int, message: str) -> ErrorReply:
+    error = {"code": reason_phrase(status).lower().replace(" ", "_"), "message": message}
     return ErrorReply({"errors": [error], "status_code": status})

@@ -2,7 +2,7 @@
 
 from reccli.dialects import openai_chat_calls
 from reccli.dialects.common.assembler import Assembler
-from reccli.dialects.common.error_replies import ErrorReply, reason_phrase
+from reccli.dialects.common.error_replies import ErrorReply
 from reccli.dialects.common.volatile import Noise
 from reccli.dialects.parameters.openai import CHAT
 from reccli.model import Json
@@ -52,6 +52,6 @@ def read_prompt(body: Node, url: str) -> None:
     """Return None, since the request has OpenAI's shape, which that dialect reads."""
 
 
-def error_reply(status: int) -> ErrorReply:
-    errors = [{"code": status, "message": reason_phrase(status)}]
+def error_reply(status: int, message: str) -> ErrorReply:
+    errors = [{"code": status, "message": message}]
     return ErrorReply({"success": False, "errors": errors, "messages": [], "result": None})

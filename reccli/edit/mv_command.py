@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from reccli.edit.rename_plans import plan_move
+from reccli.edit.rename_plans import plan_copy, plan_move
 from reccli.errors import ReccliError
 from reccli.model.node_ids import Move
 from reccli.output import file_changes, options
@@ -14,6 +14,7 @@ from reccli.project.workspace import Workspace
 EXAMPLES = (
     "reccli mv tests/test_a.py::test_old tests/test_a.py::test_new",
     "reccli mv tests/test_a.py tests/chat/test_b.py --dry-run",
+    "reccli mv --copy tests/test_a.py::test_reply tests/test_a.py::test_cut_off",
 )
 
 
@@ -23,6 +24,7 @@ def command(
     ],
     new: Annotated[str, Argument(metavar="NEW_TEST", help="Its new id.", show_default=False)],
     paths: options.Paths = None,
+    copy: Annotated[bool, Option("--copy", help="Give a new test a copy, and leave the old test its own.")] = False,
     trace: options.Traces = None,
     force: Annotated[bool, Option("--force", help="Move what can be moved, and only warn of the rest.")] = False,
     dry_run: options.DryRun = False,
@@ -32,13 +34,16 @@ def command(
     renaming = Move.between(old, new)
     with running() as run:
         workspace = Workspace(paths, run)
-        planned = plan_move(workspace, renaming, trace or (), force=force)
+        plan, verb, done = (plan_copy, "copy", "copied") if copy else (plan_move, "move", "moved")
+        planned = plan(workspace, renaming, trace or (), force=force)
         for refusal in planned.refusals:
             run.fail(refusal)
         if planned.refusals:
-            raise ReccliError("nothing was moved", "Mend these first, or pass --force to move the rest regardless.")
+            raise ReccliError(
+                f"nothing was {done}", f"Mend these first, or pass --force to {verb} the rest regardless."
+            )
         if run.status:
-            raise ReccliError("nothing was moved", "A test's recordings move together or not at all.")
+            raise ReccliError(f"nothing was {done}", f"A test's recordings are {done} together or not at all.")
         for warning in planned.warnings:
             run.warn(warning)
         if not planned.changes:
@@ -46,4 +51,4 @@ def command(
             run.found()
             return
         if not file_changes.apply_and_report(run, workspace, [planned.changes], dry_run=dry_run, as_json=as_json):
-            run.note("the move was not made")
+            run.note(f"the {verb} was not made")

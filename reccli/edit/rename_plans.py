@@ -1,4 +1,4 @@
-"""Plans `mv` and `rekey`, which give recordings new names."""
+"""Plans `mv` and `rekey`, which give recordings, or copies of them, new names."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -17,6 +17,13 @@ def plan_move(workspace: Workspace, renaming: Move, traces: Sequence[str], *, fo
     by_id = list(workspace.each(partial(move.relocate, renaming)))
     by_path = owned_files.find_owned_files(renaming, workspace.project, workspace.find_files())
     return move.plan(renaming, by_id, by_path, read_traces(workspace, traces), force=force)
+
+
+def plan_copy(workspace: Workspace, copying: Move, traces: Sequence[str], *, force: bool) -> move.MovePlan:
+    """Plan the same files as a move would make, and leave the old ones."""
+    by_id = list(workspace.each(partial(move.relocate, copying)))
+    by_path = owned_files.find_owned_files(copying, workspace.project, workspace.find_files(), copying=True)
+    return move.plan_copy(by_id, by_path, read_traces(workspace, traces), force=force)
 
 
 def plan_rekey(workspace: Workspace, traces: Sequence[str], *, force: bool) -> list[Rename]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from reccli.containers.protocol import NameState, Relocation, Renewal
 from reccli.errors import Refused
@@ -101,14 +102,39 @@ def plan(
     obstacles |= _find_unmovable(carried, runs.is_live)
     if planned.changes:
         obstacles |= _find_quoting_files(move, carried, by_path, project)
+    _add_obstacles(planned, obstacles, found, force=force)
+    return planned
+
+
+def plan_copy(found: Sequence[RelocatedFile | SharedCall], by_path: OwnedFiles, runs: Runs, *, force: bool) -> MovePlan:
+    """Plan a new file for each one that a move would rename. The new test finds the others where they are."""
+    carried = [each for each in found if isinstance(each, RelocatedFile)]
+    obstacles = by_path.obstacles | _find_unmovable(carried, runs.is_live)
+    findable = [each for each in carried if not each.keeps_a_wrong_name]
+    planned = MovePlan()
+    for change in [*_changes(findable, runs.project), *by_path.renames]:
+        if isinstance(change, Create):
+            planned.changes.append(change)
+        elif isinstance(change, Rename):
+            content = change.content or runs.project.read(Path(os.path.abspath(change.path)))
+            if content is None:
+                raise Refused("it cannot be read", file=change.path)
+            planned.changes.append(Create(change.path, change.fingerprint, change.new_path, content, change.notes))
+    _add_obstacles(planned, obstacles, found, force=force)
+    return planned
+
+
+def _add_obstacles(
+    planned: MovePlan, obstacles: dict[str, str], found: Sequence[RelocatedFile | SharedCall], *, force: bool
+) -> None:
     for path, why in obstacles.items():
         if force:
             planned.warnings.append(f"{path}: {why}")
         else:
             planned.refusals.append(Refused(why, file=path))
+    carried = [each for each in found if isinstance(each, RelocatedFile)]
     for folder in sorted({each.folder for each in found if isinstance(each, SharedCall)} & _folders_left(carried)):
         planned.warnings.append(f"{folder}: other tests' tool calls stay behind; copy any that this test makes too")
-    return planned
 
 
 def _changes(carried: Sequence[RelocatedFile], project: Project) -> Iterator[FileChange]:

@@ -5,6 +5,7 @@ blank line after it.
 """
 
 import re
+from collections.abc import Mapping
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _START = re.compile(rb"(?:\s++|(?::|(?:event|id|retry):)[^\r\n]*[\r\n])*+data:")
 _LINE_AND_BLANKS = re.compile(rb"([^\r\n]*)(?:\r\n|\r|\n)?([\r\n]*)")
 _OTHER_FIELD = re.compile(rb":|retry:|(?:data|event|id)\s*$")
 _BLANK_LINE = re.compile(rb"(?:\r\n|\r|\n){0,2}")
+_NAME_FIELD = re.compile(rb"(?<![^\r\n])event:[ \t]*([^\r\n]*)")
 _KEEP_ALIVES = ("ping", "keepalive", "keep-alive", "heartbeat")
 
 
@@ -163,6 +165,17 @@ class _Reader:
 
     def _is_plain_text(self, line: _Line) -> bool:
         return line.is_labelled and not self._payload([line]).lstrip().startswith((b'{"', b"[DONE]"))
+
+
+def rename_events(data: bytes, names: Mapping[int, str]) -> bytes:
+    """Return a stream in which some events, given by their numbers, have a new name in their `event:` field."""
+    reader = _Reader(data)
+    reader.read()
+    splices = []
+    for number, name in names.items():
+        if field := _NAME_FIELD.search(data, reader.spans[number].opens):
+            splices.append((field.start(1), field.end(1), name.encode()))
+    return splice(data, splices)
 
 
 def _write(data: bytes, spans: list[_Span], patch: Patch) -> bytes:

@@ -1,6 +1,6 @@
 """How Llama Stack stores a call: as the arguments and the result of an SDK's method."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from reccli.containers.llama_stack import envelope, on_the_wire
@@ -8,10 +8,12 @@ from reccli.containers.protocol import (
     MessageForm,
     StoredExchange,
 )
+from reccli.errors import Refused
 from reccli.model import Json, Location, Request
 from reccli.wire.patches import Edit, Put, lookup
 
 _CLASS_NAME = "__type__"
+_BODY = ("response", "body")
 
 
 class SdkCalls(MessageForm):
@@ -31,6 +33,21 @@ class SdkCalls(MessageForm):
 
     def error_edits(self, document: Json, status: int, body: Json, headers: Mapping[str, str]) -> Iterable[Edit]:
         return [(("response",), Put(envelope.failed_response(document, status, body)))]
+
+    def stream_error_edits(self, document: Json, events: Sequence[Json], sse_lines: Sequence[str]) -> Iterable[Edit]:
+        stored = document["response"]["body"]
+        if not all(isinstance(line, str) for line in stored):
+            raise Refused("this recorder cannot replay an error inside a stream", "Give --error or --cut-after alone.")
+        return super().stream_error_edits(document, sse_lines, sse_lines)
+
+    def event_type_edits(self, document: Json, event: Location, old: str, new: str) -> Iterable[Edit]:
+        index = int(event[2])
+        item, before = lookup(document, *_BODY, index), lookup(document, *_BODY, index - 1)
+        if isinstance(before, str) and before.startswith("event:"):
+            yield (*_BODY, index - 1), Put(before.replace(old, new))
+        if name := lookup(item, _CLASS_NAME):  # as in `response_completed_event.ResponseCompletedEvent`
+            was, now = old.rpartition(".")[2], new.rpartition(".")[2]
+            yield (*_BODY, index, _CLASS_NAME), Put(name.replace(was, now).replace(was.title(), now.title()))
 
     def request_edits(self, document: Json, method: str | None, url: str | None, body: Json) -> Iterable[Edit]:
         yield from super().request_edits(document, method, url, body)

@@ -7,6 +7,7 @@ the stored value, and lets whatever was not handed over become the exchange's re
 from collections.abc import Hashable, Mapping
 
 from reccli.dialects.common.builders import CallBuilder, ChoiceBuilder, Logprobs, ReplyBuilder
+from reccli.dialects.common.endings import Endings
 from reccli.dialects.common.streamed_text import Field, Repeat, StreamedText, text_of
 from reccli.model import Json, Problem, Token
 from reccli.wire import json_text
@@ -135,13 +136,19 @@ class Assembler:
         else:
             self.choice(choice).logprobs.append(group)
 
-    def finish(self, reason: Json, choice: int = 0) -> None:
-        builder = self.choice(choice)
-        if not reason:
-            return
-        if type(reason) is not int:
+    def finish(self, holder: Json, key: str, endings: Endings, choice: int = 0, *, reason: Json = None) -> None:
+        """Take `holder[key]` as the finish reason, which is one of `endings`. Give a `reason` that is not stored so."""
+        builder, reason = self.choice(choice), reason or holder.get(key)
+        if reason and type(reason) is not int:
             expect(reason, str)
-        builder.finish_reason, builder.finished_at = reason, self.event
+        if builder.finish_reason is None:  # the fields so far were empty, and only the last can take a reason
+            builder.finish_fields = []
+        elif not reason:
+            return
+        builder.endings = endings
+        builder.finish_fields.append(Field(reason, holder, key, self.event))
+        if reason:
+            builder.finish_reason, builder.finished_at = reason, self.event
 
     def note(self, note: str, choice: int = 0) -> None:
         self.choice(choice).notes.append(note)

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from reccli.dialects.common import citations, media
+from reccli.dialects.common.endings import Endings
 from reccli.dialects.common.streamed_text import Field, StreamedText, text_of
 from reccli.model import Choice, Failure, Json, Passage, Problem, ProviderTool, Timings, Token, ToolCall, Usage
 from reccli.wire import json_text
@@ -50,6 +51,8 @@ class ChoiceBuilder:
         self.repeated_logprobs: list[Logprobs] = []
         self.finish_reason: str | int | None = None
         self.finished_at: int | None = None
+        self.finish_fields: list[Field] = []  # each field that states the reason, or else the one that could
+        self.endings: Endings | None = None
         self.notes: list[str] = []
         self.media: list[Field] = []
         self.citations: list[Json] = []

@@ -24,9 +24,12 @@ class OwnedFiles:
     quotes: set[Quote] = field(default_factory=set)  # how other files would name those that move
 
 
-def find_owned_files(move: Move, project: Project, paths: Iterable[str]) -> OwnedFiles:
-    """Plan the renames by the recorders' naming rules, and then look for files that those rules have missed."""
-    finder = _MovePlanner(move, project)
+def find_owned_files(move: Move, project: Project, paths: Iterable[str], *, copying: bool = False) -> OwnedFiles:
+    """Plan the renames by the recorders' naming rules, and then look for files that those rules have missed.
+
+    When `copying`, the old files will stay, so it does not matter who else reads them.
+    """
+    finder = _MovePlanner(move, project, copying=copying)
     files = dict.fromkeys([*map(Path, map(os.path.abspath, paths)), *project.files])
     for file in files:
         if left_behind.is_among_cassettes(file):
@@ -38,8 +41,9 @@ def find_owned_files(move: Move, project: Project, paths: Iterable[str]) -> Owne
 
 
 class _MovePlanner:
-    def __init__(self, move: Move, project: Project) -> None:
+    def __init__(self, move: Move, project: Project, *, copying: bool) -> None:
         self.project = project
+        self.copying = copying
         self.old, self.new = NodeId.parse(move.old), NodeId.parse(move.new)
         self.old_file, self.new_file = PurePosixPath(self.old.file), PurePosixPath(self.new.file)
         self.inner_classes = left_behind.find_inner_classes(move, project)
@@ -88,7 +92,7 @@ class _MovePlanner:
             return
         if name == file.name:
             return
-        for module in self.project.modules_below(cassette.test_folder):
+        for module in () if self.copying else self.project.modules_below(cassette.test_folder):
             if module not in ours and presence.defines(self.project, module, cassette.names):
                 self.refuse(file, f"{module.name} has a test of the same name, which reads it too")
                 return
@@ -99,7 +103,7 @@ class _MovePlanner:
         if name is None:
             return
         target = root / self.new_file.parent / FOLDER / self.new_file.stem / Path(name, *inside[1:])
-        if target != file and (namesake := self._find_namesake(file, root / self.old_file)):
+        if target != file and not self.copying and (namesake := self._find_namesake(file, root / self.old_file)):
             self.refuse(file, f"{namesake} reads it too")
         else:
             self._move(file, target)
@@ -132,7 +136,7 @@ class _MovePlanner:
         if not self.old.names and not any(presence.defines(self.project, module, names) for module in ours):
             return
         target = root / self.new_file.parent / FOLDER / name
-        if target != file and (others := [module for module in defining if module not in ours]):
+        if target != file and not self.copying and (others := [module for module in defining if module not in ours]):
             self.refuse(file, f"{others[0].name} has a test of the same name, which reads it too")
         else:
             self._move(file, target)
@@ -175,7 +179,7 @@ class _MovePlanner:
             self.refuse(file, "it is outside the sparse checkout")
             return
         for link, leads_to in self.project.links.items():
-            if file.is_relative_to(leads_to) and not target.is_relative_to(leads_to):
+            if file.is_relative_to(leads_to) and not target.is_relative_to(leads_to) and not self.copying:
                 self.refuse(link, "it is a link to a cassette that would move, or to its folder")
         data = self.project.read(file)
         if data is None:
