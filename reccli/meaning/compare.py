@@ -7,6 +7,7 @@ from functools import cached_property
 from reccli.meaning import (
     differences,
     divergence,
+    empty_fields,
     noise,
     prompt_meaning,
     replies,
@@ -114,6 +115,7 @@ def _compare(a: DiffOperand, b: DiffOperand, rules: Rules) -> Comparison:
     masks = rules.masks_for(b.exchange.file) or rules.masks_for(a.exchange.file)
     x, y = a.masked(masks), b.masked(masks)
     changes = _Comparer(x, y, rules).differences()
+    changes += list(empty_fields.compare(x, y, changes, rules))
     set_aside: tuple[str, ...] = ()
     if not changes:
         differs_where_masked = (x is not a or y is not b) and not identical(_meaning(a), _meaning(b))

@@ -3,7 +3,7 @@
 import re
 import struct
 
-from reccli.dialects import WRONG_SHAPE
+from reccli.dialects import WRONG_SHAPE, ollama
 from reccli.dialects.common.volatile import Noise, under
 from reccli.dialects.summaries import embeddings, generated, management, threads
 from reccli.dialects.summaries.call import Call
@@ -27,8 +27,13 @@ _JOB = under(
 
 # By kind. In a body of any other kind, nothing is known to be noise.
 VOLATILE = {
-    "embeddings": {"id": Noise.ID, "total_duration": Noise.DURATION, "load_duration": Noise.DURATION},
-    "rerank": {"id": Noise.ID},
+    "embeddings": {
+        "id": Noise.ID,
+        **dict.fromkeys(("created", "created_at"), Noise.MINOR_TIME),
+        **dict.fromkeys(("total_duration", "load_duration"), Noise.DURATION),
+        **dict.fromkeys(("prompt_eval_duration", "eval_duration"), Noise.TIMINGS),
+    },
+    "rerank": {"id": Noise.ID, "created": Noise.MINOR_TIME},
     "models": {
         "models.*.expires_at": Noise.MINOR_TIME,
         "models.*.size_vram": Noise.TIMINGS,
