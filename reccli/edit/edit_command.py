@@ -68,7 +68,7 @@ def command(
     options.only_with("--error", error is not None, transient=transient, message=message is not None)
     if (file is None) == (test is None):
         raise ReccliError("name one recording to edit", "Give either FILE or --test.")
-    if message == "":
+    if message is not None and not message.strip():
         raise ReccliError("--message is empty", "Give the error's words, or leave it out.")
     with running() as run:
         workspace = Workspace([file] if file else None, run)

@@ -45,7 +45,7 @@ def _write_into_copies(located: LocatedExchange, position: int, wanted: str) -> 
     replies = [reply for reply in dialects.assemble(located.dialect, frames) if reply.events in own_events]
     reply, number = _list_choices(replies)[position]
     choice = reply.choices[number]
-    if not reply.complete:
+    if located.exchange.streamed and not reply.complete:
         raise Refused("the stream is cut short, so it has no ending", "Start from a recording of a whole reply.")
     if choice.endings is None:
         raise Refused("this reply does not say how it ended", "`reccli set` changes other values.")

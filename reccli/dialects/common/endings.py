@@ -13,8 +13,8 @@ Writer = Callable[[Field, str, Sequence[Json]], None]
 COMMON = ("stop", "length", "content_filter", "tool_calls")
 
 
-def _write_plain(field: Field, reason: str, events: Sequence[Json]) -> None:
-    field.holder[field.key] = reason
+def _write_plain(field: Field, ending: str, events: Sequence[Json]) -> None:
+    field.holder[field.key] = ending
 
 
 class Endings(NamedTuple):
@@ -51,52 +51,52 @@ def _clear(holder: Json, *keys: str) -> None:
             holder[key] = None
 
 
-def _write_openai(field: Field, reason: str, events: Sequence[Json]) -> None:
+def _write_openai(field: Field, ending: str, events: Sequence[Json]) -> None:
     choice = field.holder
-    if field.value == reason:
+    if field.value == ending:
         return
-    choice[field.key] = reason
+    choice[field.key] = ending
     _clear(choice, "stop_reason", "matched_stop")  # the stop string that vLLM or SGLang met
     if native := choice.get("native_finish_reason"):  # OpenRouter passes on the provider's own word
         provider = next((endings for endings in _WELL_KNOWN if native in endings.words), OPENAI)
-        choice["native_finish_reason"] = provider.spell(reason) or reason
+        choice["native_finish_reason"] = provider.spell(ending) or ending
 
 
-def _write_anthropic(field: Field, reason: str, events: Sequence[Json]) -> None:
-    if field.value != reason:
-        field.holder[field.key] = reason
+def _write_anthropic(field: Field, ending: str, events: Sequence[Json]) -> None:
+    if field.value != ending:
+        field.holder[field.key] = ending
         _clear(field.holder, "stop_sequence", "stop_details", "stop")
 
 
-def _write_gemini(field: Field, reason: str, events: Sequence[Json]) -> None:
-    stored: str | int = reason
-    if isinstance(field.value, int) and reason in _GEMINI_NUMBERS:
-        stored = _GEMINI_NUMBERS.index(reason) + 1
+def _write_gemini(field: Field, ending: str, events: Sequence[Json]) -> None:
+    stored: str | int = ending
+    if isinstance(field.value, int) and ending in _GEMINI_NUMBERS:
+        stored = _GEMINI_NUMBERS.index(ending) + 1
     if field.value != stored:
         field.holder[field.key] = stored
         field.holder.pop("finishMessage", None)
         _clear(field.holder, "finish_message")
 
 
-def _write_llama_cpp(field: Field, reason: str, events: Sequence[Json]) -> None:
+def _write_llama_cpp(field: Field, ending: str, events: Sequence[Json]) -> None:
     event = field.holder
     flags = [flag for flag in ("stopped_eos", "stopped_word", "stopped_limit") if flag in event]  # of older builds
     for flag in flags:
-        event[flag] = flag == f"stopped_{reason}"
+        event[flag] = flag == f"stopped_{ending}"
     if field.key in event or not flags:
-        event[field.key] = reason
-    if reason != "word" and "stopping_word" in event:
+        event[field.key] = ending
+    if ending != "word" and "stopping_word" in event:
         event["stopping_word"] = ""
 
 
-def _write_responses(field: Field, reason: str, events: Sequence[Json]) -> None:
+def _write_responses(field: Field, ending: str, events: Sequence[Json]) -> None:
     response, event = field.holder, events[field.event]
-    status = "completed" if reason == "completed" else "incomplete"
+    status = "completed" if ending == "completed" else "incomplete"
     response["status"] = status
     if status == "completed":
         _clear(response, "incomplete_details")
     else:
-        response["incomplete_details"] = {"reason": reason}
+        response["incomplete_details"] = {"reason": ending}
         _clear(response, "completed_at")
     if event.get("type") == f"response.{field.value}":
         event["type"] = f"response.{status}"
