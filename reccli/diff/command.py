@@ -97,8 +97,6 @@ def command(
     options.at_most_one(raw=raw, logprob_tolerance=logprob_tolerance)
     options.at_most_one(exchange=exchange is not None, models=two_models, git=revisions)
     options.only_with("--models", two_models, trace=trace)
-    if not summary:  # this list must fit in a comment on a pull request
-        options.at_most_one(markdown=markdown, full=full)
     if close and not summary:
         options.at_most_one(close=close, tokens=tokens, stat=stat, markdown=markdown, html=html)
     rules = Rules(raw, tuple(ignore or ()), tolerance, logprob_tolerance)

@@ -38,7 +38,6 @@ QUANTISED = SKY.with_name("sky.135m-q4_0.json")
         ("diff old new", "--trace t.json"),
         ("diff old new --json", "--tokens"),
         ("diff old new --markdown", "--tokens"),
-        ("diff old new --markdown", "--full"),
         ("diff old new --raw", "--logprob-tolerance 1"),
         ("ls", "--ignore-case"),
         ("get $.request old --json", "--no-filename"),

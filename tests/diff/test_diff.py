@@ -142,7 +142,8 @@ def test_markdown_keeps_recorded_text_inert():
     after("new")
     out = reccli("diff", "--markdown", "old", "new").out
     assert "| changed | `old/c.json → new/e.json` | `test_asked` | `demo` | `prompt, text` |" in out
-    assert "```diff\n@@ prompt[0].text @@\n- Q3\n+ Q3?\n@@ text @@\n- A\n+ B `|`\n```" in out
+    assert "```diff\n@@ prompt[0].text @@\n- Q3\n+ Q3?\n```" in out
+    assert "```diff\n@@ text @@\n- A\n+ B `|`\n```" in out
 
 
 def test_models_pair_by_test_and_turn_and_never_guess():

@@ -1,6 +1,9 @@
 """A review shows each change once, and loses none."""
 
 import json
+from pathlib import Path
+
+import pytest
 
 from tests.support import cassette, chat, completion, interaction, llama_stack, prompt, reccli, save
 
@@ -107,8 +110,8 @@ def test_markdown_leads_with_a_line_for_each_test_and_folds_the_rest():
 
     lead, _, folded = review(files("Six"), files("Ten"), "--markdown").partition("<details>")
     assert [line for line in lead.splitlines() if ".yaml" in line] == [
-        "| 3 changed | `new/brest.yaml` |  | `demo` | `text` |",
-        "| 3 changed | `new/cork.yaml` |  | `demo` | `text` |",
+        "| 3 changed | `new/brest.yaml` | `demo` | `text` |",
+        "| 3 changed | `new/cork.yaml` | `demo` | `text` |",
     ]
     assert "Ten" not in lead
     assert "+ Ten brest" in folded
@@ -117,3 +120,41 @@ def test_markdown_leads_with_a_line_for_each_test_and_folds_the_rest():
 def test_markdown_marks_only_the_lines_that_changed():
     out = compare_replies("\n".join(RULES[:3]), "\n".join([RULES[0], "Be brief.", RULES[2]]), "--markdown")
     assert f"  {RULES[0]}\n- {RULES[1]}\n+ Be brief.\n  {RULES[2]}\n" in out
+
+
+def save_a_re_recording():
+    """Save pairs whose names sort against their weight. Each also changes in usage, a header and an extra."""
+    key = {"authorization": ["Bearer sk-proj-" + "Zq81LkT0aa93MmXw" * 3]}
+    for folder, is_new in (("old", False), ("new", True)):
+        for number, name in enumerate(("a_words", "b_ending", "c_request", "d_key")):
+            reply = completion("Ten" if is_new and name == "a_words" else "Six")
+            reply |= {"usage": {"prompt_tokens": 5 + is_new, "completion_tokens": 2 + is_new}, "provider": folder}
+            if is_new and name == "b_ending":
+                reply["choices"][0]["finish_reason"] = "length"
+            request = prompt(f"Q{number}", **({"seed": 7} if name == "c_request" and not is_new else {}))
+            sent = key if is_new and name == "d_key" else {}
+            entry = interaction(reply, request, headers={"x-gateway": [folder]}, request_headers=sent)
+            save(f"{folder}/TestTide.test_{name}[1].yaml", cassette(entry))
+
+
+@pytest.mark.parametrize("view", [[], ["--markdown"], ["--html", "page.html"]])
+def test_a_review_goes_from_credentials_to_a_summary_of_the_extras(view):
+    def show(*options):
+        out = reccli("diff", "old", "new", *view, *options).out
+        return Path("page.html").read_text().partition("<main>")[2] if "--html" in view else out
+
+    save_a_re_recording()
+    out = show()
+    marks = ["a secret is in", "parameters.seed", "finish_reason", "Ten", "20 → 24", "x-gateway", "--full lists 16"]
+    places = [out.index(mark) for mark in marks]
+    assert places == sorted(places)
+    assert "usage.input" not in out[: places[-1]]
+    assert show("--full").count("usage.input") == 4
+
+
+def test_markdown_names_each_cassettes_test():
+    save_a_re_recording()
+    rows = [
+        line for line in reccli("diff", "old", "new", "--markdown").out.splitlines() if line.startswith("| changed")
+    ]
+    assert [row.split(" | ")[2] for row in rows][:2] == ["`TestTide::test_d_key[1]`", "`TestTide::test_c_request[1]`"]

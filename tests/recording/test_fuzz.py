@@ -11,13 +11,14 @@ import yaml
 
 from reccli.check import findings
 from reccli.diff import textconv_view
-from reccli.diff.review import html_view, markdown_view, terminal_view
+from reccli.diff.review import change_blocks, html_view, terminal_view
 from reccli.diff.review.json_view import comparison_as_json
 from reccli.edit import reply, set_unset
 from reccli.errors import ReccliError
 from reccli.evidence.source import owners
 from reccli.meaning import compare, normalize
 from reccli.meaning.operands import Rules, operand
+from reccli.output import markdown
 from reccli.output.html import exchanges, writer
 from reccli.output.json_lines import encode_rows
 from reccli.output.screen import Screen
@@ -99,7 +100,7 @@ def exercise(data, original):
                 exchange_view.show(screen, reading, "", full=False, tokens=detailed, chunks=detailed)
             comparison = compare.compare(operand(original, 0, rules), operand(recording, number, rules), rules)
             terminal_view.comparison(screen, comparison, full=False)
-            markdown_view.details(comparison)
+            markdown.write(change_blocks.describe_pair(comparison))
             encode_rows([comparison_as_json(comparison)])
             exchanges.exchange(reading.exchange, "")
             writer.write([html_view.pair(comparison)])

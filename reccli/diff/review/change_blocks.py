@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 
 from reccli.diff.review import change_kinds, phrases
-from reccli.diff.review.arrangement import SharedChange
+from reccli.diff.review.arrangement import Part, SharedChange
 from reccli.meaning.compare import Comparison
 from reccli.meaning.differences import Difference
 from reccli.meaning.divergence import Divergence
 from reccli.output import words
-from reccli.output.blocks import Block, Change, ChangeKind, Fields, Heading
+from reccli.output.blocks import Block, Change, ChangeKind, Changes, Fields, Heading, Inline, Recorded, Sentence
 from reccli.output.change_text import format_path, format_value
 from reccli.plurals import counted
+
+_MOST_CHANGES = 12
 
 
 def describe_changes(differences: Sequence[Difference], comparison: Comparison) -> list[Change]:
@@ -26,6 +28,29 @@ def describe_shared_change(shared: SharedChange) -> Change:
     any_index = re.sub(r"\[\d+\]", "[*]", path)
     example = ", as the first has it" if shared.varies else ""
     return _describe(f"{counted(len(shared.pairs), 'pair')}: {any_index}{example}", shared.change)
+
+
+def describe_pair(comparison: Comparison, notes: Sequence[str] = (), *, full: bool = False) -> list[Block]:
+    """Return a pair's name with its changes, or with the first few of them."""
+    names: list[Inline] = [Recorded(words.short_hashes(phrases.name(phrases.newest_side(comparison))))]
+    if test := phrases.test_name(comparison):
+        names = [Recorded(test), " ", *names]
+    if len(comparison.sides) == 1:
+        names = [f"{comparison.status} ", *names]
+    listed = comparison.changes if full else phrases.shortlist(comparison.changes)[0][:_MOST_CHANGES]
+    if not listed and not notes:
+        return [Sentence(names)]
+    more = len(comparison.changes) - len(listed)
+    omitted = f"and {more:,} more (--full)" if more else ""
+    return [Sentence(names), Changes(describe_changes(listed, comparison), notes, omitted, full)]
+
+
+def describe_part(part: Part, *, full: bool = False) -> list[list[Block]]:
+    """Return the blocks of each shared change, and then those of each pair."""
+    items: list[list[Block]] = []
+    for shared in part.shared:
+        items.append([Changes([describe_shared_change(shared)], omitted=f"in {phrases.places(shared.pairs)}")])
+    return items + [describe_pair(entry.comparison, phrases.notes(entry), full=full) for entry in part.rest]
 
 
 def _describe(title: str, difference: Difference) -> Change:

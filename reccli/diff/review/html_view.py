@@ -1,8 +1,11 @@
-"""Builds the section of a page that has several exchanges side by side."""
+"""Builds the sections of a page: the parts of a review, and exchanges side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, starmap
 
-from reccli.diff.review import change_blocks, phrases
+from reccli.diff.review import change_blocks, extras, phrases
+from reccli.diff.review.arrangement import Entry, Review
+from reccli.diff.review.change_kinds import Concern, concern
 from reccli.meaning import divergence
 from reccli.meaning.compare import Comparison
 from reccli.meaning.operands import DiffOperand
@@ -10,8 +13,22 @@ from reccli.meaning.tokens import TokenComparison
 from reccli.model import Exchange, Token
 from reccli.output.blocks import Changes, Heading, Sentence, Title
 from reccli.output.html import exchanges
-from reccli.output.html.blocks import LogprobPlot, PageBlock, Panel, Passage, Section, SideBySide
+from reccli.output.html.blocks import Folded, LogprobPlot, PageBlock, Panel, Passage, Section, SideBySide
 from reccli.output.words import percent, quoted
+
+
+def review(found: Review, whole: Sequence[Entry]) -> Iterator[Section]:
+    """Yield a section for each part of a review, and then one in which each `whole` pair can be opened."""
+    for part in found.parts:
+        yield Section([Title(part.heading.capitalize()), *chain(*change_blocks.describe_part(part))])
+    if found.summed_up:
+        yield Section([Title(Concern.EXTRAS.heading.capitalize()), *extras.summarise(found.summed_up)])
+    yield Section([Title("Each pair, side by side"), *starmap(_folded, enumerate(whole))])
+
+
+def _folded(number: int, entry: Entry) -> Folded:
+    shown = entry.comparison
+    return Folded(phrases.name(phrases.newest_side(shown)), phrases.brief(shown), [pair(shown)], f"pair-{number}")
 
 
 def pair(comparison: Comparison) -> Section:
@@ -68,7 +85,7 @@ def _differences(comparison: Comparison) -> list[PageBlock]:
         blocks += [Heading("where they part"), Passage("\n".join(sentences))]
     if found := divergence.pooled(comparison.positions):
         blocks += change_blocks.describe_divergence(found)
-    if listed := phrases.listed(comparison):
+    if listed := sorted(phrases.listed(comparison), key=lambda change: concern(change, comparison)):
         blocks += [Heading("differences"), Changes(change_blocks.describe_changes(listed, comparison))]
     if comparison.same:
         blocks.append(Sentence(["The same in meaning."]))

@@ -3,69 +3,66 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from reccli.diff.review import change_blocks, change_kinds, phrases, table_view
-from reccli.diff.review.arrangement import Entry, Review, SharedChange
-from reccli.meaning.compare import Comparison
+from reccli.diff.review import change_blocks, change_kinds, extras, phrases, table_view
+from reccli.diff.review.arrangement import Entry, Review
+from reccli.diff.review.change_kinds import Concern
 from reccli.output import markdown, words
-from reccli.output.blocks import Changes, Heading, Inline, Recorded, Sentence, Table
+from reccli.output.blocks import Heading, Inline, Recorded, Sentence, Table, Title, plain_text
 from reccli.output.screen import Column
 from reccli.plurals import counted
 
-_MOST_CHANGES = 12
 _MOST_ROWS = 150
 _MOST_CHARACTERS = 60_000  # GitHub takes 65,536 in a comment
 _COLUMNS = [Column("status"), Column("recording"), Column("test"), Column("model"), Column("what")]
+_MOST_UNFOLDED = 4_000
+_TEST_COLUMN = 2
 
 
-def page(headlines: Sequence[Sentence], tests: Sequence[Sequence[Entry]], found: Review) -> str:
-    """Return a page that has a line for each test, and the changes themselves folded away below."""
-    parts = [markdown.write([Heading("Recordings"), *headlines])]
-    if tests:
-        parts.append(markdown.write([_table(tests)]))
-    changed = [entry for entry in found.rest if entry.comparison.changes or entry.quoting]
-    pairs = [details(entry.comparison, phrases.notes(entry)) for entry in changed]
-    room = _MOST_CHARACTERS - sum(map(len, parts))
-    parts += _folded("In several pairs", list(map(_shared, found.shared)), room // 2 if pairs else room)
-    parts += _folded("Details", pairs, _MOST_CHARACTERS - sum(map(len, parts)))
-    return "\n".join(parts)
+def page(headlines: Sequence[Sentence], tests: Sequence[Sequence[Entry]], found: Review, *, full: bool = False) -> str:
+    """Return a page that leads with credentials and requests. A line for each test follows, and the rest is folded."""
+    lead = [markdown.write([Heading("Recordings"), *headlines])]
+    table = [markdown.write([_table(tests, full=full)])] if tests else []
+    closing = []
+    if found.summed_up:
+        closing = [markdown.write([Title(Concern.EXTRAS.heading.capitalize()), *extras.summarise(found.summed_up)])]
+    room = _MOST_CHARACTERS - sum(map(len, [*lead, *table, *closing]))
+    parts = [part for part in found.parts if part.concern is not Concern.UNPAIRED]  # the table has those
+    folded = []
+    for number, part in enumerate(parts, 1):
+        items = list(map(markdown.write, change_blocks.describe_part(part, full=full)))
+        if not full:
+            items = _fitting(items, room if number == len(parts) else room * 2 // 3)
+        room -= sum(map(len, items))
+        title = part.heading.capitalize()
+        leads = part.concern in (Concern.CREDENTIALS, Concern.SENT)
+        if leads and sum(map(len, items)) <= _MOST_UNFOLDED:
+            lead += [markdown.write([Title(title)]), *items]
+        elif leads:
+            lead += markdown.fold(title, items)
+        elif items:
+            folded += markdown.fold(title, items)
+    return "\n".join([*lead, *table, *folded, *closing])
 
 
-def details(comparison: Comparison, notes: Sequence[str] = ()) -> str:
-    side = phrases.newest_side(comparison)
-    names: list[Inline] = [Recorded(words.short_hashes(phrases.name(side)))]
-    if test := _test(side.exchange.test_id or ""):
-        names = [Recorded(test), " ", *names]
-    shortlist, _ = phrases.shortlist(comparison.changes)
-    changes = change_blocks.describe_changes(shortlist[:_MOST_CHANGES], comparison)
-    more = len(comparison.changes) - len(changes)
-    return markdown.write([Sentence(names), Changes(changes, notes, f"and {more:,} more" if more else "")])
+def _fitting(items: Sequence[str], room: int) -> list[str]:
+    kept = list(items[: _count_fitting(items, room)])
+    if len(kept) < len(items):
+        kept.append(markdown.write([Sentence([f"And {len(items) - len(kept):,} more."])]))
+    return kept
 
 
-def _shared(shared: SharedChange) -> str:
-    return markdown.write([Changes([change_blocks.describe_shared_change(shared)])])
-
-
-def _test(test_id: str) -> str:
-    path, bracket, parameters = test_id.partition("[")
-    return path.rpartition("::")[2] + bracket + parameters
-
-
-def _folded(title: str, parts: Sequence[str], room: int) -> list[str]:
-    if not parts:
-        return []
-    kept = list(parts[: _count_fitting(parts, room)])
-    if len(kept) < len(parts):
-        kept.append(markdown.write([Sentence([f"And {len(parts) - len(kept):,} more."])]))
-    return markdown.fold(title, kept)
-
-
-def _table(tests: Sequence[Sequence[Entry]]) -> Table:
-    rows = list(map(_row, tests[:_MOST_ROWS]))
-    written = list(map(markdown.table_row, rows))
-    rows = rows[: _count_fitting(written, _MOST_CHARACTERS // 2)]
+def _table(tests: Sequence[Sequence[Entry]], *, full: bool) -> Table:
+    rows = list(map(_row, tests if full else tests[:_MOST_ROWS]))
+    if not full:
+        rows = rows[: _count_fitting(list(map(markdown.table_row, rows)), _MOST_CHARACTERS // 2)]
     if len(tests) > len(rows):
         rows.append(["", f"and {len(tests) - len(rows):,} more", "", "", ""])
-    return Table(_COLUMNS, rows)
+    columns = list(_COLUMNS)
+    if not any(plain_text(row[_TEST_COLUMN]) for row in rows):
+        del columns[_TEST_COLUMN]
+        for row in rows:
+            del row[_TEST_COLUMN]
+    return Table(columns, rows)
 
 
 def _row(turns: Sequence[Entry]) -> list[Inline]:
@@ -76,17 +73,18 @@ def _row(turns: Sequence[Entry]) -> list[Inline]:
         files = {line.files[-1][0] for line in lines}
         name = counted(len(files), "file") if len(files) > 1 else files.pop()
         what = _topics(turns) or what
+    test = phrases.test_name(turns[0].comparison)
     models = dict.fromkeys(line.model for line in lines if line.model)
-    return [status, *map(Recorded, [words.short_hashes(name), _test(lines[0].test), ", ".join(models), what])]
+    return [status, *map(Recorded, [words.short_hashes(name), test, ", ".join(models), what])]
 
 
 def _topics(turns: Sequence[Entry]) -> str:
     """Return what the changes of some turns are about, the most important first."""
-    changes = []
+    ranked = []
     for turn in turns:
-        changes += turn.comparison.changes
-    changes.sort(key=change_kinds.rank)
-    return ", ".join(dict.fromkeys(map(change_kinds.topic, changes)))
+        for change in turn.comparison.changes:
+            ranked.append((change_kinds.rank(change, turn.comparison), change_kinds.topic(change)))
+    return ", ".join(dict.fromkeys(topic for _, topic in sorted(ranked)))
 
 
 def _count_fitting(parts: Sequence[str], room: int) -> int:

@@ -4,9 +4,11 @@ import math
 import os
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
+from reccli.containers.common import pytest_names
 from reccli.diff.review.arrangement import Entry
-from reccli.diff.review.change_kinds import is_minor, topic
+from reccli.diff.review.change_kinds import in_order, is_minor, topic
 from reccli.meaning import gists
 from reccli.meaning.compare import Comparison
 from reccli.meaning.differences import Difference
@@ -52,6 +54,17 @@ def _short_name(file: str) -> str:
     return words.short_hashes(os.path.basename(file))
 
 
+def test_name(comparison: Comparison) -> str:
+    """Return the name of a pair's test, without its module, or nothing. A cassette has that name in its own."""
+    exchange = newest_side(comparison).exchange
+    if exchange.test_id:
+        path, bracket, parameters = exchange.test_id.partition("[")
+        return path.rpartition("::")[2] + bracket + parameters
+    file_name = os.path.basename(exchange.file).rpartition(":")[2]  # a revision may stand before it
+    cassette = pytest_names.parse_name(file_name, Path(), None)
+    return "::".join(cassette.names) + cassette.parameters if cassette else ""
+
+
 def notes(entry: Entry) -> list[str]:
     """Return sentences on the changes of a pair that the review shows elsewhere."""
     found = []
@@ -93,7 +106,7 @@ def brief(comparison: Comparison) -> str:
     """Return a few words on what differs, or the start of the reply for an exchange with no partner."""
     if not comparison.changes:
         return gists.gist(newest_side(comparison).exchange)
-    return ", ".join(dict.fromkeys(map(topic, comparison.changes)))
+    return ", ".join(dict.fromkeys(map(topic, in_order(comparison))))
 
 
 def tally(counts: Counter[str]) -> str:

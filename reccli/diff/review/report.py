@@ -15,6 +15,7 @@ from reccli.meaning.compare import Comparison
 from reccli.meaning.operands import DiffOperand
 from reccli.output.blocks import Recorded, Sentence
 from reccli.output.html import page, writer
+from reccli.output.html.blocks import Section
 from reccli.output.run import Run
 
 Results = Iterable[Comparison | ReccliError]
@@ -62,12 +63,14 @@ class DiffReport:
         self.html_file = html_file
         self.full = full
         self.tokens = tokens
+        self.compares_models = False
         self.counts: Counter[str] = Counter()
         self.set_aside: Counter[str] = Counter()
         self.left_out: Counter[str] = Counter()
         self.lines: list[table_view.Line] = []
         self.headlines: list[Sentence] = []
         self.kept: list[Comparison] = []
+        self.for_the_page: list[Comparison] = []
         self.html_sections: list[str] = []
 
     def many(self, results: Results) -> None:
@@ -88,15 +91,8 @@ class DiffReport:
             terminal_view.verdict(self.run.screen(), self.counts, self.set_aside, self.left_out)
 
     def _review(self) -> None:
-        found, screen = arrangement.build_review(self.kept, fold=not (self.full or self.tokens)), self.run.screen()
-        if found.shared:
-            terminal_view.shared(screen, found)
-        for number, entry in enumerate(found.rest):
-            if number or found.shared:
-                screen.line()
-            terminal_view.comparison(screen, entry.comparison, full=self.full, notes=phrases.notes(entry))
-            if self.tokens:
-                terminal_view.positions(screen, entry.comparison)
+        found = arrangement.build_review(self.kept, fold=not (self.full or self.tokens))
+        terminal_view.review(self.run.screen(), found, full=self.full, tokens=self.tokens)
 
     def lineup(self, sides: Sequence[DiffOperand], comparisons: Sequence[Comparison]) -> None:
         if self.view is View.FULL and len(sides) > 2 and not self.tokens:
@@ -108,6 +104,7 @@ class DiffReport:
             self.html_sections = [writer.write([html_view.side_by_side(sides, comparisons)])]
 
     def models(self, a: str, b: str, results: Results) -> None:
+        self.compares_models = True
         lines = []
         for comparison in self._counted(results):
             agreement = agreements.compare_replies(comparison)
@@ -139,12 +136,24 @@ class DiffReport:
         if self.view is View.MARKDOWN and not comparison.same:
             self.kept.append(comparison)
         if self.html_file and (not comparison.same or self.counts.total() == 1):
-            self.html_sections.append(writer.write([html_view.pair(comparison)]))
+            if self.compares_models:  # there is nothing to sort, and there may be thousands
+                self.html_sections.append(writer.write([html_view.pair(comparison)]))
+            else:
+                self.for_the_page.append(comparison)
 
     def close(self) -> None:
         if self.view is View.MARKDOWN:
             headlines = self.headlines or [Sentence([phrases.tally(self.counts).capitalize() + "."])]
-            tests = arrangement.by_test(arrangement.build_review(self.kept, fold=False).rest)
-            self.run.write(markdown_view.page(headlines, tests, arrangement.build_review(self.kept)).encode())
+            tests = arrangement.by_test(arrangement.list_whole(self.kept))
+            found = arrangement.build_review(self.kept, fold=not self.full)
+            self.run.write(markdown_view.page(headlines, tests, found, full=self.full).encode())
         if self.html_file:
-            self.run.save_page(self.html_file, page.build("reccli diff", self.html_sections))
+            self.run.save_page(self.html_file, page.build("reccli diff", self.html_sections or self._write_sections()))
+
+    def _write_sections(self) -> list[str]:
+        differing = [each for each in self.for_the_page if not each.same] or self.for_the_page
+        whole = arrangement.list_whole(differing)
+        sections: Iterable[Section] = (html_view.pair(entry.comparison) for entry in whole)
+        if len(whole) > 1 and not self.full:
+            sections = html_view.review(arrangement.build_review(differing), whole)
+        return [writer.write([section]) for section in sections]

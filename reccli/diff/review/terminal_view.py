@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from reccli.diff.review import change_blocks, phrases
-from reccli.diff.review.arrangement import Review
+from reccli.diff.review import change_blocks, extras, phrases
+from reccli.diff.review.arrangement import Review, SharedChange
+from reccli.diff.review.change_kinds import Concern
 from reccli.meaning import divergence, gists, noise
 from reccli.meaning.compare import Comparison
 from reccli.meaning.differences import Difference
 from reccli.meaning.operands import DiffOperand
 from reccli.meaning.tokens import TokenComparison
 from reccli.output import terminal
-from reccli.output.blocks import Changes
+from reccli.output.blocks import Changes, plain_text
 from reccli.output.screen import Column, Screen, Spans
 from reccli.output.words import decimal, percent, quoted
 from reccli.plurals import counted
@@ -45,7 +46,9 @@ def _names(counts: Counter[str]) -> str:
     return ", ".join(names)
 
 
-def comparison(screen: Screen, shown: Comparison, *, full: bool, notes: Sequence[str] = ()) -> None:
+def comparison(
+    screen: Screen, shown: Comparison, *, full: bool, notes: Sequence[str] = (), logprobs: bool = True
+) -> None:
     if not (shown.a and shown.b):
         _unpaired(screen, shown)
         return
@@ -55,6 +58,8 @@ def comparison(screen: Screen, shown: Comparison, *, full: bool, notes: Sequence
         screen.paragraph([(shown.b.exchange.test_id, "dim")], "    ")
     listed = phrases.listed(shown)
     terminal.write(screen, [_choose_changes(shown, listed, notes, full=full)])
+    if not logprobs:
+        return
     if shown.tokens and (shown.tokens.forks or len(listed) < len(shown.changes)):
         _logprobs(screen, shown, shown.tokens)
     _divergence(screen, shown)
@@ -119,20 +124,34 @@ def positions(screen: Screen, shown: Comparison) -> None:
     screen.table(columns, rows, "  ")
 
 
-def shared(screen: Screen, found: Review) -> None:
-    screen.heading("in several pairs")
-    for places, group in groupby(found.shared, lambda each: phrases.places(each.pairs)):
+def review(screen: Screen, found: Review, *, full: bool, tokens: bool) -> None:
+    for number, part in enumerate(found.parts):
+        if number:
+            screen.line()
+        if part.concern is not None:
+            screen.heading(part.heading)
+        _shared(screen, part.shared)
+        for position, entry in enumerate(part.rest):
+            if position or part.concern is not None:
+                screen.line()
+            comparison(screen, entry.comparison, full=full, notes=phrases.notes(entry), logprobs=entry.has_logprobs)
+            if tokens:
+                positions(screen, entry.comparison)
+    if found.summed_up:
+        if found.parts:
+            screen.line()
+        screen.heading(Concern.EXTRAS.heading)
+        screen.line()
+        for sentence in extras.summarise(found.summed_up):
+            text = "".join(map(plain_text, sentence.parts))
+            screen.paragraph([(text, "dim" if sentence.tone == "dim" else "")], "", "  ")
+
+
+def _shared(screen: Screen, shared: Sequence[SharedChange]) -> None:
+    for places, group in groupby(shared, lambda each: phrases.places(each.pairs)):
         changes = list(map(change_blocks.describe_shared_change, group))
         terminal.write(screen, [Changes(changes)])
         screen.paragraph([(places, "dim")], ("  in ", "dim"))
-    if found.only_shared:
-        screen.line()
-        screen.line(
-            (f"{counted(found.only_shared, 'pair has', 'pairs have')} no other change (--full lists them)", "dim")
-        )
-    if found.rest:
-        screen.line()
-        screen.heading("the rest, weightiest first")
 
 
 def _fork(side: DiffOperand, tokens: TokenComparison, index: int) -> list[str]:
