@@ -3,7 +3,7 @@
 import re
 import struct
 
-from reccli.dialects import WRONG_SHAPE, ollama
+from reccli.dialects import WRONG_SHAPE
 from reccli.dialects.common.volatile import Noise, under
 from reccli.dialects.summaries import embeddings, generated, management, threads
 from reccli.dialects.summaries.call import Call
