@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -55,8 +56,12 @@ def patch_documents(text: str, trees: list[Json], patches: Any, version: Version
 
 
 def _compose(text: str) -> list[_Node]:
+    return yaml_text.consume_events(text, partial(_compose_from, text))
+
+
+def _compose_from(text: str, events: Iterator[Any]) -> list[_Node]:
     stack, anchors = [_Node(None, 0, 0)], dict[str, _Node]()
-    for event in yaml_text.events(text):
+    for event in events:
         if isinstance(event, yaml.CollectionEndEvent):
             node = stack.pop()
             node.end = node.children[-1].end if node.is_block else event.end_mark.index  # type: ignore[union-attr]

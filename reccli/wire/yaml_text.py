@@ -2,9 +2,9 @@
 
 import binascii
 import re
-from collections.abc import Iterator
-from functools import lru_cache
-from typing import Any, Literal, TypeAlias
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import yaml
 
@@ -14,6 +14,7 @@ from reccli.model import Json
 
 # The version decides what an unquoted scalar means: 1.1 reads `12:30` as 750 and `no` as false, and 1.2 does not.
 Version: TypeAlias = Literal["1.1", "1.2"]
+Result = TypeVar("Result")
 
 RUBY_BINARY = "!binary"
 BINARY_TAGS = ("tag:yaml.org,2002:binary", RUBY_BINARY)
@@ -29,11 +30,15 @@ _WORD_IN_1_2 = re.compile(r"|~|null|Null|NULL|true|True|TRUE|false|False|FALSE|[
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89abAB]")
 
 
-def events(text: str) -> Iterator[Any]:
-    # libyaml is ten times as fast, but rejects escaped surrogates.
-    fast = yaml.__with_libyaml__ and not ("\\" in text and _ESCAPED_SURROGATE.search(text))
-    loader = yaml.CSafeLoader(text) if fast else yaml.SafeLoader(text)
-    return iter(loader.get_event, None)
+def consume_events(text: str, consume: Callable[[Iterator[Any]], Result]) -> Result:
+    """Return what `consume` makes of a text's parser events."""
+    if yaml.__with_libyaml__:  # it is ten times as fast, but rejects escaped surrogates
+        try:
+            return consume(iter(yaml.CSafeLoader(text).get_event, None))
+        except yaml.scanner.ScannerError:
+            if not _ESCAPED_SURROGATE.search(text):
+                raise
+    return consume(iter(yaml.SafeLoader(text).get_event, None))
 
 
 def parse(text: str, version: Version = "1.1") -> Json:
@@ -45,7 +50,7 @@ def parse(text: str, version: Version = "1.1") -> Json:
 
 def parse_all(text: str, version: Version = "1.1") -> list[Json]:
     try:
-        return _build(events(text), version)
+        return consume_events(text, partial(_build, version=version))
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = mark.line + 1 if mark else None
