@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from reccli.model.node_ids import NodeId
+from reccli.project import load
 from reccli.recording.reading import Recording
 
 
@@ -14,6 +15,14 @@ def is_of_test(wanted: str, recording: Recording) -> bool:
     if cassette and not test.parameters:
         cassette = replace(cassette, parameters="")
     return cassette is not None and cassette.is_named_after(test)
+
+
+def may_be_of_test(wanted: str, path: str) -> bool:
+    """Tell whether a file has to be read for `--test`. Its path or first bytes may name another test."""
+    owner = load.likely_owner(path)
+    if owner is None:
+        return True
+    return any(is_part_of(part, owner.test_id or path) for part in (wanted, *NodeId.parse(wanted).names[-1:]))
 
 
 def is_part_of(part: str, *names: str | None) -> bool:

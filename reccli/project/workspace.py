@@ -12,6 +12,7 @@ from reccli.errors import ReccliError, Unread
 from reccli.project import find, load, roots
 from reccli.project.body_files import BodyFiles
 from reccli.project.find import Target
+from reccli.project.selection import may_be_of_test
 from reccli.project.settings import SettingsFinder
 from reccli.recording.reading import Recording
 
@@ -106,10 +107,15 @@ class Workspace:
         return load.load(find.resolve(name, self.settings))
 
     def attempt_each(
-        self, work: Callable[[Recording], Item], *, parallel: bool = True
+        self, work: Callable[[Recording], Item], *, parallel: bool = True, test: str | None = None
     ) -> Iterator[tuple[Item | ReccliError | None, bool]]:
-        """Yield for each file what `work` returns or raises, and whether the user named the file."""
+        """Yield for each file what `work` returns or raises, and whether the user named the file.
+
+        With a `test`, as `--test` gives it, files that are plainly of other tests are not read.
+        """
         targets = self.find_targets()
+        if test:
+            targets = [each for each in targets if not isinstance(each, Target) or may_be_of_test(test, each.path)]
         results = self.reporter.track(load.each(targets, work, parallel=parallel), len(targets))
         for target, result in zip(targets, results, strict=True):
             is_named = isinstance(target, Target) and target.named
@@ -124,12 +130,13 @@ class Workspace:
         parallel: bool = True,
         excused: ErrorTypes = (),
         unread: list[Unread] | None = None,
+        test: str | None = None,
     ) -> Iterator[Item]:
         """Yield what `work` returns for each recording, other than None. One bad file never stops the others.
 
         An `excused` error is only a warning, unless the user named the file. Files in an unknown format go to `unread`.
         """
-        for result, is_named in self.attempt_each(work, parallel=parallel):
+        for result, is_named in self.attempt_each(work, parallel=parallel, test=test):
             if isinstance(result, Unread) and unread is not None:
                 unread.append(result)
             if isinstance(result, Unread) and not is_named:

@@ -24,7 +24,7 @@ def find_files_of_test(workspace: Workspace, test_id: str) -> list[str]:
     """
     test = NodeId.parse(test_id)
     by_id, by_part = [], []
-    for candidate, has_the_part in workspace.each(partial(_make_candidate, test_id)):
+    for candidate, has_the_part in workspace.each(partial(_make_candidate, test_id), test=test_id):
         if owners.belongs_to(candidate, test, workspace.project):
             by_id.append(candidate.path)
         elif has_the_part:
