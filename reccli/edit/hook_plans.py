@@ -34,14 +34,16 @@ def plan_normalize(workspace: Workspace, level: Level, *, force: bool, hook: boo
     workspace.reporter.warn_of_many(left_alone)
 
 
-def plan_redact(workspace: Workspace, patterns: Sequence[re.Pattern[str]], *, is_gate: bool) -> Iterator[CheckedPlan]:
+def plan_redact(
+    workspace: Workspace, patterns: Sequence[re.Pattern[str]], *, is_gate: bool, only_check: bool
+) -> Iterator[CheckedPlan]:
     """Yield the plan for each recording. A credential in a file of an unknown format is reported as a failure.
 
     A run that `is_gate` fails a commit or a build, so it leaves alone what `check` only warns of.
     """
     policy_for = partial(_policy_for, workspace.settings, patterns, is_gate)
     unread: list[Unread] = []
-    yield from workspace.each(partial(redaction.redact, policy_for), unread=unread)
+    yield from workspace.each(partial(redaction.redact, policy_for, only_check=only_check), unread=unread)
     for file in unread:
         if refusal := redaction.refusal_for(policy_for(file.file or ""), file):
             workspace.reporter.fail(refusal)

@@ -31,7 +31,7 @@ def command(
     """Make ids and times stable, so that a re-recording changes only what matters."""
     with running(full=full) as run:
         workspace = Workspace(paths, run, lenient=hook)
-        groups = plan_normalize(workspace, Level(everything, tool_ids), force=force, hook=hook)
+        groups = plan_normalize(workspace, Level(everything, tool_ids, only_check=check), force=force, hook=hook)
         file_changes.apply_and_report(
             run, workspace, groups, dry_run=dry_run, check=check, hook=hook and not full, as_json=as_json
         )

@@ -29,7 +29,7 @@ def command(
     patterns = [compile_pattern(each) for each in pattern or ()]
     with running(full=full) as run:
         workspace = Workspace(paths, run, lenient=hook)
-        plans = plan_redact(workspace, patterns, is_gate=hook or check)
+        plans = plan_redact(workspace, patterns, is_gate=hook or check, only_check=check)
         file_changes.apply_checked_plans(
             run, workspace, plans, _ADVICE, dry_run=dry_run, check=check, hook=hook and not full, as_json=as_json
         )

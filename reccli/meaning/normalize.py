@@ -29,6 +29,7 @@ class Level:
     everything: bool = False
     tool_ids: bool = False
     renewal: Renewal = Renewal.ALL
+    only_check: bool = False  # the caller asks which files would change, and will write none
 
     @property
     def is_default(self) -> bool:
@@ -66,9 +67,13 @@ def plan_conversation(level: Level, conversation: Conversation) -> NormalizePlan
             raise Refused(cause, "Mend that file first.", file=recording.file)
         patches = normalizer.patches(recording, renumbered)
         notes = ["tool-call ids renumbered"] if renumbered else []
-        normalized = _rewrite(recording, patches)
-        planned.changes.extend(planning.plan_edit(recording, normalized, notes, keep_keys=not renumbered))
-        planned.replaced.extend(_replaced(recording, patches))
+        replaced = _replaced(recording, patches)
+        if replaced and level.only_check and planning.changes_only_in_place(recording):
+            changes = planning.foresee_edit(recording, notes)
+        else:
+            changes = planning.plan_edit(recording, _rewrite(recording, patches), notes, keep_keys=not renumbered)
+        planned.changes.extend(changes)
+        planned.replaced.extend(replaced)
     return planned
 
 

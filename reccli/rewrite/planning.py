@@ -44,6 +44,16 @@ def plan_edit(
     return [*_plan_main_file(old, new, notes), *plan_bodies(old, new, notes)]
 
 
+def changes_only_in_place(recording: Recording) -> bool:
+    """Tell whether any edit of a recording changes that one file, under the name that it has."""
+    return not (recording.naming or recording.attached or recording.stored.read_only)
+
+
+def foresee_edit(recording: Recording, notes: Sequence[str] = ()) -> list[FileChange]:
+    """Return a change that only says that a file would be edited. `--check` needs no more, and is twice as fast so."""
+    return [Replace(recording.file, fingerprint(recording.data), recording.data, tuple(notes))]
+
+
 def _plan_main_file(old: Recording, new: Recording, notes: Sequence[str]) -> list[FileChange]:
     if new.data == old.data:
         return []

@@ -89,13 +89,15 @@ def _count_bytes(text: str) -> int:
     return len(text.encode("utf-8", "surrogateescape"))
 
 
-def redact(policy_for: Callable[[str], Policy], recording: Recording) -> CheckedPlan:
+def redact(policy_for: Callable[[str], Policy], recording: Recording, *, only_check: bool = False) -> CheckedPlan:
     redactor = Redactor(policy_for(recording.file), recording)
 
     def find_wanted(searched: Recording) -> list[Occurrence]:
         return [each for each in redactor.find(searched) if redactor.is_wanted(each.kind, each.value)]
 
     found = find_wanted(recording)
+    if found and only_check and planning.changes_only_in_place(recording):
+        return CheckedPlan(planning.foresee_edit(recording, [f"redacted {occurrences.name_places(found)}"]), [])
     if found:
         recording.check_writable()
     elif not policy_for(recording.file).patterns:  # a pattern may still match in a comment
