@@ -18,8 +18,9 @@ from reccli.recording import replay
 from reccli.recording.reading import Recording
 from reccli.rewrite import planning
 from reccli.secrets import occurrences, redaction
+from reccli.secrets.clues import Kind
 from reccli.secrets.occurrences import Occurrence
-from reccli.secrets.search import Kind, Policy
+from reccli.secrets.search import Policy
 
 # These are only warnings until the user selects them, so that an upgrade fails nobody's build.
 _WARNING_CODES = ("unauthorized", "bad-arguments")

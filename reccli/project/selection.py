@@ -1,10 +1,14 @@
 """Decides which recordings an option such as `--test` selects."""
 
+import os
+import re
 from dataclasses import replace
 
+from reccli.errors import ReccliError
 from reccli.model.node_ids import NodeId
 from reccli.project import load
 from reccli.recording.reading import Recording
+from reccli.wire import encoding
 
 
 def is_of_test(wanted: str, recording: Recording) -> bool:
@@ -18,11 +22,15 @@ def is_of_test(wanted: str, recording: Recording) -> bool:
 
 
 def may_be_of_test(wanted: str, path: str) -> bool:
-    """Tell whether a file has to be read for `--test`. Its path or first bytes may name another test."""
-    owner = load.likely_owner(path)
-    if owner is None:
+    """Tell whether a file has to be parsed for `--test`: its path or its text holds a word of the test's name."""
+    name = (wanted, *NodeId.parse(wanted).names)[-1]
+    word = max(re.findall(r"[a-z\d_]+", name.lower()), key=len, default="")  # no recorder escapes these
+    if word in path.lower() or not os.path.isfile(path):
         return True
-    return any(is_part_of(part, owner.test_id or path) for part in (wanted, *NodeId.parse(wanted).names[-1:]))
+    try:
+        return word.encode() in encoding.plain(load.read_bytes(path, named=False)).lower()
+    except ReccliError:  # which loading it will report
+        return True
 
 
 def is_part_of(part: str, *names: str | None) -> bool:

@@ -17,6 +17,8 @@ _KEYS_OF_A_CONVERSATION = frozenset(("messages", "contents", "arguments"))
 
 def is_in_exchanges(exchanges: Sequence[LocatedExchange], location: Location) -> bool:
     """Tell whether a location is in the conversation of some exchanges, which were read from one document."""
+    if location[1:2] == ("headers",):  # where most secrets are, and reading a prompt takes time
+        return False
     exchange = exchanges[0].exchange
     if location[:2] == ("response", "body") and _KEYS_OF_A_CONVERSATION.isdisjoint(location):
         return bool(exchange.choices or (exchange.prompt.messages and not exchange.error))

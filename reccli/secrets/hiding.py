@@ -9,8 +9,9 @@ from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.rewrite import everywhere
 from reccli.secrets import occurrences
+from reccli.secrets.clues import Kind, Span
 from reccli.secrets.occurrences import Occurrence
-from reccli.secrets.search import Kind, Policy, Span
+from reccli.secrets.search import Policy
 from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire.patches import Edit, Patch, Put, RenameKey, gather
 from reccli.wire.splices import Splice, splice

@@ -13,7 +13,8 @@ from reccli.recording.reading import Recording
 from reccli.recording.texts import StoredText
 from reccli.rewrite import split_text
 from reccli.secrets import conversation, in_text
-from reccli.secrets.search import Document, Kind, Policy, Search, Span
+from reccli.secrets.clues import Kind, Span
+from reccli.secrets.search import Document, Policy, Search
 from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire import jsonpath
 from reccli.wire.patches import distinct_keys, walk
@@ -91,7 +92,8 @@ def _find_in_fields(search: Search, exchanges: Sequence[LocatedExchange]) -> Ite
 
 def find_in_keys(search: Search, located: LocatedExchange) -> Iterator[tuple[StoredText, Span]]:
     """Yield the secrets that are keys. A pattern that happens to match one of the API's own keys does not count."""
-    if not any(map(search.find, distinct_keys([located.stored.document, located.stored.response.value]))):
+    keys = distinct_keys([located.stored.document, located.stored.response.value])
+    if not any(map(search.find, keys if search.policy.patterns else [" ".join(keys)])):  # a pattern may be anchored
         return  # as is usual, and finding the place of each key is slow
     for text in texts.list_strings_and_keys(located.stored):
         if text.is_key and len(text.location) > 2:

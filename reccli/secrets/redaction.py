@@ -13,8 +13,9 @@ from reccli.rewrite import citations, everywhere, planning, rename_keys, token_i
 from reccli.rewrite.planning import CheckedPlan
 from reccli.rewrite.split_text import dropped_note
 from reccli.secrets import occurrences
+from reccli.secrets.clues import Kind, Span
 from reccli.secrets.occurrences import Occurrence
-from reccli.secrets.search import Kind, Policy, Search, Span
+from reccli.secrets.search import Policy, Search
 from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire import json_text
 from reccli.wire.patches import Edit, Put, identical, lookup

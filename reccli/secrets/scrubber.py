@@ -20,8 +20,9 @@ from reccli.project.settings import Settings
 from reccli.recording import reading
 from reccli.recording.reading import Recording
 from reccli.secrets import conversation, keys, occurrences, redaction
+from reccli.secrets.clues import Kind
 from reccli.secrets.policies import policy_from
-from reccli.secrets.search import Document, Kind, Policy, Search
+from reccli.secrets.search import Document, Policy, Search
 from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire import json_text
 from reccli.wire.nodes import Node

@@ -16,10 +16,10 @@ _MARK = re.compile(r"[-_.]")
 class Literals:
     def __init__(self, literals: Iterable[str]) -> None:
         self._literals = list(dict.fromkeys(filter(None, literals)))
-        self._shortest = min(map(len, self._literals), default=0)
+        self.shortest = min(map(len, self._literals), default=0)
         self._by_start: dict[str, list[str]] = {}
         for literal in self._literals:
-            self._by_start.setdefault(literal[: self._shortest], []).append(literal)
+            self._by_start.setdefault(literal[: self.shortest], []).append(literal)
 
     def find(self, text: str) -> list[tuple[int, str]]:
         """Return the offset and the literal of each hit, in order. Hits may overlap."""
@@ -31,8 +31,8 @@ class Literals:
     def _find_by_start(self, text: str) -> Iterator[tuple[int, str]]:
         """Look up what starts at each offset, which takes no longer for thousands of literals than for a few."""
         for run in self._run_of_their_characters.finditer(text):
-            for offset in range(run.start(), run.end() - self._shortest + 1):
-                for literal in self._by_start.get(text[offset : offset + self._shortest], ()):
+            for offset in range(run.start(), run.end() - self.shortest + 1):
+                for literal in self._by_start.get(text[offset : offset + self.shortest], ()):
                     if text.startswith(literal, offset):
                         yield offset, literal
 
@@ -40,7 +40,7 @@ class Literals:
     def _run_of_their_characters(self) -> re.Pattern[str]:
         """A pattern for the stretches of text in which a literal could start. Most of a text lies outside them."""
         characters = "".join(sorted(set("".join(self._by_start))))
-        return re.compile(f"[{re.escape(characters)}]{{{self._shortest},}}")
+        return re.compile(f"[{re.escape(characters)}]{{{self.shortest},}}")
 
 
 class Prefixes:

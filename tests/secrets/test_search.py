@@ -7,7 +7,8 @@ from urllib.parse import quote
 import pytest
 
 from reccli.secrets import shapes
-from reccli.secrets.search import Document, Kind, Policy, Search
+from reccli.secrets.clues import Kind
+from reccli.secrets.search import Document, Policy, Search
 from tests.support import URL, cassette, chat, completion, interaction, reccli, save, sse
 
 RANDOM = "q7Zk2Lw9Rt4Vb8Nm3Xc6Hj1Pd5Fg0Ys" * 4
