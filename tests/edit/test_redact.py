@@ -4,7 +4,7 @@ import json
 import pytest
 
 from tests.samples import DIALECTS, RECORDERS
-from tests.support import (
+from tests.support import (, snapshot
     cassette,
     chat,
     chunk,
@@ -235,3 +235,14 @@ def test_a_pattern_that_backtracks_ends_with_a_message():
     result = reccli("redact", "-p", "(a|aa)+$", save("a.json", completion("a" * 90 + "!")))
     assert result.status == 2
     assert "a pattern took more than" in result.err
+
+
+@pytest.mark.parametrize("command", ["redact", "normalize"])
+def test_check_names_the_files_that_the_command_then_changes(command):
+    save("c/private.yaml", cassette(interaction(completion("Low"), headers={"set-cookie": ["sid=8f3kQ9zLp2Vx7Tn4"]})))
+    save("c/clean.yaml", cassette(interaction({"ok": True})))
+    before = snapshot()
+    checked = reccli(command, "--check", "--json", "c")
+    assert (checked.status, snapshot()) == (1, before)
+    assert [row["file"] for row in checked.rows] == [row["file"] for row in reccli(command, "--json", "c").rows]
+    assert reccli(command, "--check", "c").status == 0
