@@ -26,7 +26,7 @@ def find_exchange(workspace: Workspace, test_id: str, number: int | None) -> tup
     """
     test = NodeId.parse(test_id.removeprefix("./") if ".py::" in test_id else f"::{test_id}")
     by_test: dict[str, list[_File]] = {}
-    for file in workspace.each(partial(_describe, test), test=test):
+    for file in workspace.each(partial(_describe, test), test=test_id):
         candidate = file.candidate
         owner = owners.find_owner(candidate.path, candidate.ownership, workspace.project)
         is_in_the_module = not test.file or owners.belongs_to(candidate, test, workspace.project)

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from tests.samples import DIALECTS, RECORDERS
-from tests.support import (, snapshot
+from tests.support import (
     cassette,
     chat,
     chunk,
@@ -18,6 +18,7 @@ from tests.support import (, snapshot
     reccli,
     record,
     save,
+    snapshot,
     sse,
     token,
 )
