@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from reccli import patterns
@@ -25,11 +26,18 @@ def find_violations(schema: Json, value: Json) -> list[str]:
 
     try:
         draft = validators.validator_for(schema, default=Draft202012Validator)
-        validator = validators.extend(draft, _OWN_CHECKS)  # type: ignore[no-untyped-call]
-        errors = list(validator(schema, registry=Registry()).iter_errors(value))
+        errors = list(_with_own_checks(draft)(schema, registry=Registry()).iter_errors(value))
     except (Unresolvable, exceptions.UnknownType, ReccliError, re.error, *_MALFORMED):
         raise UnusableSchema from None
     return [_describe(exceptions.best_match([error])) for error in errors]
+
+
+@cache
+def _with_own_checks(draft: Any) -> Any:
+    """Return a draft's validator with our checks. Making that class costs far more than checking a value."""
+    from jsonschema import validators
+
+    return validators.extend(draft, _OWN_CHECKS)  # type: ignore[no-untyped-call]
 
 
 def _check_pattern(_: Any, pattern: str, value: Json, __: Json) -> Iterator[Exception]:
