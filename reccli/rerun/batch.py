@@ -7,6 +7,7 @@ from functools import partial
 
 from reccli import signals
 from reccli.errors import ReccliError
+from reccli.live import send_list
 from reccli.live.responses import NoResultError
 from reccli.model.origin import Setup
 from reccli.project.settings import SettingsFinder
@@ -62,12 +63,25 @@ class Batch:
         sample = self._results.take_sample(limit)
         self.to_send = [question for question in sample if question.digest not in self._results.answers]
         self._wanted = {question.digest for question in self.to_send}
+        self._send_list = send_list.update(send_list.read(output), self._list_entries(), [q.digest for q in sample])
         self._failures: dict[str, NoResultError] = {}
         self._has_sent = False
+
+    def _list_entries(self) -> list[send_list.Entry]:
+        """Return an entry for each call that can be sent, under the name that its result will give it."""
+        entries = []
+        for source, its_calls in self._calls.items():
+            for call in its_calls:
+                file, number = (call.origin.file, call.origin.exchange) if call.origin else (source, call.number)
+                if call.question:
+                    entries.append(send_list.Entry(file, number, call.question.digest))
+        return entries
 
     def send(self, options: SendOptions) -> NoResultError | None:
         """Send what is missing, and store each answer as it comes. Return the reason if the run stopped early."""
         self._has_sent = True
+        if self._results.questions:  # first, so that a run which gets no answer still shows what is missing
+            self._folder.write(send_list.NAME, send_list.dump(self._send_list))
         self._write(list(self._results.answers))  # a new recording may repeat a request that has its answer
         sender = Sender(self._setup.server, options)
         asked = self._store_each(sender.ask(self.to_send))

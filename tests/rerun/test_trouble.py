@@ -1,5 +1,6 @@
 """`rerun` against a server that throttles, stalls, cuts streams and refuses keys."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import pytest
 
 from tests.rerun.support import WITH_KEY, rerun, save_questions, summarised
 from tests.servers import Reply, echo, serving
-from tests.support import chat, in_terminal, posix_only, snapshot, sse
+from tests.support import chat, in_terminal, posix_only, sse
 
 ERROR = {"error": {"message": "No."}}
 WHOLE = sse(chat("Low", " tide"))
@@ -62,7 +63,7 @@ def test_trouble_of_the_moment_is_no_result_and_is_sent_again(server, reply):
     failed = rerun(server, "--retries", 0, "--timeout", 2 if not reply.pause else 0.3)
     assert failed.status == (2 if reply.status in (401, 403) else 1)
     assert "1  without a result" in failed.out
-    assert snapshot("new") == {}
+    assert os.listdir("new") == [".reccli-rerun"]
     server.answer = echo
     assert rerun(server).status == 0
     assert summarised()["agree"]["text"] == {"same": 1, "of": 1}
@@ -113,7 +114,7 @@ def test_a_400_that_refuses_the_key_is_no_result(server):
     result = rerun(server)
     assert result.status == 2
     assert "the server refused the key" in result.err
-    assert snapshot("new") == {}
+    assert os.listdir("new") == [".reccli-rerun"]
 
 
 def test_one_forbidden_request_does_not_stop_the_others(server):
