@@ -9,6 +9,7 @@ from reccli.meaning import (
     divergence,
     empty_fields,
     noise,
+    offered_tools,
     prompt_meaning,
     replies,
     tokens,
@@ -20,7 +21,7 @@ from reccli.meaning.exchange_meaning import meaning
 from reccli.meaning.operands import DiffOperand, Rules
 from reccli.meaning.prompt_meaning import Links
 from reccli.meaning.tokens import TokenComparison
-from reccli.model import Json
+from reccli.model import Json, Prompt
 from reccli.wire.patches import apply, identical
 
 # `rerun` sends a request to another address, with headers of its own, and stores it in its own way.
@@ -60,7 +61,10 @@ class Comparison:
         """
         if not (self.a and self.b) or None in (self.a.exchange.request.body, self.b.exchange.request.body):
             return False
-        return not identical(_read_by_the_model(self.a), _read_by_the_model(self.b))
+        if have_same_body(self.a, self.b):
+            return False
+        a, b = self.a.exchange.prompt, self.b.exchange.prompt
+        return not (_have_same_messages(a, b) and _have_same_tools(a, b))
 
     @property
     def is_scored(self) -> bool:
@@ -94,6 +98,14 @@ def compare(a: DiffOperand, b: DiffOperand, rules: Rules) -> Comparison:
         return found
     kinds = [kind for kind in found.set_aside if kind != noise.STORAGE]
     return replace(found, set_aside=(noise.IGNORED, *kinds))
+
+
+def pair_up(a: DiffOperand, b: DiffOperand, rules: Rules) -> Comparison:
+    """Return a pair whose `changes` are not worked out, which is most of the cost. A summary seldom needs them."""
+    if rules.raw:
+        return Comparison(a, b)
+    masks = rules.masks_for(b.exchange.file) or rules.masks_for(a.exchange.file)
+    return Comparison(a.masked(masks), b.masked(masks)) if masks else Comparison(a, b)
 
 
 def _ignored(operand: DiffOperand, rules: Rules) -> list[Json]:
@@ -136,10 +148,21 @@ def _meaning(operand: DiffOperand) -> dict[str, Json]:
     return meaning(operand.exchange, operand.recording.issued_ids)
 
 
-def _read_by_the_model(operand: DiffOperand) -> Json:
-    prompt = operand.exchange.prompt
-    messages = prompt_meaning.messages(prompt, Links({}, 0))
-    return [messages, [tool.definition for tool in prompt.tools]]
+def have_same_body(a: DiffOperand, b: DiffOperand) -> bool:
+    """Tell whether two requests differ at most in their model, which spares reading the second."""
+    return identical(_without_model(a.exchange.request.body), _without_model(b.exchange.request.body))
+
+
+def _without_model(body: Json) -> Json:
+    return body | {"model": None} if isinstance(body, dict) else body
+
+
+def _have_same_messages(a: Prompt, b: Prompt) -> bool:
+    return identical(prompt_meaning.messages(a, Links({}, 0)), prompt_meaning.messages(b, Links({}, 0)))
+
+
+def _have_same_tools(a: Prompt, b: Prompt) -> bool:
+    return a.tools == b.tools or offered_tools.describe_tools(a) == offered_tools.describe_tools(b)
 
 
 class _Comparer:
