@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reccli.dialects.common import media
 from reccli.meaning.gists import call_text
 from reccli.model import Choice, Exchange, Message, ProviderTool, Summary, Token, ToolCall
+from reccli.model.demands import DemandKind
 from reccli.output import labels, logprobs
 from reccli.output.exchange_facts import facts
 from reccli.output.screen import Screen, Span, Spans
@@ -23,6 +24,21 @@ _SHOWN_AS_DATA = ("unknown", "websocket", "grpc")
 def header(screen: Screen, exchange: Exchange, title: str) -> None:
     screen.heading(title)
     screen.fields(facts(exchange))
+
+
+def offer(screen: Screen, located: LocatedExchange) -> None:
+    """Print the tools that a request offered, and the schema or pattern that it asked for."""
+    exchange = located.exchange
+    if exchange.prompt.tools:
+        section(screen, "tools", "bold blue")
+    for tool in exchange.prompt.tools:
+        screen.paragraph([json_text.readable(tool.definition)], "  ", "    ")
+    if exchange.request.body is None:
+        return
+    for demand in located.read_demands(exchange.request.body, exchange.prompt):
+        if demand.kind in (DemandKind.JSON, DemandKind.PATTERN):
+            section(screen, "schema" if demand.kind is DemandKind.JSON else "pattern", "bold blue")
+            screen.paragraph([labels.data(demand.value) if demand.value else "any JSON"])
 
 
 def body(screen: Screen, exchange: Exchange, *, full: bool) -> None:
@@ -159,6 +175,8 @@ def show(screen: Screen, located: LocatedExchange, title: str, *, full: bool, to
     exchange = located.exchange
     header(screen, exchange, title)
     if not tokens and not chunks:
+        if full:
+            offer(screen, located)
         body(screen, exchange, full=full)
         return
     if chunks and (exchange.choices or exchange.streamed):

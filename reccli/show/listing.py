@@ -25,6 +25,7 @@ class Row(NamedTuple):  # thousands come back from the workers, and a tuple is q
     logprobs: bool
     gist: str
     warnings: list[str]
+    is_faulty: bool = False  # worked out only for totals
 
 
 @dataclass
@@ -34,12 +35,14 @@ class Total:
     chunks: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    faulty: int = 0
 
     def add(self, row: Row) -> None:
         self.exchanges += 1
         self.chunks += row.chunks or 0
         self.input_tokens += row.input_tokens or 0
         self.output_tokens += row.output_tokens or 0
+        self.faulty += row.is_faulty
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,13 @@ def rows(chosen: Filter, recording: Recording) -> list[Row]:
         return []
     exchanges = recording.exchanges
     return [_row(exchange, len(exchanges)) for exchange in filter(chosen.admits, exchanges)]
+
+
+def judged_rows(chosen: Filter, recording: Recording) -> list[Row]:
+    """Return the rows, each with whether its reply has a fault."""
+    from reccli.requests.soundness import is_faulty  # a plain `ls` does not pay for this import
+
+    return [row._replace(is_faulty=is_faulty(recording.located[row.exchange])) for row in rows(chosen, recording)]
 
 
 def _row(exchange: Exchange, exchanges_in_file: int) -> Row:

@@ -51,11 +51,11 @@ def _number(count: int | None) -> str:
 
 def totals(screen: Screen, by_model: Sequence[Total]) -> None:
     columns = [Column("model", least=20, style="cyan")]
-    columns += [Column(title, right=True) for title in ("exchanges", "chunks", "tokens in", "tokens out")]
+    columns += [Column(title, right=True) for title in ("exchanges", "chunks", "tokens in", "tokens out", "faulty")]
     rows: list[Spans] = []
-    sums = [0, 0, 0, 0]
+    sums = [0, 0, 0, 0, 0]
     for total in by_model:
-        counts = (total.exchanges, total.chunks, total.input_tokens, total.output_tokens)
+        counts = (total.exchanges, total.chunks, total.input_tokens, total.output_tokens, total.faulty)
         rows.append([total.model or "(none)", *map(_number, counts)])
         sums = list(map(operator.add, sums, counts))
     rows.append([(text, "bold") for text in ("total", *map(_number, sums))])

@@ -56,7 +56,8 @@ def command(
     is_for_people = not (as_json or only_paths or null)
     with running(color, paged=is_for_people and not no_pager, full=full, only_prints=True) as run:
         rows = []
-        for found in Workspace(paths, run).each(partial(listing.rows, chosen), test=chosen.test):
+        list_rows = listing.judged_rows if totals else listing.rows
+        for found in Workspace(paths, run).each(partial(list_rows, chosen), test=chosen.test):
             rows += found
         files = list(dict.fromkeys(row.file for row in rows))
 

@@ -58,6 +58,7 @@ def test_filters(arguments, expected):
 
 def test_totals_and_paths():
     assert reccli("ls", "--totals", "--json").rows[0] == {
+        "faulty": 0,
         "model": "demo",
         "exchanges": 1,
         "chunks": 3,

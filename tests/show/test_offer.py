@@ -1,0 +1,12 @@
+"""`show --full` prints what a request offered."""
+
+from tests.diff.test_scorecard import FORMAT, TOOLS
+from tests.support import completion, llama_stack, prompt, reccli, save
+
+
+def test_only_full_shows_the_tools_and_the_schema():
+    file = save("a.json", llama_stack(completion("{}"), prompt(tools=TOOLS, response_format=FORMAT)))
+    tools, _, schema = reccli("show", "--full", file).out.partition("\nschema\n")
+    assert '"name": "halve"' in tools
+    assert '"required": ["x"]' in schema
+    assert '"required"' not in reccli("show", file).out
