@@ -66,10 +66,35 @@ class Folded(NamedTuple):
     anchor: str
 
 
+class Cell(NamedTuple):
+    """One model's answer to one prompt."""
+
+    answer: str
+    source: str
+    faults: Sequence[str]
+    difference: str = ""  # from A's answer
+    note: str = ""
+
+
+class GridRow(NamedTuple):
+    label: str
+    prompt: str
+    cells: dict[int, Cell]  # by side, from 0; a side that was not asked has none
+
+
+class Grid(NamedTuple):
+    """Prompts by models, which a reader can filter, search and open. Its page must be built with `has_grid`."""
+
+    names: Sequence[str]
+    rows: Sequence[GridRow]
+
+
 class Written(NamedTuple):
     """What the writer has already made of some blocks, so that the recordings behind them could be freed."""
 
     markup: str
 
 
-PageBlock: TypeAlias = Block | Passage | ShadedText | LogprobPlot | BarChart | SideBySide | Section | Folded | Written
+PageBlock: TypeAlias = (
+    Block | Grid | Passage | ShadedText | LogprobPlot | BarChart | SideBySide | Section | Folded | Written
+)

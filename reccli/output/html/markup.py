@@ -4,7 +4,7 @@ import html
 
 from reccli.output import words
 
-_SIDE_COLOURS = 4  # as page.css has them
+_SIDE_COLOURS = 6  # as page.css has them
 
 
 def escape(text: str) -> str:

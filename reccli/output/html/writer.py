@@ -19,10 +19,11 @@ from reccli.output.blocks import (
     Title,
     plain_text,
 )
-from reccli.output.html import tokens
+from reccli.output.html import grid, tokens
 from reccli.output.html.blocks import (
     BarChart,
     Folded,
+    Grid,
     LogprobPlot,
     PageBlock,
     Passage,
@@ -57,6 +58,8 @@ def _page_block(block: PageBlock) -> str:
             return f"<section>{write(block.blocks)}</section>\n"
         case Folded():
             return _folded(block)
+        case Grid():
+            return grid.write(block)
         case Written():
             return block.markup
         case _:
