@@ -6,7 +6,7 @@ _reccli() {
         show) flags="--test --trace --transcript --full --tokens --chunks --text --request --curl --json --html --exchange --color --no-pager --help" words="" ;;
         ls) flags="--model --test --kind --logprobs --grep --ignore-case --totals --paths --null --json --full --color --no-pager --help" words="" ;;
         get) flags="--raw --no-filename --exchange --json --help" words="" ;;
-        diff) flags="--models --git --raw --ignore --tolerance --logprob-tolerance --close --no-worse --max-kl --trace --exchange --summary --tokens --stat --markdown --html --json --full --color --no-pager --help" words="" ;;
+        diff) flags="--models --git --raw --ignore --tolerance --logprob-tolerance --close --no-worse --max-kl --min-agree --judge --trace --exchange --summary --tokens --stat --markdown --html --json --full --color --no-pager --help" words="" ;;
         check) flags="--select --ignore --trace --write-baseline --no-baseline --dry-run --hook --full --json --color --help" words="" ;;
         rerun) flags="--url --output --model --key-env --limit --logprobs --follow --set --unset --jobs --timeout --retries --dry-run --full --json --color --help" words="" ;;
         serve) flags="--run --upstream --port --host --pace --allow-host --allow-origin --dry-run --full --json --color --help" words="" ;;

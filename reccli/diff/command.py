@@ -1,7 +1,7 @@
 """The `diff` command, which compares files, folders, git revisions or models."""
 
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, groupby
 from typing import Annotated
 
 from typer import Argument, Option
@@ -10,6 +10,7 @@ from reccli.diff import comparisons
 from reccli.diff.comparisons import ComparisonBatch
 from reccli.diff.review.report import DiffReport, View
 from reccli.diff.summary.gates import Gates
+from reccli.diff.summary.judge import Judge
 from reccli.diff.summary.report import Summaries, judge_close_alone
 from reccli.errors import ReccliError
 from reccli.meaning.compare import Comparison
@@ -25,13 +26,13 @@ EXAMPLES = (
     "reccli diff HEAD~1:cassette.yaml cassette.yaml",
     "reccli diff --git main..HEAD tests --markdown",
     "reccli diff --models openai/gpt-4o azure/gpt-4o tests",
-    "reccli diff --summary f16/ q4/ --html report.html",
+    "reccli diff --summary f16/ q8/ q4/ --html report.html",
     "reccli diff --no-worse tests/recordings results/",
 )
 PANELS = {
     "What to compare": ("--models", "--git", "--trace", "--exchange"),
-    "What counts as a difference": ("--raw", "--ignore", "--tolerance", "--logprob-tolerance"),
-    "Gates for CI": ("--close", "--no-worse", "--max-kl"),
+    "What counts as a difference": ("--raw", "--ignore", "--tolerance", "--logprob-tolerance", "--judge"),
+    "Gates for CI": ("--close", "--no-worse", "--max-kl", "--min-agree"),
     "How to show it": ("--summary", "--tokens", "--stat", "--markdown", "--html", "--json", "--full"),
 }
 
@@ -41,13 +42,15 @@ def command(
         list[str] | None,
         Argument(
             metavar="PATH",
-            help="Two files or folders, or three or more files; each may be REV:path.",
+            help="Two files or folders, more files, or with --summary more folders; each may be REV:path.",
             show_default=False,
         ),
     ] = None,
     two_models: Annotated[
         tuple[str, str] | None,
-        Option("--models", metavar="M1 M2", help="Pair the same test and turn under two models."),
+        Option(
+            "--models", metavar="M1 M2", help="Pair the same test and turn under two models. M2 may be a list: 'B,C*'."
+        ),
     ] = None,
     revisions: Annotated[
         str | None, Option("--git", metavar="REV[..REV]", help="Compare two revisions, or one with the working tree.")
@@ -66,7 +69,7 @@ def command(
         bool, Option("--close", help="Exit 0 if replies part only where each chose one of the other's alternatives.")
     ] = False,
     no_worse: Annotated[
-        bool, Option("--no-worse", help="A summary that exits 0 unless B has more of some fault than chance explains.")
+        bool, Option("--no-worse", help="A summary that exits 0 unless B has more faulty replies than A.")
     ] = False,
     max_kl: Annotated[
         float | None,
@@ -74,9 +77,23 @@ def command(
             "--max-kl", metavar="NATS", min=0, help="A summary that exits 0 unless the KL divergence is above this."
         ),
     ] = None,
+    min_agree: Annotated[
+        float | None,
+        Option(
+            "--min-agree",
+            metavar="RATE",
+            min=0,
+            max=1,
+            help="A summary that exits 0 if this share of the answers agree.",
+        ),
+    ] = None,
+    judge: Annotated[
+        str | None,
+        Option("--judge", metavar="COMMAND", help="A summary in which a shell command decides if two answers agree."),
+    ] = None,
     trace: options.Traces = None,
     exchange: options.ExchangeNumber = None,
-    summary: Annotated[bool, Option("--summary", help="A scorecard of both sides, over all pairs.")] = False,
+    summary: Annotated[bool, Option("--summary", help="A scorecard of each side, over all pairs.")] = False,
     tokens: Annotated[bool, Option("--tokens", help="Also the positions with the same context, side by side.")] = False,
     stat: Annotated[bool, Option("--stat", help="One line per pair that differs.")] = False,
     markdown: Annotated[bool, Option("--markdown", help="A summary for a pull request.")] = False,
@@ -90,7 +107,9 @@ def command(
     options.at_most_one(stat=stat, markdown=markdown, json=as_json)
     options.at_most_one(no_worse=no_worse, tokens=tokens, stat=stat)
     options.at_most_one(max_kl=max_kl is not None, tokens=tokens, stat=stat)
-    summary = summary or no_worse or max_kl is not None
+    options.at_most_one(min_agree=min_agree is not None, tokens=tokens, stat=stat)
+    options.at_most_one(judge=judge is not None, tokens=tokens, stat=stat)
+    summary = summary or no_worse or any(each is not None for each in (max_kl, min_agree, judge))
     options.at_most_one(models=two_models, git=revisions)
     options.at_most_one(summary=summary, tokens=tokens, stat=stat)
     options.at_most_one(tokens=tokens, markdown=markdown, json=as_json)
@@ -108,16 +127,20 @@ def command(
         rules = comparisons.with_masks(workspace, rules)
         batches: Iterable[ComparisonBatch]
         if two_models:
-            batches = comparisons.compare_models(workspace, two_models, trace or (), rules)
+            batches = comparisons.compare_models(workspace, two_models, trace or (), rules, for_summary=summary)
         elif revisions:
             batches = [comparisons.compare_revisions(workspace, revisions, rules)]
+        elif summary:
+            batches = comparisons.pair_paths(workspace, exchange, rules)
         else:
             batches = [comparisons.compare_paths(workspace, exchange, rules)]
 
         if summary:
-            summaries = Summaries(run, view, html, full=full, wanted=Gates(close, no_worse, max_kl))
-            for batch in batches:
-                summaries.add(batch.names, batch.results, batch.reruns)
+            gates = Gates(close, no_worse, max_kl, min_agree)
+            asked = None if judge is None else Judge(judge)
+            summaries = Summaries(run, view, html, rules, full=full, wanted=gates, judge=asked)
+            for _, with_one_a in groupby(batches, lambda batch: batch.names[0]):
+                summaries.add(with_one_a)
             summaries.close()
         elif close:
             judge_close_alone(run, chain.from_iterable(batch.results for batch in batches), as_json=as_json)

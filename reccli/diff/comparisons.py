@@ -6,17 +6,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from reccli.diff import file_sets
-from reccli.diff.file_sets import DiskFile, FileSet, GitFile
+from reccli.diff.file_sets import DiskFile, FileSet, GitFile, KeptFile
 from reccli.diff.git_comparison import compare_with_git
 from reccli.diff.pairing import by_files, by_model, superseded
 from reccli.diff.review import credentials
 from reccli.errors import ReccliError
 from reccli.evidence.runs import read_traces
+from reccli.live import send_list
 from reccli.meaning import compare, masks
 from reccli.meaning.compare import Comparison
-from reccli.meaning.operands import DiffOperand, Rules, one_from_each
+from reccli.meaning.operands import DiffOperand, FileVersion, Rules, one_from_each
 from reccli.project.workspace import Workspace
+from reccli.recording.reading import Recording
 from reccli.secrets.policies import policy_for_file
+
+Operand = FileSet | DiskFile | GitFile
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class ComparisonBatch:
     results: Iterable[Comparison | ReccliError]
     reruns: Callable[[], Iterable[Comparison]] = tuple  # compares the repeats of a request within one side
     lineup: Sequence[DiffOperand] = ()  # every exchange, where the user named single ones
+    send_lists: tuple[Sequence[send_list.Entry], Sequence[send_list.Entry]] = ((), ())  # of A and of B
+    unshared: int = 0  # A's prompts that are not among the results, since B never ran their tests
 
 
 def with_masks(workspace: Workspace, rules: Rules) -> Rules:
@@ -48,17 +54,35 @@ def for_review(workspace: Workspace, batch: ComparisonBatch, rules: Rules) -> Co
 
 
 def compare_models(
-    workspace: Workspace, wanted: tuple[str, str], traces: Sequence[str], rules: Rules
+    workspace: Workspace, wanted: tuple[str, str], traces: Sequence[str], rules: Rules, *, for_summary: bool = False
 ) -> Iterator[ComparisonBatch]:
     """Yield a batch for each pair of models that the two names stand for."""
     runs = read_traces(workspace, traces)
+
+    def list_calls(recording: Recording) -> list[by_model.ModelCall]:
+        file = DiskFile(recording.file)
+        return by_model.list_calls(KeptFile(file, recording) if for_summary else file, runs.opened, recording)
+
     calls = []
-    for found in workspace.each(partial(by_model.list_calls, DiskFile, runs.opened), parallel=False):
+    for found in workspace.each(list_calls, parallel=False):
         calls += found
     groups = by_model.by_model(calls)
-    for a, b in by_model.pair_models(wanted, groups):
-        reruns = partial(by_model.compare_reruns, groups[a], groups[b], rules)
-        yield ComparisonBatch((a, b), by_model.compare(groups[a], groups[b], rules), reruns)
+    for names in by_model.pair_models(wanted, groups):
+        a, b = groups[names[0]], groups[names[1]]
+        results = by_model.compare(a, b, rules, compare.pair_up if for_summary else compare.compare)
+        batch = ComparisonBatch(names, results, partial(by_model.compare_reruns, a, b, rules))
+        if for_summary:
+            lists = _read_lists_of_model(a), _read_lists_of_model(b)
+            batch = replace(batch, send_lists=lists, unshared=by_model.count_unshared(a, b))
+        yield batch
+
+
+def _read_lists_of_model(calls: Sequence[by_model.ModelCall]) -> list[send_list.Entry]:
+    folders = {os.path.dirname(call.ref.name) for call in calls if call.ref.origin}
+    entries = []
+    for folder in sorted(set(filter(None, map(send_list.find_folder, folders)))):
+        entries += send_list.read(folder)
+    return entries
 
 
 def compare_revisions(workspace: Workspace, revisions: str, rules: Rules) -> ComparisonBatch:
@@ -70,33 +94,64 @@ def compare_revisions(workspace: Workspace, revisions: str, rules: Rules) -> Com
 
 def compare_paths(workspace: Workspace, exchange: int | None, rules: Rules) -> ComparisonBatch:
     """Compare two folders, or the first of the workspace's files with each of the others."""
-    names = workspace.paths
-    if len(names) < 2:
-        raise ReccliError("diff needs two things to compare", "Name two files or folders, or use --git or --models.")
-    operands = [file_sets.find_operand(name, workspace.git, workspace.settings) for name in names]
+    operands = _find_operands(workspace, exchange)
+    ends = workspace.paths[0], workspace.paths[-1]
+    if len(operands) == 2 and exchange is None:
+        return ComparisonBatch(ends, by_files.compare_sets(*_as_sets(operands[0], operands[1]), rules))
     files = [operand for operand in operands if not isinstance(operand, dict)]
-    folders = [operand for operand in operands if isinstance(operand, dict)]
-    ends = names[0], names[-1]
-    if folders and exchange is not None:
-        raise ReccliError("--exchange applies only to files, not to folders", "Name two files, or leave it out.")
-    if len(folders) == len(operands) == 2:
-        return ComparisonBatch(
-            ends, by_files.compare_sets(folders[0], folders[1], rules), partial(_reruns, folders, rules)
-        )
-    if len(folders) == len(files) == 1 and by_files.holds_results(folders[0]):
-        return ComparisonBatch(ends, by_files.compare_sets(_as_set(operands[0]), _as_set(operands[1]), rules))
-    if folders:
-        raise ReccliError("a folder can only be compared with one other folder", "Name two folders, or only files.")
-    if len(files) == 2 and exchange is None:
-        return ComparisonBatch(ends, by_files.compare_sets({"": files[0]}, {"": files[1]}, rules))
+    if len(files) < len(operands):
+        raise ReccliError("a folder can only be compared with one other folder", "Add --summary to compare more.")
     sides = one_from_each(files, exchange, rules)
     return ComparisonBatch(ends, [compare.compare(sides[0], other, rules) for other in sides[1:]], lineup=sides)
 
 
-def _as_set(operand: FileSet | DiskFile | GitFile) -> FileSet:
+def pair_paths(workspace: Workspace, exchange: int | None, rules: Rules) -> Iterator[ComparisonBatch]:
+    """Pair the first of the workspace's paths with each of the others, for a summary."""
+    first, *others = _find_operands(workspace, exchange)
+    sets = [_as_sets(first, other) for other in others]
+    kept = {file.label: KeptFile(file) for file in _as_set(first).values()}
+    list_of_a = _read_list(workspace.paths[0], first)
+    for name, other, (of_a, of_b) in zip(workspace.paths[1:], others, sets, strict=True):
+        names = workspace.paths[0], name
+        a = {key: kept[file.label] for key, file in of_a.items()}
+        b = {key: KeptFile(file) for key, file in of_b.items()}
+        if exchange is None:
+            results = by_files.compare_sets(a, b, rules, compare.pair_up)
+            reruns = partial(_reruns, [a, b], rules)
+            yield ComparisonBatch(names, results, reruns, send_lists=(list_of_a, _read_list(name, other)))
+        else:
+            x, y = one_from_each([*a.values(), *b.values()], exchange, rules)
+            yield ComparisonBatch(names, [compare.pair_up(x, y, rules)])
+
+
+def _find_operands(workspace: Workspace, exchange: int | None) -> list[Operand]:
+    if len(workspace.paths) < 2:
+        raise ReccliError("diff needs two things to compare", "Name two files or folders, or use --git or --models.")
+    operands = [file_sets.find_operand(name, workspace.git, workspace.settings) for name in workspace.paths]
+    if exchange is not None and any(isinstance(operand, dict) for operand in operands):
+        raise ReccliError("--exchange applies only to files, not to folders", "Name two files, or leave it out.")
+    return operands
+
+
+def _as_sets(a: Operand, b: Operand) -> tuple[FileSet, FileSet]:
+    if not isinstance(a, dict) and not isinstance(b, dict):
+        return {"": a}, {"": b}
+    folders = [operand for operand in (a, b) if isinstance(operand, dict)]
+    if len(folders) == 1 and not by_files.holds_results(folders[0]):
+        raise ReccliError("a folder can only be compared with one other folder", "Name two folders, or only files.")
+    return _as_set(a), _as_set(b)
+
+
+def _as_set(operand: Operand) -> FileSet:
     return operand if isinstance(operand, Mapping) else {os.path.basename(operand.label): operand}
 
 
-def _reruns(folders: Sequence[FileSet], rules: Rules) -> Iterator[Comparison]:
+def _read_list(name: str, operand: Operand) -> list[send_list.Entry]:
+    if isinstance(operand, dict) and (file := operand.get(send_list.NAME)):  # perhaps in git
+        return send_list.parse(file.data(), file.label)
+    return send_list.read_for(name) if os.path.exists(name) else []
+
+
+def _reruns(folders: Sequence[Mapping[str, FileVersion]], rules: Rules) -> Iterator[Comparison]:
     for folder in folders:
         yield from by_files.reruns(by_files.refs_of(folder), rules)

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from reccli import containers, limits
 from reccli.errors import NotARecording, ReccliError, about
+from reccli.meaning.operands import FileVersion
 from reccli.project import find, load
 from reccli.project.git import Git
 from reccli.project.settings import SettingsFinder
@@ -67,6 +68,23 @@ class GitFile:
         if isinstance(found, GitFile):
             return found.data()
         return None
+
+
+class KeptFile:
+    """A file that is parsed only once, since a summary goes back to each file, and to A's for every other side."""
+
+    def __init__(self, file: FileVersion, recording: Recording | None = None) -> None:
+        self.label, self.named = file.label, file.named
+        self._file = file
+        self._recording = recording
+
+    def data(self) -> bytes:
+        return self._file.data()
+
+    def load(self) -> Recording:
+        if self._recording is None:
+            self._recording = self._file.load()
+        return self._recording
 
 
 FileSet: TypeAlias = dict[str, DiskFile | GitFile]

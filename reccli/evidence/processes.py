@@ -9,12 +9,13 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from enum import Enum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from reccli import signals
 from reccli.errors import ReccliError, os_cause
@@ -51,7 +52,11 @@ class Finished(NamedTuple):
 
 
 def run(
-    command: list[str] | str, output: Output, environment: Mapping[str, str] = os.environ, folder: Path | None = None
+    command: list[str] | str,
+    output: Output,
+    environment: Mapping[str, str] = os.environ,
+    folder: Path | None = None,
+    stdin: bytes | None = None,
 ) -> Finished:
     """Run a command to its end. A command that is a string is run by the shell.
 
@@ -60,8 +65,13 @@ def run(
     """
     caught: list[int] = []
     handlers = dict.fromkeys(_PASSED_ON, lambda number, _: caught.append(number))
-    with signals.handled(handlers), closing(_Witness()) as witness:
-        job = _Job(command, output, environment, folder)
+    with signals.handled(handlers), closing(_Witness()) as witness, ExitStack() as files:
+        source = None
+        if stdin is not None:  # unlike a pipe, a file cannot block if the command leaves it unread
+            source = files.enter_context(tempfile.TemporaryFile())
+            source.write(stdin)
+            source.seek(0)
+        job = _Job(command, output, environment, folder, source)
         handled = 0
         while not job.wait(_TICK) or handled < len(caught):
             for number in caught[handled:]:
@@ -84,7 +94,12 @@ class _Job:
     """A running command, with all the processes that it has started."""
 
     def __init__(
-        self, command: list[str] | str, output: Output, environment: Mapping[str, str], folder: Path | None
+        self,
+        command: list[str] | str,
+        output: Output,
+        environment: Mapping[str, str],
+        folder: Path | None,
+        stdin: IO[bytes] | None,
     ) -> None:
         self._mark = f"RECCLI_JOB_{os.urandom(6).hex().upper()}"  # in the name, so that one job can run within another
         self._shares_the_group = "start_new_session" not in _OPTIONS[output]
@@ -92,10 +107,9 @@ class _Job:
         self._has_ended = False
         self.printed = b""
         marked = {**environment, self._mark: "1"}
+        options: dict[str, Any] = _OPTIONS[output] | ({"stdin": stdin} if stdin else {})
         try:
-            self.process = subprocess.Popen(
-                command, shell=isinstance(command, str), env=marked, cwd=folder, **_OPTIONS[output]
-            )
+            self.process = subprocess.Popen(command, shell=isinstance(command, str), env=marked, cwd=folder, **options)
         except OSError as error:
             name = command if isinstance(command, str) else command[0]
             raise ReccliError(f"cannot run {name}: {os_cause(error)}") from None

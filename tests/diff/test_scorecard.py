@@ -111,7 +111,9 @@ def test_every_view_opens_with_the_verdict_and_leads_to_the_examples():
     [(0, 4, 0, 0), (0, 5, 0, 1), (0, 5, 20, 1), (1, 6, 0, 0), (1, 7, 0, 1), (9, 0, 0, 0)],
 )
 def test_no_worse_is_the_exact_test_of_the_pairs_that_differ(only_a, only_b, both, status):
-    save_pairs(*[(INVALID, VALID)] * only_a, *[(VALID, INVALID)] * only_b, *[(INVALID, INVALID)] * both, tools=TOOLS)
+    sound = [(VALID, VALID)] * 50  # so that no gap is over a tenth
+    faulty = [(INVALID, VALID)] * only_a + [(VALID, INVALID)] * only_b + [(INVALID, INVALID)] * both
+    save_pairs(*faulty, *sound, tools=TOOLS)
     result = reccli("diff", "--no-worse", "a", "b")
     assert result.status == status
     assert ("--no-worse fails: invalid tool calls" in result.out) == bool(status)

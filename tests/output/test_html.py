@@ -9,7 +9,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from tests.support import SKY, chunk, llama_stack, needs, prompt, reccli, run, save, token
+from tests.support import SKY, chunk, completion, llama_stack, needs, prompt, reccli, run, save, token
 
 pytestmark = needs("chromium")
 
@@ -35,6 +35,31 @@ PROBE = """<!doctype html><link rel="icon" href="data:,">
   });
 }</script>"""
 
+GRID_PROBE = """<!doctype html><link rel="icon" href="data:,">
+<iframe src="page.html" width="1100" height="900"></iframe><pre></pre>
+<script>onload = () => {
+  const page = frames[0].document, all = selector => [...page.querySelectorAll(selector)];
+  const shownAfter = (selector, value, event) => {
+    all(selector)[0].value = value;
+    all(selector)[0].dispatchEvent(new Event(event));
+    return all(".row").filter(row => row.offsetHeight).map(row => row.firstChild.textContent);
+  };
+  const found = {
+    faults: shownAfter("select", "has-fault", "change"),
+    differences: shownAfter("select", "has-difference", "change"),
+    both: shownAfter("input", "<SCRIPT>", "input"),
+  };
+  all(".row:not([hidden]) .cell")[2].click();
+  document.querySelector("pre").textContent = JSON.stringify({
+    ...found,
+    open: all("dialog")[0].open,
+    answers: all("dialog .answer").map(answer => answer.textContent),
+    titles: all("dialog h2").map(title => title.textContent),
+    injected: all("main script, img, b").length,
+    title: page.title,
+  });
+}</script>"""
+
 
 @pytest.fixture
 def browse(tmp_path):
@@ -44,8 +69,8 @@ def browse(tmp_path):
         def log_request(self, *_):
             requests.append(self.path)
 
-    def load():
-        save("probe.html", PROBE)
+    def load(probe=PROBE):
+        save("probe.html", probe)
         flags = ["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking", "--disable-sync"]
         flags += ["--disable-component-update", "--no-proxy-server", f"--user-data-dir={tmp_path / 'profile'}"]
         flags += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
@@ -67,6 +92,23 @@ def test_recorded_text_stays_text_and_focus_shows_alternatives(browse):
     assert page["injected"] == 0
     assert page["tips"][0] == "none"
     assert "13.5%" in page["tips"][1]
+
+
+def test_the_grid_filters_searches_and_opens_a_cell(browse):
+    for side, texts in {"a": ["Six"] * 3, "b": ["Six", "", "Six"], "c": ["Six", "Six", HOSTILE]}.items():
+        for number, text in enumerate(texts):
+            save(f"{side}/{number}.json", llama_stack(completion(text), prompt(f"Port {number}")))
+    reccli("diff", "--summary", "a", "b", "c", "--html", "page.html")
+    assert browse(GRID_PROBE) == {
+        "faults": ["Port 1"],
+        "differences": ["Port 1", "Port 2"],
+        "both": ["Port 2"],
+        "open": True,
+        "answers": ["Six", HOSTILE],
+        "titles": ["A · a", "C · c"],
+        "injected": 0,
+        "title": "reccli diff",
+    }
 
 
 def test_models_stand_side_by_side_with_the_parting_token_marked(browse):

@@ -114,7 +114,7 @@ def test_copies_of_one_answer_are_no_noise_floor_and_one_trial(server):
     rerun(server)
     row = summarised("old", "new", "--no-worse")
     assert row["b"]["cut_off"] == 8
-    assert row["gates"][0]["holds"]
+    assert "faults in 1 request for B alone" in row["gates"][0]["reason"]
     assert row["logprobs"]["noise_floor"] is None
 
 
@@ -223,7 +223,7 @@ def test_a_server_that_does_not_follow_gives_no_result(server, reply):
     result = rerun(server, "--follow", "--jobs", 1)
     assert "did not follow" in result.err
     assert len(server.received) == 3
-    assert snapshot("new") == {}
+    assert os.listdir("new") == [".reccli-rerun"]
 
 
 def test_a_reply_that_cannot_be_followed_is_passed_over(server):

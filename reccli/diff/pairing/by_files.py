@@ -1,16 +1,21 @@
 """Decides which exchange to compare with which, between two sets of files."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
 
+from reccli.caching import cached_on_owner
 from reccli.diff.pairing.matching import Matching, Ref, Stage, match, ref
 from reccli.errors import NotARecording, ReccliError, Unread
 from reccli.evidence.liveness import judge_liveness
+from reccli.live import send_list
 from reccli.meaning.compare import Comparison, compare
 from reccli.meaning.operands import DiffOperand, FileVersion, Rules, operand
 from reccli.recording.reading import Recording
+
+Comparer = Callable[[DiffOperand, DiffOperand, Rules], Comparison]
 
 _WITHIN_A_FILE = (
     Stage(lambda each: (each.kind, each.request), in_order=True),
@@ -36,7 +41,8 @@ _BY_ORIGIN = (
     Stage(lambda each: (_place(each), each.conversation), in_order=True),
     Stage(lambda each: (_place(each)[0], each.conversation), in_order=True),
     Stage(lambda each: (_place_by_name(each), each.conversation)),
-    Stage(lambda each: _place(each) if each.turns else None),
+    Stage(lambda each: _place(each) if each.turns else None),  # `rerun --set` may have changed the conversation
+    Stage(lambda each: (_place(each), each.kind)),
 )
 
 
@@ -52,8 +58,29 @@ def _place_by_name(each: Ref) -> tuple[str, int]:
     return PurePath(file).name, number
 
 
+def list_path_endings(file: str) -> list[str]:
+    """Return each name that `rerun` could have given a file, by the folder that it was run on. The longest is first."""
+    steps = PurePath(os.path.abspath(file)).parts[1:]
+    endings = ["/".join(steps[start:]) for start in range(len(steps))]
+    if ":" in file:  # REV:path
+        endings.append(file.partition(":")[2])
+    return sorted(endings, key=len, reverse=True)
+
+
+def _name_as_results_do(refs: list[Ref], results: Sequence[Ref]) -> list[Ref]:
+    """Give recordings the names that results know them by, in case `rerun` was run on a folder above or below."""
+    unknown = {each.origin.file for each in results if each.origin} - {_place(each)[0] for each in refs}
+    if not unknown:
+        return refs
+    renamed = []
+    for each in refs:
+        name = next((name for name in list_path_endings(each.source.label) if name in unknown), each.name)
+        renamed.append(replace(each, name=name))
+    return renamed
+
+
 def compare_sets(
-    a: Mapping[str, FileVersion], b: Mapping[str, FileVersion], rules: Rules
+    a: Mapping[str, FileVersion], b: Mapping[str, FileVersion], rules: Rules, compare: Comparer = compare
 ) -> Iterator[Comparison | ReccliError]:
     left: list[Ref] = []
     right: list[Ref] = []
@@ -75,7 +102,8 @@ def compare_sets(
         left += matching.left
         right += matching.right
     stages = _BY_ORIGIN + _ACROSS_FILES if _has_results(left, right) else _ACROSS_FILES
-    yield from compare_matched(match(left, right, stages), rules)
+    left, right = _name_as_results_do(left, right), _name_as_results_do(right, left)
+    yield from compare_matched(match(left, right, stages), rules, compare)
 
 
 def _has_results(left: Sequence[Ref], right: Sequence[Ref]) -> bool:
@@ -83,9 +111,12 @@ def _has_results(left: Sequence[Ref], right: Sequence[Ref]) -> bool:
 
 
 def _refs(sources: Mapping[str, FileVersion], name: str, recording: Recording | None) -> list[Ref]:
-    if recording is None:
-        return []
-    refs = [ref(sources[name], name, exchange) for exchange in recording.exchanges]
+    return [] if recording is None else _list_refs(recording, sources[name], name)
+
+
+@cached_on_owner  # a summary pairs A's recordings once for each other side
+def _list_refs(recording: Recording, source: FileVersion, name: str) -> list[Ref]:
+    refs = [ref(source, name, exchange) for exchange in recording.exchanges]
     if not recording.naming:
         return refs
     reply = hash(ascii(recording.documents[0].get("response")))
@@ -124,7 +155,9 @@ class _Loader:
         return operand(self._last[1], wanted.number, self._rules)
 
 
-def compare_matched(matching: Matching, rules: Rules) -> Iterator[Comparison | ReccliError]:
+def compare_matched(
+    matching: Matching, rules: Rules, compare: Comparer = compare
+) -> Iterator[Comparison | ReccliError]:
     left, right = _Loader(rules), _Loader(rules)
     try:
         for x, y in matching.pairs:
@@ -150,7 +183,9 @@ def refs_of(sources: Mapping[str, FileVersion]) -> list[Ref]:
 
 
 def holds_results(sources: Mapping[str, FileVersion]) -> bool:
-    """Tell whether a folder is the output of `rerun`, going by its first recording."""
+    """Tell whether a folder is the output of `rerun`, going by its list or else its first recording."""
+    if send_list.NAME in sources:
+        return True
     for source in sources.values():
         with suppress(ReccliError):
             return any(exchange.origin for exchange in source.load().exchanges)

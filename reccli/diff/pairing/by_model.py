@@ -1,7 +1,9 @@
 """`diff --models`: finds the same test and turn under two models."""
 
+import posixpath
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import partial
 
 from reccli.diff.pairing import by_files, matching
@@ -9,6 +11,7 @@ from reccli.diff.pairing.matching import Matching, Ref, Stage
 from reccli.errors import ReccliError
 from reccli.evidence.liveness import judge_liveness
 from reccli.meaning.compare import Comparison
+from reccli.meaning.compare import compare as compare_fully
 from reccli.meaning.operands import FileVersion, Rules
 from reccli.model import Exchange
 from reccli.recording import turns
@@ -43,19 +46,19 @@ class ModelCall:
     answered: str
     history: History
     in_test_id: str | None  # the requested model as its test id spells it
+    is_named_by_test: bool  # its file is, rather than by the request
 
 
-def list_calls(
-    source_of: Callable[[str], FileVersion], was_opened: Callable[[str], bool], recording: Recording
-) -> list[ModelCall]:
+def list_calls(source: FileVersion, was_opened: Callable[[str], bool], recording: Recording) -> list[ModelCall]:
     standing = judge_liveness(recording, was_opened=was_opened(recording.file))
-    source, found = source_of(recording.file), []
+    found = []
     for exchange in recording.exchanges:
-        if exchange.model and exchange.kind in ("completion", "error"):
+        if exchange.model and exchange.kind in ("completion", "error", "embeddings"):
             ref = replace(matching.ref(source, recording.file, exchange), standing=standing)
             requested = exchange.request.model or exchange.model
             in_test_id = recording.container.file_naming.model_in_test_id(exchange.test_id or "", requested)
-            found.append(ModelCall(ref, requested, exchange.model, History.from_exchange(exchange), in_test_id))
+            history = History.from_exchange(exchange)
+            found.append(ModelCall(ref, requested, exchange.model, history, in_test_id, not recording.naming))
     return found
 
 
@@ -68,8 +71,10 @@ def by_model(found: Sequence[ModelCall]) -> dict[str, list[ModelCall]]:
         name = next((name for name in names if name.endswith(call.requested) and name in owner), call.requested)
         # A cassette's path names its test. Without the model in it, only an equal conversation can be a partner.
         test = None
-        if call.ref.test or (name in owner and owner.endswith((".yaml", ".yml"))):
+        if call.ref.test:
             test = owner.replace(name, _MASK)
+        elif name in owner and call.is_named_by_test:
+            test = posixpath.splitext(owner.replace(name, _MASK))[0]
         groups.setdefault(name, []).append(replace(call, ref=replace(call.ref, test=test)))
     return groups
 
@@ -82,7 +87,11 @@ def _model_names(found: Sequence[ModelCall]) -> list[str]:
 
 def pair_models(wanted: tuple[str, str], groups: dict[str, list[ModelCall]]) -> list[tuple[str, str]]:
     """Return the pairs of models to compare. One name may stand for the same model under several providers."""
-    left, right = _resolve(wanted[0], groups), _resolve(wanted[1], groups)
+    left, right = _resolve(wanted[0], groups), []
+    for name in [wanted[1]] if wanted[1] in groups else wanted[1].split(","):
+        if not name.strip():
+            raise ReccliError("the list of models has an empty name", "Write it as 'B,C*'.")
+        right += [each for each in _resolve(name.strip(), groups) if each not in right]
     found: list[tuple[str, str]] = []
     for a in left:
         found += [(a, b) for b in right if a != b and (b, a) not in found]
@@ -94,13 +103,27 @@ def pair_models(wanted: tuple[str, str], groups: dict[str, list[ModelCall]]) -> 
 def _resolve(wanted: str, groups: dict[str, list[ModelCall]]) -> list[str]:
     exact = [name for name, found in groups.items() if wanted in (name, found[0].requested, found[0].answered)]
     names = exact or [name for name in groups if wanted.lower() in name.lower()]
+    names = names or [name for name, found in groups.items() if _fits_pattern(wanted, name, found[0])]
     if not names:
         known = "".join(f"\n  {name}" for name in sorted(groups)) or " none"
         raise ReccliError(f"no recording is of the model {wanted}", f"The models are:{known}")
     return sorted(names)
 
 
-def compare(a: list[ModelCall], b: list[ModelCall], rules: Rules) -> Iterator[Comparison | ReccliError]:
+def _fits_pattern(pattern: str, name: str, call: ModelCall) -> bool:
+    spellings = (name, name.rpartition("/")[2], call.requested, call.answered)
+    return any(fnmatchcase(spelling.lower(), pattern.lower()) for spelling in spellings)
+
+
+def count_unshared(a: list[ModelCall], b: list[ModelCall]) -> int:
+    """Return how many of A's prompts belong to tests that B did not run."""
+    tests = {call.ref.test for call in b}
+    return len(_without_reruns([call.ref for call in a if call.ref.test not in tests]))
+
+
+def compare(
+    a: list[ModelCall], b: list[ModelCall], rules: Rules, comparer: by_files.Comparer = compare_fully
+) -> Iterator[Comparison | ReccliError]:
     """Pair two models' calls and compare each pair. Only the tests that both models ran take part."""
     shared = {call.ref.test for call in a} & {call.ref.test for call in b}
     left = _without_reruns([call.ref for call in a if call.ref.test in shared])
@@ -116,7 +139,7 @@ def compare(a: list[ModelCall], b: list[ModelCall], rules: Rules) -> Iterator[Co
     matching.pairs.sort(key=lambda pair: _by_test_and_turn(pair[0]))
     matching.left.sort(key=_by_test_and_turn)
     matching.right.sort(key=_by_test_and_turn)
-    return by_files.compare_matched(matching, rules)
+    return by_files.compare_matched(matching, rules, comparer)
 
 
 def compare_reruns(a: list[ModelCall], b: list[ModelCall], rules: Rules) -> Iterator[Comparison]:

@@ -9,10 +9,12 @@ from enum import Enum
 
 from reccli.diff import agreements
 from reccli.diff.review import arrangement, html_view, json_view, markdown_view, phrases, table_view, terminal_view
+from reccli.diff.summary import lineup_view
 from reccli.errors import ReccliError, Unread
 from reccli.meaning import noise
 from reccli.meaning.compare import Comparison
 from reccli.meaning.operands import DiffOperand
+from reccli.output import terminal
 from reccli.output.blocks import Recorded, Sentence
 from reccli.output.html import page, writer
 from reccli.output.html.blocks import Section
@@ -98,6 +100,7 @@ class DiffReport:
         if self.view is View.FULL and len(sides) > 2 and not self.tokens:
             list(self._counted(comparisons))
             table_view.lineup(self.run.screen(), sides, full=self.full)
+            terminal.write(self.run.screen(), lineup_view.against_the_first(comparisons))
         else:
             self.many(comparisons)
         if self.html_file:

@@ -1,13 +1,17 @@
 """The gates of `diff`. A gate that has nothing to judge fails, since it could not otherwise fail at all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from reccli.diff.summary import closeness
-from reccli.diff.summary.scorecard import Example, Tally, make_example
+from reccli.diff.summary.scorecard import DiscordantPairs, Example, Tally, make_example
 from reccli.diff.summary.totals import DiffSummary
 from reccli.meaning.compare import Comparison
 from reccli.plurals import counted
+from reccli.requests.soundness import Fault
+
+_LARGE_GAP = 10  # a gap of more than one prompt in this many needs no test
 
 
 @dataclass(frozen=True)
@@ -15,9 +19,10 @@ class Gates:
     close: bool = False
     no_worse: bool = False
     max_kl: float | None = None
+    min_agree: float | None = None
 
     def __bool__(self) -> bool:
-        return self.close or self.no_worse or self.max_kl is not None
+        return self.close or self.no_worse or self.max_kl is not None or self.min_agree is not None
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,7 @@ class CloseGate:
     def __init__(self) -> None:
         self.tally = Tally()
         self._pairs = 0
+        self._has_replies = False
 
     def add(self, comparison: Comparison) -> str | None:
         """Count a pair, and return the reason why it is not close, or None if it is."""
@@ -45,13 +51,18 @@ class CloseGate:
         if comparison.a and comparison.b:
             self._pairs += 1
             pair = self._pairs
+            self._has_replies |= all(
+                side.exchange.is_model_call and not side.exchange.error for side in comparison.sides
+            )
         objection = closeness.find_objection(comparison)
         self.tally.add(make_example(pair, comparison.sides[-1], objection) if objection else None)
         return objection
 
     def judge(self) -> GateResult:
         reason = f"{self.tally.passed:,} of {counted(self.tally.total, 'pair')} close"
-        holds = self.tally.total > 0 and not self.tally.failed
+        holds = self._has_replies and not self.tally.failed
+        if not holds and not self.tally.failed:
+            reason = "there is no pair of replies to judge"
         return GateResult("--close", holds, reason, self.tally.failed)
 
 
@@ -60,38 +71,79 @@ def judge(gates: Gates, summary: DiffSummary, close_gate: CloseGate) -> list[Gat
     if gates.close:
         results.append(close_gate.judge())
     if gates.no_worse:
-        results += list(_find_worse_rows(summary)) or [_judge_without_a_worse_row(summary)]
+        results.append(_judge_faults(summary))
     if gates.max_kl is not None:
         results.append(_judge_divergence(summary, gates.max_kl))
+    if gates.min_agree is not None:
+        results.append(_judge_agreement(summary, gates.min_agree))
     return results
 
 
-def _find_worse_rows(summary: DiffSummary) -> Iterator[GateResult]:
-    for fault, discord in summary.discord.items():
-        if not discord.is_b_worse:
-            continue
-        a, b = summary.scores
-        of_a, of_b = a.faults[fault].failed, b.faults[fault].failed
-        in_both = {example.pair for example in of_a}
-        counts = f"{counted(len(discord.only_b), 'request')} for B alone, and {len(discord.only_a):,} for A alone"
-        reason = f"{fault.value} in {counts} (p = {discord.chance_of_b:.2g})"
-        yield GateResult("--no-worse", False, reason, [example for example in of_b if example.pair not in in_both])
-
-
-def _judge_without_a_worse_row(summary: DiffSummary) -> GateResult:
-    if summary.pairs == summary.scored:
+def _judge_faults(summary: DiffSummary) -> GateResult:
+    a, b = summary.scores
+    if not summary.judged:
         return GateResult("--no-worse", False, "there is no pair of free replies to judge")
-    judged = counted(summary.pairs - summary.scored, "pair")
-    return GateResult("--no-worse", True, f"in {judged}, B is on no row worse than chance explains")
+    basis = _state_basis(summary, summary.judged)
+    if reasons := _list_worse_counts(summary):
+        shared = {example.pair for example in a.faulty.failed} - {0}
+        own = [example for example in b.faulty.failed if example.pair not in shared]
+        return GateResult("--no-worse", False, "; ".join(reasons) + basis, own or b.faulty.failed)
+    if len(b.faults[Fault.ERRORS].failed) + len(b.faults[Fault.MISSING].failed) >= summary.judged:
+        return GateResult("--no-worse", False, f"{summary.letter} has only errors, and no reply to judge")
+    reason = f"in {counted(summary.judged, 'pair')}, {summary.letter} is on no row worse than chance explains"
+    return GateResult("--no-worse", True, reason + basis)
+
+
+def _list_worse_counts(summary: DiffSummary) -> list[str]:
+    reasons = []
+    for fault, discord in summary.discord.items():
+        if discord.is_b_worse:
+            reasons.append(f"{fault.value} in {_count_discord(summary, discord)} (p = {discord.chance_of_b:.2g})")
+    if reasons:
+        return reasons
+    in_all = summary.discord_in_all
+    faults = f"faults in {_count_discord(summary, in_all)}"
+    if in_all.is_b_worse:
+        return [f"{faults} (p = {in_all.chance_of_b:.2g})"]
+    if (len(in_all.only_b) - len(in_all.only_a)) * _LARGE_GAP > len(summary.trials):
+        return [f"{faults}, a gap of over a tenth of {counted(len(summary.trials), 'prompt')}"]
+    return []
+
+
+def _count_discord(summary: DiffSummary, discord: DiscordantPairs) -> str:
+    return (
+        f"{counted(len(discord.only_b), 'request')} for {summary.letter} alone, and {len(discord.only_a):,} for A alone"
+    )
 
 
 def _judge_divergence(summary: DiffSummary, limit: float) -> GateResult:
-    if summary.kl is None:
+    if summary.divergence is None:
         return GateResult("--max-kl", False, "no pair has logprobs and the same prompt on both sides")
-    if summary.kl <= limit:
-        return GateResult("--max-kl", True, f"the KL divergence's bound of {summary.kl:.3g} is within {limit:g}")
+    if not summary.with_alternatives:
+        return GateResult("--max-kl", False, "the logprobs list no alternatives to judge by; ask for `top_logprobs`")
+    mean = fmean(kl for kls in summary.with_alternatives for kl in kls)
+    basis = _state_basis(summary, len(summary.with_alternatives))
+    if mean <= limit:
+        return GateResult("--max-kl", True, f"the KL divergence's bound of {mean:.3g} is within {limit:g}{basis}")
     worst = []
     for prompt in summary.prompts:
         if prompt.kl > limit:
             worst.append(prompt.example._replace(why=f"{prompt.kl:.3g} nats"))
-    return GateResult("--max-kl", False, f"the KL divergence is at least {summary.kl:.3g}, above {limit:g}", worst)
+    return GateResult("--max-kl", False, f"the KL divergence is at least {mean:.3g}, above {limit:g}{basis}", worst)
+
+
+def _judge_agreement(summary: DiffSummary, least: float) -> GateResult:
+    tally = summary.agree["answer"]
+    if tally.total == sum(len(score.faults[Fault.MISSING].failed) for score in summary.scores):
+        return GateResult("--min-agree", False, "there is no pair of answers to the same prompt", tally.failed)
+    share = tally.passed / tally.total
+    holds = share >= least
+    reason = f"{tally.passed:,} of {counted(tally.total, 'answer')} agree ({share:.1%}), "
+    reason += f"{'at least' if holds else 'below'} {least * 100:g}%{_state_basis(summary, tally.total)}"
+    return GateResult("--min-agree", holds, reason, () if holds else tally.failed)
+
+
+def _state_basis(summary: DiffSummary, prompts: int) -> str:
+    if prompts >= summary.all_prompts:
+        return ""
+    return f"; this rests on {prompts:,} of {counted(summary.all_prompts, 'prompt')}"

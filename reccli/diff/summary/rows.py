@@ -1,16 +1,19 @@
 """Puts the figures of a summary into words: its rows, its caveats, and the examples behind each count."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from reccli.diff.review import phrases
-from reccli.diff.summary.scorecard import Example, Fault, Score, Tally
+from reccli.diff.summary.scorecard import Example, Score, Tally
 from reccli.diff.summary.totals import ENOUGH_PROMPTS, DiffSummary
 from reccli.plurals import counted
+from reccli.requests.soundness import Fault
 
 Row = tuple[str, str]
 
-_NO_FIGURE = "–"
+NO_FIGURE = "–"
+# The same bound against F16, on 80 prompts with 20 alternatives a token.
+KNOWN_DIVERGENCES = "For scale, SmolLM2-135M has 0.0012 in Q8_0, 0.040 in Q5_0 and 0.171 in Q4_0."
 
 
 class Labels(NamedTuple):
@@ -19,6 +22,7 @@ class Labels(NamedTuple):
 
 
 AGREEMENT_LABELS = {
+    "answer": Labels("same answer", "the answers differ"),
     "text": Labels("same text", "the text differs"),
     "tool_calls": Labels("same tool calls", "the tool calls differ"),
     "called_a_tool": Labels("both or neither call", "only one calls a tool"),
@@ -28,29 +32,33 @@ AGREEMENT_LABELS = {
 }
 
 
-def list_scores(scores: Sequence[Score]) -> list[list[str]]:
+def format_failures(tally: Tally) -> str:
+    return f"{len(tally.failed):,} of {tally.total:,}" if tally.total else NO_FIGURE
+
+
+def list_scores(scores: Sequence[Score], formatted: Callable[[Tally], str] = format_failures) -> list[list[str]]:
+    return join_columns([_column(score, formatted) for score in scores])
+
+
+def join_columns(columns: Sequence[Mapping[str, str]]) -> list[list[str]]:
     """Return the name of each row with every side's figure, leaving out the rows in which no side has one."""
-    columns = list(map(_column, scores))
     rows = []
-    for name in columns[0]:
-        figures = [column[name] for column in columns]
-        if set(figures) != {_NO_FIGURE}:
+    for name in dict.fromkeys(name for column in columns for name in column):
+        figures = [column.get(name, NO_FIGURE) for column in columns]
+        if set(figures) != {NO_FIGURE}:
             rows.append([name, *figures])
     return rows
 
 
-def _column(score: Score) -> dict[str, str]:
-    column = {fault.value: format_failures(tally) for fault, tally in score.faults.items()}
+def _column(score: Score, formatted: Callable[[Tally], str]) -> dict[str, str]:
+    column = {"faulty replies": formatted(score.faulty)}
+    column |= {fault.value: formatted(tally) for fault, tally in score.faults.items()}
     counts = {"tokens in": score.input, "tokens out": score.output, "written to a cache": score.cache_write}
     for name, count in counts.items():
-        column[name] = f"{count:,}" if count else _NO_FIGURE
-    column["median time"] = _NO_FIGURE if score.seconds is None else f"{score.seconds:,.2f} s"
-    column["median speed"] = _NO_FIGURE if score.speed is None else f"{score.speed:,.1f} tokens/s"
+        column[name] = f"{count:,}" if count else NO_FIGURE
+    column["median time"] = NO_FIGURE if score.seconds is None else f"{score.seconds:,.2f} s"
+    column["median tokens/s"] = NO_FIGURE if score.speed is None else f"{score.speed:,.1f}"
     return column
-
-
-def format_failures(tally: Tally) -> str:
-    return f"{len(tally.failed):,} of {tally.total:,}" if tally.total else _NO_FIGURE
 
 
 def list_agreements(summary: DiffSummary) -> list[Row]:
@@ -62,6 +70,8 @@ def list_agreements(summary: DiffSummary) -> list[Row]:
     for name, found in summary.agree.items():
         if found.total:
             rows.append((AGREEMENT_LABELS[name].same, phrases.share(found.passed, found.total)))
+    if cosines := summary.cosines:
+        rows.append(("cosine", f"lowest {cosines.lowest:.4f}, median {cosines.median:.4f}"))
     return rows
 
 
@@ -71,6 +81,9 @@ def list_logprob_figures(summary: DiffSummary) -> list[Row]:
         return []
     rows = [("same context", f"{counted(found.positions, 'position')} of {counted(len(summary.prompts), 'prompt')}")]
     rows += phrases.divergence_rows(found, summary.interval)
+    if spread := summary.spread:
+        median, p99, most = map(phrases.nats, spread)
+        rows.insert(2, ("KL by position", f"median {median}, 99th percentile {p99}, maximum {most}"))
     if (floor := summary.noise_floor) and floor.kl_lower_bound is not None:
         kl = phrases.nats(floor.kl_lower_bound)
         rows.append(("noise floor", f"{kl} nats between reruns, at {counted(floor.positions, 'position')}"))
@@ -85,6 +98,10 @@ def list_caveats(summary: DiffSummary) -> list[str]:
         found.append("No pair has logprobs on both sides.")
     if summary.other_prompts:
         found.append(phrases.other_prompts(len(summary.other_prompts)))
+    if summary.shortened_prompts:
+        pairs = counted(len(summary.shortened_prompts), "pair")
+        cause = "Its server may drop tools or cut prompts."
+        found.append(f"{summary.letter} read far fewer input tokens than A in {pairs}. {cause}")
     if summary.scored:
         found.append(f"In {counted(summary.scored, 'pair')} a given reply was scored, so only the logprobs count.")
     return found
@@ -97,11 +114,12 @@ def group_examples(summary: DiffSummary) -> dict[str, list[Example]]:
     for fault in Fault:
         of_a, of_b = a.faults[fault].failed, b.faults[fault].failed
         groups[f"{fault.value} of A"] = _own_first(of_a, of_b)
-        groups[f"{fault.value} of B"] = _own_first(of_b, of_a)
+        groups[f"{fault.value} of {summary.letter}"] = _own_first(of_b, of_a)
     for part, tally in summary.agree.items():
         if part != "tool_calls":  # the three rows after it say how they differ
             groups[AGREEMENT_LABELS[part].different] = tally.failed
     groups["the prompts differ"] = summary.other_prompts
+    groups["far fewer input tokens"] = summary.shortened_prompts
     groups["ambiguous"] = summary.alone["ambiguous"]
     groups["no partner"] = summary.alone["unpaired"]
     return {title: examples for title, examples in groups.items() if examples}

@@ -1,29 +1,27 @@
 """Counts what is wrong with each side's replies, and tells whether one side has more of it than chance explains."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from enum import Enum
 from statistics import median
 from typing import NamedTuple
 
+from reccli.caching import cached_on_owner
 from reccli.meaning import gists
-from reccli.meaning.exchange_meaning import outcome
+from reccli.meaning.compare import have_same_body
 from reccli.meaning.operands import DiffOperand
 from reccli.model import Exchange
-from reccli.model.demands import Demand, DemandKind
-from reccli.requests import breaches
+from reccli.model.demands import Demand
+from reccli.recording.exchanges import LocatedExchange
+from reccli.recording.reading import Recording
+from reccli.requests import soundness
+from reccli.requests.soundness import Check, Fault
 
 CHANCE = 0.05  # a difference that chance gives less often than this is taken for real
 
-_FORMATS = (DemandKind.JSON, DemandKind.PATTERN)
-
-
-class Fault(Enum):
-    ERRORS = "errors"
-    CUT_OFF = "replies cut off"
-    INVALID_TOOL_CALLS = "invalid tool calls"
-    INVALID_FORMAT = "invalid format"
+# The first token comes with the prompt, so a server reports any speed at all for a reply that has no other.
+_LEAST_TIMED_TOKENS = 2
+_LEAST_TIMED_SECONDS = 0.001
 
 
 class Example(NamedTuple):
@@ -62,27 +60,31 @@ class Score:
 
     def __init__(self) -> None:
         self.faults = {fault: Tally() for fault in Fault}
+        self.faulty = Tally()
         self.input = self.output = self.cache_write = 0
         self._speeds: list[float] = []
         self._seconds: list[float] = []
 
-    def add(self, pair: int, side: DiffOperand, other: DiffOperand) -> set[Fault]:
-        """Count a reply, and return the kinds of fault that it has."""
-        self._add_costs(side.exchange)
-        found = set()
-        for fault, why in _judge(side, other):
-            self.faults[fault].add(make_example(pair, side, why) if why else None)
-            if why:
-                found.add(fault)
-        return found
+    def add(self, example: Example, reply: Exchange | None, checks: Sequence[Check]) -> None:
+        """Count a reply, or the lack of one."""
+        if reply:
+            self._add_costs(reply)
+        for fault, why in checks:
+            self.faults[fault].add(example._replace(why=why) if why else None)
+        whys = [why for _, why in checks if why]
+        self.faulty.add(example._replace(why=whys[0]) if whys else None)
 
     def _add_costs(self, exchange: Exchange) -> None:
-        self.output += gists.output_tokens(exchange) or 0
+        tokens = gists.output_tokens(exchange)
+        self.output += tokens or 0
         if usage := exchange.usage:
             self.input += usage.input or 0
             self.cache_write += usage.cache_write or 0
-        if exchange.timings and exchange.timings.output_per_second:
-            self._speeds.append(exchange.timings.output_per_second)
+        if exchange.error:  # a quick failure is no speed
+            return
+        speed = exchange.timings.output_per_second if exchange.timings else None
+        if speed and _can_be_timed(tokens, speed):
+            self._speeds.append(speed)
         if exchange.origin:
             self._seconds.append(exchange.origin.seconds)
 
@@ -95,36 +97,38 @@ class Score:
         return median(self._seconds) if self._seconds else None
 
 
-def _judge(side: DiffOperand, other: DiffOperand) -> Iterator[tuple[Fault, str | None]]:
-    """Yield each thing in a reply that could have a fault, with what is wrong with it or else None."""
-    exchange = side.exchange
-    yield Fault.ERRORS, str(exchange.error) if exchange.error else None
-    if exchange.error or not exchange.choices:
-        return
-    yield Fault.CUT_OFF, _find_cut(exchange)
-
-    demands = read_demands(side, other)
-    for call in breaches.list_calls(exchange):
-        yield Fault.INVALID_TOOL_CALLS, breaches.find_fault_in_call(demands, call)
-    formats = [demand for demand in demands if demand.kind in _FORMATS]
-    if formats and breaches.list_answers(exchange):
-        broken = breaches.find_breaches(formats, side.recording.located[exchange.number])
-        yield Fault.INVALID_FORMAT, next((breach.fault for breach in broken if breach.is_certain), None)
+def _can_be_timed(tokens: int | None, speed: float) -> bool:
+    if tokens is None:
+        return 0 < speed < _LEAST_TIMED_TOKENS / _LEAST_TIMED_SECONDS
+    return tokens >= _LEAST_TIMED_TOKENS and 0 < speed < tokens / _LEAST_TIMED_SECONDS
 
 
-def _find_cut(exchange: Exchange) -> str | None:
-    if any(outcome(choice) == "length" for choice in exchange.choices):
-        return "it reached the limit of tokens"
-    return next((problem.message for problem in exchange.problems if problem.code == "cut-short"), None)
+def check_side(side: DiffOperand | None, other: DiffOperand | None) -> list[Check]:
+    """Check one side's reply to a prompt. Its partner's request stands in if it is the same, or the only one."""
+    if side is None:
+        return [Check(Fault.MISSING, "`rerun` got no result for it")]
+    checks = [Check(Fault.MISSING, None)]
+    if not soundness.is_judged(side.exchange):  # only its partner shows that a model was asked
+        return [*checks, Check(Fault.ERRORS, str(side.exchange.error or "it is no reply of a model"))]
+    if other and _can_stand_in(other, side):
+        return [*checks, *soundness.check_reply(_locate(side), _read_demands(other.recording, other.exchange.number))]
+    return [*checks, *soundness.check_reply(_locate(side), _read_demands(side.recording, side.exchange.number))]
 
 
-def read_demands(side: DiffOperand, other: DiffOperand) -> list[Demand]:
-    """Return what was asked of a reply. If only its partner's request was recorded, that stands in."""
-    for asking in (side, other):
-        exchange = asking.exchange
-        if exchange.request.body is not None:
-            return asking.recording.located[exchange.number].read_demands(exchange.request.body, exchange.prompt)
-    return []
+def _can_stand_in(other: DiffOperand, side: DiffOperand) -> bool:
+    if side.exchange.request.body is None:
+        return True
+    a, b = other.exchange, side.exchange
+    return (a.dialect, a.kind) == (b.dialect, b.kind) and have_same_body(other, side)
+
+
+@cached_on_owner
+def _read_demands(recording: Recording, number: int) -> list[Demand]:
+    return soundness.read_demands(recording.located[number])
+
+
+def _locate(side: DiffOperand) -> LocatedExchange:
+    return side.recording.located[side.exchange.number]
 
 
 @dataclass
@@ -133,6 +137,10 @@ class DiscordantPairs:
 
     only_a: set[Hashable] = field(default_factory=set)
     only_b: set[Hashable] = field(default_factory=set)
+
+    def add(self, trial: Hashable, *, in_a: bool, in_b: bool) -> None:
+        if in_a != in_b:
+            (self.only_a if in_a else self.only_b).add(trial)
 
     @property
     def is_b_worse(self) -> bool:

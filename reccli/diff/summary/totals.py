@@ -1,22 +1,32 @@
 """Adds up the figures of many pairs."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import median
+from typing import NamedTuple
 
 from reccli.diff import agreements
-from reccli.diff.summary.scorecard import DiscordantPairs, Example, Fault, Score, Tally, make_example
+from reccli.diff.summary import answers
+from reccli.diff.summary.judge import Judge
+from reccli.diff.summary.scorecard import DiscordantPairs, Example, Score, Tally, check_side, make_example
 from reccli.meaning import divergence
 from reccli.meaning.compare import Comparison
 from reccli.meaning.divergence import Divergence, Position
 from reccli.meaning.operands import DiffOperand
+from reccli.model import Exchange
+from reccli.requests.soundness import Check, Fault, is_judged
 from reccli.wire import json_text
 
 ENOUGH_PROMPTS = 30  # with 10, the 95% interval holds the true mean only about 90% of the time
 WORST_PROMPTS = 5  # how many are listed without --full
 
-_AGREEMENTS = ("text", "tool_calls", "called_a_tool", "tool_names", "tool_arguments", "outcome")
+# Tokenizers and chat templates differ by less than this.
+_FAR_FEWER_SHARE = 0.6
+_FAR_FEWER_TOKENS = 20
+
+_AGREEMENTS = ("answer", "text", "tool_calls", "called_a_tool", "tool_names", "tool_arguments", "outcome")
 
 # Student's t for a two-sided 95% interval, from one degree of freedom on. Past these, a series is within 0.1%.
 _STUDENT = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228)
@@ -42,49 +52,167 @@ class PromptFigures:
         return sum(self.kls) / max(1, len(self.kls))
 
 
+class Spread(NamedTuple):
+    """How the divergence is spread over the positions."""
+
+    median: float
+    p99: float
+    most: float
+
+
+class Cosines(NamedTuple):
+    lowest: float
+    median: float
+
+
+class Trial(NamedTuple):
+    """What became of one prompt. A side with no reply and no fault was not asked."""
+
+    a: DiffOperand | None
+    b: DiffOperand | None
+    faults_of_a: Sequence[str] = ()
+    faults_of_b: Sequence[str] = ()
+    difference: str = ""  # how the answers differ
+    note: str = ""
+
+
+class FirstSide:
+    """A's replies, each checked and scored once however many sides it is compared with."""
+
+    def __init__(self) -> None:
+        self.score = Score()
+        self._checks: dict[Hashable, list[Check]] = {}
+
+    def check(self, a: DiffOperand | None, b: DiffOperand | None, example: Example, trial: Hashable) -> list[Check]:
+        key = (a.exchange.file, a.exchange.number) if a else trial
+        stand_in = b if a and a.exchange.request.body is None else None
+        if key not in self._checks:
+            self._checks[key] = check_side(a, stand_in)
+            self.score.add(example, a.exchange if a else None, self._checks[key])
+        return check_side(a, stand_in) if stand_in else self._checks[key]
+
+
 class DiffSummary:
-    def __init__(self, a: str, b: str) -> None:
-        self.names = a, b
+    def __init__(self, names: tuple[str, str], letter: str, first: FirstSide, judge: Judge | None) -> None:
+        """`letter` is what sentences call the second side."""
+        self.names = names
+        self.letter = letter
         self.pairs = 0
         self.alone: dict[str, list[Example]] = {"ambiguous": [], "unpaired": []}
+        self.prompts_alone = 0  # the model calls that have no partner, and are not missing one either
         self.other_prompts: list[Example] = []  # such pairs say nothing about how alike the models are
+        self.shortened_prompts: list[Example] = []  # of which B read far fewer tokens than A
         self.scored = 0
         self.agree = {name: Tally() for name in _AGREEMENTS}
         self.scores = Score(), Score()
+        self.trials: set[Hashable] = set()  # the prompts whose faults count; the copies of one answer are one
         self.discord = {fault: DiscordantPairs() for fault in Fault}
+        self.discord_in_all = DiscordantPairs()
         self.noise_floor: Divergence | None = None
+        self.with_alternatives: list[list[float]] = []  # the KL by position, for each pair that lists some
+        self.pairs_with_logprobs = 0
+        self._first = first
+        self._judge = judge
+        self._cosines: list[float] = []
         self._prompts: dict[str, PromptFigures] = {}
 
-    def add(self, comparison: Comparison) -> None:
+    def add_pair(self, comparison: Comparison) -> Trial | None:
+        """Count a pair, and return what became of it, or None if no model was asked."""
         a, b = comparison.a, comparison.b
-        if not (a and b):
-            self.alone["ambiguous" if comparison.ambiguous else "unpaired"].append(make_example(0, comparison.sides[0]))
-            return
+        assert a
+        assert b
         self.pairs += 1
         example = make_example(self.pairs, b)
-        if comparison.is_scored:
-            self.scored += 1
-        else:
-            self._add_faults(a, b)
         if comparison.prompts_differ:
             self.other_prompts.append(example)
+        elif _has_read_far_less(a.exchange, b.exchange):
+            self.shortened_prompts.append(example)
         if agreement := agreements.compare_replies(comparison):
             for part, is_same in agreement.counted.items():
                 self.agree[part].add(None if is_same else example)
-        if comparison.positions:
-            asked = [[message.role, message.text] for message in a.exchange.prompt.messages]
-            label = asked[-1][1] if asked else a.exchange.file
-            key = json_text.readable(asked or a.exchange.file)
-            self._prompts.setdefault(key, PromptFigures(label, example)).positions += comparison.positions
-
-    def _add_faults(self, a: DiffOperand, b: DiffOperand) -> None:
-        of_a, of_b = self.scores[0].add(self.pairs, a, b), self.scores[1].add(self.pairs, b, a)
+        self._add_positions(comparison.positions, a.exchange, example)
+        if comparison.is_scored:
+            self.scored += 1
+            return Trial(a, b, note="a given reply was scored")
+        if not (is_judged(a.exchange) or is_judged(b.exchange)):
+            return None
         origin = b.exchange.origin or a.exchange.origin
-        trial = origin.digest if origin else self.pairs  # the copies of one answer are one trial
-        for fault in of_a - of_b:
-            self.discord[fault].only_a.add(trial)
-        for fault in of_b - of_a:
-            self.discord[fault].only_b.add(trial)
+        trial = self._add_faults(Trial(a, b), self.pairs, origin.digest if origin else self.pairs)
+        if comparison.prompts_differ:
+            return trial._replace(note="the prompts differ")
+        if not (answers.has_answer(a.exchange) or answers.has_answer(b.exchange)):  # two failures are no agreement
+            return trial
+        difference = self._compare_answers(a.exchange, b.exchange)
+        self.agree["answer"].add(example._replace(why=difference) if difference else None)
+        return trial._replace(difference=difference or "")
+
+    def add_missing(self, comparison: Comparison, digest: str) -> Trial:
+        """Count a prompt whose result is missing on the side that the comparison lacks."""
+        difference = "a result is missing"
+        self.agree["answer"].add(make_example(0, comparison.sides[0], difference))
+        return self._add_faults(Trial(comparison.a, comparison.b, difference=difference), 0, digest)
+
+    def add_unpaired(self, comparison: Comparison) -> Trial | None:
+        side = comparison.sides[0]
+        self.alone["ambiguous" if comparison.ambiguous else "unpaired"].append(make_example(0, side))
+        if not side.exchange.is_model_call:
+            return None
+        self.prompts_alone += 1
+        return Trial(comparison.a, comparison.b, note="it has no partner")
+
+    def _add_faults(self, trial: Trial, pair: int, key: Hashable) -> Trial:
+        a, b = trial.a, trial.b
+        present = [side for side in (a, b) if side]
+        examples = make_example(pair, present[0]), make_example(pair, present[-1])
+        checks = self._first.check(a, b, examples[0], key), check_side(b, a)
+        for score, side, example, found in zip(self.scores, (a, b), examples, checks, strict=True):
+            score.add(example, side.exchange if side else None, found)
+        of_a, of_b = ({fault: why for fault, why in found if why} for found in checks)
+        self.trials.add(key)
+        self.discord_in_all.add(key, in_a=bool(of_a), in_b=bool(of_b))
+        for fault in of_a | of_b:
+            self.discord[fault].add(key, in_a=fault in of_a, in_b=fault in of_b)
+        return trial._replace(faults_of_a=list(of_a.values()), faults_of_b=list(of_b.values()))
+
+    def _compare_answers(self, a: Exchange, b: Exchange) -> str | None:
+        if not (answers.has_answer(a) and answers.has_answer(b)):
+            return "only one has an answer"
+        if a.kind == b.kind == "embeddings":
+            cosines = answers.list_cosines(a, b)
+            self._cosines += cosines
+            lowest = min(cosines, default=0.0)
+            return None if lowest >= answers.LEAST_COSINE else f"the cosine is {lowest:.4f}"
+        difference = answers.find_difference(a, b)
+        return self._judge.find_difference(a, b) if difference and self._judge else difference
+
+    def _add_positions(self, positions: Sequence[Position], a: Exchange, example: Example) -> None:
+        if not positions:
+            return
+        self.pairs_with_logprobs += 1
+        asked = [[message.role, message.text] for message in a.prompt.messages]
+        label = asked[-1][1] if asked else a.file
+        key = json_text.readable(asked or a.file)
+        self._prompts.setdefault(key, PromptFigures(label, example)).positions += positions
+        if any(each.kl is not None and _has_alternatives(each) for each in positions):
+            self.with_alternatives.append([each.kl for each in positions if each.kl is not None])
+
+    @property
+    def judged(self) -> int:
+        """The number of prompts whose faults were counted."""
+        return self.scores[1].faulty.total
+
+    @property
+    def all_prompts(self) -> int:
+        return self.judged + self.scored + self.prompts_alone
+
+    @property
+    def cosines(self) -> Cosines | None:
+        return Cosines(min(self._cosines), median(self._cosines)) if self._cosines else None
+
+    @cached_property
+    def spread(self) -> Spread | None:
+        kls = sorted(kl for prompt in self._prompts.values() for kl in prompt.kls)
+        return Spread(median(kls), kls[math.ceil(0.99 * len(kls)) - 1], kls[-1]) if kls else None
 
     def add_reruns(self, comparisons: Iterable[Comparison]) -> None:
         """Measure the noise floor from comparisons of a model with itself."""
@@ -118,6 +246,18 @@ class DiffSummary:
     @property
     def interval(self) -> tuple[float, float] | None:
         return clustered_interval([prompt.kls for prompt in self._prompts.values() if prompt.kls])
+
+
+def _has_alternatives(position: Position) -> bool:
+    """Tell whether both sides list a token other than the one that they chose."""
+    return all(any(text != token.text for text, _ in token.top) for token in (position.a, position.b))
+
+
+def _has_read_far_less(a: Exchange, b: Exchange) -> bool:
+    if not (a.usage and a.usage.input and b.usage and b.usage.input):
+        return False
+    read = b.usage.input + (b.usage.cached or 0) + (b.usage.cache_write or 0)  # some APIs count these apart
+    return read < min(a.usage.input * _FAR_FEWER_SHARE, a.usage.input - _FAR_FEWER_TOKENS)
 
 
 def clustered_interval(clusters: Sequence[Sequence[float]]) -> tuple[float, float] | None:

@@ -1,6 +1,7 @@
 """Builds the blocks of `diff --summary` and of its gates, for a terminal, Markdown and a page alike."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reccli.diff.review import html_view, phrases
 from reccli.diff.summary import rows
@@ -36,7 +37,7 @@ class SummaryView:
     """The parts of one summary, and the order that they stand in."""
 
     def __init__(self, summary: DiffSummary, gates: Sequence[GateResult], number: int, *, full: bool) -> None:
-        """`number` tells this summary's links from those of another on the same page."""
+        """`number` tells this summary's links from those of another on the same page. With 0 it has none."""
         self.summary = summary
         self.gates = gates
         self.number = number
@@ -44,12 +45,19 @@ class SummaryView:
 
     def as_text(self) -> list[Block]:
         """Return the blocks for a terminal or Markdown. The gates come last, where a log ends."""
-        return [*self._head(), *self._figures(), *self._kl_table(), *self._examples(), *self._caveats(), *self._gates()]
+        return [
+            *self._head(),
+            *self._figures(),
+            *self._kl_table(),
+            *self._examples(),
+            *self._caveats(),
+            *self.list_gates(),
+        ]
 
-    def as_page(self, pairs: Sequence[PageBlock]) -> Section:
-        """Return a section of a page. It has the gates on top, adds charts, and ends with the pairs themselves."""
-        blocks: list[PageBlock] = [*self._head(), *self._gates(), *self._figures(), *self._caveats()]
-        blocks += [*self._agreement_chart(), *self._kl_chart(), *self._examples(), Heading("pairs"), *pairs]
+    def as_page(self, grid: Sequence[PageBlock], pairs: Sequence[PageBlock]) -> Section:
+        """Return a section of a page. It has the gates on top, adds the grid and charts, and ends with the pairs."""
+        blocks: list[PageBlock] = [*self._head(), *self.list_gates(), *self._figures(), *self._caveats()]
+        blocks += [*grid, *self._agreement_chart(), *self._kl_chart(), *self._examples(), Heading("pairs"), *pairs]
         return Section(blocks)
 
     def _head(self) -> list[Block]:
@@ -61,16 +69,28 @@ class SummaryView:
             sides = [Column(words.side_letter(index), right=True) for index in range(len(self.summary.scores))]
             blocks.append(Table([Column("", style="dim"), *sides], scores, by_side=True))
         blocks.append(Fields(rows.list_agreements(self.summary) + rows.list_logprob_figures(self.summary)))
+        if self.summary.kl:
+            blocks.append(Sentence([rows.KNOWN_DIVERGENCES], "dim"))
         return blocks
 
     def _caveats(self) -> list[Block]:
         return [Sentence([caveat], "warning") for caveat in rows.list_caveats(self.summary)]
 
-    def _gates(self) -> list[Block]:
+    def list_gates(self, lead: str = "", most: int = _EXAMPLES_OF_A_GATE) -> list[Block]:
         blocks = []
         for result in self.gates:
-            blocks += gate_blocks(result, self.number, self._limit(_EXAMPLES_OF_A_GATE))
+            blocks += gate_blocks(replace(result, flag=lead + result.flag), self.number, self._limit(most))
         return blocks
+
+    def list_own_examples(self) -> list[FileList]:
+        """Return the examples that matter most where several sides share a report."""
+        summary = self.summary
+        groups = {"faulty replies": summary.scores[1].faulty.failed, "other answers": summary.agree["answer"].failed}
+        lists = []
+        for title, examples in groups.items():
+            if examples:
+                lists.append(_list_files(f"{title} of {summary.letter}", examples, self.number, self._limit(_EXAMPLES)))
+        return lists
 
     def _examples(self) -> list[Block]:
         lists = []
@@ -135,7 +155,7 @@ def _list_files(title: str, examples: Sequence[Example], summary_number: int, mo
 
 def _anchor(summary_number: int, pair: int) -> str:
     """Return the anchor of a pair on a page. An exchange with no partner, whose number is 0, is not on the page."""
-    return f"pair-{summary_number}-{pair}" if pair else ""
+    return f"pair-{summary_number}-{pair}" if pair and summary_number else ""
 
 
 def _label(text: str) -> str:
