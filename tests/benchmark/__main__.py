@@ -2,7 +2,7 @@ import argparse
 import compileall
 from pathlib import Path
 
-from tests.benchmark import growth, serving, speed
+from tests.benchmark import comparing, growth, serving, speed
 from tests.support import ROOT
 
 
@@ -21,6 +21,7 @@ for run, *folders in [
     (speed.monorepo, "project"),
     (speed.trace, "project", "interpreter"),
     (speed.rerun,),
+    (comparing.models,),
     (serving.serve, "llama_stack_recordings", "aimock_project"),
     (speed.edits,),
     (growth.chunks,),
