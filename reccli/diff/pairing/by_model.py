@@ -103,7 +103,8 @@ def pair_models(wanted: tuple[str, str], groups: dict[str, list[ModelCall]]) -> 
 def _resolve(wanted: str, groups: dict[str, list[ModelCall]]) -> list[str]:
     exact = [name for name, found in groups.items() if wanted in (name, found[0].requested, found[0].answered)]
     names = exact or [name for name in groups if wanted.lower() in name.lower()]
-    names = names or [name for name, found in groups.items() if _fits_pattern(wanted, name, found[0])]
+    for pattern in (wanted, f"*{wanted}"):  # like a plain name, it may leave out the start
+        names = names or [name for name, found in groups.items() if _fits_pattern(pattern, name, found[0])]
     if not names:
         known = "".join(f"\n  {name}" for name in sorted(groups)) or " none"
         raise ReccliError(f"no recording is of the model {wanted}", f"The models are:{known}")
