@@ -70,11 +70,15 @@ def append(cassette: bytes, item: bytes) -> bytes | None:
     """Return a cassette with one more item and no other change, or None if it is not laid out as VCR.py writes it."""
     if not cassette.strip():
         return join([item])
-    if b"\r\nversion:" in cassette:
-        item = item.replace(b"\n", b"\r\n")
     cassette = _EMPTY_LIST.sub(b"interactions:", cassette, count=1)
+    tail, line_end = read_ending(cassette)
+    return cassette.removesuffix(tail) + item.replace(b"\n", line_end) + tail if tail else None
+
+
+def read_ending(cassette: bytes) -> tuple[bytes, bytes]:
+    """Return all that follows a cassette's last item, which is nothing in another layout, and how its lines end."""
     end = cassette.rfind(b"\n" + _TAIL.strip()) + 1
-    return cassette[:end] + item + cassette[end:] if end else None
+    return cassette[end:] if end else b"", b"\r\n" if b"\r\nversion:" in cassette else b"\n"
 
 
 def _lists(message: HttpRequest | HttpResponse) -> dict[str, list[str]]:

@@ -5,6 +5,7 @@ call, or a refusal of this very request. All else shows trouble with the account
 """
 
 import re
+from collections.abc import Collection
 
 from reccli.dialects import endpoints
 from reccli.dialects.common import failures
@@ -20,7 +21,6 @@ from reccli.secrets.scrubber import CredentialSurvivesError, Scrubber
 ABOUT_THE_REQUEST = (400, 404, 413, 422)
 _REFUSALS = (401, 402, 403)
 _PASSING = (408, 429)
-_KEPT = {"content-type"}  # of a response's headers
 _LONGEST_MESSAGE = 200
 _WEB_PAGE = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
 _LASTING_QUOTA = re.compile(rb'"insufficient_quota"|"quotaId"\s*:\s*"\w*PerDay')  # even if a short wait is named
@@ -43,9 +43,15 @@ class FatalError(NoResultError):
     """Every other request would meet the same trouble, so the run stops."""
 
 
-def store_and_read(path: str, request: HttpRequest, response: HttpResponse, scrubber: Scrubber) -> Recording:
-    """Return an exchange as a cassette without its secrets."""
-    response = response._replace(headers={name: response.headers[name] for name in response.headers.keys() & _KEPT})
+def store_and_read(
+    path: str,
+    request: HttpRequest,
+    response: HttpResponse,
+    scrubber: Scrubber,
+    kept: Collection[str] = ("content-type",),
+) -> Recording:
+    """Return an exchange as a cassette without its secrets, and with only the `kept` headers of the response."""
+    response = response._replace(headers={name: response.headers[name] for name in kept if name in response.headers})
     try:
         return scrubber.make_cassette(path, request, response)
     except CredentialSurvivesError as error:

@@ -35,7 +35,7 @@ class PruneDialogue:
         if as_json:
             self._print_json(unplayed, {*deleted, *dropped_from})
         self._suggest_renames(after_deleting=bool(deleted))
-        if len(deleted) < len(pruner.unused) or len(dropped_from) < len(unplayed):
+        if len(deleted) < len(pruner.unused) or len(dropped_from) < sum(bool(each.change) for each in unplayed):
             self._run.found()
 
     def run_as_hook(self) -> None:
@@ -66,7 +66,7 @@ class PruneDialogue:
             is_deleted = bool(verdict.proof) and verdict.candidate.path in changed
             self._run.write_json([view.as_json(verdict, deleted=is_deleted)])
         for each in unplayed:
-            self._run.write_json(view.exchanges_as_json(each, deleted=each.change.path in changed))
+            self._run.write_json(view.exchanges_as_json(each, deleted=each.verdict.candidate.path in changed))
 
     def _drop_unplayed(self, unplayed: Sequence[Unplayed], *, force: bool) -> list[str]:
         """Return the cassettes that have lost their unplayed exchanges."""

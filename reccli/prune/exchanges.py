@@ -10,18 +10,19 @@ from reccli.meaning.masks import Masks
 from reccli.model.changes import FileChange
 from reccli.prune import other_readers, verdicts
 from reccli.prune.gathering import Evidence
-from reccli.prune.verdicts import Proof, Verdict
+from reccli.prune.verdicts import Need, Proof, Verdict
 from reccli.recording.reading import Recording
 from reccli.rewrite import drop
 
 REASON = "its test passed without playing it"
+SERVED_REASON = "not played by this run, but a test that did not run may ask the server for it"
 
 
 @dataclass(frozen=True)
 class Unplayed:
     verdict: Verdict  # of the file, as it would be if no run had opened it
     gists: dict[int, str]  # by exchange
-    change: FileChange
+    change: FileChange | None  # None if nothing proves them unused
     lost_models: frozenset[str]  # those that the cassette would no longer have an exchange of
 
 
@@ -42,6 +43,16 @@ def find_partly_played(found: Sequence[Verdict], evidence: Evidence) -> list[Ver
             if verdicts.passed_in(owners.list_possible_modules(owner, evidence.project), owner, evidence):
                 first.append(Verdict(candidate, REASON, owner, Proof.TRACES))
     return [verdict for verdict in other_readers.spare_if_others_may_read(first, candidates, evidence) if verdict.proof]
+
+
+def find_partly_served(found: Sequence[Verdict], evidence: Evidence) -> list[Verdict]:
+    """Return the cassettes that `serve` played from. What it left out is only listed, since a test may be skipped."""
+    runs, served = evidence.runs, []
+    for verdict in found:
+        path = verdict.candidate.path
+        if runs.was_served(path) and runs.plays(path) and path not in evidence.kept and not runs.has_changed(path):
+            served.append(Verdict(verdict.candidate, SERVED_REASON, need=Need.A_PERSON, is_unread=True))
+    return served
 
 
 def _is_partly_played(path: str, runs: Runs) -> bool:
@@ -67,9 +78,12 @@ def find_unplayed(verdict: Verdict, recording: Recording, evidence: Evidence) ->
     played = set().union(*(each.played for each in plays)) | _find_wanted(recording, evidence.runs)
     # Other traffic stays: a download that a warm cache spared in this run is needed on a fresh machine.
     model_calls = [each for each in recording.exchanges if each.is_model_call]
-    gists = {each.number: gist(each) for each in model_calls if each.number not in played}
+    listed = model_calls if verdict.proof else recording.exchanges
+    gists = {each.number: gist(each) for each in listed if each.number not in played}
     if not gists:
         return None
+    if not verdict.proof:
+        return Unplayed(verdict, gists, None, frozenset())
     staying = [each.stored for each in recording.located if each.exchange.number not in gists]
     lost_models = verdict.candidate.models - owners.list_models(staying)
     return Unplayed(verdict, gists, drop.drop(recording, gists).change, lost_models)

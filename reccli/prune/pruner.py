@@ -69,7 +69,8 @@ class Pruner:
     def _find_unplayed(self) -> list[Unplayed]:
         """Return, for each cassette that has any, the exchanges that its tests passed without playing."""
         found = []
-        for verdict in exchanges.find_partly_played(self.verdicts, self._evidence):
+        served = exchanges.find_partly_served(self.verdicts, self._evidence)
+        for verdict in exchanges.find_partly_played(self.verdicts, self._evidence) + served:
             try:
                 if unplayed := exchanges.find_unplayed(
                     verdict, self._workspace.load(verdict.candidate.path), self._evidence
@@ -81,10 +82,11 @@ class Pruner:
 
     def drop(self, unplayed: Sequence[Unplayed], *, force: bool, dry_run: bool) -> list[FileChange]:
         """Take unplayed exchanges out of their cassettes, and return the changes that were made."""
-        staying = deletable.find_obstacles([each.change.path for each in unplayed], self._workspace.root, force=force)
+        planned = [each.change for each in unplayed if each.change]
+        staying = deletable.find_obstacles([change.path for change in planned], self._workspace.root, force=force)
         for path, why in staying.items():
             self._reporter.warn(f"{path}: not changed: {why}")
-        groups = [[each.change] for each in unplayed if each.change.path not in staying]
+        groups = [[change] for change in planned if change.path not in staying]
         changes = self._workspace.apply(groups, dry_run=dry_run)
         return [] if dry_run else changes
 

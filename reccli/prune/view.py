@@ -129,9 +129,11 @@ def as_json(verdict: Verdict, *, deleted: bool) -> Json:
 
 def exchanges(screen: Screen, unplayed: Sequence[Unplayed]) -> None:
     for each in unplayed:
-        screen.line((each.change.path, "bold"))
+        screen.line((each.verdict.candidate.path, "bold"))
         for number, gist in each.gists.items():
             screen.paragraph([("unplayed", "red"), f": exchange {number}  ", (gist, "dim")])
+        if not each.change:
+            screen.paragraph([("A skipped test may still need them. If none does, use `reccli drop`.", "dim")])
         screen.line()
 
 

@@ -1,5 +1,6 @@
 """Recognises values that are new on every run, which no recording can hold."""
 
+import os
 import re
 from collections.abc import Sequence
 from datetime import date, timedelta
@@ -18,8 +19,17 @@ class FreshShape(NamedTuple):
 
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+_TEMPORARY_PATH = FreshShape(
+    "a temporary path", r"(?:/private)?(?:/var/folders|/tmp|[A-Z]:\\\S*?\\Temp)[/\\][\w./\\-]*\w"
+)
+_TEMPORARY_FOLDER = r"(?:(?:/private)?(?:/var/folders/[^/]+/[^/]+/T|/tmp)|[A-Z]:\\\S*?\\Temp)"  # of any system
+_SLASH = r"[/\\]+"
+_PYTESTS_FOLDER = rf"pytest-of-[\w.-]+{_SLASH}pytest-\d+(?:{_SLASH}popen-gw\d+)?"
+_MADE_UP = re.compile(r"tmp.*|[^.]*\d[^.]*")  # a step of a path, unlike the name of a file that a test chose
+_FIXED_START = re.compile(r"(?:[a-zA-Z]+[-_.])*(?:tmp)?")
+_WORDS_BEFORE = re.compile(r"(?:\w+[ :=]+){1,2}$")
 _SHAPES = (
-    FreshShape("a temporary path", r"(?:/private)?(?:/var/folders|/tmp|[A-Z]:\\\S*?\\Temp)[/\\][\w./\\-]*\w"),
+    _TEMPORARY_PATH,
     FreshShape("a UUID", "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"),
     FreshShape("today's date", r"\d{4}-\d\d-\d\d(?:[T ]\d\d:[\d:.]*\d(?:Z|[+-]\d\d:?\d\d)?)?", ("{0:%Y-%m-%d}",)),
     FreshShape(
@@ -43,10 +53,47 @@ def find_fresh_values(changes: Sequence[RequestChange]) -> list[FreshShape]:
             continue
         old, new = _as_text(change.a), _as_text(change.b)
         for shape in _SHAPES:
-            if shape not in found and _is_renewed(shape, old, new):
-                found.append(shape)
+            if _is_renewed(shape, old, new):
+                found += [shape._replace(pattern=pattern) for pattern in _narrow(shape, old, new)]
             old, new = (re.sub(shape.pattern, "", text) for text in (old, new))  # a path may hold a UUID
-    return found
+    return list(dict.fromkeys(found))
+
+
+def _narrow(shape: FreshShape, old: str, new: str) -> list[str]:
+    """Return patterns that hide the values which changed, and as little else as they can."""
+    before, after = list(re.finditer(shape.pattern, old)), list(re.finditer(shape.pattern, new))
+    if len(before) != len(after):
+        return [shape.pattern]
+    changed = [(a, b) for a, b in zip(before, after, strict=True) if a[0] != b[0]]
+    if shape is _TEMPORARY_PATH:
+        return [_describe_changing_folder(a[0], b[0]) for a, b in changed]
+    leads = [_WORDS_BEFORE.search(new[: b.start()][-40:]) for _, b in changed]
+    if len(changed) == len(before) or not all(leads):
+        return [shape.pattern]
+    return [f"(?<={lead[0]}){shape.pattern}" for lead in leads if lead]  # others of its shape stay the same
+
+
+def _describe_changing_folder(old: str, new: str) -> str:
+    """Return a pattern for the start of two temporary paths, up to the last step that is made up anew on each run."""
+    start = _TEMPORARY_FOLDER
+    if all(re.match(start + _SLASH + _PYTESTS_FOLDER, path) for path in (old, new)):
+        start += _SLASH + _PYTESTS_FOLDER
+    old_steps, new_steps = (re.split(_SLASH, re.sub(f"^{start}", "", path))[1:] for path in (old, new))
+    steps, needed = [], 0
+    for a, b in zip(old_steps, new_steps, strict=False):
+        steps.append(re.escape(a) if a == b else _describe_step(a, b))
+        is_first_change = not needed and start == _TEMPORARY_FOLDER
+        if a != b and (is_first_change or (_MADE_UP.fullmatch(a) and _MADE_UP.fullmatch(b))):
+            needed = len(steps)
+    pattern = _SLASH.join([start, *steps[:needed]])
+    return pattern if re.match(pattern, old) and re.match(pattern, new) else _TEMPORARY_PATH.pattern
+
+
+def _describe_step(old: str, new: str) -> str:
+    shared = _FIXED_START.match(os.path.commonprefix([old, new]))
+    start = shared[0] if shared else ""
+    is_ending_alike = old.removeprefix(start).partition(".")[2] == new.removeprefix(start).partition(".")[2]
+    return start.replace(".", r"\.") + (r"[\w-]+" if is_ending_alike else r"[\w.-]*\w")
 
 
 def _as_text(value: Json) -> str:

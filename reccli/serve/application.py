@@ -2,18 +2,16 @@
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 from reccli import limits
 from reccli.errors import ReccliError
 from reccli.live import hosts
 from reccli.model.http import HttpRequest
-from reccli.serve.response_writer import Message, ResponseWriter, Send
+from reccli.serve.response_writer import Message, Receive, ResponseWriter, Send
 from reccli.serve.responses import Playback, Relay, StreamCutError
-
-Receive: TypeAlias = Callable[[], Awaitable[Message]]
 
 _TOO_LARGE = f"the request is larger than the limit of {limits.REQUEST_BYTES // limits.MIB} MiB"
 
@@ -38,16 +36,10 @@ class Application:
     def __init__(self, handler: Handler, server_options: ServerOptions) -> None:
         self._handler = handler
         self._options = server_options
-        self._threads: set[threading.Thread] = set()
-
-    def wait_for_threads(self) -> None:
-        """Wait for the replies that are still being recorded. A client may leave before its reply's very end."""
-        for thread in filter(threading.Thread.is_alive, list(self._threads)):
-            thread.join()
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         request = _read_head(scope)
-        response = ResponseWriter(send, self._allow_origin(request))
+        response = ResponseWriter(send, receive, self._allow_origin(request))
         if refusal := self._check(request, own_address=scope["server"][0]):
             await response.play(refusal)
             return
@@ -64,7 +56,7 @@ class Application:
     def _check(self, request: HttpRequest, own_address: str) -> Playback | None:
         """Return the answer to a request whose body is not to be read."""
         headers = request.headers
-        host = hosts.without_port(headers.get("host", own_address))
+        host = hosts.without_port(headers["host"])
         if host != own_address and host not in self._options.hosts and not hosts.is_loopback(host):
             return self._handler.refuse(request, 403, f"the host {host} is not this server; --allow-host admits it")
         if int(headers.get("content-length", 0)) > limits.REQUEST_BYTES:
@@ -92,7 +84,10 @@ class Application:
         return {"access-control-allow-origin": origin, "access-control-expose-headers": "*"}
 
     async def _answer(self, request: HttpRequest, response: ResponseWriter) -> None:
-        if playback := self._handler.answer_at_once(request):
+        playback = None
+        with suppress(Exception):  # the thread meets it again, and reports it
+            playback = self._handler.answer_at_once(request)
+        if playback:
             await response.play(playback, self._options.pace)
             return
         arrived: asyncio.Queue[Any] = asyncio.Queue()
@@ -102,9 +97,7 @@ class Application:
             with suppress(RuntimeError):  # the server has stopped
                 loop.call_soon_threadsafe(arrived.put_nowait, item)
 
-        thread = threading.Thread(target=self._answer_in_thread, args=(request, hand_over), daemon=True)
-        self._threads.add(thread)
-        thread.start()
+        threading.Thread(target=self._answer_in_thread, args=(request, hand_over), daemon=True).start()
         answer = await arrived.get()
         if isinstance(answer, Playback):
             await response.play(answer, self._options.pace)
@@ -128,8 +121,6 @@ class Application:
         except Exception as error:
             cause = str(error) if isinstance(error, ReccliError) else f"a bug in reccli: {error!r}"
             hand_over(self._handler.refuse(request, 400, cause))
-        finally:
-            self._threads.discard(threading.current_thread())
 
 
 def _read_head(scope: Message) -> HttpRequest:
@@ -137,5 +128,8 @@ def _read_head(scope: Message) -> HttpRequest:
     for name, value in scope["headers"]:
         key, text = name.decode(), value.decode("latin-1")
         headers[key] = f"{headers[key]}, {text}" if key in headers else text
+    if "host" not in headers:  # HTTP/1.0 needs none
+        host, port = scope["server"]
+        headers["host"] = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     target = b"?".join(filter(None, [scope["raw_path"], scope["query_string"]]))
     return HttpRequest(scope["method"], target.decode("latin-1"), headers, b"")

@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
+from zlib import crc32
 
 from reccli.containers.protocol import Ownership, StoredExchange
 from reccli.errors import ReccliError
 from reccli.model import Request
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
-from reccli.requests import addresses
+from reccli.requests import addresses, bindings, placeholders
 from reccli.requests.addresses import Address
 from reccli.requests.explain import MasksFor
-from reccli.requests.parsed_request import RequestReader
+from reccli.requests.parsed_request import ParsedRequest, RequestReader
+from reccli.requests.placeholders import Blanks
+from reccli.secrets.shapes import PLACEHOLDER
 from reccli.serve import playback
 from reccli.wire import json_text
 
@@ -24,6 +28,14 @@ class MaskedRequest(NamedTuple):
     address: Address
     model: str | None
     sketch: str
+
+
+class Place(NamedTuple):
+    """Names an exchange for as long as it stays as it is, even if its file is read again."""
+
+    file: str
+    position: int
+    checksum: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +51,13 @@ class Entry:
     spelling: str  # of the body
     masked: MaskedRequest
     obstacle: str | None  # why its response cannot be sent
+    place: Place
+    hidden: bindings.Hidden
+    blanks: Blanks | None
+
+    @cached_property
+    def unmasked(self) -> ParsedRequest:
+        return RequestReader().read(self.read_request())
 
     def read_request(self) -> Request:
         return Request(self.method, addresses.without_origin(self.url), body=json_text.parse_or_keep(self.spelling))
@@ -49,7 +68,7 @@ class Entry:
             request = _read_request(recording, stored)
             if (request.method, request.url, spell(request)) == (self.method, self.url, self.spelling):
                 return recording.located_by_position[self.position]
-        raise ReccliError("it has changed since the server started", "Start the server again.", file=self.file)
+        raise ReccliError("it changed while it was being read", file=self.file)
 
 
 class ServedFile(NamedTuple):
@@ -58,8 +77,9 @@ class ServedFile(NamedTuple):
     test_id: str | None
     ownership: Ownership
     reader: RequestReader
-    entries: Sequence[Entry]
+    entries: list[Entry]
     obstacles: Sequence[str]  # one for each exchange that cannot be served
+    parts: Sequence[str]  # its own path, and those of the files that hold its bodies
 
 
 def read_served_file(masks_for: MasksFor, recording: Recording, first_position: int = 0) -> ServedFile:
@@ -70,6 +90,8 @@ def read_served_file(masks_for: MasksFor, recording: Recording, first_position: 
         if not request.url or (request.body is None and _is_model_call(recording, position)):
             obstacles.append("the request was not recorded as HTTP")
             continue
+        spelling = spell(request)
+        checksum = crc32(stored.response.data, crc32(spelling.encode("utf-8", "surrogatepass")))
         entry = Entry(
             file=recording.file,
             position=first_position + position,
@@ -77,14 +99,18 @@ def read_served_file(masks_for: MasksFor, recording: Recording, first_position: 
             method=request.method or "",
             url=request.url,
             address=addresses.read_address(request.url),
-            spelling=spell(request),
+            spelling=spelling,
             masked=_mask(reader, request),
             obstacle=playback.find_obstacle(recording.container, stored),
+            place=Place(recording.file, first_position + position, checksum),
+            hidden=bindings.find_hidden(reader.masks, request),
+            blanks=placeholders.find_blanks(request) if PLACEHOLDER in spelling + request.url else None,
         )
         entries.append(entry)
     obstacles += [entry.obstacle for entry in entries if entry.obstacle]
     size = first_position + len(recording.stored.exchanges)
-    return ServedFile(recording.file, size, recording.test_id, recording.ownership(), reader, entries, obstacles)
+    parts = [recording.file, *map(recording.path_beside, recording.attached)]
+    return ServedFile(recording.file, size, recording.test_id, recording.ownership(), reader, entries, obstacles, parts)
 
 
 def _read_request(recording: Recording, stored: StoredExchange) -> Request:

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Mapping
 
-from reccli.serve.providers import PROVIDERS
+from reccli.serve.providers import CLASHING_VARIABLES, PROVIDERS, ROUTED_BY_NAME
 
 _DUMMY_KEY = "reccli-dummy-key"
 
 
 def point_at(address: str, host: str, given: Mapping[str, str], forwarded: Collection[str]) -> dict[str, str]:
-    """Return the variables to add to the `given` ones. A provider that is `forwarded` to needs its real key."""
+    """Return the `given` variables with ours added. A provider that is `forwarded` to needs its real key."""
     added = {"RECCLI_URL": address}
-    for provider in PROVIDERS:
+    for provider in (*PROVIDERS, *ROUTED_BY_NAME):
         added |= {name: address + path for name, path in provider.url_variables.items()}
         has_a_key = any(map(given.get, [*provider.key_variables, *provider.other_logins]))
         if not has_a_key and provider.name not in forwarded:
@@ -18,4 +18,4 @@ def point_at(address: str, host: str, given: Mapping[str, str], forwarded: Colle
     for name, other_spelling in (("NO_PROXY", "no_proxy"), ("no_proxy", "NO_PROXY")):
         listed = given.get(name) or given.get(other_spelling)
         added[name] = listed if listed == "*" else ",".join(filter(None, [listed, host]))
-    return added
+    return {name: value for name, value in given.items() if name not in CLASHING_VARIABLES} | added

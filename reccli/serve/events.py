@@ -14,6 +14,7 @@ class RequestResult(Enum):
     MISSED = "missed"
     NOT_RECORDED = "not recorded"  # it was forwarded, but what came back is not worth replaying
     REFUSED = "refused"
+    PROBE = "probe"  # it only asked whether the server is there, or speaks WebSocket
 
 
 @dataclass(frozen=True)
@@ -23,16 +24,22 @@ class Handled:
     path: str  # without the query, which may hold a key
     status: int
     name: str | None = None  # the cassette or test that the URL asked for
+    session: str | None = None
     file: str | None = None
     position: int | None = None
     cause: str = ""
     explanation: Explanation | None = None
     not_forwarded: str = ""  # why a miss went to no upstream, although there is one
+    is_repeat: bool = False  # its session had been played this reply before
+    is_accepted: bool = False  # it is a miss that the baseline lists
+    redacted: str = ""  # where the stored reply differs from the live one
 
     @property
     def is_failure(self) -> bool:
         """Whether a request of the tests went unanswered. One that is kept out as a stranger's does not count."""
-        return self.result is RequestResult.MISSED or (self.result is RequestResult.REFUSED and self.status != 403)
+        if self.result is RequestResult.MISSED:
+            return not self.is_accepted
+        return self.result is RequestResult.REFUSED and self.status != 403
 
 
 def make_refusal(status: int, text: str) -> Playback:

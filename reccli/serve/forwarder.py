@@ -1,119 +1,160 @@
-"""Forwards a miss to its upstream, passes the reply on as it comes, and then records it."""
+"""Forwards a request to its upstream, passes the reply on as it comes, and then has it stored."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
-from functools import partial
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from reccli.containers import new_cassettes
 from reccli.errors import ReccliError
 from reccli.live import client
 from reccli.live.client import Client, ConnectionBrokenError
-from reccli.meaning import masks
 from reccli.model.http import HttpRequest, HttpResponse
 from reccli.project.settings import SettingsFinder
+from reccli.recording.reading import Recording
 from reccli.secrets import keys
 from reccli.secrets.scrubber import Scrubber, make_scrubber
-from reccli.serve import entries, events, playback, recorder, upstreams
-from reccli.serve.cassette_folder import CassetteFolder
-from reccli.serve.catalog import Catalog
+from reccli.serve import events, playback, recorder, upstreams
 from reccli.serve.events import Handled, RequestResult
+from reccli.serve.own_address import AddressSwap
 from reccli.serve.responses import Playback, Relay, StreamCutError
 from reccli.serve.routing import Routed
-from reccli.serve.trace_log import TraceLog
+from reccli.serve.tally import Tally
 
 _SECONDS_OF_SILENCE = 600  # as long as the SDKs wait
+_SECONDS_FOR_AN_EARLIER_CALL = 1
 _BAD_GATEWAY = 502
+_MOST_LINKS = 1000
 
 
-class _Call(NamedTuple):
+class _Link(NamedTuple):
+    """A URL of its own that an upstream gave out."""
+
+    url: str
+    keys: frozenset[str]  # that the upstream had been sent, and so may be sent again
+
+
+@dataclass(eq=False)
+class Call:
     routed: Routed
     outgoing: HttpRequest
-    name: str
     path: str  # of its cassette
     scrubber: Scrubber
+    swap: AddressSwap
+    started_at: float = field(default_factory=time.monotonic)
+    heard_at: float | None = None  # when the latest chunk of its reply came
+    is_over: threading.Event = field(default_factory=threading.Event)
 
     @property
-    def mark(self) -> int:
-        """What a retry of the call has in common with it."""
-        return hash((self.path, self.outgoing.method, self.outgoing.url, self.outgoing.body))
+    def mark(self) -> tuple[str, int]:
+        """What a retry of the call has in common with it. An upload's boundary may be new."""
+        boundary = self.outgoing.headers.get("content-type", "").partition("boundary=")[2].strip('"')
+        return self.path, hash(
+            (self.outgoing.method, self.outgoing.url, self.outgoing.body.replace(boundary.encode(), b""))
+        )
 
 
 class Forwarder:
     def __init__(
         self,
         addresses: Mapping[str, str],
-        folder: CassetteFolder,
         settings: SettingsFinder,
-        catalog: Catalog,
-        log: TraceLog,
-        tell: Callable[[Handled], object],
+        store: Callable[[Call, Recording], int],
+        tally: Tally,
     ) -> None:
+        """`store` adds a cassette's one exchange to the call's own cassette, and returns its position there."""
         self._upstreams = addresses
-        self._folder = folder
         self._settings = settings
-        self._catalog = catalog
-        self._log = log
-        self._tell = tell
+        self._store = store
+        self._tally = tally
         self._tls = client.make_tls_context(max(addresses.values()))  # an https address, if there is one
-        self._lock = threading.Lock()
         self._keys: frozenset[str] = frozenset()  # all that were forwarded, since a later request may quote one
-        self.unrecorded: set[int] = set()  # the calls whose last try was not recorded
+        self._links: dict[str, _Link] = {}  # by the URLs that the clients got for them
+        self._ending = threading.Lock()  # a call is either stored or given up, never both
+        self.under_way: set[Call] = set()
+        self.unrecorded: set[tuple[str, int]] = set()  # the marks of the calls whose last try was not recorded
 
-    def forward(self, routed: Routed, *, is_trusted: bool) -> Playback | Relay:
-        """Send a request on. Raise an error, and send nothing, if it has no upstream or no cassette to go to."""
+    def address(self, routed: Routed, *, is_trusted: bool) -> HttpRequest:
+        """Return a request as it goes to its upstream. Raise an error if it has none."""
         if not is_trusted:
             raise ReccliError("it comes from a web page that --allow-origin does not name")
-        outgoing = upstreams.address(routed.http, routed.upstream, self._upstreams)
-        name = recorder.DEFAULT_NAME if routed.name is None else routed.name
-        path = self._folder.locate(name)
+        link = self._links.get(routed.base_url + routed.path)
+        if link and link.keys.issuperset(keys.list_sent(routed.http.url, routed.http.headers)):
+            return upstreams.follow(routed.http, link.url)  # its path may be of no API
+        return upstreams.address(routed.http, routed.upstream, self._upstreams)
+
+    def prepare(self, routed: Routed, outgoing: HttpRequest, path: str) -> Call:
         self._keys = self._keys.union(keys.list_sent(outgoing.url, outgoing.headers))
-        scrubber = make_scrubber(self._settings.for_file(path))
-        scrubber = scrubber.with_keys(self._keys).with_credentials_of(outgoing)
-        call = _Call(routed, outgoing, name, path, scrubber)
+        scrubber = make_scrubber(self._settings.for_file(path)).with_keys(self._keys).with_credentials_of(outgoing)
+        swap = AddressSwap(routed, outgoing.url)
+        return Call(routed, swap.in_request(outgoing), path, scrubber, swap)
+
+    def send(self, call: Call) -> Playback | Relay:
         try:
             with ExitStack() as opening:
-                connection = opening.enter_context(closing(Client(outgoing.url, self._tls, _SECONDS_OF_SILENCE)))
-                head, chunks = opening.enter_context(connection.stream(outgoing))
+                connection = opening.enter_context(closing(Client(call.outgoing.url, self._tls, _SECONDS_OF_SILENCE)))
+                self.under_way.add(call)
+                head, chunks = opening.enter_context(connection.stream(call.outgoing))
                 relayed = self._relay(call, head, chunks, opening.pop_all())
         except ConnectionBrokenError as error:
-            cause = self._give_up(call, _BAD_GATEWAY, error)
+            cause = self.give_up(call, _BAD_GATEWAY, error)
             return events.make_refusal(_BAD_GATEWAY, f"reccli got no reply from the upstream: {cause}")
-        return Relay(head.status, playback.select_headers(head.headers), relayed)
+        headers = playback.select_headers(head.headers)
+        self._note_links(call, " ".join(headers.values()).encode())
+        return Relay(head.status, call.swap.in_headers(headers), call.swap.in_chunks(relayed, headers))
 
-    def _relay(self, call: _Call, head: HttpResponse, chunks: Iterator[bytes], opened: ExitStack) -> Iterator[bytes]:
+    def give_up(self, call: Call, status: int, error: ReccliError) -> str:
+        """Report that a call is not recorded, and return the reason without any secret."""
+        cause = call.scrubber.clean_text(str(error) if error.file else error.cause)
+        with self._ending:
+            if not call.is_over.is_set():
+                self.unrecorded.add(call.mark)
+                self._end(call, call.routed.describe(RequestResult.NOT_RECORDED, status, cause=cause))
+        return cause
+
+    def _relay(self, call: Call, head: HttpResponse, chunks: Iterator[bytes], opened: ExitStack) -> Iterator[bytes]:
         body = bytearray()
         try:
             with opened:
                 for chunk in chunks:
                     body += chunk
+                    call.heard_at = time.monotonic()
                     yield chunk
         except ConnectionBrokenError as error:
-            self._give_up(call, head.status, error)
+            self.give_up(call, head.status, error)
             raise StreamCutError from None
+        response = head._replace(body=bytes(body))
+        self._note_links(call, response.body)
         try:
-            position = self._record(call, head._replace(body=bytes(body)))
+            self._record(call, response)
         except ReccliError as error:
-            self._give_up(call, head.status, error)
-            return
-        self.unrecorded.discard(call.mark)
-        self._tell(call.routed.describe(RequestResult.RECORDED, head.status, file=call.path, position=position))
+            self.give_up(call, head.status, error)
 
-    def _record(self, call: _Call, response: HttpResponse) -> int:
-        """Append an exchange to its cassette, and return its position."""
-        recording = recorder.make_cassette(call.path, call.outgoing, response, call.scrubber)
-        with self._lock:
-            position = self._folder.append(call.path, *new_cassettes.split(recording.data))
-            served = entries.read_served_file(partial(masks.masks_for_file, self._settings), recording, position)
-            if not recording.exchanges[0].is_model_call:  # a job that is polled must be asked again
-                served = served._replace(entries=[])
-            self._catalog.add([call.name], served)
-        self._log.note_used(call.path, served.size)
-        return position
+    def _record(self, call: Call, response: HttpResponse) -> None:
+        cassette = recorder.make_cassette(call.path, call.outgoing, response, call.scrubber)
+        redacted = call.scrubber.clean_path(recorder.name_redacted_places(response, cassette))
+        self._wait_for_earlier_calls(call)
+        with self._ending:
+            if not call.is_over.is_set():
+                details = {"file": call.path, "position": self._store(call, cassette), "redacted": redacted}
+                self.unrecorded.discard(call.mark)
+                self._end(call, call.routed.describe(RequestResult.RECORDED, response.status, **details))
 
-    def _give_up(self, call: _Call, status: int, error: ReccliError) -> str:
-        cause = call.scrubber.clean_text(str(error) if error.file else error.cause)
-        self.unrecorded.add(call.mark)
-        self._tell(call.routed.describe(RequestResult.NOT_RECORDED, status, cause=cause))
-        return cause
+    def _wait_for_earlier_calls(self, call: Call) -> None:
+        """Keep a cassette in order. A client goes on at a stream's last event, before that stream is stored."""
+        deadline = time.monotonic() + _SECONDS_FOR_AN_EARLIER_CALL
+        for other in self.under_way.copy():
+            if other.path == call.path and other.heard_at is not None and other.heard_at < call.started_at:
+                other.is_over.wait(deadline - time.monotonic())
+
+    def _end(self, call: Call, handled: Handled) -> None:
+        self._tally.tell(handled)
+        self.under_way.discard(call)
+        call.is_over.set()
+
+    def _note_links(self, call: Call, data: bytes) -> None:
+        if urls := call.swap.list_links(data):
+            sent = frozenset(keys.list_sent(call.outgoing.url, call.outgoing.headers))
+            links = {ours: _Link(theirs, sent) for ours, theirs in urls.items()}
+            self._links = dict([*self._links.items(), *links.items()][-_MOST_LINKS:])

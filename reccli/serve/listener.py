@@ -1,12 +1,16 @@
 """Listens for HTTP requests in a thread of its own, using uvicorn. `application.py` answers them."""
 
+import asyncio
 import logging
 import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, cast
 
 import uvicorn
+from uvicorn.protocols.http.h11_impl import H11Protocol
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from reccli.errors import ReccliError, os_cause
 from reccli.serve.application import Application
@@ -17,6 +21,32 @@ _WILDCARDS = {"0.0.0.0": LOOPBACK, "::": "::1"}
 _BACKLOG = 1024
 _IDLE_SECONDS = 3600  # a client that reuses a connection just as the server closes it gets an error
 _SECONDS_TO_STOP = 1
+_LONGEST_HEAD = 1 << 16
+
+
+class _ParserChooser(asyncio.Protocol):
+    """Hands a new connection to the quick parser, unless its client offers to switch protocols.
+
+    Java's client and `curl --http2` offer HTTP/2, and httptools would drop the body of such a request.
+    """
+
+    def __init__(self, **arguments: Any) -> None:
+        self._arguments = arguments
+        self._received = b""
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+
+    def data_received(self, data: bytes) -> None:
+        self._received += data
+        head, end, _ = self._received.replace(b"\r", b"").partition(b"\n\n")
+        if not end and len(head) < _LONGEST_HEAD:
+            return
+        is_usual = end and b"\nupgrade:" not in head.lower()
+        protocol = (HttpToolsProtocol if is_usual else H11Protocol)(**self._arguments)
+        self._transport.set_protocol(protocol)
+        protocol.connection_made(self._transport)
+        protocol.data_received(self._received)
 
 
 class Listener:
@@ -45,7 +75,7 @@ class Listener:
         config = uvicorn.Config(
             application,
             loop="asyncio",
-            http="h11",
+            http=_ParserChooser,
             ws="none",
             interface="asgi3",
             lifespan="off",
@@ -63,7 +93,6 @@ class Listener:
         thread.start()
         try:
             yield
-            application.wait_for_threads()
         finally:
             server.should_exit = server.force_exit = True  # a client that stalls must not hold it up
             thread.join(_SECONDS_TO_STOP)

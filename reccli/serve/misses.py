@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from reccli.model import Request
 from reccli.model.sent import SentRequest
 from reccli.requests import addresses, explain
 from reccli.requests.explanation import Explanation
@@ -12,16 +11,8 @@ from reccli.requests.parsed_request import FARTHEST, RequestReader
 from reccli.secrets.scrubber import Scrubber
 from reccli.serve.entries import Entry, ServedFile
 from reccli.wire import merging
-from reccli.wire.patches import identical
 
 _MOST_TIES = 40  # of equally near prompts, whose other fields are compared
-
-
-def as_redacted(request: Request, scrubber: Scrubber) -> Request | None:
-    """Return a request as a recording without credentials would hold it, or None if it has none to take out."""
-    clean = scrubber.clean_request(request, is_wary=False)
-    is_lost = clean.body is None and request.body is not None
-    return None if is_lost or identical([clean.url, clean.body], [request.url, request.body]) else clean
 
 
 def explain_empty_scope(name: str, files: Sequence[ServedFile]) -> str:

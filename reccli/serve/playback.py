@@ -17,7 +17,6 @@ from reccli.wire import body, json_text, packing
 _NOT_SENT_AGAIN = re.compile(
     r"connection|keep-alive|upgrade|trailer|transfer-encoding|content-(length|encoding|md5)"  # of one connection
     r"|date|server|set-cookie|alt-svc|strict-transport-security|access-control-.*"  # of the real server
-    r"|location|x-goog-upload-url"  # they would lead the client to the real host
 )
 _NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _VALUE = re.compile(r"[ -~]*")

@@ -1,15 +1,21 @@
 """Chooses which of the exchanges that hold a request answers it this time."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from reccli.evidence.liveness import judge_liveness
 from reccli.meaning import exchange_meaning
 from reccli.model import Json
 from reccli.recording.reading import Recording
-from reccli.serve import playback
+from reccli.requests import bindings
+from reccli.requests.bindings import Pair
+from reccli.requests.parsed_request import RequestReader
+from reccli.serve import own_address, playback
+from reccli.serve.catalog import Catalog
 from reccli.serve.entries import Entry
+from reccli.serve.matching import Match
 from reccli.serve.responses import Playback
+from reccli.serve.sessions import Session
 from reccli.wire.patches import identical
 
 _MOST_NAMED = 5
@@ -20,49 +26,80 @@ class Candidates(NamedTuple):
     """The exchanges that hold one request: a list for each test, in the order in which they are played."""
 
     by_test: Sequence[Sequence[Entry]]
-    responses: Mapping[Entry, Playback] = {}  # of the first test's, since the others agree
     refusal: str | None = None  # why they cannot answer
 
 
-class Player:
-    def __init__(self, load: Callable[[str], Recording]) -> None:
-        self._load = load
-        self._arranged: dict[tuple[Entry, ...], Candidates] = {}
-        self.played: set[Entry] = set()
+class Reply(NamedTuple):
+    playback: Playback
+    has_address: bool  # of the upstream, perhaps
 
-    def recall(self, found: Sequence[Entry]) -> Candidates | None:
-        """Return what `arrange` has returned for these entries before, or None."""
-        return self._arranged.get(tuple(found))
+
+class Player:
+    def __init__(self, catalog: Catalog, load: Callable[[str], Recording]) -> None:
+        self._catalog = catalog
+        self._load = load
+        self._version = catalog.version
+        self._arranged: dict[tuple[Entry, ...], Candidates] = {}
+        self._replies: dict[Entry, Reply] = {}
+
+    def find_nearest(self, match: Match, session: Session) -> Sequence[Entry]:
+        """Return those entries whose hidden values best fit the request's, and what the session has bound so far."""
+        if len(match.entries) == 1 or len({entry.spelling + entry.url for entry in match.entries}) == 1:
+            return match.entries
+        plain = RequestReader().read(match.request)
+        hidden = {path: self._find_hidden(path, match) for path in {entry.file for entry in match.entries}}
+        ranks = {}
+        for entry in match.entries:
+            pairs, bound = bindings.pair_up(entry.hidden, hidden[entry.file]), session.bindings.get(entry.owner, {})
+            ranks[entry] = (
+                bindings.count_broken(pairs, bound),
+                not plain.is_same(entry.unmasked),
+                -bindings.count_shared_names(pairs),
+                bindings.count_taken(pairs, bound),
+            )
+        best = min(ranks.values())
+        return [entry for entry in match.entries if ranks[entry] == best]
+
+    def pair_up(self, entry: Entry, match: Match) -> list[Pair]:
+        return bindings.pair_up(entry.hidden, self._find_hidden(entry.file, match)) if entry.hidden else []
+
+    def _find_hidden(self, path: str, match: Match) -> bindings.Hidden:
+        return bindings.find_hidden(self._catalog.files[path].reader.masks, match.request)
 
     def arrange(self, found: Sequence[Entry]) -> Candidates:
-        """Group some entries by test, and read their responses unless the tests disagree."""
-        return self.recall(found) or self._arranged.setdefault(tuple(found), self._arrange(found))
+        """Group some entries by test, and check that the tests agree."""
+        if self._version != self._catalog.version:
+            self._version, self._arranged = self._catalog.version, {}
+        key = tuple(found)
+        return self._arranged.get(key) or self._arranged.setdefault(key, self._arrange(found))
 
-    def play(self, turns: Candidates) -> list[Entry]:
-        """Return each test's next entry, which is its last one again once all are played."""
-        now = [self._next_to_play(entries) for entries in turns.by_test]
-        self.played.update(now)
-        return now
+    def recall_reply(self, entry: Entry) -> Reply | None:
+        """Return what `read_reply` has returned before, or None."""
+        return self._replies.get(entry)
 
-    def _next_to_play(self, entries: Sequence[Entry]) -> Entry:
-        return next((entry for entry in entries if entry not in self.played), entries[-1])
+    def read_reply(self, entry: Entry) -> Reply:
+        if entry not in self._replies:
+            recording = self._load(entry.file)
+            response = playback.make_playback(recording, entry.find_in(recording)[0])
+            self._replies[entry] = Reply(response, own_address.may_have_address(entry.url, response))
+        return self._replies[entry]
+
+    def forget(self, entries: Sequence[Entry]) -> None:
+        for entry in entries:
+            self._replies.pop(entry, None)
 
     def _arrange(self, found: Sequence[Entry]) -> Candidates:
         by_owner: dict[str, list[Entry]] = {}
-        for entry in found:
+        for entry in sorted(found, key=lambda entry: entry.place):
             if not entry.obstacle:
                 by_owner.setdefault(entry.owner, []).append(entry)
         if not by_owner:
-            return Candidates([], refusal=f"{found[0].file} holds it, but {found[0].obstacle}")
+            return Candidates([], f"{found[0].file} holds it, but {found[0].obstacle}")
         first, *others = by_test = list(map(self._without_dead_files, by_owner.values()))
-        replies = self._read_replies(first) if others else []
-        if not all(identical(replies, self._read_replies(other)) for other in others):
-            return Candidates(by_test, refusal=_name_disagreement(list(by_owner)))
-        return Candidates(by_test, {entry: self._read_response(entry) for entry in first})
-
-    def _read_response(self, entry: Entry) -> Playback:
-        recording = self._load(entry.file)
-        return playback.make_playback(recording, entry.find_in(recording)[0])
+        replies = self._read_meanings(first) if others else []
+        if not all(identical(replies, self._read_meanings(other)) for other in others):
+            return Candidates(by_test, _name_disagreement(list(by_owner)))
+        return Candidates(by_test)
 
     def _without_dead_files(self, entries: list[Entry]) -> list[Entry]:
         """Leave out the files that earlier recordings of one test left behind."""
@@ -71,7 +108,7 @@ class Player:
         liveness = {entry: judge_liveness(self._load(entry.file)) for entry in entries}
         return [entry for entry in entries if liveness[entry] == max(liveness.values())]
 
-    def _read_replies(self, entries: Sequence[Entry]) -> list[Json]:
+    def _read_meanings(self, entries: Sequence[Entry]) -> list[Json]:
         """Return what `diff` compares of some replies, which leaves out their ids and times."""
         replies = []
         for entry in entries:
@@ -81,6 +118,17 @@ class Player:
                 tokens = [repr(choice.tokens) for choice in located.exchange.choices]
                 replies.append([located.exchange.status or 200, tokens, *map(said.get, _OF_THE_REPLY)])
         return replies
+
+
+def choose_next(entries: Sequence[Entry], session: Session, secret: bytes) -> Entry | None:
+    """Return the first entry that a session has not played, or else the last that it played for the same secret."""
+    for entry in entries:
+        if entry.place not in session.played:
+            return entry
+    for entry in reversed(entries):
+        if session.played[entry.place] == secret:
+            return entry
+    return None
 
 
 def _name_disagreement(owners: list[str]) -> str:

@@ -104,6 +104,14 @@ PROVIDERS = (
         key_prefixes=("ABSK", "bedrock-api-key-", "AKIA", "ASIA"),
     ),
 )
+# The paths of these SDKs do not tell whose key they carry, so their base URLs name an upstream.
+ROUTED_BY_NAME = (
+    Provider("groq", "", {"GROQ_BASE_URL": "/to/groq"}, ["GROQ_API_KEY"]),
+    Provider("cohere", "", {"CO_API_URL": "/to/cohere"}, ["CO_API_KEY"]),
+    Provider("vertex", "", {"ANTHROPIC_VERTEX_BASE_URL": "/to/vertex/v1"}),
+    Provider("foundry", "", {"ANTHROPIC_FOUNDRY_BASE_URL": "/to/foundry"}, ["ANTHROPIC_FOUNDRY_API_KEY"]),
+)
+CLASHING_VARIABLES = ("ANTHROPIC_FOUNDRY_RESOURCE",)  # its SDK refuses to start with both this and a base URL
 BY_NAME = {provider.name: provider for provider in PROVIDERS}
 
 
@@ -114,10 +122,12 @@ def list_candidates(request: HttpRequest) -> list[Provider]:
 
 
 def join_url(server: str, target: str) -> str:
-    """Return the address of a client's request on a server, with its path as it is. `/v1` is not doubled."""
+    """Return the address of a client's request on a server, with its path as it is. What both have is not doubled."""
     base = urlsplit(server)
     path, _, query = target.partition("?")
     start = base.path.removesuffix("/v1") if path.startswith("/v1/") else base.path
+    if path.startswith(base.path + "/"):
+        start = ""
     return urlunsplit(base._replace(path=start + path, query="&".join(filter(None, [base.query, query]))))
 
 

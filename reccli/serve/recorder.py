@@ -6,8 +6,9 @@ from reccli.model.http import HttpRequest, HttpResponse
 from reccli.recording.reading import Recording
 from reccli.secrets import names
 from reccli.secrets.scrubber import Scrubber
-
-DEFAULT_NAME = "recorded"  # of the cassette for requests that name none
+from reccli.serve import playback
+from reccli.wire import body, jsonpath, packing
+from reccli.wire.patches import lookup, strings
 
 
 def make_cassette(path: str, request: HttpRequest, response: HttpResponse, scrubber: Scrubber) -> Recording:
@@ -17,6 +18,25 @@ def make_cassette(path: str, request: HttpRequest, response: HttpResponse, scrub
     headers = {name: request.headers[name] for name in ("content-type", "content-encoding") if name in request.headers}
     headers |= endpoints.select_features(request.headers)
     kept = request._replace(url=f"{address}?{query}" if query else address, headers=headers)
-    cassette = responses.store_and_read(path, kept, response, scrubber)
+    cassette = responses.store_and_read(path, kept, response, scrubber, _select_stored_headers(response))
     responses.check_response(response, cassette.located[0])
     return cassette
+
+
+def _select_stored_headers(response: HttpResponse) -> dict[str, str]:
+    """A program may read any header that it gets, so all are stored but those that name the account."""
+    return {
+        name: value for name, value in playback.select_headers(response.headers).items() if not names.is_private(name)
+    }
+
+
+def name_redacted_places(live: HttpResponse, cassette: Recording) -> str:
+    """Return where the stored response differs from the live one, or nothing."""
+    stored, places = cassette.stored.exchanges[0], []
+    if stored.response.packed != live.body:
+        value = {"body": body.read(live.body, packing.UnpackBudget()).frames.value}
+        changed = [at for at, text in strings({"body": stored.response.value}) if text != lookup(value, *at)]
+        places += changed or [("body",)]
+    headers = playback.select_headers(cassette.exchanges[0].headers)
+    places += [("headers", name) for name, value in _select_stored_headers(live).items() if headers.get(name) != value]
+    return jsonpath.name_places([("response", *place) for place in places]) if places else ""

@@ -18,6 +18,7 @@ class RequestLog:
         self._run = run
         self._as_json = as_json
         self._waiting: deque[Handled] = deque()
+        self._warnings: deque[str] = deque(maxlen=_MOST_WAITING)
         self._left_out = 0
         self._is_over = threading.Event()
         self._thread = threading.Thread(target=self._keep_printing, daemon=True)
@@ -27,6 +28,9 @@ class RequestLog:
             self._waiting.append(handled)
         else:
             self._left_out += 1
+
+    def warn(self, message: str) -> None:
+        self._warnings.append(message)
 
     def explain(self, handled: Handled) -> str:
         return view.explain_miss(handled)
@@ -48,10 +52,15 @@ class RequestLog:
         self._print()
 
     def _print(self) -> None:
+        while self._warnings:
+            self._run.warn(self._warnings.popleft())
         batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
         if self._as_json:
             self._run.write_json(map(view.as_json, batch))
             sys.stdout.flush()
+            for handled in batch:
+                if handled.redacted:
+                    self._run.warn(f"{handled.file} #{handled.position}: {view.describe_redaction(handled)}")
             return
         screen = self._run.screen_for_notes()
         for handled in batch:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, MutableMapping
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 from reccli.serve.responses import Playback
@@ -9,14 +10,16 @@ from reccli.wire.body import split_stream
 
 Message: TypeAlias = MutableMapping[str, Any]
 Send: TypeAlias = Callable[[Message], Awaitable[None]]
+Receive: TypeAlias = Callable[[], Awaitable[Message]]
 
 _WITHOUT_A_BODY = (204, 304)
 _SECONDS_BEFORE_A_CUT = 0.05  # Node drops the chunks that arrive together with the end of the connection
 
 
 class ResponseWriter:
-    def __init__(self, send: Send, extra_headers: Mapping[str, str]) -> None:
+    def __init__(self, send: Send, receive: Receive, extra_headers: Mapping[str, str]) -> None:
         self._send = send
+        self._receive = receive
         self._extra_headers = extra_headers
 
     async def play(self, playback: Playback, pace: float = 0) -> None:
@@ -37,8 +40,16 @@ class ResponseWriter:
 
     async def _write_paced(self, chunks: Iterable[bytes], pace: float) -> None:
         for number, chunk in enumerate(chunks):
-            await asyncio.sleep(pace if number else 0)
+            if number and await self._leaves_within(pace):
+                return
             await self.write(chunk)
+
+    async def _leaves_within(self, seconds: float) -> bool:
+        """Wait some time, unless the client leaves. Its request has been read, so that is the only message left."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                return bool((await self._receive())["type"] == "http.disconnect")
+        return False
 
     async def write(self, chunk: bytes) -> None:
         await self._send({"type": "http.response.body", "body": chunk, "more_body": True})

@@ -2,9 +2,10 @@
 
 import gc
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from functools import partial
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -13,45 +14,36 @@ from reccli.errors import ReccliError
 from reccli.evidence import processes
 from reccli.evidence.processes import Output
 from reccli.live import hosts
-from reccli.meaning import masks
+from reccli.plurals import counted
 from reccli.project.workspace import Workspace
-from reccli.serve import entries, environment, trace_log
+from reccli.serve import environment, trace_log
 from reccli.serve.application import Application, ServerOptions
 from reccli.serve.cassette_folder import CassetteFolder
-from reccli.serve.catalog import Catalog
-from reccli.serve.handler import Observer, RequestHandler
+from reccli.serve.handler import RecordingOptions, RequestHandler
+from reccli.serve.library import Library
 from reccli.serve.listener import Listener
+from reccli.serve.tally import Observer
+
+_SECONDS_BETWEEN_LOOKS = 0.25
+_SECONDS_IN_SILENCE = 0.5
+_SECONDS_FOR_REPLIES = 7  # CI runners and container engines kill a process about ten seconds after they ask it to stop
+_GATEWAY_TIMEOUT = 504
 
 
 class Server:
-    def __init__(self, workspace: Workspace, upstreams: Mapping[str, str]) -> None:
+    def __init__(self, workspace: Workspace, options: RecordingOptions) -> None:
         self._workspace = workspace
-        self._upstreams = upstreams
+        self._options = options
         self._environment = dict(os.environ)  # before a trace's probe is taken out of it
-        self.folder = _choose_folder(workspace) if upstreams else None
-        self.catalog = Catalog()
-        self.damaged: list[ReccliError] = []
+        self.library = Library(workspace, _choose_folder(workspace) if options.upstreams else None)
 
     def load(self) -> None:
-        """Read the recordings. A path that the user named must be readable, unless it is a new folder to record in."""
-        workspace = self._workspace
-        if self.folder and not os.path.lexists(self.folder.path):
+        library = self.library
+        library.read_all()
+        if self._options.upstreams or any(file.entries for file in library.catalog.files.values()):
             return
-        work = partial(entries.read_served_file, partial(masks.masks_for_file, workspace.settings))
-        folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in workspace.paths_or_defaults]
-        for result, is_named in workspace.attempt_each(work):
-            if isinstance(result, ReccliError) and (is_named or not os.path.lexists(result.file or "")):
-                raise result
-            if isinstance(result, ReccliError):
-                self.damaged.append(result)
-            elif result and not os.path.isfile(result.path):
-                raise ReccliError("only a regular file can be served", "Save it to a file first.", file=result.path)
-            elif result:
-                self.catalog.add(list(_list_names(result.path, folders)), result)
-        if self.catalog.entries or self._upstreams:
-            return
-        if self.damaged:
-            raise self.damaged[0]
+        if library.damaged:
+            raise library.damaged[0]
         raise ReccliError("there are no recordings with requests to serve", "To record some, add --upstream URL.")
 
     @contextmanager
@@ -59,20 +51,45 @@ class Server:
         self, host: str, port: int, server_options: ServerOptions, observer: Observer
     ) -> Iterator["RunningServer"]:
         """Read the recordings, and answer requests within the block."""
+        upstreams = self._options.upstreams
         listener = Listener(host, port)
-        _refuse_a_loop(listener, self._upstreams)
+        _refuse_a_loop(listener, upstreams)
         with trace_log.keeping() as log:
             self.load()
-            log.note_served(self.catalog.files)
-            handler = RequestHandler(self._workspace, self.catalog, log, observer)
-            if self.folder:
-                handler.forward_to(self._upstreams, self.folder)
+            log.note_served(self.library.catalog.files)
+            handler = RequestHandler(self._workspace, self.library, self._options, log, observer)
             import_module("deepdiff")  # or the first miss would wait for it
             gc.freeze()  # the recordings stay, and what each request leaves behind must go soon
             gc.set_threshold(10_000, 10, 10)
-            variables = environment.point_at(listener.address, listener.host, self._environment, self._upstreams)
-            with listener.serving(Application(handler, server_options)):
-                yield RunningServer(listener.address, self._environment | variables, handler)
+            variables = environment.point_at(listener.address, listener.host, self._environment, upstreams)
+            try:
+                with listener.serving(Application(handler, server_options)), _repeating(handler.look_at_files):
+                    yield RunningServer(listener.address, variables, handler)
+                    self._wait_for_replies(handler)
+            finally:
+                if self.library.folder:
+                    self.library.folder.tidy()
+
+    def _wait_for_replies(self, handler: RequestHandler) -> None:
+        """Wait a little for the replies that are still being recorded. A client may leave before its reply's end."""
+        if not (forwarder := handler.forwarder):
+            return
+
+        def wait(seconds: float) -> None:
+            deadline = time.monotonic() + seconds
+            while forwarder.under_way and time.monotonic() < deadline:
+                time.sleep(0.01)
+
+        with suppress(KeyboardInterrupt):
+            wait(_SECONDS_IN_SILENCE)
+            if calls := forwarder.under_way.copy():
+                what = f"{counted(len(calls), 'request')} of {', '.join(sorted({call.path for call in calls}))}"
+                self._workspace.reporter.note(
+                    f"waiting up to {_SECONDS_FOR_REPLIES} s for the upstream to finish {what}"
+                )
+                wait(_SECONDS_FOR_REPLIES)
+        for call in forwarder.under_way.copy():
+            forwarder.give_up(call, _GATEWAY_TIMEOUT, ReccliError("the run ended before the reply did"))
 
 
 class RunningServer(NamedTuple):
@@ -86,21 +103,28 @@ class RunningServer(NamedTuple):
         return processes.run(command, output, self.environment).status
 
 
+@contextmanager
+def _repeating(work: Callable[[], None]) -> Iterator[None]:
+    is_over = threading.Event()
+
+    def repeat() -> None:
+        while not is_over.wait(_SECONDS_BETWEEN_LOOKS):
+            work()
+
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        thread.join()
+
+
 def _choose_folder(workspace: Workspace) -> CassetteFolder:
     first, *others = workspace.paths_or_defaults
     if others or (os.path.lexists(first) and not os.path.isdir(first)):
         raise ReccliError("--upstream needs one folder to record into", "Give that folder as the only PATH.")
     return CassetteFolder(first, workspace.settings)
-
-
-def _list_names(path: str, folders: list[str]) -> Iterator[str]:
-    """Yield a file's path from each served folder that holds it, without its extension."""
-    file = os.path.abspath(path)
-    for folder in folders:
-        start = os.path.join(os.path.abspath(folder), "")
-        if file.startswith(start):
-            name = file.removeprefix(start).replace(os.sep, "/")
-            yield os.path.splitext(name.removesuffix(".gz"))[0]
 
 
 def _refuse_a_loop(listener: Listener, upstreams: Mapping[str, str]) -> None:

@@ -14,7 +14,7 @@ from reccli.serve.providers import Provider
 _NOT_PASSED_ON = re.compile(
     r"host|connection|keep-alive|te|trailer|upgrade|expect|proxy-.*|transfer-encoding|content-length|accept-encoding"
     r"|cookie|origin|referer"  # a browser sends those of this machine
-    r"|x-reccli-.*"
+    r"|http2-settings|x-reccli-.*"
 )
 _NAME_IT = "to send it anyway, name its upstream in the URL with /to/NAME"
 _SIGNED_TOKEN = "eyJ"  # a JWT, which any provider may issue
@@ -40,14 +40,24 @@ def address(request: HttpRequest, named: str | None, upstreams: Mapping[str, str
     """Return a request as it goes to its upstream: the one that its URL has `named`, or else that of its API."""
     if ".." in unquote(request.url.partition("?")[0]).split("/"):
         raise ReccliError("its path leads out of the API")
-    headers = {name: value for name, value in request.headers.items() if not _NOT_PASSED_ON.fullmatch(name)}
-    request = request._replace(headers=headers)
+    request = _without_our_headers(request)
     if named is not None:
         return request._replace(url=providers.join_url(_look_up(named.lower(), upstreams), request.url))
     provider = _choose_provider(request)
     if provider.api is None:
         raise ReccliError(f"a request of {provider.name} is signed for one host")
     return request._replace(url=providers.make_url(_look_up(provider.name, upstreams), provider.api, request.url))
+
+
+def follow(request: HttpRequest, url: str) -> HttpRequest:
+    """Return a request as it goes to a URL that an upstream gave out."""
+    _, mark, query = request.url.partition("?")
+    return _without_our_headers(request)._replace(url=url + mark + query)
+
+
+def _without_our_headers(request: HttpRequest) -> HttpRequest:
+    headers = {name: value for name, value in request.headers.items() if not _NOT_PASSED_ON.fullmatch(name)}
+    return request._replace(headers=headers)
 
 
 def _look_up(name: str, upstreams: Mapping[str, str]) -> str:

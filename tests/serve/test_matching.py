@@ -69,12 +69,12 @@ def test_an_upload_matches_whatever_its_boundary_and_may_come_in_chunks():
 
 def test_a_mask_is_honoured_and_an_exact_match_wins():
     save("reccli.toml", f"mask = ['{UUID}', '$.user']")
-    entries = [interaction(completion(id_), prompt(f"Find {id_}", top_p=1.0)) for id_ in (FIRST, SECOND)]
+    entries = [interaction(completion(id_[:8]), prompt(f"Find {id_}", top_p=1.0)) for id_ in (FIRST, SECOND)]
     save("tapes/a.yaml", cassette(*entries))
     with served("tapes") as server:
-        assert server.ask(prompt(f"Find {SECOND}", top_p=1.0)).text == SECOND
-        assert server.ask(prompt(f"Find {SECOND}", top_p=1)).text == SECOND
-        assert server.ask(prompt(f"Find {THIRD}", top_p=1, user="crew")).text == FIRST
+        assert server.ask(prompt(f"Find {SECOND}", top_p=1.0)).text == SECOND[:8]
+        assert server.ask(prompt(f"Find {SECOND}", top_p=1)).text == SECOND[:8]
+        assert server.ask(prompt(f"Find {THIRD}", top_p=1, user="crew")).text == FIRST[:8]
         assert server.ask(prompt(f"Lose {THIRD}", top_p=1)).status == 400
 
 

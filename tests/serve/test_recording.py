@@ -43,7 +43,7 @@ def questions(path=RECORDED):
 
 def test_a_miss_is_forwarded_once_and_replays_offline(server, upstream):
     live = [server.ask(prompt("tides", stream=stream), name="a/b", headers=BEARER).body for stream in (True, False)]
-    assert server.ask(prompt("tides", stream=False), name="a/b").body == live[1]
+    assert server.ask(prompt("tides", stream=False), "/session/2" + CHAT, name="a/b").body == live[1]
     assert [(each.path, each.headers["authorization"]) for each in upstream.received] == [(CHAT, f"Bearer {KEY}")] * 2
     assert server.stop().err.endswith("3 requests: 1 played, 2 recorded\n")
     assert list(snapshot()) == ["tapes/a/b.yaml"]
@@ -68,7 +68,7 @@ def test_no_credential_is_stored_or_printed(server, upstream):
     headers = BEARER | {"cookie": "local=1", "openai-organization": "org-1234567890ab"}
     assert KEY[9:].encode() in server.ask(request, f"{CHAT}?api_key={KEY}", headers=headers).body
     assert "cookie" not in upstream.received[0].headers
-    assert server.ask(request, headers=BEARER).status == 200
+    assert server.ask(request, "/session/2" + CHAT, headers=BEARER).status == 200
     assert len(upstream.received) == 1
     kept = RECORDED.read_text() + only(RECORDED).choices[0].text + server.stop().err
     assert [secret for secret in (KEY, KEY[9:], other, "c00kie", "org-123") if secret in kept] == []
@@ -222,23 +222,14 @@ def test_a_name_never_leads_outside_the_folder(server, upstream):
     os.makedirs("outside")
     os.symlink("../outside", "tapes/link")
     os.symlink("../outside/file.yaml", "tapes/file.yaml")
-    names = [
-        "../a",
-        "a/../../a",
-        os.path.abspath("a"),
-        "..\\a",
-        "C:a",
-        "",
-        "a\0",
-        "link/a",
-        "file",
-        ".git/a",
-        "a" * 300,
-    ]
+    names = ["../a", "a/../../a", "..\\a", "", "link/a", "file"]
     for name in names:
         answer = server.ask(name=name)
         assert (answer.status, "not forwarded" in answer.text) == (400, True), name
     assert (upstream.received, snapshot()) == ([], {})
+    odd = [os.path.abspath("a"), "C:a", "a\0", ".git/a", "a" * 300]
+    assert [server.ask(name=name).status for name in odd] == [200] * len(odd)
+    assert [os.path.dirname(path) for path in snapshot()] == ["tapes"] * len(odd)
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
