@@ -9,7 +9,7 @@ _reccli() {
         diff) flags="--models --git --raw --ignore --tolerance --logprob-tolerance --close --no-worse --max-kl --min-agree --judge --trace --exchange --summary --tokens --stat --markdown --html --json --full --color --no-pager --help" words="" ;;
         check) flags="--select --ignore --trace --write-baseline --no-baseline --dry-run --hook --full --json --color --help" words="" ;;
         rerun) flags="--url --output --model --key-env --limit --logprobs --follow --set --unset --jobs --timeout --retries --dry-run --full --json --color --help" words="" ;;
-        serve) flags="--run --upstream --port --host --pace --allow-host --allow-origin --dry-run --full --json --color --help" words="" ;;
+        serve) flags="--run --upstream --rerecord --strict --no-baseline --port --host --pace --allow-host --allow-origin --dry-run --full --json --color --help" words="" ;;
         edit) flags="--test --text --name --arguments --finish --cut-after --error --message --transient --exchange --choice --call --output --dry-run --json --help" words="" ;;
         replace) flags="--dry-run --json --help" words="" ;;
         drop) flags="--exchange --dry-run --json --help" words="" ;;

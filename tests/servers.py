@@ -15,6 +15,7 @@ class Received(NamedTuple):
     headers: dict
     body: dict
     at: float
+    data: bytes
 
     @property
     def question(self):
@@ -42,14 +43,24 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        data = self.rfile.read(int(self.headers.get("content-length", 0)))
+        data = self._read_body()
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Received(self.path, headers, json.loads(data or "{}"), time.monotonic())
+        body = json.loads(data) if data.startswith((b"{", b"[")) else {}
+        request = Received(self.path, headers, body, time.monotonic(), data)
         self.server.received.append(request)
         with suppress(ConnectionError):
             self._send(self.server.answer(request))
 
     do_GET = do_DELETE = do_POST
+
+    def _read_body(self):
+        if "transfer-encoding" not in self.headers:
+            return self.rfile.read(int(self.headers.get("content-length", 0)))
+        data = b""
+        while size := int(self.rfile.readline(), 16):
+            data += self.rfile.read(size + 2)[:-2]
+        self.rfile.readline()
+        return data
 
     def _send(self, reply):
         body = as_bytes(reply.body)

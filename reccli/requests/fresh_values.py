@@ -1,6 +1,5 @@
 """Recognises values that are new on every run, which no recording can hold."""
 
-import os
 import re
 from collections.abc import Sequence
 from datetime import date, timedelta
@@ -26,7 +25,7 @@ _TEMPORARY_FOLDER = r"(?:(?:/private)?(?:/var/folders/[^/]+/[^/]+/T|/tmp)|[A-Z]:
 _SLASH = r"[/\\]+"
 _PYTESTS_FOLDER = rf"pytest-of-[\w.-]+{_SLASH}pytest-\d+(?:{_SLASH}popen-gw\d+)?"
 _MADE_UP = re.compile(r"tmp.*|[^.]*\d[^.]*")  # a step of a path, unlike the name of a file that a test chose
-_FIXED_START = re.compile(r"(?:[a-zA-Z]+[-_.])*(?:tmp)?")
+_FIXED_WORD = re.compile(r"[a-zA-Z]*[-_.]?")
 _WORDS_BEFORE = re.compile(r"(?:\w+[ :=]+){1,2}$")
 _SHAPES = (
     _TEMPORARY_PATH,
@@ -90,8 +89,11 @@ def _describe_changing_folder(old: str, new: str) -> str:
 
 
 def _describe_step(old: str, new: str) -> str:
-    shared = _FIXED_START.match(os.path.commonprefix([old, new]))
-    start = shared[0] if shared else ""
+    start = ""
+    for word in re.split(r"(?<=[-_.])|(?<=^tmp)", old)[:-1]:
+        if not _FIXED_WORD.fullmatch(word) or not new.startswith(start + word):
+            break
+        start += word
     is_ending_alike = old.removeprefix(start).partition(".")[2] == new.removeprefix(start).partition(".")[2]
     return start.replace(".", r"\.") + (r"[\w-]+" if is_ending_alike else r"[\w.-]*\w")
 

@@ -18,6 +18,8 @@ _BINARY = re.compile(r"audio/|image/|video/|octet-stream|eventstream|zip|pdf|pro
 _END = rb"(?![\w:@-]|\.\w)"  # of a host or a step
 _STARTS_A_STRING = rb'(?<=")(?<!\\")'
 _LAST_BREAK = re.compile(rb".*[\s,}]", re.DOTALL)  # no address reaches over one of these
+_PREFIXES = rb"""(?:/(?:cassette|session|to)/[^/\s"?\\]*)*+"""
+_UPSTREAM = re.compile(rb"/to/[^/]*")
 _REST_OF_A_PATH = rb"""[^\s"'<>?#\\]*"""
 
 
@@ -71,7 +73,15 @@ class AddressSwap:
     def in_request(self, request: HttpRequest) -> HttpRequest:
         """Return a request with the upstream's address wherever its body has the server's."""
         theirs_by_ours = {self._routed.base_url: self._origin, self._our_base: self._their_base}
-        return request._replace(body=_swap(request.body, theirs_by_ours))
+        body = request.body
+        if (origin := self._routed.origin.encode()) in body:
+            body = re.sub(re.escape(origin) + _PREFIXES + _END, self._with_our_prefixes, body)
+        return request._replace(body=_swap(body, theirs_by_ours))
+
+    def _with_our_prefixes(self, found: re.Match[bytes]) -> bytes:
+        """An address may have been given out to another test, such as a file's that a fixture uploaded."""
+        ours = self._routed.base_url.encode()
+        return ours if _UPSTREAM.findall(found[0]) == _UPSTREAM.findall(ours) else found[0]
 
     def list_links(self, data: bytes) -> dict[str, str]:
         """Return the upstream's URLs in a response, without queries, each under the URL that the client gets for it."""

@@ -23,6 +23,7 @@ for run, *folders in [
     (speed.rerun,),
     (comparing.models,),
     (serving.serve, "llama_stack_recordings", "aimock_project"),
+    (serving.load, "aimock_project"),
     (speed.edits,),
     (growth.chunks,),
     (growth.files, "llama_stack_recordings"),

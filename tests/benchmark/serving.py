@@ -1,9 +1,7 @@
-"""How fast `serve` starts, answers and explains, and whether its memory grows."""
+"""How fast `serve` starts, answers and explains, and whether its memory grows. The load comes from wrk."""
 
 import json
 import re
-import selectors
-import socket
 import subprocess
 import tempfile
 import time
@@ -12,6 +10,8 @@ from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median
 
+import psutil
+
 from tests.benchmark.timing import RECCLI, row
 from tests.support import prompt, save
 
@@ -19,19 +19,32 @@ CONNECTIONS = 8
 EVENTS = 50
 CHAT = "/v1/chat/completions"
 QUESTION = prompt(stream=True)
+LUA_TYPE = 'wrk.headers["Content-Type"] = "application/json"'
 
 
 def serve(llama_stack_recordings, aimock_project, rounds):
     """serve, given Llama Stack's recordings and a folder in which `npm install @copilotkit/aimock` was run"""
     _start(llama_stack_recordings, rounds)
     _misses(llama_stack_recordings)
-    with tempfile.TemporaryDirectory() as folder, _aimock(aimock_project, folder) as their_port:
-        with _serving(f"{folder}/tapes", "--upstream", f"http://127.0.0.1:{their_port}") as (_, port):
+    load(aimock_project, rounds)
+
+
+def load(aimock_project, rounds):
+    """only the part of `serve` that puts the server under load"""
+    with tempfile.TemporaryDirectory() as folder, _aimock(aimock_project, folder) as theirs:
+        upstream = f"http://127.0.0.1:{theirs[1]}"
+        with _serving(f"{folder}/tapes", "--upstream", upstream) as (_, port):
             stream = _post(port, QUESTION)  # so both send the very same events
         assert stream.count(b"data: {") == EVENTS, stream
-        with _serving(f"{folder}/tapes") as (process, port):
-            _rates(port, their_port, rounds)
-            _memory(process, port)
+        script = save(
+            f"{folder}/request.lua", f'wrk.method = "POST"\nwrk.body = [[{json.dumps(QUESTION)}]]\n{LUA_TYPE}'
+        )
+        with _serving(f"{folder}/tapes") as ours:
+            _rates(ours, theirs, script, rounds)
+            _memory(*ours, script)
+        few, many = (_record(f"{folder}/{count}", upstream, count) for count in (100, 1000))
+        figures = f"{many:.1f} s of CPU, {many / few:.1f} times that of 100; the target is 12"
+        row("recording 1,000 exchanges into one cassette", figures, is_met=many <= 12 * few)
 
 
 def _start(folder, rounds):
@@ -61,54 +74,64 @@ def _misses(folder):
     row(f"{len(seconds)} misses", figures, is_met=max(seconds) <= 0.1)
 
 
-def _rates(our_port, their_port, rounds):
-    count, rates = 5000, {our_port: [], their_port: []}
+def _rates(ours, theirs, script, rounds):
+    """CPU time is given too, since other work on the machine changes it less than it changes a rate."""
+    rates, costs = {ours: [], theirs: []}, {ours: [], theirs: []}
     for _ in range(rounds + 1):
-        for port, its_rates in rates.items():
-            its_rates.append(count / _load(port, count))
-    ours, theirs = (median(its_rates[1:]) for its_rates in rates.values())  # the first round warms both up
-    row("requests a second", f"{ours:,.0f}, against aimock's {theirs:,.0f}", is_met=ours >= theirs)
+        for process, port in rates:
+            before = _cpu_seconds(process)
+            count, rate = _run_wrk(port, script)
+            rates[process, port].append(rate)
+            costs[process, port].append((_cpu_seconds(process) - before) / count * 1e6)
+    our_rate, their_rate = (median(each[1:]) for each in rates.values())  # the first round warms both up
+    our_cost, their_cost = (median(each[1:]) for each in costs.values())
+    figures = f"{our_rate:,.0f}, {our_rate / their_rate:.1f} times aimock's {their_rate:,.0f}; the target is 2"
+    row("requests a second", figures, is_met=our_rate >= 2 * their_rate)
+    row("CPU time for a request", f"{our_cost:.0f} µs, against aimock's {their_cost:.0f}")
 
 
-def _memory(process, port):
+def _memory(process, port, script):
     def megabytes():
-        return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1000
+        return psutil.Process(process.pid).memory_info().rss / 1e6
 
+    def report(label, before):
+        row(f"memory over {label}", f"{before:.1f} MB, then {megabytes():.1f}", is_met=megabytes() < before * 1.05)
+
+    before, count = megabytes(), 0
+    while count < 100_000:
+        count += _run_wrk(port, script)[0]
+    report("100,000 requests", before)
     before = megabytes()
-    _load(port, 100_000)
-    row("memory over 100,000 requests", f"{before:.1f} MB, then {megabytes():.1f}", is_met=megabytes() < before * 1.05)
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        for number in range(10_000):
+            connection.request("POST", f"/session/{number}{CHAT}", json.dumps(QUESTION))
+            assert connection.getresponse().read().startswith(b"data:")
+    report("10,000 sessions", before)
 
 
-def _load(port, count):
-    """Send a request `count` times over kept-alive connections, and return the seconds that took."""
-    body = json.dumps(QUESTION).encode()
-    head = f"POST {CHAT} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
-    request = head.encode() + b"\r\n\r\n" + body
-    start, sent, done = time.perf_counter(), CONNECTIONS, 0
-    with selectors.DefaultSelector() as selector:
-        for _ in range(CONNECTIONS):
-            connection = socket.create_connection(("127.0.0.1", port))
-            selector.register(connection, selectors.EVENT_READ, bytearray())
-            connection.sendall(request)
-        while done < count:
-            for key, _ in selector.select():
-                key.data.extend(key.fileobj.recv(1 << 16))
-                if not _is_whole(key.data):
-                    continue
-                key.data.clear()
-                done += 1
-                if sent < count:
-                    sent += 1
-                    key.fileobj.sendall(request)
-        for key in list(selector.get_map().values()):
-            key.fileobj.close()
-    return time.perf_counter() - start
+def _record(folder, upstream, count):
+    """Return the CPU time that recording takes, without the server's start."""
+    with _serving(folder, "--upstream", upstream) as (process, port):
+        _post(port, QUESTION, path=f"/cassette/first{CHAT}")
+        before = _cpu_seconds(process)
+        for number in range(count):
+            _post(port, QUESTION | {"seed": number})
+        seconds = _cpu_seconds(process) - before
+    assert Path(folder, "recorded.yaml").read_bytes().count(b"- request:") == count
+    return seconds
 
 
-def _is_whole(response):
-    assert response.startswith(b"HTTP/1.1 200")
-    is_chunked = b"chunked" in response.partition(b"\r\n\r\n")[0]
-    return response.endswith(b"\r\n0\r\n\r\n" if is_chunked else b"data: [DONE]\n\n")
+def _cpu_seconds(process):
+    times = psutil.Process(process.pid).cpu_times()
+    return times.user + times.system
+
+
+def _run_wrk(port, script):
+    """Return how many requests were answered, and how many a second."""
+    command = ["wrk", "-t1", f"-c{CONNECTIONS}", "-d2s", "-s", script, f"http://127.0.0.1:{port}{CHAT}"]
+    report = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    assert "Non-2xx" not in report, report
+    return int(re.search(r"(\d+) requests in", report)[1]), float(re.search(r"Requests/sec: *(\S+)", report)[1])
 
 
 def _post(port, body, method="POST", path=CHAT):
@@ -138,5 +161,5 @@ def _aimock(project, folder):
     fixture = {"match": {"userMessage": "tide"}, "response": {"content": "tide " * pieces}}
     fixtures = save(f"{folder}/aimock.json", {"fixtures": [fixture]})
     program = project / "node_modules/.bin/llmock"
-    with _started(program, "--fixtures", fixtures, "--port", "0", "--chunk-size", "5") as (_, port):
-        yield port
+    with _started(program, "--fixtures", fixtures, "--port", "0", "--chunk-size", "5") as started:
+        yield started

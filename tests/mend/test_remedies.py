@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from reccli.requests import fresh_values
+from reccli.requests.changes import compare_requests
+from reccli.requests.parsed_request import ParsedRequest
 from tests.mend.test_why import CALL, TEST, adopt, miss, traced, why
 from tests.suites import BY_BODY, PYTEST, RUN, add_changed_test, add_test, going_on, stored_request, tape
 from tests.support import (
@@ -58,6 +61,31 @@ def test_a_value_that_is_new_on_every_run_is_masked_with_the_printed_setting(old
     assert adopt("--prompts").status == 1
     save("reccli.toml", printed(result, "mask = ")[0])
     assert reccli("why", "--trace", "t.json").status == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "later", "left"),
+    [
+        ("/tmp/job-k3Xq9a/a.txt", "/tmp/job-Zp71Lw/a.txt", "/tmp/job-x/b.txt", "(masked)/b.txt"),
+        ("/tmp/app/tmpab_c/a", "/tmp/app/tmpxy1z/a", "/tmp/app/tmp0/b /tmp/app/c", "(masked)/b /tmp/app/c"),
+        ("/tmp/tmpab.csv", "/var/folders/a/b/T/tmpcd.csv", "/tmp/tmpef.pdf", "(masked).pdf"),
+        (
+            "/tmp/pytest-of-a/pytest-3/t0/x",
+            "/tmp/pytest-of-a/pytest-4/t0/x",
+            "/tmp/pytest-of-b/pytest-5/t1",
+            "(masked)/t1",
+        ),
+        (
+            "Now: 2024-01-05, due 2020-01-01",
+            f"Now: {date.today()}, due 2020-01-01",
+            "Now: 2031-01-01, due 2020-01-02",
+            "Now: (masked), due 2020-01-02",
+        ),
+    ],
+)
+def test_the_suggested_mask_hides_only_what_changes(old, new, later, left):
+    changes = compare_requests(*(ParsedRequest("POST", None, prompt(text)) for text in (old, new)))
+    assert fresh_values.as_masks(fresh_values.find_fresh_values(changes)).hide_in_text(later) == left
 
 
 def test_another_date_than_today_is_a_changed_prompt():

@@ -43,6 +43,10 @@ class Server:
         self.url = json.loads(line)["address"] if line.startswith("{") else line
         self.port = int(self.url.rpartition(":")[2])
 
+    @property
+    def printed(self):
+        return self._err.read_text()
+
     def connect(self):
         return closing(HTTPConnection("127.0.0.1", self.port, timeout=30))
 

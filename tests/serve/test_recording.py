@@ -2,7 +2,9 @@
 
 import http.client
 import os
+import re
 import threading
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -111,6 +113,75 @@ def test_an_error_about_the_request_is_stored(server, upstream):
     upstream.answer = lambda _: Reply({"error": {"message": "No such model."}}, 404)
     assert server.ask(headers={"authorization": "Bearer model"}).status == only(RECORDED).status == 404
     assert only(RECORDED).error.message == "No such model."  # a dummy key is left where it is a word
+
+
+def test_the_headers_that_a_program_may_read_are_replayed(server, upstream):
+    read_by_programs = {
+        "x-request-id": "req_4f9a2c71d8e05b63aa17",
+        "x-ratelimit-remaining-tokens": "149984",
+        "x-own": "1",
+    }
+    upstream.answer = lambda _: Reply(completion("Six"), headers=read_by_programs)
+    server.ask()
+    assert read_by_programs.items() <= server.ask(path="/session/2" + CHAT).headers.items()
+    assert "redacted" not in server.stop().err
+
+
+def test_the_run_says_where_a_stored_reply_differs(server, upstream):
+    upstream.answer = lambda _: Reply(completion(f"It is {KEY}"))
+    server.ask(headers=BEARER)
+    assert "redacted in response.body.choices[*].message.content" in server.stop().err
+
+
+def test_a_reply_that_never_ends_is_given_up_on_a_second_signal(server, upstream):
+    gate = threading.Event()
+    upstream.answer = lambda _: Reply(STREAM, gate=gate)
+    with server.connect() as connection:
+        connection.request("POST", CHAT, as_bytes(prompt()))
+        connection.getresponse().readline()
+    server.process.terminate()
+    wait_until(lambda: "for the upstream to finish 1 request of tapes/recorded.yaml" in server.printed)
+    assert ("the run ended before the reply did" in server.stop().err, snapshot()) == (True, {})
+    gate.set()
+
+
+def test_new_names_can_be_checked_out_anywhere_and_old_ones_are_still_found(server):
+    old = tape("old: name?", "Six")
+    names = [
+        "a > b",
+        "a < b",
+        "NUL",
+        "end./x",
+        "reads json",
+        "reads JSON",
+        "Dir/a",
+        "dir/b",
+        "é",
+        "e\u0301",
+        "old: name?",
+    ]
+    for name in names:
+        server.ask(prompt(name), name=name)
+    new = [path for path in snapshot() if path != old.as_posix()]
+    assert len({unicodedata.normalize("NFC", path).lower() for path in new}) == len(names) - 1
+    assert [path for path in new if re.search(r"[<>:?]|NUL\.|\./|dir/", path)] == []
+    with served("tapes") as offline:
+        assert [offline.ask(prompt(name), name=name).text for name in names] == [f"About {name}" for name in names]
+
+
+def test_a_large_cassette_grows_without_a_trace_and_keeps_what_another_wrote(server):
+    asked = [f"{number} " + "tide " * 4000 for number in range(8)]
+    for text in asked[:6]:
+        server.ask(prompt(text))
+    os.link(RECORDED, "backup")
+    before = RECORDED.read_bytes()
+    server.ask(prompt(asked[6]))
+    with RECORDED.open("ab") as file:
+        file.write(b"# ours\n")
+    server.ask(prompt(asked[7]))
+    server.stop()
+    assert (questions(), RECORDED.read_bytes()[-7:], os.listdir("tapes")) == (asked, b"# ours\n", [RECORDED.name])
+    assert Path("backup").read_bytes() == before
 
 
 def test_an_upstream_that_is_down_is_named():

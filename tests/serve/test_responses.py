@@ -171,5 +171,4 @@ def test_a_request_is_not_answered_from_a_place_that_now_holds_another():
     with served("tapes") as server:
         save("tapes/a.yaml", cassette(entries[1], entries[0]))
         answer = server.ask(prompt("one"))
-    assert answer.status == 400
-    assert "tapes/a.yaml: it has changed since the server started" in answer.text
+    assert answer.text == "one"

@@ -24,6 +24,7 @@ from tests.support import (
     record,
     run,
     save,
+    snapshot,
 )
 
 pytestmark = [posix_only, needs("curl")]
@@ -50,6 +51,7 @@ def test_the_sdks_are_pointed_at_the_server():
     assert (found["OPENAI_BASE_URL"], found["ANTHROPIC_BASE_URL"], found["OLLAMA_HOST"]) == (f"{url}/v1", url, url)
     assert (found["OPENAI_API_KEY"], found["ANTHROPIC_API_KEY"]) == ("reccli-dummy-key", "mine")
     assert found["NO_PROXY"] == found["no_proxy"] == "corp,127.0.0.1"
+    assert (found["GROQ_BASE_URL"], found["CO_API_KEY"]) == (f"{url}/to/groq", "reccli-dummy-key")
     assert "OPENAI_API_KEY" not in variables("--upstream", "http://127.0.0.1:9")
 
 
@@ -106,6 +108,51 @@ def test_an_unplayed_file_is_never_deleted_even_if_its_python_test_is_gone():
     result = reccli("prune", "tests", "--delete", "--force", *serving(curl(prompt("test_a")), "tests"))
     assert "test_gone.yaml" in result.out
     assert Path("tests/cassettes/test_a/test_gone.yaml").exists()
+
+
+def test_unplayed_exchanges_are_listed_and_never_dropped():
+    path = save("tapes/a.yaml", cassette(*(interaction(completion("Six"), prompt(text)) for text in ("old", "new"))))
+    commit_all()
+    before, arguments = path.read_bytes(), ["prune", "tapes", "--exchanges", *serving(curl(prompt("new")))]
+    result = reccli(*arguments, "--delete", "--force", "--json")
+    assert [(row["exchange"], row["verdict"], row["deleted"]) for row in result.rows[1:]] == [(0, "unknown", False)]
+    assert (result.status, path.read_bytes()) == (0, before)
+
+
+@pytest.mark.parametrize("name", [None, "a", "nothing", "test_a.py::test_b"])
+def test_a_miss_that_the_baseline_accepts_does_not_fail_the_run(name):
+    tape("a", "Six")
+    command = curl(prompt(seed=7), name)
+    reccli("why", *serving(command), "--write-baseline")
+    result = reccli("serve", "tapes", "--run", command)
+    assert (result.status, "1 missed (1 in the baseline)" in result.err) == (0, True)
+    assert reccli("serve", "tapes", "--no-baseline", "--run", command).status == 1
+    assert reccli("serve", "tapes", "--run", curl(prompt(seed=8), name)).status == 1
+
+
+@pytest.mark.parametrize(
+    ("calls", "said"), [(1, "not played: tapes/a.yaml #1"), (2, ""), (3, "played more than once: tapes/a.yaml #1")]
+)
+def test_strict_wants_each_exchange_played_once(calls, said):
+    tape("a", "one", "two")
+    tape("unasked", "three")
+    result = reccli("serve", "tapes", "--strict", "--run", ";".join([curl(prompt(), "a")] * calls))
+    assert (result.status, result.err.partition("error: ")[2].strip()) == (int(bool(said)), said)
+
+
+@pytest.mark.parametrize(
+    ("name", "then", "is_replaced"),
+    [("a", "true", True), (None, "true", True), ("a", "false", False), ("a", curl(prompt("busy"), "a"), False)],
+)
+def test_rerecord_replaces_a_cassette_only_if_all_went_well(name, then, is_replaced):
+    path, other = tape("a", "old", "older"), tape("b", "Six", request=prompt("other"))
+    before = snapshot()
+    with servers.serving(lambda sent: Reply({}, 429) if sent.question == "busy" else servers.echo(sent)) as upstream:
+        command = f"{curl(prompt(), name)}; {then}"
+        result = reccli("serve", "tapes", "--upstream", upstream.url, "--rerecord", "--run", command)
+    assert (result.status == 0, snapshot() != before, snapshot().keys()) == (is_replaced, is_replaced, before.keys())
+    assert only(other).choices[0].text == "Six"
+    assert only(path).choices[0].text.startswith("About") if is_replaced else "stays as it was" in result.err
 
 
 def test_the_command_that_why_prints_is_quoted_plainly_and_works():

@@ -1,11 +1,14 @@
 """What a server must refuse, and what must not hold it up."""
 
+import asyncio
 import socket
 from contextlib import ExitStack
 
 import pytest
 
 from reccli import limits
+from reccli.serve.response_writer import ResponseWriter
+from reccli.serve.responses import Playback
 from tests.serve.support import CHAT, needs_a_fork, served, tape
 from tests.support import as_bytes, cassette, chat, interaction, prompt, reccli, save, sse
 
@@ -74,6 +77,29 @@ def test_clients_that_stall_leave_or_talk_nonsense_harm_no_other():
         assert server.stop().status == 0
 
 
+def test_a_probe_is_answered_and_an_offer_of_http2_is_passed_over():
+    with served("tapes", "--strict") as server:
+        assert server.ask(path="/api/hello", method="HEAD").status == 200
+        assert server.ask(method="GET", headers={"connection": "Upgrade", "upgrade": "websocket"}).status == 426
+        assert server.ask(headers={"connection": "Upgrade, HTTP2-Settings", "upgrade": "h2c"}).text == "Six"
+        result = server.stop()
+    assert (result.status, result.err.splitlines()[-1]) == (0, "3 requests: 1 played, 2 probes")
+
+
+def test_pacing_stops_when_the_client_leaves():
+    sent = []
+
+    async def send(message):
+        sent.append(message)
+
+    async def receive():
+        return {"type": "http.disconnect"}
+
+    playback = Playback(200, {}, sse(chat("a", "b", "c")), is_stream=True)
+    asyncio.run(asyncio.wait_for(ResponseWriter(send, receive, {}).play(playback, pace=3600), 30))
+    assert sum(bool(message.get("body")) for message in sent) == 1
+
+
 def test_a_port_that_is_taken_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = reccli("serve", "tapes", "--port", taken.getsockname()[1])
@@ -86,6 +112,7 @@ def test_a_port_that_is_taken_is_named():
         (["nowhere"], "no such file or folder"),
         (["empty"], "there are no recordings with requests to serve"),
         (["tapes", "--host", "127.0.0.1", "--upstream", "http://127.0.0.1:9"], "cannot be combined"),
+        (["tapes", "--rerecord"], "--upstream"),
         (["tapes/a.yaml", "--upstream", "http://127.0.0.1:9"], "needs one folder"),
         (["tapes", "--upstream", "bedrock=http://127.0.0.1:9"], "cannot be forwarded"),
         (["tapes", "--upstream", "http://127.0.0.1:9", "--upstream", "openai=http://127.0.0.1:8"], "given twice"),
