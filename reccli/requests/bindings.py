@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from reccli import patterns
@@ -21,6 +21,7 @@ _SHORTEST_QUOTE = 3  # a shorter value is in a reply by chance
 _PATH_STEP = re.compile(r"[^/\\\s]+")
 _WORD = re.compile(r"[^\W_]+")
 _NUMBER = re.compile(r"[0-9a-fA-F]+|[\W\d]+|[\dTZ]+")  # parts of ids and times, which agree by chance
+_NEVER_ESCAPED = re.compile(r"[\w.-]+", re.ASCII)
 _WORD_START, _WORD_END = r"(?:(?<![^\W_])|(?<=\\[nrt]))", r"(?![^\W_])"
 
 
@@ -63,9 +64,8 @@ def pair_up(recorded: Hidden, live: Hidden) -> list[Pair]:
     return pairs
 
 
-def count_broken(pairs: Sequence[Pair], bound: Bindings) -> int:
-    """Return how many live values already stand for another recorded value."""
-    known = set(bound.values())
+def count_broken(pairs: Sequence[Pair], bound: Bindings, known: Container[str]) -> int:
+    """Return how many live values already stand for another recorded value. `known` has all that are bound."""
     return sum(pair.live in known and bound.get(pair.recorded) != pair.live for pair in pairs)
 
 
@@ -92,6 +92,11 @@ def with_folders(pairs: Sequence[Pair]) -> dict[str, str]:
             del old[-1], new[-1]
         bound["".join(old)] = "".join(new)
     return bound | dict(pairs)
+
+
+def select_quoted(bound: Bindings, text: str) -> Bindings:
+    """Return the bindings whose recorded value may be in a text. A long session has many, and a reply quotes few."""
+    return {old: new for old, new in bound.items() if max(_NEVER_ESCAPED.findall(old), key=len, default="") in text}
 
 
 class Substitutions:

@@ -17,8 +17,6 @@ from reccli.recording import reading
 from reccli.serve import file_names
 from reccli.wire.patches import identical
 
-DEFAULT_NAME = "recorded"  # of the cassette for requests that name none
-
 _SAMPLE = new_cassettes.dump_exchange(HttpRequest("GET", "/", {}, b""), HttpResponse(200, "OK", {}, b""))
 
 

@@ -14,8 +14,7 @@ from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
 from reccli.requests import bindings
 from reccli.secrets import scrubber
-from reccli.serve import events, matching, own_address, playback, player, probes, quotes
-from reccli.serve.cassette_folder import DEFAULT_NAME
+from reccli.serve import destinations, events, matching, own_address, playback, player, probes, quotes
 from reccli.serve.drafts import Drafts
 from reccli.serve.entries import Entry
 from reccli.serve.events import RequestResult
@@ -138,7 +137,8 @@ class RequestHandler:
         session = self._sessions.get(routed.session)
         self._library.refresh_if_due()
         match = self._find(routed, session)
-        if (self._has_changed(match) if match else self._may_be_on_disk(routed)) and self._library.refresh():
+        is_in_doubt = self._has_changed(match) if match else destinations.may_be_on_disk(self._library, routed)
+        if is_in_doubt and self._library.refresh():
             match = self._find(routed, session)
         if not match and (answer := probes.answer_if_probe(routed)):
             return self._tell_of_probe(routed, answer)
@@ -176,21 +176,17 @@ class RequestHandler:
     def _prepare_call(self, routed: Routed, match: Match | None, is_trusted: bool) -> "Call":
         assert self.forwarder
         outgoing = self.forwarder.address(routed, is_trusted=is_trusted)
-        return self.forwarder.prepare(routed, outgoing, self._choose_cassette(routed, match))
+        if self._drafts and not match:
+            path = destinations.choose_cassette_to_replace(self._library, routed, self._scrubber)
+        else:
+            path = destinations.choose_cassette(self._library, routed, match)
+        return self.forwarder.prepare(routed, outgoing, path)
 
     def _find(self, routed: Routed, session: Session) -> Match | None:
         return matching.find_match(self.catalog, routed, session, self._scrubber)
 
     def _has_changed(self, match: Match) -> bool:
         return not self._drafts and self._library.has_changed({entry.file for entry in match.entries})
-
-    def _may_be_on_disk(self, routed: Routed) -> bool:
-        """Tell whether to search the folders at once. While recording, most requests miss, and that would be slow."""
-        if not self._library.folder:
-            return True
-        with suppress(ReccliError):
-            return self._library.is_outdated(self._library.folder.locate(_name_cassette(routed)))
-        return False
 
     def _remember(self, routed: Routed, match: Match, candidates: Candidates) -> None:
         """Spare the search next time, if its result cannot depend on the session or on the server's address."""
@@ -215,21 +211,6 @@ class RequestHandler:
             return True
         return any(entry.place in session.recorded for entry in candidates.by_test[0])
 
-    def _choose_cassette(self, routed: Routed, match: Match | None) -> str:
-        """Return the file to record a request in. It joins its older replies, or they would disagree with it."""
-        folder, old = self._library.folder, self._library.catalog
-        assert folder
-        if self._drafts and not match:
-            match = matching.find_match(old, routed, Session(), self._scrubber)
-        files = {entry.file for entry in match.entries} if match else set()
-        if self._drafts and not files and routed.name is not None:
-            files = set(old.find_scope(routed.name))
-        if self._drafts and len(files) > 1:
-            raise ReccliError("several files hold it; choose one with /cassette/NAME")
-        path = min(files) if files else folder.locate(_name_cassette(routed))
-        folder.check(path)
-        return path
-
     def _store(self, call: "Call", exchange: Recording) -> int:
         with self._lock:
             served = self._source.store(call.path, exchange)
@@ -251,8 +232,8 @@ class RequestHandler:
             if pairs := self._player.pair_up(entry, match):
                 session.bindings.setdefault(entry.owner, {}).update(bindings.with_folders(pairs))
             self._log.note_played(entry.file, self.catalog.files[entry.file].size, entry.position)
-        if (bound := session.bindings.get(first.owner)) and (substitutions := bindings.Substitutions(bound)):
-            response = quotes.write_into(response, first, substitutions)
+        if bound := {old: new for old, new in session.bindings.get(first.owner, {}).items() if old != new}:
+            response = quotes.write_into(response, first, bound)
         if has_address:
             response = own_address.swap_in_playback(routed, first.url, response)
         details = {"file": first.file, "position": first.position, "is_repeat": is_repeat}
@@ -267,10 +248,6 @@ class RequestHandler:
         details = {"explanation": miss.explanation, "is_accepted": miss.is_accepted, "not_forwarded": not_forwarded}
         handled = self.tally.tell(routed.describe(RequestResult.MISSED, 400, cause=miss.explanation.cause, **details))
         return events.make_refusal(400, self._observer.explain(handled))
-
-
-def _name_cassette(routed: Routed) -> str:
-    return DEFAULT_NAME if routed.name is None else routed.name
 
 
 def _hash(routed: Routed) -> bytes:

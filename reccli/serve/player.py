@@ -48,11 +48,13 @@ class Player:
             return match.entries
         plain = RequestReader().read(match.request)
         hidden = {path: self._find_hidden(path, match) for path in {entry.file for entry in match.entries}}
+        owners = {entry.owner for entry in match.entries}
+        known = {owner: set(session.bindings.get(owner, {}).values()) for owner in owners}
         ranks = {}
         for entry in match.entries:
             pairs, bound = bindings.pair_up(entry.hidden, hidden[entry.file]), session.bindings.get(entry.owner, {})
             ranks[entry] = (
-                bindings.count_broken(pairs, bound),
+                bindings.count_broken(pairs, bound, known[entry.owner]),
                 not plain.is_same(entry.unmasked),
                 -bindings.count_shared_names(pairs),
                 bindings.count_taken(pairs, bound),

@@ -6,7 +6,7 @@ from reccli.containers import new_cassettes
 from reccli.model.http import HttpRequest, HttpResponse
 from reccli.recording import reading, writing
 from reccli.recording.exchanges import LocatedExchange
-from reccli.requests.bindings import Substitutions
+from reccli.requests.bindings import Bindings, Substitutions, select_quoted
 from reccli.rewrite import split_text
 from reccli.rewrite.split_text import Rewriter
 from reccli.serve.entries import Entry
@@ -14,12 +14,18 @@ from reccli.serve.responses import Playback
 from reccli.wire.patches import Edit, Put, gather, strings
 
 
-def write_into(playback: Playback, entry: Entry, substitutions: Substitutions) -> Playback:
+def write_into(playback: Playback, entry: Entry, bound: Bindings) -> Playback:
     # As a cassette of its own, a reply from any recorder's file can be edited in the usual way.
     request = HttpRequest(entry.method, entry.url, {}, entry.spelling.encode("utf-8", "replace"))
     item = new_cassettes.dump_exchange(request, HttpResponse(playback.status, "", playback.headers, playback.body))
     cassette = reading.read(entry.file, new_cassettes.join([item]))
     frames = cassette.stored.exchanges[0].response
+    texts = [text.text for text in split_text.list_joined_texts(cassette.located)]
+    substitutions = Substitutions(
+        select_quoted(bound, " ".join([*texts, str(frames.value), *playback.headers.values()]))
+    )
+    if not substitutions:
+        return playback
     headers = {name: substitutions.apply(value) for name, value in playback.headers.items()}
     if not all(value.isascii() and value.isprintable() for value in headers.values()):
         headers = dict(playback.headers)

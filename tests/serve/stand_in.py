@@ -74,7 +74,7 @@ class StandIn:
         if path.startswith("/v1/messages/batches"):
             batch = {"id": "b1", "type": "message_batch", "processing_status": "ended" if is_done else "in_progress"}
             return Reply(batch | {"results_url": f"{self.url}{path}/results" if is_done else None}, headers={})
-        if path.startswith("/v1/batches"):
+        if "x-goog-api-key" not in request.headers:
             status = "completed" if is_done else "in_progress"
             return Reply({"id": "b1", "object": "batch", "status": status, "output_file_id": "file-9"}, headers={})
         state = "BATCH_STATE_SUCCEEDED" if is_done else "BATCH_STATE_RUNNING"
