@@ -2,7 +2,7 @@ import argparse
 import compileall
 from pathlib import Path
 
-from tests.benchmark import comparing, growth, serving, speed
+from tests.benchmark import comparing, growth, projects, serving, speed
 from tests.support import ROOT
 
 
@@ -19,6 +19,7 @@ for run, *folders in [
     (speed.recordings, "llama_stack_recordings"),
     (speed.hooks, "llama_stack_tests", "cassette_tests"),
     (speed.monorepo, "project"),
+    (projects.project, "folder", "test"),
     (speed.trace, "project", "interpreter"),
     (speed.rerun,),
     (comparing.models,),
@@ -33,7 +34,7 @@ for run, *folders in [
     part = parts.add_parser(run.__name__, help=run.__doc__)
     part.set_defaults(run=run)
     for name in folders:
-        part.add_argument(name, type=existing_path)
+        part.add_argument(name, type=str if name == "test" else existing_path)
 
 options = vars(parser.parse_args())
 compileall.compile_dir(ROOT / "reccli", quiet=1)  # as an installation would have

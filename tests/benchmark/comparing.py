@@ -8,7 +8,7 @@ import tempfile
 import time
 from statistics import median
 
-from tests.benchmark.speed import _ratios
+from tests.benchmark.speed import ratios
 from tests.benchmark.timing import in_a_child, reccli, row
 from tests.support import chunk, completion, llama_stack, prompt, save
 
@@ -40,7 +40,7 @@ def models(rounds):
     with tempfile.TemporaryDirectory() as folder:
         in_a_child(write_sides, folder, 1000)
         summary = f"diff --summary {SIDES}"
-        _ratios([("diff --summary, five sides", reccli(summary), reccli(f"ls {SIDES}"), folder, 2.0)], rounds)
+        ratios([("diff --summary, five sides", reccli(summary), reccli(f"ls {SIDES}"), folder, 2.0)], rounds)
         subprocess.run(reccli(f"{summary} --html page.html"), cwd=folder, check=False, capture_output=True)
         save(f"{folder}/empty.html", "<output>1000 of 1000 prompts</output>")
         seconds = median(_time_page(folder, "page.html") - _time_page(folder, "empty.html") for _ in range(rounds))

@@ -34,14 +34,14 @@ def recordings(llama_stack_recordings, rounds):
     files = [file.relative_to(folder) for file in sorted(folder.rglob("*.json"), key=os.path.getsize)]
     typical = files[len(files) // 2]
     cases = [
-        ("show --json", reccli("show --json ."), ["jq", "-r", JQ_TEXT, *files], folder, 1.0),
+        ("show --json", reccli("show --json ."), ["jq", "-r", JQ_TEXT, *files], folder, 0.6),
         ("ls", reccli("ls"), JSON_FLOOR, folder, 3.0),
         ("prune", reccli("prune"), JSON_FLOOR, folder, 3.0),
         ("normalize --check", reccli("normalize --check"), NORMALIZER, folder, 0.5),
         ("show, one file", [*reccli("show"), typical], EMPTY_TYPER, folder, 1.5),
         ("reccli-textconv", [TEXTCONV, typical], EMPTY_TYPER, folder, 0.5),
     ]
-    _ratios(cases, rounds)
+    ratios(cases, rounds)
 
 
 def hooks(llama_stack_tests, cassette_tests, rounds):
@@ -54,12 +54,12 @@ def hooks(llama_stack_tests, cassette_tests, rounds):
         ("prune --hook, Llama Stack", prune, JSON_FLOOR, llama_stack_tests, 1.5),
         ("ls, Llama Stack", reccli("ls"), JSON_FLOOR, llama_stack_tests, 2.5),
     ]
-    _ratios(cases, rounds)
+    ratios(cases, rounds)
 
 
 def monorepo(project, rounds):
     """the prune hook at the root of a large project that has its own rule for cassette folders"""
-    _ratios([("prune --hook, own layout", reccli("prune --hook --dry-run"), YAML_FLOOR, project, 1.0)], rounds)
+    ratios([("prune --hook, own layout", reccli("prune --hook --dry-run"), YAML_FLOOR, project, 1.0)], rounds)
 
 
 def trace(project, interpreter, rounds):
@@ -67,7 +67,7 @@ def trace(project, interpreter, rounds):
     pytest = [interpreter, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
     with tempfile.TemporaryDirectory() as folder:
         traced = [*reccli(f"trace -o {folder}/trace.json --"), *pytest]
-        _ratios([("trace", traced, pytest, project, 1.1)], rounds)
+        ratios([("trace", traced, pytest, project, 1.1)], rounds)
 
 
 def rerun(rounds):
@@ -105,10 +105,10 @@ def edits(rounds):
         for file in inputs.STREAMS:
             for label, edit in (("edit, one word", "edit"), ("set, one value", "set $.response.body[500]..created 1")):
                 cases.append((f"{label}, {file}", reccli(f"{edit} -n {file}"), reccli(f"show {file}"), folder, 3.0))
-        _ratios(cases, rounds)
+        ratios(cases, rounds)
 
 
-def _ratios(cases, rounds):
+def ratios(cases, rounds):
     row("", f"{'seconds':>8}{'against':>8}{'ratio':>7}{'of bests':>10}{'target':>8}{'MB':>6}")
     for label, ours, theirs, folder, target in cases:
         a, b = side_by_side((ours, folder), (theirs, folder), rounds * (5 if theirs is EMPTY_TYPER else 1))
