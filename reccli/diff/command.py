@@ -133,7 +133,11 @@ def command(
         elif summary:
             batches = comparisons.pair_paths(workspace, exchange, rules)
         else:
-            batches = [comparisons.compare_paths(workspace, exchange, rules)]
+            batches = [
+                comparisons.compare_paths(
+                    workspace, exchange, rules, every_pair=bool(as_json or tokens or close or html)
+                )
+            ]
 
         if summary:
             gates = Gates(close, no_worse, max_kl, min_agree)
@@ -157,7 +161,7 @@ def _list(report: DiffReport, batches: Iterable[ComparisonBatch], two_models: tu
         elif batch.lineup:
             report.lineup(batch.lineup, [each for each in batch.results if isinstance(each, Comparison)])
         else:
-            report.many(batch.results)
+            report.many(batch.results, batch.identical)
     if two_models and not report.counts:
         raise ReccliError(f"no test was recorded under both {two_models[0]} and {two_models[1]}")
     report.close()

@@ -8,7 +8,7 @@ from functools import partial
 from reccli.diff import file_sets
 from reccli.diff.file_sets import DiskFile, FileSet, GitFile, KeptFile
 from reccli.diff.git_comparison import compare_with_git
-from reccli.diff.pairing import by_files, by_model, superseded
+from reccli.diff.pairing import by_files, by_model, superseded, unchanged
 from reccli.diff.review import credentials
 from reccli.errors import ReccliError
 from reccli.evidence.runs import read_traces
@@ -32,6 +32,7 @@ class ComparisonBatch:
     reruns: Callable[[], Iterable[Comparison]] = tuple  # compares the repeats of a request within one side
     lineup: Sequence[DiffOperand] = ()  # every exchange, where the user named single ones
     send_lists: tuple[Sequence[send_list.Entry], Sequence[send_list.Entry]] = ((), ())  # of A and of B
+    identical: int = 0  # the pairs that are not among the results, since their files are equal
     unshared: int = 0  # A's prompts that are not among the results, since B never ran their tests
 
 
@@ -92,12 +93,15 @@ def compare_revisions(workspace: Workspace, revisions: str, rules: Rules) -> Com
     return ComparisonBatch((changed.old_name, changed.new_name or "the working tree"), results)
 
 
-def compare_paths(workspace: Workspace, exchange: int | None, rules: Rules) -> ComparisonBatch:
+def compare_paths(workspace: Workspace, exchange: int | None, rules: Rules, *, every_pair: bool) -> ComparisonBatch:
     """Compare two folders, or the first of the workspace's files with each of the others."""
     operands = _find_operands(workspace, exchange)
     ends = workspace.paths[0], workspace.paths[-1]
     if len(operands) == 2 and exchange is None:
-        return ComparisonBatch(ends, by_files.compare_sets(*_as_sets(operands[0], operands[1]), rules))
+        (a, b), identical = _as_sets(operands[0], operands[1]), 0
+        if not every_pair and len(a) > 1:
+            a, b, identical = unchanged.set_aside(a, b)
+        return ComparisonBatch(ends, by_files.compare_sets(a, b, rules), identical=identical)
     files = [operand for operand in operands if not isinstance(operand, dict)]
     if len(files) < len(operands):
         raise ReccliError("a folder can only be compared with one other folder", "Add --summary to compare more.")

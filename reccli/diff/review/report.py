@@ -75,7 +75,9 @@ class DiffReport:
         self.for_the_page: list[Comparison] = []
         self.html_sections: list[str] = []
 
-    def many(self, results: Results) -> None:
+    def many(self, results: Results, identical: int = 0) -> None:
+        """Report some comparisons, and count a number of further pairs that are identical."""
+        self.counts += Counter(identical=identical)
         for comparison in self._counted(results):
             if self.view is View.JSON:
                 self.run.write_json([json_view.comparison_as_json(comparison)])
