@@ -51,6 +51,7 @@ _REFUSING = re.compile(r"filter|safety|refusal|guardrail|recitation|blocklist|pr
 _OUT_OF_ROOM = re.compile(r"length|limit|context_window")
 _BAD_CALL = re.compile(r"function_call|tool_call|tool_use")
 
+_THOUGHTS = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)  # many servers leave them in the text
 _ENDING_AS_A_CALL = ("tool_calls", "tool_call", "tool_use", "function_call", "requires_action")
 _PAUSING = ("pause_turn", "compaction")  # the provider stops in the midst of its own work, and goes on when asked
 
@@ -125,15 +126,22 @@ def _find_faults_of_a_choice(choice: Choice, normal: Sequence[str | int | None])
     if choice.refusal.strip():
         yield Fault.REFUSED, f"it refuses: {' '.join(choice.refusal.split())[:100]}"
     elif ending not in [str(each).lower() for each in normal]:
-        yield _describe_bad_ending(choice, ending)
+        fault, why = _describe_bad_ending(choice, ending)
+        yield fault, why
+        if fault is Fault.CUT_OFF and not _holds_an_answer(choice):  # which is worse than a part of an answer
+            yield Fault.EMPTY, _describe_emptiness(choice)
     elif ending in _ENDING_AS_A_CALL and not choice.tool_calls:
         yield Fault.INVALID_TOOL_CALLS, "it ends as a tool call, and has none"
     elif not _holds_an_answer(choice) and ending not in _PAUSING:
-        yield Fault.EMPTY, "it has only reasoning" if choice.reasoning.strip() else "it has no text and no tool call"
+        yield Fault.EMPTY, _describe_emptiness(choice)
 
 
 def _holds_an_answer(choice: Choice) -> bool:
-    return bool(choice.text.strip() or choice.tool_calls or choice.media)
+    return bool(_THOUGHTS.sub("", choice.text).strip() or choice.tool_calls or choice.media)
+
+
+def _describe_emptiness(choice: Choice) -> str:
+    return "it has only reasoning" if (choice.reasoning + choice.text).strip() else "it has no text and no tool call"
 
 
 def _describe_bad_ending(choice: Choice, ending: str) -> tuple[Fault, str]:

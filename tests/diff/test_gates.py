@@ -192,3 +192,36 @@ def test_three_files_are_compared_with_the_first():
     shown = reccli("diff", "a/0.json", "b/0.json", "a/0.json").out.partition("Against the first")[2]
     assert re.search("a/0.json +none", shown)
     assert not re.search("b/0.json +none", shown)
+
+
+def test_a_mild_fault_of_a_hides_no_grave_one_of_b():
+    cut = [chunk("Si", finish="length")]
+    save_sides(a=[cut] * 2 + [GOOD] * 4, b=[[chunk("<think>Hm", finish="length")]] * 2 + [GOOD] * 4)
+    row = summarised("--no-worse")
+    assert [row["b"]["empty"], row["gates"][0]["holds"]] == [2, False]
+
+
+@pytest.mark.parametrize(("lacking", "status"), [(1, 0), (2, 1)])
+def test_max_kl_needs_most_of_the_prompts(lacking, status):
+    listed = [chunk("Six", logprobs=[token("Six", -0.5, [("Six", -0.5), ("Ten", -1.5)])], finish="stop")]
+    save_sides(a=[listed] * 3, b=[GOOD] * lacking + [listed] * (3 - lacking))
+    assert reccli("diff", "a", "b", "--max-kl", 9).status == status
+
+
+def test_answers_to_an_edited_prompt_must_agree_too(rerun):
+    save_sides(a=[completion("Ten.")])
+    rerun("a", "b", "--set", "$.messages[0].content", "Be brief.")
+    assert summarised()["agree"]["answer"] == {"same": 0, "of": 1}
+
+
+def test_models_pairs_results_with_their_recordings(rerun):
+    save("tests/one.json", llama_stack(GOOD, prompt("Question", "large")))
+    rerun("tests", "small", "--model", "small")
+    (row,) = reccli("diff", "--summary", "--json", "--models", "large", "small").rows
+    assert row["agree"]["answer"] == {"same": 1, "of": 1}
+
+
+def test_embeddings_go_by_their_index():
+    data = [{"object": "embedding", "index": index, "embedding": [1.0 - index, 1.0 * index]} for index in (0, 1)]
+    save_sides(a=[{"object": "list", "data": data}], b=[{"object": "list", "data": data[::-1]}])
+    assert summarised()["agree"]["answer"] == {"same": 1, "of": 1}

@@ -24,7 +24,8 @@ def summarise(call: Call) -> Summary | None:
 def _stored_vectors(body: Json) -> list[Json]:
     stored = body.get("embeddings") or body.get("embedding")
     if stored is None:
-        stored = [item.get("embedding") or item["embeddings"] for item in body.get("data") or body["predictions"]]
+        items = sorted(body.get("data") or body["predictions"], key=lambda item: item.get("index") or 0)
+        stored = [item.get("embedding") or item["embeddings"] for item in items]
     elif isinstance(stored, dict):  # by number type (Cohere), or one vector under `values` (Gemini)
         stored = next((value for value in stored.values() if isinstance(value, list)), [])
     if isinstance(stored[0], int | float):

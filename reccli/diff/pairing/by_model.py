@@ -66,17 +66,28 @@ def by_model(found: Sequence[ModelCall]) -> dict[str, list[ModelCall]]:
     """Group calls by their model's name as test ids spell it, and mask that name in the ids."""
     names = _model_names(found)
     groups: dict[str, list[ModelCall]] = {}
-    for call in found:
-        owner = call.ref.test or call.ref.name
-        name = next((name for name in names if name.endswith(call.requested) and name in owner), call.requested)
-        # A cassette's path names its test. Without the model in it, only an equal conversation can be a partner.
-        test = None
-        if call.ref.test:
-            test = owner.replace(name, _MASK)
-        elif name in owner and call.is_named_by_test:
-            test = posixpath.splitext(owner.replace(name, _MASK))[0]
+    tests_by_place: dict[tuple[str, int], str | None] = {}
+    has_results = any(call.ref.origin for call in found)
+    for call in sorted(found, key=lambda call: call.ref.origin is not None):
+        name, test = _name_model_and_test(call, names)
+        if origin := call.ref.origin:  # a result of `rerun` belongs to the test of its recording
+            name, test = call.requested, tests_by_place.get((origin.file, origin.exchange))
+        elif has_results:
+            places = [(ending, call.ref.number) for ending in by_files.list_path_endings(call.ref.name)]
+            tests_by_place |= dict.fromkeys(places, test)
         groups.setdefault(name, []).append(replace(call, ref=replace(call.ref, test=test)))
     return groups
+
+
+def _name_model_and_test(call: ModelCall, names: Sequence[str]) -> tuple[str, str | None]:
+    owner = call.ref.test or call.ref.name
+    name = next((name for name in names if name.endswith(call.requested) and name in owner), call.requested)
+    if call.ref.test:
+        return name, owner.replace(name, _MASK)
+    # A cassette's path names its test. Without the model in it, only an equal conversation can be a partner.
+    if name in owner and call.is_named_by_test:
+        return name, posixpath.splitext(owner.replace(name, _MASK))[0]
+    return name, None
 
 
 def _model_names(found: Sequence[ModelCall]) -> list[str]:

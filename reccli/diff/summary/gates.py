@@ -102,11 +102,12 @@ def _list_worse_counts(summary: DiffSummary) -> list[str]:
     if reasons:
         return reasons
     in_all = summary.discord_in_all
-    faults = f"faults in {_count_discord(summary, in_all)}"
     if in_all.is_b_worse:
-        return [f"{faults} (p = {in_all.chance_of_b:.2g})"]
-    if (len(in_all.only_b) - len(in_all.only_a)) * _LARGE_GAP > len(summary.trials):
-        return [f"{faults}, a gap of over a tenth of {counted(len(summary.trials), 'prompt')}"]
+        return [f"faults in {_count_discord(summary, in_all)} (p = {in_all.chance_of_b:.2g})"]
+    for name, discord in [("faults", in_all), *((fault.value, each) for fault, each in summary.discord.items())]:
+        if (len(discord.only_b) - len(discord.only_a)) * _LARGE_GAP > len(summary.trials):
+            prompts = counted(len(summary.trials), "prompt")
+            return [f"{name} in {_count_discord(summary, discord)}, a gap of over a tenth of {prompts}"]
     return []
 
 
@@ -123,6 +124,11 @@ def _judge_divergence(summary: DiffSummary, limit: float) -> GateResult:
         return GateResult("--max-kl", False, "the logprobs list no alternatives to judge by; ask for `top_logprobs`")
     mean = fmean(kl for kls in summary.with_alternatives for kl in kls)
     basis = _state_basis(summary, len(summary.with_alternatives))
+    if mean <= limit and len(summary.with_alternatives) * 2 < summary.with_alternatives_of_a:
+        judged = f"{len(summary.with_alternatives):,} of the {summary.with_alternatives_of_a:,} prompts"
+        return GateResult(
+            "--max-kl", False, f"{summary.letter} can be judged on only {judged} for which A has logprobs"
+        )
     if mean <= limit:
         return GateResult("--max-kl", True, f"the KL divergence's bound of {mean:.3g} is within {limit:g}{basis}")
     worst = []

@@ -110,6 +110,7 @@ class DiffSummary:
         self.discord_in_all = DiscordantPairs()
         self.noise_floor: Divergence | None = None
         self.with_alternatives: list[list[float]] = []  # the KL by position, for each pair that lists some
+        self.with_alternatives_of_a = 0  # the prompts that B was asked too, and that A lists some for
         self.pairs_with_logprobs = 0
         self._first = first
         self._judge = judge
@@ -131,6 +132,7 @@ class DiffSummary:
             for part, is_same in agreement.counted.items():
                 self.agree[part].add(None if is_same else example)
         self._add_positions(comparison.positions, a.exchange, example)
+        self.with_alternatives_of_a += _lists_alternatives(a.exchange) and not comparison.prompts_differ
         if comparison.is_scored:
             self.scored += 1
             return Trial(a, b, note="a given reply was scored")
@@ -138,7 +140,7 @@ class DiffSummary:
             return None
         origin = b.exchange.origin or a.exchange.origin
         trial = self._add_faults(Trial(a, b), self.pairs, origin.digest if origin else self.pairs)
-        if comparison.prompts_differ:
+        if comparison.prompts_differ and not any(_was_edited(side.exchange) for side in (a, b)):
             return trial._replace(note="the prompts differ")
         if not (answers.has_answer(a.exchange) or answers.has_answer(b.exchange)):  # two failures are no agreement
             return trial
@@ -149,6 +151,7 @@ class DiffSummary:
     def add_missing(self, comparison: Comparison, digest: str) -> Trial:
         """Count a prompt whose result is missing on the side that the comparison lacks."""
         difference = "a result is missing"
+        self.with_alternatives_of_a += bool(comparison.a and _lists_alternatives(comparison.a.exchange))
         self.agree["answer"].add(make_example(0, comparison.sides[0], difference))
         return self._add_faults(Trial(comparison.a, comparison.b, difference=difference), 0, digest)
 
@@ -246,6 +249,15 @@ class DiffSummary:
     @property
     def interval(self) -> tuple[float, float] | None:
         return clustered_interval([prompt.kls for prompt in self._prompts.values() if prompt.kls])
+
+
+def _was_edited(exchange: Exchange) -> bool:
+    """Tell whether `rerun --set` or `--unset` adapted a request. It then still asks the same question."""
+    return bool(exchange.origin and exchange.origin.setup.edits)
+
+
+def _lists_alternatives(exchange: Exchange) -> bool:
+    return any(len(token.top) > 1 for choice in exchange.choices[:1] for token in choice.tokens)
 
 
 def _has_alternatives(position: Position) -> bool:
