@@ -22,6 +22,8 @@ from reccli.secrets.policies import policy_for_file
 
 Operand = FileSet | DiskFile | GitFile
 
+_FILES_WORTH_A_FORK = 100
+
 
 @dataclass(frozen=True)
 class ComparisonBatch:
@@ -32,6 +34,7 @@ class ComparisonBatch:
     reruns: Callable[[], Iterable[Comparison]] = tuple  # compares the repeats of a request within one side
     lineup: Sequence[DiffOperand] = ()  # every exchange, where the user named single ones
     send_lists: tuple[Sequence[send_list.Entry], Sequence[send_list.Entry]] = ((), ())  # of A and of B
+    is_worth_a_fork: bool = False  # it has many files, and none needs the one process that reads from git
     identical: int = 0  # the pairs that are not among the results, since their files are equal
     unshared: int = 0  # A's prompts that are not among the results, since B never ran their tests
 
@@ -122,7 +125,9 @@ def pair_paths(workspace: Workspace, exchange: int | None, rules: Rules) -> Iter
         if exchange is None:
             results = by_files.compare_sets(a, b, rules, compare.pair_up)
             reruns = partial(_reruns, [a, b], rules)
-            yield ComparisonBatch(names, results, reruns, send_lists=(list_of_a, _read_list(name, other)))
+            lists, files = (list_of_a, _read_list(name, other)), [*of_a.values(), *of_b.values()]
+            is_worth_a_fork = len(files) >= _FILES_WORTH_A_FORK and all(isinstance(each, DiskFile) for each in files)
+            yield ComparisonBatch(names, results, reruns, send_lists=lists, is_worth_a_fork=is_worth_a_fork)
         else:
             x, y = one_from_each([*a.values(), *b.values()], exchange, rules)
             yield ComparisonBatch(names, [compare.pair_up(x, y, rules)])

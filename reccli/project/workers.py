@@ -31,6 +31,17 @@ def map_in_order(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
     return _in_workers(work, items, workers)
 
 
+def map_in_forks(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """The same for a few long jobs. `work` need not survive pickling, so it runs here if no fork can inherit it."""
+    workers = min(_MOST_WORKERS, _cores(), len(items))
+    return _in_workers(work, items, workers) if workers > 1 and _can_fork() else map(work, items)
+
+
+def _can_fork() -> bool:
+    """A fork starts far sooner than a new process, but would inherit any lock that another thread holds."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
 def _cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
@@ -41,9 +52,7 @@ def _in_workers(work: Callable[[Item], Result], items: Sequence[Item], workers: 
     import multiprocessing
     from concurrent.futures import Future, ProcessPoolExecutor
 
-    # A fork starts far sooner, but would inherit any lock that another thread holds at that moment.
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    context = multiprocessing.get_context("fork" if can_fork else "spawn")
+    context = multiprocessing.get_context("fork" if _can_fork() else "spawn")
     size = min(_MOST_IN_A_BATCH, math.ceil(len(items) / (workers * _BATCHES_PER_WORKER)))
     running: deque[Future[list[Result]]] = deque()
     with ProcessPoolExecutor(workers, context, _start_worker, (work, sys.getrecursionlimit())) as pool:

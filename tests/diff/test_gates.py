@@ -225,3 +225,12 @@ def test_embeddings_go_by_their_index():
     data = [{"object": "embedding", "index": index, "embedding": [1.0 - index, 1.0 * index]} for index in (0, 1)]
     save_sides(a=[{"object": "list", "data": data}], b=[{"object": "list", "data": data[::-1]}])
     assert summarised()["agree"]["answer"] == {"same": 1, "of": 1}
+
+
+def test_many_files_give_the_same_rows_together_as_alone():
+    save_sides(a=[GOOD] * 50, b=[EMPTY] * 3 + [GOOD] * 47, c=[completion("Ten.")] * 50)
+    save("c/cut.json", llama_stack([chunk("Si")], prompt("Other", "c")))
+    together = reccli("diff", "--summary", "--json", "a", "b", "c")
+    assert together.rows == [reccli("diff", "--summary", "--json", "a", side).rows[0] for side in "bc"]
+    assert "cut.json" in together.err
+    assert re.search(r"faulty replies +0/50 +3/50 +0/50", reccli("diff", "--summary", "a", "b", "c").out)

@@ -26,17 +26,24 @@ Results = Iterable[Comparison | ReccliError]
 def report_problems(run: Run, results: Results) -> Iterator[Comparison]:
     """Yield the comparisons, and report each error and each side's warnings on the way."""
     for result in results:
-        if isinstance(result, Unread):
-            run.pass_over(result)
-            if result.is_unchanged:
-                continue
         if isinstance(result, ReccliError):
-            run.fail(result)
+            report_error(run, result)
             continue
-        for side in result.sides:
-            for problem in side.exchange.problems:
-                run.warn(f"{phrases.name(side)}: {problem.message}")
+        for warning in list_warnings(result):
+            run.warn(warning)
         yield result
+
+
+def report_error(run: Run, error: ReccliError) -> None:
+    if isinstance(error, Unread):
+        run.pass_over(error)
+    if not (isinstance(error, Unread) and error.is_unchanged):
+        run.fail(error)
+
+
+def list_warnings(comparison: Comparison) -> Iterator[str]:
+    for side in comparison.sides:
+        yield from (f"{phrases.name(side)}: {problem.message}" for problem in side.exchange.problems)
 
 
 class View(Enum):

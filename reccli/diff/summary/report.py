@@ -1,25 +1,27 @@
 """Sends summaries and the results of gates to the format that was asked for, and sets the exit status."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from reccli.diff.comparisons import ComparisonBatch
 from reccli.diff.review.json_view import comparison_as_json
-from reccli.diff.review.report import Results, View, report_problems
+from reccli.diff.review.report import Results, View, report_error, report_problems
 from reccli.diff.summary import gates, json_view, table_view
 from reccli.diff.summary.gates import CloseGate, Gates
 from reccli.diff.summary.grid import GridBuilder
 from reccli.diff.summary.judge import Judge
-from reccli.diff.summary.missing import AwaitedResults
-from reccli.diff.summary.totals import DiffSummary, FirstSide, Trial
+from reccli.diff.summary.sides import SideCount, SideCounter
+from reccli.diff.summary.totals import FirstSide
 from reccli.diff.summary.view import SummaryView, fold_pair, gate_blocks
 from reccli.errors import ReccliError
-from reccli.meaning.compare import Comparison, compare
+from reccli.meaning.compare import Comparison
 from reccli.meaning.operands import Rules
 from reccli.output import markdown, terminal, words
 from reccli.output.blocks import Block, Heading
 from reccli.output.html import page, writer
 from reccli.output.html.blocks import PageBlock, Section, Written
 from reccli.output.run import Run
+from reccli.project import workers
 
 
 class Summaries:
@@ -52,22 +54,16 @@ class Summaries:
         views: list[SummaryView] = []
         pairs: list[PageBlock] = []
         batches = list(batches)
-        is_alone = len(batches) == 1
-        while batches:
-            batch, column = batches.pop(0), len(views) + 1  # which frees the recordings of the side before
-            letter = "B" if self.view is View.JSON else words.side_letter(column)  # each row has an `a` and a `b`
-            summary, close_gate = DiffSummary(batch.names, letter, first, self.judge), CloseGate()
-            shown_pairs = pairs if self.html_file and is_alone else None
-            for trial in self._add_up(batch, summary, close_gate, shown_pairs):
-                if trial and self.html_file:
-                    grid.add(column, trial)
+        is_alone, has_a_list = len(batches) == 1, any(batches[0].send_lists)
+        for side in self._count_each(batches, grid, pairs):
+            summary = side.summary
+            self._report_problems(side)
+            first.merge(summary.first)
             is_empty = not (summary.pairs or summary.judged or any(summary.alone.values()))
-            if is_empty and is_alone and not any(batch.send_lists):
+            if is_empty and is_alone and not has_a_list:
                 return
-            if summary.prompts:
-                summary.add_reruns(batch.reruns())
-            judged = gates.judge(self.wanted, summary, close_gate)
-            if not all(result.holds for result in judged) or (is_empty and not self.wanted):
+            judged = gates.judge(self.wanted, summary, side.close_gate)
+            if side.has_a_difference or not all(result.holds for result in judged) or (is_empty and not self.wanted):
                 self.run.found()
             views.append(SummaryView(summary, judged, self.count + 1 if is_alone else 0, full=self.full))
         self.count += 1
@@ -75,38 +71,32 @@ class Summaries:
             self._add_section(first, views, grid, pairs)
         self._print(first, views)
 
-    def _add_up(
-        self, batch: ComparisonBatch, summary: DiffSummary, close_gate: CloseGate, pairs: list[PageBlock] | None
-    ) -> Iterator[Trial | None]:
-        """Count each comparison of a batch. If `pairs` is a list, each pair's part of a page is added to it."""
-        of_a, of_b = map(AwaitedResults, batch.send_lists)
-        unpaired = []
-        for paired in _without_outdated(report_problems(self.run, batch.results), of_b):
-            comparison = paired
-            if paired.a and paired.b and (self.wanted.close or pairs is not None or self._seeks_a_difference):
-                comparison = compare(paired.a, paired.b, self.rules)
-            if self._seeks_a_difference and not comparison.same:
-                self.run.found()
-            if self.wanted.close:
-                close_gate.add(comparison)
-            for side, awaited in ((comparison.a, of_a), (comparison.b, of_b)):
-                if side:
-                    awaited.tick_off(side.exchange)
-            if not (comparison.a and comparison.b):
-                unpaired.append(comparison)
-                continue
-            yield summary.add_pair(comparison)
-            if pairs is not None:
-                pairs.append(Written(writer.write([fold_pair(comparison, self.count + 1, summary.pairs)])))
-        for comparison in unpaired:  # last, when every result is ticked off
-            digest = (of_b if comparison.a else of_a).claim(comparison.sides[0].exchange)
-            yield summary.add_missing(comparison, digest) if digest else summary.add_unpaired(comparison)
-        summary.prompts_alone += batch.unshared
+    def _count_each(
+        self, batches: list[ComparisonBatch], grid: GridBuilder, pairs: list[PageBlock]
+    ) -> Iterator[SideCount]:
+        """Count each side. For a page, fill the grid too, and with only one side the list of pairs."""
+        counter = SideCounter(self.rules, self.wanted, self.judge)
+        waiting = dict(enumerate(batches, 1))
+        can_fork = all(batch.is_worth_a_fork for batch in batches) and not (self.html_file or self.judge)
+        is_alone = len(batches) == 1
+        batches.clear()  # so that the recordings of a side are freed once it is counted
 
-    @property
-    def _seeks_a_difference(self) -> bool:
-        """Whether a difference would change the exit status."""
-        return not self.wanted and not self.run.status
+        def add_pair(comparison: Comparison, number: int) -> None:
+            pairs.append(Written(writer.write([fold_pair(comparison, self.count + 1, number)])))
+
+        def count(column: int) -> SideCount:
+            letter = "B" if self.view is View.JSON else words.side_letter(column)  # each row has an `a` and a `b`
+            if not self.html_file:
+                return counter.count(waiting.pop(column), letter)
+            return counter.count(waiting.pop(column), letter, partial(grid.add, column), add_pair if is_alone else None)
+
+        return (workers.map_in_forks if can_fork else map)(count, list(waiting))
+
+    def _report_problems(self, side: SideCount) -> None:
+        for error in side.errors:
+            report_error(self.run, error)
+        for warning in side.warnings:
+            self.run.warn(warning)
 
     def _add_section(
         self, first: FirstSide, views: Sequence[SummaryView], grid: GridBuilder, pairs: Sequence[PageBlock]
@@ -139,15 +129,6 @@ class Summaries:
             raise ReccliError("there are no recordings to compare")
         if self.html_file:
             self.run.save_page(self.html_file, page.build("reccli diff", self.html_sections, has_grid=True))
-
-
-def _without_outdated(comparisons: Iterable[Comparison], awaited: AwaitedResults) -> Iterator[Comparison]:
-    """Leave out a result that was kept from before its prompt changed, so that it cannot hide a missing one."""
-    for comparison in comparisons:
-        if comparison.b and awaited.is_outdated(comparison.b.exchange) and comparison.prompts_differ:
-            yield Comparison(comparison.a, None)
-        else:
-            yield comparison
 
 
 def _as_text(first: FirstSide, views: Sequence[SummaryView]) -> list[Block]:

@@ -10,7 +10,6 @@ from reccli.caching import cached_on_owner
 from reccli.meaning import gists
 from reccli.meaning.compare import have_same_body
 from reccli.meaning.operands import DiffOperand
-from reccli.model import Exchange
 from reccli.model.demands import Demand
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
@@ -55,6 +54,29 @@ class Tally:
             self.failed.append(failure)
 
 
+class Costs(NamedTuple):
+    input: int = 0
+    output: int = 0
+    cache_write: int = 0
+    speed: float | None = None
+    seconds: float | None = None
+
+
+def read_costs(side: DiffOperand | None) -> Costs:
+    if side is None:
+        return Costs()
+    exchange, usage = side.exchange, side.exchange.usage
+    tokens = gists.output_tokens(exchange)
+    costs = Costs((usage and usage.input) or 0, tokens or 0, (usage and usage.cache_write) or 0)
+    if exchange.error:  # a quick failure is no speed
+        return costs
+    speed = exchange.timings.output_per_second if exchange.timings else None
+    return costs._replace(
+        speed=speed if speed and _can_be_timed(tokens, speed) else None,
+        seconds=exchange.origin.seconds if exchange.origin else None,
+    )
+
+
 class Score:
     """One side's column of the scorecard."""
 
@@ -65,28 +87,22 @@ class Score:
         self._speeds: list[float] = []
         self._seconds: list[float] = []
 
-    def add(self, example: Example, reply: Exchange | None, checks: Sequence[Check]) -> None:
+    def add(self, example: Example, costs: Costs, checks: Sequence[Check]) -> None:
         """Count a reply, or the lack of one."""
-        if reply:
-            self._add_costs(reply)
+        self._add_costs(costs)
         for fault, why in checks:
             self.faults[fault].add(example._replace(why=why) if why else None)
         whys = [why for _, why in checks if why]
         self.faulty.add(example._replace(why=whys[0]) if whys else None)
 
-    def _add_costs(self, exchange: Exchange) -> None:
-        tokens = gists.output_tokens(exchange)
-        self.output += tokens or 0
-        if usage := exchange.usage:
-            self.input += usage.input or 0
-            self.cache_write += usage.cache_write or 0
-        if exchange.error:  # a quick failure is no speed
-            return
-        speed = exchange.timings.output_per_second if exchange.timings else None
-        if speed and _can_be_timed(tokens, speed):
-            self._speeds.append(speed)
-        if exchange.origin:
-            self._seconds.append(exchange.origin.seconds)
+    def _add_costs(self, costs: Costs) -> None:
+        self.input += costs.input
+        self.output += costs.output
+        self.cache_write += costs.cache_write
+        if costs.speed is not None:
+            self._speeds.append(costs.speed)
+        if costs.seconds is not None:
+            self._seconds.append(costs.seconds)
 
     @property
     def speed(self) -> float | None:

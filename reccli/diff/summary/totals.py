@@ -10,7 +10,16 @@ from typing import NamedTuple
 from reccli.diff import agreements
 from reccli.diff.summary import answers
 from reccli.diff.summary.judge import Judge
-from reccli.diff.summary.scorecard import DiscordantPairs, Example, Score, Tally, check_side, make_example
+from reccli.diff.summary.scorecard import (
+    Costs,
+    DiscordantPairs,
+    Example,
+    Score,
+    Tally,
+    check_side,
+    make_example,
+    read_costs,
+)
 from reccli.meaning import divergence
 from reccli.meaning.compare import Comparison
 from reccli.meaning.divergence import Divergence, Position
@@ -80,16 +89,24 @@ class FirstSide:
     """A's replies, each checked and scored once however many sides it is compared with."""
 
     def __init__(self) -> None:
-        self.score = Score()
-        self._checks: dict[Hashable, list[Check]] = {}
+        self._scored: dict[Hashable, tuple[Example, Costs, list[Check]]] = {}
 
     def check(self, a: DiffOperand | None, b: DiffOperand | None, example: Example, trial: Hashable) -> list[Check]:
         key = (a.exchange.file, a.exchange.number) if a else trial
         stand_in = b if a and a.exchange.request.body is None else None
-        if key not in self._checks:
-            self._checks[key] = check_side(a, stand_in)
-            self.score.add(example, a.exchange if a else None, self._checks[key])
-        return check_side(a, stand_in) if stand_in else self._checks[key]
+        if key not in self._scored:
+            self._scored[key] = example, read_costs(a), check_side(a, stand_in)
+        return check_side(a, stand_in) if stand_in else self._scored[key][2]
+
+    def merge(self, other: "FirstSide") -> None:
+        self._scored = other._scored | self._scored
+
+    @cached_property
+    def score(self) -> Score:
+        score = Score()
+        for example, costs, checks in self._scored.values():
+            score.add(example, costs, checks)
+        return score
 
 
 class DiffSummary:
@@ -112,7 +129,7 @@ class DiffSummary:
         self.with_alternatives: list[list[float]] = []  # the KL by position, for each pair that lists some
         self.with_alternatives_of_a = 0  # the prompts that B was asked too, and that A lists some for
         self.pairs_with_logprobs = 0
-        self._first = first
+        self.first = first
         self._judge = judge
         self._cosines: list[float] = []
         self._prompts: dict[str, PromptFigures] = {}
@@ -167,9 +184,9 @@ class DiffSummary:
         a, b = trial.a, trial.b
         present = [side for side in (a, b) if side]
         examples = make_example(pair, present[0]), make_example(pair, present[-1])
-        checks = self._first.check(a, b, examples[0], key), check_side(b, a)
+        checks = self.first.check(a, b, examples[0], key), check_side(b, a)
         for score, side, example, found in zip(self.scores, (a, b), examples, checks, strict=True):
-            score.add(example, side.exchange if side else None, found)
+            score.add(example, read_costs(side), found)
         of_a, of_b = ({fault: why for fault, why in found if why} for found in checks)
         self.trials.add(key)
         self.discord_in_all.add(key, in_a=bool(of_a), in_b=bool(of_b))
