@@ -13,6 +13,7 @@ _VERSION = re.compile(r"v\d+(?:-?(?:alpha|beta)\d*)?")
 _OF_THE_CLIENT = re.compile(r"api-version=.*|alt=sse")  # these change no reply, and neither does a credential
 
 _NAMES_A_MODEL = frozenset(("deployments", "engines", "endpoints", "model", "models"))  # as the step after it does
+_NO_PREFIX = _NAMES_A_MODEL | {"chat"}  # `chat/completions` is another operation than `completions`
 
 
 class Address(NamedTuple):
@@ -43,7 +44,13 @@ def is_only_respelled(old_url: str, new_url: str) -> bool:
     old, new = read_address(old_url), read_address(new_url)
     if origin_of(old_url) != origin_of(new_url) or ("alt=sse" in old_url) != ("alt=sse" in new_url):
         return False
-    return old.agrees_with(new, has_body=True) and _NAMES_A_MODEL.isdisjoint(set(old.steps) ^ set(new.steps))
+    shared = 0  # the steps at the end
+    while shared < min(len(old.steps), len(new.steps)) and old.steps[-1 - shared] == new.steps[-1 - shared]:
+        shared += 1
+    prefixes = {*old.steps[: len(old.steps) - shared], *new.steps[: len(new.steps) - shared]}
+    if old.query != new.query or not shared or not prefixes.isdisjoint(_NO_PREFIX):
+        return False
+    return old.resource == new.resource or old.agrees_with(new, has_body=True)
 
 
 def origin_of(url: str) -> str:
