@@ -1,12 +1,12 @@
 """Finds how a live request differs from a recorded one, and names each field as the request's body does."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reccli.dialects.common.media import abridged
 from reccli.meaning import differences, prompt_meaning, urls_and_headers
 from reccli.meaning.differences import Difference
-from reccli.model import Location, Message, Text
+from reccli.model import Location, Media, Message, Text
 from reccli.requests.parsed_request import ParsedRequest
 from reccli.wire import jsonpath
 from reccli.wire.patches import lookup
@@ -18,6 +18,7 @@ class RequestChange(Difference):
 
     field: str = ""  # as it is in the file, such as `inferenceConfig.stopSequences[0]`
     parameter: str | None = None  # the start of that path, if the field is in a parameter
+    media: str | None = None  # what holds the field, such as "image", if that is no text
 
     @property
     def is_in_the_prompt(self) -> bool:
@@ -31,7 +32,8 @@ class RequestChange(Difference):
 def compare_requests(stored: ParsedRequest, live: ParsedRequest) -> list[RequestChange]:
     found = [*_compare_address(stored, live), *_compare_model(stored, live)]
     for each in differences.compare_aligned(("prompt",), stored.messages, live.messages, 0):
-        found.append(_named(each, _locate_in_messages(each, stored, live)))
+        change = _named(each, _locate_in_messages(each, stored, live))
+        found.append(replace(change, media=_find_media(each, stored, live)))
     return [*found, *_compare_parameters(stored, live)]
 
 
@@ -79,6 +81,19 @@ def _compare_parameters(stored: ParsedRequest, live: ParsedRequest) -> Iterator[
     for each in differences.compare_parameters(old, new, 0):
         name = str(each.location[1])
         yield _named(each, each.location[2:], stored.stored_names.get(name) or live.stored_names[name])
+
+
+def _find_media(difference: Difference, stored: ParsedRequest, live: ParsedRequest) -> str | None:
+    """Return the kind of the image, sound or file that a difference is in, or None."""
+    _, index, *inner = difference.location
+    if inner[:1] != ["parts"] or len(inner) < 2:
+        return None
+    is_new_part = difference.only == "b" and len(inner) == 2
+    kind = lookup(difference.b, "type") if is_new_part else lookup(stored.messages, index, *inner[:2], "type")
+    for message in (live if is_new_part else stored).prompt.messages:
+        if any(isinstance(part, Media) and part.kind == kind for part in message.flattened()):
+            return str(kind)
+    return None
 
 
 def _locate_in_messages(difference: Difference, stored: ParsedRequest, live: ParsedRequest) -> Location:

@@ -7,6 +7,8 @@ from zlib import crc32
 
 from reccli.model import Json
 
+DESCRIPTION = re.compile(r"\d[\d,]* bytes of [\w.+/ -]+, crc [0-9a-f]{8}")  # as `describe` words it
+
 _DATA_URL = re.compile(r"data:([\w.+/-]*)[^,\s]{0,80};base64,([A-Za-z0-9+/=]{16,})")
 _SHORTEST_BASE64 = 200
 _BASE64 = re.compile(rf"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{{{_SHORTEST_BASE64},}}={{0,2}}")
