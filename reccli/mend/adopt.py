@@ -65,6 +65,8 @@ def plan(
     planned, claims = AdoptPlan(), Claims(everything)
     by_test: dict[str | None, list[Adoption]] = {}
     for explained in chosen:
+        if explained.in_own_cassette:  # it needs another file, and no change to this one
+            continue
         turn = explained.nearest
         reason = (turn and veto(turn, False)) or _why_not(explained, wanted)
         if reason or not turn:

@@ -6,12 +6,13 @@ from typing import Annotated
 
 from typer import Option
 
+from reccli.mend import adopt, misses, renaming
 from reccli.mend import adopt_view as view
-from reccli.mend import misses
 from reccli.mend.adopt import AdoptOptions
 from reccli.mend.adopt_rounds import AdoptRounds
 from reccli.mend.request_source import RequestSource
 from reccli.mend.storing import Storage
+from reccli.model.changes import FileChange
 from reccli.output import file_changes, options
 from reccli.output.run import Run, running
 from reccli.project.workspace import Workspace
@@ -50,23 +51,27 @@ def command(
         run.warn_of_findings(result.runs.blind_spots)
         planned = misses.plan_adoption(result, wanted, is_trial=bool(test_commands))
         groups = [[change for storage in group for change in storage.changes] for group in planned.groups]
-        file_changes.apply_and_report(run, workspace, groups, dry_run=dry_run, as_json=as_json)
+        renamed = renaming.plan(workspace, adopt.select(result.new, wanted), result)
+        file_changes.apply_and_report(run, workspace, [renamed.changes, *groups], dry_run=dry_run, as_json=as_json)
         storages = [storage for group in planned.groups for storage in group]
         _warn_of_doubts(run, storages)
         if not test_commands and (guesses := view.describe_guesses(storages)):
             run.note(guesses)
-        _note_findings(run, view.describe_left(planned.left))
+        _note_findings(run, view.describe_left([*renamed.left, *planned.left]))
 
 
 def _adopt_and_test(run: Run, rounds: AdoptRounds, *, as_json: bool) -> None:
+    def report_changes(changes: Sequence[FileChange]) -> None:
+        for change in changes:
+            file_changes.report_change(run, change, pretend=False, as_json=as_json)
+
     def report(kept: Sequence[Storage]) -> None:
         for storage in kept:
-            for change in view.as_confirmed(storage):
-                file_changes.report_change(run, change, pretend=False, as_json=as_json)
+            report_changes(view.as_confirmed(storage))
         _warn_of_doubts(run, kept)
 
     try:
-        last_run, left, tally = rounds.run(report)
+        last_run, left, tally = rounds.run(report, report_changes)
     except KeyboardInterrupt:
         run.note("every file is whole")
         raise

@@ -4,12 +4,15 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from reccli import signals
 from reccli.errors import EmptyRun
-from reccli.mend import adopt, trial
+from reccli.mend import adopt, renaming, trial
 from reccli.mend.adopt import AdoptOptions, AdoptPlan
+from reccli.mend.renaming import RenamingPlan
 from reccli.mend.storing import Adoption, Storage
 from reccli.mend.trial import RunResult, Tally
 from reccli.mend.unconfirmed import UnconfirmedAdoptions
+from reccli.model.changes import FileChange
 from reccli.model.node_ids import NodeId
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
@@ -35,25 +38,58 @@ class AdoptRounds:
     """Rounds of adopting and testing. They end when no request is left that has not been tried."""
 
     def __init__(self, workspace: Workspace, run_tests: Callable[[], RunResult], wanted: AdoptOptions) -> None:
+        self._workspace = workspace
         self._run_tests = run_tests
         self._wanted = wanted
         self._note = workspace.reporter.note
         self._unconfirmed = UnconfirmedAdoptions(workspace)
         self._rejected: dict[tuple[str, int, bool], str] = {}  # by file, position, and whether it was a guess
+        self._not_misnamed: set[str] = set()  # the cassettes for which another file was tried in vain
         self._round_size: int | None = None  # in tests; it shrinks while an adoption that breaks another is sought
 
-    def run(self, on_kept: Callable[[Sequence[Storage]], None]) -> MendResult:
-        last, adopted = self._run_tests(), list[Adoption]()
+    def run(
+        self, on_kept: Callable[[Sequence[Storage]], None], on_renamed: Callable[[Sequence[FileChange]], None]
+    ) -> MendResult:
+        last, renamed = self._rename(self._run_tests())
+        on_renamed(renamed.changes)
+        adopted = [each for claim in renamed.claims for each in claim.requests]
         while (planned := self._plan(last)).groups:
             try:
                 last = self._try(planned.groups[: self._round_size], last)
-                adopted += self._unconfirmed.adoptions
+                adopted += [each.reason for each in self._unconfirmed.adoptions]
                 on_kept(self._unconfirmed.keep())
             finally:
                 self._unconfirmed.take_all_back()  # after an interrupt or an error
+        last = last.without_other_cassettes(self._not_misnamed)
         adoptable = (Remedy.ADOPT, Remedy.ADOPT_PROMPTS) if self._wanted.prompts else (Remedy.ADOPT,)
         given_up = {each for each, _ in planned.left if each.advice.remedy in adoptable}
-        return MendResult(last, planned.left, trial.count_tests(last, adopted, given_up))
+        return MendResult(last, [*renamed.left, *planned.left], trial.count_tests(last, adopted, given_up))
+
+    def _rename(self, before: RunResult) -> tuple[RunResult, RenamingPlan]:
+        """Give cassettes the names of the tests that send their requests, as far as a run bears that out."""
+        while True:
+            before = before.without_other_cassettes(self._not_misnamed)
+            planned = renaming.plan(self._workspace, adopt.select(before.new, self._wanted), before)
+            if not planned.claims:
+                return before, planned
+            wrong, is_made = planned.claims, False
+            try:
+                with signals.held_back():
+                    is_made = bool(self._workspace.apply([planned.changes], is_final=False))
+                if is_made:
+                    self._note(f"gave {counted(len(planned.claims), 'test')} a cassette of another name on trial")
+                    after = self._run_again()
+                    wrong = renaming.find_unconfirmed(planned, before, after)
+            finally:
+                if wrong and is_made:
+                    with signals.held_back():
+                        for step in planned.undoing:
+                            self._workspace.apply([step], is_final=False)
+                        self._note("taking that back, as no run has confirmed all of it")
+            if not wrong:
+                self._workspace.follow_renames(planned.changes)
+                return after, planned
+            self._not_misnamed.update(claim.name for claim in wrong)
 
     def _plan(self, last: RunResult) -> AdoptPlan:
         stuck = {each.turn.recording.file for each in self._unconfirmed.stuck}
@@ -63,6 +99,7 @@ class AdoptRounds:
                 return _STUCK
             return self._rejected.get((turn.recording.file, turn.position, is_guess))
 
+        last = last.without_other_cassettes(self._not_misnamed)
         return adopt.plan(adopt.select(last.new, self._wanted), last.explained, self._wanted, veto, is_trial=True)
 
     def _try(self, groups: Sequence[Sequence[Storage]], before: RunResult) -> RunResult:

@@ -12,6 +12,7 @@ from reccli.requests.explanation import Explanation, Remedy
 
 _NEEDS = {
     Remedy.RECORD: "recording",
+    Remedy.CONFIGURE: "another setting of the recorder",
     Remedy.MASK: "a mask",
     Remedy.REPLACE: "`reccli replace`",
     Remedy.ADOPT_PROMPTS: "--prompts",

@@ -13,12 +13,12 @@ from reccli.mend.adopt import AdoptOptions, AdoptPlan
 from reccli.mend.trial import RunResult
 from reccli.model.node_ids import NodeId
 from reccli.model.sent import SentRequest
-from reccli.project import baseline
+from reccli.project import baseline, find, load
 from reccli.project.baseline import RequestEntry
 from reccli.project.paths import relative
 from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
-from reccli.requests import explain
+from reccli.requests import explain, other_cassettes
 from reccli.requests.explanation import Explanation, Remedy
 from reccli.requests.nearest import RecordedTurn
 from reccli.secrets.scrubber import make_scrubber
@@ -51,7 +51,28 @@ def _explain(workspace: Workspace, runs: Runs) -> list[Explanation]:
         files += workspace.each(partial(_path_if_turn_of, tests | {None}), excused=(Damaged,))
     masks_for = partial(masks.masks_for_file, workspace.settings)
     scrubber = make_scrubber(workspace.settings.for_current_folder())
-    return explain.explain_all(requests, map(workspace.load, files), runs, masks_for, scrubber)
+    explained = explain.explain_all(requests, map(workspace.load, files), runs, masks_for, scrubber)
+    return _with_other_cassettes(workspace, explained, runs)
+
+
+def _with_other_cassettes(workspace: Workspace, explained: list[Explanation], runs: Runs) -> list[Explanation]:
+    """Explain anew the requests of each test that a cassette of another name holds exactly."""
+    groups = other_cassettes.group_by_cassette(explained)
+    if not groups:
+        return explained
+    suffixes = tuple({os.path.splitext(file)[1] for file in groups})
+    targets = find.targets(workspace.paths_or_defaults, workspace.settings, lenient=True, suffixes=suffixes)
+    contents = {}
+    for found in load.each(targets, other_cassettes.list_contents):
+        if isinstance(found, tuple) and (name := runs.name(found[0])):
+            contents[name] = found[1]
+    holders = other_cassettes.find_holders(groups, contents, runs)
+    loaded = {file: workspace.load(relative(workspace.root / name)) for file, name in holders.items()}
+    found_anew = []
+    for each in explained:
+        holder = loaded.get(each.sent.file or "")
+        found_anew.append(other_cassettes.explain_by_holder(each, holder) if holder else each)
+    return found_anew
 
 
 def _select_requests(workspace: Workspace, runs: Runs) -> list[SentRequest]:
@@ -59,6 +80,10 @@ def _select_requests(workspace: Workspace, runs: Runs) -> list[SentRequest]:
     if not workspace.paths:
         return runs.requests
     given = {runs.name(file) for file in workspace.find_files()}
+    folders = [os.path.realpath(path) for path in workspace.paths]
+    for file in {sent.file for sent in runs.requests if sent.file} - given:
+        if not workspace.project.exists(path := workspace.root / file) and any(map(path.is_relative_to, folders)):
+            given.add(file)  # a cassette that is missing
     return [sent for sent in runs.requests if not sent.file or sent.file in given]
 
 

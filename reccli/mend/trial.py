@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reccli.evidence import watch
@@ -27,6 +27,14 @@ class RunResult:
     @cached_property
     def _drifted_places(self) -> set[tuple[str | None, int | None]]:
         return {(each.sent.file, each.sent.position) for each in self.explained}
+
+    def without_other_cassettes(self, files: Collection[str]) -> "RunResult":
+        """Return this result with the requests of some cassettes held against those cassettes only."""
+
+        def own(each: Explanation) -> Explanation:
+            return each.in_own_cassette if each.in_own_cassette and each.sent.file in files else each
+
+        return replace(self, explained=list(map(own, self.explained)), new=list(map(own, self.new)))
 
     def find_unplayed(self, storage: Storage) -> list[Adoption]:
         """Return the adoptions that this run did not play for the very request that they hold."""
@@ -75,14 +83,14 @@ class Tally:
     has_failed_command: bool
 
 
-def count_tests(last: RunResult, adopted: Iterable[Adoption], given_up: Collection[Explanation]) -> Tally:
+def count_tests(last: RunResult, adopted: Iterable[Explanation], given_up: Collection[Explanation]) -> Tally:
     """Count the tests by what they need. `given_up` are requests that `adopt` should have mended, but could not."""
     needs: dict[str, Remedy] = {}
     for each in last.new:
         remedy = Remedy.RECORD if each in given_up else each.advice.remedy
         needs[each.owner] = max(remedy, needs.get(each.owner, remedy), key=list(Remedy).index)
     mended = set()
-    for owner in {adoption.reason.owner for adoption in adopted} - needs.keys():
+    for owner in {each.owner for each in adopted} - needs.keys():
         ending = last.runs.ending(owner)
         if ending == watch.PASSED or (ending is None and not last.failures):
             mended.add(owner)

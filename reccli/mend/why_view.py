@@ -71,6 +71,8 @@ def _remedy(screen: Screen, group: Sequence[Explanation], arguments: Sequence[st
         screen.paragraph([(f"Only a new recording mends this{f': {reason}' if reason else ''}.", "yellow")])
         if advice.can_force:
             screen.paragraph([(f"If you know that the reply is still right, use `{_forcing(first)}`.", "dim")])
+    elif advice.remedy is Remedy.CONFIGURE:
+        screen.paragraph([(f"A new recording would be played in the same way, so {advice.reason}.", "yellow")])
     elif advice.remedy is Remedy.MASK:
         _masking(screen, first)
     elif advice.remedy is Remedy.REPLACE:

@@ -1,6 +1,7 @@
 """`why`: compares each request with the recording that it was meant for."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
@@ -23,6 +24,7 @@ MasksFor = Callable[[str], Masks]  # given a recording's path
 _Compare = Callable[[ParsedRequest, ParsedRequest], list[RequestChange]]
 
 _OTHER_ORDER = "the calls come in another order"
+_REPEATED = "the recorder repeats an earlier exchange in place of the right one"
 
 
 def explain_all(
@@ -49,10 +51,26 @@ def explain_all(
         if its_requests[0].key and not turns:  # the recorder falls back on those that name no test
             turns = by_owner.get(None, [])
         has_passed = runs.ending(test_id) == watch.PASSED
+        repeated = _find_repeated_places(its_requests, runs)
         for request, near in find_nearest(its_requests, turns, masks_for(file or "")).items():
             if explanation := _explain(request, near, turns, runs.has_changed, scrubber):
+                if explanation.is_displaced and request.sent.position in repeated and not near[0].is_played:
+                    explanation = replace(explanation, cause=_REPEATED, turns=(), is_played_a_repeat=True)
                 found.append(replace(explanation, has_passed=has_passed))
     return _with_advice(found, scrubber)
+
+
+def _find_repeated_places(requests: Sequence[SentRequest], runs: Runs) -> set[int | None]:
+    """Return the positions of the exchanges that one test was played for several different requests."""
+    if not requests[0].file or requests[0].is_served:
+        return set()
+    repeated: set[int | None] = set()
+    for alone in runs.each_alone:  # two configurations may each play an exchange once
+        places = Counter(sent.position for sent in requests if sent.status == DRIFT and alone.has_request(sent))
+        for plays in alone.plays(str(runs.project.root / requests[0].file)):
+            places.update(plays.exact if len(plays.tests) == 1 else ())
+        repeated.update(position for position, count in places.items() if count > 1)
+    return repeated
 
 
 def _with_advice(explained: Sequence[Explanation], scrubber: Scrubber) -> list[Explanation]:

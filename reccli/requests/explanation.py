@@ -21,6 +21,7 @@ class Remedy(Enum):
     ADOPT_PROMPTS = "adopt --prompts"
     REPLACE = "replace"
     MASK = "mask"
+    CONFIGURE = "configure"  # the recorder
     RECORD = "record"
 
 
@@ -46,6 +47,8 @@ class Explanation:
     fresh: Sequence[FreshShape] | None = None  # the values that are new on every run; empty if `mask` lists them
     has_passed: bool = False  # its test did, in spite of it
     advice: Advice = field(default_factory=Advice)
+    in_own_cassette: "Explanation | None" = None  # how it compares there, if another cassette holds it exactly
+    is_played_a_repeat: bool = False  # of an exchange that its test got for another request too
 
     @property
     def can_be_compared(self) -> bool:

@@ -10,6 +10,7 @@ from reccli.requests.explanation import Advice, Explanation, Remedy
 from reccli.requests.nearest import RecordedTurn
 
 NEEDS_PROMPTS = "the prompt changed, which takes --prompts"
+NEEDS_A_MATCHER = "turn off `allow_playback_repeats`, or add `body` to the recorder's `match_on`"
 
 
 class Claims:
@@ -45,6 +46,8 @@ def advise_all(explained: Sequence[Explanation]) -> list[Explanation]:
 
 def _advise(explained: Explanation, claims: Claims) -> Advice:
     nearest = explained.nearest
+    if explained.is_played_a_repeat:
+        return Advice(Remedy.CONFIGURE, NEEDS_A_MATCHER)
     if nearest is None or not explained.can_be_compared:
         return Advice(Remedy.RECORD, explained.cause)
     obstacle = _find_obstacle(explained, nearest, claims)

@@ -263,7 +263,7 @@ def mend_with_blocked_reruns(monkeypatch, *, on_pause):
     monkeypatch.setattr(adopt_rounds, "time", SimpleNamespace(sleep=on_pause))
     workspace = Workspace(None, Listener())
     run_tests = partial(misses.examine_tests, workspace, [f"mkdir port && {RUN[1]}"])
-    return adopt_rounds.AdoptRounds(workspace, run_tests, AdoptOptions()).run(list)
+    return adopt_rounds.AdoptRounds(workspace, run_tests, AdoptOptions()).run(list, list)
 
 
 def test_a_run_that_could_not_start_is_tried_again_until_it_does(monkeypatch):

@@ -229,7 +229,7 @@ def test_an_exchange_is_not_moved_to_a_place_that_another_request_needs():
     path = save("a.yaml", cassette(interaction(completion("Six")), interaction(completion("Noon"), prompt("High?"))))
     before = path.read_bytes()
     drift = SentRequest("drift", TEST, "POST", URL, prompt("High?"), "a.yaml", 0)
-    traced(drift, cassettes={"a.yaml": Plays(2, [TEST], [0], [0])})
+    traced(drift, cassettes={"a.yaml": Plays(2, [TEST, f"{TEST}_too"], [0], [0])})
     assert "played for another request too" in adopt().err
     assert path.read_bytes() == before
 

@@ -122,6 +122,20 @@ class Runs:
             distinct |= {repr(sent): sent for sent in trace.requests}
         return list(distinct.values())
 
+    def has_request(self, sent: SentRequest) -> bool:
+        return repr(sent) in self._spelled_requests
+
+    @cached_property
+    def _spelled_requests(self) -> set[str]:
+        return set(map(repr, self.requests))
+
+    def has_collected_all(self, module: Path) -> bool:
+        """Tell whether some run collected a module, and no run only a part of it."""
+        name = self.project.name(module) or ""
+        traced = [trace.modules[name] for trace in self.traces if name in trace.modules]
+        is_narrowed = any(watch.Flaw.NARROWED.value in trace.flaws for trace in self.traces)
+        return bool(traced) and not is_narrowed and all(each.is_whole for each in traced)
+
     @property
     def blind_spots(self) -> list[str]:
         """The reasons why a trace may lack requests that no recording holds."""

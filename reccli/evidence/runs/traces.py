@@ -31,6 +31,7 @@ _AGAIN = "Run `reccli trace` again."
 class Module:
     digest: str
     tests: dict[str, str]
+    is_whole: bool = False  # pytest collected all of its tests
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ def read(file: str) -> Trace:
 def _trace(document: Json) -> Trace:
     modules = {}
     for name, entry in document["modules"].items():
-        modules[name] = Module(entry["digest"], dict(entry["tests"]))
+        modules[name] = Module(entry["digest"], dict(entry["tests"]), bool(entry.get("is_whole")))
         watch.worst(entry["tests"].values())  # rejects unknown endings
     first = Trace(dict(document["recordings"]), set(document["opened"]), modules, list(document["flaws"]))
     if document["version"] == 1:

@@ -43,10 +43,11 @@ def build_trace(
     served = plays.served(observed, project)
     if accessed is not None:  # a server reads every file, so its own report takes the place of access times
         accessed = accessed | {name: name in opened for name in served if name in before}
-    modules = {}
+    modules, partial = {}, observed.partial
     for path, tests in sorted(observed.tests.items()):
         if (name := project.name(path)) and (known := digest_of(project, path)):
-            modules[name] = Module(known, dict(sorted(tests.items())))
+            is_whole = not any(map(path.is_relative_to, partial))
+            modules[name] = Module(known, dict(sorted(tests.items())), is_whole)
 
     flaws = [flaw.value for flaw in observed.flaws]
     if not observed.sessions:
