@@ -186,7 +186,7 @@ complete -c reccli -n '__fish_seen_subcommand_from prune' -l delete -d 'Remove t
 complete -c reccli -n '__fish_seen_subcommand_from prune' -l force -d 'With --delete: also a model\'s last recordings and what git cannot give back. Never ask'
 complete -c reccli -n '__fish_seen_subcommand_from prune' -l dry-run -s n -d 'Say what would change, and write nothing'
 complete -c reccli -n '__fish_seen_subcommand_from prune' -l verbose -s v -d 'List the used and the unknown too'
-complete -c reccli -n '__fish_seen_subcommand_from prune' -l hook -d 'For pre-commit: delete tracked orphans and exit 1, or keep quiet'
+complete -c reccli -n '__fish_seen_subcommand_from prune' -l hook -d 'For pre-commit: follow renamed tests, delete orphans, and then exit 1'
 complete -c reccli -n '__fish_seen_subcommand_from prune' -l full -d 'List everything, however long'
 complete -c reccli -n '__fish_seen_subcommand_from prune' -l json -d 'Print JSON Lines'
 complete -c reccli -n '__fish_seen_subcommand_from prune' -l color -x -a 'auto always never' -d 'auto, always or never'

@@ -44,16 +44,16 @@ def filter_tracked(paths: Sequence[str], root: Path) -> list[str]:
     return [path for path in paths if Path(os.path.realpath(path)) in known]
 
 
-def write_pathspec_file(paths: Sequence[str], root: Path) -> str | None:
+def write_pathspec_file(paths: Sequence[str], root: Path, verb: str) -> str | None:
     """Write paths to a file for git's `--pathspec-from-file`, and return its name.
 
-    That keeps a command about many files short.
+    That keeps a command about many files short. Each of git's verbs has a file of its own.
     """
     lines = [f":(top,literal){Path(os.path.realpath(path)).relative_to(root).as_posix()}\n" for path in paths]
     if any("\n" in line[:-1] for line in lines):
         return None
     try:
-        file = root / Git(root).line("rev-parse", "--git-path", "reccli-pruned")
+        file = root / Git(root).line("rev-parse", "--git-path", f"reccli-to-{verb}")
         file.write_bytes(os.fsencode("".join(lines)))
     except (GitError, OSError):
         return None

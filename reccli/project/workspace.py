@@ -53,10 +53,18 @@ class Workspace:
     with `lenient` a named file that is no recording is passed over, as it would be in a folder.
     """
 
-    def __init__(self, paths: Sequence[str] | None, reporter: Reporter, *, lenient: bool = False) -> None:
+    def __init__(
+        self,
+        paths: Sequence[str] | None,
+        reporter: Reporter,
+        *,
+        lenient: bool = False,
+        suffixes: tuple[str, ...] = ("",),
+    ) -> None:
         self.paths = list(paths or ())
         self.reporter = reporter
         self._lenient = lenient
+        self._suffixes = suffixes  # of the files in a folder that are read
 
     @cached_property
     def settings(self) -> SettingsFinder:
@@ -94,7 +102,7 @@ class Workspace:
 
     def find_targets(self) -> list[Target | ReccliError]:
         """Return each file that may be a recording once, and an error for each path that leads nowhere."""
-        targets = find.targets(self.paths_or_defaults, self.settings, lenient=self._lenient)
+        targets = find.targets(self.paths_or_defaults, self.settings, lenient=self._lenient, suffixes=self._suffixes)
         return self.body_files.merge_into_recordings(targets, add_recordings=self._lenient)
 
     def find_files(self) -> list[str]:

@@ -8,7 +8,7 @@ from reccli.errors import ReccliError
 from reccli.output import options
 from reccli.output.run import running
 from reccli.project.workspace import Workspace
-from reccli.prune.hook import Configured, Sources, may_have_unused
+from reccli.prune.hook import Configured, Sources, run_hook
 
 EXAMPLES = (
     "reccli prune",
@@ -49,7 +49,7 @@ def command(
     dry_run: options.DryRun = False,
     verbose: Annotated[bool, Option("--verbose", "-v", help="List the used and the unknown too.")] = False,
     hook: Annotated[
-        bool, Option("--hook", help="For pre-commit: delete tracked orphans and exit 1, or keep quiet.")
+        bool, Option("--hook", help="For pre-commit: follow renamed tests, delete orphans, and then exit 1.")
     ] = False,
     full: options.Full = False,
     as_json: options.AsJson = False,
@@ -71,17 +71,14 @@ def command(
     elif collect_configured or collect or test_commands or hook:
         configured = Configured.RUN
     with running(color, full=full) as run:
-        workspace = Workspace(paths, run, lenient=hook)
         sources = Sources(collect or (), tests_from or (), trace or (), test_commands or (), configured)
-        if hook and not may_have_unused(workspace, sources):
+        if hook:
+            run_hook(run, paths, sources, dry_run=dry_run, full=full)
             return
-        # Imported only now, since on most commits the hook has left already.
+        # Imported only now, since on most commits the hook needs neither.
         from reccli.prune.dialogue import PruneDialogue
         from reccli.prune.pruner import Pruner
 
-        pruner = Pruner(workspace, sources, hook=hook, with_exchanges=with_exchanges, force=force)
+        pruner = Pruner(Workspace(paths, run), sources, with_exchanges=with_exchanges, force=force)
         dialogue = PruneDialogue(run, pruner, dry_run=dry_run, full=full)
-        if hook:
-            dialogue.run_as_hook()
-        else:
-            dialogue.run(delete=delete, force=force, verbose=verbose, as_json=as_json)
+        dialogue.run(delete=delete, force=force, verbose=verbose, as_json=as_json)

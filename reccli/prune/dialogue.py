@@ -3,9 +3,11 @@
 import shlex
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from reccli.errors import ReccliError
 from reccli.output.run import Run
+from reccli.project import deletable
 from reccli.prune import view
 from reccli.prune.exchanges import Unplayed
 from reccli.prune.pruner import Pruner
@@ -37,21 +39,6 @@ class PruneDialogue:
         self._suggest_renames(after_deleting=bool(deleted))
         if len(deleted) < len(pruner.unused) or len(dropped_from) < sum(bool(each.change) for each in unplayed):
             self._run.found()
-
-    def run_as_hook(self) -> None:
-        """Delete the tracked orphans. An untracked one passes in silence, since its test may only be unstaged."""
-        self._suggest_moves()
-        going = self._pruner.find_deletable(force=False, quiet=True)
-        if going or self._pruner.find_moved_modules():
-            self._run.found()
-        if not going:
-            return
-        view.by_test(self._run.screen(), going, full=self._full)
-        if not self._dry_run:
-            gone = self._delete(going, confirm=lambda _: False)
-            self._suggest_git("to commit that, stage it first", "add", gone)
-            self._suggest_git("to undo", "restore", gone)
-        self._suggest_renames(after_deleting=not self._dry_run)
 
     def _print_verdicts(self, unplayed: Sequence[Unplayed], *, verbose: bool) -> None:
         screen = self._run.screen()
@@ -85,7 +72,7 @@ class PruneDialogue:
             self._run.note(f"would delete {view.amount(going)}")
             return []
         gone = self._delete(going, confirm=lambda doubt: force or self._ask_anyway(doubt))
-        self._suggest_git("to undo", "restore", self._pruner.find_tracked(gone))
+        suggest_git(self._run, self._pruner.root, "to undo", "restore", self._pruner.find_tracked(gone))
         return gone
 
     def _delete(self, going: Sequence[Verdict], confirm: Callable[[ReccliError], bool]) -> list[str]:
@@ -111,8 +98,9 @@ class PruneDialogue:
             command = shlex.join(["reccli", "mv", old, new])
             self._run.note(f"if the test was only renamed, {first}keep its recordings with:\n  {command}")
 
-    def _suggest_git(self, purpose: str, verb: str, paths: list[str]) -> None:
-        if len(paths) > _MOST_PATHS_IN_A_COMMAND and (listed := self._pruner.write_pathspecs(paths)):
-            self._run.note(f"{purpose}:\n  git {verb} --pathspec-from-file={shlex.quote(listed)}")
-        elif paths:
-            self._run.note(f"{purpose}:\n  {view.git_command(verb, paths)}")
+
+def suggest_git(run: Run, root: Path, purpose: str, verb: str, paths: Sequence[str]) -> None:
+    if len(paths) > _MOST_PATHS_IN_A_COMMAND and (listed := deletable.write_pathspec_file(paths, root, verb)):
+        run.note(f"{purpose}:\n  git {verb} --pathspec-from-file={shlex.quote(listed)}")
+    elif paths:
+        run.note(f"{purpose}:\n  {view.git_command(verb, paths)}")

@@ -1,6 +1,7 @@
 """Carries out `prune`: judges every recording, and deletes those that are proven unused."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Collection, Sequence
 
 from reccli.errors import Damaged, ReccliError
 from reccli.evidence import traced_commands
@@ -29,6 +30,7 @@ class Pruner:
         force: bool = False,
     ) -> None:
         self._workspace = workspace
+        self.root = workspace.root
         self._reporter = workspace.reporter
         clean = make_scrubber(workspace.settings.for_current_folder()).clean_sent
         runs = traced_commands.run_tests(workspace, clean, sources.test_commands, sources.traces, any_reader=True).runs
@@ -41,9 +43,18 @@ class Pruner:
         if not force:
             self.verdicts = [vanishing_models.spare(verdict, vanishing) for verdict in self.verdicts]
             self.unplayed = [each for each in self.unplayed if each.lost_models.isdisjoint(vanishing)]
-        self.unused = [verdict for verdict in self.verdicts if verdict.proof]
         for warning in advice.warnings(self._evidence, vanishing):
             self._reporter.warn(warning)
+
+    @property
+    def unused(self) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if verdict.proof]
+
+    def spare(self, paths: Collection[str], reason: str) -> None:
+        """Keep the recordings at some absolute paths, whatever their verdicts were."""
+        for number, verdict in enumerate(self.verdicts):
+            if os.path.abspath(verdict.candidate.path) in paths:
+                self.verdicts[number] = verdict.in_doubt(reason)
 
     def find_deletable(self, *, force: bool, quiet: bool = False) -> list[Verdict]:
         """Return the unused recordings that git can give back, or with `force` all that are inside the project."""
@@ -101,7 +112,3 @@ class Pruner:
 
     def find_tracked(self, paths: Sequence[str]) -> list[str]:
         return deletable.filter_tracked(paths, self._workspace.root)
-
-    def write_pathspecs(self, paths: Sequence[str]) -> str | None:
-        """Write paths to a file for git's `--pathspec-from-file`, and return its name if that worked."""
-        return deletable.write_pathspec_file(paths, self._workspace.root)

@@ -10,6 +10,7 @@ from reccli.errors import Refused
 from reccli.evidence.runs import Runs
 from reccli.evidence.source import quotes
 from reccli.evidence.source.owned_files import OwnedFiles
+from reccli.evidence.source.quotes import Quote
 from reccli.model import Json
 from reccli.model.changes import Create, FileChange, Rename, Replace, destination, fingerprint
 from reccli.model.node_ids import Move, NodeId
@@ -159,9 +160,11 @@ def _find_unmovable(
     return found
 
 
-def _find_quoting_files(
-    move: Move, carried: Sequence[RelocatedFile], by_path: OwnedFiles, project: Project
-) -> dict[str, str]:
+def list_quotes(move: Move, found: Sequence[RelocatedFile | SharedCall], by_path: OwnedFiles) -> dict[Quote, str]:
+    """Return the mentions that a move would outdate, each with what is said of a file that has it."""
+    carried = [each for each in found if isinstance(each, RelocatedFile)]
+    if not carried and not by_path.renames:
+        return {}
     old = NodeId.parse(move.old)
     by_id = {quotes.quote_test(old, whole=True)} if old.file.endswith(".py") else set()
     by_name = set(by_path.quotes)
@@ -170,13 +173,19 @@ def _find_quoting_files(
             by_id.add(quotes.quote_test(NodeId.parse(each.test_id), whole=True))
         if isinstance(each.change, Rename):
             by_name.update(quotes.quote_hashed_name(each.change.path))
+    return dict.fromkeys(by_name, "it names a file that would move") | dict.fromkeys(by_id, "it quotes the old test id")
+
+
+def _find_quoting_files(
+    move: Move, carried: Sequence[RelocatedFile], by_path: OwnedFiles, project: Project
+) -> dict[str, str]:
+    wanted = list_quotes(move, carried, by_path)
     moving = {os.path.abspath(each.change.path) for each in carried}
     found = {}
-    for quote, files in quotes.search(project, by_id | by_name, in_recordings=bool(carried)).items():
-        why = "it quotes the old test id" if quote in by_id else "it names a file that would move"
+    for quote, files in quotes.search(project, wanted, in_recordings=bool(carried)).items():
         for file in files:
             if str(file) not in moving:
-                found[os.path.relpath(file)] = why
+                found[os.path.relpath(file)] = wanted[quote]
     return found
 
 

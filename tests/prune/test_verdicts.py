@@ -188,8 +188,7 @@ def test_the_hook_follows_a_renamed_module_instead_of_deleting():
     git("mv", "other/test_plain.py", "other/test_simple.py")
     result = reccli("prune", "--hook")
     assert result.status == 1
-    assert "reccli mv other/test_plain.py other/test_simple.py" in result.err
-    assert Path("other/cassettes/test_plain/test_alive.yaml").exists()
+    assert Path("other/cassettes/test_simple/test_alive.yaml").exists()
 
 
 def test_no_move_is_suggested_to_an_unrelated_test():

@@ -39,10 +39,17 @@ def find_overrides_reaching(project: Project, cassette: Cassette) -> Iterator[Ov
             yield override
 
 
-def has_conftest_with_a_rule(project: Project, test_folder: Path) -> bool:
-    """Tell whether a conftest.py in or above a folder chooses cassettes by its own rule. No other file is read."""
-    conftests = [folder / "conftest.py" for folder in (test_folder, *test_folder.parents)]
-    return any(_read_override(project, file) for file in conftests if file.is_relative_to(project.root))
+@cached_on_owner
+def has_rule_above(project: Project, test_folder: Path, pattern: str) -> bool:
+    """Tell whether a helper in or above a folder chooses cassettes by its own rule, so only a trace can judge them.
+
+    Only the files whose names match the pattern are read.
+    """
+    for folder in (test_folder, *test_folder.parents):
+        helpers = folder.glob(pattern) if folder.is_relative_to(project.root) else ()
+        if any(_read_override(project, file) for file in helpers if not is_test_module(file)):
+            return True
+    return False
 
 
 def find_modules_with_same_test(project: Project, cassette: Cassette) -> list[Path]:
@@ -112,7 +119,8 @@ def _overrides(project: Project) -> list[Override]:
 @cached_on_owner
 def _read_override(project: Project, file: Path) -> Override | None:
     text = (project.read(file) or b"").decode("utf-8", "replace")
-    return _override(project, file, text) if "cassette" in text or "vcr" in text else None
+    has_a_sign = any(word in text for word in (*_FOLDER_SETTINGS, *_NAME_SETTINGS, *_NAMING_CALLS))
+    return _override(project, file, text) if has_a_sign and ("cassette" in text or "vcr" in text) else None
 
 
 def _override(project: Project, file: Path, text: str) -> Override | None:

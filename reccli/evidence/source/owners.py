@@ -28,6 +28,7 @@ class PruneCandidate:
     ownership: Ownership
     models: frozenset[str]
     is_link: bool
+    test_id: str | None = None  # as the file has it, even if other tests share the file
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ def make_candidate(recording: Recording) -> PruneCandidate:
         ownership=ownership,
         models=list_models(recording.stored.exchanges),
         is_link=os.path.islink(path),
+        test_id=recording.test_id,
     )
 
 

@@ -17,6 +17,7 @@ from reccli.evidence.source import overrides, owners
 from reccli.evidence.source.owners import PruneCandidate
 from reccli.project import load
 from reccli.project.find import Target
+from reccli.project.settings import SettingsFinder
 from reccli.project.source_tree import Project
 from reccli.wire import packing
 
@@ -27,13 +28,15 @@ _LONG_STRING_OR_DEFINITION = re.compile(
 )
 
 
-def may_have_orphans(files: Sequence[str], project: Project) -> bool:
+def may_have_orphans(files: Sequence[str], project: Project, settings: SettingsFinder) -> bool:
     """Tell whether the test of any of these recordings may be gone from the source."""
     unsettled = [Target(file, named=False) for file in files if not _is_plainly_kept(file, project)]
     for found in load.each(unsettled, owners.make_candidate):
         if isinstance(found, ReccliError) and not isinstance(found, Unread):
             return True
-        if isinstance(found, PruneCandidate) and _has_lost_its_test(found, project):
+        if not isinstance(found, PruneCandidate) or settings.is_kept(found.path, found.ownership.test_id):
+            continue
+        if _has_lost_its_test(found, project):
             return True
     return False
 
@@ -41,7 +44,10 @@ def may_have_orphans(files: Sequence[str], project: Project) -> bool:
 def _has_lost_its_test(candidate: PruneCandidate, project: Project) -> bool:
     if candidate.ownership.shared:
         return False
-    return owners.look_up_test(owners.find_owner(candidate.path, candidate.ownership, project), project).is_gone
+    owner = owners.find_owner(candidate.path, candidate.ownership, project)
+    if not owners.look_up_test(owner, project).is_gone:
+        return False
+    return not owner.cassette or not any(overrides.find_overrides_reaching(project, owner.cassette))
 
 
 def _is_plainly_kept(path: str, project: Project) -> bool:
@@ -52,23 +58,19 @@ def _is_plainly_kept(path: str, project: Project) -> bool:
     if ownership.test_id:
         return _is_defined(project, os.path.dirname(path), ownership.test_id.partition("[")[0], ownership.root)
     assert ownership.cassette
-    if _has_another_rule(project, ownership.cassette.test_folder, ownership.cassette.module):
+    test_folder = ownership.cassette.test_folder
+    if not owners.names_a_module(test_folder, ownership.cassette.module):
         return True
-    return _has_its_test(owners.find_owner(path, ownership, project), project)
+    if overrides.has_rule_above(project, test_folder, "conftest.py"):
+        return True
+    if _has_its_test(owners.find_owner(path, ownership, project), project):
+        return True
+    return overrides.has_rule_above(project, test_folder, "*.py")  # last, since it reads more files
 
 
 def _may_name_a_test(path: str, project: Project) -> bool:
     data = project.read(Path(path)) or b""
     return not data[:1].isalpha() and (b'"test_id"' in data or not packing.is_text(data[:16]))
-
-
-@cached_on_owner
-def _has_another_rule(project: Project, test_folder: Path, module: str | None) -> bool:
-    """Tell whether a folder of cassettes follows the project's own rule, so that only a trace can judge them."""
-    if not owners.names_a_module(test_folder, module):
-        return True
-    may_have_moved = module is not None and not project.exists(test_folder / f"{module}.py")  # the hook says so
-    return not may_have_moved and overrides.has_conftest_with_a_rule(project, test_folder)
 
 
 @cached_on_owner

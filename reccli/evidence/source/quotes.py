@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+from reccli.caching import cached_on_owner
 from reccli.containers.common.pytest_names import FOLDER, Cassette
 from reccli.evidence.source import project_text, scopes
 from reccli.model.node_ids import NodeId
@@ -77,8 +78,20 @@ def quote_moved_cassette(old: Path, new: Path) -> list[Quote]:
 
 def search(project: Project, wanted: Collection[Quote], *, in_recordings: bool = False) -> dict[Quote, list[Path]]:
     """Return the files that have each quote, in one pass over the project. A mention in a comment does not count."""
-    if not wanted:
-        return {}
+    known = _searched(project, in_recordings)
+    if missing := set(wanted) - known.keys():
+        found = _search(project, missing, in_recordings=in_recordings)
+        known |= {quote: found.get(quote, []) for quote in missing}
+    return {quote: known[quote] for quote in wanted if known[quote]}
+
+
+@cached_on_owner
+def _searched(project: Project, in_recordings: bool) -> dict[Quote, list[Path]]:
+    """Return the results of the searches so far, so that one pass can serve several callers."""
+    return {}
+
+
+def _search(project: Project, wanted: Collection[Quote], *, in_recordings: bool) -> dict[Quote, list[Path]]:
     by_word: dict[bytes, list[Quote]] = {}
     for quote in wanted:
         last_word = os.fsencode(quote.word).translate(_SEPARATORS).split()[-1:]

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from reccli.caching import cached_on_owner
-from reccli.evidence.source import scopes
+from reccli.evidence.source import presence, scopes
 from reccli.evidence.source.owners import Owner
 from reccli.project.source_tree import Project, is_test_module
 
@@ -19,13 +19,17 @@ _NEARLY_THE_SAME_BODY = 0.9
 
 
 def moved_module(owned: Owner, project: Project) -> tuple[str, str] | None:
-    """Return the old and the new path of a test's module, as test ids spell them, if git saw it being renamed."""
+    """Return the old and the new path of a test's module, as test ids spell them, if git saw it being renamed.
+
+    Return None if the test did not go along.
+    """
     if owned.cassette and owned.cassette.module is None:
         return None
     for module in owned.modules:
         if new := _find_new_path(project, module):
             root = Path(*module.parts[: -len(Path(owned.test.file).parts)])
-            if new.is_relative_to(root) and is_test_module(new):
+            is_lost = presence.find_test(project, new, owned.test.names, by_cassette=bool(owned.cassette)).is_gone
+            if new.is_relative_to(root) and is_test_module(new) and not is_lost:
                 return owned.test.file, new.relative_to(root).as_posix()
     return None
 

@@ -1,0 +1,106 @@
+"""Guesses what a test that is gone may be called now. A guess only keeps recordings from being deleted."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from reccli.caching import cached_on_owner
+from reccli.evidence.source import owners, presence, renames
+from reccli.evidence.source.owners import Owner
+from reccli.evidence.source.presence import State
+from reccli.evidence.source.successors import Comparison, Place
+from reccli.model.node_ids import Move
+from reccli.project.pending_commit import PendingCommit
+from reccli.project.source_tree import Project
+from reccli.prune.verdicts import Verdict
+
+
+class Guesser:
+    def __init__(
+        self, project: Project, commit: PendingCommit, verdicts: Sequence[Verdict], taken: Iterable[Place]
+    ) -> None:
+        """`taken` are the places that other tests are proven to have moved to."""
+        self._project = project
+        self._commit = commit
+        self._verdicts = verdicts
+        self._taken = list(taken)
+
+    def guess_all(self, verdicts: Sequence[Verdict]) -> Iterator[tuple[list[Move], list[str]]]:
+        """Yield the likely moves of each test that is gone and has any, with its tracked recordings."""
+        project = self._project
+        by_test: dict[tuple[tuple[Path, ...], str], tuple[Owner, list[str]]] = {}
+        for verdict in verdicts:
+            owner, path = verdict.owner, verdict.candidate.path
+            if not owner or not (verdict.proof or verdict.move) or not project.is_tracked(project.resolve(path)):
+                continue
+            if owners.look_up_test(owner, project).is_gone:
+                by_test.setdefault((owner.modules, owner.test.function), (owner, []))[1].append(path)
+        for owner, paths in by_test.values():
+            if moves := self._guess(owner):
+                yield moves, paths
+
+    def _guess(self, owner: Owner) -> list[Move]:
+        """Return a move to each likely successor of a test, unless the likeliest has been recorded afresh."""
+        for comparison, is_past in self._list_comparisons(owner):
+            for old in _find_places(owner, comparison):
+                start = _find_start(owner, old, self._project.root)
+                likely = [new for new in comparison.guess(old) if new.module.is_relative_to(start) and self._has(new)]
+                if not likely:
+                    continue
+                if any(is_past or self._commit.is_new(path) for path in self._list_recordings(likely[0])):
+                    return []
+                return [Move(old.spelled_from(start), new.spelled_from(start)) for new in likely]
+        renamed = renames.moved_module(owner, self._project) or renames.successor(owner, self._project, self._served)
+        return [Move(*renamed)] if renamed else []
+
+    def _list_comparisons(self, owner: Owner) -> Iterator[tuple[Comparison, bool]]:
+        """Yield the changes that may have removed a test, and whether each is past, as after `--no-verify`."""
+        for comparison in self._on_disk:
+            yield comparison, False
+        if any(_find_places(owner, comparison) for comparison in self._on_disk):
+            return
+        if revision := self._commit.find_last_change(owner.test.names[-1], owner.modules):
+            yield self._compare_past(revision), True
+
+    @cached_property
+    def _on_disk(self) -> list[Comparison]:
+        return [Comparison(*self._commit.compare_working_tree(parent)) for parent in self._commit.parents]
+
+    @cached_on_owner
+    def _compare_past(self, revision: str) -> Comparison:
+        return Comparison(*self._commit.compare_past(revision))
+
+    def _has(self, place: Place) -> bool:
+        return presence.find_test(self._project, place.module, place.names).state is State.THERE
+
+    def _list_recordings(self, place: Place) -> list[str]:
+        return [each.candidate.path for each in self._verdicts if each.owner and _is_at(each.owner, place)]
+
+    @cached_property
+    def _served(self) -> set[tuple[Path, str]]:
+        """The tests that have recordings of their own, or will have, by module and function."""
+        served = {(place.module, place.names[-1]) for place in self._taken if place.names}
+        for verdict in self._verdicts:
+            if verdict.owner and verdict.owner.test.names and not verdict.proof:
+                served.update((module, verdict.owner.test.names[-1]) for module in verdict.owner.modules)
+        return served
+
+
+def _is_at(owner: Owner, place: Place) -> bool:
+    """Tell whether a recording is of the test at a place. A cassette's name has only the innermost class."""
+    if owner.cassette is None:
+        return place.module in owner.modules and place.names == owner.test.names
+    is_beside = owner.cassette.module is None and place.module.is_relative_to(owner.cassette.test_folder)
+    return (is_beside or place.module in owner.modules) and place.names[-2:] == owner.test.names
+
+
+def _find_places(owner: Owner, comparison: Comparison) -> list[Place]:
+    """Return where a recording's test was, or else its class, from which an inherited test has its name."""
+    tests = [place for place in comparison.gone if _is_at(owner, place)]
+    in_modules = [place for place in comparison.gone if place.module in owner.modules]
+    return tests or [place for place in in_modules if place.names[-1:] == owner.test.names[-2:-1]]
+
+
+def _find_start(owner: Owner, old: Place, root: Path) -> Path:
+    """Return the folder where the ids of a recording's tests start."""
+    return root if owner.cassette else old.module.parents[owner.test.file.count("/")]
