@@ -20,6 +20,7 @@ for run, *folders in [
     (speed.hooks, "llama_stack_tests", "cassette_tests"),
     (speed.monorepo, "project"),
     (projects.project, "folder", "test"),
+    (speed.other_files,),
     (speed.trace, "project", "interpreter"),
     (speed.rerun,),
     (comparing.models,),

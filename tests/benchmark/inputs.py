@@ -1,5 +1,6 @@
 """Made-up inputs of any size."""
 
+import contextlib
 import json
 import os
 import shlex
@@ -11,6 +12,8 @@ from tests.support import (
     cassette,
     chat,
     commit_all,
+    completion,
+    git,
     http,
     interaction,
     llama_stack,
@@ -96,3 +99,18 @@ def _cassette(port, conversations, take="old"):
 
 def _turn(request, id_):
     return interaction(sse(chat("At", " six", ".", logprobs=True, id=id_)), request)
+
+
+def write_mostly_other_files(folder, count):
+    """Write a repository of source files and settings, where three of 27 cassettes have lost their tests."""
+    with contextlib.chdir(folder):
+        for number in range(count):
+            suffix = ".json" if number % 30 == 0 else (".py", ".ts", ".tsx", ".md")[number % 4]
+            save(f"app/part{number % 35}/unit{number % 1200}/file{number}{suffix}", '{"name": "value"}\n' * 200)
+        save("tests/recorder.py", "def use(path):\n    return vcr.use_cassette(path)\n")
+        save("tests/api/test_chat.py", "".join(f"def test_{number}(): ...\n" for number in range(24)))
+        for number in range(27):
+            save(f"tests/api/cassettes/test_chat/test_{number}.yaml", cassette(interaction(completion("Six."))))
+        git("init", "-q")
+        git("add", "-A")
+        git("-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com", "commit", "-qm", "start")

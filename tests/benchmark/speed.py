@@ -62,6 +62,13 @@ def monorepo(project, rounds):
     ratios([("prune --hook, own layout", reccli("prune --hook --dry-run"), YAML_FLOOR, project, 1.0)], rounds)
 
 
+def other_files(rounds):
+    """the prune hook among 7,000 other files, with a few cassettes that only a helper's own rule keeps"""
+    with tempfile.TemporaryDirectory() as folder:
+        in_a_child(inputs.write_mostly_other_files, folder, 7000)
+        ratios([("prune --hook, other files", reccli("prune --hook --dry-run"), EMPTY_TYPER, folder, 3.0)], rounds)
+
+
 def trace(project, interpreter, rounds):
     """a project's pytest suite with and without `reccli trace`, given the interpreter of its environment"""
     pytest = [interpreter, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
