@@ -293,3 +293,15 @@ def test_a_helpers_own_rule_spares_the_hook_from_reading_any_cassette():
     save("tests/helper.py", "def use(path):\n    return vcr.use_cassette(path)\n")
     save("tests/cassettes/test_gone.yaml", "interactions:\n- request:\n    body: [broken")
     assert hook() == (0, "", "")
+
+
+@pytest.mark.parametrize(("old", "new", "module"), [(A, B, B), ("tests", "checks", "checks/test_a.py")])
+def test_files_that_store_their_tests_id_follow_a_renamed_module_or_folder(old, new, module):
+    save(A, STAYS + LAKE)
+    record(llama_stack(completion("Ohrid"), test_id=f"{A}::test_lake"))
+    commit_all()
+    git("mv", old, new)
+    obey(hook(), "git add")
+    assert [row["test_id"] for row in reccli("ls", "--json").rows] == [f"{module}::test_lake"]
+    assert is_settled()
+    assert reccli("check", "--select", "key-mismatch", "--select", "unreachable").status == 0
