@@ -1,4 +1,4 @@
-"""Ruby VCR cassettes, in YAML or JSON."""
+"""Cassettes of Ruby's VCR, and of R's vcr, which copies its layout."""
 
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchanges_in
@@ -24,12 +24,16 @@ class RubyVcr(Container):
 
 
 def _fields(source: Source, message: Node) -> HttpFields:
+    status = message.at("status")
+    if status.has():  # in R it is a plain number, and was once under `status_code`
+        status = status.first("code", "status_code")
+    body = message.at("body")
     return HttpFields(
         method=message.at("method"),
         url=message.at("uri"),
-        status=message.at("status", "code"),
+        status=status,
         headers=headers.mapping(message.at("headers")),
-        body=bodies.stored(message.at("body").first("string", "base64_string"), source.budget),
+        body=bodies.stored(body.first("string", "base64_string", "raw_gzip"), source.budget),
     )
 
 
