@@ -100,7 +100,7 @@ def test_only_containers_import_a_recorder():
             assert parts[1:2] != ["containers"] or recorders.isdisjoint(parts[2:3]), f"{module} imports {parts}"
 
 
-@pytest.mark.parametrize("name", sorted(set(containers.CONTAINERS) - {"look_alikes"}))
+@pytest.mark.parametrize("name", sorted(set(containers.CONTAINERS) - {"look_alikes", "json_lines"}))
 def test_each_container_has_marks_for_its_damaged_files(name):
     container = import_module(f"reccli.containers.{name}").CONTAINER
     assert container.json_marks or container.text_marks

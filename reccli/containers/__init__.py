@@ -38,8 +38,9 @@ CONTAINERS = (
     "httprr",
     "raw_http",
     "curl",
-    "batch",
+    "json_lines",
     "request_response",
+    "batch",
     "bare",
 )
 WITH_BODY_FILES = ("wiremock", "seinfeld")  # every command asks these, and should not import all the others for that
@@ -49,6 +50,11 @@ WITH_BODY_FILES = ("wiremock", "seinfeld")  # every command asks these, and shou
 def _import(module: str) -> Container:
     container: Container = import_module(f"{__name__}.{module}").CONTAINER
     return container
+
+
+def with_trees() -> list[Container]:
+    """Return the recorders that store a tree of values, as opposed to text."""
+    return [container for container in map(_import, CONTAINERS[: CONTAINERS.index("json_lines")]) if container.syntaxes]
 
 
 def _all() -> Iterator[Container]:

@@ -3,8 +3,9 @@
 import re
 
 from reccli.containers.common import bodies, headers
-from reccli.containers.common.http_fields import HttpFields, exchange, with_own
+from reccli.containers.common.http_fields import HttpFields, exchange, noting_a_cut, with_own
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import yaml_with
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
 from reccli.wire import packing
 from reccli.wire.nodes import Node
@@ -14,6 +15,8 @@ _TEXT_TYPE = re.compile(r"text|json|xml|urlencoded|javascript")
 
 class AzureProxy(Container):
     name = "test-proxy"
+    syntaxes = (yaml_with(b"RequestUri"),)
+    entries_at = ("Entries",)
     json_marks = (rb'"RequestUri"',)
     replay_matches = frozenset(("url", "headers", "body"))
     plays_each_once = True
@@ -22,7 +25,7 @@ class AzureProxy(Container):
         entries = source.root.at("Entries")
         if not entries.at(0).has("RequestUri") and not (entries.value == [] and source.root.has("Variables")):
             return None
-        found = [_exchange(source, entry) for entry in entries.items()]
+        found = [noting_a_cut(source, _exchange(source, entry)) for entry in entries.items()]
         if found and source.root.get("Variables"):  # they may hold keys, so the first exchange's document has them
             first = with_own(found[0], "variables", source.root.at("Variables"))
             found[0] = first._replace(of_whole_file=[("request", "variables")])

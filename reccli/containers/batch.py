@@ -3,6 +3,7 @@
 from reccli.containers.common import bodies
 from reccli.containers.common.http_fields import HttpFields, exchange
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import yaml_with
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
 from reccli.model import Failure
 from reccli.wire import json_stream
@@ -13,6 +14,7 @@ _BODY_PLACES = (("response", "body"), ("result", "message"), ("result", "error")
 
 class Batch(Container):
     name = "batch"
+    syntaxes = (yaml_with(b"custom_id", opening=rb"- +\w+:"),)
     json_marks = (rb'"custom_id"',)
 
     def read(self, source: Source) -> StoredFile | None:

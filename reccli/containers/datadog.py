@@ -8,6 +8,7 @@ import re
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchange
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import yaml_with
 from reccli.containers.protocol import Container, FileNaming, NameState, Naming, StoredFile
 from reccli.model import Json
 from reccli.wire.nodes import Node
@@ -40,6 +41,7 @@ class _DatadogNaming(FileNaming):
 
 class Datadog(Container):
     name = "datadog"
+    syntaxes = (yaml_with(b"code", opening=rb"re(?:quest|sponse):"),)
     json_marks = (rb'"request": *\{\s*"method"',)
     file_naming = _DatadogNaming()
 

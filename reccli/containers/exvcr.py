@@ -5,6 +5,7 @@ import base64
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchanges_in
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import yaml_with
 from reccli.containers.protocol import Container, StoredFile
 from reccli.wire.nodes import Node
 
@@ -13,6 +14,8 @@ _ERLANG_BINARY = b"\x83m"  # then four bytes of length
 
 class ExVcr(Container):
     name = "exvcr"
+    syntaxes = (yaml_with(b"request_body", opening=rb"- +re(?:quest|sponse):"),)
+    entries_at = ()
     json_marks = (rb'\A\s*\[\s*\{\s*"request"\s*:\s*\{\s*"(?:body|headers|method|options|url)"',)
     replay_matches = frozenset(("url",))
 

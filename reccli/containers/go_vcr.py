@@ -10,6 +10,7 @@ from reccli.wire.nodes import Node
 
 class GoVcr(Container):
     name = "go-vcr"
+    entries_at = ("interactions",)
     syntaxes = (YAML_INTERACTIONS,)
     text_marks = (line_starting(b"interactions:") + rb"\s+- id: \d+\s+request:",)
     replay_matches = frozenset(("url", "headers", "body"))

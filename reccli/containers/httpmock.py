@@ -13,6 +13,7 @@ _OPENING = YAML_PREAMBLE + rb"when:\r?\n +(?:path|method):"
 
 class HttpMock(Container):
     name = "httpmock"
+    entries_at = ()
     syntaxes = (Syntax(Language.YAML_DOCUMENTS, _OPENING, rb"\nthen:|\n +method: [A-Z]+\s", yaml_version="1.2"),)
     text_marks = (line_starting(b"when:") + rb"\s+path: \S+\s+method: [A-Z]+\s",)
     replay_matches = frozenset(("url", "headers", "body"))

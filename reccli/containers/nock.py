@@ -1,20 +1,25 @@
 """Fixtures of nock, the Node.js library."""
 
 from reccli.containers.common import bodies, headers
-from reccli.containers.common.http_fields import HttpFields, Joined, exchange
+from reccli.containers.common.http_fields import HttpFields, Joined, exchange, noting_a_cut
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import yaml_with
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
 from reccli.wire.nodes import Node
 
 
 class Nock(Container):
     name = "nock"
+    syntaxes = (yaml_with(b"scope", opening=rb"- +\w+:"),)
+    entries_at = ()
     json_marks = (rb'\A\s*\[\s*\{\s*"scope"\s*:\s*"https?://', rb'"rawHeaders"')
     replay_matches = frozenset(("url", "headers", "body"))
     plays_each_once = True
 
     def read(self, source: Source) -> StoredFile | None:
         if not isinstance(source.root.value, list) or not source.root.at(0).has("scope", "path", "status"):
+            return None
+        if source.syntax and not source.root.at(0).has("method", "response"):
             return None
         return StoredFile(self, [_exchange(source, entry) for entry in source.root.items()], source.store)
 
@@ -31,7 +36,7 @@ def _exchange(source: Source, entry: Node) -> StoredExchange:
         headers=_response_headers(entry),
         body=bodies.stored(entry.at("response"), source.budget),
     )
-    return exchange(request, response, entry)
+    return noting_a_cut(source, exchange(request, response, entry))
 
 
 def _response_headers(entry: Node) -> headers.Headers:

@@ -241,7 +241,8 @@ class Container(Protocol):
     """One recorder's file format."""
 
     name: str
-    syntaxes: Sequence[Syntax] = ()  # those other than JSON in which the recorder writes
+    syntaxes: Sequence[Syntax] = ()  # those other than JSON in which its tree may be saved
+    entries_at: Location | None = None  # where its tree has the list of exchanges, which a log may keep one to a line
     # Patterns that show a file to be the recorder's even if it is damaged. Some should match early in a file.
     json_marks: Sequence[bytes] = ()
     text_marks: Sequence[bytes] = ()

@@ -10,6 +10,7 @@ from reccli.wire.nodes import Node
 
 class RubyVcr(Container):
     name = "ruby-vcr"
+    entries_at = ("http_interactions",)
     syntaxes = (Syntax(Language.YAML, YAML_PREAMBLE + rb"http_interactions:"),)
     json_marks = (rb'"http_interactions"',)
     text_marks = (line_starting(b"http_interactions:"),)

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchanges_in
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import yaml_with
 from reccli.containers.protocol import Container, StoredFile
 from reccli.wire.nodes import Node
 from reccli.wire.patches import Edit, Put
@@ -15,6 +16,8 @@ from reccli.wire.patches import Edit, Put
 
 class Seinfeld(Container):
     name = "seinfeld"
+    syntaxes = (yaml_with(b"matchKey"),)
+    entries_at = ("entries",)
     json_marks = (rb'"matchKey"',)
     replay_matches = frozenset(("url",))
 

@@ -8,11 +8,13 @@ from reccli.containers.common.http_fields import HttpFields, exchanges_in
 from reccli.containers.common.source import Source
 from reccli.containers.common.syntaxes import YAML_INTERACTIONS, Syntax, line_starting
 from reccli.containers.protocol import Container, Ownership, StoredFile
+from reccli.model import Location
 from reccli.wire.nodes import Node
 
 
 class VcrPy(Container):
     name = "vcrpy"
+    entries_at: Location | None = ("interactions",)
     syntaxes: Sequence[Syntax] = (YAML_INTERACTIONS,)
     json_marks: Sequence[bytes] = (rb'"interactions"',)
     text_marks: Sequence[bytes] = (line_starting(b"interactions:") + rb"\s+- request:\s+(?:body|headers|method|uri):",)

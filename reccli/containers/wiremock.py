@@ -5,7 +5,7 @@ from pathlib import PurePath
 from reccli.containers.common import bodies, headers
 from reccli.containers.common.http_fields import HttpFields, exchange
 from reccli.containers.common.source import Source
-from reccli.containers.common.syntaxes import YAML_PREAMBLE, Language, Syntax
+from reccli.containers.common.syntaxes import YAML_PREAMBLE, Language, Syntax, yaml_with
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
 from reccli.wire.nodes import Node
 
@@ -17,17 +17,21 @@ _OWN_KEYS = {"bodyPatterns", *_URL_KEYS[1:], "bodyFileName", "base64Body", "json
 
 class WireMock(Container):
     name = "wiremock"
-    syntaxes = (Syntax(Language.YAML_DOCUMENTS, _OPENING, rb"\nresponse:|\n +bodyPatterns:"),)
+    syntaxes = (
+        Syntax(Language.YAML_DOCUMENTS, _OPENING, rb"\nresponse:|\n +bodyPatterns:"),
+        yaml_with(b"bodyPatterns"),
+        yaml_with(b"response", opening=rb"mappings:"),
+    )
     json_marks = (rb'"(?:bodyPatterns|bodyFileName)"', rb'"request"\s*:\s*\{\s*"url\w*"\s*:\s*"/')
     text_marks = (rb"\n +bodyPatterns:",)
     replay_matches = frozenset(("url", "headers", "body"))
 
     def read(self, source: Source) -> StoredFile | None:
         stubs = [source.root]
-        if source.syntax:
-            stubs = [stub for stub in source.root.items() if stub.value is not None]
-        elif source.root.has("mappings"):
+        if source.root.has("mappings"):
             stubs = list(source.root.at("mappings").items())
+        elif source.syntax and source.syntax.language is Language.YAML_DOCUMENTS:
+            stubs = [stub for stub in source.root.items() if stub.value is not None]
         if not stubs or not all(map(_is_a_stub, stubs)):
             return None
         return StoredFile(self, [_exchange(source, stub) for stub in stubs], source.store)

@@ -5,7 +5,16 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit, urlunsplit
 
-from reccli.model import Json
+from reccli.dialects import (
+    anthropic,
+    gemini,
+    gemini_interactions,
+    ollama,
+    openai_chat,
+    openai_completions,
+    openai_responses,
+)
+from reccli.model import Exchange, Json
 from reccli.wire.patches import lookup
 
 VERSION = re.compile(r"/v\d+[\w-]*(?=/|$)")
@@ -54,6 +63,7 @@ class Endpoint(NamedTuple):
     prompt_key: str  # which a request to it has, unlike one to a path that only ends alike
     with_logprobs: Callable[[dict[str, Json], int], dict[str, Json]] | None = None
     can_follow: bool = False
+    dialect: str | None = None  # of its replies, if they are completions
 
     @property
     def has_model_in_path(self) -> bool:
@@ -65,25 +75,61 @@ class Endpoint(NamedTuple):
 
 
 ENDPOINTS = (
-    Endpoint(OPENAI, "/chat/completions", "messages", _with_switch_and_count, can_follow=True),
-    Endpoint(OPENAI, "/completions", "prompt", _with_count, can_follow=True),
-    Endpoint(OPENAI, "/responses", "input", _with_included_logprobs),
-    Endpoint(OLLAMA, "/chat", "messages", _with_switch_and_count),
-    Endpoint(OLLAMA, "/generate", "prompt", _with_switch_and_count),
+    Endpoint(
+        OPENAI, "/chat/completions", "messages", _with_switch_and_count, can_follow=True, dialect=openai_chat.NAME
+    ),
+    Endpoint(OPENAI, "/completions", "prompt", _with_count, can_follow=True, dialect=openai_completions.NAME),
+    Endpoint(OPENAI, "/responses", "input", _with_included_logprobs, dialect=openai_responses.NAME),
+    Endpoint(OLLAMA, "/chat", "messages", _with_switch_and_count, dialect=ollama.NAME),
+    Endpoint(OLLAMA, "/generate", "prompt", _with_switch_and_count, dialect=ollama.NAME),
     Endpoint(OLLAMA, "/embed", "input"),
     Endpoint(OLLAMA, "/embeddings", "prompt"),
     Endpoint(OPENAI, "/embeddings", "input"),
-    Endpoint(ANTHROPIC, "/messages", "messages"),
-    Endpoint(GEMINI, "/models/{model}:generateContent", "contents", _with_configured_logprobs),
-    Endpoint(GEMINI, "/models/{model}:streamGenerateContent", "contents", _with_configured_logprobs),
+    Endpoint(ANTHROPIC, "/messages", "messages", dialect=anthropic.NAME),
+    Endpoint(GEMINI, "/models/{model}:generateContent", "contents", _with_configured_logprobs, dialect=gemini.NAME),
+    Endpoint(
+        GEMINI, "/models/{model}:streamGenerateContent", "contents", _with_configured_logprobs, dialect=gemini.NAME
+    ),
     Endpoint(GEMINI, "/models/{model}:embedContent", "content"),
-    Endpoint(GEMINI, "/interactions", "input"),
+    Endpoint(GEMINI, "/interactions", "input", dialect=gemini_interactions.NAME),
 )
 
 
 def find_endpoint(url: str, body: Json) -> Endpoint | None:
     path = url.partition("#")[0].partition("?")[0].rstrip("/")
     return next((each for each in ENDPOINTS if each.ends(path) and lookup(body, each.prompt_key) is not None), None)
+
+
+def infer_path(exchange: Exchange, response_body: Json) -> str | None:
+    """Return the path of a request that was logged without one, if both it and its reply are of one endpoint."""
+    body = exchange.request.body
+    if exchange.kind == "embeddings":
+        is_openais = lookup(response_body, "data", 0, "embedding") is not None and lookup(body, "input") is not None
+        return f"{OPENAI.version}/embeddings" if is_openais else None
+    for endpoint in ENDPOINTS:
+        if not endpoint.dialect or endpoint.dialect != exchange.dialect or lookup(body, endpoint.prompt_key) is None:
+            continue
+        if endpoint.has_model_in_path and exchange.streamed != (":stream" in endpoint.path):
+            continue
+        model = exchange.request.model or (exchange.model if endpoint.has_model_in_path else None)
+        if model and _is_in_the_dialect(exchange, endpoint):
+            return endpoint.api.version + endpoint.path.replace(
+                "{model}", quote(model.removeprefix("models/"), safe="")
+            )
+    return None
+
+
+def _is_in_the_dialect(exchange: Exchange, endpoint: Endpoint) -> bool:
+    """Tell whether a request fits an endpoint. A gateway may log a request to one API with the reply of another."""
+    body = exchange.request.body
+    if endpoint.prompt_key != "messages":
+        return "messages" not in body
+    if not isinstance(body["messages"], list):
+        return False
+    if endpoint.api is ANTHROPIC:
+        has_own_roles = all(lookup(turn, "role") in ("user", "assistant") for turn in body["messages"])
+        return has_own_roles and lookup(body, "tools", 0, "function") is None
+    return exchange.prompt.dialect in (openai_chat.NAME, endpoint.dialect)
 
 
 def asks_a_model(url: str, body: Json) -> bool:

@@ -19,6 +19,7 @@ _UNKNOWN_FORMAT = "not read: it looks like a recording, but in a format that rec
 _OTHER_LANGUAGES = (".jsonc", ".json5", ".lock", ".md")  # in which a valid file may open as JSON or YAML does
 _OTHER_STARTS = re.compile(rb'^\|\r?$|\A\s*\[\s*\{\s*"candidates"', re.MULTILINE)
 _OBJECT_KEYS = re.compile(rb'"(?:embeddings?|candidates)"|\A\s*\{\s*"(?:log|request)"')
+_LOGGED_REQUEST = re.compile(rb'"req(?:uest)?(?:_body|Body)?\\?": ?\\*"?\{[^\n]{0,2000}"(?:model|messages)\\*":')
 # What any recorder writes, under the usual spellings: a method, where it went, and a status.
 # A span of a trace has them too, but under dotted names such as `http.method`.
 _HTTP_FIELDS = (
@@ -45,6 +46,8 @@ def could_be_a_recording(blocks: Iterator[bytes]) -> bool:
     if not packing.is_text(plain[:16]):
         return False
     if is_marked(plain) or sse.matches(plain) or _OTHER_STARTS.search(plain) or _has_http_fields(plain):
+        return True
+    if _LOGGED_REQUEST.search(plain):
         return True
     if not plain.lstrip().startswith(b"{") or _is_json_lines(plain):
         return False

@@ -1,6 +1,7 @@
 """Reads a file's bytes into a `Recording`, or raises the reason why the file is none."""
 
 import os
+from dataclasses import replace
 from functools import cached_property
 
 from reccli import containers, dialects
@@ -44,7 +45,7 @@ class Recording:
     def exchanges(self) -> list[Exchange]:
         return [located.exchange for located in self.located]
 
-    @property
+    @cached_property
     def located_by_position(self) -> dict[int, list[LocatedExchange]]:
         """The exchanges that were read from each stored one. A bare body may hold several."""
         found: dict[int, list[LocatedExchange]] = {}
@@ -96,7 +97,13 @@ class Recording:
 
     def request_as_sent(self, exchange: Exchange) -> Request:
         """Return an exchange's request in the form in which it went over the wire."""
-        return self.container.message_form.as_sent(exchange.request)
+        request = exchange.request
+        if not request.url and request.body is not None:
+            from reccli.dialects import endpoints  # only logs pay for importing it
+
+            response = self.located[exchange.number].stored.response
+            request = replace(request, url=endpoints.infer_path(exchange, response.value))
+        return self.container.message_form.as_sent(request)
 
     def check_writable(self) -> None:
         if self.stored.read_only:

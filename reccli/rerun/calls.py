@@ -108,8 +108,10 @@ def _explain_other_request(exchange: Exchange) -> str:
         return (
             "it is no model call" if exchange.kind in ("unknown", "error") else f"it is no model call ({exchange.kind})"
         )
-    if exchange.request.body is None or not exchange.request.url:
+    if exchange.request.body is None:
         return "its request was not recorded"
+    if not exchange.request.url:
+        return "it has no URL, and its request and reply do not show the endpoint"
     if exchange.kind in ("completion", "error"):
         return "it is not an HTTP request of an API that rerun speaks"
     return f"rerun does not send its kind ({exchange.kind})"

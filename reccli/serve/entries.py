@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 from zlib import crc32
 
-from reccli.containers.protocol import Ownership, StoredExchange
+from reccli.containers.protocol import Ownership
 from reccli.errors import ReccliError
 from reccli.model import Request
 from reccli.recording.exchanges import LocatedExchange
@@ -64,8 +64,8 @@ class Entry:
 
     def find_in(self, recording: Recording) -> list[LocatedExchange]:
         """Return what was read from its exchange. Raise an error if the file no longer has the request there."""
-        for stored in recording.stored.exchanges[self.position : self.position + 1]:
-            request = _read_request(recording, stored)
+        if self.position < len(recording.stored.exchanges):
+            request = _read_request(recording, self.position)
             if (request.method, request.url, spell(request)) == (self.method, self.url, self.spelling):
                 return recording.located_by_position[self.position]
         raise ReccliError("it changed while it was being read", file=self.file)
@@ -86,7 +86,7 @@ def read_served_file(masks_for: MasksFor, recording: Recording, first_position: 
     reader = RequestReader(recording.container, masks_for(recording.file))
     entries, obstacles = [], []
     for position, stored in enumerate(recording.stored.exchanges):
-        request = _read_request(recording, stored)
+        request = _read_request(recording, position)
         if not request.url or (request.body is None and _is_model_call(recording, position)):
             obstacles.append("the request was not recorded as HTTP")
             continue
@@ -113,9 +113,13 @@ def read_served_file(masks_for: MasksFor, recording: Recording, first_position: 
     return ServedFile(recording.file, size, recording.test_id, recording.ownership(), reader, entries, obstacles, parts)
 
 
-def _read_request(recording: Recording, stored: StoredExchange) -> Request:
+def _read_request(recording: Recording, position: int) -> Request:
+    stored = recording.stored.exchanges[position]
+    url = stored.url
+    if not url and stored.request is not None:
+        url = recording.request_as_sent(recording.located_by_position[position][0].exchange).url
     method = stored.method or ("GET" if stored.request is None else "POST")
-    return recording.container.message_form.as_sent(Request(method.upper(), stored.url, body=stored.request))
+    return recording.container.message_form.as_sent(Request(method.upper(), url, body=stored.request))
 
 
 def _is_model_call(recording: Recording, position: int) -> bool:

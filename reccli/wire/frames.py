@@ -26,7 +26,7 @@ class Frames(NamedTuple):
     data: bytes = b""  # the unpacked body
     packing: Sequence[str] = ()  # the layers that were around it, outermost first
     packed: bytes = b""  # the body with those layers
-    starts: Sequence[int] = ()  # in SSE, the offset of the line that holds each event
+    starts: Sequence[int] = ()  # in SSE or a log, the offset of the line that holds each event
     names: Mapping[int, str] = {}  # in SSE, what the `event:` field calls each event that has one
 
     @property

@@ -12,7 +12,7 @@ from reccli.errors import Damaged, too_deep
 from reccli.model import Json, Problem
 from reccli.wire import json_text
 from reccli.wire.frames import Frames, event_patches, rewrite_event, unreadable
-from reccli.wire.patches import REMOVE, Patch
+from reccli.wire.patches import REMOVE, Patch, Repeat
 from reccli.wire.splices import splice
 
 _START = re.compile(rb"\s*+(\[\s*)?\{")
@@ -60,8 +60,20 @@ def read(data: bytes) -> Frames | None:
     return Frames("json-lines", found.events, partial(_write, data, found.spans), True, found.problems, found.stops)
 
 
-def _read_lines(data: bytes) -> _Found | None:
-    """Read one JSON value from each line. Return None if the values are not laid out that way."""
+def read_lines(data: bytes) -> Frames | None:
+    """Read a file with one JSON value on each line. Other lines are kept as text. Return None if all are."""
+    found = _read_lines(data, is_known=True)
+    if not found:
+        return None
+    starts = [span.start for span in found.spans]
+    return Frames("json-lines", found.events, partial(_write, data, found.spans), True, found.problems, starts=starts)
+
+
+def _read_lines(data: bytes, *, is_known: bool = False) -> _Found | None:
+    """Read one JSON value from each line. Return None if the values are not laid out that way.
+
+    Unless that layout `is_known`, broken lines at the start speak against it.
+    """
     found, position = _Found(), 0
     for number, line in enumerate(data.splitlines(keepends=True), 1):
         content, end = line.strip(), position + len(line.rstrip())
@@ -71,7 +83,8 @@ def _read_lines(data: bytes) -> _Found | None:
             try:
                 found.add_json(data, position, end)
             except Damaged as error:
-                if not found.has_json and (len(content) < _SHORTEST_BROKEN_LINE or found.problems):
+                is_other_layout = not found.has_json and (len(content) < _SHORTEST_BROKEN_LINE or found.problems)
+                if is_other_layout and not is_known:
                     return None
                 found.add_text(data, position, end, unreadable(f"line {number} of the body", error.cause))
         position += len(line)
@@ -105,6 +118,9 @@ def _write(data: bytes, spans: list[_Span], patch: Patch) -> bytes:
         if change is REMOVE:
             line_end = _LINE_END.match(data, end)
             splices.append((start, line_end.end() if line_end else end, b""))
+        elif isinstance(change, Repeat):
+            newline = b"\r\n" if b"\r\n" in data else b"\n"
+            splices.append((end, end, (newline + data[start:end]) * change.copies))
         else:
             splices.append((start, end, rewrite_event(data[start:end], change, is_text=is_text)))
     return splice(data, splices)

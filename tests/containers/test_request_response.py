@@ -77,5 +77,5 @@ def test_an_entry_of_another_kind_is_kept_with_a_warning():
 
 
 def test_a_reply_in_an_unknown_place_leaves_the_file_unread():
-    save("a.json", call(payload=completion("Six")))
+    save("a.json", call(answer=completion("Six")))
     assert "1 file looks like a recording but was not read" in reccli("ls").err

@@ -61,11 +61,15 @@ def exchanges_in(entries: Node, source: Source, fields: Callable[[Source, Node],
     found = []
     for entry in entries.items():
         response = fields(source, entry.at("response"))
-        stored = exchange(fields(source, entry.at("request")), response, entry)
-        if source.syntax and stored.status is None:  # YAML can stop at any line
-            stored = stored._replace(problems=[Problem("cut-short", "the exchange stops before its response's status")])
-        found.append(stored)
+        found.append(noting_a_cut(source, exchange(fields(source, entry.at("request")), response, entry)))
     return found
+
+
+def noting_a_cut(source: Source, stored: StoredExchange) -> StoredExchange:
+    """Warn of an exchange with no status in YAML, which can stop at any line and still be valid."""
+    if source.syntax and stored.status is None:
+        return stored._replace(problems=[Problem("cut-short", "the exchange stops before its response's status")])
+    return stored
 
 
 def exchange(request: HttpFields, response: HttpFields, *entries: Node) -> StoredExchange:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from reccli.containers.common.syntaxes import Syntax
 from reccli.errors import Damaged
+from reccli.model import Json
 from reccli.wire import json_text
 from reccli.wire.body import STARTS_AS_JSON
 from reccli.wire.json_patch import patch_bytes
@@ -38,15 +39,28 @@ class Source:
         """The file's tree. Its value is None if the file has no tree in this syntax."""
         if self.syntax:
             try:
-                return Node(self.syntax.parse(self.data.decode()))
-            except UnicodeDecodeError as error:
-                raise json_text.not_utf8(self.data, error) from None
+                return Node(self._parse(self.syntax))
+            except Damaged:
+                if self.syntax.is_certain:
+                    raise
         if self._starts_as_json:
             try:
                 return Node(json_text.parse(self.data))
             except Damaged as error:  # it may yet be JSON lines
                 self.broken_json = error
         return Node(None)
+
+    def _parse(self, syntax: Syntax) -> Json:
+        try:
+            return syntax.parse(self.data.decode())
+        except UnicodeDecodeError as error:
+            raise json_text.not_utf8(self.data, error) from None
+
+    def with_root(self, root: Node) -> "Source":
+        """Return a source whose tree is only a part of this file, such as one line."""
+        part = Source(b"", self.budget, self._beside)
+        part.root, part.attached = root, self.attached
+        return part
 
     def in_syntax(self, syntaxes: Iterable[Syntax]) -> "Source":
         """Return the file as read in the first of the syntaxes that it opens like, or else as it is."""

@@ -28,6 +28,7 @@ class Syntax(NamedTuple):
     opening: bytes  # a pattern that matches at the start of the file
     also_has: bytes = b""  # a pattern that matches somewhere in it
     yaml_version: "Version" = "1.1"
+    is_certain: bool = True  # that such a file is a recording, so that it is damaged if it does not parse
 
     def parse(self, text: str) -> Json:
         if self.language is Language.TOML:
@@ -55,6 +56,12 @@ class Syntax(NamedTuple):
 
 # VCR.py's list of exchanges, which several recorders copy.
 YAML_INTERACTIONS = Syntax(Language.YAML, YAML_PREAMBLE + rb"interactions:")
+
+
+def yaml_with(key: bytes, opening: bytes = rb"(?:- +)*[\w-]+:") -> Syntax:
+    """Return the syntax of a tree that is usually JSON, but was saved as YAML. A telling key shows it."""
+    also_has = rb"%s:(?<![^ \n{]%s:)" % (key, key)  # the word comes first, as in `line_starting`
+    return Syntax(Language.YAML, YAML_PREAMBLE + opening, also_has, is_certain=False)
 
 
 def line_starting(word: bytes) -> bytes:

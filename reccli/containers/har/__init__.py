@@ -1,8 +1,9 @@
 """HAR files, from Polly.js or a browser's network panel."""
 
 from reccli.containers.common import bodies, headers
-from reccli.containers.common.http_fields import HttpFields, exchange
+from reccli.containers.common.http_fields import HttpFields, exchange, noting_a_cut
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import YAML_PREAMBLE, Language, Syntax, yaml_with
 from reccli.containers.har import polly
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
 from reccli.model import Summary
@@ -11,6 +12,11 @@ from reccli.wire.nodes import Node
 
 class Har(Container):
     name = "har"
+    syntaxes = (
+        Syntax(Language.YAML, YAML_PREAMBLE + rb"log:\r?\n +(?:_recordingName|creator):", rb" entries:"),
+        yaml_with(b"request", opening=rb"log:\r?\n"),
+    )
+    entries_at = ("log", "entries")
     json_marks = (
         rb'"startedDateTime"',
         rb'\A\s*\{\s*"log"\s*:\s*\{\s*"(?:_recordingName|creator|entries|pages|version)"',
@@ -19,11 +25,14 @@ class Har(Container):
 
     def read(self, source: Source) -> StoredFile | None:
         entries = source.root.at("log", "entries")
-        if not isinstance(entries.value, list) or not all(entry.has("request") for entry in entries.items()):
+        if not isinstance(entries.value, list):
+            return None
+        complete = entries.value[:-1] if source.syntax else entries.value  # YAML may stop within the last
+        if not all(isinstance(entry, dict) and "request" in entry for entry in complete):
             return None
         exchanges, cookies = [], []
         for entry in entries.items():
-            exchanges.append(_exchange(source, entry))
+            exchanges.append(noting_a_cut(source, _exchange(source, entry)))
             for cookie in (*entry.at("request", "cookies").items(), *entry.at("response", "cookies").items()):
                 cookies.append(str(cookie.get("value")))
         return StoredFile(self, exchanges, source.store, cookies)
@@ -41,7 +50,9 @@ def _exchange(source: Source, entry: Node) -> StoredExchange:
 
 def _fields(source: Source, message: Node, body_key: str) -> HttpFields:
     body = None
-    if message.at(body_key).has():
+    if message.at(body_key).has("textJSON"):  # parsed by a persister of the project's own, for readable diffs
+        body = bodies.structured(message.at(body_key, "textJSON"))
+    elif message.at(body_key).has():
         body = bodies.stored(message.at(body_key, "text"), source.budget)
     return HttpFields(
         method=message.at("method"),

@@ -22,6 +22,8 @@ def _digests(request: Node, headers: dict[str, Json]) -> list[str]:
     all_headers = {name.lower(): value for name, value in headers.items()}
     public_headers = {name: value for name, value in all_headers.items() if name != "authorization"}
     body = request.get("postData", "text") or None
+    if parsed := request.get("postData", "textJSON"):
+        body = json.dumps(parsed, separators=(",", ":"), ensure_ascii=False, default=repr)
     digests = []
     for matched_headers, matched_body in product((all_headers, public_headers, None), (body, None)):
         parts = {

@@ -4,10 +4,11 @@ import os
 import re
 
 from reccli.containers.common.source import Source
+from reccli.containers.common.syntaxes import yaml_with
 from reccli.containers.llama_stack import envelope, folders, keys
 from reccli.containers.llama_stack.file_naming import LlamaStackNaming
 from reccli.containers.llama_stack.message_form import SdkCalls
-from reccli.containers.protocol import Container, Ownership, StoredFile
+from reccli.containers.protocol import Container, FileNaming, Ownership, StoredFile
 from reccli.model import Json
 
 _OPENING = re.compile(rb'\{\s*"test_id": "([ !#-\[\]-~]+)",')
@@ -15,14 +16,15 @@ _OPENING = re.compile(rb'\{\s*"test_id": "([ !#-\[\]-~]+)",')
 
 class LlamaStack(Container):
     name = "llama-stack"
+    syntaxes = (yaml_with(b"is_streaming", opening=rb"(?:request|response|id_normalization_mapping):"),)
     json_marks = (rb'"(?:test_id|is_streaming|__data__)"', rb'"request": *\{\s*"method"')
-    file_naming = LlamaStackNaming()
+    file_naming: FileNaming = LlamaStackNaming()
     message_form = SdkCalls()
 
     def read(self, source: Source) -> StoredFile | None:
         if not envelope.matches(source.root.value):
             return None
-        return StoredFile(self, [envelope.read(source.root)], source.store)
+        return StoredFile(_InYaml() if source.syntax else self, [envelope.read(source.root)], source.store)
 
     def own_fields(self, document: Json) -> dict[str, Json]:
         return envelope.own_fields(document)
@@ -46,6 +48,15 @@ class LlamaStack(Container):
 
     def advise_on_masking(self) -> str:
         return "Llama Stack names a file by its whole request, so give the value a fixed form in the test"
+
+
+class _InYaml(LlamaStack):
+    """The recorder itself looks only for JSON, so its rules say nothing of this file's name or owner."""
+
+    file_naming = Container.file_naming
+
+    def owner(self, path: str, stored: StoredFile) -> Ownership:
+        return Ownership(shared="it was converted to YAML, so something other than its recorder reads it")
 
 
 CONTAINER = LlamaStack()
