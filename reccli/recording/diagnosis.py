@@ -27,6 +27,12 @@ _HTTP_FIELDS = (
     re.compile(rb"""(?:[uU]r[il]|[pP]ath|[pP]attern)["']?\s*[:=]"""),
     re.compile(rb"""(?:[sS]tatus|[cC]ode)["']?\s*[:=]\s*["']?[1-5]\d\d\b"""),
 )
+# What a model's call leaves in a transcript or a log that has no HTTP: the model's name, and a count of its tokens.
+_CALL_FIELDS = (
+    re.compile(rb"""model\\*["']?: ?\\*["']?[\w@]"""),
+    re.compile(rb"""[ "'](?:output_tokens|completion_tokens|candidatesTokenCount)\\*["']?: ?\d"""),
+)
+_DESCRIBES_AN_API = re.compile(rb'(?:^|\n|")(?:openapi|swagger)"?:')
 # The openings of recordings that reccli has no reader for: mitmproxy's flows, and txtar archives with a request.
 _OTHER_FORMATS = re.compile(rb"\d+:\d+:[a-z_]+[;,]|(?:[^\n]*\n){0,20}?-- request --\r?\n")
 
@@ -61,6 +67,12 @@ def could_be_a_recording(blocks: Iterator[bytes]) -> bool:
 
 def _has_http_fields(data: bytes) -> bool:
     return all(field.search(data) for field in _HTTP_FIELDS)
+
+
+def _has_traffic(data: bytes) -> bool:
+    if _has_http_fields(data):
+        return True
+    return all(field.search(data) for field in _CALL_FIELDS) and not _DESCRIBES_AN_API.search(data[:4096])
 
 
 def is_marked(data: bytes) -> bool:
@@ -107,7 +119,7 @@ def explain_failure(file: str, source: Source, *, whole: bool) -> Exception:
         return kind(broken.cause, broken.hint, line=broken.line)
     if sse.matches(data) and has_reply_marks(data):
         return Damaged("an event stream with no readable event", "Record it again.", line=1)
-    if (STARTS_AS_JSON.match(data) or _USUAL_SUFFIX.search(file)) and _has_http_fields(data):
+    if (STARTS_AS_JSON.match(data) or _USUAL_SUFFIX.search(file)) and _has_traffic(data):
         return _unread(data, _UNKNOWN_FORMAT)
     if source.has_tree and source.root.value is None and containers.has_marks(data):  # YAML can stop at any line
         return Damaged("it opens as a recording, but is cut short or damaged", "Record it again.")
@@ -118,7 +130,7 @@ def excuse(file: str, data: bytes) -> NotARecording | None:
     """Return a milder error for a file that seemed to be a broken recording, if it is valid as something else."""
     if containers.is_recorders_path(file) or not _is_valid_otherwise(file, data):
         return None
-    if _has_http_fields(data):
+    if _has_traffic(data):
         return _unread(data, _UNKNOWN_FORMAT)
     return NotARecording("not a recording")
 

@@ -41,6 +41,12 @@ def test_a_command_without_full_says_where_the_list_is(folder):
     assert f"{COUNT} (`reccli ls --full` lists them)" in reccli("replace", "Six", "Ten", folder).err
 
 
+def test_a_transcript_with_no_http_in_it_is_counted():
+    save("a.yaml", "turns:\n- model: demo\n  said: Six\n  usage:\n    output_tokens: 2\n")
+    save("prices.yaml", "- model: demo\n  max_output_tokens: 2000\n")
+    assert "1 file looks like a recording but was not read" in reccli("ls").err
+
+
 def test_a_home_made_recording_that_is_cut_short_is_counted():
     save("a.json", json.dumps(UNREAD)[:-9])
     assert "broken JSON" in reccli("ls", "--full").err
