@@ -226,6 +226,11 @@ _OTHER_WHOLE = WHOLE | {
     "anthropic-text": {"completion": "Six.", "stop_reason": "stop_sequence", "stop": "END"},
     "llamacpp-native": {"content": "Six.", "stop": True, "stop_type": "eos", "truncated": False, "tokens_evaluated": 3},
     "llm-engine": {"request_id": "r1", "output": {"text": "Six.", "num_completion_tokens": 2}},
+    "dashscope": {
+        "request_id": "r1",
+        "output": {"choices": completion("Six.", tool_calls=[_CALL])["choices"]},
+        "usage": {"input_tokens": 3},
+    },
     "cohere-v1": {"text": "Six.", "generation_id": "g1", "finish_reason": "COMPLETE", "citations": [{"text": "Six"}]},
 }
 _REQUESTS = {
@@ -236,6 +241,7 @@ _REQUESTS = {
     "gemini-interactions": INTERACTIONS_REQUEST,
     "bedrock-converse": CONVERSE_REQUEST,
     "cohere-v1": COHERE_REQUEST,
+    "dashscope": {"model": "demo", "input": {"messages": CHAT_REQUEST["messages"]}, "parameters": {"seed": 7}},
 }
 _BATCH_LINE = {"id": "batch_req_1", "custom_id": "first", "response": {"status_code": 200, "body": CHAT_WHOLE}}
 

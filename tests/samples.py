@@ -79,6 +79,10 @@ DIALECTS = {
         lambda text: {"request_id": "r1", "output": {"text": text, "finished": False}},
         {"request_id": "r1", "output": {"text": "", "finished": True}},
     ),
+    "dashscope": _stream(
+        lambda text: {"request_id": "r1", "output": {"text": text, "finish_reason": "null"}},
+        {"request_id": "r1", "output": {"text": "", "finish_reason": "stop"}},
+    ),
     "bedrock-converse": _stream(
         lambda text: {"contentBlockDelta": {"contentBlockIndex": 0, "delta": {"text": text}, "p": "abc"}},
         {"messageStop": {"stopReason": "end_turn"}},

@@ -12,6 +12,7 @@ from reccli.dialects import (
     bedrock_invoke,
     cohere_v1,
     cohere_v2,
+    dashscope,
     gemini,
     gemini_interactions,
     inline_batches,
@@ -93,6 +94,7 @@ DIALECTS: tuple[Dialect, ...] = (
     workers_ai,
     watsonx,
     tgi,
+    dashscope,
 )
 
 WRONG_SHAPE = (TypeError, AttributeError, LookupError, ValueError, ArithmeticError)
@@ -141,9 +143,9 @@ def recognise(events: Sequence[Json]) -> Dialect | None:
     return None
 
 
-def assemble(dialect: Dialect, frames: Frames) -> list[ReplyBuilder]:
+def assemble(dialect: Dialect, frames: Frames, request: Json = None, url: str | None = None) -> list[ReplyBuilder]:
     """Read a body's events into replies. Nearly every body holds just one."""
-    out, stops = Assembler(), set(frames.stops)
+    out, stops = Assembler(frames, request, url), set(frames.stops)
     for number, event in enumerate(frames.events):
         out.event = number
         _read_or_warn(dialect, event, frames, out)
@@ -162,6 +164,8 @@ def _read_or_warn(dialect: Dialect, event: Json, frames: Frames, out: Assembler)
     try:
         if out.event in frames.failures:
             out.reply.error = failures.describe(event)
+        elif event is None:  # which some gateways send to keep a connection open
+            return
         elif type(event) is not str:
             _read_object(dialect, event, out)
         elif isinstance(dialect, TextStream):

@@ -30,6 +30,7 @@ _USAGE = {
     "output_tokens_details.thinking_tokens": "reasoning",
 }
 _EVENTS = ("message_start", "message_delta", "content_block_start", "content_block_delta")
+_DELTAS = ("text_delta", "thinking_delta", "input_json_delta")
 _OWN_BLOCKS = ("tool_use", "tool_result", "redacted_thinking")
 
 
@@ -49,6 +50,8 @@ def claims(event: Json) -> bool:
     if event.get("type") == "message_start":  # agents' logs have such events too, for every role
         message = event.get("message")
         return lookup(message, "type") == "message" or lookup(message, "usage", "input_tokens") is not None
+    if "type" not in event and lookup(event, "delta", "type") in _DELTAS:  # the stream names its events instead
+        return True
     return event.get("type") in _EVENTS or _is_message(event)
 
 
@@ -59,16 +62,16 @@ def _is_message(event: Json) -> bool:
 
 
 def read(event: Json, out: Assembler) -> None:
-    kind = event.get("type")
+    kind = event.get("type") or out.event_names.get(out.event)
     if kind == "message_start":
-        out.begin()
-        _read_message(event["message"], out)
+        _read_start(event["message"], out)
     elif kind == "content_block_start":
-        _read_block(event["content_block"], event.get("index"), out)
+        if not _repeats_the_last_event(out):
+            _read_block(event["content_block"], _find_block(event, out, opens=True), out)
     elif kind == "content_block_delta":
-        _read_delta(event["delta"], event.get("index"), out)
+        _read_delta(event["delta"], _find_block(event, out), out)
     elif kind == "content_block_stop" and event.get("incomplete"):
-        _abandon(event.get("index"), out)
+        _abandon(_find_block(event, out), out)
     elif kind == "message_delta":
         out.finish(event["delta"], "stop_reason", endings.ANTHROPIC)
         out.usage(event.get("usage"), _USAGE)
@@ -80,6 +83,34 @@ def read(event: Json, out: Assembler) -> None:
         out.reply.ended = True
     if kind in _EVENTS:
         out.reply.chunked = True
+
+
+def _find_block(event: Json, out: Assembler, *, opens: bool = False) -> Json:
+    return out.reply.position.find_part("blocks", event.get("index"), opens=opens)
+
+
+def _repeats_the_last_event(out: Assembler) -> bool:
+    return out.event > 0 and out.events[out.event] == out.events[out.event - 1]
+
+
+def _read_start(message: Json, out: Assembler) -> None:
+    is_same = message.get("id") and message["id"] == out.reply.id and not out.reply.complete and not out.reply.error
+    if is_same and (_repeats_the_last_event(out) or _goes_on(out)):
+        out.usage(message.get("usage"), _USAGE)
+        return
+    out.begin()
+    out.reply.id = message.get("id")
+    _read_message(message, out)
+
+
+def _goes_on(out: Assembler) -> bool:
+    """Tell whether the events after a repeated start add to the message, rather than give it again from the top."""
+    for event in out.events[out.event + 1 :]:
+        if lookup(event, "type") == "content_block_start":
+            return bool(event.get("index"))
+        if lookup(event, "type") in ("content_block_stop", "message_delta"):
+            return True
+    return False
 
 
 def _read_message(message: Json, out: Assembler) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from reccli.dialects import openai_chat_calls, openai_chat_prompt
-from reccli.dialects.common import logprobs, prompts
+from reccli.dialects.common import endings, logprobs, prompts
 from reccli.dialects.common.assembler import Assembler
-from reccli.dialects.common.error_replies import ErrorReply, name_for_status, reason_phrase
+from reccli.dialects.common.error_replies import ErrorReply, name_for_status
 from reccli.dialects.common.volatile import Noise
 from reccli.dialects.parameters.hosted import DASHSCOPE
 from reccli.model import Json, Part, Prompt
@@ -123,7 +123,7 @@ def _read_ending(holder: Json, index: int, out: Assembler) -> None:
         out.reply.chunked = True
         out.mark_read(holder, "finish_reason")
     else:
-        out.finish(holder.get("finish_reason"), index)
+        out.finish(holder, "finish_reason", endings.DASHSCOPE, index)
 
 
 def read_prompt(body: Node, url: str) -> Prompt | None:
@@ -142,8 +142,10 @@ def read_prompt(body: Node, url: str) -> Prompt | None:
 
 
 def _part(part: Node) -> Part | None:
+    if part.get("type") not in (None, "text"):
+        return None
     return prompts.text(part, part.at("text"), part.at("type"))
 
 
-def error_reply(status: int) -> ErrorReply:
-    return ErrorReply({"code": name_for_status(_ERROR_CODES, status), "message": reason_phrase(status)})
+def error_reply(status: int, message: str) -> ErrorReply:
+    return ErrorReply({"code": name_for_status(_ERROR_CODES, status), "message": message})

@@ -75,6 +75,8 @@ def read(event: Json, out: Assembler) -> None:
         _read_event_extras(event, out)
     if usage := event.get("usage"):
         out.usage(usage, _USAGE)
+        if not choices and out.event == len(out.events) - 1 and not out.reply.is_empty:  # it is sent after all else
+            out.reply.ended = True
 
 
 def _read_event_extras(event: Json, out: Assembler) -> None:

@@ -11,15 +11,19 @@ def read(body: Node, url: str) -> Prompt | None:
     turns = body.at("messages")
     if not isinstance(turns.value, list):
         return None
+    return prompts.build(body, read_turns(turns, _part), turns)
+
+
+def read_turns(turns: Node, read_part: prompts.PartReader) -> list[Message]:
     found = []
     for turn in turns.items():
-        found += _turn(turn)
-    return prompts.build(body, found, turns)
+        found += _turn(turn, read_part)
+    return found
 
 
-def _turn(turn: Node) -> list[Message]:
+def _turn(turn: Node, read_part: prompts.PartReader) -> list[Message]:
     role, content = prompts.string(turn.at("role")), prompts.content_of(turn, "content")
-    parts = prompts.parts(content, _part)
+    parts = prompts.parts(content, read_part)
     if role.value == "tool":
         call_id = prompts.string(turn.at("tool_call_id"))
         result = ToolResult(call_id.value, tuple(parts), content.location)

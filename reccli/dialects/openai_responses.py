@@ -7,6 +7,7 @@ from reccli.dialects import openai_chat, openai_responses_prompt
 from reccli.dialects.common import endings, failures, logprobs
 from reccli.dialects.common.assembler import Assembler
 from reccli.dialects.common.builders import CallBuilder
+from reccli.dialects.common.stream_position import StreamPosition
 from reccli.dialects.common.streamed_text import join, text_of
 from reccli.dialects.common.volatile import Noise, under
 from reccli.dialects.parameters.openai import RESPONSES
@@ -68,6 +69,7 @@ _ARGUMENTS = {
     "mcp_call_arguments": "arguments",
     "code_interpreter_call_code": "code",
 }
+_OPENED = ("output_item", "content_part", "reasoning_summary_part")  # by an `added` event
 _CLIENT_CALLS = (
     *("function_call", "custom_tool_call", "computer_call"),
     *("local_shell_call", "shell_call", "apply_patch_call"),
@@ -99,10 +101,12 @@ def read(event: Json, out: Assembler) -> None:
         return
     if kind == "response.created" and (out.reply.ended or out.choice().texts or out.choice().calls):
         out.begin()
+    if out.event == 0:
+        out.is_resumed = _is_resumed(event, out.url)
     out.reply.chunked = out.reply.needs_end = True
     subject, _, stage = str(kind).removeprefix("response.").rpartition(".")
-    item = event.get("output_index", event.get("item_id"))
-    part = (item, "summary" in subject, event.get("summary_index", event.get("content_index")) or 0)
+    part = _find_part(event, subject, stage, out.reply.position)
+    item = part[0]
     if subject in _TEXTS:
         channel, key = _TEXTS[subject]
         if stage == "delta":
@@ -121,9 +125,34 @@ def read(event: Json, out: Assembler) -> None:
     elif subject in ("content_part", "reasoning_summary_part") and stage == "done":
         _read_whole(_text_in(event["part"], part), out)
     elif subject == "output_item":
-        _read_item(event["item"], event.get("output_index", event["item"].get("id")), out, done=stage == "done")
+        _read_item(event["item"], item, out, done=stage == "done")
     elif isinstance(event.get("response"), dict):
         _read_response(event["response"], out, final=kind in _ENDINGS)
+
+
+def _is_resumed(first: Json, url: str | None) -> bool:
+    """Tell whether the client asked for the rest of a stream. With no URL, only the first event's number shows it."""
+    if url:
+        return "starting_after=" in url
+    return bool(first.get("sequence_number")) and first.get("type") != "response.created"
+
+
+def _find_part(event: Json, subject: str, stage: str, position: StreamPosition) -> Json:
+    """Return the item that an event is about, whether it is about the item's summary, and its position there."""
+    if subject not in _TEXTS and subject not in _ARGUMENTS and subject not in _OPENED:
+        return (None, False, 0)
+    is_item, opens = subject == "output_item", subject in _OPENED and stage == "added"
+    id_ = event["item"].get("id") if is_item else event.get("item_id")
+    item = position.find_item(event.get("output_index"), id_, opens=is_item and opens)
+    if is_item:
+        if stage == "done":
+            position.close_item()
+        return (item, False, 0)
+    sequence = (item, "summary" in subject)
+    return (
+        *sequence,
+        position.find_part(sequence, event.get("summary_index", event.get("content_index")), opens=opens),
+    )
 
 
 def _text_in(holder: Json, part: Json) -> _Text:
@@ -233,6 +262,8 @@ def _call(item: Json, index: Hashable, out: Assembler) -> CallBuilder:
         call.takes_json = item["type"] == "function_call"
         for alias in filter(None, (id_, item.get("id"))):
             open_calls[alias] = call
+    if out.is_resumed and id_ and not call.id:  # it began before the stream did
+        call.id, open_calls[id_] = str(id_), call
     if item.get("name"):
         call.name = str(item["name"])
     return call
@@ -264,6 +295,8 @@ def _read_output(items: Json, out: Assembler) -> None:
     It may be numbered differently from the stream, so it only fills in what the stream left empty.
     """
     choice = out.choice()
+    if out.is_resumed:
+        _read_what_came_before(items, out)
     streamed = {channel: choice.text(channel) for channel in choice.texts}
     streamed_logprobs, choice.logprobs, stated = choice.logprobs, [], []
     for index, item in enumerate(items):
@@ -281,6 +314,19 @@ def _read_output(items: Json, out: Assembler) -> None:
         choice.logprobs = streamed_logprobs
     if streamed.get("text"):
         out.compare(streamed["text"], join(stated))
+
+
+def _read_what_came_before(items: Json, out: Assembler) -> None:
+    """Read the texts and calls that had been sent, or begun, before a stream was resumed."""
+    choice, calls = out.choice(), []
+    for index, item in enumerate(items):
+        if _is_a_call(item):
+            calls.append(_call(item, index, out))
+        for text in _texts(item, index):
+            out.whole(out.channel(0, text.channel), text.holder, text.key, text.part)
+    choice.calls = calls + [call for call in choice.calls if call not in calls]
+    for streamed in choice.texts.values():
+        streamed.parts = {part: streamed.parts[part] for part in sorted(streamed.parts)}  # type: ignore[type-var]
 
 
 def _read_final_item(item: Json, index: int, out: Assembler) -> None:

@@ -10,6 +10,7 @@ from reccli.dialects import (
     anthropic_text,
     cohere_v1,
     cohere_v2,
+    dashscope,
     gemini_interactions,
     llm_engine,
     openai_responses,
@@ -22,7 +23,14 @@ from reccli.model import Json
 from reccli.wire import eventstream, json_text
 from reccli.wire.patches import children, lookup
 
-_NAMING_THE_ERROR: Sequence[Dialect] = (anthropic, anthropic_text, watsonx, workers_ai, text_streams.REPLICATE)
+_NAMING_THE_ERROR: Sequence[Dialect] = (
+    anthropic,
+    anthropic_text,
+    dashscope,
+    watsonx,
+    workers_ai,
+    text_streams.REPLICATE,
+)
 _AWS_EXCEPTIONS = {
     400: "validationException",
     408: "modelTimeoutException",

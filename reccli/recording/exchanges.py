@@ -1,6 +1,5 @@
 """Builds an `Exchange` from what a container found, by having a dialect read it."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,17 +14,11 @@ from reccli.dialects.common.volatile import Noise
 from reccli.dialects.parameters import Parameters, not_text
 from reccli.model import Choice, Exchange, Failure, Json, Location, Problem, Prompt, Request, Summary
 from reccli.model.demands import Demand
-from reccli.recording import unread_fields
+from reccli.recording import model_calls, unread_fields
 from reccli.wire.frames import Frames
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
-_GENERATION_URL = re.compile(
-    r"[/:](completions?|(stream)?generate(content)?|chat|messages|responses|interactions|converse|invoke)[\w-]*(\?|$)",
-    re.IGNORECASE,
-)
-_PROMPT_KEYS = frozenset(("messages", "message", "prompt", "contents", "input", "inputs", "query", "question"))
-_ACCEPTED = (202, 204)
 _MOST_PROBLEMS = 10
 
 
@@ -76,7 +69,7 @@ def interpret(file: str, stored_file: StoredFile) -> Iterator[LocatedExchange]:
             yield LocatedExchange(exchange, position, stored)
             number += 1
             continue
-        for replies in _grouped(dialects.assemble(dialect, stored.response), container):
+        for replies in _grouped(dialects.assemble(dialect, stored.response, stored.request, stored.url), container):
             exchange = _completion(file, number, container, stored, dialect, replies)
             yield LocatedExchange(exchange, position, stored, dialect, replies)
             number += 1
@@ -205,13 +198,17 @@ def _other(file: str, number: int, container: Container, stored: StoredExchange)
     frames = stored.response
     problems = [*stored.problems, *frames.problems]
     error, summary = stored.error or _http_error(stored), stored.summary
+    if frames.problems and _is_plain_text(stored):
+        problems = list(stored.problems)
+        if error and not stored.error:
+            error = failures.describe(frames.data.decode("utf-8", "surrogateescape"), error.status)
     if not summary and not error:
         summary = summaries.summarise(stored.method, stored.url, stored.request, frames.value)
     if not summary and not error:
         error = _reported_error(frames)
     if not summary and not error:
         summary = Summary("unknown", _unknown_headline(frames), value=frames.value)
-        if _may_be_a_model_call(stored):
+        if model_calls.may_be_one(stored):
             problems.append(Problem("unknown-dialect", f"no reply could be read: {summary.headline}"))
 
     model = lookup(frames.value, "model")
@@ -234,18 +231,18 @@ def _other(file: str, number: int, container: Container, stored: StoredExchange)
     )
 
 
-def _may_be_a_model_call(stored: StoredExchange) -> bool:
-    """Tell whether an unread response may be a model's reply, rather than telemetry or other traffic."""
-    is_stream, request = stored.response.is_stream, stored.request
-    if stored.method not in (None, "POST"):
+def _is_plain_text(stored: StoredExchange) -> bool:
+    """Tell whether a body only opens like JSON. Its server must say so, and it must not be the answer of a model."""
+    frames = stored.response
+    has_damaged_packing = bool(frames.packing) and frames.problems[0].code == "cut-short"
+    if frames.framing not in ("text", "json-lines") or has_damaged_packing:
         return False
-    if stored.status in _ACCEPTED and not stored.response.data:
+    if not _failing_status(stored) and model_calls.may_be_one(stored):
         return False
-    is_generation = bool(_GENERATION_URL.search(stored.url or ""))
-    if request is None:
-        return is_generation or (is_stream and not stored.url)
-    has_a_prompt = isinstance(request, dict) and not _PROMPT_KEYS.isdisjoint(request)
-    return (is_generation or is_stream) and (has_a_prompt or bool(prompts.requested_model(request, stored.url)))
+    headers = {name.lower(): str(value) for name, value in _headers(stored, "response").items()}
+    length = headers.get("content-length", "")
+    is_whole = bool(frames.packing) or not length.isdecimal() or int(length) <= len(frames.data)
+    return is_whole and headers.get("content-type", "").lower().startswith(("text/plain", "text/html"))
 
 
 def _reported_error(frames: Frames) -> Failure | None:

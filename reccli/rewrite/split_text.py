@@ -44,8 +44,10 @@ class Rewriter:
             if changed & pair:
                 changed |= pair
         events = self._follow(streamed, old, new)
+        repeats = {(id(repeat.field.holder), repeat.field.key) for repeat in streamed.repeats}
         for i in sorted(changed):
-            self.put(pieces[i], new[i])
+            if (id(pieces[i].holder), pieces[i].key) not in repeats:  # a piece may be stored only within a repeat
+                self.put(pieces[i], new[i])
             events.add(pieces[i].event)
         for groups in (choice.logprobs, choice.repeated_logprobs):
             self._drop_stale(groups, streamed.text, splices, events)

@@ -21,7 +21,7 @@ def test_every_recorder_gives_the_same_document(recorder):
 
 
 def test_exchanges_are_counted_whatever_they_hold():
-    other = interaction({"ok": True}, url="https://telemetry.example.com/ingest")
+    other = interaction({"ok": True}, {"event": "started"}, url="https://telemetry.example.com/ingest")
     exchanges = read(cassette(other, interaction(completion("Six.")))).exchanges
     assert [(exchange.number, exchange.kind, exchange.problems) for exchange in exchanges] == [
         (0, "unknown", ()),

@@ -387,6 +387,10 @@ CASES = {
             "parameters.grammar": ({"type": "json", "value": schema()}, {"type": "regex", "value": r"\d+"}),
         },
     ),
+    "dashscope": (
+        ("/api/v1/services/aigc/text-generation/generation", {"input": prompt()}, streamed("dashscope")),
+        {"parameters.max_tokens": LIMIT, "parameters.stop": STOP, "parameters.n": (1, 2)},
+    ),
     "watsonx": (
         ("/ml/v1/text/generation_stream", INPUT, streamed("watsonx")),
         {"parameters.max_new_tokens": LIMIT, "parameters.min_new_tokens": (1, 500), "parameters.stop_sequences": STOP},

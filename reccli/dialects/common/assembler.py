@@ -11,17 +11,26 @@ from reccli.dialects.common.endings import Endings
 from reccli.dialects.common.streamed_text import Field, Repeat, StreamedText, text_of
 from reccli.model import Json, Problem, Token
 from reccli.wire import json_text
+from reccli.wire.frames import Frames
 
 
 class Assembler:
-    def __init__(self) -> None:
+    def __init__(self, frames: Frames, request: Json = None, url: str | None = None) -> None:
+        self.events, self.event_names = frames.events, frames.names
+        self.request, self.url = request, url
+        self.is_cumulative: bool | None = None  # each event has all the text so far, once a dialect has settled that
+        self.is_resumed = False  # the stream was taken up in the middle, so only its closing events have all the text
         self.event = 0
         self.reply = ReplyBuilder(0)
         self.replies = [self.reply]
 
     def begin(self) -> None:
-        """Note that this event opens a response. If the body has one already, a new reply begins."""
-        if self.reply.choices or self.reply.error:
+        """Note that this event opens a response. If the body has one already, a new reply begins.
+
+        A stream that has said nothing yet may open again, as it does behind some gateways.
+        """
+        is_silent = self.reply.chunked and not self.reply.ended and self.reply.is_empty
+        if self.reply.error or (self.reply.choices and not is_silent):
             self.reply = ReplyBuilder(self.event)
             self.replies.append(self.reply)
 
@@ -68,8 +77,24 @@ class Assembler:
         if not so_far:
             self.add(streamed, holder, key, part)
             return
+        stated = holder.get(key)
+        if self.is_resumed and isinstance(stated, str) and stated != so_far and stated.endswith(so_far):
+            streamed.parts[part].insert(0, Field(stated.removesuffix(so_far), holder, key, self.event))
+        else:
+            self.compare(so_far, stated)
         self.repeat(streamed, holder, key, part)
-        self.compare(so_far, holder.get(key))
+
+    def grow(self, streamed: StreamedText, holder: Json, key: str, part: Hashable = None) -> None:
+        """Take `holder[key]` as all of a text so far. What it adds to the text is the next piece."""
+        stated, so_far = holder.get(key), text_of(streamed.parts.get(part, ()))
+        if not so_far or not isinstance(stated, str):
+            self.add(streamed, holder, key, part)
+            return
+        if stated.startswith(so_far):
+            streamed.parts[part].append(Field(stated.removeprefix(so_far), holder, key, self.event))
+        else:
+            self.compare(so_far, stated)
+        self.repeat(streamed, holder, key, part)
 
     def compare(self, streamed: str, stated: Json) -> None:
         if not stated or stated == streamed or any(problem.code == "disagrees" for problem in self.reply.problems):
@@ -81,6 +106,9 @@ class Assembler:
         self, key: Hashable, id_: Json, name: Json, *, choice: int = 0, by_client: bool = True
     ) -> CallBuilder:
         builder = self.choice(choice)
+        last = builder.open_calls.get(key)
+        if last and self.reply.chunked and (last.id, last.name) == (id_, name) and id_ and not last.parsed_arguments():
+            return last  # its opening event is repeated
         call = CallBuilder(self.event, str(id_ or "") or None, expect(name or "", str), by_client=by_client)
         builder.open_calls[key] = call
         builder.calls.append(call)
@@ -88,9 +116,13 @@ class Assembler:
 
     def call(self, key: Hashable, choice: int = 0) -> CallBuilder:
         """Return the open tool call that a fragment continues. If there is none, warn and open one."""
-        if call := self.choice(choice).open_calls.get(key):
+        builder = self.choice(choice)
+        if call := builder.open_calls.get(key) or builder.open_calls.get(None):  # either event may lack an index
             return call
-        self.warn("unreadable-event", f"event {self.event + 1} continues a tool call that never began")
+        if key is None and builder.calls:
+            return builder.calls[-1]
+        if not self.is_resumed:
+            self.warn("unreadable-event", f"event {self.event + 1} continues a tool call that never began")
         return self.open_call(key, None, "", choice=choice)
 
     def arguments(self, call: CallBuilder, holder: Json, key: str) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from reccli.dialects.common import citations, media
 from reccli.dialects.common.endings import Endings
+from reccli.dialects.common.stream_position import StreamPosition
 from reccli.dialects.common.streamed_text import Field, StreamedText, text_of
 from reccli.model import Choice, Failure, Json, Passage, Problem, ProviderTool, Timings, Token, ToolCall, Usage
 from reccli.wire import json_text
@@ -57,6 +58,10 @@ class ChoiceBuilder:
         self.media: list[Field] = []
         self.citations: list[Json] = []
         self.phases: dict[Hashable, Json] = {}  # by message, where the text's parts are keyed by message first
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.calls or self.finish_reason or any(map(self.text, self.texts)))
 
     def text(self, channel: str = "text") -> str:
         if channel not in self.texts:
@@ -130,6 +135,11 @@ class ReplyBuilder:
         self.is_whole = False  # it is no chunk, though it stands in a list
         self.needs_end = False  # finish reasons alone do not complete it
         self.ended = False
+        self.position = StreamPosition()
+
+    @property
+    def is_empty(self) -> bool:
+        return all(choice.is_empty for choice in self.choices.values())
 
     @property
     def complete(self) -> bool:

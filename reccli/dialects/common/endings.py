@@ -141,6 +141,7 @@ TITAN = Endings("FINISH", "LENGTH", "CONTENT_FILTERED", others=("STOP_CRITERIA_M
 STOP_OR_LENGTH = Endings("stop", "length")
 COHERE_V1 = Endings("COMPLETE", "MAX_TOKENS", "ERROR_TOXIC", "COMPLETE", (*_COHERE_OTHERS, "ERROR_LIMIT"))
 COHERE_V2 = Endings("COMPLETE", "MAX_TOKENS", None, "TOOL_CALL", _COHERE_OTHERS)
+DASHSCOPE = Endings("stop", "length", None, "tool_calls")
 TGI = Endings("eos_token", "length", others=("stop_sequence",))
 WATSONX = Endings("eos_token", "max_tokens", others=("stop_sequence", "token_limit", "time_limit", "cancelled"))
 

@@ -9,13 +9,13 @@ class StreamPosition:
     """The item and the part that a stream has reached."""
 
     def __init__(self) -> None:
-        self._item: Hashable = None
+        self._item: Json = None
         self._is_open = False
         self._items = 0
         self._by_id: dict[Json, Hashable] = {}
         self._parts: dict[Hashable, int] = {}
 
-    def find_item(self, index: Json, id_: Json, *, opens: bool = False) -> Hashable:
+    def find_item(self, index: Json, id_: Json, *, opens: bool = False) -> Json:
         """Return an item's index. An event that has none is about the item with its id, or else the open one."""
         if index is None:
             index = self._by_id.get(id_)
@@ -28,7 +28,8 @@ class StreamPosition:
             self._items = max(self._items, index + 1)
         if id_:
             self._by_id[id_] = index
-        self._item, self._is_open = index, True
+        self._item = index
+        self._is_open = True
         return self._item
 
     def close_item(self) -> None:

@@ -1,6 +1,6 @@
-"""The parameters that Mistral, Groq and OpenRouter add to OpenAI's chat API."""
+"""The parameters that Mistral, Groq and OpenRouter add to OpenAI's chat API, and those of DashScope."""
 
-from reccli.dialects.parameters import Rule, rules
+from reccli.dialects.parameters import Parameters, Rule, rules
 from reccli.dialects.parameters.rules import each, fixed, harmless
 from reccli.model.demands import DemandKind as Kind
 
@@ -25,3 +25,23 @@ OPENROUTER_EXTRAS: dict[str, Rule] = {
     "reasoning.enabled": rules.when_off(Kind.REASONING_BUDGET, 0),
     "reasoning.exclude": rules.when_on(Kind.REASONING_SHOWN, False),
 }
+
+DASHSCOPE = Parameters(
+    {
+        **each("model input temperature top_p top_k seed repetition_penalty presence_penalty", harmless),
+        **each("result_format incremental_output enable_thinking vl_high_resolution_images", fixed),
+        **each("enable_search search_options", rules.prompt),
+        "stream": rules.streamed,
+        "max_tokens": rules.max_tokens,
+        "stop": rules.stop,
+        "n": rules.count,
+        "logprobs": rules.logprobs,
+        "top_logprobs": rules.alternatives,
+        "response_format": rules.response_format,
+        "tools": rules.tools,
+        "tool_choice": rules.tool_choice,
+        "parallel_tool_calls": rules.when_off(Kind.MAX_CALLS, 1),
+        "thinking_budget": rules.number(Kind.REASONING_BUDGET),
+    },
+    {"n": 1, "tools": []},
+)

@@ -29,11 +29,12 @@ _JOB = under(
 VOLATILE = {
     "embeddings": {
         "id": Noise.ID,
+        "request_id": Noise.MINOR_ID,
         **dict.fromkeys(("created", "created_at"), Noise.MINOR_TIME),
         **dict.fromkeys(("total_duration", "load_duration"), Noise.DURATION),
         **dict.fromkeys(("prompt_eval_duration", "eval_duration"), Noise.TIMINGS),
     },
-    "rerank": {"id": Noise.ID, "created": Noise.MINOR_TIME},
+    "rerank": {"id": Noise.ID, "request_id": Noise.MINOR_ID, "created": Noise.MINOR_TIME},
     "models": {
         "models.*.expires_at": Noise.MINOR_TIME,
         "models.*.size_vram": Noise.TIMINGS,
@@ -104,7 +105,8 @@ def _tool_result(call: Call) -> Summary | None:
 
 
 def _rerank(call: Call) -> Summary | None:
-    ranked = call.body.get("rankings") or call.body.get("results") or call.body["data"]
+    holder = call.body.get("output") or call.body  # DashScope wraps every reply
+    ranked = holder.get("rankings") or holder.get("results") or holder["data"]
     if not ranked:
         return None
     scores = [[entry["index"], entry.get("relevance_score", entry.get("logit"))] for entry in ranked]

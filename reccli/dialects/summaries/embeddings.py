@@ -22,7 +22,7 @@ def summarise(call: Call) -> Summary | None:
 
 
 def _stored_vectors(body: Json) -> list[Json]:
-    stored = body.get("embeddings") or body.get("embedding")
+    stored = body.get("embeddings") or body.get("embedding") or lookup(body, "output", "embeddings")
     if stored is None:
         items = sorted(body.get("data") or body["predictions"], key=lambda item: item.get("index") or 0)
         stored = [item.get("embedding") or item["embeddings"] for item in items]
