@@ -2,6 +2,11 @@
 
 import html
 import inspect
+import os
+import shutil
+import tempfile
+from collections import Counter
+from pathlib import Path
 
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
@@ -10,7 +15,7 @@ from typer.main import get_command
 
 from reccli.cli import app, completion_scripts
 from reccli.cli import completions_command as outline
-from tests.support import ROOT, start_reccli
+from tests.support import ROOT, run, start_reccli
 
 SCRIPTS = {"bash": "completions/reccli.bash", "zsh": "completions/_reccli", "fish": "completions/reccli.fish"}
 
@@ -21,6 +26,24 @@ PALETTE = ["484f58", "ff7b72", "56d364", "e3b341", "79c0ff", "d2a8ff", "56d4dd",
 THEME = TerminalTheme((13, 17, 23), (230, 237, 243), [tuple(bytes.fromhex(color)) for color in PALETTE])
 
 
+TABLE_HEAD = ["| Argument or option | Meaning |", "|---|---|"]
+ONLY_THE_GRID = "<style>section > :not(.answers) { display: none }</style>"
+
+
+def is_option(parameter):
+    return parameter.opts[0].startswith("-")
+
+
+def spell(option, name):
+    return name if option.is_flag else f"{name} {option.metavar}"
+
+
+def describe(parameter):
+    spelled = spell(parameter, ", ".join(parameter.opts)) if is_option(parameter) else parameter.metavar
+    default = "" if parameter.default in (None, False, "") else f" Default: {parameter.default}."
+    return f"| `{spelled}` | {parameter.help}{default} |"
+
+
 def reference():
     lines = [
         "# Commands",
@@ -29,16 +52,16 @@ def reference():
         "",
     ]
     lines += ["Exit status: 0 fine or same, 1 findings or different, 2 trouble, 130 interrupted.", ""]
-    for name, command in get_command(app.build()).commands.items():
-        arguments = [parameter for parameter in command.params if not parameter.opts[0].startswith("-")]
+    commands = get_command(app.build()).commands
+    uses = Counter(describe(option) for command in commands.values() for option in command.params if is_option(option))
+    shared = [row for row, count in uses.items() if count > 2]
+    lines += ["These options mean the same in every command that has them.", "", *TABLE_HEAD, *shared, ""]
+    for name, command in commands.items():
+        arguments = [parameter for parameter in command.params if not is_option(parameter)]
         usage = [(p.metavar if p.required else f"[{p.metavar}]") + "..." * (p.nargs != 1) for p in arguments]
+        usage += [f"[{spell(option, option.opts[0])}]" for option in command.params if describe(option) in shared]
         lines += [f"## {name}", "", inspect.cleandoc(command.help), "", f"`{' '.join(['reccli', name, *usage])}`", ""]
-        lines += ["| Argument or option | Meaning |", "|---|---|"]
-        for parameter in command.params:
-            names = [] if parameter in arguments else [", ".join(parameter.opts)]
-            value = [] if getattr(parameter, "is_flag", False) else [parameter.metavar]
-            default = "" if parameter.default in (None, False, "") else f" Default: {parameter.default}."
-            lines.append(f"| `{' '.join(names + value)}` | {parameter.help}{default} |")
+        lines += [*TABLE_HEAD, *(row for row in map(describe, command.params) if row not in shared)]
         lines += ["", "```sh", *app.import_command(name).EXAMPLES, "```", ""]
     return "\n".join(lines)
 
@@ -67,6 +90,18 @@ def picture():
     return "\n".join([head, background, *marks, "</svg>", ""])
 
 
+def photograph_grid(target):
+    """Save Chromium's picture of the real page. Its bytes depend on the fonts, so no test compares them."""
+    with tempfile.TemporaryDirectory() as folder:
+        page = Path(folder, "page.html")
+        start_reccli("diff", "--summary", "f16", "q8", "q4", "--html", page, cwd=ROOT / "fixtures/models")
+        page.write_text(page.read_text("utf-8") + ONLY_THE_GRID, "utf-8")
+        flags = ["--headless", "--disable-gpu", "--disable-background-networking", f"--user-data-dir={folder}/profile"]
+        flags += ["--no-sandbox"] if os.geteuid() == 0 else []
+        flags += ["--hide-scrollbars", "--window-size=1100,370", f"--screenshot={target}"]
+        assert run("chromium", *flags, page.as_uri()).status == 0
+
+
 GENERATED = {
     **{
         path: lambda shell=shell: completion_scripts.SHELLS[shell](outline.commands())
@@ -79,3 +114,5 @@ GENERATED = {
 if __name__ == "__main__":
     for path, generate in GENERATED.items():
         (ROOT / path).write_bytes(generate().encode())
+    if shutil.which("chromium"):
+        photograph_grid(ROOT / "docs/grid.png")
