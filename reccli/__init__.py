@@ -1,3 +1,3 @@
 """Read, compare, edit and prune recorded LLM API exchanges."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
