@@ -146,6 +146,23 @@ def test_the_judge_of_the_manual_decides_the_answers_that_differ():
     assert reccli("diff", "a", "b", "--judge", " ").status == 2
 
 
+@pytest.mark.parametrize(
+    ("code", "status"),
+    [
+        ("{}['key']", 2),
+        ("not python (", 2),
+        ("print('Error: no key\\n    at main (/judge.js:3:9)'); raise SystemExit(1)", 2),
+        ("print('judge.rb:3:in `fetch`: no key (KeyError)'); raise SystemExit(1)", 2),
+        ("raise SystemExit('B is wrong:\\n  at noon, not at 6:30')", 0),
+    ],
+)
+def test_a_judge_that_crashes_gives_no_verdict(code, status):
+    save_pairs((GOOD, completion("Ten.")))
+    save("judge.py", code)
+    result = reccli("diff", "a", "b", "--min-agree", 0, "--judge", f"{shlex.quote(sys.executable)} judge.py")
+    assert (result.status, "the judge crashed" in result.err) == (status, status == 2)
+
+
 def test_few_input_tokens_are_named_and_one_token_gives_no_speed():
     def costing(tokens_in, tokens_out, speed):
         usage = {"prompt_tokens": tokens_in, "completion_tokens": tokens_out}

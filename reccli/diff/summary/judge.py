@@ -1,5 +1,7 @@
 """`diff --judge`: asks the user's command whether two answers agree."""
 
+import re
+
 from reccli.errors import ReccliError
 from reccli.evidence import processes
 from reccli.model import Exchange, Json, ToolCall
@@ -8,6 +10,9 @@ from reccli.output.screen import abridge
 from reccli.wire import json_text
 
 _LONGEST_REASON = 300
+_HINT = "It must exit 0 if the answers agree, and 1 if they do not."
+# Python, Node, Java and Ruby exit 1 on an uncaught exception, so only their stack trace tells a crash from a verdict.
+_STACK_FRAME = re.compile(r"""^(?:[ |]+File ".+", line \d+|[ \t]+at .+\.\w+:\d[\d:]*\)?$|\S+:\d+:in [`'])""", re.MULTILINE)
 
 
 class Judge:
@@ -31,8 +36,9 @@ class Judge:
         finished = processes.run(self._command, processes.Output.CAPTURED, stdin=pair)
         said = abridge(finished.output.strip()[-_LONGEST_REASON:], _LONGEST_REASON)
         if finished.status not in (0, 1):
-            cause = f"the judge exited with {finished.status}" + (said and f": {said}")
-            raise ReccliError(cause, "It must exit 0 if the answers agree, and 1 if they do not.", file=file)
+            raise ReccliError(f"the judge exited with {finished.status}" + (said and f": {said}"), _HINT, file=file)
+        if finished.status == 1 and _STACK_FRAME.search(finished.output.replace("\r", "")):
+            raise ReccliError(f"the judge crashed: {said}", _HINT, file=file)
         if finished.status == 0:
             return None
         return f"the judge says: {said}" if said else "the judge finds that they differ"
