@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from zlib import crc32
 
 from reccli.dialects.common.media import abridged
-from reccli.meaning import prompt_meaning, urls_and_headers
+from reccli.meaning import empty_fields, prompt_meaning, urls_and_headers
 from reccli.meaning.exchange_meaning import meaning
 from reccli.meaning.prompt_meaning import Links
 from reccli.model import Choice, Exchange, Json, Location, Token, mean_logprob
@@ -59,6 +59,10 @@ def _request(exchange: Exchange, found: Json) -> Iterator[str]:
             yield f"{name}: {readable(item, sort_keys=True)}"
     for message in found.get("prompt", ()):
         yield from _message(dict(message))
+    yield from sorted(
+        f"empty in {_dotted(('request', *location))}: {readable(fields, sort_keys=True)}"
+        for location, fields in empty_fields.list_empty(exchange.request.body)
+    )
 
 
 def _one_a_line(value: Json) -> list[Json]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from reccli.meaning.differences import Difference, added, removed
 from reccli.meaning.operands import DiffOperand, Rules
 from reccli.model import Json, Location
-from reccli.wire.patches import identical
+from reccli.wire.patches import identical, walk
 
 
 def compare(a: DiffOperand, b: DiffOperand, reported: Sequence[Difference], rules: Rules) -> Iterator[Difference]:
@@ -24,6 +24,13 @@ def compare(a: DiffOperand, b: DiffOperand, reported: Sequence[Difference], rule
         location = _as_printed(found.location, b if found.only == "b" else a)
         if _essence(found) not in known and not _is_ignored(location, rules):
             yield Difference(location, found.a, found.b, found.only)
+
+
+def list_empty(body: Json) -> Iterator[tuple[Location, dict[str, Json]]]:
+    """Yield the place of each object in a request's body that has empty fields, with those fields."""
+    for location, value in walk(body):
+        if isinstance(value, dict) and (empty := {key: item for key, item in value.items() if _is_empty(item)}):
+            yield location, empty
 
 
 def _differences(location: Location, a: Json, b: Json) -> Iterator[Difference]:
