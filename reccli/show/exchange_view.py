@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from reccli.dialects.common import media
 from reccli.meaning.gists import call_text
 from reccli.model import Choice, Exchange, Message, ProviderTool, Summary, Token, ToolCall
-from reccli.model.demands import DemandKind
 from reccli.output import labels, logprobs
 from reccli.output.exchange_facts import facts
 from reccli.output.screen import Screen, Span, Spans
 from reccli.plurals import counted
 from reccli.recording.exchanges import LocatedExchange
+from reccli.show.offer import list_sections
 from reccli.wire import json_text
 
 _SHORT_CHARACTERS = 400
@@ -28,17 +28,10 @@ def header(screen: Screen, exchange: Exchange, title: str) -> None:
 
 def offer(screen: Screen, located: LocatedExchange) -> None:
     """Print the tools that a request offered, and the schema or pattern that it asked for."""
-    exchange = located.exchange
-    if exchange.prompt.tools:
-        section(screen, "tools", "bold blue")
-    for tool in exchange.prompt.tools:
-        screen.paragraph([json_text.readable(tool.definition)], "  ", "    ")
-    if exchange.request.body is None:
-        return
-    for demand in located.read_demands(exchange.request.body, exchange.prompt):
-        if demand.kind in (DemandKind.JSON, DemandKind.PATTERN):
-            section(screen, "schema" if demand.kind is DemandKind.JSON else "pattern", "bold blue")
-            screen.paragraph([labels.data(demand.value) if demand.value else "any JSON"])
+    for title, paragraphs in list_sections(located):
+        section(screen, title, "bold blue")
+        for text in paragraphs:
+            screen.paragraph([text], "  ", "    ")
 
 
 def body(screen: Screen, exchange: Exchange, *, full: bool) -> None:

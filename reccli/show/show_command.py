@@ -79,7 +79,7 @@ def command(
                 _warn(run, warnings)
             return
         if html:
-            _write_page(run, workspace, exchange, html)
+            _write_page(run, workspace, exchange, html, full=full)
             return
         shown = 0
         for recording in workspace.each(partial(_having, exchange), parallel=False):
@@ -94,14 +94,15 @@ def command(
             run.note("nothing to show")
 
 
-def _write_page(run: Run, workspace: Workspace, number: int | None, file: str) -> None:
+def _write_page(run: Run, workspace: Workspace, number: int | None, file: str, *, full: bool) -> None:
     from reccli.output.html import exchanges, page
+    from reccli.show import offer
 
     found = []
     for recording in workspace.each(partial(_having, number), parallel=False):
         for located in recording.pick(number):
             title = words.label(recording.file, located.exchange.number, len(recording.located))
-            found.append(exchanges.exchange(located.exchange, title))
+            found.append(exchanges.exchange(located.exchange, title, offer.list_sections(located) if full else ()))
         _warn(run, _warnings(recording, number, errors=False))
     if found:
         run.save_page(file, page.build(" ".join(workspace.paths), found))

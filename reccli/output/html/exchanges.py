@@ -1,5 +1,7 @@
 """Builds the blocks of a page that show one exchange, for `show` and `diff`."""
 
+from collections.abc import Iterable
+
 from reccli.dialects.common import media
 from reccli.model import Choice, Exchange, Json, Summary, mean_logprob, perplexity
 from reccli.output import exchange_facts, labels
@@ -11,9 +13,12 @@ from reccli.plurals import counted
 from reccli.wire import json_text
 
 
-def exchange(shown: Exchange, title: str) -> str:
-    """Return a whole exchange as a written section of a page."""
-    blocks = [Title(title), Fields(exchange_facts.facts(shown)), *prompt_blocks(shown)]
+def exchange(shown: Exchange, title: str, offer: Iterable[tuple[str, list[str]]] = ()) -> str:
+    """Return a whole exchange as a written section of a page. `offer` has titled texts to put before the prompt."""
+    blocks: list[PageBlock] = [Title(title), Fields(exchange_facts.facts(shown))]
+    for heading, paragraphs in offer:
+        blocks += [Heading(heading), *(Passage(text, "call", folds=True) for text in paragraphs)]
+    blocks += prompt_blocks(shown)
     for choice in shown.choices:
         blocks += choice_blocks(choice)
         if choice.tokens:
