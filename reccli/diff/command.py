@@ -11,6 +11,7 @@ from reccli.diff.comparisons import ComparisonBatch
 from reccli.diff.review.report import DiffReport, View
 from reccli.diff.summary.gates import Gates
 from reccli.diff.summary.judge import Judge
+from reccli.diff.summary.privacy import Privacy
 from reccli.diff.summary.report import Summaries, judge_close_alone
 from reccli.errors import ReccliError
 from reccli.meaning.compare import Comparison
@@ -142,15 +143,16 @@ def command(
         if summary:
             gates = Gates(close, no_worse, max_kl, min_agree)
             asked = None if judge is None else Judge(judge)
-            summaries = Summaries(run, view, html, rules, full=full, wanted=gates, judge=asked)
+            summaries = Summaries(
+                run, view, html, rules, Privacy(workspace.settings, rules), full=full, wanted=gates, judge=asked
+            )
             for _, with_one_a in groupby(batches, lambda batch: batch.names[0]):
                 summaries.add(with_one_a)
             summaries.close()
         elif close:
             judge_close_alone(run, chain.from_iterable(batch.results for batch in batches), as_json=as_json)
         else:
-            if not two_models:  # whose two sides are no old and new version
-                batches = [comparisons.for_review(workspace, batch, rules) for batch in batches]
+            batches = (comparisons.for_review(workspace, each, rules, are_versions=not two_models) for each in batches)
             _list(DiffReport(run, view, html, full=full, tokens=tokens), batches, two_models)
 
 

@@ -43,12 +43,12 @@ def with_masks(workspace: Workspace, rules: Rules) -> Rules:
     return replace(rules, masks_for=partial(masks.masks_for_file, workspace.settings))
 
 
-def for_review(workspace: Workspace, batch: ComparisonBatch, rules: Rules) -> ComparisonBatch:
-    """Return a batch in which each new credential is a change, and no secret has its value."""
+def for_review(workspace: Workspace, batch: ComparisonBatch, rules: Rules, *, are_versions: bool) -> ComparisonBatch:
+    """Return a batch in which no secret has its value. Between an old and a new version, a new one is a change."""
+    prepare = credentials.for_review if are_versions else credentials.without_secrets
     policy_for = partial(policy_for_file, workspace.settings)
     results: Iterable[Comparison | ReccliError] = (
-        credentials.for_review(each, rules, policy_for) if isinstance(each, Comparison) else each
-        for each in batch.results
+        prepare(each, rules, policy_for) if isinstance(each, Comparison) else each for each in batch.results
     )
     if not batch.lineup:
         return replace(batch, results=results)

@@ -18,7 +18,9 @@ from reccli.wire.splices import Splice, splice
 
 
 class HiddenSecrets:
-    def __init__(self, policy: Policy, recording: Recording) -> None:
+    def __init__(self, policy: Policy, recording: Recording, *, is_marked: bool = True) -> None:
+        """With `is_marked`, placeholders are equal only where the secrets were."""
+        self._is_marked = is_marked
         self._original = recording
         self._search = occurrences.start_search(policy, recording)
         in_bytes = list(occurrences.find_in_bytes(self._search, recording))
@@ -37,7 +39,7 @@ class HiddenSecrets:
 
     @cached_property
     def recording(self) -> Recording:
-        """The recording with a placeholder for each secret. Placeholders are equal only where the secrets were."""
+        """The recording with a placeholder for each secret."""
         if not any(self._found.values()):
             return self._original
         replacement = everywhere.plan_replacement(self._original, self._in_joined_text, self._in_strings)
@@ -51,22 +53,25 @@ class HiddenSecrets:
     def _in_keys(self, located: LocatedExchange) -> Patch:
         edits: list[Edit] = []
         for key, span in occurrences.find_in_keys(self._search, located):
-            edits.append((key.location, RenameKey(splice(key.text, _splices(key.text, [span])), {})))
+            edits.append((key.location, RenameKey(splice(key.text, self._splices(key.text, [span])), {})))
         return gather(edits)
 
     def _in_joined_text(self, text: str) -> list[Splice]:
-        return _splices(text, self._search.find(text, in_conversation=True))
+        return self._splices(text, self._search.find(text, in_conversation=True))
 
     def _in_strings(self, document: Json, exchanges: Sequence[LocatedExchange]) -> Iterator[Edit]:
         searched = occurrences.as_document(exchanges)._replace(tree=document)
         for location, text, spans in self._search.find_in_document(searched):
-            if splices := _splices(text, spans):
+            if splices := self._splices(text, spans):
                 yield location, Put(splice(text, splices))
 
-
-def _splices(text: str, spans: Sequence[Span]) -> list[Splice]:
-    secrets = [span for span in spans if span.kind is not Kind.ADDRESS]
-    return [(start, end, f"{PLACEHOLDER}-{occurrences.mark(text[start:end])}") for start, end, *_ in secrets]
+    def _splices(self, text: str, spans: Sequence[Span]) -> list[Splice]:
+        splices = []
+        for span in spans:
+            if span.kind is not Kind.ADDRESS:
+                mark = f"-{occurrences.mark(text[span.start : span.end])}" if self._is_marked else ""
+                splices.append((span.start, span.end, PLACEHOLDER + mark))
+        return splices
 
 
 def _in_one_spelling(place: str) -> str:

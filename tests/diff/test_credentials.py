@@ -1,9 +1,13 @@
 """A review names a new credential by its place, and never shows a secret's value."""
 
+from pathlib import Path
+
 import pytest
 
 from reccli.diff.textconv import convert
-from tests.support import URL, cassette, chat, completion, interaction, prompt, reccli, save, sse
+from tests import servers
+from tests.diff.test_scorecard import TOOLS, calling, save_pairs, summarised
+from tests.support import FIXTURES, URL, cassette, chat, completion, interaction, prompt, reccli, save, sse
 
 KEY, OTHER = "sk-proj-" + "a1B2" * 8, "sk-proj-" + "c3D4" * 8
 PLAIN = cassette(interaction(completion("Six")))
@@ -64,3 +68,34 @@ def test_another_key_in_a_body_is_a_change_without_its_value():
         assert "api_key" in text
         assert "sk-proj" not in text
     assert KEY in reccli("diff", "--raw", *sides).out
+
+
+@pytest.mark.parametrize(
+    ("recorded", "answered", "same"),
+    [
+        (completion(f"Use {KEY}."), completion(f"Use {KEY}."), 1),
+        (calling(("add", f'{{"x": "{KEY}"}}')), calling(("add", f'{{"x":"{KEY}"}}')), 1),
+        (completion("Use none."), completion(f"Use {KEY}."), 0),
+        (completion(f"Use {KEY}."), completion(f"Drop {KEY}."), 0),
+    ],
+)
+def test_a_key_that_rerun_redacted_agrees_with_a_key_and_nothing_else(recorded, answered, same):
+    save("a/1.yaml", cassette(interaction(recorded)))
+    with servers.serving() as server:
+        server.answer = lambda _: servers.Reply(answered)
+        assert reccli("rerun", "a", "--url", server.url, "--output", "b").status == 0
+    assert summarised()["agree"]["answer"] == {"same": same, "of": 1}
+    assert reccli("diff", "--min-agree", 1, "b", "a").status == 1 - same
+
+
+@pytest.mark.parametrize("view", [["--full"], ["--markdown"], ["--json"], ["--html", "page.html"]])
+@pytest.mark.parametrize("sides", [["--summary", "a", "b"], ["--models", "135m-f16", "135m-q4_0", "."]])
+def test_a_comparison_of_models_shows_no_key(sides, view):
+    save("a/sky.json", FIXTURES / "llama-stack/sky.135m-f16.json")
+    save("b/sky.json", FIXTURES / "llama-stack/sky.135m-q4_0.json")
+    assert reccli("replace", "blue", KEY, "a", "b").status == 0
+    save_pairs((completion(KEY), calling(("add", f'{{"x": "{KEY}"}}'))), tools=TOOLS)
+    page = save("page.html", "")
+    result = reccli("diff", *sides, *view)
+    assert result.status == 1
+    assert KEY[:12] not in result.out + Path(page).read_text("utf-8")

@@ -54,7 +54,10 @@ def test_textconv_imports_nothing_heavy():
     [
         ({"seed": None}, 'empty in request: {"seed": null}'),
         ({"tools": []}, 'empty in request: {"tools": []}'),
-        ({"messages": [{"role": "user", "content": "Hi", "name": None}]}, 'empty in request.messages.0: {"name": null}'),
+        (
+            {"messages": [{"role": "user", "content": "Hi", "name": None}]},
+            'empty in request.messages.0: {"name": null}',
+        ),
     ],
 )
 def test_an_empty_field_of_a_request_shows_as_it_does_in_diff(fields, line):

@@ -20,13 +20,20 @@ def for_review(comparison: Comparison, rules: Rules, policy_for: PolicyFor) -> C
     if rules.raw or (comparison.status == "identical" and not _may_have_a_new_comment(comparison)):
         return comparison
     new = _list_new(comparison, policy_for)
+    comparison = without_secrets(comparison, rules, policy_for)
+    if not new:
+        return comparison
+    return replace(comparison, changes=[*new, *comparison.changes], set_aside=())
+
+
+def without_secrets(comparison: Comparison, rules: Rules, policy_for: PolicyFor) -> Comparison:
+    if rules.raw:
+        return comparison
     a = comparison.a and _hidden(comparison.a, rules, policy_for)
     b = comparison.b and _hidden(comparison.b, rules, policy_for)
     if a is not comparison.a or b is not comparison.b:
         comparison = compare.compare(a, b, rules) if a and b and comparison.changes else replace(comparison, a=a, b=b)
-    if not new:
-        return comparison
-    return replace(comparison, changes=[*new, *comparison.changes], set_aside=())
+    return comparison
 
 
 def _may_have_a_new_comment(comparison: Comparison) -> bool:

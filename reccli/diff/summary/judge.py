@@ -12,7 +12,9 @@ from reccli.wire import json_text
 _LONGEST_REASON = 300
 _HINT = "It must exit 0 if the answers agree, and 1 if they do not."
 # Python, Node, Java and Ruby exit 1 on an uncaught exception, so only their stack trace tells a crash from a verdict.
-_STACK_FRAME = re.compile(r"""^(?:[ |]+File ".+", line \d+|[ \t]+at .+\.\w+:\d[\d:]*\)?$|\S+:\d+:in [`'])""", re.MULTILINE)
+_STACK_FRAME = re.compile(
+    r"""^(?:[ |]+File ".+", line \d+|[ \t]+at .+\.\w+:\d[\d:]*\)?$|\S+:\d+:in [`'])""", re.MULTILINE
+)
 
 
 class Judge:

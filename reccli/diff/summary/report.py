@@ -10,8 +10,9 @@ from reccli.diff.summary import gates, json_view, table_view
 from reccli.diff.summary.gates import CloseGate, Gates
 from reccli.diff.summary.grid import GridBuilder
 from reccli.diff.summary.judge import Judge
+from reccli.diff.summary.privacy import Privacy
 from reccli.diff.summary.sides import SideCount, SideCounter
-from reccli.diff.summary.totals import FirstSide
+from reccli.diff.summary.totals import FirstSide, Trial
 from reccli.diff.summary.view import SummaryView, fold_pair, gate_blocks
 from reccli.errors import ReccliError
 from reccli.meaning.compare import Comparison
@@ -33,6 +34,7 @@ class Summaries:
         view: View,
         html_file: str | None,
         rules: Rules,
+        privacy: Privacy,
         *,
         full: bool,
         wanted: Gates,
@@ -42,6 +44,7 @@ class Summaries:
         self.view = view
         self.html_file = html_file
         self.rules = rules
+        self.privacy = privacy
         self.full = full
         self.wanted = wanted
         self.judge = judge
@@ -75,20 +78,26 @@ class Summaries:
         self, batches: list[ComparisonBatch], grid: GridBuilder, pairs: list[PageBlock]
     ) -> Iterator[SideCount]:
         """Count each side. For a page, fill the grid too, and with only one side the list of pairs."""
-        counter = SideCounter(self.rules, self.wanted, self.judge)
+        counter = SideCounter(self.rules, self.wanted, self.judge, self.privacy)
         waiting = dict(enumerate(batches, 1))
         can_fork = all(batch.is_worth_a_fork for batch in batches) and not (self.html_file or self.judge)
         is_alone = len(batches) == 1
         batches.clear()  # so that the recordings of a side are freed once it is counted
 
         def add_pair(comparison: Comparison, number: int) -> None:
-            pairs.append(Written(writer.write([fold_pair(comparison, self.count + 1, number)])))
+            pairs.append(Written(writer.write([fold_pair(self.privacy.hide(comparison), self.count + 1, number)])))
+
+        def add_trial(column: int, trial: Trial) -> None:
+            hidden = self.privacy.hide(Comparison(trial.a, trial.b))
+            grid.add(column, trial._replace(a=hidden.a, b=hidden.b))
 
         def count(column: int) -> SideCount:
             letter = "B" if self.view is View.JSON else words.side_letter(column)  # each row has an `a` and a `b`
             if not self.html_file:
                 return counter.count(waiting.pop(column), letter)
-            return counter.count(waiting.pop(column), letter, partial(grid.add, column), add_pair if is_alone else None)
+            return counter.count(
+                waiting.pop(column), letter, partial(add_trial, column), add_pair if is_alone else None
+            )
 
         return (workers.map_in_forks if can_fork else map)(count, list(waiting))
 

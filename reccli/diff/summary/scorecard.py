@@ -1,12 +1,13 @@
 """Counts what is wrong with each side's replies, and tells whether one side has more of it than chance explains."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 from typing import NamedTuple
 
 from reccli.caching import cached_on_owner
+from reccli.diff.summary.privacy import Privacy
 from reccli.meaning import gists
 from reccli.meaning.compare import have_same_body
 from reccli.meaning.operands import DiffOperand
@@ -119,16 +120,22 @@ def _can_be_timed(tokens: int | None, speed: float) -> bool:
     return tokens >= _LEAST_TIMED_TOKENS and 0 < speed < tokens / _LEAST_TIMED_SECONDS
 
 
-def check_side(side: DiffOperand | None, other: DiffOperand | None) -> list[Check]:
+def check_side(side: DiffOperand | None, other: DiffOperand | None, privacy: Privacy) -> list[Check]:
     """Check one side's reply to a prompt. Its partner's request stands in if it is the same, or the only one."""
     if side is None:
         return [Check(Fault.MISSING, "`rerun` got no result for it")]
     checks = [Check(Fault.MISSING, None)]
+    for fault, why in _check_reply(side, other):
+        checks.append(Check(fault, why and privacy.clean_quote(why, side.exchange)))
+    return checks
+
+
+def _check_reply(side: DiffOperand, other: DiffOperand | None) -> Iterable[Check]:
     if not soundness.is_judged(side.exchange):  # only its partner shows that a model was asked
-        return [*checks, Check(Fault.ERRORS, str(side.exchange.error or "it is no reply of a model"))]
+        return [Check(Fault.ERRORS, str(side.exchange.error or "it is no reply of a model"))]
     if other and _can_stand_in(other, side):
-        return [*checks, *soundness.check_reply(_locate(side), _read_demands(other.recording, other.exchange.number))]
-    return [*checks, *soundness.check_reply(_locate(side), _read_demands(side.recording, side.exchange.number))]
+        return soundness.check_reply(_locate(side), _read_demands(other.recording, other.exchange.number))
+    return soundness.check_reply(_locate(side), _read_demands(side.recording, side.exchange.number))
 
 
 def _can_stand_in(other: DiffOperand, side: DiffOperand) -> bool:

@@ -8,6 +8,7 @@ from reccli.diff.review.report import list_warnings
 from reccli.diff.summary.gates import CloseGate, Gates
 from reccli.diff.summary.judge import Judge
 from reccli.diff.summary.missing import AwaitedResults
+from reccli.diff.summary.privacy import Privacy
 from reccli.diff.summary.totals import DiffSummary, FirstSide, Trial
 from reccli.errors import ReccliError
 from reccli.meaning.compare import Comparison, compare
@@ -28,6 +29,7 @@ class SideCounter:
     rules: Rules
     wanted: Gates
     judge: Judge | None
+    privacy: Privacy
     first: FirstSide = field(default_factory=FirstSide)
 
     def count(
@@ -64,12 +66,12 @@ class SideCounter:
             if not (comparison.a and comparison.b):
                 unpaired.append(comparison)
                 continue
-            yield summary.add_pair(comparison)
+            yield summary.add_pair(comparison, self.privacy)
             if on_pair:
                 on_pair(comparison, summary.pairs)
         for comparison in unpaired:  # last, when every result is ticked off
             digest = (of_b if comparison.a else of_a).claim(comparison.sides[0].exchange)
-            yield summary.add_missing(comparison, digest) if digest else summary.add_unpaired(comparison)
+            yield summary.add_missing(comparison, digest, self.privacy) if digest else summary.add_unpaired(comparison)
 
 
 def _without_problems(results: Iterable[Comparison | ReccliError], side: SideCount) -> Iterator[Comparison]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from reccli.diff import agreements
 from reccli.diff.summary import answers
 from reccli.diff.summary.judge import Judge
+from reccli.diff.summary.privacy import Privacy
 from reccli.diff.summary.scorecard import (
     Costs,
     DiscordantPairs,
@@ -91,12 +92,14 @@ class FirstSide:
     def __init__(self) -> None:
         self._scored: dict[Hashable, tuple[Example, Costs, list[Check]]] = {}
 
-    def check(self, a: DiffOperand | None, b: DiffOperand | None, example: Example, trial: Hashable) -> list[Check]:
+    def check(
+        self, a: DiffOperand | None, b: DiffOperand | None, example: Example, trial: Hashable, privacy: Privacy
+    ) -> list[Check]:
         key = (a.exchange.file, a.exchange.number) if a else trial
         stand_in = b if a and a.exchange.request.body is None else None
         if key not in self._scored:
-            self._scored[key] = example, read_costs(a), check_side(a, stand_in)
-        return check_side(a, stand_in) if stand_in else self._scored[key][2]
+            self._scored[key] = example, read_costs(a), check_side(a, stand_in, privacy)
+        return check_side(a, stand_in, privacy) if stand_in else self._scored[key][2]
 
     def merge(self, other: "FirstSide") -> None:
         self._scored = other._scored | self._scored
@@ -134,7 +137,7 @@ class DiffSummary:
         self._cosines: list[float] = []
         self._prompts: dict[str, PromptFigures] = {}
 
-    def add_pair(self, comparison: Comparison) -> Trial | None:
+    def add_pair(self, comparison: Comparison, privacy: Privacy) -> Trial | None:
         """Count a pair, and return what became of it, or None if no model was asked."""
         a, b = comparison.a, comparison.b
         assert a
@@ -145,10 +148,11 @@ class DiffSummary:
             self.other_prompts.append(example)
         elif _has_read_far_less(a.exchange, b.exchange):
             self.shortened_prompts.append(example)
-        if agreement := agreements.compare_replies(comparison):
+        alike = privacy.redact_alike(comparison)
+        if agreement := agreements.compare_replies(alike):
             for part, is_same in agreement.counted.items():
                 self.agree[part].add(None if is_same else example)
-        self._add_positions(comparison.positions, a.exchange, example)
+        self._add_positions(comparison.positions, a.exchange, example, privacy)
         self.with_alternatives_of_a += _lists_alternatives(a.exchange) and not comparison.prompts_differ
         if comparison.is_scored:
             self.scored += 1
@@ -156,21 +160,21 @@ class DiffSummary:
         if not (is_judged(a.exchange) or is_judged(b.exchange)):
             return None
         origin = b.exchange.origin or a.exchange.origin
-        trial = self._add_faults(Trial(a, b), self.pairs, origin.digest if origin else self.pairs)
+        trial = self._add_faults(Trial(a, b), self.pairs, origin.digest if origin else self.pairs, privacy)
         if comparison.prompts_differ and not any(_was_edited(side.exchange) for side in (a, b)):
             return trial._replace(note="the prompts differ")
         if not (answers.has_answer(a.exchange) or answers.has_answer(b.exchange)):  # two failures are no agreement
             return trial
-        difference = self._compare_answers(a.exchange, b.exchange)
+        difference = self._compare_answers(alike.sides[0].exchange, alike.sides[1].exchange, privacy)
         self.agree["answer"].add(example._replace(why=difference) if difference else None)
         return trial._replace(difference=difference or "")
 
-    def add_missing(self, comparison: Comparison, digest: str) -> Trial:
+    def add_missing(self, comparison: Comparison, digest: str, privacy: Privacy) -> Trial:
         """Count a prompt whose result is missing on the side that the comparison lacks."""
         difference = "a result is missing"
         self.with_alternatives_of_a += bool(comparison.a and _lists_alternatives(comparison.a.exchange))
         self.agree["answer"].add(make_example(0, comparison.sides[0], difference))
-        return self._add_faults(Trial(comparison.a, comparison.b, difference=difference), 0, digest)
+        return self._add_faults(Trial(comparison.a, comparison.b, difference=difference), 0, digest, privacy)
 
     def add_unpaired(self, comparison: Comparison) -> Trial | None:
         side = comparison.sides[0]
@@ -180,11 +184,11 @@ class DiffSummary:
         self.prompts_alone += 1
         return Trial(comparison.a, comparison.b, note="it has no partner")
 
-    def _add_faults(self, trial: Trial, pair: int, key: Hashable) -> Trial:
+    def _add_faults(self, trial: Trial, pair: int, key: Hashable, privacy: Privacy) -> Trial:
         a, b = trial.a, trial.b
         present = [side for side in (a, b) if side]
         examples = make_example(pair, present[0]), make_example(pair, present[-1])
-        checks = self.first.check(a, b, examples[0], key), check_side(b, a)
+        checks = self.first.check(a, b, examples[0], key, privacy), check_side(b, a, privacy)
         for score, side, example, found in zip(self.scores, (a, b), examples, checks, strict=True):
             score.add(example, read_costs(side), found)
         of_a, of_b = ({fault: why for fault, why in found if why} for found in checks)
@@ -194,7 +198,7 @@ class DiffSummary:
             self.discord[fault].add(key, in_a=fault in of_a, in_b=fault in of_b)
         return trial._replace(faults_of_a=list(of_a.values()), faults_of_b=list(of_b.values()))
 
-    def _compare_answers(self, a: Exchange, b: Exchange) -> str | None:
+    def _compare_answers(self, a: Exchange, b: Exchange, privacy: Privacy) -> str | None:
         if not (answers.has_answer(a) and answers.has_answer(b)):
             return "only one has an answer"
         if a.kind == b.kind == "embeddings":
@@ -203,16 +207,20 @@ class DiffSummary:
             lowest = min(cosines, default=0.0)
             return None if lowest >= answers.LEAST_COSINE else f"the cosine is {lowest:.4f}"
         difference = answers.find_difference(a, b)
-        return self._judge.find_difference(a, b) if difference and self._judge else difference
+        if difference and self._judge:
+            objection = self._judge.find_difference(a, b)
+            return objection and privacy.clean_quote(objection, b)
+        return difference
 
-    def _add_positions(self, positions: Sequence[Position], a: Exchange, example: Example) -> None:
+    def _add_positions(self, positions: Sequence[Position], a: Exchange, example: Example, privacy: Privacy) -> None:
         if not positions:
             return
         self.pairs_with_logprobs += 1
         asked = [[message.role, message.text] for message in a.prompt.messages]
-        label = asked[-1][1] if asked else a.file
         key = json_text.readable(asked or a.file)
-        self._prompts.setdefault(key, PromptFigures(label, example)).positions += positions
+        if key not in self._prompts:
+            self._prompts[key] = PromptFigures(privacy.clean_quote(asked[-1][1], a) if asked else a.file, example)
+        self._prompts[key].positions += positions
         if any(each.kl is not None and _has_alternatives(each) for each in positions):
             self.with_alternatives.append([each.kl for each in positions if each.kl is not None])
 
