@@ -118,3 +118,14 @@ def test_ids_may_come_from_a_file(by_model):
     assert by_model("--tests-from", save("ids", listed.encode("utf-16"))) == {"retired", "tape retired"}
     assert by_model("--tests-from", save("ids", listed + ", 1 error")) == set()
     assert by_model("--tests-from", save("ids", "")) == set()
+
+
+@pytest.mark.parametrize("line", ["  tests/test_x.py::test_a[b]", "\x1b[1mtests/test_x.py::test_a[b]\x1b[0m"])
+def test_an_indented_or_coloured_id_counts(by_model, line):
+    listed = save("ids", f"tests/test_x.py::test_a[a/1]\n{line}\n")
+    assert by_model("--tests-from", listed) == {"retired", "tape retired"}
+
+
+def test_a_list_with_an_unreadable_id_proves_nothing(by_model):
+    listed = "tests/test_x.py::test_a[b]\ntests/test_x.py::test_café\n"
+    assert by_model("--tests-from", save("ids", listed.encode("cp1252"))) == set()

@@ -15,6 +15,7 @@ from reccli.project import load
 from reccli.wire import encoding
 
 _ID = re.compile(r"^[^\s:][^:\n]*\.py::\w[^\n]*?(?=\s*$)", re.MULTILINE)
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _TROUBLE = re.compile(
     r"^(?:ERROR |!+ Interrupted|run-last-failure|[^:\n]*\b\d+ (?:errors?|deselected)\b)", re.MULTILINE
 )
@@ -59,11 +60,15 @@ class Collection:
 
         Each id is taken to start at one of the `roots`.
         """
-        tests = [NodeId.parse(line) for line in _ID.findall(text) if not line.startswith(("ERROR ", "FAILED "))]
+        text = "\n".join(line.strip() for line in _COLOUR.sub("", text).split("\n"))
+        ids = [line for line in _ID.findall(text) if not line.startswith(("ERROR ", "FAILED "))]
+        tests = [NodeId.parse(line) for line in ids]
         if not tests:
             self.flaws.append(f"{source} lists no test id")
         elif _TROUBLE.search(text):
             self.flaws.append(f"{source} reports errors or deselected tests")
+        elif any("\N{REPLACEMENT CHARACTER}" in line for line in ids):  # that test's recordings would look unused
+            self.flaws.append(f"{source} has a test id that is not UTF-8")
         for test in tests:
             root = next((root for root in roots if (root / test.file).exists()), roots[0])
             module = Path(os.path.realpath(root / test.file))
