@@ -19,7 +19,6 @@ from reccli.model.sent import DRIFT, MISS
 from reccli.project import own_files, paths, roots
 from reccli.project.settings import SettingsFinder
 from reccli.wire import encoding, json_text
-from reccli.wire.patches import lookup
 
 NAME = ".reccli-baseline.json"
 FORMAT = "reccli-baseline"
@@ -116,7 +115,7 @@ def _join_both_sides(data: bytes) -> Json:
 
 
 def _read(document: Json, into: Baseline) -> None:
-    if document["format"] == FORMAT and lookup(document, "version") not in range(1, VERSION + 1):
+    if document["format"] == FORMAT and not 1 <= document["version"] <= VERSION:
         cause = f"the baseline has format version {document['version']}, and this reccli reads up to {VERSION}"
         raise ReccliError(cause, "Upgrade reccli.")
     for item in document["findings"]:

@@ -40,3 +40,5 @@ def test_version_1_opens_and_a_newer_one_is_refused():
     assert reccli("check").status == 0
     save(path, path.read_text().replace('"version": 1', '"version": 99'))
     assert "Upgrade reccli" in reccli("check").err
+    save(path, path.read_text().replace('"version": 99', '"version": "2"'))
+    assert "the baseline is damaged" in reccli("check").err
