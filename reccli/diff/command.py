@@ -1,6 +1,7 @@
 """The `diff` command, which compares files, folders, git revisions or models."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain, groupby
 from typing import Annotated
 
@@ -152,7 +153,10 @@ def command(
         elif close:
             judge_close_alone(run, chain.from_iterable(batch.results for batch in batches), as_json=as_json)
         else:
-            batches = (comparisons.for_review(workspace, each, rules, are_versions=not two_models) for each in batches)
+            if not two_models or as_json or markdown or html or tokens:  # the table of models quotes no recorded text
+                batches = map(
+                    partial(comparisons.for_review, workspace, rules=rules, are_versions=not two_models), batches
+                )
             _list(DiffReport(run, view, html, full=full, tokens=tokens), batches, two_models)
 
 
