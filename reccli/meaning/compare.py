@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from reccli.caching import cached_on_owner
 from reccli.meaning import (
     differences,
     divergence,
@@ -22,6 +23,7 @@ from reccli.meaning.operands import DiffOperand, Rules
 from reccli.meaning.prompt_meaning import Links
 from reccli.meaning.tokens import TokenComparison
 from reccli.model import Json, Prompt
+from reccli.recording.reading import Recording
 from reccli.wire.patches import apply, identical
 
 # `rerun` sends a request to another address, with headers of its own, and stores it in its own way.
@@ -139,9 +141,14 @@ def _are_identical(a: DiffOperand, b: DiffOperand) -> bool:
     if not identical(a.stored.document, b.stored.document) or any(unread_fields.compare_framing(a, b)):
         return False
     # A bare file's one document holds all of its replies, and an id means something only with the exchanges before it.
-    if a.exchange.number == b.exchange.number and a.recording.issued_ids == b.recording.issued_ids:
+    if a.exchange.number == b.exchange.number and _issue_the_same_ids(a.recording, b.recording):
         return True
     return a.exchange.choices == b.exchange.choices and identical(_meaning(a), _meaning(b))
+
+
+@cached_on_owner  # a log has thousands of exchanges, and as many ids
+def _issue_the_same_ids(a: Recording, b: Recording) -> bool:
+    return a.issued_ids == b.issued_ids
 
 
 def _meaning(operand: DiffOperand) -> dict[str, Json]:

@@ -62,15 +62,21 @@ def _without_equal_parts(a: Json, b: Json) -> tuple[Json, Json]:
 def _deep_differences(a: Json, b: Json) -> Iterator[Difference]:
     from deepdiff import DeepDiff
 
+    way: list[str | int] = []  # down to where the differences are, as deepdiff's time grows with the cube of the depth
+    a, b = _without_equal_parts(a, b)
+    while len(a) == 1 and a.keys() == b.keys() and all(type(value) is dict for value in (*a.values(), *b.values())):
+        way += a.keys()
+        a, b = a[way[-1]], b[way[-1]]
     found = DeepDiff(
-        *_without_equal_parts(a, b),
+        a,
+        b,
         view="tree",
         ignore_private_variables=False,  # or it would never look inside `__data__`
         threshold_to_diff_deeper=0,
     )
     for kind, levels in found.items():
         for level in levels:
-            path = tuple(level.path(output_format="list"))
+            path = (*way, *level.path(output_format="list"))
             if kind.endswith("_added"):
                 yield added(path, level.t2)
             elif kind.endswith("_removed"):
