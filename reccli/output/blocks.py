@@ -58,6 +58,7 @@ class Table(NamedTuple):
     columns: Sequence[Column]
     rows: Sequence[Sequence[Inline]]
     by_side: bool = False  # each further column is a side, and a page gives it that side's colour
+    is_whole: bool = False  # a terminal cuts no cell to fit
 
 
 class Item(NamedTuple):

@@ -50,7 +50,7 @@ def _write_block(screen: Screen, block: Block) -> None:
         case Fields():
             screen.fields(block.rows)
         case Table():
-            screen.table(block.columns, [list(map(plain_text, row)) for row in block.rows], "  ")
+            screen.table(block.columns, [list(map(plain_text, row)) for row in block.rows], "  ", whole=block.is_whole)
         case FileList():
             _write_list(screen, block, "  ")
         case FileLists():

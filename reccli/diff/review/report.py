@@ -109,7 +109,7 @@ class DiffReport:
         if self.view is View.FULL and len(sides) > 2 and not self.tokens:
             list(self._counted(comparisons))
             table_view.lineup(self.run.screen(), sides, full=self.full)
-            terminal.write(self.run.screen(), lineup_view.against_the_first(comparisons))
+            terminal.write(self.run.screen(), lineup_view.against_the_first(comparisons, full=self.full))
         else:
             self.many(comparisons)
         if self.html_file:

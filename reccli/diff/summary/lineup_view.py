@@ -9,7 +9,7 @@ from reccli.output.blocks import Block, Sentence, Table
 from reccli.output.screen import Column
 
 
-def against_the_first(comparisons: Sequence[Comparison]) -> list[Block]:
+def against_the_first(comparisons: Sequence[Comparison], *, full: bool) -> list[Block]:
     columns = [Column("file", least=16, keep_end=True), Column("shared tokens", right=True)]
     columns += [Column("KL", right=True), Column("difference", least=24)]
     rows = []
@@ -19,4 +19,4 @@ def against_the_first(comparisons: Sequence[Comparison]) -> list[Block]:
         shared = f"{comparison.tokens.shared:,}" if comparison.tokens else ""
         difference = phrases.brief(comparison) if comparison.changes else "none"
         rows.append([phrases.name(comparison.sides[-1]), shared, kl, difference])
-    return [Sentence(["\nAgainst the first:"]), Table(columns, rows)]
+    return [Sentence(["\nAgainst the first:"]), Table(columns, rows, is_whole=full)]
