@@ -1,3 +1,4 @@
+from reccli.model import Token
 from tests.support import jsonl, only
 
 
@@ -24,7 +25,7 @@ def test_gemini_leaves_out_a_logprob_of_zero():
     exchange = only(
         {"candidates": [{"content": {"parts": [{"text": "Hi"}]}, "finishReason": 1, "logprobsResult": result}]}
     )
-    assert exchange.choices[0].tokens == [("Hi", 0.0, (("Yo", -9.0),))]
+    assert exchange.choices[0].tokens == [Token("Hi", 0.0, (("Yo", -9.0),))]
     assert exchange.choices[0].finish_reason == 1
 
 

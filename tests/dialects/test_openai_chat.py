@@ -85,7 +85,7 @@ def test_an_old_function_call_counts_and_a_nameless_one_does_not():
     ],
 )
 def test_logprobs_in_every_shape(logprobs):
-    ((text, logprob, ((other, other_logprob),)),) = reply(with_choice(chunk("Hi"), logprobs=logprobs)).tokens
+    ((text, logprob, ((other, other_logprob),), _),) = reply(with_choice(chunk("Hi"), logprobs=logprobs)).tokens
     assert text == "Hi"
     assert logprob == pytest.approx(-0.5)
     assert other == "Yo"

@@ -1,4 +1,4 @@
-from reccli.model import ProviderTool, ToolCall
+from reccli.model import ProviderTool, Token, ToolCall
 from tests.samples import DIALECTS
 from tests.support import only, sse, token
 
@@ -35,6 +35,6 @@ def test_responses_separate_the_clients_calls_from_the_providers():
 def test_responses_prefer_the_final_logprobs():
     events = DIALECTS["openai-responses"](["Hi"])
     events[1]["logprobs"] = [token("Hi", -0.123456789)]
-    assert reply(*events).tokens == [("Hi", -0.123456789, ())]
+    assert reply(*events).tokens == [Token("Hi", -0.123456789, ())]
     events[-1]["response"]["output"][0]["content"][0]["logprobs"] = [token("Hi", -0.123457)]
-    assert reply(*events).tokens == [("Hi", -0.123457, ())]
+    assert reply(*events).tokens == [Token("Hi", -0.123457, ())]
