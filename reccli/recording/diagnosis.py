@@ -19,7 +19,10 @@ _UNKNOWN_FORMAT = "not read: it looks like a recording, but in a format that rec
 _OTHER_LANGUAGES = (".jsonc", ".json5", ".lock", ".md")  # in which a valid file may open as JSON or YAML does
 _OTHER_STARTS = re.compile(rb'^\|\r?$|\A\s*\[\s*\{\s*"candidates"', re.MULTILINE)
 _OBJECT_KEYS = re.compile(rb'"(?:embeddings?|candidates)"|\A\s*\{\s*"(?:log|request)"')
-_LOGGED_REQUEST = re.compile(rb'"req(?:uest)?(?:_body|Body)?\\?": ?\\*"?\{[^\n]{0,2000}"(?:model|messages)\\*":')
+_LOGGED_REQUEST = re.compile(rb'"req(?:uest)?(?:_body|Body)?\\?": ?\\*"?\{(?s:.){0,2000}?"(?:model|messages)\\*":')
+_LOGGED_REPLY = re.compile(rb'"(?:choices|candidates|stop_reason)\\*":')
+_LOG_SUFFIX = re.compile(r"\.(?:log|ndjson|out)(?:\.\d+)?(?:\.gz)?$")
+_HOME_MADE_CASSETTE = re.compile(rb"interactions:(?s:.){0,2000}?_tokens:")
 # What any recorder writes, under the usual spellings: a method, where it went, and a status.
 # A span of a trace has them too, but under dotted names such as `http.method`.
 _HTTP_FIELDS = (
@@ -70,8 +73,10 @@ def _has_http_fields(data: bytes) -> bool:
 
 
 def _has_traffic(data: bytes) -> bool:
-    if _has_http_fields(data):
+    if _has_http_fields(data) or _HOME_MADE_CASSETTE.match(data):
         return True
+    if _LOGGED_REQUEST.search(data) and _LOGGED_REPLY.search(data):
+        return not _DESCRIBES_AN_API.search(data[:4096])
     return all(field.search(data) for field in _CALL_FIELDS) and not _DESCRIBES_AN_API.search(data[:4096])
 
 
@@ -114,12 +119,12 @@ def explain_failure(file: str, source: Source, *, whole: bool) -> Exception:
         return _unread(data, _UNKNOWN_FORMAT)
     broken = source.broken_json
     if broken and not _is_json_lines(data):
-        if kind is NotARecording and _has_http_fields(data):
+        if kind is NotARecording and _has_traffic(data):
             return _unread(data, f"not read: it looks like a recording, but has {broken.cause}")
         return kind(broken.cause, broken.hint, line=broken.line)
     if sse.matches(data) and has_reply_marks(data):
         return Damaged("an event stream with no readable event", "Record it again.", line=1)
-    if (STARTS_AS_JSON.match(data) or _USUAL_SUFFIX.search(file)) and _has_traffic(data):
+    if (STARTS_AS_JSON.match(data) or _USUAL_SUFFIX.search(file) or _LOG_SUFFIX.search(file)) and _has_traffic(data):
         return _unread(data, _UNKNOWN_FORMAT)
     if source.has_tree and source.root.value is None and containers.has_marks(data):  # YAML can stop at any line
         return Damaged("it opens as a recording, but is cut short or damaged", "Record it again.")

@@ -1,5 +1,6 @@
 """Limits, and files that are odd as files."""
 
+import json
 import os
 import shlex
 import sys
@@ -184,3 +185,17 @@ def test_source_and_pictures_are_passed_over_unless_named(name):
     save(name, completion("Six"))
     assert reccli("ls", "--json").rows == []
     assert [row["reply"] for row in reccli("ls", "--json", name).rows] == ["Six"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("app.log", "12:00:01 INFO {line}\n12:00:02 INFO {line}\n"),
+        ("calls.json", "{block}\n{block}\n"),
+        ("local.yaml", "interactions:\n  5f1c:\n  - text: Six\n    prompt_tokens: 9\n"),
+    ],
+)
+def test_model_calls_in_an_unknown_format_are_named(name, text):
+    call = {"request": prompt(), "response": {"choices": [{"message": {"content": "Six"}}]}}
+    save(name, text.format(line=json.dumps(call), block=json.dumps(call, indent=2)))
+    assert name in reccli("ls", "--full").err

@@ -54,8 +54,8 @@ class Syntax(NamedTuple):
         return yaml_patch.patch_documents(text, tree, patch, self.yaml_version)
 
 
-# VCR.py's list of exchanges, which several recorders copy.
-YAML_INTERACTIONS = Syntax(Language.YAML, YAML_PREAMBLE + rb"interactions:")
+# VCR.py's list of exchanges, which several recorders copy. A mapping in its place is some other format.
+YAML_INTERACTIONS = Syntax(Language.YAML, YAML_PREAMBLE + rb"interactions:(?!\r?\n +\w+:)")
 
 
 def yaml_with(key: bytes, opening: bytes = rb"(?:- +)*[\w-]+:") -> Syntax:
