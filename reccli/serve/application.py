@@ -2,14 +2,15 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from reccli import limits
 from reccli.errors import ReccliError
 from reccli.live import hosts
 from reccli.model.http import HttpRequest
+from reccli.serve.options import ServerOptions
 from reccli.serve.response_writer import Message, Receive, ResponseWriter, Send
 from reccli.serve.responses import Playback, Relay, StreamCutError
 
@@ -24,12 +25,6 @@ class Handler(Protocol):
         """Return the answer. This runs in a thread of its own, and so does the reading of a relay."""
 
     def refuse(self, request: HttpRequest, status: int, cause: str) -> Playback: ...
-
-
-class ServerOptions(NamedTuple):
-    hosts: Collection[str] = ()  # the names that it answers to, beside those of this machine
-    origins: Collection[str] = ()  # of the web pages that may call it
-    pace: float = 0  # seconds between the chunks of a stream
 
 
 class Application:

@@ -12,10 +12,9 @@ from reccli.output import options
 from reccli.output.run import Run, running
 from reccli.project.workspace import Workspace
 from reccli.serve import providers, view
-from reccli.serve.application import ServerOptions
-from reccli.serve.events import RequestResult
-from reccli.serve.handler import RecordingOptions
 from reccli.serve.listener import LOOPBACK
+from reccli.serve.options import RecordingOptions, ServerOptions
+from reccli.serve.outcomes import RequestResult
 from reccli.serve.request_log import RequestLog
 from reccli.serve.server import RunningServer, Server
 from reccli.serve.upstreams import read_options

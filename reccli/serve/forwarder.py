@@ -15,8 +15,8 @@ from reccli.project.settings import SettingsFinder
 from reccli.recording.reading import Recording
 from reccli.secrets import keys
 from reccli.secrets.scrubber import Scrubber, make_scrubber
-from reccli.serve import events, playback, recorder, upstreams
-from reccli.serve.events import Handled, RequestResult
+from reccli.serve import outcomes, playback, recorder, upstreams
+from reccli.serve.outcomes import Handled, RequestResult
 from reccli.serve.own_address import AddressSwap
 from reccli.serve.responses import Playback, Relay, StreamCutError
 from reccli.serve.routing import Routed
@@ -99,7 +99,7 @@ class Forwarder:
                 relayed = self._relay(call, head, chunks, opening.pop_all())
         except ConnectionBrokenError as error:
             cause = self.give_up(call, _BAD_GATEWAY, error)
-            return events.make_refusal(_BAD_GATEWAY, f"reccli got no reply from the upstream: {cause}")
+            return outcomes.make_refusal(_BAD_GATEWAY, f"reccli got no reply from the upstream: {cause}")
         headers = playback.select_headers(head.headers)
         self._note_links(call, " ".join(headers.values()).encode())
         return Relay(head.status, call.swap.in_headers(headers), call.swap.in_chunks(relayed, headers))

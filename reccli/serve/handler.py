@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,13 +14,14 @@ from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
 from reccli.requests import bindings
 from reccli.secrets import scrubber
-from reccli.serve import destinations, events, matching, own_address, playback, player, probes, quotes
+from reccli.serve import destinations, matching, outcomes, own_address, playback, player, probes, quotes
 from reccli.serve.drafts import Drafts
 from reccli.serve.entries import Entry
-from reccli.serve.events import RequestResult
 from reccli.serve.library import Library
 from reccli.serve.matching import Match
 from reccli.serve.miss_explainer import Miss, MissExplainer
+from reccli.serve.options import RecordingOptions
+from reccli.serve.outcomes import RequestResult
 from reccli.serve.player import Candidates, Player
 from reccli.serve.responses import Playback, Relay
 from reccli.serve.routing import Routed
@@ -37,12 +38,6 @@ _MOST_REMEMBERED = 2000
 _IDLE_SECONDS = 1
 _RECORDED_JUST_NOW = "this session has recorded it, so it needs a new reply"
 _OTHER_SECRET = "each of its recordings was played for another value in place of REDACTED"
-
-
-class RecordingOptions(NamedTuple):
-    upstreams: Mapping[str, str] = {}
-    rerecord: bool = False
-    use_baseline: bool = True
 
 
 class _Known(NamedTuple):
@@ -131,7 +126,7 @@ class RequestHandler:
     def refuse(self, request: HttpRequest, status: int, cause: str) -> Playback:
         cause = self._scrubber.with_credentials_of(request).clean_text(cause)
         self.tally.tell(Routed(request).describe(RequestResult.REFUSED, status, cause=cause))
-        return events.make_refusal(status, f"reccli refuses this request: {cause}")
+        return outcomes.make_refusal(status, f"reccli refuses this request: {cause}")
 
     def _decide(self, routed: Routed, *, is_trusted: bool) -> "Playback | Call":
         session = self._sessions.get(routed.session)
@@ -247,7 +242,7 @@ class RequestHandler:
     def _miss(self, routed: Routed, miss: Miss, not_forwarded: str = "") -> Playback:
         details = {"explanation": miss.explanation, "is_accepted": miss.is_accepted, "not_forwarded": not_forwarded}
         handled = self.tally.tell(routed.describe(RequestResult.MISSED, 400, cause=miss.explanation.cause, **details))
-        return events.make_refusal(400, self._observer.explain(handled))
+        return outcomes.make_refusal(400, self._observer.explain(handled))
 
 
 def _hash(routed: Routed) -> bytes:

@@ -17,7 +17,7 @@ from reccli.requests.explanation import Explanation
 from reccli.requests.nearest import RecordedTurn
 from reccli.requests.parsed_request import RequestReader
 from reccli.secrets.scrubber import make_scrubber
-from reccli.serve import misses
+from reccli.serve import miss_explanation
 from reccli.serve.catalog import Catalog
 from reccli.serve.entries import Entry
 from reccli.serve.routing import Routed
@@ -50,7 +50,7 @@ class MissExplainer:
         """Explain a request that no search can help, such as one whose recordings disagree."""
         for entry in holders:
             self.log.note_used(entry.file, self.catalog.files[entry.file].size)
-        explanation = misses.explain_request(
+        explanation = miss_explanation.explain_request(
             replace(self._without_credentials(routed), refusal=refusal), [], self.scrubber
         )
         return self._report(routed, explanation, None)
@@ -61,11 +61,11 @@ class MissExplainer:
         played = {entry for entry in among if entry.place in session.played}
         if routed.name is not None and not among:
             files = [self.catalog.files[path] for path in scope]
-            return self.explain_refusal(routed, misses.explain_empty_scope(routed.name, files))
+            return self.explain_refusal(routed, miss_explanation.explain_empty_scope(routed.name, files))
 
         sent, nearest = self._without_credentials(routed), None
         if among:
-            nearest = misses.find_nearest(sent, among, self.catalog.files[among[0].file].reader, played)
+            nearest = miss_explanation.find_nearest(sent, among, self.catalog.files[among[0].file].reader, played)
         if routed.name is not None and not nearest:  # its prompt may have been rewritten completely
             nearest = next((entry for entry in among if entry not in played), among[0])
         explanation = self._compare(sent, nearest, is_played=nearest in played)
@@ -78,10 +78,10 @@ class MissExplainer:
 
     def _compare(self, sent: SentRequest, nearest: Entry | None, *, is_played: bool) -> Explanation:
         if nearest is None:
-            return misses.explain_request(sent, [], self.scrubber)
+            return miss_explanation.explain_request(sent, [], self.scrubber)
         recording, masks = self.load(nearest.file), self.catalog.files[nearest.file].reader.masks
         turn = RecordedTurn(recording, nearest.find_in(recording)[0], masks, is_played=is_played)
-        return misses.explain_request(misses.restate(sent, nearest, turn), [turn], self.scrubber)
+        return miss_explanation.explain_request(miss_explanation.restate(sent, nearest, turn), [turn], self.scrubber)
 
     def _report(self, routed: Routed, explanation: Explanation, meant_for: str | None) -> Miss:
         if meant_for:

@@ -1,6 +1,6 @@
 """Answers a client that only wants to know whether the server is there, or whether it speaks WebSocket."""
 
-from reccli.serve import events
+from reccli.serve import outcomes
 from reccli.serve.responses import Playback
 from reccli.serve.routing import Routed
 
@@ -9,7 +9,7 @@ def refuse_websocket(routed: Routed) -> Playback | None:
     """Return the status on which clients fall back to HTTP, if a request asks for a WebSocket."""
     if "websocket" not in routed.http.headers.get("upgrade", "").lower():
         return None
-    return events.make_refusal(426, "reccli speaks no WebSocket; use HTTP")
+    return outcomes.make_refusal(426, "reccli speaks no WebSocket; use HTTP")
 
 
 def answer_if_probe(routed: Routed) -> Playback | None:

@@ -6,7 +6,7 @@ from collections import deque
 
 from reccli.output.run import Run
 from reccli.serve import view
-from reccli.serve.events import Handled
+from reccli.serve.outcomes import Handled
 
 _MOST_WAITING = 10_000
 _SECONDS_BETWEEN_LOOKS = 0.02

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from reccli.model import Request
 from reccli.model.http import HttpRequest
-from reccli.serve.events import Handled, RequestResult
+from reccli.serve.outcomes import Handled, RequestResult
 from reccli.wire import body, packing
 
 _PREFIX = re.compile(r"/(cassette|session|to)/([^/?]*)")

@@ -17,11 +17,12 @@ from reccli.live import hosts
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
 from reccli.serve import environment, trace_log
-from reccli.serve.application import Application, ServerOptions
+from reccli.serve.application import Application
 from reccli.serve.cassette_folder import CassetteFolder
-from reccli.serve.handler import RecordingOptions, RequestHandler
+from reccli.serve.handler import RequestHandler
 from reccli.serve.library import Library
 from reccli.serve.listener import Listener
+from reccli.serve.options import RecordingOptions, ServerOptions
 from reccli.serve.tally import Observer
 
 _SECONDS_BETWEEN_LOOKS = 0.25

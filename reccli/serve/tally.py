@@ -9,7 +9,7 @@ from typing import Protocol
 from reccli.secrets.scrubber import Scrubber
 from reccli.serve.catalog import Catalog
 from reccli.serve.entries import Entry, Place
-from reccli.serve.events import Handled, RequestResult
+from reccli.serve.outcomes import Handled, RequestResult
 
 
 class Observer(Protocol):

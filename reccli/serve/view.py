@@ -9,7 +9,7 @@ from reccli.output.screen import Screen
 from reccli.output.words import one_line
 from reccli.plurals import counted
 from reccli.serve.entries import Entry, ServedFile
-from reccli.serve.events import Handled, RequestResult
+from reccli.serve.outcomes import Handled, RequestResult
 from reccli.serve.tally import Tally
 
 _STYLES = {
