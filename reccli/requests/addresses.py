@@ -18,7 +18,7 @@ _NO_PREFIX = _NAMES_A_MODEL | {"chat"}  # `chat/completions` is another operatio
 
 class Address(NamedTuple):
     path: str
-    steps: tuple[str, ...]  # without the versions
+    steps: tuple[str, ...]  # without the API's versions
     resource: tuple[str, ...]  # the steps after the last version
     query: tuple[tuple[str, str], ...]
 
@@ -67,14 +67,24 @@ def read_address(url: str) -> Address:
     path, _, query = without_origin(url).partition("#")[0].partition("?")
     steps: list[str] = []
     resource: list[str] = []
-    for step in filter(None, unquote(path).split("/")):
-        if _VERSION.fullmatch(step):
+    written = [step for step in unquote(path).split("/") if step]
+    for position, step in enumerate(written):
+        if _VERSION.fullmatch(step) and not _is_an_id(written, position):
             resource = []
         else:
             steps.append(step)
             resource.append(step)
     parameters = sorted(filter(_counts, parse_qsl(query, keep_blank_values=True)))
     return Address(path, tuple(steps), tuple(resource), tuple(parameters))
+
+
+def _is_an_id(steps: list[str], position: int) -> bool:
+    """Tell whether a step such as `v2` names a resource: it ends the path, or follows a collection such as `files`."""
+    if position == 0:
+        return False
+    *earlier, previous = steps[:position]
+    is_within_the_api = any(map(_VERSION.fullmatch, earlier))
+    return position == len(steps) - 1 or previous in _NAMES_A_MODEL or (is_within_the_api and previous.endswith("s"))
 
 
 def _counts(parameter: tuple[str, str]) -> bool:
