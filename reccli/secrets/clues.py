@@ -95,7 +95,7 @@ class Clues(NamedTuple):
             role = Role.LIKELY
         if is_harmless(value) or not _suits(value, role, setting):
             return []
-        is_guess = role in (Role.PERHAPS, Role.SIGNATURE) and setting is not _Setting.SENT
+        is_guess = role in (Role.PERHAPS, Role.SIGNATURE, Role.CODE) and setting is not _Setting.SENT
         return [Span(start, len(text), is_guess=is_guess)]
 
     def _by_content(self, name: str, parent: str, text: str) -> Iterator[Span]:
@@ -145,7 +145,7 @@ def is_harmless(value: str) -> bool:
 def _suits(value: str, role: Role, setting: _Setting) -> bool:
     if len(value) > shapes.LONGEST_KEY and role is not Role.CREDENTIAL:
         return False
-    if role is Role.SIGNATURE and setting is _Setting.FIELD:
+    if role in (Role.SIGNATURE, Role.CODE) and setting is _Setting.FIELD:
         return False
     if role is Role.PASSWORD:
         return not shapes.is_stock_password(value)
@@ -153,6 +153,8 @@ def _suits(value: str, role: Role, setting: _Setting) -> bool:
         return False
     if role is Role.CREDENTIAL:
         return True
+    if role is Role.CODE:
+        return shapes.looks_random(value)
     if setting is _Setting.SENT:
         return not value.replace(".", "").isdigit()
     if role is Role.PERHAPS and shapes.is_id_or_checksum(value):

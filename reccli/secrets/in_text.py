@@ -32,6 +32,7 @@ _SYNTAXES = (
     ),
 )
 _OPEN_FIELD = re.compile(r"""(?:"([\w.-]+)\\*"\s*:\s*\\*"[^"]*|(?:^|[?&])([\w.-]+)=[^&\s"]*|<([\w.-]+)>[^<>]*)\Z""")
+_CODE = re.compile(r"code=(?<=[?&]code=)([\w.~%+/=-]{1,8192})", re.ASCII)  # too common a word to be a hint
 _USER_INFO = re.compile(r"://[^/\s:@\"'<>]*:([^/\s@\"'<>]+)@")
 _ESCAPES: dict[str, tuple[re.Pattern[str], Callable[[str], str]]] = {
     "\\": (
@@ -57,6 +58,9 @@ def named_values(text: str) -> Iterator[NamedValue]:
     if "@" in text:
         for match in _USER_INFO.finditer(text):
             yield NamedValue("password", *match.span(1))
+    if "code=" in text:
+        for match in _CODE.finditer(text):
+            yield NamedValue("code", *match.span(1), is_parameter=True)
     end = 0
     lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
     for start, hint in _HINTS.find(lowered):

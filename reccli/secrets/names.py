@@ -17,6 +17,7 @@ class Role(Enum):
     LIKELY = auto()  # a credential in a header or a URL; in a body, only if its value looks random
     PERHAPS = auto()  # the same, but in a body it may well be an id or a checksum
     SIGNATURE = auto()  # a credential in a header or a URL; in a body, replies are signed too
+    CODE = auto()  # a credential only in a URL, and only if its value is random, as with Azure Functions
     ACCOUNT = auto()
     COOKIE = auto()
     SET_COOKIE = auto()
@@ -63,6 +64,8 @@ def role(name: str, parent: str = "") -> Role:
     joined = "".join(words)
     if is_header and words[-1] == "cookie":
         return Role.SET_COOKIE if "set" in words else Role.COOKIE
+    if name.lower() == "code" and not is_header:
+        return Role.CODE
     if _ACCOUNT.search(joined):
         return Role.ACCOUNT
     if _PASSWORD.search(joined) or words[-1] == "pwd":
@@ -96,9 +99,9 @@ def is_private(name: str, parent: str = "") -> bool:
     """
     if role(name, parent) is Role.ACCOUNT:
         return bool(parent)
-    return role(name, parent) is not Role.NONE
+    return role(name, parent) not in (Role.NONE, Role.CODE)
 
 
 def is_credential(name: str, parent: str = "") -> bool:
     """Tell whether the name of a header or of a URL's parameter marks a key, and no mere cookie or account id."""
-    return role(name, parent) not in (Role.NONE, Role.ACCOUNT, Role.COOKIE, Role.SET_COOKIE)
+    return role(name, parent) not in (Role.NONE, Role.CODE, Role.ACCOUNT, Role.COOKIE, Role.SET_COOKIE)
