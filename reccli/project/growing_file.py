@@ -4,9 +4,11 @@ Each new version is swapped in by a rename. The version that it displaces is kep
 made by bringing that spare up to date, in place of copying the whole file.
 """
 
+import glob
 import os
 import shutil
 import tempfile
+import zlib
 from contextlib import suppress
 from typing import TypeAlias
 
@@ -26,6 +28,19 @@ def read_stamp(path: str) -> Stamp:
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def remove_spares(path: str) -> None:
+    """Remove the spares that a killed process left beside a file. A process that still runs makes itself a new one."""
+    folder = os.path.dirname(os.path.abspath(path))
+    with locks.locked(folder), suppress(OSError):
+        for name in glob.glob(f"{_prefix_of_spares(path)}*{TEMPORARY_SUFFIX}", root_dir=folder):
+            os.unlink(os.path.join(folder, name))
+
+
+def _prefix_of_spares(path: str) -> str:
+    """The file's own name may be too long to add to."""
+    return f".{zlib.crc32(os.fsencode(os.path.basename(path))):08x}-"
 
 
 class GrowingFile:
@@ -90,6 +105,6 @@ class GrowingFile:
         return link
 
     def _make_temporary(self) -> str:
-        handle, path = tempfile.mkstemp(TEMPORARY_SUFFIX, ".", os.path.dirname(self._path))
+        handle, path = tempfile.mkstemp(TEMPORARY_SUFFIX, _prefix_of_spares(self._path), os.path.dirname(self._path))
         os.close(handle)
         return path

@@ -11,7 +11,7 @@ from reccli.errors import ReccliError, Refused
 from reccli.model import Json
 from reccli.model.http import HttpRequest, HttpResponse
 from reccli.project import find, load, save
-from reccli.project.growing_file import GrowingFile, Stamp, read_stamp
+from reccli.project.growing_file import GrowingFile, Stamp, read_stamp, remove_spares
 from reccli.project.settings import SettingsFinder
 from reccli.recording import reading
 from reccli.serve import file_names
@@ -84,6 +84,7 @@ class CassetteFolder:
             return cassette
 
         save.update(os.path.abspath(path), change)
+        remove_spares(path)
 
     def tidy(self, idle_seconds: float = 0) -> None:
         """Remove the temporary files of the cassettes that are no longer growing."""
@@ -125,6 +126,7 @@ def _append_and_read_back(path: str, item: bytes) -> _Written:
         return cassette
 
     save.update(os.path.abspath(path), change)
+    remove_spares(path)
     tail, line_end = new_cassettes.read_ending(cassette)
     return _Written(GrowingFile(os.path.abspath(path), len(cassette), tail), size, line_end)
 
