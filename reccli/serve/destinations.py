@@ -17,6 +17,7 @@ def choose_cassette(library: Library, routed: Routed, match: Match | None) -> st
     """Return the file to add a request to. It joins its older replies, or they would disagree with it."""
     assert library.folder
     path = min(entry.file for entry in match.entries) if match else library.folder.locate(_name(routed))
+    library.check_readable(path, _name(routed))
     library.folder.check(path)
     return path
 
@@ -31,6 +32,7 @@ def choose_cassette_to_replace(library: Library, routed: Routed, scrubber: Scrub
     if len(files) > 1:
         raise ReccliError("several files could be the one to record afresh; choose one with /cassette/NAME")
     path = files.pop() if files else library.folder.locate(_name(routed))
+    library.check_readable(path, _name(routed))
     library.folder.check(path)
     return path
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from reccli.containers import new_cassettes
-from reccli.errors import ReccliError
+from reccli.errors import ReccliError, Refused
 from reccli.meaning import masks
 from reccli.project import find, load
 from reccli.project.find import Target
@@ -37,6 +37,7 @@ class Library:
         self._recent = load.RecentFiles()
         self._stamps: dict[str, Stamp] = {}  # each is taken before its file is read
         self._next_search = 0.0
+        self._unreadable: dict[str, ReccliError] = {}  # by path
 
     def read_all(self) -> None:
         """Read the recordings. A path that the user named must be readable, unless it is a new folder to record in."""
@@ -48,6 +49,7 @@ class Library:
                 raise result
             if isinstance(result, ReccliError):
                 self.damaged.append(result)
+                self._unreadable[result.file or ""] = result
             elif result and not os.path.isfile(result.path):
                 raise ReccliError("only a regular file can be served", "Save it to a file first.", file=result.path)
             elif result:
@@ -83,6 +85,12 @@ class Library:
     def is_outdated(self, path: str) -> bool:
         return read_stamp(path) != self._stamps.get(path)
 
+    def check_readable(self, path: str, name: str) -> None:
+        """Refuse to record while a file that may hold the reply cannot be read: the one at `path`, or one of that name."""
+        for file, error in self._unreadable.items():
+            if file == path or name in self.list_names(file):
+                raise Refused(f"mend or delete it first ({error.cause})", file=file)
+
     def store(self, path: str, exchange: Recording) -> ServedFile:
         """Append a cassette's one exchange to a file, and return it as it is served."""
         assert self.folder
@@ -108,6 +116,8 @@ class Library:
 
     def _reread(self, paths: set[str]) -> None:
         self._recent = load.RecentFiles()
+        for path in paths:
+            self._unreadable.pop(path, None)
         for path in paths & self.catalog.files.keys():
             self.on_removal(self.catalog.files[path])
             self.catalog.remove(path)
@@ -116,6 +126,7 @@ class Library:
         targets = [each for each in self._workspace.find_targets() if isinstance(each, Target) and each.path in paths]
         for result in load.each(targets, self._read, parallel=False):
             if isinstance(result, ReccliError):
+                self._unreadable[result.file or ""] = result
                 self.on_damage(result)
             elif result:
                 self._add(result)
