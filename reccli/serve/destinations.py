@@ -7,15 +7,15 @@ from reccli.secrets.scrubber import Scrubber
 from reccli.serve import matching
 from reccli.serve.library import Library
 from reccli.serve.matching import Match
-from reccli.serve.routing import Routed
+from reccli.serve.routing import DEFAULT_NAME, Routed
 from reccli.serve.sessions import Session
 
-_DEFAULT_NAME = "recorded"  # of the cassette for requests that name none
 
-
-def choose_cassette(library: Library, routed: Routed, match: Match | None) -> str:
+def choose_cassette(library: Library, routed: Routed, match: Match | None, session: Session) -> str:
     """Return the file to add a request to. It joins its older replies, or they would disagree with it."""
     assert library.folder
+    if match and routed.name is None and all(entry.place in session.recorded for entry in match.entries):
+        match = None  # any that lie in a named cassette are the replies to that test's requests
     path = min(entry.file for entry in match.entries) if match else library.folder.locate(_name(routed))
     library.check_readable(path, _name(routed))
     library.folder.check(path)
@@ -47,4 +47,4 @@ def may_be_on_disk(library: Library, routed: Routed) -> bool:
 
 
 def _name(routed: Routed) -> str:
-    return _DEFAULT_NAME if routed.name is None else routed.name
+    return DEFAULT_NAME if routed.name is None else routed.name

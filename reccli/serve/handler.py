@@ -171,10 +171,10 @@ class RequestHandler:
     def _prepare_call(self, routed: Routed, match: Match | None, is_trusted: bool) -> "Call":
         assert self.forwarder
         outgoing = self.forwarder.address(routed, is_trusted=is_trusted)
-        if self._drafts and not match:
+        if self._drafts and (not match or routed.name is None):
             path = destinations.choose_cassette_to_replace(self._library, routed, self._scrubber)
         else:
-            path = destinations.choose_cassette(self._library, routed, match)
+            path = destinations.choose_cassette(self._library, routed, match, self._sessions.get(routed.session))
         return self.forwarder.prepare(routed, outgoing, path)
 
     def _find(self, routed: Routed, session: Session) -> Match | None:

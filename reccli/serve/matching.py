@@ -12,7 +12,7 @@ from reccli.secrets.scrubber import Scrubber
 from reccli.serve.catalog import Catalog, Scope
 from reccli.serve.entries import Entry
 from reccli.serve.own_address import AddressSwap
-from reccli.serve.routing import Routed
+from reccli.serve.routing import DEFAULT_NAME, Routed
 from reccli.serve.sessions import Session
 from reccli.wire.patches import identical
 
@@ -28,7 +28,7 @@ def find_match(catalog: Catalog, routed: Routed, session: Session, scrubber: Scr
     scope = catalog.find_scope(routed.name)
     for request in _list_forms(catalog, scope, routed):
         if match := _find(catalog, scope, request, scrubber):
-            return match
+            return _prefer_the_default_cassette(catalog, match) if routed.name is None else match
         # A live value that was written into a reply may come back in a place that no mask covers.
         for owner, bound in session.bindings.items():
             if not any(live in str(request.body) or live in (request.url or "") for live in bound.values()):
@@ -39,6 +39,14 @@ def find_match(catalog: Catalog, routed: Routed, session: Session, scrubber: Scr
             if match and (its_own := [entry for entry in match.entries if entry.owner == owner]):
                 return Match(its_own, request, match.secret)
     return None
+
+
+def _prefer_the_default_cassette(catalog: Catalog, match: Match) -> Match:
+    """A request without a name is recorded there, so other tests' replies to it do not count."""
+    if len(match.entries) == 1:
+        return match
+    default = catalog.find_scope(DEFAULT_NAME)
+    return match._replace(entries=[entry for entry in match.entries if entry.file in default] or match.entries)
 
 
 def _list_forms(catalog: Catalog, scope: Scope, routed: Routed) -> Iterator[Request]:

@@ -9,6 +9,8 @@ from reccli.model.http import HttpRequest
 from reccli.serve.outcomes import Handled, RequestResult
 from reccli.wire import body, packing
 
+DEFAULT_NAME = "recorded"  # of the cassette for requests that name none
+
 _PREFIX = re.compile(r"/(cassette|session|to)/([^/?]*)")
 
 
