@@ -70,14 +70,14 @@ class Catalog:
                 scope.add(path)
         return scope
 
-    def find_exact(self, request: Request, scope: Scope) -> list[Entry]:
+    def find_exact(self, request: Request, scope: Scope, route: str | None) -> list[Entry]:
         """Return the entries whose body is the request's, apart from spacing and the order of keys."""
         equal = self._by_spelling.get((request.method or "", entries.spell(request)), ())
         address = addresses.read_address(request.url or "")
         found = [each for each in equal if each.file in scope and _agree(each.address, address, request)]
-        return _prefer_the_same_path(found, address)
+        return _narrow_to_provider(found, address, route)
 
-    def find_by_meaning(self, request: Request, scope: Scope) -> list[Entry]:
+    def find_by_meaning(self, request: Request, scope: Scope, route: str | None) -> list[Entry]:
         """Return the entries that mean the same as a request, once their masks are applied."""
         found: list[Entry] = []
         for label, reader in self._readers.items():
@@ -85,7 +85,7 @@ class Catalog:
             equal = [each for each in self._by_key.get(masked.digest(), ()) if each.file in scope]
             files = {path for path in {each.file for each in equal} if _label(self.files[path].reader) == label}
             found += [e for e in equal if e.file in files and _agree(e.masked.address, masked.address, request)]
-        return _prefer_the_same_path(found, addresses.read_address(request.url or ""))
+        return _narrow_to_provider(found, addresses.read_address(request.url or ""), route)
 
     def list_blanks(self, scope: Scope) -> Iterator[tuple[Blanks, Masks]]:
         """Yield each way in which some request of the scope holds placeholders, with its file's masks."""
@@ -103,7 +103,11 @@ def _agree(recorded: Address, live: Address, request: Request) -> bool:
     return recorded == live or recorded.agrees_with(live, has_body=request.body is not None)
 
 
-def _prefer_the_same_path(found: list[Entry], address: Address) -> list[Entry]:
-    """Within one test, the exact path tells its providers apart. Between tests it must not hide a disagreement."""
+def _narrow_to_provider(found: list[Entry], address: Address, route: str | None) -> list[Entry]:
+    """Keep the entries of a route. Within one test, the exact path tells providers apart too.
+
+    Between tests, the path must not hide a disagreement.
+    """
+    found = [entry for entry in found if entry.answers_under(route)]
     owners = {entry.owner for entry in found if entry.address.path == address.path}
     return [entry for entry in found if entry.address.path == address.path or entry.owner not in owners]

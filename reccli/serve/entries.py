@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 from zlib import crc32
 
-from reccli.containers.protocol import Ownership
+from reccli.containers.common import headers
+from reccli.containers.protocol import Ownership, StoredExchange
 from reccli.errors import ReccliError
 from reccli.model import Request
 from reccli.recording.exchanges import LocatedExchange
@@ -18,7 +19,9 @@ from reccli.requests.parsed_request import ParsedRequest, RequestReader
 from reccli.requests.placeholders import Blanks
 from reccli.secrets.shapes import PLACEHOLDER
 from reccli.serve import playback
+from reccli.serve.routing import ROUTE_HEADER
 from reccli.wire import json_text
+from reccli.wire.patches import lookup
 
 
 class MaskedRequest(NamedTuple):
@@ -54,6 +57,10 @@ class Entry:
     place: Place
     hidden: bindings.Hidden
     blanks: Blanks | None
+    route: str | None  # None if the recording does not say
+
+    def answers_under(self, route: str | None) -> bool:
+        return route is None or self.route in (None, route)
 
     @cached_property
     def unmasked(self) -> ParsedRequest:
@@ -105,6 +112,7 @@ def read_served_file(masks_for: MasksFor, recording: Recording, first_position: 
             place=Place(recording.file, first_position + position, checksum),
             hidden=bindings.find_hidden(reader.masks, request),
             blanks=placeholders.find_blanks(request) if PLACEHOLDER in spelling + request.url else None,
+            route=_read_route(stored),
         )
         entries.append(entry)
     obstacles += [entry.obstacle for entry in entries if entry.obstacle]
@@ -120,6 +128,11 @@ def _read_request(recording: Recording, position: int) -> Request:
         url = recording.request_as_sent(recording.located_by_position[position][0].exchange).url
     method = stored.method or ("GET" if stored.request is None else "POST")
     return recording.container.message_form.as_sent(Request(method.upper(), url, body=stored.request))
+
+
+def _read_route(stored: StoredExchange) -> str | None:
+    values = headers.as_strings(lookup(stored.document, "request", "headers", ROUTE_HEADER) or [])
+    return next(iter(values), None)
 
 
 def _is_model_call(recording: Recording, position: int) -> bool:

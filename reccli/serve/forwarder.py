@@ -132,7 +132,7 @@ class Forwarder:
             self.give_up(call, head.status, error)
 
     def _record(self, call: Call, response: HttpResponse) -> None:
-        cassette = recorder.make_cassette(call.path, call.outgoing, response, call.scrubber)
+        cassette = recorder.make_cassette(call.path, call.routed.route, call.outgoing, response, call.scrubber)
         redacted = call.scrubber.clean_path(recorder.name_redacted_places(response, cassette))
         self._wait_for_earlier_calls(call)
         with self._ending:

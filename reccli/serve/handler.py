@@ -246,5 +246,5 @@ class RequestHandler:
 
 
 def _hash(routed: Routed) -> bytes:
-    line = ascii((routed.name, routed.http.method, routed.http.url))
+    line = ascii((routed.name, routed.upstream, routed.http.method, routed.http.url))
     return hashlib.blake2b(line.encode() + routed.http.body, digest_size=16).digest()

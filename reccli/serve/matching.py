@@ -27,7 +27,7 @@ class Match(NamedTuple):
 def find_match(catalog: Catalog, routed: Routed, session: Session, scrubber: Scrubber) -> Match | None:
     scope = catalog.find_scope(routed.name)
     for request in _list_forms(catalog, scope, routed):
-        if match := _find(catalog, scope, request, scrubber):
+        if match := _find(catalog, scope, routed.route, request, scrubber):
             return _prefer_the_default_cassette(catalog, match) if routed.name is None else match
         # A live value that was written into a reply may come back in a place that no mask covers.
         for owner, bound in session.bindings.items():
@@ -35,7 +35,7 @@ def find_match(catalog: Catalog, routed: Routed, session: Session, scrubber: Scr
                 continue
             back = Substitutions({live: recorded for recorded, live in bound.items()})
             as_recorded = replace(request, url=back.apply(request.url), body=back.apply(request.body))
-            match = _find(catalog, scope, as_recorded, scrubber) if back else None
+            match = _find(catalog, scope, routed.route, as_recorded, scrubber) if back else None
             if match and (its_own := [entry for entry in match.entries if entry.owner == owner]):
                 return Match(its_own, request, match.secret)
     return None
@@ -59,15 +59,15 @@ def _list_forms(catalog: Catalog, scope: Scope, routed: Routed) -> Iterator[Requ
     yield routed.request
 
 
-def _find(catalog: Catalog, scope: Scope, request: Request, scrubber: Scrubber) -> Match | None:
-    exact = catalog.find_exact(request, scope)
+def _find(catalog: Catalog, scope: Scope, route: str, request: Request, scrubber: Scrubber) -> Match | None:
+    exact = catalog.find_exact(request, scope, route)
     if exact and not any(entry.hidden for entry in exact):
         return Match(exact, request, is_for_all=True)
-    if found := catalog.find_by_meaning(request, scope) or exact:
+    if found := catalog.find_by_meaning(request, scope, route) or exact:
         return Match(found, request, is_for_all=not any(entry.hidden for entry in found))
     forms = [blanks.fill(request, masks) for blanks, masks in dict.fromkeys(catalog.list_blanks(scope))]
     for form in filter(None, [*forms, _as_redacted(request, scrubber)]):
-        found += catalog.find_by_meaning(form, scope)
+        found += catalog.find_by_meaning(form, scope, route)
     if not found:
         return None
     masked = catalog.files[found[0].file].reader.read(request)

@@ -63,6 +63,13 @@ class MissExplainer:
             files = [self.catalog.files[path] for path in scope]
             return self.explain_refusal(routed, miss_explanation.explain_empty_scope(routed.name, files))
 
+        of_its_route = [entry for entry in among if entry.answers_under(routed.route)]
+        if len(of_its_route) < len(among):
+            others = self.catalog.find_by_meaning(routed.request, scope, None) if of_its_route else among
+            if others:
+                return self.explain_refusal(routed, miss_explanation.explain_other_route(routed.route, others), others)
+            among = of_its_route
+
         sent, nearest = self._without_credentials(routed), None
         if among:
             nearest = miss_explanation.find_nearest(sent, among, self.catalog.files[among[0].file].reader, played)

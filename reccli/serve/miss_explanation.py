@@ -24,6 +24,13 @@ def explain_empty_scope(name: str, files: Sequence[ServedFile]) -> str:
     return f"{files[0].path} holds no request"
 
 
+def explain_other_route(route: str, others: Sequence[Entry]) -> str:
+    def describe(route: str | None) -> str:
+        return "without /to/NAME" if route == "/" else f"under {route}"
+
+    return f"it came {describe(route)}, but {others[0].file} was recorded {describe(others[0].route)}"
+
+
 def find_nearest(
     sent: SentRequest, among: Sequence[Entry], reader: RequestReader, played: Collection[Entry]
 ) -> Entry | None:

@@ -7,16 +7,18 @@ from reccli.recording.reading import Recording
 from reccli.secrets import names
 from reccli.secrets.scrubber import Scrubber
 from reccli.serve import playback
+from reccli.serve.routing import ROUTE_HEADER
 from reccli.wire import body, jsonpath, packing
 from reccli.wire.patches import lookup, strings
 
 
-def make_cassette(path: str, request: HttpRequest, response: HttpResponse, scrubber: Scrubber) -> Recording:
+def make_cassette(path: str, route: str, request: HttpRequest, response: HttpResponse, scrubber: Scrubber) -> Recording:
     """Return a cassette that holds one exchange, and no credential. Raise `NoResultError` if it is not to be stored."""
     address, _, query = request.url.partition("?")
     query = "&".join(pair for pair in query.split("&") if not names.is_private(pair.partition("=")[0]))
     headers = {name: request.headers[name] for name in ("content-type", "content-encoding") if name in request.headers}
     headers |= endpoints.select_features(request.headers)
+    headers[ROUTE_HEADER] = route
     kept = request._replace(url=f"{address}?{query}" if query else address, headers=headers)
     cassette = responses.store_and_read(path, kept, response, scrubber, _select_stored_headers(response))
     responses.check_response(response, cassette.located[0])

@@ -9,6 +9,7 @@ from reccli.model.http import HttpRequest
 from reccli.serve.outcomes import Handled, RequestResult
 from reccli.wire import body, packing
 
+ROUTE_HEADER = "x-reccli-route"  # a stored request has it, since replay knows no upstream's address
 DEFAULT_NAME = "recorded"  # of the cassette for requests that name none
 
 _PREFIX = re.compile(r"/(cassette|session|to)/([^/?]*)")
@@ -43,6 +44,11 @@ class Routed:
         value = body.read(self.http.body, packing.UnpackBudget()).frames.value
         self._request = Request(self.http.method, self.http.url, self.http.headers, value)
         return self._request
+
+    @property
+    def route(self) -> str:
+        """What tells the providers of one request apart: `/to/NAME`, or else `/`."""
+        return "/" if self.upstream is None else f"/to/{self.upstream.lower()}"
 
     @property
     def origin(self) -> str:
