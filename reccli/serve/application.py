@@ -21,7 +21,7 @@ class Handler(Protocol):
     def answer_at_once(self, request: HttpRequest) -> Playback | None:
         """Return the answer if it takes no time to find. All other clients wait meanwhile."""
 
-    def answer(self, request: HttpRequest, *, is_trusted: bool) -> Playback | Relay:
+    def answer(self, request: HttpRequest, *, is_trusted: bool, client_left: threading.Event) -> Playback | Relay:
         """Return the answer. This runs in a thread of its own, and so does the reading of a relay."""
 
     def refuse(self, request: HttpRequest, status: int, cause: str) -> Playback: ...
@@ -92,9 +92,12 @@ class Application:
             with suppress(RuntimeError):  # the server has stopped
                 loop.call_soon_threadsafe(arrived.put_nowait, item)
 
-        threading.Thread(target=self._answer_in_thread, args=(request, hand_over), daemon=True).start()
+        client_left = threading.Event()
+        watching = asyncio.create_task(response.watch_client(client_left))  # it ends with the response at the latest
+        threading.Thread(target=self._answer_in_thread, args=(request, client_left, hand_over), daemon=True).start()
         answer = await arrived.get()
         if isinstance(answer, Playback):
+            watching.cancel()
             await response.play(answer, self._options.pace)
             return
         await response.start(answer.status, answer.headers)
@@ -102,11 +105,13 @@ class Application:
             await response.write(item)
         await response.end(is_cut=item is not None)
 
-    def _answer_in_thread(self, request: HttpRequest, hand_over: Callable[[object], None]) -> None:
+    def _answer_in_thread(
+        self, request: HttpRequest, client_left: threading.Event, hand_over: Callable[[object], None]
+    ) -> None:
         """Hand over the answer, then a relay's chunks, and last None or an error. No client can hold this up."""
         is_trusted = "origin" not in request.headers or bool(self._allow_origin(request))
         try:
-            answer = self._handler.answer(request, is_trusted=is_trusted)
+            answer = self._handler.answer(request, is_trusted=is_trusted, client_left=client_left)
             hand_over(answer)
             for chunk in answer.chunks if isinstance(answer, Relay) else ():
                 hand_over(chunk)

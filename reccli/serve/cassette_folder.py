@@ -15,6 +15,7 @@ from reccli.project.growing_file import GrowingFile, Stamp, read_stamp, remove_s
 from reccli.project.settings import SettingsFinder
 from reccli.recording import reading
 from reccli.serve import file_names
+from reccli.serve.calls import StoredItem
 from reccli.wire.patches import identical
 
 _SAMPLE = new_cassettes.dump_exchange(HttpRequest("GET", "/", {}, b""), HttpResponse(200, "OK", {}, b""))
@@ -85,6 +86,22 @@ class CassetteFolder:
 
         save.update(os.path.abspath(path), change)
         remove_spares(path)
+
+    def replace_item(self, path: str, old: StoredItem, item: bytes) -> bool:
+        """Put an exchange in place of another. Return False, and change nothing, if that is no longer as it was."""
+        stamp = read_stamp(path)
+        cassette = load.read_bytes(path) if stamp else b""
+        _, line_end = new_cassettes.read_ending(cassette)
+        before, found, after = cassette.rpartition(old.data.replace(b"\n", line_end))
+        if not found:
+            return False
+        new = before + item.replace(b"\n", line_end) + after
+        expected = _read_documents(cassette).copy()
+        expected[old.position : old.position + 1] = _read_documents(new_cassettes.join([item]))
+        if not identical(_read_documents(new), expected):
+            return False
+        self.replace(path, new, stamp)
+        return True
 
     def tidy(self, idle_seconds: float = 0) -> None:
         """Remove the temporary files of the cassettes that are no longer growing."""

@@ -8,6 +8,7 @@ from reccli.project.growing_file import Stamp, read_stamp
 from reccli.recording import reading
 from reccli.recording.reading import Recording
 from reccli.serve import entries
+from reccli.serve.calls import StoredItem
 from reccli.serve.catalog import Catalog
 from reccli.serve.entries import ServedFile
 from reccli.serve.library import Library
@@ -30,6 +31,13 @@ class Drafts:
         items += new_cassettes.split(exchange.data)
         self.catalog.add(self._library.list_names(path), served)
         return served
+
+    def replace(self, path: str, old: StoredItem, exchange: Recording) -> ServedFile:
+        (self._items[path][old.position],) = new_cassettes.split(exchange.data)
+        whole = entries.read_served_file(self._library.masks_for, self.load(path))
+        self.catalog.remove(path)
+        self.catalog.add(self._library.list_names(path), whole)
+        return entries.read_served_file(self._library.masks_for, exchange, old.position)
 
     def save(self, incomplete: Collection[str], *, has_passed: bool) -> Iterator[str]:
         """Replace the old cassettes. Yield a warning for each that stays."""

@@ -15,6 +15,7 @@ from reccli.recording.reading import Recording
 from reccli.requests import bindings
 from reccli.secrets import scrubber
 from reccli.serve import destinations, matching, outcomes, own_address, playback, player, probes, quotes
+from reccli.serve.calls import Call, StoredItem
 from reccli.serve.drafts import Drafts
 from reccli.serve.entries import Entry
 from reccli.serve.library import Library
@@ -30,7 +31,7 @@ from reccli.serve.tally import Observer, Tally
 from reccli.serve.trace_log import TraceLog
 
 if TYPE_CHECKING:  # replay alone needs no HTTP client
-    from reccli.serve.forwarder import Call, Forwarder
+    from reccli.serve.forwarder import Forwarder
 
 _QUICK_BYTES = 1 << 20  # a larger request is parsed in a thread, so that other clients need not wait
 _QUICK_SECONDS = 0.005
@@ -111,7 +112,7 @@ class RequestHandler:
         finally:
             self._lock.release()
 
-    def answer(self, request: HttpRequest, *, is_trusted: bool) -> Playback | Relay:
+    def answer(self, request: HttpRequest, *, is_trusted: bool, client_left: threading.Event) -> Playback | Relay:
         routed = Routed(request)
         if refusal := probes.refuse_websocket(routed):
             return self._tell_of_probe(routed, refusal)
@@ -121,14 +122,14 @@ class RequestHandler:
         if isinstance(decided, Playback):
             return decided
         assert self.forwarder
-        return self.forwarder.send(decided)
+        return self.forwarder.send(decided, client_left)
 
     def refuse(self, request: HttpRequest, status: int, cause: str) -> Playback:
         cause = self._scrubber.with_credentials_of(request).clean_text(cause)
         self.tally.tell(Routed(request).describe(RequestResult.REFUSED, status, cause=cause))
         return outcomes.make_refusal(status, f"reccli refuses this request: {cause}")
 
-    def _decide(self, routed: Routed, *, is_trusted: bool) -> "Playback | Call":
+    def _decide(self, routed: Routed, *, is_trusted: bool) -> Playback | Call:
         session = self._sessions.get(routed.session)
         self._library.refresh_if_due()
         match = self._find(routed, session)
@@ -159,7 +160,7 @@ class RequestHandler:
 
     def _forward(
         self, routed: Routed, match: Match | None, is_trusted: bool, explain: Callable[[], Miss]
-    ) -> "Playback | Call":
+    ) -> Playback | Call:
         """Return the call that a request needs, or else its miss."""
         if not self.forwarder:
             return self._miss(routed, explain())
@@ -168,7 +169,7 @@ class RequestHandler:
         except ReccliError as error:
             return self._miss(routed, explain(), self._scrubber.with_credentials_of(routed.http).clean_text(str(error)))
 
-    def _prepare_call(self, routed: Routed, match: Match | None, is_trusted: bool) -> "Call":
+    def _prepare_call(self, routed: Routed, match: Match | None, is_trusted: bool) -> Call:
         assert self.forwarder
         outgoing = self.forwarder.address(routed, is_trusted=is_trusted)
         if self._drafts and (not match or routed.name is None):
@@ -206,9 +207,10 @@ class RequestHandler:
             return True
         return any(entry.place in session.recorded for entry in candidates.by_test[0])
 
-    def _store(self, call: "Call", exchange: Recording) -> int:
+    def _store(self, call: Call, exchange: Recording, unseen: StoredItem | None) -> int:
         with self._lock:
-            served = self._source.store(call.path, exchange)
+            served = self._source.replace(call.path, unseen, exchange) if unseen else None
+            served = served or self._source.store(call.path, exchange)
             session = self._sessions.get(call.routed.session)
             for entry in served.entries:
                 session.played[entry.place] = b""

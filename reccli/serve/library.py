@@ -14,6 +14,7 @@ from reccli.project.growing_file import Stamp, read_stamp
 from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
 from reccli.serve import entries
+from reccli.serve.calls import StoredItem
 from reccli.serve.cassette_folder import CassetteFolder
 from reccli.serve.catalog import Catalog
 from reccli.serve.entries import ServedFile
@@ -86,7 +87,7 @@ class Library:
         return read_stamp(path) != self._stamps.get(path)
 
     def check_readable(self, path: str, name: str) -> None:
-        """Refuse to record while a file that may hold the reply cannot be read: the one at `path`, or one of that name."""
+        """Refuse to record while the file at `path`, or another of that name, cannot be read."""
         for file, error in self._unreadable.items():
             if file == path or name in self.list_names(file):
                 raise Refused(f"mend or delete it first ({error.cause})", file=file)
@@ -105,6 +106,15 @@ class Library:
         else:  # another server has added to it just now
             self.refresh()
         return served
+
+    def replace(self, path: str, old: StoredItem, exchange: Recording) -> ServedFile | None:
+        """Put a cassette's one exchange in place of one that this server stored, or return None if that has changed."""
+        assert self.folder
+        (item,) = new_cassettes.split(exchange.data)
+        if not self.folder.replace_item(path, old, item):
+            return None
+        self.refresh()
+        return self._read(exchange, old.position)
 
     def _read_stamps(self) -> dict[str, Stamp]:
         files = [part for file in self.catalog.files.values() for part in file.parts[1:]]

@@ -1,6 +1,7 @@
 """Sends one response through ASGI: whole, paced, or cut short."""
 
 import asyncio
+import threading
 from collections.abc import Awaitable, Callable, Iterable, Mapping, MutableMapping
 from contextlib import suppress
 from typing import Any, TypeAlias
@@ -50,6 +51,10 @@ class ResponseWriter:
             async with asyncio.timeout(seconds):
                 return bool((await self._receive())["type"] == "http.disconnect")
         return False
+
+    async def watch_client(self, client_left: threading.Event) -> None:
+        await self._receive()
+        client_left.set()
 
     async def write(self, chunk: bytes) -> None:
         await self._send({"type": "http.response.body", "body": chunk, "more_body": True})
