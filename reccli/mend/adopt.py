@@ -64,11 +64,14 @@ def plan(
     """
     planned, claims = AdoptPlan(), Claims(everything)
     by_test: dict[str | None, list[Adoption]] = {}
+    claimed = {each.nearest.recording.file for each in everything if each.in_own_cassette and each.nearest}
     for explained in chosen:
         if explained.in_own_cassette:  # it needs another file, and no change to this one
             continue
         turn = explained.nearest
         reason = (turn and veto(turn, False)) or _why_not(explained, wanted)
+        if not reason and turn and turn.recording.file in claimed:
+            reason = "another test sends what its cassette holds; adopt for that test first"
         if reason or not turn:
             planned.left.append((explained, reason or explained.cause))
         else:

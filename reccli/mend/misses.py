@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 
 from reccli.errors import Damaged
 from reccli.evidence import traced_commands, watch
@@ -19,6 +19,7 @@ from reccli.project.paths import relative
 from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
 from reccli.requests import explain, other_cassettes
+from reccli.requests.cassette_proof import CassetteProof
 from reccli.requests.explanation import Explanation, Remedy
 from reccli.requests.nearest import RecordedTurn
 from reccli.secrets.scrubber import make_scrubber
@@ -56,7 +57,7 @@ def _explain(workspace: Workspace, runs: Runs) -> list[Explanation]:
 
 
 def _with_other_cassettes(workspace: Workspace, explained: list[Explanation], runs: Runs) -> list[Explanation]:
-    """Explain anew the requests of each test that a cassette of another name holds exactly."""
+    """Explain anew the requests of each test whose cassette may have another name."""
     groups = other_cassettes.group_by_cassette(explained)
     if not groups:
         return explained
@@ -66,13 +67,8 @@ def _with_other_cassettes(workspace: Workspace, explained: list[Explanation], ru
     for found in load.each(targets, other_cassettes.list_contents):
         if isinstance(found, tuple) and (name := runs.name(found[0])):
             contents[name] = found[1]
-    holders = other_cassettes.find_holders(groups, contents, runs)
-    loaded = {file: workspace.load(relative(workspace.root / name)) for file, name in holders.items()}
-    found_anew = []
-    for each in explained:
-        holder = loaded.get(each.sent.file or "")
-        found_anew.append(other_cassettes.explain_by_holder(each, holder) if holder else each)
-    return found_anew
+    load_once = cache(lambda name: workspace.load(relative(workspace.root / name)))
+    return list(map(CassetteProof(groups, contents, runs, load_once).explain, explained))
 
 
 def _select_requests(workspace: Workspace, runs: Runs) -> list[SentRequest]:

@@ -66,7 +66,11 @@ def _find_shared_reason(group: Sequence[Explanation]) -> str | None:
 def _remedy(screen: Screen, group: Sequence[Explanation], arguments: Sequence[str]) -> None:
     first = group[0]
     advice = first.advice
-    if advice.remedy is Remedy.RECORD:
+    if advice.may_be_misnamed:
+        if reason := _find_shared_reason(group):
+            screen.paragraph([(reason, "yellow")], "    ")
+        screen.paragraph([("Give each test its own cassette with `git mv`, or record again.", "yellow")])
+    elif advice.remedy is Remedy.RECORD:
         reason = _find_shared_reason(group) if first.can_be_compared else None  # otherwise the cause says it all
         screen.paragraph([(f"Only a new recording mends this{f': {reason}' if reason else ''}.", "yellow")])
         if advice.can_force:

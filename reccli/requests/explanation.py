@@ -32,6 +32,7 @@ class Advice:
     can_force: bool = False  # `adopt --force` takes it anyway
     changes_the_prompt: bool = False
     doubts: Sequence[str] = ()  # what could not be checked against the reply
+    may_be_misnamed: bool = False  # a person may know which cassette is the test's own
     renamed_tools: Sequence[tuple[str, str]] = ()
 
 

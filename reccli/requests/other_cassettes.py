@@ -18,6 +18,7 @@ from reccli.wire import json_text
 CAUSE = "its cassette has another test's name"
 
 Contents = Mapping[str, Sequence[bytes]]  # the digest of each cassette's requests, by the cassette's name in traces
+Groups = Mapping[str, Sequence[Explanation]]  # the requests that each cassette fails to hold
 
 
 def digest(request: Request | SentRequest) -> bytes:
@@ -47,8 +48,8 @@ def _can_be_replaced(group: Sequence[Explanation]) -> bool:
     return is_of_one_test and all(each.sent.is_whole and not each.sent.refusal for each in group)
 
 
-def find_holders(groups: Mapping[str, Sequence[Explanation]], contents: Contents, runs: Runs) -> dict[str, str]:
-    """Return for some of the cassettes the one other cassette that holds all that its test sent."""
+def find_holders(groups: Groups, contents: Contents, runs: Runs) -> dict[str, set[str]]:
+    """Return for some of the cassettes the others that hold all that its test sent. Its sibling rows go first."""
     by_request: dict[bytes, set[str]] = {}
     for name, requests in contents.items():
         for request in requests:
@@ -64,11 +65,13 @@ def find_holders(groups: Mapping[str, Sequence[Explanation]], contents: Contents
         holders = {name for name in holders if _suffix(name) == _suffix(file) and contents[name][0] in sent}
         if _has_sent_all(group, runs):
             holders = {name for name in holders if set(contents[name]) == sent}
-        holder = _choose(file, holders, groups, runs)
+        rows = {name for name in holders if is_of_same_function(name, file)}
+        holders = rows or holders
         # A reply that was recorded for this very test is better than a copy of one that another test uses.
         is_adoptable = all(each.advice.remedy is Remedy.ADOPT for each in group)
-        if holder and not (is_adoptable and _is_in_use(holder, groups, runs)):
-            found[file] = holder
+        is_own_better = all(is_in_use(name, groups, runs) for name in holders) or (not rows and len(holders) > 1)
+        if holders and not (is_adoptable and is_own_better):
+            found[file] = holders
     return found
 
 
@@ -76,14 +79,7 @@ def _has_sent_all(group: Sequence[Explanation], runs: Runs) -> bool:
     return all(each.sent.status == DRIFT for each in group) and runs.ending(group[0].sent.test_id) == watch.PASSED
 
 
-def _choose(file: str, holders: set[str], unsatisfied: Collection[str], runs: Runs) -> str | None:
-    """Return the only holder, or the only one of the same test function, or the only one that no test has a use for."""
-    holders = {name for name in holders if is_of_same_function(name, file)} or holders
-    holders = {name for name in holders if not _is_in_use(name, unsatisfied, runs)} or holders
-    return holders.pop() if len(holders) == 1 else None
-
-
-def _is_in_use(name: str, unsatisfied: Collection[str], runs: Runs) -> bool:
+def is_in_use(name: str, unsatisfied: Collection[str], runs: Runs) -> bool:
     return runs.opened(_path(name, runs)) and name not in unsatisfied
 
 

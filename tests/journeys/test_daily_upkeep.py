@@ -144,6 +144,34 @@ def test_two_cassettes_that_hold_the_request_prove_nothing():
     assert contents() == before
 
 
+@pytest.mark.parametrize("words", [["blue", "red", "red", "green"], ["red", "red", "blue"]], ids=["wanted", "content"])
+def test_rows_that_send_the_same_for_different_replies_are_left_alone(words):
+    start_rows(*words)
+    tape(f"rows[words{words.index('red') + 1}]", "red", "CUT")
+    commit_all()
+    save("tests/test_a.py", HEAD + rows(*words[1:], check=""))
+    result = reccli("adopt", *RUN, "--prompts", "--force")
+    assert (result.status, git("diff", "tests/cassettes")) == (1, "")
+    assert "test_rows[words" in result.err
+
+
+@pytest.mark.parametrize("words", [["red sea", "red bay"], ["red bay", "red bog"]], ids=["inserted", "removed"])
+def test_a_prompt_that_a_sibling_row_holds_is_not_adopted_from_the_wrong_file(words):
+    before = start_rows("red bay", "red bog") if "red sea" in words else start_rows("red sea", *words)
+    commit_all()
+    save("tests/test_a.py", HEAD + rows(*words, check="").replace("(words[0])", "(words[0], seed=1)"))
+    result = reccli("adopt", *RUN, "--prompts")
+    assert (result.status, contents()) == (1, before)
+    assert "its prompt was answered in" in result.err
+
+
+def test_a_cassette_that_another_row_waits_for_is_not_changed():
+    before = start_rows("red bay")
+    save("tests/test_a.py", HEAD + rows("red sea", "red bay", check=""))
+    assert reccli("adopt", *RUN, "--prompts", "--test", "tests/test_a.py::test_rows[words0]").status == 1
+    assert contents() == before
+
+
 def test_a_cassette_that_holds_only_the_first_request_is_taken_back():
     before = start_rows("red", "blue")
     commit_all()
