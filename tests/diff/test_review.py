@@ -29,6 +29,14 @@ def compare_replies(old, new, *options):
     return reccli("diff", save("a", completion(old)), save("b", completion(new)), *options).out
 
 
+@pytest.mark.parametrize(("new", "times"), [("bac", 1), ("cba", 1), ("bc", 0), ("bcd", 0), ("dabc", 0)])
+def test_calls_that_change_places_are_one_change(new, times):
+    old, new = ({"port": [(ask(letter), letter) for letter in letters]} for letters in ("abc", new))
+    rows = [json.loads(line) for line in review(old, new, "--json").splitlines()]
+    assert str(rows).count("exchanges 0, 1, 2") == times
+    assert reccli("diff", "old", "new").status == 1
+
+
 def test_a_change_is_printed_once_with_a_few_lines_around_it():
     def files(rule):
         system = "\n".join([*RULES[:20], rule, *RULES[21:]])

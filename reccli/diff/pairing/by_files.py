@@ -7,11 +7,12 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from reccli.caching import cached_on_owner
+from reccli.diff.pairing import call_order
 from reccli.diff.pairing.matching import Matching, Ref, Stage, match, ref
 from reccli.errors import NotARecording, ReccliError, Unread
 from reccli.evidence.liveness import judge_liveness
 from reccli.live import send_list
-from reccli.meaning.compare import Comparison, compare
+from reccli.meaning.compare import Comparison, compare, pair_up
 from reccli.meaning.operands import DiffOperand, FileVersion, Rules, operand
 from reccli.recording.reading import Recording
 
@@ -95,15 +96,25 @@ def compare_sets(
             continue
         old, new = _refs(a, name, x), _refs(b, name, y)
         matching = match(old, new, () if _has_results(old, new) else _WITHIN_A_FILE)
-        for first, second in sorted(matching.pairs, key=lambda pair: pair[0].number):
-            assert x
-            assert y
-            yield compare(operand(x, first.number, rules), operand(y, second.number, rules), rules)
+        if x and y:
+            pairs = sorted(matching.pairs, key=lambda pair: pair[0].number)
+            reordered = call_order.find_change(old, new, pairs) if _order_counts(x, y, rules, compare) else {}
+            for first, second in pairs:
+                found = compare(operand(x, first.number, rules), operand(y, second.number, rules), rules)
+                if first in reordered:
+                    found = replace(found, changes=[reordered[first], *found.changes], set_aside=())
+                yield found
         left += matching.left
         right += matching.right
     stages = _BY_ORIGIN + _ACROSS_FILES if _has_results(left, right) else _ACROSS_FILES
     left, right = _name_as_results_do(left, right), _name_as_results_do(right, left)
     yield from compare_matched(match(left, right, stages), rules, compare)
+
+
+def _order_counts(x: Recording, y: Recording, rules: Rules, compare: Comparer) -> bool:
+    """A summary asks only what the model answered, so to it the order means nothing."""
+    is_kept = x.container.keeps_order and y.container.keeps_order
+    return is_kept and compare is not pair_up and not rules.ignored_in(dict.fromkeys(call_order.LOCATION, ""))
 
 
 def _has_results(left: Sequence[Ref], right: Sequence[Ref]) -> bool:

@@ -38,7 +38,7 @@ _HEADINGS = {
 # Each concern's topics, the weightiest first. A topic that is not listed goes with the wording, where it is seen.
 _TOPICS = {
     Concern.CREDENTIALS: ("credential",),
-    Concern.SENT: ("requested model", "method", "url", "prompt", "parameters", "request headers"),
+    Concern.SENT: ("order", "requested model", "method", "url", "prompt", "parameters", "request headers"),
     Concern.OUTCOME: (
         "error",
         "status",

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from reccli.caching import cached_on_owner
+from reccli.diff.pairing import call_order
 from reccli.meaning import compare, operands
 from reccli.meaning.compare import Comparison
 from reccli.meaning.differences import Difference, added
@@ -32,7 +33,10 @@ def without_secrets(comparison: Comparison, rules: Rules, policy_for: PolicyFor)
     a = comparison.a and _hidden(comparison.a, rules, policy_for)
     b = comparison.b and _hidden(comparison.b, rules, policy_for)
     if a is not comparison.a or b is not comparison.b:
+        order = [change for change in comparison.changes if change.location == call_order.LOCATION]
         comparison = compare.compare(a, b, rules) if a and b and comparison.changes else replace(comparison, a=a, b=b)
+        if order:  # which two exchanges alone do not show
+            comparison = replace(comparison, changes=[*order, *comparison.changes], set_aside=())
     return comparison
 
 
