@@ -39,6 +39,11 @@ class PendingCommit:
         """git's letter for each file that the commit changes, such as D for a deleted one."""
         return self._list_changes("diff-index", "--cached", "HEAD", "--")
 
+    @cached_property
+    def touched(self) -> set[Path]:
+        """The files that differ from the last commit, in this one or on disk."""
+        return {*self.staged, *self._list_changes("diff", "HEAD", "--")}
+
     def list_deleted_on_disk(self) -> list[Path]:
         """Return the files that the commit keeps, although they are gone from the working tree."""
         return [self._project.root / name for name in self._ask("ls-files", "-z", "--deleted")]

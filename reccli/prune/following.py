@@ -20,6 +20,7 @@ from reccli.model.changes import FileChange, Rename, destination
 from reccli.model.node_ids import Move
 from reccli.project.pending_commit import PendingCommit
 from reccli.project.workspace import Workspace
+from reccli.prune import reused_names
 from reccli.prune.likely_successors import Guesser
 from reccli.prune.unstaged import is_in_scope
 from reccli.prune.verdicts import Verdict
@@ -41,6 +42,7 @@ class Undecided:
     moves: list[Move]  # to each likely successor
     paths: list[str]
     obstacles: list[str] = field(default_factory=list)  # if the move is proven, but cannot be made
+    is_collected: bool = True  # pytest runs the successors under those names
 
 
 @dataclass
@@ -65,9 +67,15 @@ class Following:
         self.carried: list[Carried] = []
         self.undecided: list[Undecided] = []
         self.proven: dict[Place, Place] = {}
-        for parent in commit.parents:
-            self.proven |= Comparison(*commit.compare_staged(parent)).proven
-        self._follow_proven()
+        comparisons = [Comparison(*commit.compare_staged(parent)) for parent in commit.parents]
+        for comparison in comparisons:
+            self.proven |= comparison.proven
+        reuses = reused_names.find(comparisons[0], verdicts, self._project, commit) if comparisons else []
+        self.reused = [each for each in reuses if not each.is_proven]
+        self._follow_proven([(each.old, each.new) for each in reuses if each.is_proven])
+        self.moved = dict(self.proven)  # with the tests whose old names live on
+        for comparison in comparisons[:1]:
+            self.moved |= {old: takers[0] for old, takers in comparison.displaced.items()}
         self._keep_for_likely_successors()
 
     @property
@@ -77,9 +85,10 @@ class Following:
         paths += [path for each in self.undecided for path in each.paths]
         return set(map(os.path.abspath, paths))
 
-    def _follow_proven(self) -> None:
+    def _follow_proven(self, displaced: list[tuple[Place, Place]]) -> None:
         innermost_first = sorted(self.proven.items(), key=lambda pair: not pair[0].names)
-        found = [self._find_files(old, new) for old, new in innermost_first if self._has_moved_on_disk(old, new)]
+        moved = [(old, new) for old, new in innermost_first if self._has_moved_on_disk(old, new)]
+        found = [self._find_files(old, new) for old, new in (*displaced, *moved)]
         wanted = [quote for each in found for quote in move.list_quotes(each.move, each.by_id, each.by_path)]
         has_ids = any(each.by_id for each in found)
         quotes.search(self._project, wanted, in_recordings=has_ids)  # one pass, which each plan then draws on
@@ -188,8 +197,8 @@ class Following:
     def _keep_for_likely_successors(self) -> None:
         unsettled = [each for each in self._verdicts if os.path.abspath(each.candidate.path) not in self._settled]
         guesser = Guesser(self._project, self._commit, self._verdicts, self.proven.values())
-        for moves, paths in guesser.guess_all(unsettled):
-            self.undecided.append(Undecided(moves, paths))
+        for guess, paths in guesser.guess_all(unsettled):
+            self.undecided.append(Undecided(guess.moves, paths, is_collected=guess.is_collected))
 
 
 def _serves(change: Rename, old: Place) -> bool:

@@ -37,7 +37,8 @@ def _moves_a_test(commit: PendingCommit) -> bool:
         return False
     from reccli.evidence.source.successors import Comparison
 
-    return bool(Comparison(*commit.compare_staged("HEAD")).proven)
+    comparison = Comparison(*commit.compare_staged("HEAD"))
+    return bool(comparison.proven or comparison.displaced)
 
 
 def _may_leave_a_successor_out(commit: PendingCommit) -> bool:

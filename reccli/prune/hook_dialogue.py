@@ -3,6 +3,7 @@
 import os
 
 from reccli.model.changes import destination
+from reccli.model.node_ids import Move
 from reccli.output import file_changes
 from reccli.output.run import Run
 from reccli.output.words import shell_command
@@ -10,7 +11,7 @@ from reccli.plurals import counted
 from reccli.project import baseline, deletable
 from reccli.project.pending_commit import PendingCommit
 from reccli.project.workspace import Workspace
-from reccli.prune import unstaged, view
+from reccli.prune import reused_names, unstaged, view
 from reccli.prune.dialogue import suggest_git
 from reccli.prune.following import Following, Undecided
 from reccli.prune.pruner import Pruner
@@ -35,9 +36,10 @@ class HookDialogue:
             pruner.spare(following.spared, "its test has another name now")
             changed = self._carry(following)
             deleted = self._delete(pruner, is_root_right=bool(following.proven))
+            self._ask_about_reused([each.move for each in following.reused])
             for each in following.undecided:
                 self._ask(each)
-        successors = unstaged.find_untracked_successors(self._workspace, following.proven if following else {})
+        successors = unstaged.find_untracked_successors(self._workspace, following.moved if following else {})
         for new, old in successors.items():
             if new not in changed:
                 self._run.note(f"{new} takes the place of {old}, but is not in the commit")
@@ -87,12 +89,27 @@ class HookDialogue:
             for obstacle in undecided.obstacles:
                 note(f"  {obstacle}")
             note("mend that, then run:")
+        elif not undecided.is_collected:
+            note(f"kept {kept} of {first.old}, which may now be {first.new}")
+            note("pytest does not collect that, so give `reccli mv` the test that inherits or imports it")
         else:
             note(f"kept {kept} of {first.old}, which may have been renamed\nif it was, run:")
-        for number, move in enumerate(undecided.moves[:_MOST_SUCCESSORS]):
+        for number, move in enumerate(undecided.moves[:_MOST_SUCCESSORS] if undecided.is_collected else ()):
             note(("or:\n  " if number else "  ") + shell_command("reccli", "mv", move.old, move.new))
         if tracked := deletable.filter_tracked(undecided.paths, self._workspace.root):
             note(f"if they are no longer needed, run:\n  {view.git_command('rm', tracked)}")
+
+    def _ask_about_reused(self, moves: list[Move]) -> None:
+        if not moves:
+            return
+        note = self._run.note
+        self._run.found()
+        for move in moves:
+            note(f"{move.new} has the body that {move.old} had, but not its recordings")
+        note("to carry them along, run this and stage the result:")
+        for move in reused_names.order_moves(moves):
+            note("  " + shell_command("reccli", "mv", move.old, move.new))
+        note("if both tests need them, use `reccli mv --copy`")
 
     def _suggest_staging(self, paths: list[str]) -> None:
         if not paths:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from reccli.caching import cached_on_owner
 from reccli.evidence.source import owners, presence, renames
@@ -15,6 +16,11 @@ from reccli.project.source_tree import Project
 from reccli.prune.verdicts import Verdict
 
 
+class Guess(NamedTuple):
+    moves: list[Move]  # to each likely successor
+    is_collected: bool = True  # pytest runs the successors under those names
+
+
 class Guesser:
     def __init__(
         self, project: Project, commit: PendingCommit, verdicts: Sequence[Verdict], taken: Iterable[Place]
@@ -25,7 +31,7 @@ class Guesser:
         self._verdicts = verdicts
         self._taken = list(taken)
 
-    def guess_all(self, verdicts: Sequence[Verdict]) -> Iterator[tuple[list[Move], list[str]]]:
+    def guess_all(self, verdicts: Sequence[Verdict]) -> Iterator[tuple[Guess, list[str]]]:
         """Yield the likely moves of each test that is gone and has any, with its tracked recordings."""
         project = self._project
         by_test: dict[tuple[tuple[Path, ...], str], tuple[Owner, list[str]]] = {}
@@ -36,22 +42,24 @@ class Guesser:
             if owners.look_up_test(owner, project).is_gone:
                 by_test.setdefault((owner.modules, owner.test.function), (owner, []))[1].append(path)
         for owner, paths in by_test.values():
-            if moves := self._guess(owner):
-                yield moves, paths
+            if guess := self._guess(owner):
+                yield guess, paths
 
-    def _guess(self, owner: Owner) -> list[Move]:
+    def _guess(self, owner: Owner) -> Guess | None:
         """Return a move to each likely successor of a test, unless the likeliest has been recorded afresh."""
         for comparison, is_past in self._list_comparisons(owner):
             for old in _find_places(owner, comparison):
-                start = _find_start(owner, old, self._project.root)
+                start = find_start(owner, old, self._project.root)
                 likely = [new for new in comparison.guess(old) if new.module.is_relative_to(start) and self._has(new)]
                 if not likely:
                     continue
                 if any(is_past or self._commit.is_new(path) for path in self._list_recordings(likely[0])):
-                    return []
-                return [Move(old.spelled_from(start), new.spelled_from(start)) for new in likely]
+                    return None
+                moves = [Move(old.spelled_from(start), new.spelled_from(start)) for new in likely]
+                # Where the old class had such a name too, the project has its own rule for collecting.
+                return Guess(moves, comparison.is_collected(likely[0]) or not comparison.was_collected(old))
         renamed = renames.moved_module(owner, self._project) or renames.successor(owner, self._project, self._served)
-        return [Move(*renamed)] if renamed else []
+        return Guess([Move(*renamed)]) if renamed else None
 
     def _list_comparisons(self, owner: Owner) -> Iterator[tuple[Comparison, bool]]:
         """Yield the changes that may have removed a test, and whether each is past, as after `--no-verify`."""
@@ -71,10 +79,13 @@ class Guesser:
         return Comparison(*self._commit.compare_past(revision))
 
     def _has(self, place: Place) -> bool:
-        return presence.find_test(self._project, place.module, place.names).state is State.THERE
+        state = presence.find_test(self._project, place.module, place.names).state
+        if state is State.UNSURE and len(place.names) > 1:  # its class may inherit it from another module
+            return self._has(Place(place.module, place.names[:-1]))
+        return state is State.THERE
 
     def _list_recordings(self, place: Place) -> list[str]:
-        return [each.candidate.path for each in self._verdicts if each.owner and _is_at(each.owner, place)]
+        return [each.candidate.path for each in self._verdicts if each.owner and is_at(each.owner, place)]
 
     @cached_property
     def _served(self) -> set[tuple[Path, str]]:
@@ -86,7 +97,7 @@ class Guesser:
         return served
 
 
-def _is_at(owner: Owner, place: Place) -> bool:
+def is_at(owner: Owner, place: Place) -> bool:
     """Tell whether a recording is of the test at a place. A cassette's name has only the innermost class."""
     if owner.cassette is None:
         return place.module in owner.modules and place.names == owner.test.names
@@ -96,11 +107,11 @@ def _is_at(owner: Owner, place: Place) -> bool:
 
 def _find_places(owner: Owner, comparison: Comparison) -> list[Place]:
     """Return where a recording's test was, or else its class, from which an inherited test has its name."""
-    tests = [place for place in comparison.gone if _is_at(owner, place)]
+    tests = [place for place in comparison.gone if is_at(owner, place)]
     in_modules = [place for place in comparison.gone if place.module in owner.modules]
     return tests or [place for place in in_modules if place.names[-1:] == owner.test.names[-2:-1]]
 
 
-def _find_start(owner: Owner, old: Place, root: Path) -> Path:
+def find_start(owner: Owner, old: Place, root: Path) -> Path:
     """Return the folder where the ids of a recording's tests start."""
     return root if owner.cassette else old.module.parents[owner.test.file.count("/")]

@@ -1,5 +1,6 @@
 """The prune hook carries the recordings of a renamed test along, and acts only on proof."""
 
+import shlex
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from tests.support import (
     git,
     interaction,
     llama_stack,
+    only,
     prompt,
     reccli,
     record,
@@ -71,6 +73,12 @@ PROVEN = {
         {"test_a/test_pond[1]", "test_a/test_pond[2]"},
     ),
     "into a class": (LAKE, ["test_lake"], {A: in_class("TestGeo", LAKE)}, {"test_a/TestGeo.test_lake"}),
+    "into a class with a constant": (
+        LAKE,
+        ["test_lake"],
+        {A: in_class("TestGeo", "DEPTH = 3\n" + LAKE)},
+        {"test_a/TestGeo.test_lake"},
+    ),
     "out of a class": (in_class("TestGeo", LAKE), ["TestGeo.test_lake"], {A: POND}, {"test_a/test_pond"}),
     "to a module": (LAKE, ["test_lake"], {A: "", B: LAKE}, {"test_b/test_lake"}),
     "from a module that runs code": (
@@ -109,7 +117,9 @@ LIKELY = {
     "other parameters": {A: ROWS + POND},
     "now async": {A: "async " + POND},
     "rewritten in another module": {A: "", B: "def test_lake():\n    assert other()\n"},
-    "into a base class": {A: in_class("Shared", LAKE)},
+    "into a class with a setup": {A: in_class("TestGeo", "def setup_method():\n    use('fr')\n" + LAKE)},
+    "into a class with a base": {A: in_class("TestGeo(French)", LAKE)},
+    "twice as long": {A: POND.replace("pond", "billing") + "    assert one(two, three, four, five, six, seven)\n"},
 }
 
 
@@ -164,11 +174,71 @@ def test_two_old_tests_with_equal_bodies_move_nothing():
     assert tapes() == {"test_a/test_lake", "test_a/test_mere"}
 
 
-def test_names_that_shift_along_lose_nothing():
-    start(LAKE + "def test_pond():\n    other()\n", ["test_lake", "test_pond"])
-    before = snapshot("tests/cassettes")
-    assert hook({A: POND + "def test_sea():\n    other()\n"}).status == 1
-    assert snapshot("tests/cassettes") == before
+def obey_every_move(result):
+    for line in result.err.splitlines():
+        if line.strip().startswith("reccli mv"):
+            assert reccli(*shlex.split(line)[1:]).status == 0
+    git("add", "-A")
+
+
+def recorded_for(name):
+    return only(Path(f"tests/cassettes/test_a/{name}.yaml")).prompt.messages[-1].text
+
+
+def other(name):
+    return f"def test_{name}():\n    other()\n"
+
+
+@pytest.mark.parametrize("last", ["sea", "lake"], ids=["shifted", "swapped"])
+def test_names_that_change_hands_stop_the_commit_until_the_recordings_do(last):
+    start(LAKE + other("pond"), ["test_lake", "test_pond"])
+    result = hook({A: POND + other(last)})
+    assert result.status == 1
+    obey_every_move(result)
+    assert (recorded_for("test_pond"), recorded_for(f"test_{last}")) == ("test_lake", "test_pond")
+    assert is_settled()
+
+
+def test_a_test_whose_name_is_reused_is_followed():
+    start()
+    result = hook({A: POND + other("lake")})
+    assert (result.status, tapes(), hook().status) == (1, {"test_a/test_pond"}, 1)
+    obey(result, "git add")
+    assert is_settled()
+
+
+def test_a_copy_beside_an_edited_test_moves_nothing():
+    start()
+    assert (hook({A: POND + LAKE + "    assert reply\n"}).status, tapes()) == (1, {"test_a/test_lake"})
+
+
+def test_a_new_recording_under_a_reused_name_stays():
+    start()
+    git("add", save("tests/cassettes/test_a/test_lake.yaml", cassette(interaction(completion("New"), prompt()))))
+    assert (hook({A: POND + other("lake")}).status, tapes()) == (0, {"test_a/test_lake"})
+
+
+@pytest.mark.parametrize("member", ['LAND = "{}"\n', 'def setup_method():\n    use("{}")\n'])
+def test_a_class_that_gives_the_body_something_else_is_only_a_likely_successor(member):
+    start(in_class("TestFrance", member.format("fr") + LAKE), ["TestFrance.test_lake"])
+    result = hook({A: in_class("TestSpain", member.format("es") + LAKE)})
+    assert (result.status, tapes()) == (1, {"test_a/TestFrance.test_lake"})
+    assert "TestSpain::test_lake" in result.err
+
+
+def test_a_module_that_gives_the_body_something_else_is_only_a_likely_successor():
+    helper = 'LAND = "{}"\ndef ask(text):\n    return send(LAND, text)\n'
+    start(helper.format("fr") + LAKE)
+    assert (hook({A: "", B: helper.format("es") + LAKE}).status, tapes()) == (1, {"test_a/test_lake"})
+
+
+@pytest.mark.parametrize("heir", ["", "class TestGeo(Shared): ...\n"])
+def test_only_a_class_that_pytest_collects_is_suggested(heir):
+    start()
+    result = hook({A: in_class("Shared", LAKE) + heir})
+    assert result.status == 1
+    obey_every_move(result)
+    assert tapes() == {"test_a/TestGeo.test_lake" if heir else "test_a/test_lake"}
 
 
 def test_a_test_that_an_unrelated_one_replaces_is_plainly_dead():

@@ -12,7 +12,7 @@ from reccli.evidence.source import generated_tests, scopes
 from reccli.evidence.source.scopes import Definition, Scope
 from reccli.project.source_tree import Project
 
-_HARMLESS_BASES = re.compile(r"object|(?:unittest\.)?(?:IsolatedAsyncio)?TestCase")
+HARMLESS_BASES = re.compile(r"object|(?:unittest\.)?(?:IsolatedAsyncio)?TestCase")
 _PYTESTS_OWN = ("pytest.", "mark.")
 
 
@@ -103,7 +103,7 @@ class _Search:
         for base in map(ast.unparse, cls.bases):
             parents = [parent for parent in self._classes() if parent.name == base and parent not in seen]
             found += [self._in_class(parent, names, seen) for parent in parents]
-            if not parents and not _HARMLESS_BASES.fullmatch(base):
+            if not parents and not HARMLESS_BASES.fullmatch(base):
                 found.append(unsure(f"{cls.name} may inherit it from {base}"))
         return most_present(found)
 

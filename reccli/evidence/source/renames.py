@@ -49,6 +49,11 @@ def successor(owned: Owner, project: Project, served: set[tuple[Path, str]]) -> 
         if tree is None:
             continue
         free = {names: node for names, node in scopes.tests(tree).items() if (module, names[-1]) not in served}
+        bases = {
+            node.name for node in ast.walk(tree) if isinstance(node, ast.ClassDef) and not scopes.is_test_class(node)
+        }
+        bases -= set(owned.test.names)  # a class that has recordings is collected, by the project's own rule
+        free = {names: node for names, node in free.items() if bases.isdisjoint(names)}
         if new := _likeliest(owned.test.names, free, project.committed_tree(module)):
             file = Path(owned.test.file).with_name(module.name).as_posix()
             return "::".join((file, *owned.test.names)), "::".join((file, *new))

@@ -51,6 +51,17 @@ def tests(scope: Scope) -> dict[tuple[str, ...], ast.AST]:
     return found
 
 
+def is_test_class(node: ast.ClassDef) -> bool:
+    """Tell whether pytest, as it comes, collects a class."""
+    lines = [ast.unparse(each) for each in node.body if isinstance(each, ast.Assign)]
+    if "__test__ = False" in lines:
+        return False
+    if "__test__ = True" in lines or any("TestCase" in ast.unparse(base) for base in node.bases):
+        return True
+    has_init = any(isinstance(each, FUNCTIONS) and each.name == "__init__" for each in node.body)
+    return node.name.startswith("Test") and not has_init
+
+
 def strings(module: ast.Module) -> Iterator[str]:
     """Yield the strings that a module's code uses. Docstrings are left out, like comments."""
     prose = {id(node.value) for node in ast.walk(module) if isinstance(node, ast.Expr)}

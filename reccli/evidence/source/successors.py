@@ -1,11 +1,8 @@
 """Compares two versions of a project's test modules, to find the new name of each test that is gone."""
 
 import ast
-import inspect
-import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -14,15 +11,16 @@ from rapidfuzz.distance import Indel
 
 from reccli.caching import cached_on_owner
 from reccli.evidence.source import scopes
-from reccli.evidence.source.scopes import Definition, Scope
+from reccli.evidence.source.definitions import Code
+from reccli.evidence.source.scopes import Scope
 from reccli.project.source_tree import is_test_module
 
 Modules = Mapping[Path, ast.Module]
 
-_LABEL = re.compile(r"(?:pytest\.)?mark\.(?:\w+(?:\(\))?|(?:skip|skipif|xfail)\(.*)", re.DOTALL)  # changes no request
-_WORD = re.compile(r"\w+")
 _ALIKE = 0.8
 _ALIKE_IF_NAMED_ALIKE = 0.5
+_MOST_OF_THE_SHORTER = 0.75
+_LEAST_OF_THE_LONGER = 0.25
 
 
 class Place(NamedTuple):
@@ -36,59 +34,6 @@ class Place(NamedTuple):
 
     def spelled_from(self, root: Path) -> str:
         return "::".join((self.module.relative_to(root).as_posix(), *self.names))
-
-
-@dataclass(frozen=True)
-class _Code:
-    """A test or a class, without its name, its comments and its layout."""
-
-    node: Definition
-    classes: tuple[ast.ClassDef, ...]  # those around it
-
-    @property
-    def is_class(self) -> bool:
-        return isinstance(self.node, ast.ClassDef)
-
-    @cached_property
-    def body(self) -> str:
-        lines = list(map(ast.unparse, self.node.body))
-        if (docstring := ast.get_docstring(self.node, clean=False)) is not None:
-            lines[0] = repr(inspect.cleandoc(docstring).strip())  # a move into a class indents it
-        return "\n".join(lines)
-
-    @cached_property
-    def decorators(self) -> list[str]:
-        found: list[str] = []
-        for each in (*self.classes, self.node):
-            found += map(ast.unparse, each.decorator_list)
-        return found
-
-    def is_run_like(self, other: "_Code") -> bool:
-        """Tell whether an equal body does the same. A plain mark may come or go, but not give way to another."""
-        mine, theirs = set(self.decorators), set(other.decorators)
-        return (
-            type(self.node) is type(other.node) and self.inputs == other.inputs and (mine <= theirs or theirs <= mine)
-        )
-
-    @cached_property
-    def inputs(self) -> list[str]:
-        """All else that decides what the body does: fixtures, parameters, patches and base classes."""
-        found = [text for text in self.decorators if not _LABEL.fullmatch(text)]
-        if isinstance(self.node, ast.ClassDef):
-            return [*found, *map(ast.unparse, self.node.bases)]
-        arguments = self.node.args
-        names = [each.arg for each in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
-        return [*found, *sorted(set(names) - {"self", "cls"}), *map(ast.unparse, arguments.defaults)]
-
-    @property
-    def is_collected(self) -> bool:
-        """Whether pytest runs it under this name, unlike a method of a class that only serves as a base."""
-        classes = [each for each in (*self.classes, self.node) if isinstance(each, ast.ClassDef)]
-        return all(map(_is_test_class, classes))
-
-    @cached_property
-    def words(self) -> list[str]:
-        return _WORD.findall(self.body)
 
 
 class Comparison:
@@ -128,10 +73,63 @@ class Comparison:
             twins = by_body.get(old.body, [])
             if counts[old.body] != 1 or len(twins) != 1:
                 continue
-            new = self._after[twins[0]]
-            if old.is_run_like(new) and new.is_collected and is_test_module(twins[0].module):
+            if self._does_the_same(place, twins[0]):
                 found[place] = twins[0]
         return found
+
+    def _does_the_same(self, place: Place, twin: Place) -> bool:
+        """Tell whether pytest runs an equal body in the same way at another place."""
+        old, new = self._before[place], self._after[twin]
+        is_in_same_module = self._in_its_new_module(place).module == twin.module
+        is_in_same_class = is_in_same_module and place.names[:-1] == twin.names[:-1]
+        return (
+            old.is_run_like(new)
+            and self.is_collected(twin)
+            and (is_in_same_class or old.has_classes_like(new))
+            and (is_in_same_module or old.has_globals_like(new))
+        )
+
+    def is_collected(self, place: Place) -> bool:
+        """Tell whether pytest runs what is at a place. An inherited test is there only by its class."""
+        code = self._after.get(place) or self._after[Place(place.module, place.names[:-1])]
+        return code.is_collected and is_test_module(place.module)
+
+    def was_collected(self, place: Place) -> bool:
+        return self._before[place].is_collected and is_test_module(place.module)
+
+    @cached_property
+    def displaced(self) -> dict[Place, list[Place]]:
+        """The places that have taken over the body of each test or class whose name now stands for another body."""
+        kept = [place for place in self._before if place in self._after]
+        changed = [place for place in kept if self._before[place].content != self._after[place].content]
+        takers: dict[tuple[str, ...], list[Place]] = {}
+        for place in (*changed, *self.new) if changed else ():
+            if self.is_collected(place) and not self._is_spoken_for(place):
+                takers.setdefault(self._after[place].content, []).append(place)
+        found: dict[Place, list[Place]] = {}
+        for place in changed:
+            now = self._after[place]
+            used = {
+                *now.words,
+                *(text.rpartition(".")[2] for text in now.inputs),
+            }  # it may call or inherit its old body
+            others = takers.get(self._before[place].content, [])
+            others = [other for other in others if other.names[-1] not in used]
+            if others and not any(outer.holds(place) for outer in found):
+                found[place] = others
+        return found
+
+    def _is_spoken_for(self, place: Place) -> bool:
+        """Tell whether a proven move of a test or a class leads to a place, into it or around it."""
+        return any(new.names and (new.holds(place) or place.holds(new)) for new in self.proven.values())
+
+    def is_proven_displaced(self, place: Place) -> bool:
+        """Tell whether one new test has a displaced one's body. If the old name keeps most of it, it is a copy."""
+        old, (new, *others) = self._before[place], self.displaced[place]
+        rivals = [other for other in (*self.gone, *self.displaced) if self._before[other].body == old.body]
+        if others or rivals != [place] or new not in self.new:
+            return False
+        return self._does_the_same(place, new) and not _is_grown_or_cut(old, self._after[place], _MOST_OF_THE_SHORTER)
 
     def guess(self, place: Place) -> list[Place]:
         """Return the likely successors of a test or a class that is gone, the likeliest first."""
@@ -148,29 +146,55 @@ class Comparison:
             body = Indel.normalized_similarity(old.words, new.words)
             name = Indel.normalized_similarity(_bare(place), _bare(other))
             is_named_alike = name >= _ALIKE_IF_NAMED_ALIKE or _bare(place) in _bare(other)
-            if name == 1 or body >= (_ALIKE_IF_NAMED_ALIKE if is_named_alike else _ALIKE):
+            is_edited = _is_grown_or_cut(old, new, _MOST_OF_THE_SHORTER if other.module == place.module else 1)
+            if name == 1 or is_edited or body >= (_ALIKE_IF_NAMED_ALIKE if is_named_alike else _ALIKE):
                 scores[other] = body + name / 2
-        return sorted(scores, key=scores.__getitem__, reverse=True)
+        likely = sorted(scores, key=scores.__getitem__, reverse=True)
+        collected = [heir for other in likely for heir in self._find_where_it_runs(other)]
+        return list(dict.fromkeys(collected)) or likely
 
-    def _differs(self, place: Place, code: _Code) -> bool:
+    def _find_where_it_runs(self, place: Place) -> list[Place]:
+        """Return a place itself if pytest collects it, and else its places in the classes that inherit it."""
+        if self.is_collected(place):
+            return [place]
+        method = () if self._after[place].is_class else place.names[-1:]
+        bases = set(place.names[: len(place.names) - len(method)][-1:])
+        found = []
+        for other, code in self._after.items():  # a class is defined after its bases
+            if isinstance(code.node, ast.ClassDef) and any(_last_name(base) in bases for base in code.node.bases):
+                bases.add(code.node.name)
+                if self.is_collected(other):
+                    found.append(Place(other.module, other.names + method))
+        return found
+
+    def _differs(self, place: Place, code: Code) -> bool:
         return place in self._before and self._before[place].body != code.body
 
 
-def _is_test_class(node: ast.ClassDef) -> bool:
-    return node.name.startswith("Test") or any("TestCase" in ast.unparse(base) for base in node.bases)
+def _is_grown_or_cut(old: Code, new: Code, share: float) -> bool:
+    """Tell whether the longer body has that share of the shorter one's words. A line more is much in a short test."""
+    shorter, longer = sorted((len(old.words), len(new.words)))
+    shared = (Counter(old.words) & Counter(new.words)).total()
+    return shared >= share * shorter and shared >= _LEAST_OF_THE_LONGER * longer
+
+
+def _last_name(base: ast.expr) -> str:
+    return ast.unparse(base).rpartition(".")[2]
 
 
 def _bare(place: Place) -> str:
     return place.names[-1].lower().removeprefix("test").strip("_")
 
 
-def _index(modules: Modules) -> dict[Place, _Code]:
-    found: dict[Place, _Code] = {}
+def _index(modules: Modules) -> dict[Place, Code]:
+    found: dict[Place, Code] = {}
 
     def add(module: Path, scope: Scope, classes: tuple[ast.ClassDef, ...]) -> None:
         for node in scopes.members(scope):
             if isinstance(node, ast.ClassDef) or (isinstance(node, scopes.FUNCTIONS) and node.name.startswith("test")):
-                found[Place(module, tuple(each.name for each in (*classes, node)))] = _Code(node, classes)
+                found[Place(module, tuple(each.name for each in (*classes, node)))] = Code(
+                    node, classes, modules[module]
+                )
             if isinstance(node, ast.ClassDef):
                 add(module, node, (*classes, node))
 
