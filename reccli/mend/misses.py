@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 
 from reccli.errors import Damaged
 from reccli.evidence import traced_commands, watch
@@ -67,8 +67,8 @@ def _with_other_cassettes(workspace: Workspace, explained: list[Explanation], ru
     for found in load.each(targets, other_cassettes.list_contents):
         if isinstance(found, tuple) and (name := runs.name(found[0])):
             contents[name] = found[1]
-    load_once = cache(lambda name: workspace.load(relative(workspace.root / name)))
-    return list(map(CassetteProof(groups, contents, runs, load_once).explain, explained))
+    proof = CassetteProof(groups, contents, runs, lambda name: workspace.load(relative(workspace.root / name)))
+    return list(map(proof.explain, explained))
 
 
 def _select_requests(workspace: Workspace, runs: Runs) -> list[SentRequest]:

@@ -6,6 +6,7 @@ Equal requests are no proof by themselves: two rows of `parametrize` may send th
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from reccli.caching import cached_on_owner
 from reccli.evidence.runs import Runs
 from reccli.meaning.compare import compare
 from reccli.meaning.operands import Rules, operand
@@ -33,7 +34,7 @@ class CassetteProof:
         self._groups = groups
         self._contents = contents
         self._runs = runs
-        self._load = load
+        self._read = load
         self._rows: dict[str, list[str]] = {}
         for name in sorted(contents):
             if "[" in name:
@@ -97,6 +98,10 @@ class CassetteProof:
                     wanted = [self._holders[name]] if name in self._holders else []
                     self._doubts[name] = _Doubt(f"the test of {_spell([file])} may need its present cassette", wanted)
                     waiting.append(name)
+
+    @cached_on_owner
+    def _load(self, name: str) -> Recording:
+        return self._read(name)
 
     def _list_rows(self, file: str) -> list[str]:
         return self._rows.get(file.partition("[")[0], [])
