@@ -4,7 +4,7 @@ from reccli.errors import NotARecording, ReccliError, about
 from reccli.model.sent import MISS, SentRequest
 from reccli.project import load
 from reccli.recording import reading
-from reccli.wire import body, encoding, packing
+from reccli.wire import body, encoding, json_text, packing
 
 
 def read(file: str) -> SentRequest:
@@ -17,7 +17,10 @@ def read(file: str) -> SentRequest:
         for request in requests:
             if request.body is not None:
                 return SentRequest(MISS, None, request.method, request.url, request.body)
-        value = body.read(_without_head(encoding.plain(data)), packing.UnpackBudget()).frames.value
+        plain = _without_head(encoding.plain(data))
+        value = body.read(plain, packing.UnpackBudget()).frames.value
+        if not isinstance(value, dict) and body.STARTS_AS_JSON.match(plain):
+            value = json_text.parse(plain)  # which says where it is broken
         if not isinstance(value, dict):
             raise ReccliError("it holds no request", "Give a request's JSON body, or a capture that has one.")
         return SentRequest(MISS, None, None, None, value)

@@ -249,3 +249,8 @@ def test_prune_keeps_the_recordings_of_a_test_that_passed_in_spite_of_a_miss():
     save("t.json", traces.dump(replace(traces.read("t.json"), requests=[miss(prompt(seed=3))])))
     assert verdict() == "unknown"
     assert "passed all the same" in reccli("why", "--trace", "t.json").out
+
+
+def test_a_broken_request_file_is_called_broken():
+    save("request.json", '{"model": "m", "messages": [')
+    assert "broken JSON" in reccli("why", "--request", "request.json", FIXTURES / "cassettes").err
