@@ -60,6 +60,8 @@ def fields(
             own, outer = key, name
             if key == "value" and type(value.get("name")) is str:
                 own = value["name"]
+        elif key % 2 and type(value[key - 1]) is str and name.lower().endswith("headers"):  # names and values by turns
+            own, outer = value[key - 1], name
         if type(child) is str:
             yield (*location, key), "" if is_a_token else own, outer, child
         elif type(child) is dict or type(child) is list:

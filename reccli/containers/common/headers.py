@@ -138,8 +138,16 @@ def tuples(node: Node) -> Headers:
     return _sequence(node, slots, lambda name, value: [[name, value]])
 
 
+def are_lines(node: Node) -> bool:
+    """Tell whether headers are stored as `Name: value` text, and so are not a set of values that can be edited."""
+    first = node.get(0) if isinstance(node.value, list) else node.value
+    return isinstance(first, str) and ":" in first[1:]
+
+
 def in_any_form(node: Node) -> Headers:
     """Read the headers of an unknown recorder, in whichever of the usual forms they are."""
+    if are_lines(node):
+        return mapping(Node(None))
     if not isinstance(node.value, list):
         return mapping(node, lists=any(isinstance(header.value, list) for header in node.items()))
     if isinstance(node.get(0), dict):

@@ -150,7 +150,8 @@ def _find_rest(layout: Layout, also_read: list[Node]) -> Node:
     if not top.has():
         return Node(None)
     read = [node for node in (*layout.list_parts(), *also_read) if node.value is not None]
-    removals = gather((node.location[len(top.location) :], REMOVE) for node in read)
+    as_text = [side.headers.location for side in (layout.request, layout.response) if headers.are_lines(side.headers)]
+    removals = gather((node.location[len(top.location) :], REMOVE) for node in read if node.location not in as_text)
     return Node(_without_empty_objects(apply(top.value, removals)), top.location)
 
 
