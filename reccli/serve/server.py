@@ -59,6 +59,7 @@ class Server:
             self.load()
             log.note_served(self.library.catalog.files)
             handler = RequestHandler(self._workspace, self.library, self._options, log, observer)
+            import_module("deepdiff")  # or the first miss would wait for it
             gc.freeze()  # the recordings stay, and what each request leaves behind must go soon
             gc.set_threshold(10_000, 10, 10)
             variables = environment.point_at(listener.address, listener.host, self._environment, upstreams)
@@ -108,7 +109,6 @@ def _repeating(work: Callable[[], None]) -> Iterator[None]:
     is_over = threading.Event()
 
     def repeat() -> None:
-        import_module("deepdiff")  # now that the server is ready, or the first miss would wait for it
         while not is_over.wait(_SECONDS_BETWEEN_LOOKS):
             work()
 
