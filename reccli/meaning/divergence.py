@@ -53,8 +53,7 @@ def _start_alike(a: Choice, b: Choice) -> bool:
 
     Reasoning is part of the context even if it has no logprobs.
     """
-    spelled = "".join(token.text for token in a.tokens)
-    return a.reasoning == b.reasoning or (bool(a.reasoning) and a.reasoning.strip() in spelled)
+    return a.reasoning == b.reasoning or (bool(a.reasoning) and token_offsets.spells_its_reasoning(a))
 
 
 def _aligned(a: Sequence[Token], b: Sequence[Token], most: int | None = None) -> list[Position]:

@@ -12,7 +12,7 @@ _ESCAPED_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")
 
 def count_in_same_context(a: Choice, b: Choice) -> int | None:
     """Return how many tokens come after the same bytes of both replies, or None if the texts set no limit."""
-    if a.text == b.text or _spells_its_reasoning(a):
+    if a.text == b.text or (a.reasoning.strip() and spells_its_reasoning(a)):
         return None
     x, y = _encode(a.text), _encode(b.text)
     common = next((at for at, (p, q) in enumerate(zip(x, y, strict=False)) if p != q), min(len(x), len(y)))
@@ -22,9 +22,8 @@ def count_in_same_context(a: Choice, b: Choice) -> int | None:
     return None
 
 
-def _spells_its_reasoning(choice: Choice) -> bool:
-    reasoning = choice.reasoning.strip()
-    return bool(reasoning) and reasoning in "".join(token.text for token in choice.tokens)
+def spells_its_reasoning(choice: Choice) -> bool:
+    return choice.reasoning.strip() in "".join(token.text for token in choice.tokens)
 
 
 def _find_starts(choice: Choice, text: bytes) -> list[int]:
