@@ -19,7 +19,7 @@ from reccli.recording.reading import Recording
 from reccli.secrets.scrubber import CredentialSurvivesError, Scrubber
 
 ABOUT_THE_REQUEST = (400, 404, 413, 422)
-_REFUSALS = (401, 402, 403)
+_ABOUT_THE_KEY = (401, 402, 403)
 _PASSING = (408, 429)
 _LONGEST_MESSAGE = 200
 _WEB_PAGE = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
@@ -121,7 +121,7 @@ def _check_is_refusal(response: HttpResponse, exchange: Exchange) -> None:
         raise WrongServerError(cause, "If you trust that address, give it as --url.")
     if _is_out_of_quota(response, exchange):
         raise FatalError(f"the account cannot be used ({said})", "Run the command again when it can.")
-    if status in _REFUSALS or exchange.has_wrong_key:
+    if status in _ABOUT_THE_KEY or exchange.has_wrong_key:
         raise WrongServerError(f"the server refused the key ({said})")
     if is_in_body and status not in ABOUT_THE_REQUEST:
         raise RetryableError(f"the reply ends in an error: {said}")

@@ -1,4 +1,4 @@
-"""The changes that an operation plans for files. Only the `files` package carries them out."""
+"""The changes that an operation plans for files. Only the `project` package carries them out."""
 
 import hashlib
 from dataclasses import dataclass

@@ -32,7 +32,7 @@ def map_in_order(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
 
 
 def map_in_forks(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """The same for a few long jobs. `work` need not survive pickling, so it runs here if no fork can inherit it."""
+    """Yield what `work` returns for each of a few long jobs. It is not pickled, so without forks it runs here."""
     workers = min(_MOST_WORKERS, _cores(), len(items))
     return _in_workers(work, items, workers) if workers > 1 and _can_fork() else map(work, items)
 
