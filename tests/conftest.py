@@ -35,10 +35,12 @@ def fork_server(pytestconfig):
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
-    """Each test runs in an empty folder, free of the developer's terminal and git settings."""
+    """Each test runs in an empty folder, free of the developer's terminal, git and CI settings."""
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
         if name.startswith(("GIT_", "PYTEST_XDIST", "PYTEST_ADDOPTS", "RECCLI_")) or name in (
+            "BUILD_NUMBER",
+            "CI",
             "COLUMNS",
             "FORCE_COLOR",
             "NO_COLOR",

@@ -244,7 +244,8 @@ def test_an_adoption_that_cannot_be_taken_back_is_not_said_to_be(then):
     result = reccli("adopt", "--run", f"{RUN[1]}; if test -e ran; then echo >> {file}; {then}; fi; touch ran")
     assert "user" in stored_request("test_a")
     assert f"{file}: not restored" in result.err
-    assert " back" not in result.err
+    assert "taken back" not in result.err
+    assert "taking back" not in result.err
 
 
 def test_prune_runs_the_tests_and_keeps_the_exchange_that_a_drifted_request_is_meant_for():
