@@ -45,7 +45,7 @@ class RequestResponse(Container):
     message_form = _Logged()
 
     def read(self, source: Source) -> StoredFile | None:
-        if source.root.value is None or not may_hold_a_request(source.data):
+        if not may_hold_a_request(source.data) or source.root.value is None:
             return None
         found = [(entry, layouts.find(entry)) for entry in _find_entries(source.root)]
         if not any(layout and layout.is_proof for _, layout in found):
