@@ -17,24 +17,28 @@ Result = TypeVar("Result")
 _MOST_IN_A_BATCH = 64
 _BATCHES_PER_WORKER = 32  # at least, so that the workers finish at nearly the same time
 _BATCHES_AHEAD = 8  # for each worker, so that one large file does not leave the others idle
-_ITEMS_WORTH_WORKERS = 400
 _MOST_WORKERS = 8
 
-_work: Callable[[Any], Any]  # set once in each worker, so that the settings that it caches last from batch to batch
+ITEMS_WORTH_WORKERS = 400
+
+# Set once in each worker, so that the settings that the work caches last from batch to batch.
+_work: Callable[[Any], Any]
+_items: Sequence[Any]
 
 
-def map_in_order(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Yield what `work` returns for each item, in order. `work`, the items and the results must survive pickling."""
-    workers = min(_MOST_WORKERS, _cores())
-    if workers == 1 or len(items) < _ITEMS_WORTH_WORKERS:
-        return map(work, items)
-    return _in_workers(work, items, workers)
+def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], *, is_long: bool = False) -> Iterator[Result]:
+    """Yield what `work` returns for each item, in order. `work`, the items and the results must survive pickling.
+
+    A job that `is_long` is worth forks even if it has few items.
+    """
+    if len(items) >= ITEMS_WORTH_WORKERS:
+        return _in_workers(work, items)
+    return map_in_forks(work, items) if is_long else map(work, items)
 
 
 def map_in_forks(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Yield what `work` returns for each of a few long jobs. It is not pickled, so without forks it runs here."""
-    workers = min(_MOST_WORKERS, _cores(), len(items))
-    return _in_workers(work, items, workers) if workers > 1 and _can_fork() else map(work, items)
+    """Yield what `work` returns for each item of a long job. It is not pickled, so without forks it runs here."""
+    return _in_workers(work, items) if _can_fork() else map(work, items)
 
 
 def _can_fork() -> bool:
@@ -48,31 +52,35 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _in_workers(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+def _in_workers(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    workers = min(_MOST_WORKERS, _cores(), len(items))
+    if workers < 2:
+        yield from map(work, items)
+        return
     import multiprocessing
     from concurrent.futures import Future, ProcessPoolExecutor
 
     context = multiprocessing.get_context("fork" if _can_fork() else "spawn")
     size = min(_MOST_IN_A_BATCH, math.ceil(len(items) / (workers * _BATCHES_PER_WORKER)))
     running: deque[Future[list[Result]]] = deque()
-    with ProcessPoolExecutor(workers, context, _start_worker, (work, sys.getrecursionlimit())) as pool:
+    with ProcessPoolExecutor(workers, context, _start_worker, (work, items, sys.getrecursionlimit())) as pool:
         for start in range(0, len(items), size):
-            running.append(pool.submit(_run_batch, items[start : start + size]))
+            running.append(pool.submit(_run_batch, slice(start, start + size)))
             if len(running) > _BATCHES_AHEAD * workers:  # a slow reader must not make results pile up
                 yield from running.popleft().result()
         while running:
             yield from running.popleft().result()
 
 
-def _run_batch(items: Sequence[Any]) -> list[Any]:
-    return [_work(item) for item in items]
+def _run_batch(batch: slice) -> list[Any]:
+    return [_work(item) for item in _items[batch]]
 
 
-def _start_worker(work: Callable[[Any], Any], recursion_limit: int) -> None:
+def _start_worker(work: Callable[[Any], Any], items: Sequence[Any], recursion_limit: int) -> None:
     import multiprocessing
 
-    global _work
-    _work = work
+    global _work, _items
+    _work, _items = work, items
 
     def leave_with_parent() -> None:
         if parent := multiprocessing.parent_process():
