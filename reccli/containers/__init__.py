@@ -101,12 +101,15 @@ def is_recorders_path(path: str) -> bool:
 
 def has_marks(data: bytes) -> bool:
     """Tell whether a file, or the start of one, has the marks of some recorder's files."""
-    is_json = STARTS_AS_JSON.match(data)
+    return any(mark.search(data) for mark in _list_marks(in_json=bool(STARTS_AS_JSON.match(data))))
+
+
+@cache
+def _list_marks(*, in_json: bool) -> list[re.Pattern[bytes]]:
+    marks: list[bytes] = []
     for container in _all():
-        marks = container.json_marks if is_json else container.text_marks
-        if any(re.search(mark, data) for mark in marks):
-            return True
-    return False
+        marks += container.json_marks if in_json else container.text_marks
+    return list(map(re.compile, dict.fromkeys(marks)))
 
 
 def opens_like_a_cassette(data: bytes) -> bool:

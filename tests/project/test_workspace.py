@@ -2,19 +2,26 @@
 
 import gc
 import json
+import os
+import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+import pytest
+
 from reccli.diff import comparisons
 from reccli.edit import hook_plans
+from reccli.evidence.source import quotes
+from reccli.evidence.source.quoted_values import QuotedValues
 from reccli.meaning.operands import Rules
+from reccli.model.node_ids import NodeId
 from reccli.project.workspace import Workspace
 from reccli.prune.gathering import Sources
 from reccli.prune.pruner import Pruner
 from reccli.rewrite import replace
-from tests.support import CASSETTE, Listener, commit_all, completion, only, save
+from tests.support import CASSETTE, Listener, commit_all, completion, only, run, save
 
 
 def replace_text(workspace, old, new):
@@ -85,3 +92,27 @@ def test_a_thread_hands_its_settings_to_worker_processes():
         changes = threads.submit(workspace.apply, (plan.changes for plan in plans)).result()
     assert [change.path for change in changes] == ["0.json"]
     assert workspace.reporter.heard == []
+
+
+@pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs forked workers")
+@pytest.mark.parametrize(("words", "is_shared"), [(1, False), (60_000, True)])
+def test_a_few_files_go_to_workers_if_they_are_large(words, is_shared):
+    for number in range(10):
+        save(f"{number}.json", completion("tide " * words))
+    script = (
+        "import os; from reccli.project import find, load\n"
+        "targets = [find.Target(name, named=True) for name in os.listdir()]\n"
+        "print(os.getpid() not in load.each(targets, lambda _: os.getpid()))"
+    )
+    assert run(sys.executable, "-c", script).out == f"{is_shared}\n"
+
+
+def test_a_large_project_is_searched_to_its_last_file():
+    for number in range(400):
+        save(f"docs/{number}.md", f"Page {number}.")
+    save("tests/test_tides.py", 'assert reply.id == "chatcmpl-9aB3"  # see tests/test_ports.py::test_all\n')
+    save("tests/slow.cfg", "tests/test_ports.py::test_all\n")
+    project = Workspace(None, Listener()).project
+    assert QuotedValues(project).find(["chatcmpl-9aB3"]) == "tests/test_tides.py quotes chatcmpl-9aB3"
+    quote = quotes.quote_test(NodeId.parse("tests/test_ports.py::test_all"))
+    assert quotes.search(project, [quote]) == {quote: [Path("tests/slow.cfg").absolute()]}

@@ -4,14 +4,17 @@ Recordings, binaries and tools' output are left out.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from reccli import containers
 from reccli.errors import ReccliError
-from reccli.project import load
+from reccli.project import load, workers
 from reccli.project.source_tree import Project
+
+Found = TypeVar("Found")
 
 # An untracked file of these kinds is more likely a tool's output, such as a report that lists every test.
 _OUTPUT_SUFFIXES = ("", ".json", ".jsonl", ".txt", ".log", ".out", ".xml", ".html", ".md", ".csv", ".trace")
@@ -25,6 +28,13 @@ def files(project: Project) -> Iterator[Path]:
     for file in project.files:
         if file not in project.links and (project.is_tracked(file) or file.suffix not in _OUTPUT_SUFFIXES):
             yield file
+
+
+def search_each(project: Project, search: Callable[[Path], Found]) -> dict[Path, Found]:
+    """Return what a search finds in each file where it finds anything."""
+    paths = list(files(project))
+    results = (workers.map_in_forks if len(paths) >= workers.ITEMS_WORTH_WORKERS else map)(search, paths)
+    return {path: found for path, found in zip(paths, results, strict=True) if found}
 
 
 def blocks(project: Project, file: Path, *, in_recordings: bool = False) -> Iterator[bytes]:
@@ -60,4 +70,4 @@ def is_a_recording(file: Path) -> bool:
 
 
 def _is_a_cassette(head: bytes) -> bool:
-    return containers.opens_like_a_cassette(head) and containers.has_marks(head)
+    return containers.has_marks(head) and containers.opens_like_a_cassette(head)  # the first is far quicker

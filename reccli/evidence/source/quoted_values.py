@@ -1,9 +1,8 @@
 """Finds the ids and times that the project's code and snapshots quote, and that tests may therefore assert."""
 
 import calendar
-import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -29,9 +28,9 @@ class QuotedValues:
     def find(self, values: Sequence[str]) -> str | None:
         """Return a phrase that names a file and the value that it quotes, or None if no file quotes any value."""
         for value in values:
-            for spelling in self._everything.intersection(map(os.fsencode, _spellings(value))):
-                for file, words in self._by_file.items():
-                    if spelling in words and not self._is_a_recording(file):
+            for spelling in _spellings(value):
+                for file in self._files_by_value.get(spelling, ()):
+                    if not self._is_a_recording(file):
                         return f"{self.project.name(file)} quotes {value[:40]}"
         return None
 
@@ -41,27 +40,31 @@ class QuotedValues:
         return self._recordings[file]
 
     @cached_property
-    def _by_file(self) -> dict[Path, set[bytes]]:
-        found: dict[Path, set[bytes]] = {}
-        for file in project_text.files(self.project):
-            if file.suffix != ".lock" and _size(file) <= project_text.LARGEST_CODE:
-                for block in project_text.blocks(self.project, file):
-                    found.setdefault(file, set()).update(_values_in(block))
+    def _files_by_value(self) -> dict[str, list[Path]]:
+        found: dict[str, list[Path]] = {}
+        for file, values in project_text.search_each(self.project, self._list_values).items():
+            for value in values:
+                found.setdefault(value, []).append(file)
         return found
 
-    @cached_property
-    def _everything(self) -> set[bytes]:
-        return set().union(*self._by_file.values())
+    def _list_values(self, file: Path) -> set[str]:
+        found: set[str] = set()
+        if file.suffix != ".lock" and _size(file) <= project_text.LARGEST_CODE:
+            for block in project_text.blocks(self.project, file):
+                found.update(_values_in(block))
+        return found
 
 
 def _size(file: Path) -> int:
     return file.stat().st_size if file.exists() else 0
 
 
-def _values_in(block: bytes) -> set[bytes]:
-    found = set(block.translate(_VALUE_SEPARATORS).split())
-    moments = map(_moment, _MOMENT.finditer(block.decode("latin-1")))
-    return found.union(moment.encode() for moment in moments if moment)
+def _values_in(block: bytes) -> Iterator[str]:
+    words = set(block.translate(_VALUE_SEPARATORS).split())
+    # Most are short plain words, and this rules them out far sooner than the full test.
+    others = [word.decode() for word in words if not word.isalpha() or len(word) > _LONGEST_PLAIN_WORD]
+    yield from filter(_could_be_an_id, others)
+    yield from filter(None, map(_moment, _MOMENT.finditer(block.decode("latin-1"))))
 
 
 def _could_be_an_id(word: str) -> bool:

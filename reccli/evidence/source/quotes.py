@@ -96,15 +96,18 @@ def _search(project: Project, wanted: Collection[Quote], *, in_recordings: bool)
     for quote in wanted:
         last_word = os.fsencode(quote.word).translate(_SEPARATORS).split()[-1:]
         by_word.setdefault(b"".join(last_word), []).append(quote)
-    found: dict[Quote, list[Path]] = {}
-    for file in project_text.files(project):
+
+    def search_file(file: Path) -> set[Quote]:
         hits: set[Quote] = set()
         for block in project_text.blocks(project, file, in_recordings=in_recordings):
             for word in by_word.keys() & block.translate(_SEPARATORS).split():
                 hits.update(quote for quote in by_word[word] if _is_quoted(project, file, block, quote))
-        if hits and (in_recordings or not project_text.is_a_recording(file)):
-            for quote in hits:
-                found.setdefault(quote, []).append(file)
+        return set() if hits and not in_recordings and project_text.is_a_recording(file) else hits
+
+    found: dict[Quote, list[Path]] = {}
+    for file, hits in project_text.search_each(project, search_file).items():
+        for quote in hits:
+            found.setdefault(quote, []).append(file)
     return found
 
 
