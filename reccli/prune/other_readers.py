@@ -23,13 +23,19 @@ def judge_all(candidates: Sequence[PruneCandidate], evidence: Evidence) -> list[
 def spare_if_others_may_read(
     first: list[Verdict], candidates: Sequence[PruneCandidate], evidence: Evidence
 ) -> list[Verdict]:
-    wanted: set[Quote] = set()
-    for verdict in first:
-        wanted.update(_quotes_of(verdict))
-    if not wanted:
+    if not any(verdict.proof for verdict in first):
         return first
-    doubts = _OtherReaders(evidence, quotes.search(evidence.project, wanted), candidates)
-    return list(map(doubts.weigh, first))
+    weighed = list(map(_OtherReaders(evidence, candidates).weigh, first))
+    wanted = {quote for verdict in weighed for quote in _quotes_of(verdict)}
+    quoted = quotes.search(evidence.project, wanted)  # last, since it reads the whole project
+    return [_spare_if_quoted(verdict, quoted, evidence) for verdict in weighed]
+
+
+def _spare_if_quoted(verdict: Verdict, quoted: dict[Quote, list[Path]], evidence: Evidence) -> Verdict:
+    for quote in _quotes_of(verdict):
+        if files := quoted.get(quote):
+            return verdict.in_doubt(f"{evidence.project.name(files[0])} names it or its test")
+    return verdict
 
 
 def _quotes_of(verdict: Verdict) -> list[Quote]:
@@ -45,12 +51,9 @@ def _quotes_of(verdict: Verdict) -> list[Quote]:
 
 
 class _OtherReaders:
-    def __init__(
-        self, evidence: Evidence, quoted: dict[Quote, list[Path]], candidates: Sequence[PruneCandidate]
-    ) -> None:
+    def __init__(self, evidence: Evidence, candidates: Sequence[PruneCandidate]) -> None:
         self.evidence = evidence
         self.project = evidence.project
-        self.quoted = quoted
         self.linked = {self.project.resolve(found.path) for found in candidates if found.is_link}
         self.linked.update(self.project.links.values())
 
@@ -61,9 +64,6 @@ class _OtherReaders:
             return replace(verdict.in_doubt(f"its module is now {move[1]}", Need.MOVE), move=move)
         if self._is_linked(verdict.candidate):
             return verdict.in_doubt("it is a link, or a link leads to it, so another test may read it")
-        for quote in _quotes_of(verdict):
-            if files := self.quoted.get(quote):
-                return verdict.in_doubt(f"{self.project.name(files[0])} names it or its test")
         if doubt := self._by_another_rule(verdict.candidate.path, verdict.owner, verdict.proof):
             return verdict.in_doubt(doubt)
         return verdict
