@@ -4,6 +4,8 @@ import html
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -18,29 +20,27 @@ _HINTS = Literals(
 )
 _NAME_START = re.compile(r"[\w.-]{0,60}\Z", re.ASCII)
 _NAME_END = re.compile(r"[\w.-]{0,40}", re.ASCII)
-_QUOTED = r"""(?:"(?P<a>[^"\n]{1,8192})"|'(?P<b>[^'\n]{1,8192})')"""
-# What may follow a name, and whether that is a header or a URL's parameter rather than a field of a body.
+_QUOTED = r"""(?:"([^"\n]{1,8192})"|'([^'\n]{1,8192})')"""
+# What may follow a name. Each has a group for the value.
 _SYNTAXES = (
-    (re.compile(rf"""["']?\s*,?\s*["']?value["']?\s*[:=]\s*{_QUOTED}"""), False),  # a name and a value, side by side
-    (re.compile(rf"""["']?\s*[:=]\s*(?:\[\s*|\{{\s*"(?:value|equalTo)"\s*:\s*)?{_QUOTED}"""), False),  # JSON, code
-    (re.compile(r"(?: [^<>]{0,200})?>\s*(?P<a>[^<>\s]{1,8192})\s*</"), False),  # XML
-    (re.compile(r'"(?:\r?\n[\w-]+: [^\r\n]*)*\r?\n\r?\n(?P<a>[^\r\n]{1,8192})\r?\n--'), False),  # a multipart field
-    (re.compile(r"""=(?P<a>[\w.~%+/:=@!*-]{1,8192})(?<![.:!])(?![\w(\[])""", re.ASCII), True),  # a URL or a form
-    (
-        re.compile(r":[ \t]*(?:\r?\n *(?:- |value: ))?(?P<a>(?:\w+ )?[\w.~+/=-]{16,8192})(?=[\s'\"]|\Z)", re.ASCII),
-        False,
-    ),
+    rf"""["']?\s*,?\s*["']?value["']?\s*[:=]\s*{_QUOTED}""",  # a name and a value, side by side
+    rf"""["']?\s*[:=]\s*(?:\[\s*|\{{\s*"(?:value|equalTo)"\s*:\s*)?{_QUOTED}""",  # JSON, code
+    r"(?: [^<>]{0,200})?>\s*([^<>\s]{1,8192})\s*</",  # XML
+    r'"(?:\r?\n[\w-]+: [^\r\n]*)*\r?\n\r?\n([^\r\n]{1,8192})\r?\n--',  # a multipart field
+    r"(?a:=(?P<parameter>[\w.~%+/:=@!*-]{1,8192})(?<![.:!])(?![\w(\[]))",  # a URL or a form
+    r"(?a::[ \t]*(?:\r?\n *(?:- |value: ))?((?:\w+ )?[\w.~+/=-]{16,8192})(?=[\s'\"]|\Z))",  # a header, YAML
 )
+_VALUE = re.compile("|".join(_SYNTAXES))
 _OPEN_FIELD = re.compile(r"""(?:"([\w.-]+)\\*"\s*:\s*\\*"[^"]*|(?:^|[?&])([\w.-]+)=[^&\s"]*|<([\w.-]+)>[^<>]*)\Z""")
 _CODE = re.compile(r"code=(?<=[?&]code=)([\w.~%+/=-]{1,8192})", re.ASCII)  # too common a word to be a hint
 _USER_INFO = re.compile(r"://[^/\s:@\"'<>]*:([^/\s@\"'<>]+)@")
 _ESCAPES: dict[str, tuple[re.Pattern[str], Callable[[str], str]]] = {
     "\\": (
-        re.compile(r'\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]'),
+        re.compile(r'(\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|u[0-9a-fA-F]{4}|["\\/bfnrt]))'),
         lambda escape: str(json_text.parse_or_keep(f'"{escape}"')),
     ),
-    "%": (re.compile(r"%[0-7][0-9a-fA-F]|(?:%[89a-fA-F][0-9a-fA-F])+"), unquote),
-    "&": (re.compile(r"&(?:quot|amp|lt|gt|apos|#\d{1,6}|#x[0-9a-fA-F]{1,5});"), html.unescape),
+    "%": (re.compile(r"(%(?:[0-7][0-9a-fA-F]|[89a-fA-F][0-9a-fA-F](?:%[89a-fA-F][0-9a-fA-F])*))"), unquote),
+    "&": (re.compile(r"(&(?:quot|amp|lt|gt|apos|#\d{1,6}|#x[0-9a-fA-F]{1,5});)"), html.unescape),
 }
 
 
@@ -68,40 +68,35 @@ def named_values(text: str) -> Iterator[NamedValue]:
             continue
         end = start + len(hint)
         end += _length(_NAME_END.match(text, end))
-        if found := _value_after(text, start, end):
-            yield found
+        if value := _VALUE.match(text, end):
+            start -= _length(_NAME_START.search(text[max(0, start - 60) : start]))
+            is_parameter = value.lastgroup == "parameter" and (start == 0 or text[start - 1] in "?&")
+            yield NamedValue(text[start:end], *value.span(value.lastindex or 0), is_parameter)
 
 
 def _length(match: re.Match[str] | None) -> int:
     return len(match[0]) if match else 0
 
 
-def _value_after(text: str, hint_start: int, end: int) -> NamedValue | None:
-    for syntax, may_be_a_parameter in _SYNTAXES:
-        if match := syntax.match(text, end):
-            start = hint_start - _length(_NAME_START.search(text[max(0, hint_start - 60) : hint_start]))
-            is_parameter = may_be_a_parameter and (start == 0 or text[start - 1] in "?&")
-            return NamedValue(text[start:end], *match.span(match.lastgroup or 0), is_parameter)
-    return None
-
-
 class Unescaped:
     """A text with one kind of escape undone, which can map its offsets back to the original's."""
 
     def __init__(self, source: str, escapes: re.Pattern[str], decode: Callable[[str], str]) -> None:
-        parts, position, length = [], 0, 0
-        self._ends = [0]  # of each escape, in the new text
-        self._shifts = [0]  # how much longer the source is by then
-        for escape in escapes.finditer(source):
-            parts += [source[position : escape.start()], decode(escape[0])]
-            length += len(parts[-2]) + len(parts[-1])
-            position = escape.end()
-            self._ends.append(length)
-            self._shifts.append(position - length)
-        self.text = "".join(parts) + source[position:]
+        self._parts = escapes.split(source)  # the escapes, with the plain stretches around them
+        self._decoded = self._parts.copy()
+        self._decoded[1::2] = map(cache(decode), self._parts[1::2])
+        self.text = "".join(self._decoded)
+
+    @cached_property
+    def _ends(self) -> tuple[list[int], list[int]]:
+        """Where each escape ends, in the new text and in the source. Few texts hold a secret, and so need this."""
+        in_text, in_source = (list(accumulate(map(len, parts)))[1::2] for parts in (self._decoded, self._parts))
+        return [0, *in_text], [0, *in_source]
 
     def in_source(self, offset: int) -> int:
-        return offset + self._shifts[bisect_right(self._ends, offset) - 1]
+        in_text, in_source = self._ends
+        before = bisect_right(in_text, offset) - 1
+        return offset - in_text[before] + in_source[before]
 
 
 def unescaped(text: str) -> Iterator[Unescaped]:

@@ -56,7 +56,10 @@ class Prefixes:
         for literal in literals:
             if mark := _MARK.search(literal):
                 self._by_mark.setdefault(mark[0], []).append(literal)
-        self._patterns = {mark: _pattern_around(mark, marked) for mark, marked in self._by_mark.items()}
+
+    @cached_property
+    def _patterns(self) -> dict[str, re.Pattern[str]]:
+        return {mark: re.compile(_pattern_around(mark, marked)) for mark, marked in self._by_mark.items()}
 
     def find(self, text: str) -> list[tuple[int, str]]:
         """Return the offset and the literal of each hit, in order. One in the midst of base64 is mere chance."""
@@ -72,7 +75,7 @@ class Prefixes:
     def _find_in(self, text: str) -> list[tuple[int, str]]:
         hits = self._plain.find(text)
         for mark, pattern in self._patterns.items():
-            for found in re.finditer(pattern, text) if mark in text else ():
+            for found in pattern.finditer(text) if mark in text else ():
                 for literal in self._by_mark[mark]:
                     offset = found.start() - literal.index(mark)
                     if offset >= 0 and text.startswith(literal, offset):
@@ -88,13 +91,17 @@ def _is_base64(text: str) -> bool:
     return not others.strip(b"+/") or not others.strip(b"-_")
 
 
-def _pattern_around(mark: str, literals: Iterable[str]) -> str:
+def _pattern_around(mark: str, literals: Collection[str]) -> str:
     """Return a pattern for a mark that stands inside one of some literals."""
-    surroundings = []
+    surroundings, last, last_but_one = [], "", ""
     for literal in literals:
         before, _, after = literal.partition(mark)
         surroundings.append(f"(?<={re.escape(before + mark)})(?={re.escape(after)})")
-    return f"{re.escape(mark)}(?:{'|'.join(surroundings)})"
+        last, last_but_one = last + before[-1:], last_but_one + before[-2:-1]
+    escaped = re.escape(mark)
+    # A look at two characters rules out most marks, before each literal is tried.
+    is_likely = f"(?<=[{re.escape(last_but_one)}][{re.escape(last)}]{escaped})"
+    return f"{escaped}{is_likely if len(last_but_one) == len(literals) else ''}(?:{'|'.join(surroundings)})"
 
 
 def _find_one(literal: str, text: str) -> Iterator[tuple[int, str]]:

@@ -18,7 +18,7 @@ _DEEPEST_LIST = 3  # levels below the top of the file
 _MOST_TRIED = 50  # items of a list, before it is taken for other data
 _OPENING = YAML_PREAMBLE + rb"(?:- )?[\w-]+:"
 _HTTP_KEYS = b"".join(rb"(?=(?s:.*?)[ \n{]%s:)" % key for key in (rb"method", rb"ur[il]", rb"response"))
-_HTTP_IN_YAML = Syntax(Language.YAML, _OPENING, rb"\A(?=(?s:.*?)\brequest:)" + _HTTP_KEYS, is_certain=False)
+_HTTP_IN_YAML = Syntax(Language.YAML, _OPENING, rb"\A(?=(?s:.*)request:(?<!\wrequest:))" + _HTTP_KEYS, is_certain=False)
 # How a reply ended, as a value. The description of an API has that only as a key, or in examples.
 _ENDING = rb"""eason(?<=[_hp][rR]eason)\\?"?: ?\\?"?(?:stop|end_turn|tool_|length|max_tokens|STOP)"""
 _NO_STREAM_OR_API = rb"(?!%s(?:openapi:|swagger:|data: ?\{))" % YAML_PREAMBLE  # which open as YAML does too
