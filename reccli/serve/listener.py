@@ -49,6 +49,23 @@ class _ParserChooser(asyncio.Protocol):
         protocol.data_received(self._received)
 
 
+class _Server(uvicorn.Server):
+    """Stops as soon as it is told to. Uvicorn's own takes 0.2 s, which each `serve --run` would wait for."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.is_over = threading.Event()
+
+    async def main_loop(self) -> None:
+        await asyncio.to_thread(self.is_over.wait)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for server in self.servers:
+            server.close()
+        for connection in list(self.server_state.connections):
+            connection.shutdown()
+
+
 class Listener:
     """A port. It is taken before any recording is read, so that trouble with it shows at once."""
 
@@ -88,11 +105,11 @@ class Listener:
             timeout_keep_alive=_IDLE_SECONDS,
         )
         config.load()
-        server = uvicorn.Server(config)
+        server = _Server(config)
         thread = threading.Thread(target=server.run, args=([self._socket],), daemon=True)
         thread.start()
         try:
             yield
         finally:
-            server.should_exit = server.force_exit = True  # a client that stalls must not hold it up
+            server.is_over.set()
             thread.join(_SECONDS_TO_STOP)
