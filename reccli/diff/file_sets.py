@@ -122,10 +122,11 @@ def find_in_git(git: Git, name: str) -> GitFile | FileSet:
 
 def _list_folder(folder: str, settings: SettingsFinder) -> FileSet:
     files: FileSet = {}
+    start = os.path.join(folder, "")
     for target in find.targets([folder], settings):
         if isinstance(target, ReccliError):
             raise target
-        files[PurePath(target.path).relative_to(folder).as_posix()] = DiskFile(target.path)
+        files[target.path.removeprefix(start).replace(os.sep, "/")] = DiskFile(target.path)
     return files
 
 

@@ -64,7 +64,11 @@ class SettingsFinder:
         return self.for_folder(os.getcwd())
 
     def for_file(self, path: str) -> Settings:
-        return self.for_folder(os.path.dirname(os.path.abspath(path)))
+        return self._for_folder_from(os.getcwd(), os.path.dirname(path))
+
+    @cached_on_owner
+    def _for_folder_from(self, current_folder: str, folder: str) -> Settings:
+        return self.for_folder(os.path.normpath(os.path.join(current_folder, folder)))
 
     @cached_on_owner
     def for_folder(self, folder: str) -> Settings:
