@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from reccli.diff import file_sets
 from reccli.diff.file_sets import DiskFile, FileSet, GitFile, KeptFile
@@ -71,22 +72,34 @@ def compare_models(
     for found in workspace.each(list_calls, parallel=False):
         calls += found
     groups = by_model.by_model(calls)
+    lists = _read_lists_by_model(workspace, groups) if for_summary else {}
+    groups = {model: [] for model in lists} | groups  # a model that gave no result at all has only its list
     for names in by_model.pair_models(wanted, groups):
         a, b = groups[names[0]], groups[names[1]]
-        results = by_model.compare(a, b, rules, compare.pair_up if for_summary else compare.compare)
-        batch = ComparisonBatch(names, results, partial(by_model.compare_reruns, a, b, rules))
-        if for_summary:
-            lists = _read_lists_of_model(a), _read_lists_of_model(b)
-            batch = replace(batch, send_lists=lists, unshared=by_model.count_unshared(a, b))
-        yield batch
+        of_a, of_b = lists.get(names[0], []), lists.get(names[1], [])
+        tests = by_model.find_shared_tests(a, b, [*of_a, *of_b])
+        results = by_model.compare(a, b, tests, rules, compare.pair_up if for_summary else compare.compare)
+        reruns = partial(by_model.compare_reruns, a, b, rules)
+        yield ComparisonBatch(names, results, reruns, send_lists=(of_a, of_b), unshared=by_model.count_others(a, tests))
 
 
-def _read_lists_of_model(calls: Sequence[by_model.ModelCall]) -> list[send_list.Entry]:
-    folders = {os.path.dirname(call.ref.name) for call in calls if call.ref.origin}
-    entries = []
-    for folder in sorted(set(filter(None, map(send_list.find_folder, folders)))):
-        entries += send_list.read(folder)
-    return entries
+def _read_lists_by_model(
+    workspace: Workspace, groups: Mapping[str, Sequence[by_model.ModelCall]]
+) -> dict[str, list[send_list.Entry]]:
+    """Return what `rerun` meant to send to each model, going by the lists under the paths and above the results."""
+    folders: dict[str, set[Path]] = {}
+    for model, calls in groups.items():
+        homes = {os.path.dirname(call.ref.name) for call in calls if call.ref.origin}
+        folders[model] = set(filter(None, map(send_list.find_folder, homes)))
+    for file in workspace.find_files():
+        if os.path.basename(file) == send_list.NAME:
+            folder = Path(os.path.abspath(file)).parent
+            if named := send_list.read(folder).model:
+                folders.setdefault(named, set()).add(folder)
+    lists: dict[str, list[send_list.Entry]] = {}
+    for model, its_folders in folders.items():
+        lists[model] = [entry for folder in sorted(its_folders) for entry in send_list.read(folder).entries]
+    return lists
 
 
 def compare_revisions(workspace: Workspace, revisions: str, rules: Rules) -> ComparisonBatch:
@@ -121,7 +134,7 @@ def pair_paths(workspace: Workspace, exchange: int | None, rules: Rules) -> Iter
     for name, other, (of_a, of_b) in zip(workspace.paths[1:], others, sets, strict=True):
         names = workspace.paths[0], name
         a = {key: kept[file.label] for key, file in of_a.items()}
-        b = {key: KeptFile(file) for key, file in of_b.items()}
+        b = {key: KeptFile(file, is_paired_by_name=key in a) for key, file in of_b.items()}
         if exchange is None:
             results = by_files.compare_sets(a, b, rules, compare.pair_up)
             reruns = partial(_reruns, [a, b], rules)
@@ -157,7 +170,7 @@ def _as_set(operand: Operand) -> FileSet:
 
 def _read_list(name: str, operand: Operand) -> list[send_list.Entry]:
     if isinstance(operand, dict) and (file := operand.get(send_list.NAME)):  # perhaps in git
-        return send_list.parse(file.data(), file.label)
+        return send_list.parse(file.data(), file.label).entries
     return send_list.read_for(name) if os.path.exists(name) else []
 
 

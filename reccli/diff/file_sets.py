@@ -73,18 +73,24 @@ class GitFile:
 class KeptFile:
     """A file that is parsed only once, since a summary goes back to each file, and to A's for every other side."""
 
-    def __init__(self, file: FileVersion, recording: Recording | None = None) -> None:
+    def __init__(
+        self, file: FileVersion, recording: Recording | None = None, *, is_paired_by_name: bool = False
+    ) -> None:
+        """A file that `is_paired_by_name` is seldom needed again, so it is kept only if that looks likely."""
         self.label, self.named = file.label, file.named
         self._file = file
         self._recording = recording
+        self._is_paired_by_name = is_paired_by_name
 
     def data(self) -> bytes:
         return self._file.data()
 
     def load(self) -> Recording:
-        if self._recording is None:
-            self._recording = self._file.load()
-        return self._recording
+        recording = self._recording or self._file.load()
+        if not self._is_paired_by_name or any(each.origin or each.has_logprobs for each in recording.exchanges):
+            self._recording = recording
+        self._is_paired_by_name = False  # if it is asked for again after all, it is kept then
+        return recording
 
 
 FileSet: TypeAlias = dict[str, DiskFile | GitFile]

@@ -23,24 +23,31 @@ class Entry(NamedTuple):
     digest: str  # of the request as it is sent
 
 
-def dump(entries: Iterable[Entry]) -> bytes:
-    lines = ",\n".join(json.dumps(entry) for entry in sorted(set(entries)))
-    return f'{{"{_KEY}": [\n{lines}\n]}}\n'.encode()
+class SendList(NamedTuple):
+    entries: list[Entry]
+    model: str | None = None  # as `--model` named it, so that a model without any result is still known
 
 
-def parse(data: bytes, file: str) -> list[Entry]:
+def dump(listed: SendList) -> bytes:
+    lines = ",\n".join(json.dumps(entry) for entry in sorted(set(listed.entries)))
+    return f'{{"model": {json.dumps(listed.model)}, "{_KEY}": [\n{lines}\n]}}\n'.encode()
+
+
+def parse(data: bytes, file: str) -> SendList:
     try:
-        return [Entry(str(name), int(number), str(digest)) for name, number, digest in json.loads(data)[_KEY]]
+        stored = json.loads(data)
+        entries = [Entry(str(name), int(number), str(digest)) for name, number, digest in stored[_KEY]]
+        return SendList(entries, stored["model"] and str(stored["model"]))
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
         hint = "Delete it, and run `rerun` again to write it anew."
         raise ReccliError("it is not a list as `rerun` writes them", hint, file=file) from None
 
 
-def read(folder: str | Path) -> list[Entry]:
+def read(folder: str | Path) -> SendList:
     """Return the list of an output folder. The results of earlier releases have none."""
     path = Path(folder, NAME)
     with about(str(path)):
-        return parse(path.read_bytes(), str(path)) if path.is_file() else []
+        return parse(path.read_bytes(), str(path)) if path.is_file() else SendList([])
 
 
 def find_folder(path: str) -> Path | None:
@@ -55,10 +62,11 @@ def read_for(path: str) -> list[Entry]:
     if folder is None:
         return []
     part = Path(os.path.abspath(path)).relative_to(folder).as_posix()
+    entries = read(folder).entries
     if part == ".":
-        return read(folder)
+        return entries
     names = (part, part.removesuffix(new_cassettes.SUFFIX))
-    return [entry for entry in read(folder) if entry.file in names or entry.file.startswith(f"{part}/")]
+    return [entry for entry in entries if entry.file in names or entry.file.startswith(f"{part}/")]
 
 
 def update(old: Collection[Entry], recorded: Collection[Entry], sample: Iterable[str]) -> list[Entry]:

@@ -134,6 +134,10 @@ class Exchange:
         return self.error is not None and self.error.says(_PASSING_TROUBLE)
 
     @property
+    def has_logprobs(self) -> bool:
+        return any(choice.tokens for choice in self.choices)
+
+    @property
     def is_scored(self) -> bool:
         """Whether its reply is another model's, which the server was made to follow."""
         return self.origin is not None and self.origin.setup.follow

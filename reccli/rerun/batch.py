@@ -63,7 +63,8 @@ class Batch:
         sample = self._results.take_sample(limit)
         self.to_send = [question for question in sample if question.digest not in self._results.answers]
         self._wanted = {question.digest for question in self.to_send}
-        self._send_list = send_list.update(send_list.read(output), self._list_entries(), [q.digest for q in sample])
+        listed = send_list.update(send_list.read(output).entries, self._list_entries(), [q.digest for q in sample])
+        self._send_list = send_list.SendList(listed, setup.model)
         self._failures: dict[str, NoResultError] = {}
         self._has_sent = False
 

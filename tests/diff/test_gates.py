@@ -238,6 +238,18 @@ def test_models_pairs_results_with_their_recordings(rerun):
     assert row["agree"]["answer"] == {"same": 1, "of": 1}
 
 
+def test_models_counts_missing_results_even_of_a_model_that_gave_none(rerun):
+    questions = [f"Question {number}" for number in range(4)]
+    for number, question in enumerate(questions):
+        save(f"tests/{number}.json", llama_stack(GOOD, prompt(question, "large"), test_id=f"t.py::test_{number}"))
+    for model, failing in (("small-1", []), ("small-2", questions[:3]), ("small-3", questions)):
+        rerun("tests", model, "--model", model, failing=failing)
+    result = reccli("diff", "--no-worse", "--json", "--models", "large", "small-*")
+    assert [row["b"]["missing"] for row in result.rows] == [0, 3, 4]
+    assert [row["gates"][0]["holds"] for row in result.rows] == [True, False, False]
+    assert reccli("diff", "--no-worse", "--models", "large", "small-3").status == 1
+
+
 def test_embeddings_go_by_their_index():
     data = [{"object": "embedding", "index": index, "embedding": [1.0 - index, 1.0 * index]} for index in (0, 1)]
     save_sides(a=[{"object": "list", "data": data}], b=[{"object": "list", "data": data[::-1]}])

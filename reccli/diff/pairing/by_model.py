@@ -10,8 +10,8 @@ from reccli.diff.pairing import by_files, matching
 from reccli.diff.pairing.matching import Matching, Ref, Stage
 from reccli.errors import ReccliError
 from reccli.evidence.liveness import judge_liveness
+from reccli.live.send_list import Entry
 from reccli.meaning.compare import Comparison
-from reccli.meaning.compare import compare as compare_fully
 from reccli.meaning.operands import FileVersion, Rules
 from reccli.model import Exchange
 from reccli.recording import turns
@@ -73,8 +73,7 @@ def by_model(found: Sequence[ModelCall]) -> dict[str, list[ModelCall]]:
         if origin := call.ref.origin:  # a result of `rerun` belongs to the test of its recording
             name, test = call.requested, tests_by_place.get((origin.file, origin.exchange))
         elif has_results:
-            places = [(ending, call.ref.number) for ending in by_files.list_path_endings(call.ref.name)]
-            tests_by_place |= dict.fromkeys(places, test)
+            tests_by_place |= dict.fromkeys(_list_places(call.ref), test)
         groups.setdefault(name, []).append(replace(call, ref=replace(call.ref, test=test)))
     return groups
 
@@ -112,34 +111,51 @@ def pair_models(wanted: tuple[str, str], groups: dict[str, list[ModelCall]]) -> 
 
 
 def _resolve(wanted: str, groups: dict[str, list[ModelCall]]) -> list[str]:
-    exact = [name for name, found in groups.items() if wanted in (name, found[0].requested, found[0].answered)]
+    spellings = {name: _list_spellings(name, calls) for name, calls in groups.items()}
+    exact = [name for name in groups if wanted in spellings[name]]
     names = exact or [name for name in groups if wanted.lower() in name.lower()]
     for pattern in (wanted, f"*{wanted}"):  # like a plain name, it may leave out the start
-        names = names or [name for name, found in groups.items() if _fits_pattern(pattern, name, found[0])]
+        names = names or [name for name in groups if _fits(pattern, [*spellings[name], name.rpartition("/")[2]])]
     if not names:
         known = "".join(f"\n  {name}" for name in sorted(groups)) or " none"
         raise ReccliError(f"no recording is of the model {wanted}", f"The models are:{known}")
     return sorted(names)
 
 
-def _fits_pattern(pattern: str, name: str, call: ModelCall) -> bool:
-    spellings = (name, name.rpartition("/")[2], call.requested, call.answered)
+def _list_spellings(name: str, calls: Sequence[ModelCall]) -> list[str]:
+    return [name, calls[0].requested, calls[0].answered] if calls else [name]
+
+
+def _fits(pattern: str, spellings: Sequence[str]) -> bool:
     return any(fnmatchcase(spelling.lower(), pattern.lower()) for spelling in spellings)
 
 
-def count_unshared(a: list[ModelCall], b: list[ModelCall]) -> int:
-    """Return how many of A's prompts belong to tests that B did not run."""
-    tests = {call.ref.test for call in b}
-    return len(_without_reruns([call.ref for call in a if call.ref.test not in tests]))
+def find_shared_tests(a: list[ModelCall], b: list[ModelCall], meant: Sequence[Entry]) -> set[str | None]:
+    """Return the tests that both models ran, and those for which `rerun` has `meant` to get a result."""
+    tests = {call.ref.test for call in a} & {call.ref.test for call in b}
+    if places := {(entry.file, entry.exchange) for entry in meant}:
+        tests.update(call.ref.test for call in (*a, *b) if not places.isdisjoint(_list_places(call.ref)))
+    return tests
+
+
+def _list_places(ref: Ref) -> list[tuple[str, int]]:
+    """Return each name and number by which `rerun` could know an exchange, or the one that it is a result of."""
+    if ref.origin:
+        return [(ref.origin.file, ref.origin.exchange)]
+    return [(ending, ref.number) for ending in by_files.list_path_endings(ref.name)]
+
+
+def count_others(calls: list[ModelCall], tests: set[str | None]) -> int:
+    """Return how many of a model's prompts belong to none of some tests."""
+    return len(_without_reruns([call.ref for call in calls if call.ref.test not in tests]))
 
 
 def compare(
-    a: list[ModelCall], b: list[ModelCall], rules: Rules, comparer: by_files.Comparer = compare_fully
+    a: list[ModelCall], b: list[ModelCall], tests: set[str | None], rules: Rules, comparer: by_files.Comparer
 ) -> Iterator[Comparison | ReccliError]:
-    """Pair two models' calls and compare each pair. Only the tests that both models ran take part."""
-    shared = {call.ref.test for call in a} & {call.ref.test for call in b}
-    left = _without_reruns([call.ref for call in a if call.ref.test in shared])
-    right = _without_reruns([call.ref for call in b if call.ref.test in shared])
+    """Pair two models' calls in some tests, and compare each pair."""
+    left = _without_reruns([call.ref for call in a if call.ref.test in tests])
+    right = _without_reruns([call.ref for call in b if call.ref.test in tests])
     parents = _find_parents(a, left) | _find_parents(b, right)
     matching = Matching(left, right)
     for stage in _EXACT_STAGES:

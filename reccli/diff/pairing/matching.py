@@ -61,7 +61,7 @@ def ref(source: FileVersion, name: str, exchange: Exchange) -> Ref:
         answer=hash((conversation, _hash(_said(exchange)))),
         latest=_hash(list(takewhile(lambda message: message[0] != "assistant", reversed(messages)))),
         delivery=identity.digest(without=~Part.DELIVERY),
-        has_logprobs=any(choice.tokens for choice in exchange.choices),
+        has_logprobs=exchange.has_logprobs,
         server="/".join((exchange.request.url or "").split("/")[:3]),
         origin=exchange.origin,
     )
