@@ -7,7 +7,7 @@ answer, is no refusal, and meets every demand of its request. Each way of fallin
 import math
 import re
 from collections.abc import Iterator, Sequence
-from enum import Enum
+from enum import StrEnum
 from typing import NamedTuple
 
 from reccli.dialects import endpoints
@@ -20,7 +20,7 @@ from reccli.requests import breaches
 from reccli.wire.patches import lookup
 
 
-class Fault(Enum):
+class Fault(StrEnum):
     """The kinds of fault. A name in lower case is a key of the JSON, and a value is the label of a row."""
 
     MISSING = "missing replies"

@@ -27,7 +27,7 @@ class Answer:
 
 
 def make_answer(item: bytes, seconds: float, exchange: Exchange) -> Answer:
-    return Answer(item, seconds, bool(exchange.error), any(choice.tokens for choice in exchange.choices))
+    return Answer(item, seconds, bool(exchange.error), exchange.has_logprobs)
 
 
 def judge(question: Question, response: HttpResponse, seconds: float, key: str) -> Answer:

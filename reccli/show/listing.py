@@ -58,13 +58,9 @@ class Filter:
             return False
         if self.kind and exchange.kind != self.kind:
             return False
-        if self.logprobs and not _has_logprobs(exchange):
+        if self.logprobs and not exchange.has_logprobs:
             return False
         return not self.grep or any(patterns.spans(self.grep, text) for text in _texts(exchange))
-
-
-def _has_logprobs(exchange: Exchange) -> bool:
-    return any(choice.tokens for choice in exchange.choices)
 
 
 def _texts(exchange: Exchange) -> Iterator[str]:
@@ -103,7 +99,7 @@ def _row(exchange: Exchange, exchanges_in_file: int) -> Row:
         chunks=exchange.chunks,
         input_tokens=exchange.usage.input if exchange.usage else None,
         output_tokens=output_tokens(exchange),
-        logprobs=_has_logprobs(exchange),
+        logprobs=exchange.has_logprobs,
         gist=gist(exchange),
         warnings=[problem.message for problem in exchange.problems],
     )

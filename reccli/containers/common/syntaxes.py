@@ -4,7 +4,7 @@ A project has many other YAML and TOML files, and they are slow to parse. So a f
 container says that its own files do.
 """
 
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from reccli.model import Json
@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # each parser is imported on first use
 YAML_PREAMBLE = rb"(?:(?:[#%][^\n]*|---[^\n]*|\w+:[^\n]*|[ \t\r]*+)\n){0,40}?"
 
 
-class Language(Enum):
+class Language(StrEnum):
     YAML = auto()
     YAML_DOCUMENTS = auto()  # a document for each exchange, which is read as the list of them
     TOML = auto()
