@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from reccli.containers.common.syntaxes import Syntax
+from reccli.containers.common.syntaxes import FIRST_KEY, YAML_PREAMBLE, Language, Syntax
 from reccli.errors import Damaged
 from reccli.model import Json
 from reccli.wire import json_text
@@ -67,11 +67,18 @@ class Source:
         if self._starts_as_json:
             return self
         for syntax in syntaxes:
+            if not self._opens_as_yaml and syntax.language is not Language.TOML:
+                continue
             if syntax not in self._by_syntax:
                 self._by_syntax[syntax] = self._read_as(syntax)
             if found := self._by_syntax[syntax]:
                 return found
         return self
+
+    @cached_property
+    def _opens_as_yaml(self) -> bool:
+        """One match rules out most of a project's files, which would otherwise be tried in two dozen syntaxes."""
+        return bool(re.match(YAML_PREAMBLE + FIRST_KEY, self.data))
 
     def _read_as(self, syntax: Syntax) -> "Source | None":
         if not (re.match(syntax.opening, self.data) and re.search(syntax.also_has, self.data)):

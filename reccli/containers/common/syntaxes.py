@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # each parser is imported on first use
 
 # Comments, directives and one-line keys, which may stand before the key that a recorder is known by.
 YAML_PREAMBLE = rb"(?:(?:[#%][^\n]*|---[^\n]*|\w+:[^\n]*|[ \t\r]*+)\n){0,40}?"
+FIRST_KEY = rb"(?:- +)*[\w-]+:"  # every recorder's opening has a key of this form
 
 
 class Language(StrEnum):
@@ -58,7 +59,7 @@ class Syntax(NamedTuple):
 YAML_INTERACTIONS = Syntax(Language.YAML, YAML_PREAMBLE + rb"interactions:(?!\r?\n +\w+:)")
 
 
-def yaml_with(key: bytes, opening: bytes = rb"(?:- +)*[\w-]+:") -> Syntax:
+def yaml_with(key: bytes, opening: bytes = FIRST_KEY) -> Syntax:
     """Return the syntax of a tree that is usually JSON, but was saved as YAML. A telling key shows it."""
     also_has = rb"%s:(?<![^ \n{]%s:)" % (key, key)  # the word comes first, as in `line_starting`
     return Syntax(Language.YAML, YAML_PREAMBLE + opening, also_has, is_certain=False)

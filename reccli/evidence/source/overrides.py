@@ -129,7 +129,7 @@ def _override(project: Project, file: Path, text: str) -> Override | None:
         is_suspect = any(word in text for word in (*_FOLDER_SETTINGS, *_NAME_SETTINGS, "use_cassette"))
         return Override(file, text, computes_names=True) if is_suspect else None
     identifiers = _identifiers(tree)
-    calls = list(filter(_computes_a_name, ast.walk(tree)))
+    calls = list(filter(_computes_a_name, scopes.all_nodes(tree)))
     computes_names = bool(calls) or not _NAME_SETTINGS.isdisjoint(identifiers)
     if not computes_names and _FOLDER_SETTINGS.isdisjoint(identifiers):
         return None
@@ -152,7 +152,7 @@ def _uses_the_projects_constants(project: Project, module: Path) -> bool:
 def _identifiers(tree: ast.Module) -> set[str]:
     """Return every name and string in a module's code. Comments and docstrings are left out."""
     found = set(scopes.strings(tree))
-    for node in ast.walk(tree):
+    for node in scopes.all_nodes(tree):
         for field in ("id", "attr", "name", "arg"):
             if isinstance(name := getattr(node, field, None), str):
                 found.add(name)

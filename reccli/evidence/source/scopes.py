@@ -62,9 +62,14 @@ def is_test_class(node: ast.ClassDef) -> bool:
     return node.name.startswith("Test") and not has_init
 
 
+@cached_on_owner
+def all_nodes(module: ast.Module) -> list[ast.AST]:
+    return list(ast.walk(module))
+
+
 def strings(module: ast.Module) -> Iterator[str]:
     """Yield the strings that a module's code uses. Docstrings are left out, like comments."""
-    prose = {id(node.value) for node in ast.walk(module) if isinstance(node, ast.Expr)}
-    for node in ast.walk(module):
+    prose = {id(node.value) for node in all_nodes(module) if isinstance(node, ast.Expr)}
+    for node in all_nodes(module):
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and id(node) not in prose:
             yield node.value
