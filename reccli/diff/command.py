@@ -129,9 +129,13 @@ def command(
         rules = comparisons.with_masks(workspace, rules)
         batches: Iterable[ComparisonBatch]
         if two_models:
-            batches = comparisons.compare_models(workspace, two_models, trace or (), rules, for_summary=summary)
+            from reccli.diff.model_comparisons import compare_models  # each way of pairing imports much of its own
+
+            batches = compare_models(workspace, two_models, trace or (), rules, for_summary=summary)
         elif revisions:
-            batches = [comparisons.compare_revisions(workspace, revisions, rules)]
+            from reccli.diff.revision_comparisons import compare_revisions
+
+            batches = [compare_revisions(workspace, revisions, rules)]
         elif summary:
             batches = comparisons.pair_paths(workspace, exchange, rules)
         else:

@@ -1,24 +1,20 @@
-"""Carries out `diff`: turns its arguments into the comparisons that they ask for."""
+"""Carries out `diff` on files and folders: turns its arguments into the comparisons that they ask for."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
+from functools import cache, partial
 
 from reccli.diff import file_sets
 from reccli.diff.file_sets import DiskFile, FileSet, GitFile, KeptFile
-from reccli.diff.git_comparison import compare_with_git
-from reccli.diff.pairing import by_files, by_model, superseded, unchanged
+from reccli.diff.pairing import by_files, unchanged
 from reccli.diff.review import credentials
 from reccli.errors import ReccliError
-from reccli.evidence.runs import read_traces
 from reccli.live import send_list
 from reccli.meaning import compare, masks
 from reccli.meaning.compare import Comparison
 from reccli.meaning.operands import DiffOperand, FileVersion, Rules, one_from_each
 from reccli.project.workspace import Workspace
-from reccli.recording.reading import Recording
 from reccli.secrets.policies import policy_for_file
 
 Operand = FileSet | DiskFile | GitFile
@@ -41,7 +37,11 @@ class ComparisonBatch:
 
 
 def with_masks(workspace: Workspace, rules: Rules) -> Rules:
-    return replace(rules, masks_for=partial(masks.masks_for_file, workspace.settings))
+    @cache  # it is asked twice for each pair
+    def masks_in(folder: str) -> masks.Masks:
+        return masks.masks_from(workspace.settings.for_folder(os.path.abspath(folder)))
+
+    return replace(rules, masks_for=lambda file: masks_in(os.path.dirname(file)))
 
 
 def for_review(workspace: Workspace, batch: ComparisonBatch, rules: Rules, *, are_versions: bool) -> ComparisonBatch:
@@ -56,57 +56,6 @@ def for_review(workspace: Workspace, batch: ComparisonBatch, rules: Rules, *, ar
     comparisons = [each for each in results if isinstance(each, Comparison)]
     lineup = [comparisons[0].sides[0], *(each.sides[1] for each in comparisons)]
     return replace(batch, results=comparisons, lineup=lineup)
-
-
-def compare_models(
-    workspace: Workspace, wanted: tuple[str, str], traces: Sequence[str], rules: Rules, *, for_summary: bool = False
-) -> Iterator[ComparisonBatch]:
-    """Yield a batch for each pair of models that the two names stand for."""
-    runs = read_traces(workspace, traces)
-
-    def list_calls(recording: Recording) -> list[by_model.ModelCall]:
-        file = DiskFile(recording.file)
-        return by_model.list_calls(KeptFile(file, recording) if for_summary else file, runs.opened, recording)
-
-    calls = []
-    for found in workspace.each(list_calls, parallel=False):
-        calls += found
-    groups = by_model.by_model(calls)
-    lists = _read_lists_by_model(workspace, groups) if for_summary else {}
-    groups = {model: [] for model in lists} | groups  # a model that gave no result at all has only its list
-    for names in by_model.pair_models(wanted, groups):
-        a, b = groups[names[0]], groups[names[1]]
-        of_a, of_b = lists.get(names[0], []), lists.get(names[1], [])
-        tests = by_model.find_shared_tests(a, b, [*of_a, *of_b])
-        results = by_model.compare(a, b, tests, rules, compare.pair_up if for_summary else compare.compare)
-        reruns = partial(by_model.compare_reruns, a, b, rules)
-        yield ComparisonBatch(names, results, reruns, send_lists=(of_a, of_b), unshared=by_model.count_others(a, tests))
-
-
-def _read_lists_by_model(
-    workspace: Workspace, groups: Mapping[str, Sequence[by_model.ModelCall]]
-) -> dict[str, list[send_list.Entry]]:
-    """Return what `rerun` meant to send to each model, going by the lists under the paths and above the results."""
-    folders: dict[str, set[Path]] = {}
-    for model, calls in groups.items():
-        homes = {os.path.dirname(call.ref.name) for call in calls if call.ref.origin}
-        folders[model] = set(filter(None, map(send_list.find_folder, homes)))
-    for file in workspace.find_files():
-        if os.path.basename(file) == send_list.NAME:
-            folder = Path(os.path.abspath(file)).parent
-            if named := send_list.read(folder).model:
-                folders.setdefault(named, set()).add(folder)
-    lists: dict[str, list[send_list.Entry]] = {}
-    for model, its_folders in folders.items():
-        lists[model] = [entry for folder in sorted(its_folders) for entry in send_list.read(folder).entries]
-    return lists
-
-
-def compare_revisions(workspace: Workspace, revisions: str, rules: Rules) -> ComparisonBatch:
-    changed = compare_with_git(workspace, revisions, workspace.paths_or_defaults)
-    untouched = superseded.UntouchedFiles(changed.list_untouched_beside)
-    results = superseded.pair_with_older_files(by_files.compare_sets(changed.old, changed.new, rules), untouched, rules)
-    return ComparisonBatch((changed.old_name, changed.new_name or "the working tree"), results)
 
 
 def compare_paths(workspace: Workspace, exchange: int | None, rules: Rules, *, every_pair: bool) -> ComparisonBatch:

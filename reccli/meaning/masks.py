@@ -2,13 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from reccli import patterns
 from reccli.model import Json, Location
-from reccli.project.settings import SettingsFinder
 from reccli.wire import jsonpath
 from reccli.wire.patches import REMOVE, Edit, Put, apply, gather, strings
 from reccli.wire.splices import splice
+
+if TYPE_CHECKING:  # git's driver reads no settings, and starts for every file
+    from reccli.project.settings import Settings, SettingsFinder
 
 MASKED = "(masked)"
 
@@ -48,6 +51,9 @@ def _hide_field(location: Location) -> Edit:
     return location, REMOVE if is_parameter else Put(MASKED)
 
 
-def masks_for_file(settings: SettingsFinder, path: str) -> Masks:
-    nearest = settings.for_file(path)
-    return Masks(nearest.mask_patterns, nearest.mask_paths)
+def masks_for_file(settings: "SettingsFinder", path: str) -> Masks:
+    return masks_from(settings.for_file(path))
+
+
+def masks_from(settings: "Settings") -> Masks:
+    return Masks(settings.mask_patterns, settings.mask_paths)

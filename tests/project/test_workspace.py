@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from reccli.diff import comparisons
+from reccli.diff.revision_comparisons import compare_revisions
 from reccli.edit import hook_plans
 from reccli.evidence.source import quotes
 from reccli.evidence.source.quoted_values import QuotedValues
@@ -71,7 +71,7 @@ def test_each_workspace_asks_its_own_repository(monkeypatch, tmp_path):
         monkeypatch.chdir(tmp_path / name)
         commit_all()
         save("a.json", completion("new"))
-        (comparison,) = comparisons.compare_revisions(Workspace(None, Listener()), "HEAD", Rules()).results
+        (comparison,) = compare_revisions(Workspace(None, Listener()), "HEAD", Rules()).results
         assert comparison.a.exchange.choices[0].text == name
 
 
