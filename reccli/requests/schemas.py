@@ -1,9 +1,10 @@
 """Holds a value against a JSON Schema. Nothing is fetched, so a reference to another document cannot be followed."""
 
+import json
 import re
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from reccli import patterns
@@ -21,15 +22,21 @@ class UnusableSchema(Exception):
 
 def find_violations(schema: Json, value: Json) -> list[str]:
     from jsonschema import Draft202012Validator, exceptions, validators
-    from referencing import Registry
     from referencing.exceptions import Unresolvable
 
     try:
         draft = validators.validator_for(schema, default=Draft202012Validator)
-        errors = list(_with_own_checks(draft)(schema, registry=Registry()).iter_errors(value))
+        errors = list(_make_validator(draft, json.dumps(schema)).iter_errors(value))
     except (Unresolvable, exceptions.UnknownType, ReccliError, re.error, *_MALFORMED):
         raise UnusableSchema from None
     return [_describe(exceptions.best_match([error])) for error in errors]
+
+
+@lru_cache(maxsize=64)  # many prompts offer the same tools
+def _make_validator(draft: Any, spelled_schema: str) -> Any:
+    from referencing import Registry
+
+    return _with_own_checks(draft)(json.loads(spelled_schema), registry=Registry())
 
 
 @cache

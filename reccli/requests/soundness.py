@@ -41,6 +41,7 @@ class Check(NamedTuple):
 
 
 _OF_ANY_REPLY = (Fault.ERRORS, Fault.CUT_OFF, Fault.EMPTY, Fault.REFUSED)
+_ALL_PASSED = tuple(Check(fault, None) for fault in _OF_ANY_REPLY)
 _FORMATS = (DemandKind.JSON, DemandKind.PATTERN)
 # These let a server give more, or choose a form that every client takes. A sound model may leave them unused.
 _PERMISSIONS = (DemandKind.REASONING_SHOWN, DemandKind.REASONING_BUDGET, DemandKind.FIELD, DemandKind.BASE64)
@@ -89,8 +90,10 @@ def check_reply(reply: LocatedExchange, demands: Sequence[Demand]) -> Iterator[C
         yield Check(Fault.ERRORS, str(exchange.error))
         return
 
-    faults = dict(reversed(list(_find_faults_of_the_whole(reply))))  # the first of each kind
-    yield from (Check(fault, faults.get(fault)) for fault in Fault if fault in faults or fault in _OF_ANY_REPLY)
+    if faults := dict(reversed(list(_find_faults_of_the_whole(reply)))):  # the first of each kind
+        yield from (Check(fault, faults.get(fault)) for fault in Fault if fault in faults or fault in _OF_ANY_REPLY)
+    else:
+        yield from _ALL_PASSED
     yield from _check_calls(exchange, demands)
     formats = [demand for demand in demands if demand.kind in _FORMATS]
     if formats and breaches.list_answers(exchange):

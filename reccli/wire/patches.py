@@ -128,7 +128,7 @@ def identical(a: Json, b: Json) -> bool:
     if type(a) is not type(b):
         return False
     if isinstance(a, dict):
-        return a.keys() == b.keys() and all(identical(item, b[key]) for key, item in a.items())
+        return a.keys() == b.keys() and all(map(identical, a.values(), map(b.get, a)))
     if isinstance(a, list):
         return len(a) == len(b) and all(map(identical, a, b))
     return bool(a == b or (a != a and b != b))

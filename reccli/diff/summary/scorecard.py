@@ -69,7 +69,7 @@ def read_costs(side: DiffOperand | None) -> Costs:
     exchange, usage = side.exchange, side.exchange.usage
     tokens = gists.output_tokens(exchange)
     costs = Costs((usage and usage.input) or 0, tokens or 0, (usage and usage.cache_write) or 0)
-    if exchange.error:  # a quick failure is no speed
+    if exchange.error or not (exchange.timings or exchange.origin):  # a quick failure is no speed
         return costs
     speed = exchange.timings.output_per_second if exchange.timings else None
     return costs._replace(
@@ -125,8 +125,8 @@ def check_side(side: DiffOperand | None, other: DiffOperand | None, privacy: Pri
     if side is None:
         return [Check(Fault.MISSING, "`rerun` got no result for it")]
     checks = [Check(Fault.MISSING, None)]
-    for fault, why in _check_reply(side, other):
-        checks.append(Check(fault, why and privacy.clean_quote(why, side.exchange)))
+    for check in _check_reply(side, other):
+        checks.append(check._replace(why=privacy.clean_quote(check.why, side.exchange)) if check.why else check)
     return checks
 
 
