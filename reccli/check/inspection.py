@@ -7,7 +7,6 @@ from functools import partial
 from reccli.check import findings
 from reccli.check.findings import CODES, Checks, FileReport
 from reccli.errors import Damaged, ReccliError, Unread
-from reccli.evidence.runs import read_traces
 from reccli.evidence.source.quoted_values import QuotedValues
 from reccli.project import baseline
 from reccli.project.settings import SettingsFinder, is_listed_for_normalizing
@@ -30,7 +29,7 @@ class Inspection:
         will_write: bool = False,
         hook: bool = False,
     ) -> None:
-        runs = read_traces(workspace, traces)
+        is_live = _read_liveness(workspace, traces)
         self.baseline = baseline.Baseline(workspace.root)
         if use_baseline:
             self.baseline = baseline.load(workspace.root, will_write=will_write)
@@ -40,7 +39,7 @@ class Inspection:
             findings.excuse_quoted_values(report, quoted.find) for report in _examine_all(workspace, self._checks_for)
         ]
         self.files = [report.file for report in reports]
-        self.findings = findings.conclude(reports, exists=os.path.lexists, is_live=runs.is_live)
+        self.findings = findings.conclude(reports, exists=os.path.lexists, is_live=is_live)
         self.new_findings = [finding for finding in self.findings if not self.baseline.accepts(finding)]
 
     def write_baseline(self) -> None:
@@ -48,6 +47,14 @@ class Inspection:
         checked = {os.path.abspath(file) for file in self.files}
         self.baseline.update(self.findings, lambda path, code: path in checked and code in self._checks_for(path).codes)
         self.baseline.save()
+
+
+def _read_liveness(workspace: Workspace, traces: Sequence[str]) -> Callable[[str, str | None], bool | None]:
+    if not traces:
+        return lambda _path, _test: None
+    from reccli.evidence.runs import read_traces  # the hook has no traces, and this is a tenth of its start-up
+
+    return read_traces(workspace, traces).is_live
 
 
 def _checks_for(

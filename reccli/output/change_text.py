@@ -1,7 +1,5 @@
 """Turns one difference between two values into text or JSON, for `diff`, `why` and `serve`."""
 
-from rapidfuzz.distance import Prefix
-
 from reccli.dialects.common import media
 from reccli.meaning.differences import Difference
 from reccli.model import Json
@@ -26,6 +24,8 @@ def format_value(item: Json) -> str:
 
 def cut_around_difference(a: str, b: str, longest: int) -> tuple[str, str]:
     """Return two texts cut to a length, in such a way that their first difference is still in view."""
+    from rapidfuzz.distance import Prefix
+
     start = Prefix.similarity(a, b) - longest // 4
     if start > 0 and max(len(a), len(b)) > longest:
         a, b = "…" + a[start:], "…" + b[start:]

@@ -1,6 +1,5 @@
 """Lists where a file holds secrets. `check` reports the list, and `redact` makes it again to confirm its own work."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -32,6 +31,8 @@ class Occurrence(NamedTuple):
 
 def mark(value: str) -> str:
     """Return a hash that tells one value from another, but is too short to give one away."""
+    import hashlib  # it is slow to load, and most files have no secret
+
     return hashlib.sha256(value.encode("utf-8", "replace")).hexdigest()[:6]
 
 

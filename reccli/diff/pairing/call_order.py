@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from rapidfuzz.distance import LCSseq
-
 from reccli.diff.pairing.matching import Ref
 from reccli.meaning.differences import Difference
 
@@ -26,6 +24,8 @@ def find_change(old: Sequence[Ref], new: Sequence[Ref], pairs: Sequence[tuple[Re
 
 def _is_reordered(old: Sequence[Hashable], new: Sequence[Hashable]) -> bool:
     shared = Counter(old) & Counter(new)
+    from rapidfuzz.distance import LCSseq
+
     return LCSseq.similarity(old, new) < shared.total()
 
 
