@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 
+from reccli.caching import cached_on_owner
 from reccli.diff import file_sets
 from reccli.diff.file_sets import DiskFile, FileSet, GitFile, KeptFile
 from reccli.diff.pairing import by_files, unchanged
@@ -14,6 +15,7 @@ from reccli.live import send_list
 from reccli.meaning import compare, masks
 from reccli.meaning.compare import Comparison
 from reccli.meaning.operands import DiffOperand, FileVersion, Rules, one_from_each
+from reccli.project.settings import SettingsFinder
 from reccli.project.workspace import Workspace
 from reccli.secrets.policies import policy_for_file
 
@@ -37,11 +39,12 @@ class ComparisonBatch:
 
 
 def with_masks(workspace: Workspace, rules: Rules) -> Rules:
-    @cache  # it is asked twice for each pair
-    def masks_in(folder: str) -> masks.Masks:
-        return masks.masks_from(workspace.settings.for_folder(os.path.abspath(folder)))
+    return replace(rules, masks_for=lambda file: _find_masks(workspace.settings, os.path.dirname(file)))
 
-    return replace(rules, masks_for=lambda file: masks_in(os.path.dirname(file)))
+
+@cached_on_owner  # it is asked twice for each pair
+def _find_masks(settings: SettingsFinder, folder: str) -> masks.Masks:
+    return masks.masks_from(settings.for_folder(os.path.abspath(folder)))
 
 
 def for_review(workspace: Workspace, batch: ComparisonBatch, rules: Rules, *, are_versions: bool) -> ComparisonBatch:

@@ -29,8 +29,6 @@ _NEVER_RECORDINGS = (".py", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 _HEAD_BYTES = 1024
 _BLOCK_BYTES = 1 << 16
 _LARGE_BYTES = 4 * limits.MIB
-_BYTES_WORTH_WORKERS = 2 * limits.MIB
-_FEWEST_WORTH_WORKERS = 8
 _MOST_RECENT = 16
 _SECONDS_FOR_A_WRITER = 1.0  # to open a named pipe
 
@@ -150,22 +148,8 @@ def each(
     attempt = partial(_attempt, work=work)
     if not parallel or Target(STDIN, True) in targets:
         return map(attempt, targets)
-    paths = [target.path for target in targets if isinstance(target, Target)]
-    return workers.map_in_order(attempt, targets, is_long=take_long_to_read(paths))
-
-
-def take_long_to_read(paths: Sequence[str]) -> bool:
-    """Tell whether some files are large enough together to share among workers."""
-    if len(paths) < _FEWEST_WORTH_WORKERS:
-        return False
-    size = 0
-    for path in paths[: workers.ITEMS_WORTH_WORKERS]:
-        if not path.endswith(_NEVER_RECORDINGS):
-            with suppress(OSError):
-                size += os.path.getsize(path)
-        if size >= _BYTES_WORTH_WORKERS:
-            return True
-    return False
+    files = [each.path for each in targets if isinstance(each, Target) and not each.path.endswith(_NEVER_RECORDINGS)]
+    return workers.map_in_order(attempt, targets, files)
 
 
 def _attempt(target: Target | ReccliError, work: Callable[[Recording], Result]) -> Result | ReccliError | None:

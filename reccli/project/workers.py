@@ -7,9 +7,10 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
-from reccli import signals
+from reccli import limits, signals
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,6 +19,8 @@ _MOST_IN_A_BATCH = 64
 _BATCHES_PER_WORKER = 32  # at least, so that the workers finish at nearly the same time
 _BATCHES_AHEAD = 8  # for each worker, so that one large file does not leave the others idle
 _MOST_WORKERS = 8
+_BYTES_WORTH_FORKS = 2 * limits.MIB
+_FEWEST_FILES_WORTH_FORKS = 8
 
 ITEMS_WORTH_WORKERS = 400
 
@@ -26,14 +29,24 @@ _work: Callable[[Any], Any]
 _items: Sequence[Any]
 
 
-def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], *, is_long: bool = False) -> Iterator[Result]:
+def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], files: Sequence[str]) -> Iterator[Result]:
     """Yield what `work` returns for each item, in order. `work`, the items and the results must survive pickling.
 
-    A job that `is_long` is worth forks even if it has few items.
+    Even a few items are worth forks if the `files` that the work reads are large.
     """
     if len(items) >= ITEMS_WORTH_WORKERS:
         return _in_workers(work, items)
-    return map_in_forks(work, items) if is_long else map(work, items)
+    if len(files) >= _FEWEST_FILES_WORTH_FORKS and _add_sizes(files) >= _BYTES_WORTH_FORKS:
+        return map_in_forks(work, items)
+    return map(work, items)
+
+
+def _add_sizes(files: Sequence[str]) -> int:
+    total = 0
+    for file in files:
+        with suppress(OSError):
+            total += os.path.getsize(file)
+    return total
 
 
 def map_in_forks(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:

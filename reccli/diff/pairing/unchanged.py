@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from reccli.diff.file_sets import DiskFile, FileSet
 from reccli.errors import NotARecording, ReccliError
-from reccli.project import load, workers
+from reccli.project import workers
 
 
 class Remainder(NamedTuple):
@@ -18,8 +18,7 @@ def set_aside(a: FileSet, b: FileSet) -> Remainder:
     for name, x in a.items():
         if isinstance(x, DiskFile) and isinstance(y := b.get(name), DiskFile) and not x.named:
             twins[name] = x, y
-    is_long = load.take_long_to_read([x.label for x, _ in twins.values()])
-    counts = workers.map_in_order(_count_identical, list(twins.values()), is_long=is_long)
+    counts = workers.map_in_order(_count_identical, list(twins.values()), [x.label for x, _ in twins.values()])
     settled = {name: count for name, count in zip(twins, counts, strict=True) if count is not None}
     a, b = ({name: file for name, file in files.items() if name not in settled} for files in (a, b))
     return Remainder(a, b, sum(settled.values()))
