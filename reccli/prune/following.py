@@ -198,7 +198,7 @@ class Following:
         unsettled = [each for each in self._verdicts if os.path.abspath(each.candidate.path) not in self._settled]
         guesser = Guesser(self._project, self._commit, self._verdicts, self.proven.values())
         for guess, paths in guesser.guess_all(unsettled):
-            self.undecided.append(Undecided(guess.moves, paths, is_collected=guess.is_collected))
+            self.undecided.append(Undecided(list(guess.moves), paths, is_collected=guess.is_collected))
 
 
 def _serves(change: Rename, old: Place) -> bool:

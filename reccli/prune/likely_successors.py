@@ -17,7 +17,7 @@ from reccli.prune.verdicts import Verdict
 
 
 class Guess(NamedTuple):
-    moves: list[Move]  # to each likely successor
+    moves: tuple[Move, ...]  # to each likely successor
     is_collected: bool = True  # pytest runs the successors under those names
 
 
@@ -34,32 +34,33 @@ class Guesser:
     def guess_all(self, verdicts: Sequence[Verdict]) -> Iterator[tuple[Guess, list[str]]]:
         """Yield the likely moves of each test that is gone and has any, with its tracked recordings."""
         project = self._project
-        by_test: dict[tuple[tuple[Path, ...], str], tuple[Owner, list[str]]] = {}
+        by_guess: dict[Guess, list[str]] = {}
         for verdict in verdicts:
             owner, path = verdict.owner, verdict.candidate.path
             if not owner or not (verdict.proof or verdict.move) or not project.is_tracked(project.resolve(path)):
                 continue
-            if owners.look_up_test(owner, project).is_gone:
-                by_test.setdefault((owner.modules, owner.test.function), (owner, []))[1].append(path)
-        for owner, paths in by_test.values():
-            if guess := self._guess(owner):
-                yield guess, paths
+            if owners.look_up_test(owner, project).is_gone and (guess := self._guess(owner)):
+                by_guess.setdefault(guess, []).append(path)
+        yield from by_guess.items()
 
     def _guess(self, owner: Owner) -> Guess | None:
         """Return a move to each likely successor of a test, unless the likeliest has been recorded afresh."""
         for comparison, is_past in self._list_comparisons(owner):
             for old in _find_places(owner, comparison):
                 start = find_start(owner, old, self._project.root)
-                likely = [new for new in comparison.guess(old) if new.module.is_relative_to(start) and self._has(new)]
+                split = comparison.guess_for_row(old, owner.test.parameters) if owner.test.parameters else []
+                likely = split or comparison.guess(old)
+                likely = [new for new in likely if new.module.is_relative_to(start) and self._has(new)]
                 if not likely:
                     continue
                 if any(is_past or self._commit.is_new(path) for path in self._list_recordings(likely[0])):
                     return None
-                moves = [Move(old.spelled_from(start), new.spelled_from(start)) for new in likely]
+                old_id = old.spelled_from(start) + (owner.test.parameters if split else "")
+                moves = tuple(Move(old_id, new.spelled_from(start)) for new in likely)
                 # Where the old class had such a name too, the project has its own rule for collecting.
                 return Guess(moves, comparison.is_collected(likely[0]) or not comparison.was_collected(old))
         renamed = renames.moved_module(owner, self._project) or renames.successor(owner, self._project, self._served)
-        return Guess([Move(*renamed)]) if renamed else None
+        return Guess((Move(*renamed),)) if renamed else None
 
     def _list_comparisons(self, owner: Owner) -> Iterator[tuple[Comparison, bool]]:
         """Yield the changes that may have removed a test, and whether each is past, as after `--no-verify`."""
@@ -67,8 +68,12 @@ class Guesser:
             yield comparison, False
         if any(_find_places(owner, comparison) for comparison in self._on_disk):
             return
-        if revision := self._commit.find_last_change(owner.test.names[-1], owner.modules):
+        if revision := self._find_last_change(owner.test.names[-1], owner.modules):
             yield self._compare_past(revision), True
+
+    @cached_on_owner
+    def _find_last_change(self, name: str, modules: tuple[Path, ...]) -> str | None:
+        return self._commit.find_last_change(name, modules)
 
     @cached_property
     def _on_disk(self) -> list[Comparison]:
@@ -84,6 +89,7 @@ class Guesser:
             return self._has(Place(place.module, place.names[:-1]))
         return state is State.THERE
 
+    @cached_on_owner
     def _list_recordings(self, place: Place) -> list[str]:
         return [each.candidate.path for each in self._verdicts if each.owner and is_at(each.owner, place)]
 

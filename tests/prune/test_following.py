@@ -241,8 +241,29 @@ def test_only_a_class_that_pytest_collects_is_suggested(heir):
     assert tapes() == {"test_a/TestGeo.test_lake" if heir else "test_a/test_lake"}
 
 
-def test_a_test_that_an_unrelated_one_replaces_is_plainly_dead():
-    start()
+QUESTIONS = {"lake": "Name the deepest lake of the Balkans.", "river": "Which river leaves it to the north?"}
+MARK = f'@pytest.mark.parametrize("q", {[*QUESTIONS.values()]}, ids={[*QUESTIONS]})\n'
+TABLE = MARK + "def test_water(q):\n    assert ask(q)\n"
+SPLIT = "".join(f"def test_{name}():\n    assert ask({question!r})\n" for name, question in QUESTIONS.items())
+
+
+def test_each_row_of_a_test_that_is_split_has_its_own_likely_successor():
+    start(TABLE, ["test_water[lake]", "test_water[river]"])
+    result = hook({A: SPLIT})
+    assert (result.status, tapes()) == (1, {"test_a/test_water[lake]", "test_a/test_water[river]"})
+    obey_every_move(result)
+    assert [recorded_for(f"test_{name}") for name in QUESTIONS] == ["test_water[lake]", "test_water[river]"]
+    assert is_settled()
+
+
+def test_tests_that_are_merged_into_rows_keep_their_recordings():
+    start(SPLIT, ["test_lake", "test_river"])
+    assert (hook({A: TABLE}).status, tapes()) == (1, {"test_a/test_lake", "test_a/test_river"})
+
+
+@pytest.mark.parametrize(("source", "name"), [(LAKE, "test_lake"), (TABLE, "test_water[lake]")])
+def test_a_test_that_an_unrelated_one_replaces_is_plainly_dead(source, name):
+    start(source, [name])
     assert hook({A: "def test_billing():\n    assert total([1, 2]) == 3\n"}).status == 1
     assert tapes() == set()
 

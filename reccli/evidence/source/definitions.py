@@ -71,6 +71,16 @@ class Code:
         return _WORD.findall(self.body)
 
     @cached_property
+    def row_texts(self) -> list[str]:
+        """The strings in the rows of its `parametrize` marks, and in their ids."""
+        found = []
+        for mark in self.node.decorator_list:
+            if isinstance(mark, ast.Call) and ast.unparse(mark.func).endswith("parametrize"):
+                nodes = [node for part in (*mark.args[1:], *mark.keywords) for node in ast.walk(part)]
+                found += [node.value for node in nodes if isinstance(node, ast.Constant) and type(node.value) is str]
+        return found
+
+    @cached_property
     def content(self) -> tuple[str, ...]:
         """What stays the same when only the name changes."""
         return (self.body, *self.inputs)

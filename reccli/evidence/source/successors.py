@@ -1,6 +1,7 @@
 """Compares two versions of a project's test modules, to find the new name of each test that is gone."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
@@ -131,6 +132,7 @@ class Comparison:
             return False
         return self._does_the_same(place, new) and not _is_grown_or_cut(old, self._after[place], _MOST_OF_THE_SHORTER)
 
+    @cached_on_owner
     def guess(self, place: Place) -> list[Place]:
         """Return the likely successors of a test or a class that is gone, the likeliest first."""
         old = self._before.get(place)
@@ -147,11 +149,25 @@ class Comparison:
             name = Indel.normalized_similarity(_bare(place), _bare(other))
             is_named_alike = name >= _ALIKE_IF_NAMED_ALIKE or _bare(place) in _bare(other)
             is_edited = _is_grown_or_cut(old, new, _MOST_OF_THE_SHORTER if other.module == place.module else 1)
+            is_edited = is_edited or _is_a_row_of(old, new) or _is_a_row_of(new, old)
             if name == 1 or is_edited or body >= (_ALIKE_IF_NAMED_ALIKE if is_named_alike else _ALIKE):
                 scores[other] = body + name / 2
         likely = sorted(scores, key=scores.__getitem__, reverse=True)
         collected = [heir for other in likely for heir in self._find_where_it_runs(other)]
         return list(dict.fromkeys(collected)) or likely
+
+    def guess_for_row(self, place: Place, row: str) -> list[Place]:
+        """If a parametrized test was split into plain ones, return those that have the most words of a row's id."""
+        words = set(re.findall(r"[^\W_]+", row.lower()))
+
+        def count_shared(new: Place) -> int:
+            return len(words.intersection(re.findall(r"[^\W_]+", f"{new.names[-1]} {self._after[new].body}".lower())))
+
+        likely = [new for new in self.guess(place) if new in self._after and not self._after[new].row_texts]
+        if not any(_is_a_row_of(self._after[new], self._before[place]) for new in likely):
+            return []
+        most = max(map(count_shared, likely))
+        return [new for new in likely if count_shared(new) == most]
 
     def _find_where_it_runs(self, place: Place) -> list[Place]:
         """Return a place itself if pytest collects it, and else its places in the classes that inherit it."""
@@ -176,6 +192,14 @@ def _is_grown_or_cut(old: Code, new: Code, share: float) -> bool:
     shorter, longer = sorted((len(old.words), len(new.words)))
     shared = (Counter(old.words) & Counter(new.words)).total()
     return shared >= share * shorter and shared >= _LEAST_OF_THE_LONGER * longer
+
+
+def _is_a_row_of(plain: Code, table: Code) -> bool:
+    """Tell whether a plain test spells out a row of a parametrized one, as after a split or before a merge."""
+    if plain.row_texts or not any(len(text) > 2 and text in plain.body for text in table.row_texts):
+        return False
+    known = {*table.words, *re.findall(r"\w+", " ".join(table.row_texts))}
+    return sum(word in known for word in plain.words) >= _ALIKE_IF_NAMED_ALIKE * len(plain.words)
 
 
 def _last_name(base: ast.expr) -> str:
