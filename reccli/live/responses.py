@@ -17,10 +17,14 @@ from reccli.model.reply import BlockedPrompt
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.secrets.scrubber import CredentialSurvivesError, Scrubber
+from reccli.wire import sse
+from reccli.wire.body import STARTS_AS_JSON
+from reccli.wire.patches import children
 
 ABOUT_THE_REQUEST = (400, 404, 413, 422)
 _ABOUT_THE_KEY = (401, 402, 403)
 _PASSING = (408, 429)
+_ABOUT_CONTENT = ("json", "body", "field", "parameter", "prompt", "context", "tokens", "schema")
 _LONGEST_MESSAGE = 200
 _WEB_PAGE = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
 _LASTING_QUOTA = re.compile(rb'"insufficient_quota"|"quotaId"\s*:\s*"\w*PerDay')  # even if a short wait is named
@@ -129,8 +133,19 @@ def _check_is_refusal(response: HttpResponse, exchange: Exchange) -> None:
         raise RetryableError(said)
     if status not in ABOUT_THE_REQUEST:
         raise NoResultError(said)
-    if _is_web_page(response) or not response.body.strip():
+    if not _is_from_the_api(response, exchange):
         raise NoResultError(f"the answer is a gateway's, and not the API's ({said})")
+
+
+def _is_from_the_api(response: HttpResponse, exchange: Exchange) -> bool:
+    """Tell whether an error is in an API's own form, or else is plain text that speaks of the request's content."""
+    if _is_web_page(response):
+        return False
+    if response.status < 300 or STARTS_AS_JSON.match(response.body) or sse.matches(response.body):
+        return True
+    words = set(re.findall(r"\w+", response.body.decode("utf-8", "replace").lower()))
+    fields = {str(key).lower() for key, _ in children(exchange.request.body)}
+    return not words.isdisjoint({*fields, *_ABOUT_CONTENT})
 
 
 def _is_out_of_quota(response: HttpResponse, exchange: Exchange) -> bool:
