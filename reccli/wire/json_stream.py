@@ -5,6 +5,7 @@ Anything between them that is not JSON is kept as text, with a warning.
 
 import json
 import re
+from codecs import BOM_UTF8
 from functools import partial
 from typing import NamedTuple
 
@@ -76,6 +77,8 @@ def _read_lines(data: bytes, *, is_known: bool = False) -> _Found | None:
     """
     found, position = _Found(), 0
     for number, line in enumerate(data.splitlines(keepends=True), 1):
+        if line.startswith(BOM_UTF8):  # where files that each had one were joined
+            line, position = line.removeprefix(BOM_UTF8), position + len(BOM_UTF8)
         content, end = line.strip(), position + len(line.rstrip())
         if content == b"[DONE]":
             found.stops.append(len(found.events))

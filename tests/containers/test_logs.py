@@ -83,6 +83,25 @@ def test_a_log_is_read_as_it_was_saved_and_odd_lines_are_named():
     assert path.read_bytes() == data.replace(b"Six at Oban", b"Ten at Oban")
 
 
+def test_logs_that_were_joined_with_their_byte_order_marks_are_one_log():
+    data = b"".join(codecs.BOM_UTF8 + jsonl([call]) for call in calls())
+    path = save("calls.jsonl", data)
+    assert (texts(path), reccli("check").status) == (["Six at Oban", "Six at Mull"], 0)
+    assert reccli("replace", "Mull", "Iona").status == 0
+    assert path.read_bytes() == data.replace(b"Mull", b"Iona")
+
+
+@pytest.mark.parametrize(
+    ("name", "status"),
+    [("cache_hit", 1), ("format", 1), ("params", 1), ("trace_id", 0), ("startTime", 0), ("latency-ms", 0), ("at", 0)],
+)
+def test_a_field_beside_the_exchange_counts_unless_it_is_an_id_or_a_time(name, status):
+    for side, value in (("a", 1), ("b", 2)):
+        save(f"{side}.jsonl", jsonl([call | {"meta": {name: value}} for call in calls()]))
+    result = reccli("diff", "a.jsonl", "b.jsonl")
+    assert (result.status, f"meta.{name}" in result.out) == (status, bool(status))
+
+
 def test_a_key_is_found_in_any_field_of_a_line():
     key = "7Qm2xV9pLk4Tz8Rw3NbY6cHd"
     path = save("calls.jsonl", jsonl([call | {"caller": {"api_key": key}} for call in calls()]))

@@ -10,7 +10,7 @@ from reccli.containers.common.source import Source
 from reccli.containers.common.syntaxes import YAML_PREAMBLE, Language, Syntax
 from reccli.containers.protocol import Container, MessageForm, StoredExchange, StoredFile
 from reccli.containers.request_response import entries, layouts
-from reccli.model import Problem
+from reccli.model import Json, Problem
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
 
@@ -23,6 +23,10 @@ _HTTP_IN_YAML = Syntax(Language.YAML, _OPENING, rb"\A(?=(?s:.*)request:(?<!\wreq
 _ENDING = rb"""eason(?<=[_hp][rR]eason)\\?"?: ?\\?"?(?:stop|end_turn|tool_|length|max_tokens|STOP)"""
 _NO_STREAM_OR_API = rb"(?!%s(?:openapi:|swagger:|data: ?\{))" % YAML_PREAMBLE  # which open as YAML does too
 _LOG_IN_YAML = Syntax(Language.YAML, _NO_STREAM_OR_API + _OPENING, _ENDING, is_certain=False)
+_VOLATILE_NAME = re.compile(
+    r"(?:^|[\W_]|(?<=[a-z])(?=[A-Z]))"  # its last word
+    r"(?i:id|uuid|at|ts|time|timestamp|date|datetime|created|duration|latency|elapsed|ms|ns|seconds|ttft)$"
+)
 _REQUEST_WORDS = (b"ethod", b"messages", b"contents", b"prompt", b"input")
 
 
@@ -44,6 +48,9 @@ class RequestResponse(Container):
     replay_matches = frozenset(("url", "body"))  # which is unknown, but likely
     message_form = _Logged()
 
+    def own_fields(self, document: Json) -> dict[str, Json]:
+        return _without_ids_and_times(lookup(document, "request", "logged")) or {}
+
     def read(self, source: Source) -> StoredFile | None:
         if not may_hold_a_request(source.data) or source.root.value is None:
             return None
@@ -60,6 +67,14 @@ class RequestResponse(Container):
                 )
                 exchanges.append(entries.keep_as_data(entry, problem))
         return StoredFile(self, exchanges, source.store)
+
+
+def _without_ids_and_times(logged: Json) -> Json:
+    """Return what a logger has noted beside an exchange, less the fields whose names show that they always change."""
+    if not isinstance(logged, dict):
+        return logged
+    kept = {key: _without_ids_and_times(value) for key, value in logged.items() if not _VOLATILE_NAME.search(key)}
+    return {key: value for key, value in kept.items() if value != {}}
 
 
 def may_hold_a_request(data: bytes) -> bool:
