@@ -1,5 +1,6 @@
 import compileall
 import contextlib
+import gc
 import os
 import sysconfig
 
@@ -16,6 +17,7 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
 def pytest_configure(config):
+    gc.set_threshold(100_000, 20, 20)  # the SDKs' thousands of classes make each collection slow
     if hasattr(config, "workerinput"):
         return
     # Under PYTHONDONTWRITEBYTECODE, every new process would compile reccli again.

@@ -1,8 +1,13 @@
 import gzip
 import json
+import re
 
 import pytest
 
+from reccli import limits
+from reccli.errors import ReccliError
+from reccli.secrets import redaction
+from reccli.secrets.search import Policy
 from tests.samples import DIALECTS, RECORDERS
 from tests.support import (
     cassette,
@@ -232,10 +237,11 @@ def test_ordinary_text_is_left_alone():
     assert reccli("redact", path) == (0, "", "nothing to change\n")
 
 
-def test_a_pattern_that_backtracks_ends_with_a_message():
-    result = reccli("redact", "-p", "(a|aa)+$", save("a.json", completion("a" * 90 + "!")))
-    assert result.status == 2
-    assert "a pattern took more than" in result.err
+def test_a_pattern_that_backtracks_ends_with_a_message(monkeypatch):
+    monkeypatch.setattr(limits, "PATTERN_SECONDS", 0.1)
+    policy = Policy(patterns=[re.compile("(a|aa)+$")])
+    with pytest.raises(ReccliError, match="a pattern took more than"):
+        redaction.redact(lambda _: policy, read(completion("a" * 90 + "!")))
 
 
 @pytest.mark.parametrize("command", ["redact", "normalize"])
