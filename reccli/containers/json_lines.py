@@ -127,7 +127,8 @@ def _describe(data: bytes, frames: Frames, index: int) -> Problem:
     """Say why a line is no exchange. Only broken JSON is damage, since a log may have any other line."""
     number, value = data.count(b"\n", 0, frames.starts[index]) + 1, frames.events[index]
     text = value.strip() if isinstance(value, str) else ""
-    if text.startswith(("{", "[{")) and index == len(frames.events) - 1:
+    is_finished = text.endswith("}") and data.endswith(b"\n")
+    if text.startswith(("{", "[{")) and index == len(frames.events) - 1 and not is_finished:
         return Problem("cut-short", f"line {number}, the last, is cut short")
     if text.startswith(("{", "[{")) or text.endswith("}"):
         return Problem("unreadable-event", f"line {number} is broken JSON, so it is kept as text")

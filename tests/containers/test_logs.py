@@ -83,6 +83,11 @@ def test_a_log_is_read_as_it_was_saved_and_odd_lines_are_named():
     assert path.read_bytes() == data.replace(b"Six at Oban", b"Ten at Oban")
 
 
+def test_a_finished_last_line_with_a_fault_is_not_said_to_be_cut_short():
+    (problem,) = read(jsonl(calls()).rstrip()[:-1] + b",}\n").exchanges[-1].problems
+    assert problem.message == "line 2 is broken JSON, so it is kept as text"
+
+
 def test_logs_that_were_joined_with_their_byte_order_marks_are_one_log():
     data = b"".join(codecs.BOM_UTF8 + jsonl([call]) for call in calls())
     path = save("calls.jsonl", data)

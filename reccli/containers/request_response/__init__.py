@@ -25,7 +25,7 @@ _NO_STREAM_OR_API = rb"(?!%s(?:openapi:|swagger:|data: ?\{))" % YAML_PREAMBLE  #
 _LOG_IN_YAML = Syntax(Language.YAML, _NO_STREAM_OR_API + _OPENING, _ENDING, is_certain=False)
 _VOLATILE_NAME = re.compile(
     r"(?:^|[\W_]|(?<=[a-z])(?=[A-Z]))"  # its last word
-    r"(?i:id|uuid|at|ts|time|timestamp|date|datetime|created|duration|latency|elapsed|ms|ns|seconds|ttft)$"
+    r"(?i:id|uuid|at|ts|time|timestamp|date|datetime|created|duration|latency|elapsed|[mun]s|seconds|ttft|timings|chunks)$"
 )
 _REQUEST_WORDS = (b"ethod", b"messages", b"contents", b"prompt", b"input")
 
