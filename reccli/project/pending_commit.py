@@ -73,6 +73,14 @@ class PendingCommit:
     def is_new(self, path: str) -> bool:
         return self.read("HEAD", Path(os.path.abspath(path))) is None
 
+    def is_fresh(self, path: str) -> bool:
+        """Tell whether a file is new, and is not just another file that was moved there."""
+        return self.is_new(path) and self._project.read(Path(path)) not in self._deleted_contents
+
+    @cached_property
+    def _deleted_contents(self) -> set[bytes | None]:
+        return {self.read("HEAD", path) for path in self.touched if not self._project.exists(path)}
+
     def find_last_change(self, word: str, files: Sequence[Path]) -> str | None:
         """Return the last commit that added a word to some files, or removed it from them."""
         pattern, names = f"-S{word}([^A-Za-z0-9_]|$)", map(str, files)

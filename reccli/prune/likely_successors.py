@@ -9,7 +9,7 @@ from reccli.caching import cached_on_owner
 from reccli.evidence.source import owners, presence, renames
 from reccli.evidence.source.owners import Owner
 from reccli.evidence.source.presence import State
-from reccli.evidence.source.successors import Comparison, Place
+from reccli.evidence.source.successors import Comparison, Place, Successor
 from reccli.model.node_ids import Move
 from reccli.project.pending_commit import PendingCommit
 from reccli.project.source_tree import Project
@@ -48,17 +48,16 @@ class Guesser:
         for comparison, is_past in self._list_comparisons(owner):
             for old in _find_places(owner, comparison):
                 start = find_start(owner, old, self._project.root)
-                split = comparison.guess_for_row(old, owner.test.parameters) if owner.test.parameters else []
-                likely = split or comparison.guess(old)
-                likely = [new for new in likely if new.module.is_relative_to(start) and self._has(new)]
+                likely = comparison.guess_with_rows(old, owner.test.parameters)
+                likely = [new for new in likely if new.place.module.is_relative_to(start) and self._has(new.place)]
                 if not likely:
                     continue
-                if any(is_past or self._commit.is_new(path) for path in self._list_recordings(likely[0])):
+                if any(is_past or self._commit.is_fresh(path) for path in self._list_recordings(likely[0])):
                     return None
-                old_id = old.spelled_from(start) + (owner.test.parameters if split else "")
-                moves = tuple(Move(old_id, new.spelled_from(start)) for new in likely)
+                old_id = old.spelled_from(start)
+                moves = tuple(Move(old_id + new.from_row, new.place.spelled_from(start) + new.to_row) for new in likely)
                 # Where the old class had such a name too, the project has its own rule for collecting.
-                return Guess(moves, comparison.is_collected(likely[0]) or not comparison.was_collected(old))
+                return Guess(moves, comparison.is_collected(likely[0].place) or not comparison.was_collected(old))
         renamed = renames.moved_module(owner, self._project) or renames.successor(owner, self._project, self._served)
         return Guess((Move(*renamed),)) if renamed else None
 
@@ -90,8 +89,12 @@ class Guesser:
         return state is State.THERE
 
     @cached_on_owner
-    def _list_recordings(self, place: Place) -> list[str]:
-        return [each.candidate.path for each in self._verdicts if each.owner and is_at(each.owner, place)]
+    def _list_recordings(self, new: Successor) -> list[str]:
+        found = []
+        for each in self._verdicts:
+            if each.owner and is_at(each.owner, new.place) and new.to_row in ("", each.owner.test.parameters):
+                found.append(each.candidate.path)
+        return found
 
     @cached_property
     def _served(self) -> set[tuple[Path, str]]:

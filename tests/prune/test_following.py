@@ -256,9 +256,39 @@ def test_each_row_of_a_test_that_is_split_has_its_own_likely_successor():
     assert is_settled()
 
 
-def test_tests_that_are_merged_into_rows_keep_their_recordings():
-    start(SPLIT, ["test_lake", "test_river"])
-    assert (hook({A: TABLE}).status, tapes()) == (1, {"test_a/test_lake", "test_a/test_river"})
+def numbered(name, rows, ids=""):
+    return f'@pytest.mark.parametrize("n", {rows}{ids})\ndef test_{name}(n):\n    assert ask(n) == f"Answer {{n}}"\n'
+
+
+FIVE, SIX = (f'def test_{name}():\n    assert ask({n}) == "Answer {n}"\n' for name, n in (("five", 5), ("six", 6)))
+REGROUPED = {
+    "merged": (SPLIT, TABLE, {"test_lake": "test_water[lake]", "test_river": "test_water[river]"}),
+    "merged numbers": (FIVE + SIX, numbered("big", [6, 5]), {"test_five": "test_big[5]", "test_six": "test_big[6]"}),
+    "into an older test": (numbered("n", [1]) + SIX, numbered("n", [1, 6]), {"test_six": "test_n[6]"}),
+    "with its own id": (SIX, numbered("n", '[1, pytest.param(6, id="last")]'), {"test_six": "test_n[last]"}),
+    "split numbers": (
+        numbered("n", [5, 6], ', ids=["a", "b"]'),
+        SIX + FIVE,
+        {"test_n[a]": "test_five", "test_n[b]": "test_six"},
+    ),
+}
+
+
+@pytest.mark.parametrize(("before", "after", "moves"), REGROUPED.values(), ids=REGROUPED)
+def test_the_printed_commands_take_each_recording_to_its_row(before, after, moves):
+    start(before, moves)
+    result = hook({A: after})
+    assert (result.status, tapes()) == (1, {f"test_a/{old}" for old in moves})
+    obey_every_move(result)
+    assert {recorded_for(new): new for new in moves.values()} == moves
+    assert is_settled()
+
+
+def test_a_recording_that_was_moved_to_a_successor_does_not_free_the_others():
+    start(numbered("n", [5, 6]), ["test_n[5]", "test_n[6]"])
+    obey(hook({A: 'def test_all():\n    for n in (5, 6):\n        assert ask(n) == f"Answer {n}"\n'}), "reccli mv")
+    git("add", "-A")
+    assert (hook().status, tapes()) == (1, {"test_a/test_all", "test_a/test_n[6]"})
 
 
 @pytest.mark.parametrize(("source", "name"), [(LAKE, "test_lake"), (TABLE, "test_water[lake]")])

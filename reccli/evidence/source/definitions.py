@@ -8,6 +8,7 @@ from functools import cached_property
 
 from reccli.caching import cached_on_owner
 from reccli.evidence.source import presence, scopes
+from reccli.evidence.source.rows import Row, list_marks, list_rows
 from reccli.evidence.source.scopes import Definition
 
 _LABEL = re.compile(r"(?:pytest\.)?mark\.(?:\w+(?:\(\))?|(?:skip|skipif|xfail)\(.*)", re.DOTALL)  # changes no request
@@ -71,14 +72,12 @@ class Code:
         return _WORD.findall(self.body)
 
     @cached_property
-    def row_texts(self) -> list[str]:
-        """The strings in the rows of its `parametrize` marks, and in their ids."""
-        found = []
-        for mark in self.node.decorator_list:
-            if isinstance(mark, ast.Call) and ast.unparse(mark.func).endswith("parametrize"):
-                nodes = [node for part in (*mark.args[1:], *mark.keywords) for node in ast.walk(part)]
-                found += [node.value for node in nodes if isinstance(node, ast.Constant) and type(node.value) is str]
-        return found
+    def rows(self) -> list[Row]:
+        return list_rows(self.node)
+
+    @property
+    def is_parametrized(self) -> bool:
+        return bool(list_marks(self.node))
 
     @cached_property
     def content(self) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from rapidfuzz.distance import Indel
 from reccli.caching import cached_on_owner
 from reccli.evidence.source import scopes
 from reccli.evidence.source.definitions import Code
+from reccli.evidence.source.rows import Row
 from reccli.evidence.source.scopes import Scope
 from reccli.project.source_tree import is_test_module
 
@@ -35,6 +36,12 @@ class Place(NamedTuple):
 
     def spelled_from(self, root: Path) -> str:
         return "::".join((self.module.relative_to(root).as_posix(), *self.names))
+
+
+class Successor(NamedTuple):
+    place: Place
+    from_row: str = ""  # the parameters of the one row that it takes over
+    to_row: str = ""  # the parameters of its row that takes over a plain test
 
 
 class Comparison:
@@ -143,31 +150,39 @@ class Comparison:
         for other, new in self._after.items():
             if new.is_class != old.is_class or other in taken:
                 continue
+            if _spells_out(old, new, self._list_new_rows(other)):
+                scores[other] = 1.0
             if other not in self.new and not (new.body == old.body and self._differs(other, new)):
                 continue  # an older test counts only if it was handed this body, as when names shift along
             body = Indel.normalized_similarity(old.words, new.words)
             name = Indel.normalized_similarity(_bare(place), _bare(other))
             is_named_alike = name >= _ALIKE_IF_NAMED_ALIKE or _bare(place) in _bare(other)
             is_edited = _is_grown_or_cut(old, new, _MOST_OF_THE_SHORTER if other.module == place.module else 1)
-            is_edited = is_edited or _is_a_row_of(old, new) or _is_a_row_of(new, old)
+            is_edited = is_edited or _spells_out(new, old, old.rows)
             if name == 1 or is_edited or body >= (_ALIKE_IF_NAMED_ALIKE if is_named_alike else _ALIKE):
                 scores[other] = body + name / 2
         likely = sorted(scores, key=scores.__getitem__, reverse=True)
         collected = [heir for other in likely for heir in self._find_where_it_runs(other)]
         return list(dict.fromkeys(collected)) or likely
 
-    def guess_for_row(self, place: Place, row: str) -> list[Place]:
-        """If a parametrized test was split into plain ones, return those that have the most words of a row's id."""
-        words = set(re.findall(r"[^\W_]+", row.lower()))
+    def guess_with_rows(self, place: Place, parameters: str) -> list[Successor]:
+        """Return the likely successors of a test with some parameters. One may be a row, or have been one."""
+        likely, old = self.guess(place), self._before[place]
+        plain = [new for new in likely if new in self._after and not self._after[new].is_parametrized]
+        if parameters and old.is_parametrized and plain == likely:
+            row = next((row for row in old.rows if row.parameters == parameters), Row(parameters, ()))
+            scores = {new: _score(row, new, self._after[new]) for new in plain}
+            return [Successor(new, parameters) for new in plain if scores[new] == max(scores.values())]
+        found = []
+        for new in likely:
+            rows = [] if parameters or old.is_parametrized else self._list_new_rows(new)
+            best = max(rows, key=lambda row: _score(row, place, old), default=None)
+            found.append(Successor(new, "", best.parameters if best and any(_score(best, place, old)) else ""))
+        return found
 
-        def count_shared(new: Place) -> int:
-            return len(words.intersection(re.findall(r"[^\W_]+", f"{new.names[-1]} {self._after[new].body}".lower())))
-
-        likely = [new for new in self.guess(place) if new in self._after and not self._after[new].row_texts]
-        if not any(_is_a_row_of(self._after[new], self._before[place]) for new in likely):
-            return []
-        most = max(map(count_shared, likely))
-        return [new for new in likely if count_shared(new) == most]
+    def _list_new_rows(self, place: Place) -> list[Row]:
+        known = self._before[place].rows if place in self._before else []
+        return [row for row in self._after[place].rows if row not in known] if place in self._after else []
 
     def _find_where_it_runs(self, place: Place) -> list[Place]:
         """Return a place itself if pytest collects it, and else its places in the classes that inherit it."""
@@ -194,12 +209,16 @@ def _is_grown_or_cut(old: Code, new: Code, share: float) -> bool:
     return shared >= share * shorter and shared >= _LEAST_OF_THE_LONGER * longer
 
 
-def _is_a_row_of(plain: Code, table: Code) -> bool:
-    """Tell whether a plain test spells out a row of a parametrized one, as after a split or before a merge."""
-    if plain.row_texts or not any(len(text) > 2 and text in plain.body for text in table.row_texts):
+def _spells_out(plain: Code, table: Code, rows: list[Row]) -> bool:
+    """Tell whether a plain test spells out one of a parametrized test's rows, as after a split or before a merge."""
+    if plain.is_parametrized or not any(row.count_values_in(plain.body) for row in rows):
         return False
-    known = {*table.words, *re.findall(r"\w+", " ".join(table.row_texts))}
+    known = {*table.words, *re.findall(r"\w+", " ".join(value for row in rows for value in row.values))}
     return sum(word in known for word in plain.words) >= _ALIKE_IF_NAMED_ALIKE * len(plain.words)
+
+
+def _score(row: Row, place: Place, plain: Code) -> tuple[int, int]:
+    return row.count_values_in(plain.body), row.count_words_of_id_in(f"{place.names[-1]} {plain.body}")
 
 
 def _last_name(base: ast.expr) -> str:
