@@ -73,9 +73,13 @@ def is_judged(exchange: Exchange) -> bool:
 
 
 def _is_unanswered(exchange: Exchange) -> bool:
-    """Tell whether a request went to a model's endpoint, and something other than a model's reply came back."""
+    """Tell whether a request went to a model, and something other than a model's reply came back."""
     request = exchange.request
-    return not exchange.is_model_call and endpoints.find_endpoint(request.url or "", request.body) is not None
+    if exchange.is_model_call:
+        return False
+    if not request.url and exchange.kind == "unknown":  # a log may have no URL
+        return bool(exchange.prompt.messages)
+    return endpoints.find_endpoint(request.url or "", request.body) is not None
 
 
 def check_reply(reply: LocatedExchange, demands: Sequence[Demand]) -> Iterator[Check]:

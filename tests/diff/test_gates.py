@@ -250,6 +250,16 @@ def test_models_counts_missing_results_even_of_a_model_that_gave_none(rerun):
     assert reccli("diff", "--no-worse", "--models", "large", "small-3").status == 1
 
 
+def test_copies_of_one_answer_do_not_carry_a_gate(rerun):
+    for number, (question, reply) in enumerate([("Again", GOOD)] * 9 + [("Once", completion("Ten."))]):
+        save(f"a/{number}.json", llama_stack(reply, prompt(question), test_id=None))
+    rerun("a", "b")
+    result = reccli("diff", "--no-worse", "--min-agree", 0.9, "a", "b")
+    assert result.status == 1
+    assert "in 10 pairs of 2 distinct requests" in result.out
+    assert "9 of 10 answers agree (90.0%), but 50.0%" in result.out
+
+
 def test_embeddings_go_by_their_index():
     data = [{"object": "embedding", "index": index, "embedding": [1.0 - index, 1.0 * index]} for index in (0, 1)]
     save_sides(a=[{"object": "list", "data": data}], b=[{"object": "list", "data": data[::-1]}])

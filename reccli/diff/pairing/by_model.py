@@ -17,6 +17,7 @@ from reccli.model import Exchange
 from reccli.recording import turns
 from reccli.recording.reading import Recording
 from reccli.recording.turns import History
+from reccli.requests.soundness import is_judged
 
 _MASK = "{model}"
 
@@ -53,7 +54,8 @@ def list_calls(source: FileVersion, was_opened: Callable[[str], bool], recording
     standing = judge_liveness(recording, was_opened=was_opened(recording.file))
     found = []
     for exchange in recording.exchanges:
-        if exchange.model and exchange.kind in ("completion", "error", "embeddings"):
+        is_unanswered = exchange.kind == "unknown" and is_judged(exchange)
+        if exchange.model and (exchange.kind in ("completion", "error", "embeddings") or is_unanswered):
             ref = replace(matching.ref(source, recording.file, exchange), standing=standing)
             requested = exchange.request.model or exchange.model
             in_test_id = recording.container.file_naming.model_in_test_id(exchange.test_id or "", requested)

@@ -90,7 +90,10 @@ def _judge_faults(summary: DiffSummary) -> GateResult:
         return GateResult("--no-worse", False, "; ".join(reasons) + basis, own or b.faulty.failed)
     if len(b.faults[Fault.ERRORS].failed) + len(b.faults[Fault.MISSING].failed) >= summary.judged:
         return GateResult("--no-worse", False, f"{summary.letter} has only errors, and no reply to judge")
-    reason = f"in {counted(summary.judged, 'pair')}, {summary.letter} is on no row worse than chance explains"
+    pairs = counted(summary.judged, "pair")
+    if len(summary.trials) < summary.judged:
+        pairs += f" of {counted(len(summary.trials), 'distinct request')}"
+    reason = f"in {pairs}, {summary.letter} is on no row worse than chance explains"
     return GateResult("--no-worse", True, reason + basis)
 
 
@@ -143,8 +146,12 @@ def _judge_agreement(summary: DiffSummary, least: float) -> GateResult:
     if tally.total == sum(len(score.faults[Fault.MISSING].failed) for score in summary.scores):
         return GateResult("--min-agree", False, "there is no pair of answers to the same prompt", tally.failed)
     share = tally.passed / tally.total
-    holds = share >= least
     reason = f"{tally.passed:,} of {counted(tally.total, 'answer')} agree ({share:.1%}), "
+    by_trial = list(map(fmean, summary.agreed_by_trial.values()))
+    if len(by_trial) < tally.total and fmean(by_trial) < least <= share:  # copies of one answer must not carry the gate
+        share = fmean(by_trial)
+        reason += f"but {share:.1%} with each of the {len(by_trial):,} distinct requests counted once, "
+    holds = share >= least
     reason += f"{'at least' if holds else 'below'} {least * 100:g}%{_state_basis(summary, tally.total)}"
     return GateResult("--min-agree", holds, reason, () if holds else tally.failed)
 

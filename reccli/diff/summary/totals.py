@@ -126,6 +126,7 @@ class DiffSummary:
         self.agree = {name: Tally() for name in _AGREEMENTS}
         self.scores = Score(), Score()
         self.trials: set[Hashable] = set()  # the prompts whose faults count; the copies of one answer are one
+        self.agreed_by_trial: dict[Hashable, list[bool]] = {}
         self.discord = {fault: DiscordantPairs() for fault in Fault}
         self.discord_in_all = DiscordantPairs()
         self.noise_floor: Divergence | None = None
@@ -160,13 +161,15 @@ class DiffSummary:
         if not (is_judged(a.exchange) or is_judged(b.exchange)):
             return None
         origin = b.exchange.origin or a.exchange.origin
-        trial = self._add_faults(Trial(a, b), self.pairs, origin.digest if origin else self.pairs, privacy)
+        key = origin.digest if origin else self.pairs
+        trial = self._add_faults(Trial(a, b), self.pairs, key, privacy)
         if comparison.prompts_differ and not any(_was_edited(side.exchange) for side in (a, b)):
             return trial._replace(note="the prompts differ")
         if not (answers.has_answer(a.exchange) or answers.has_answer(b.exchange)):  # two failures are no agreement
             return trial
         difference = self._compare_answers(alike.sides[0].exchange, alike.sides[1].exchange, privacy)
         self.agree["answer"].add(example._replace(why=difference) if difference else None)
+        self.agreed_by_trial.setdefault(key, []).append(not difference)
         return trial._replace(difference=difference or "")
 
     def add_missing(self, comparison: Comparison, digest: str, privacy: Privacy) -> Trial:
@@ -174,6 +177,7 @@ class DiffSummary:
         difference = "a result is missing"
         self.with_alternatives_of_a += bool(comparison.a and _lists_alternatives(comparison.a.exchange))
         self.agree["answer"].add(make_example(0, comparison.sides[0], difference))
+        self.agreed_by_trial.setdefault(digest, []).append(False)
         return self._add_faults(Trial(comparison.a, comparison.b, difference=difference), 0, digest, privacy)
 
     def add_unpaired(self, comparison: Comparison) -> Trial | None:
