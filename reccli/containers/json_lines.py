@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from reccli import containers
 from reccli.containers import request_response
+from reccli.containers.common.http_fields import with_own
 from reccli.containers.common.source import Source
 from reccli.containers.protocol import Container, StoredExchange, StoredFile
 from reccli.containers.request_response import entries, layouts
@@ -76,7 +77,7 @@ class JsonLines(Container):
                 exchanges += recorded
                 places[index] = reader.place
             elif layout and not reader:
-                exchanges.append(entries.read(source, line, layout))
+                exchanges.append(_with_wrapper(entries.read(source, line, layout), line, layout))
             else:
                 exchanges.append(entries.keep_as_data(line, _describe(source.data, frames, index)))
         container = JsonLines(reader.container if reader else request_response.CONTAINER)
@@ -121,6 +122,15 @@ def _find_in_a_string(line: Node) -> layouts.Layout | None:
             if layout := layouts.find(Node(inner, field.location)):
                 return layout
     return None
+
+
+def _with_wrapper(stored: StoredExchange, line: Node, layout: layouts.Layout) -> StoredExchange:
+    """Add the rest of a line whose entry is in its message. A logger may keep a key in any of it."""
+    if layout.top.location == line.location:
+        return stored
+    message = layout.top.location[-1]
+    others = {key: value for key, value in line.value.items() if key != message} if line.has() else {}
+    return with_own(stored, "logger", Node(others, line.location))
 
 
 def _describe(data: bytes, frames: Frames, index: int) -> Problem:

@@ -27,7 +27,7 @@ def find_obstacle(container: Container, stored: StoredExchange) -> str | None:
     """Return the reason why an exchange's response cannot be sent, or None."""
     received = container.message_form.as_received(stored)
     if received is None:
-        return "the response is an SDK's object, not what the server sent"
+        return "the response is an SDK's or a logger's account of it, not what the server sent"
     if (stored.summary and stored.summary.kind in _NOT_PLAIN_HTTP) or not 200 <= (received.status or 200) <= 599:
         return "it is not a plain HTTP exchange"
     if (stored.problems and received.status is None) or (stored.response.problems and stored.response.value is None):

@@ -98,21 +98,36 @@ def test_logs_that_were_joined_with_their_byte_order_marks_are_one_log():
 
 @pytest.mark.parametrize(
     ("name", "status"),
-    [("cache_hit", 1), ("format", 1), ("params", 1), ("trace_id", 0), ("startTime", 0), ("latency-ms", 0), ("at", 0)],
+    [
+        *((name, 1) for name in ("cache_hit", "format", "params", "timeout_ms", "user_id")),
+        *((name, 0) for name in ("id", "trace_id", "startTime", "latency-ms", "at")),
+    ],
 )
-def test_a_field_beside_the_exchange_counts_unless_it_is_an_id_or_a_time(name, status):
+def test_a_field_beside_the_exchange_counts_unless_it_is_new_in_every_call(name, status):
     for side, value in (("a", 1), ("b", 2)):
         save(f"{side}.jsonl", jsonl([call | {"meta": {name: value}} for call in calls()]))
     result = reccli("diff", "a.jsonl", "b.jsonl")
     assert (result.status, f"meta.{name}" in result.out) == (status, bool(status))
 
 
-def test_a_key_is_found_in_any_field_of_a_line():
+@pytest.mark.parametrize("shape", ["bodies", "wrapped", "as text"])
+def test_a_key_is_found_in_any_field_of_a_line(shape):
     key = "7Qm2xV9pLk4Tz8Rw3NbY6cHd"
-    path = save("calls.jsonl", jsonl([call | {"caller": {"api_key": key}} for call in calls()]))
+    path = save("calls.jsonl", jsonl([call | {"caller": {"api_key": key}} for call in calls(shape)]))
     before = path.read_bytes()
     assert (reccli("check").status, reccli("redact", path).status) == (1, 0)
     assert path.read_bytes() == before.replace(key.encode(), b"REDACTED")
+
+
+@pytest.mark.parametrize("failure", [{"response": None}, {"response": {}, "error_information": {"error_code": "429"}}])
+def test_a_logged_call_without_a_reply_is_a_fault_of_its_model(failure):
+    lines = []
+    for port in ("Oban", "Mull"):
+        lines += [{"request": prompt(port, "large"), "response": completion("Six") | {"model": "large"}}]
+        lines += [{"request": prompt(port, "small"), **failure}]
+    save("calls.jsonl", jsonl(lines))
+    (row,) = reccli("diff", "--no-worse", "--json", "--models", "large", "small").rows
+    assert (row["b"]["faulty"], row["gates"][0]["holds"]) == (2, False)
 
 
 def test_a_failure_in_place_of_a_response_is_an_error():

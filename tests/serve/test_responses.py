@@ -154,9 +154,7 @@ def test_at_start_it_says_what_it_cannot_serve():
     save("tapes/damaged.yaml", cassette(interaction(STREAM)).replace(b"method: POST", b"method: [POST"))
     save("tapes/sdk.json", llama_stack(DIALECTS["gemini"](["a"]), url="https://h/generate_content_stream"))
     with served("tapes") as server:
-        assert (
-            "sdk.json holds it, but the response is an SDK's object" in server.ask(path="/generate_content_stream").text
-        )
+        assert "sdk.json holds it, but the response is an SDK's or" in server.ask(path="/generate_content_stream").text
         assert "bare.sse cannot be served, since the request was not recorded" in server.ask(name="bare").text
         result = server.stop()
     assert (result.status, result.out) == (0, server.url + "\n")

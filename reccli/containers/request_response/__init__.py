@@ -23,10 +23,15 @@ _HTTP_IN_YAML = Syntax(Language.YAML, _OPENING, rb"\A(?=(?s:.*)request:(?<!\wreq
 _ENDING = rb"""eason(?<=[_hp][rR]eason)\\?"?: ?\\?"?(?:stop|end_turn|tool_|length|max_tokens|STOP)"""
 _NO_STREAM_OR_API = rb"(?!%s(?:openapi:|swagger:|data: ?\{))" % YAML_PREAMBLE  # which open as YAML does too
 _LOG_IN_YAML = Syntax(Language.YAML, _NO_STREAM_OR_API + _OPENING, _ENDING, is_certain=False)
-_VOLATILE_NAME = re.compile(
-    r"(?:^|[\W_]|(?<=[a-z])(?=[A-Z]))"  # its last word
-    r"(?i:id|uuid|at|ts|time|timestamp|date|datetime|created|duration|latency|elapsed|[mun]s|seconds|ttft|timings|chunks)$"
+# These match a field's name in snake_case.
+_TIME = re.compile(
+    r"(?:^|_)(?:at|ts|time|timestamp|date|datetime|created|duration|latency|elapsed|ttft|timings|chunks)"
+    r"(?:_[mun]?s|_seconds)?$|^[mun]s$"
 )
+_ID_OF_A_CALL = re.compile(
+    r"(?:^|(?:^|_)(?:req|request|response|call|log|trace|span|correlation|run|event)_)(?:uu)?id$"
+)
+_MADE_BY_A_MACHINE = re.compile(r"(?=[a-zA-Z]*\d)[a-zA-Z\d]{12}")
 _REQUEST_WORDS = (b"ethod", b"messages", b"contents", b"prompt", b"input")
 
 
@@ -49,7 +54,10 @@ class RequestResponse(Container):
     message_form = _Logged()
 
     def own_fields(self, document: Json) -> dict[str, Json]:
-        return _without_ids_and_times(lookup(document, "request", "logged")) or {}
+        found = _without_ids_and_times(lookup(document, "request", "logged")) or {}
+        if wrapper := _without_ids_and_times(lookup(document, "request", "logger")):
+            found["logger"] = wrapper
+        return found
 
     def read(self, source: Source) -> StoredFile | None:
         if not may_hold_a_request(source.data) or source.root.value is None:
@@ -70,11 +78,17 @@ class RequestResponse(Container):
 
 
 def _without_ids_and_times(logged: Json) -> Json:
-    """Return what a logger has noted beside an exchange, less the fields whose names show that they always change."""
+    """Return what a logger has noted beside an exchange, less the fields that are new in every call."""
     if not isinstance(logged, dict):
         return logged
-    kept = {key: _without_ids_and_times(value) for key, value in logged.items() if not _VOLATILE_NAME.search(key)}
+    kept = {key: _without_ids_and_times(value) for key, value in logged.items() if not _is_volatile(key, value)}
     return {key: value for key, value in kept.items() if value != {}}
+
+
+def _is_volatile(key: str, value: Json) -> bool:
+    name = re.sub(r"\W|(?<=[a-z])(?=[A-Z])", "_", key).lower()
+    is_random_id = name.endswith("_id") and isinstance(value, str) and _MADE_BY_A_MACHINE.search(value)
+    return bool(_TIME.search(name) or _ID_OF_A_CALL.search(name) or is_random_id)
 
 
 def may_hold_a_request(data: bytes) -> bool:

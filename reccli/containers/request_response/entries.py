@@ -16,7 +16,7 @@ from reccli.wire.nodes import Node
 from reccli.wire.patches import REMOVE, Edit, Patch, Put, apply, gather, identical, lookup
 
 _DIGEST_KEYS = ("hash", "signature")
-_ERROR_KEYS = ("error", "error_str", "error_message", "exception")
+_ERROR_KEYS = ("error", "error_str", "error_message", "error_information", "exception")
 
 
 def keep_as_data(entry: Node, problem: Problem) -> StoredExchange:
