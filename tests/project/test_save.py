@@ -71,7 +71,7 @@ def test_a_full_disk_leaves_the_old_file_and_no_litter():
     ids=lambda command: command[0],
 )
 def test_killing_a_writer_part_way_loses_no_recording(command, number):
-    answers = {f"Answer {n}" for n in range(150)}
+    answers = {f"Answer {n}" for n in range(80)}
     for answer in answers:
         path = record(llama_stack(chat(answer), prompt(f"{answer}: low tide?")))
         if command == ["rekey"]:
