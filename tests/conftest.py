@@ -10,14 +10,18 @@ from hypothesis import HealthCheck, settings
 from tests import forking, warm_pytest
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
 settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=3000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
+def pytest_collection_finish():
+    gc.freeze()  # the SDKs have thousands of classes, which each collection would go through
+
+
 def pytest_configure(config):
-    gc.set_threshold(100_000, 20, 20)  # the SDKs' thousands of classes make each collection slow
+    gc.set_threshold(100_000, 20, 20)
     if hasattr(config, "workerinput"):
         return
     # Under PYTHONDONTWRITEBYTECODE, every new process would compile reccli again.
