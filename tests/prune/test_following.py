@@ -241,7 +241,7 @@ def test_only_a_class_that_pytest_collects_is_suggested(heir):
     assert tapes() == {"test_a/TestGeo.test_lake" if heir else "test_a/test_lake"}
 
 
-QUESTIONS = {"lake": "Name the deepest lake of the Balkans.", "river": "Which river leaves it to the north?"}
+QUESTIONS = {"lake": "Name a lake.\nIt is the deepest.", "river": "Which river leaves it to the north?"}
 MARK = f'@pytest.mark.parametrize("q", {[*QUESTIONS.values()]}, ids={[*QUESTIONS]})\n'
 TABLE = MARK + "def test_water(q):\n    assert ask(q)\n"
 SPLIT = "".join(f"def test_{name}():\n    assert ask({question!r})\n" for name, question in QUESTIONS.items())

@@ -11,7 +11,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 class Row(NamedTuple):
     parameters: str  # its id in brackets, or nothing if only a run would show that
-    values: tuple[str, ...]
+    values: tuple[str, ...]  # as code spells them, without quotes
 
     def count_values_in(self, code: str) -> int:
         return sum(bool(re.search(rf"(?<!\w){re.escape(value)}(?!\w)", code)) for value in self.values)
@@ -31,14 +31,20 @@ def list_rows(test: Definition) -> list[Row]:
     for mark in marks:
         ids = _list_items(_find_keyword(mark, "ids"))
         for number, row in enumerate(_list_items(mark.args[1] if mark.args[1:] else _find_keyword(mark, "argvalues"))):
-            is_wrapped = isinstance(row, ast.Call) and ast.unparse(row.func).endswith("param")
-            cells = row.args if is_wrapped and isinstance(row, ast.Call) else _list_items(row) or [row]
+            cells = _list_cells(row)
             given = _find_keyword(row, "id") or (ids[number] if number < len(ids) else None)
             is_named_by_code = len(marks) > 1 or (not given and _find_keyword(mark, "ids"))
-            values = [str(node.value) for cell in cells for node in ast.walk(cell) if isinstance(node, ast.Constant)]
+            constants = [node for cell in cells for node in ast.walk(cell) if isinstance(node, ast.Constant)]
+            values = [ast.unparse(constant).strip("'\"") for constant in constants]
             parameters = "" if is_named_by_code else _spell_id([given] if given else cells)
             found.append(Row(parameters, tuple(filter(None, values))))
     return found
+
+
+def _list_cells(row: ast.expr) -> list[ast.expr]:
+    if isinstance(row, ast.Call) and ast.unparse(row.func).endswith("param"):
+        return row.args
+    return _list_items(row) or [row]
 
 
 def _find_keyword(call: ast.expr, name: str) -> ast.expr | None:
