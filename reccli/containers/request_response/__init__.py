@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from reccli.containers.common.source import Source
 from reccli.containers.common.syntaxes import YAML_PREAMBLE, Language, Syntax
 from reccli.containers.protocol import Container, MessageForm, StoredExchange, StoredFile
-from reccli.containers.request_response import entries, layouts
+from reccli.containers.request_response import entries, layouts, logged_fields
 from reccli.model import Json, Problem
 from reccli.wire.nodes import Node
 from reccli.wire.patches import lookup
@@ -23,15 +23,6 @@ _HTTP_IN_YAML = Syntax(Language.YAML, _OPENING, rb"\A(?=(?s:.*)request:(?<!\wreq
 _ENDING = rb"""eason(?<=[_hp][rR]eason)\\?"?: ?\\?"?(?:stop|end_turn|tool_|length|max_tokens|STOP)"""
 _NO_STREAM_OR_API = rb"(?!%s(?:openapi:|swagger:|data: ?\{))" % YAML_PREAMBLE  # which open as YAML does too
 _LOG_IN_YAML = Syntax(Language.YAML, _NO_STREAM_OR_API + _OPENING, _ENDING, is_certain=False)
-# These match a field's name in snake_case.
-_TIME = re.compile(
-    r"(?:^|_)(?:at|ts|time|timestamp|date|datetime|created|duration|latency|elapsed|ttft|timings|chunks)"
-    r"(?:_[mun]?s|_seconds)?$|^[mun]s$"
-)
-_ID_OF_A_CALL = re.compile(
-    r"(?:^|(?:^|_)(?:req|request|response|call|log|trace|span|correlation|run|event)_)(?:uu)?id$"
-)
-_MADE_BY_A_MACHINE = re.compile(r"(?=[a-zA-Z]*\d)[a-zA-Z\d]{12}")
 _REQUEST_WORDS = (b"ethod", b"messages", b"contents", b"prompt", b"input")
 
 
@@ -54,8 +45,8 @@ class RequestResponse(Container):
     message_form = _Logged()
 
     def own_fields(self, document: Json) -> dict[str, Json]:
-        found = _without_ids_and_times(lookup(document, "request", "logged")) or {}
-        if wrapper := _without_ids_and_times(lookup(document, "request", "logger")):
+        found = logged_fields.without_noise(lookup(document, "request", "logged")) or {}
+        if wrapper := logged_fields.without_noise(lookup(document, "request", "logger")):
             found["logger"] = wrapper
         return found
 
@@ -75,20 +66,6 @@ class RequestResponse(Container):
                 )
                 exchanges.append(entries.keep_as_data(entry, problem))
         return StoredFile(self, exchanges, source.store)
-
-
-def _without_ids_and_times(logged: Json) -> Json:
-    """Return what a logger has noted beside an exchange, less the fields that are new in every call."""
-    if not isinstance(logged, dict):
-        return logged
-    kept = {key: _without_ids_and_times(value) for key, value in logged.items() if not _is_volatile(key, value)}
-    return {key: value for key, value in kept.items() if value != {}}
-
-
-def _is_volatile(key: str, value: Json) -> bool:
-    name = re.sub(r"\W|(?<=[a-z])(?=[A-Z])", "_", key).lower()
-    is_random_id = name.endswith("_id") and isinstance(value, str) and _MADE_BY_A_MACHINE.search(value)
-    return bool(_TIME.search(name) or _ID_OF_A_CALL.search(name) or is_random_id)
 
 
 def may_hold_a_request(data: bytes) -> bool:

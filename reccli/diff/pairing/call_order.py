@@ -23,9 +23,9 @@ def find_change(old: Sequence[Ref], new: Sequence[Ref], pairs: Sequence[tuple[Re
 
 
 def _is_reordered(old: Sequence[Hashable], new: Sequence[Hashable]) -> bool:
-    shared = Counter(old) & Counter(new)
     from rapidfuzz.distance import LCSseq
 
+    shared = Counter(old) & Counter(new)
     return LCSseq.similarity(old, new) < shared.total()
 
 
