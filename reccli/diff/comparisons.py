@@ -14,7 +14,7 @@ from reccli.errors import ReccliError
 from reccli.live import send_list
 from reccli.meaning import compare, masks
 from reccli.meaning.compare import Comparison
-from reccli.meaning.operands import DiffOperand, FileVersion, Rules, one_from_each
+from reccli.meaning.operands import DiffOperand, Rules, one_from_each
 from reccli.project.settings import SettingsFinder
 from reccli.project.workspace import Workspace
 from reccli.secrets.policies import policy_for_file
@@ -81,7 +81,8 @@ def pair_paths(workspace: Workspace, exchange: int | None, rules: Rules) -> Iter
     """Pair the first of the workspace's paths with each of the others, for a summary."""
     first, *others = _find_operands(workspace, exchange)
     sets = [_as_sets(first, other) for other in others]
-    kept = {file.label: KeptFile(file) for file in _as_set(first).values()}
+    partners = sets[0][1] if len(others) == 1 else {}  # with more sides, all of A is needed again
+    kept = {file.label: KeptFile(file, is_paired_by_name=key in partners) for key, file in _as_set(first).items()}
     list_of_a = _read_list(workspace.paths[0], first)
     for name, other, (of_a, of_b) in zip(workspace.paths[1:], others, sets, strict=True):
         names = workspace.paths[0], name
@@ -126,6 +127,7 @@ def _read_list(name: str, operand: Operand) -> list[send_list.Entry]:
     return send_list.read_for(name) if os.path.exists(name) else []
 
 
-def _reruns(folders: Sequence[Mapping[str, FileVersion]], rules: Rules) -> Iterator[Comparison]:
+def _reruns(folders: Sequence[Mapping[str, KeptFile]], rules: Rules) -> Iterator[Comparison]:
     for folder in folders:
-        yield from by_files.reruns(by_files.refs_of(folder), rules)
+        with_logprobs = {name: file for name, file in folder.items() if not file.is_plain}
+        yield from by_files.reruns(by_files.refs_of(with_logprobs), rules)

@@ -81,16 +81,23 @@ class KeptFile:
         self._file = file
         self._recording = recording
         self._is_paired_by_name = is_paired_by_name
+        self.is_plain = False  # it is known to hold neither results nor logprobs
 
     def data(self) -> bytes:
         return self._file.data()
 
     def load(self) -> Recording:
-        recording = self._recording or self._file.load()
-        if not self._is_paired_by_name or any(each.origin or each.has_logprobs for each in recording.exchanges):
-            self._recording = recording
-        self._is_paired_by_name = False  # if it is asked for again after all, it is kept then
-        return recording
+        if self._recording:
+            return self._recording
+        if self._is_paired_by_name:
+            self._is_paired_by_name = False  # if it is asked for again after all, it is kept then
+            self.is_plain = True  # also if it turns out to be no recording
+            recording = self._file.load()
+            self.is_plain = not any(each.origin or each.has_logprobs for each in recording.exchanges)
+            self._recording = None if self.is_plain else recording
+            return recording
+        self._recording = self._file.load()
+        return self._recording
 
 
 FileSet: TypeAlias = dict[str, DiskFile | GitFile]
