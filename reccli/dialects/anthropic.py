@@ -7,7 +7,7 @@ from reccli.dialects.common.volatile import BEDROCK_TIMINGS, Noise, under
 from reccli.dialects.parameters.anthropic import MESSAGES
 from reccli.model import Json, Part, Prompt
 from reccli.wire.nodes import Node
-from reccli.wire.patches import lookup
+from reccli.wire.patches import children, lookup
 
 NAME = "anthropic-messages"
 NORMAL_ENDINGS = ("end_turn", "stop_sequence", "tool_use", "pause_turn", "compaction")
@@ -181,9 +181,9 @@ def read_prompt(body: Node, url: str) -> Prompt | None:
 def _is_ours(body: Node, url: str) -> bool:
     if url.endswith(("/messages", "/count_tokens")) or body.has("system") or body.has("anthropic_version"):
         return True
-    for turn in body.at("messages").items():
-        for block in turn.at("content").items():
-            if block.get("type") in _OWN_BLOCKS or block.has("signature"):
+    for _, turn in children(body.get("messages")):
+        for _, block in children(lookup(turn, "content")):
+            if isinstance(block, dict) and (block.get("type") in _OWN_BLOCKS or "signature" in block):
                 return True
     return False
 

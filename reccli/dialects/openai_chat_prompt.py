@@ -5,6 +5,7 @@ from reccli.model import Media, Message, Part, Prompt, Reasoning, ToolResult
 from reccli.wire.nodes import Node
 
 _REASONING_KEYS = ("reasoning_content", "reasoning", "thinking", "tool_plan")
+_EXTRAS = frozenset((*_REASONING_KEYS, "images", "tool_calls", "function_call"))
 
 
 def read(body: Node, url: str) -> Prompt | None:
@@ -28,6 +29,8 @@ def _turn(turn: Node, read_part: prompts.PartReader) -> list[Message]:
         call_id = prompts.string(turn.at("tool_call_id"))
         result = ToolResult(call_id.value, tuple(parts), content.location)
         return prompts.messages("tool", [result], turn, role, content, call_id)
+    if not turn.has() or _EXTRAS.isdisjoint(turn.value):
+        return prompts.messages(role.value or "user", parts, turn, role, content)
 
     thought = prompts.string(turn.first(*_REASONING_KEYS))
     if thought.value:

@@ -38,7 +38,7 @@ def exchange(shown: Exchange) -> Json:
         "messages": list(map(_message, shown.prompt.messages)),
         "prompt_logprobs": list(map(_token, shown.prompt_tokens)),
         "choices": list(map(_choice, shown.choices)),
-        "usage": shown.usage and asdict(shown.usage),
+        "usage": shown.usage and vars(shown.usage),
         "timings": shown.timings and finite(asdict(shown.timings)),
         "summary": summary and summary.headline,
         "details": summary.details if summary else [],

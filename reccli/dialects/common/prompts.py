@@ -27,8 +27,13 @@ def unread(holder: Node, *read: Node) -> Json:
     if not isinstance(holder.value, dict):
         return None
     depth = len(holder.location)
-    removals = gather((node.location[depth:], REMOVE) for node in read if node.value is not None)
-    return without_empties(apply(holder.value, removals)) or None
+    left, deeper = dict(holder.value), []
+    for node in read:
+        if node.value is not None and len(node.location) == depth + 1:  # as nearly all are, and a patch costs far more
+            left.pop(node.location[-1], None)
+        elif node.value is not None:
+            deeper.append((node.location[depth:], REMOVE))
+    return without_empties(apply(left, gather(deeper)) if deeper else left) or None
 
 
 def without_empties(value: Json) -> Json:
