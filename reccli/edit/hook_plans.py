@@ -1,7 +1,7 @@
 """Plans `normalize` and `redact`, the two edits that also run as hooks."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -26,7 +26,11 @@ def plan_normalize(workspace: Workspace, level: Level, *, force: bool, hook: boo
         work = partial(normalize.plan_as_hook, level, partial(is_listed_for_normalizing, workspace.settings))
     quoted = QuotedValues(workspace.project)
     left_alone = []
-    for planned in workspace.each_conversation(work, excused=(ReadOnly,), apart=level.is_default):
+    plans: Iterable[normalize.NormalizePlan]
+    plans = workspace.each_conversation(work, excused=(ReadOnly,), apart=level.is_default)
+    if level.only_check:  # these plans are small, and the search for quotes can use workers once theirs have ended
+        plans = list(plans)
+    for planned in plans:
         if planned.changes and not force and (quote := quoted.find(planned.replaced)):
             left_alone.append(f"{planned.changes[0].path}: left alone, as {quote}")
         else:
