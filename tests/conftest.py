@@ -25,7 +25,7 @@ def pytest_configure(config):
     if hasattr(config, "workerinput"):
         return
     # Under PYTHONDONTWRITEBYTECODE, every new process would compile reccli again.
-    compileall.compile_dir(config.rootpath / "reccli", quiet=2)
+    compileall.compile_dir(config.rootpath / "reccli", quiet=2, workers=0)
     if forking.IS_AVAILABLE:
         stack = contextlib.ExitStack()
         stack.enter_context(warm_pytest.servers())

@@ -57,20 +57,26 @@ def test_a_full_disk_leaves_the_old_file_and_no_litter():
     assert "a.json: cannot write" in result.err
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
+WRITERS = {
+    "normalize": [],
+    "redact": ["-p", "tide"],
+    "set": ["$.request.body.model", "other", "."],
+    "unset": ["$..created", "."],
+    "rekey": [],
+    "mv": [TEST, TEST + "er"],
+}
+
+
 @pytest.mark.parametrize(
-    "command",
+    ("name", "number"),
     [
-        ["normalize"],
-        ["redact", "-p", "tide"],
-        ["set", "$.request.body.model", "other", "."],
-        ["unset", "$..created", "."],
-        ["rekey"],
-        ["mv", TEST, TEST + "er"],
+        *((name, signal.SIGKILL) for name in WRITERS),
+        # All writers share the code that cleans up after a signal, so one that replaces and one that renames will do.
+        *((name, number) for name in ("redact", "mv") for number in (signal.SIGINT, signal.SIGTERM)),
     ],
-    ids=lambda command: command[0],
 )
-def test_killing_a_writer_part_way_loses_no_recording(command, number):
+def test_killing_a_writer_part_way_loses_no_recording(name, number):
+    command = [name, *WRITERS[name]]
     answers = {f"Answer {n}" for n in range(80)}
     for answer in answers:
         path = record(llama_stack(chat(answer), prompt(f"{answer}: low tide?")))

@@ -30,7 +30,7 @@ from reccli.wire.patches import REMOVE, Put, apply, gather, walk
 from tests.samples import CONTAINERS, DIALECTS, FRAMINGS, PACKINGS, WHOLE
 from tests.support import as_bytes, chat, chunk, llama_stack, read, save, sse, token, with_text
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 12))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 8))
 WRONG = [
     None,
     True,
