@@ -10,6 +10,8 @@ from reccli.wire import json_text
 from reccli.wire.patches import children, identical
 from reccli.wire.splices import changed_ranges
 
+_KEYS_AT_ONCE = 1000  # deepdiff keeps kilobytes for each difference, and two long streams have one in every chunk
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -31,7 +33,7 @@ def added(location: Location, value: Json) -> Difference:
 def compare_values(location: Location, a: Json, b: Json, tolerance: float) -> Iterator[Difference]:
     if identical(a, b):
         return
-    if type(a) is not type(b) or not isinstance(a, dict | list):
+    if not _are_alike_collections(a, b):
         if not is_close(a, b, tolerance):
             yield Difference(location, a, b)
         return
@@ -46,27 +48,49 @@ def compare_values(location: Location, a: Json, b: Json, tolerance: float) -> It
             yield Difference((*location, *found.location), found.a, found.b, found.only)
 
 
-def _without_equal_parts(a: Json, b: Json) -> tuple[Json, Json]:
-    """Return two values without what they share, since deepdiff is a thousand times slower at finding nothing."""
-    if type(a) is not type(b) or not isinstance(a, dict | list):
-        return a, b
+def _are_alike_collections(a: Json, b: Json) -> bool:
+    return type(a) is type(b) and isinstance(a, dict | list)
+
+
+def _without_equal_items(a: Json, b: Json) -> tuple[Json, Json]:
     left, right = dict(children(a)), dict(children(b))  # a list's items keep their indices
     for key in left.keys() & right.keys():
         if identical(left[key], right[key]):
             del left[key], right[key]
-        else:
-            left[key], right[key] = _without_equal_parts(left[key], right[key])
+    return left, right
+
+
+def _without_equal_parts(a: Json, b: Json) -> tuple[Json, Json]:
+    """Return two values without what they share, since deepdiff is a thousand times slower at finding nothing."""
+    if not _are_alike_collections(a, b):
+        return a, b
+    left, right = _without_equal_items(a, b)
+    for key in left.keys() & right.keys():
+        left[key], right[key] = _without_equal_parts(left[key], right[key])
     return left, right
 
 
 def _deep_differences(a: Json, b: Json) -> Iterator[Difference]:
+    way: Location = ()  # down to where the differences are, as deepdiff's time grows with the cube of the depth
+    a, b = _without_equal_items(a, b)
+    while len(nested := [key for key in a if key in b and _are_alike_collections(a[key], b[key])]) == 1:
+        inner = _without_equal_items(a.pop(nested[0]), b.pop(nested[0]))
+        yield from _in_batches(way, a, b)
+        way, (a, b) = (*way, nested[0]), inner
+    yield from _in_batches(way, a, b)
+
+
+def _in_batches(way: Location, a: Json, b: Json) -> Iterator[Difference]:
+    keys = list(a | b)
+    for start in range(0, len(keys), _KEYS_AT_ONCE):
+        some = keys[start : start + _KEYS_AT_ONCE]
+        left, right = ({key: side[key] for key in some if key in side} for side in (a, b))
+        yield from _ask_deepdiff(way, *_without_equal_parts(left, right))
+
+
+def _ask_deepdiff(way: Location, a: Json, b: Json) -> Iterator[Difference]:
     from deepdiff import DeepDiff
 
-    way: list[str | int] = []  # down to where the differences are, as deepdiff's time grows with the cube of the depth
-    a, b = _without_equal_parts(a, b)
-    while len(a) == 1 and a.keys() == b.keys() and all(type(value) is dict for value in (*a.values(), *b.values())):
-        way += a.keys()
-        a, b = a[way[-1]], b[way[-1]]
     found = DeepDiff(
         a,
         b,

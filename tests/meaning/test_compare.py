@@ -189,3 +189,9 @@ def test_long_lists_differ_just_where_they_do():
         (("items", 1000, "n"), 1000, -1000),
         (("items", 2500), None, {"n": 2500}),
     ]
+
+
+def test_long_lists_lose_no_difference_between_batches():
+    a, b = [{"n": number} for number in range(2500)], [{"n": -number} for number in range(2501)]
+    found = [(each.location, each.only) for each in differences.compare_values((), {"body": a}, {"body": b}, 0)]
+    assert found == [*((("body", number, "n"), None) for number in range(1, 2500)), (("body", 2500), "b")]
