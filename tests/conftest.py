@@ -16,12 +16,8 @@ settings.register_profile("thorough", settings.get_profile("seeded"), derandomiz
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
-def pytest_collection_finish():
-    gc.freeze()  # the SDKs have thousands of classes, which each collection would go through
-
-
 def pytest_configure(config):
-    gc.set_threshold(100_000, 20, 20)
+    gc.set_threshold(100_000, 20, 20)  # the SDKs' thousands of classes make each collection slow
     if hasattr(config, "workerinput"):
         return
     # Under PYTHONDONTWRITEBYTECODE, every new process would compile reccli again.
