@@ -32,12 +32,17 @@ class Masks:
         for location, text in strings(request):
             if (masked := self.hide_in_text(text)) != text:
                 edits.append((location, Put(masked)))
-        for expression in self.paths:
-            fields = [location[1:] for location in jsonpath.locations(expression, {"request": request})]
-            fields += [("body", *location) for location in jsonpath.locations(expression, body)]
-            edits += [_hide_field(location) for location in fields if len(location) > 1 or location == ("url",)]
+        edits += [_hide_field(place) for place in self.locate_fields(request) if len(place) > 1 or place == ("url",)]
         request = apply(request, gather(edits))
         return request["url"], request["body"]
+
+    def locate_fields(self, request: Json) -> list[Location]:
+        """Return the places that the JSONPaths name in a request, which is an object with its `url` and `body`."""
+        places: list[Location] = []
+        for expression in self.paths:
+            places += [location[1:] for location in jsonpath.locations(expression, {"request": request})]
+            places += [("body", *location) for location in jsonpath.locations(expression, request["body"])]
+        return places
 
     def hide_in_text(self, text: str) -> str:
         for pattern in self.patterns:

@@ -10,7 +10,7 @@ from reccli.dialects.common import vocabulary
 from reccli.meaning.masks import Masks
 from reccli.model import Json, Location, Request
 from reccli.requests import addresses
-from reccli.wire import json_text, jsonpath
+from reccli.wire import json_text
 from reccli.wire.patches import lookup, strings
 from reccli.wire.splices import Splice, splice
 
@@ -41,12 +41,9 @@ def find_hidden(masks: Masks, request: Request) -> Hidden:
             if spans:
                 hidden.setdefault(location, []).extend(text[start:end] for start, end in spans)
                 text = splice(text, [(start, end, " ") for start, end in spans])
-    for expression in masks.paths:
-        places = [location[1:] for location in jsonpath.locations(expression, {"request": fields})]
-        places += [("body", *location) for location in jsonpath.locations(expression, request.body)]
-        for place in places:
-            for location, text in strings([lookup(fields, *place)]):
-                hidden.setdefault((*place, *location[1:]), [text])
+    for place in masks.locate_fields(fields):
+        for location, text in strings([lookup(fields, *place)]):
+            hidden.setdefault((*place, *location[1:]), [text])
     return hidden
 
 
