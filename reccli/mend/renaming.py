@@ -77,7 +77,7 @@ def _find_obstacles(workspace: Workspace, claims: list[Claim], everyone: list[Cl
     for claim in taken:
         if runs.has_changed(claim.path):
             found[claim] = "its recording has changed since the trace; make a new one"
-        elif os.path.islink(claim.path) or Path(os.path.realpath(claim.path)) in workspace.project.links.values():
+        elif _is_linked(workspace, claim.path):
             found[claim] = "the cassette that has its name is linked, so another test may read it"
         elif claim.path in passed_on:
             continue
@@ -88,14 +88,17 @@ def _find_obstacles(workspace: Workspace, claims: list[Claim], everyone: list[Cl
     return found
 
 
+def _is_linked(workspace: Workspace, path: str) -> bool:
+    return os.path.islink(path) or workspace.project.resolve(path) in workspace.project.links.values()
+
+
 def _is_spare(workspace: Workspace, claim: Claim, runs: Runs) -> bool:
     """Tell whether it is proven that no test reads a cassette under its present name."""
     project, path, ownership = workspace.project, claim.holder.file, claim.holder.ownership()
     if not ownership.cassette or runs.opened(path) or runs.was_read(path):
         return False
     owner = owners.find_owner(path, ownership, project)
-    is_linked = os.path.islink(path) or project.resolve(path) in project.links.values()
-    if is_linked or workspace.settings.is_kept(path, None):
+    if _is_linked(workspace, path) or workspace.settings.is_kept(path, None):
         return False
     target = pytest_names.parse(claim.path)
     if not target or not any(map(target.is_named_after, runs.find_tests(claim.requests[0].sent.test_id))):

@@ -15,10 +15,8 @@ class PathGlobs:
 
         self._patterns: list[str] = []
         with_slashes = [glob.replace("\\", "/") for glob in globs if "\\" in glob]  # as Windows users type paths
-        for glob in (
-            *globs,
-            *with_slashes,
-        ):  # cassettes have brackets in their names, so a glob's brackets are taken both ways
+        # Cassettes have brackets in their names, so a glob's brackets are taken both ways.
+        for glob in (*globs, *with_slashes):
             glob = glob.removeprefix("./").rstrip("/")
             self._patterns += [glob, _with_literal_brackets(glob)]
         with_double_stars = [f"**/{pattern}" for pattern in self._patterns if "**" in pattern]

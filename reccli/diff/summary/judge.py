@@ -4,9 +4,10 @@ import re
 
 from reccli.errors import ReccliError
 from reccli.evidence import processes
-from reccli.model import Exchange, Json, ToolCall
+from reccli.model import Exchange, Json
 from reccli.output import labels
 from reccli.output.screen import abridge
+from reccli.requests.breaches import list_calls
 from reccli.wire import json_text
 
 _LONGEST_REASON = 300
@@ -54,7 +55,5 @@ def _describe_answer(exchange: Exchange) -> dict[str, Json]:
     texts = [labels.answer(choice) or choice.refusal for choice in exchange.choices]
     if exchange.summary:
         texts.append(labels.data(exchange.summary.value))
-    calls: list[ToolCall] = []
-    for choice in exchange.choices:
-        calls += choice.tool_calls
-    return {"text": "\n\n".join(texts), "tool_calls": [{"name": c.name, "arguments": c.arguments} for c in calls]}
+    calls = [{"name": call.name, "arguments": call.arguments} for call in list_calls(exchange)]
+    return {"text": "\n\n".join(texts), "tool_calls": calls}
