@@ -18,7 +18,6 @@ from reccli.wire.patches import REMOVE, Patch
 from reccli.wire.splices import splice
 
 _START = re.compile(rb"(?:\s++|(?::|(?:event|id|retry):)[^\r\n]*[\r\n])*+data:")
-_LINE_AND_BLANKS = re.compile(rb"([^\r\n]*)(?:\r\n|\r|\n)?([\r\n]*)")
 _OTHER_FIELD = re.compile(rb":|retry:|(?:data|event|id)\s*$")
 _BLANK_LINE = re.compile(rb"(?:\r\n|\r|\n){0,2}")
 _NAME_FIELD = re.compile(rb"(?<![^\r\n])event:[ \t]*([^\r\n]*)")
@@ -66,12 +65,13 @@ class _Reader:
         self.pending: list[_Line] = []
 
     def read(self) -> Frames:
-        number = 1
-        for found in _LINE_AND_BLANKS.finditer(self.data):
-            self._read_line(number, found.start(), found[1])
-            if found[2]:
+        position = 0
+        for number, line in enumerate(self.data.splitlines(keepends=True), start=1):
+            if line.isspace():
                 self._end_block()
-            number += found[0].count(b"\n") or found[0].count(b"\r")
+            else:
+                self._read_line(number, position, line.rstrip(b"\r\n"))
+            position += len(line)
         self._end_block()
         return Frames(
             "sse",
@@ -86,11 +86,9 @@ class _Reader:
         )
 
     def _read_line(self, number: int, position: int, line: bytes) -> None:
-        content = line.strip()
+        content = line.lstrip()
         end = position + len(line)
-        if not content:
-            self._end_block()
-        elif content.startswith(b"data:"):
+        if content.startswith(b"data:"):
             start = position + line.index(b":") + 1
             if self.data.startswith(b" ", start):
                 start += 1
@@ -109,10 +107,13 @@ class _Reader:
             self._take(_Line(number, position, position, end, is_labelled=False))
 
     def _take(self, line: _Line) -> None:
-        if self.pending or self._is_output([line]) or self._add_json([line]):
+        lines = [line]
+        if self.pending or self._is_output(lines) or self._add_json(lines):
             self.pending.append(line)
 
     def _payload(self, lines: list[_Line]) -> bytes:
+        if len(lines) == 1:  # as in nearly every event
+            return self.data[lines[0].start : lines[0].end]
         return b"\n".join([self.data[line.start : line.end] for line in lines])
 
     def _add_json(self, lines: list[_Line]) -> Damaged | None:
@@ -143,12 +144,17 @@ class _Reader:
         self.opened = None
 
     def _end_block(self) -> None:
-        if self.pending and self._is_output(self.pending):
-            self._add(self._payload(self.pending).decode("utf-8", "surrogateescape"), self.pending, is_text=True)
-        elif self.pending and self._add_json(self.pending):
-            self._add_other(self.pending)
+        if self.pending:
+            self._add_pending()
         self.first_of_block = len(self.events)
-        self.pending, self.name, self.opened = [], "", None
+        self.name, self.opened = "", None
+
+    def _add_pending(self) -> None:
+        lines, self.pending = self.pending, []
+        if self._is_output(lines):
+            self._add(self._payload(lines).decode("utf-8", "surrogateescape"), lines, is_text=True)
+        elif self._add_json(lines):
+            self._add_other(lines)
 
     def _is_output(self, lines: list[_Line]) -> bool:
         """Tell whether the lines are an `output` event of plain text, in which even a blank or a number is text."""
