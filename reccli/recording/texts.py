@@ -4,8 +4,9 @@ An edit uses this to reach what no dialect reads, and then to check that it left
 """
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
 from reccli.containers.protocol import StoredExchange
 from reccli.dialects.common.streamed_text import Field, StreamedText
@@ -14,6 +15,8 @@ from reccli.wire.patches import children, lookup
 
 _CONTROL_OR_RAW_BYTE = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\udc80-\udcff]")
 _BINARY_TYPE = re.compile(r"protobuf|grpc|msgpack|cbor")
+
+_InEvent: TypeAlias = tuple[Json, int]  # a value, and the number of the event that holds it
 
 
 class StoredText(NamedTuple):
@@ -56,35 +59,54 @@ def list_streams(stored: StoredExchange, left_out: Sequence[Field] = ()) -> Iter
         return
     known = {(id(field.holder), field.key) for field in left_out}
     known_events = {field.event for field in left_out}
-    found: dict[Hashable, tuple[Location, list[Field]]] = {}
-
-    def visit(value: Json, path: Location, indices: tuple[Json, ...], number: int) -> None:
-        if type(value) is dict:
-            indices += tuple([item for key, item in value.items() if type(item) is int and key.endswith("ndex")])
-        for key, child in children(value):
-            if not child or (id(value), key) in known:
-                continue
-            if type(child) is dict or type(child) is list:
-                visit(child, (*path, key), indices, number)
-            elif type(child) is str:
-                add((path, key, indices), (*path, key), Field(child, value, key, number))
-
-    def add(stream: Hashable, path: Location, piece: Field) -> None:
-        if stream not in found:
-            found[stream] = (*stored.locate(piece.event), *path), []
-        found[stream][1].append(piece)
-
+    by_kind: dict[Hashable, list[_InEvent]] = defaultdict(list)
     for number, event in enumerate(frames.events):
-        kind = (frames.names.get(number), str(lookup(event, "type")), str(lookup(event, "item_id")))
-        if not isinstance(event, str):
-            visit(event, (), kind, number)
-        elif number not in known_events:
-            add(kind, (), Field(event, None, "", number))
-    for location, pieces in found.values():
-        if len({piece.value for piece in pieces}) > 1:  # a value that every event repeats is no stream
-            streamed = StreamedText()
-            streamed.parts[None] = pieces
-            yield location, streamed
+        members = event if type(event) is dict else {}
+        by_kind[frames.names.get(number), str(members.get("type")), str(members.get("item_id"))].append((event, number))
+    found: list[tuple[Location, list[Field]]] = []
+    for events in by_kind.values():
+        texts = [Field(event, None, "", n) for event, n in events if isinstance(event, str) and n not in known_events]
+        found += [((), texts), *_list_columns(events, (), known)]
+    streams = [(path, pieces) for path, pieces in found if len({piece.value for piece in pieces}) > 1]
+    for path, pieces in sorted(streams, key=lambda stream: stream[1][0].event):
+        streamed = StreamedText()
+        streamed.parts[None] = pieces
+        yield (*stored.locate(pieces[0].event), *path), streamed
+
+
+def _list_columns(
+    values: list[_InEvent], path: Location, known: Container[tuple[int, Json]]
+) -> Iterator[tuple[Location, list[Field]]]:
+    """Yield the strings at each path inside some events' values, as if those were the rows of a table.
+
+    Most of a stream is the same in every event, and one comparison passes over such a column.
+    """
+    for rows in _group_by_indices(values):
+        columns: dict[Json, list[_InEvent]] = defaultdict(list)
+        for row in rows:
+            for key in row[0] if type(row[0]) is dict else range(len(row[0])):
+                columns[key].append(row)
+        for key, holders in columns.items():
+            column = [holder[key] for holder, _ in holders]
+            if column.count(column[0]) == len(column):
+                continue
+            unknown = [(holder, n) for holder, n in holders if holder[key] and (id(holder), key) not in known]
+            pieces = [Field(holder[key], holder, key, n) for holder, n in unknown if type(holder[key]) is str]
+            yield (*path, key), pieces
+            yield from _list_columns([(holder[key], n) for holder, n in unknown], (*path, key), known)
+
+
+def _group_by_indices(values: list[_InEvent]) -> Iterable[list[_InEvent]]:
+    """Group the objects and lists among some values by fields such as `index` and `output_index`."""
+    objects = [each for each in values if type(each[0]) is dict]
+    index_keys = [key for key in set().union(*[value for value, _ in objects]) if key.endswith("ndex")]
+    lists = [each for each in values if type(each[0]) is list]
+    if not index_keys:
+        return objects, lists
+    groups: dict[Hashable, list[_InEvent]] = defaultdict(list)
+    for each in objects:
+        groups[tuple([index if type(index) is int else None for index in map(each[0].get, index_keys)])].append(each)
+    return *groups.values(), lists
 
 
 def list_all(stored: StoredExchange) -> Iterator[StoredText]:
