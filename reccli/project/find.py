@@ -11,9 +11,15 @@ from reccli.project.settings import SettingsFinder
 
 STDIN = "-"
 TEMPORARY_SUFFIX = ".reccli-tmp"
+ANY_SUFFIX = ("",)
 
 _CACHES = {"__pycache__", ".mypy_cache", ".ruff_cache", ".pytest_cache", ".hypothesis"}
 _NEVER_ENTERED = {".git", ".hg", ".svn", "node_modules", "site-packages", ".tox", ".nox", *_CACHES}
+
+# No recorder writes these, and ruling one out by its bytes takes as long as reading a recording.
+_SOURCE_CODE = ".py .js .jsx .mjs .cjs .ts .tsx .go .rb .erb .rs .java .kt .cs .php .ex .exs .swift .c .h .cpp .css"
+_PICTURES = ".png .jpg .jpeg .gif .webp .svg .pdf"
+NEVER_RECORDINGS = (*_SOURCE_CODE.split(), *_PICTURES.split())
 
 _MOST_LISTED = 10
 
@@ -25,10 +31,11 @@ class Target:
 
 
 def targets(
-    paths: Sequence[str], settings: SettingsFinder, *, lenient: bool = False, suffixes: tuple[str, ...] = ("",)
+    paths: Sequence[str], settings: SettingsFinder, *, lenient: bool = False, suffixes: tuple[str, ...] | None = None
 ) -> list[Target | ReccliError]:
-    """Return each file under the paths once, in order. In a folder, only names with one of the `suffixes` count.
+    """Return each file under the paths once, in order.
 
+    In a folder, only names with one of the `suffixes` count, or else those that a recording could have.
     With `lenient`, a named file is treated as if it was found in a folder.
     """
     found: dict[str, Target | ReccliError] = {}
@@ -49,11 +56,15 @@ def targets(
     return list(found.values())
 
 
-def _in_folder(folder: str, settings: SettingsFinder, suffixes: tuple[str, ...]) -> Iterator[Target | ReccliError]:
+def _in_folder(
+    folder: str, settings: SettingsFinder, suffixes: tuple[str, ...] | None
+) -> Iterator[Target | ReccliError]:
     for found in walk(folder):
         if isinstance(found, ReccliError):
             yield found
-        elif found.endswith(suffixes) and not settings.is_excluded(found):
+            continue
+        is_wanted = not found.endswith(NEVER_RECORDINGS) if suffixes is None else found.endswith(suffixes)
+        if is_wanted and not settings.is_excluded(found):
             yield Target(found, named=False)
 
 

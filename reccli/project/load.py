@@ -16,7 +16,7 @@ from reccli import containers, limits
 from reccli.containers.protocol import Ownership
 from reccli.errors import NotARecording, OverLimit, ReccliError, about
 from reccli.project import workers
-from reccli.project.find import STDIN, Target
+from reccli.project.find import NEVER_RECORDINGS, STDIN, Target
 from reccli.recording import diagnosis, reading
 from reccli.recording.reading import Recording
 
@@ -24,8 +24,6 @@ Result = TypeVar("Result")
 
 # Without blocking, or a named pipe with no writer would hang.
 _FOR_READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-# No recorder writes these, and ruling out a picture by its bytes takes longer than reading a recording.
-_NEVER_RECORDINGS = (".py", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 _HEAD_BYTES = 1024
 _BLOCK_BYTES = 1 << 16
 _LARGE_BYTES = 4 * limits.MIB
@@ -34,7 +32,7 @@ _SECONDS_FOR_A_WRITER = 1.0  # to open a named pipe
 
 
 def load(path: str, *, named: bool = True) -> Recording:
-    if not named and path.endswith(_NEVER_RECORDINGS):
+    if not named and path.endswith(NEVER_RECORDINGS):
         raise NotARecording("not a recording", file=path)
     data = read_bytes(path, named=named)
     try:
@@ -148,7 +146,7 @@ def each(
     attempt = partial(_attempt, work=work)
     if not parallel or Target(STDIN, True) in targets:
         return map(attempt, targets)
-    files = [each.path for each in targets if isinstance(each, Target) and not each.path.endswith(_NEVER_RECORDINGS)]
+    files = [each.path for each in targets if isinstance(each, Target) and not each.path.endswith(NEVER_RECORDINGS)]
     return workers.map_in_order(attempt, targets, files)
 
 

@@ -59,7 +59,7 @@ class Workspace:
         reporter: Reporter,
         *,
         lenient: bool = False,
-        suffixes: tuple[str, ...] = ("",),
+        suffixes: tuple[str, ...] | None = None,
     ) -> None:
         self.paths = list(paths or ())
         self.reporter = reporter
@@ -107,7 +107,7 @@ class Workspace:
 
     def find_files(self) -> list[str]:
         """Return every file under the paths, body files included."""
-        targets = find.targets(self.paths_or_defaults, self.settings)
+        targets = find.targets(self.paths_or_defaults, self.settings, suffixes=find.ANY_SUFFIX)
         return [target.path for target in targets if isinstance(target, Target)]
 
     def load(self, name: str) -> Recording:

@@ -180,7 +180,7 @@ def test_a_killed_worker_is_no_bug():
     assert result.err.startswith("error: a worker process was killed")
 
 
-@pytest.mark.parametrize("name", ["a.py", "a.png"])
+@pytest.mark.parametrize("name", ["a.py", "a.go", "a.png"])
 def test_source_and_pictures_are_passed_over_unless_named(name):
     save(name, completion("Six"))
     assert reccli("ls", "--json").rows == []
