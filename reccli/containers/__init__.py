@@ -11,7 +11,8 @@ from importlib import import_module
 from typing import TypeVar
 
 from reccli.containers.common.source import Source
-from reccli.containers.protocol import Abbreviation, Container, Ownership, StoredFile
+from reccli.containers.common.syntaxes import Syntax
+from reccli.containers.protocol import Abbreviation, Container, FileNaming, Ownership, StoredFile
 from reccli.wire.body import STARTS_AS_JSON
 from reccli.wire.packing import UnpackBudget
 
@@ -69,7 +70,13 @@ def _first_answer(question: Callable[[Container], Answer | None]) -> Answer | No
 
 
 def recognise(source: Source) -> StoredFile | None:
-    return _first_answer(lambda container: container.read(source.in_syntax(container.syntaxes)))
+    for container in _all():
+        as_its_own = source.in_syntax(container.syntaxes)
+        if container.syntaxes and not as_its_own.may_have_a_tree:
+            continue
+        if stored := container.read(as_its_own):
+            return stored
+    return None
 
 
 def recordings_for_bodies(folder: str) -> str | None:
@@ -96,7 +103,12 @@ def parse_abbreviation(text: str) -> Abbreviation | None:
 
 def is_recorders_path(path: str) -> bool:
     """Tell whether a path alone shows that a file is meant to be a recording."""
-    return any(container.file_naming.is_own_path(path) for container in _all())
+    return any(naming.is_own_path(path) for naming in _list_file_namings())
+
+
+@cache
+def _list_file_namings() -> list[FileNaming]:
+    return list(dict.fromkeys(container.file_naming for container in _all()))
 
 
 def has_marks(data: bytes) -> bool:
@@ -114,5 +126,9 @@ def _list_marks(*, in_json: bool) -> list[re.Pattern[bytes]]:
 
 def opens_like_a_cassette(data: bytes) -> bool:
     """Tell whether a file, or the start of one, opens like some recorder's YAML or TOML."""
-    source = Source(data, UnpackBudget())
-    return any(source.in_syntax(container.syntaxes).syntax for container in _all())
+    return Source(data, UnpackBudget()).in_syntax(_list_syntaxes()).syntax is not None
+
+
+@cache
+def _list_syntaxes() -> list[Syntax]:
+    return [syntax for container in _all() for syntax in container.syntaxes]

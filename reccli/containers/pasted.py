@@ -27,8 +27,10 @@ def without_gutter(data: bytes, *, loose: bool) -> bytes | None:
     if len(runs) > 1 and sum(runs) * 3 > lines:  # a copied table: the cell borders became lines of their own
         per_line = min(runs[:-1])
         return _BAR_LINES.sub(lambda run: b"\n" * (run[0].count(b"|") // per_line - 1), data)
+    if not loose:
+        return None
     stripped, count = _GUTTER.subn(b"", data)
-    if loose and count * 2 > lines:
+    if count * 2 > lines:
         return stripped
     return None
 

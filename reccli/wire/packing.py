@@ -64,7 +64,7 @@ def _outermost(data: bytes, budget: UnpackBudget) -> Layer | None:
 def is_text(data: bytes) -> bool:
     """Tell whether data is UTF-8 with no NUL, allowing for a character that is cut off at the end."""
     try:
-        codecs.getincrementaldecoder("utf-8")().decode(data, final=False)
+        codecs.utf_8_decode(data)
     except UnicodeDecodeError:
         return False
     return b"\0" not in data

@@ -89,6 +89,11 @@ class Source:
         return other
 
     @property
+    def may_have_a_tree(self) -> bool:
+        """Whether the file opens like JSON, or like its syntax. To tell that, nothing is parsed."""
+        return self._starts_as_json or self.syntax is not None
+
+    @property
     def has_tree(self) -> bool:
         """Whether the file is one JSON value, or opens like the YAML or TOML of a container that has looked at it."""
         return self.root.value is not None or any(self._by_syntax.values())
