@@ -58,6 +58,8 @@ def plan_conversation(level: Level, conversation: Conversation) -> NormalizePlan
     """Plan the changes that make a test's recordings stable."""
     if level.is_default and (planned := _as_the_recorder_does(conversation, level.renewal)):
         return planned
+    if level.is_default and level.only_check and all(map(planning.changes_only_in_place, conversation.recordings)):
+        return _foresee(conversation)
     normalizer = _Normalizer(level, conversation)
     planned = NormalizePlan([], [])
     for recording in conversation.recordings:
@@ -74,6 +76,17 @@ def plan_conversation(level: Level, conversation: Conversation) -> NormalizePlan
             changes = planning.plan_edit(recording, _rewrite(recording, patches), notes, keep_keys=not renumbered)
         planned.changes.extend(changes)
         planned.replaced.extend(replaced)
+    return planned
+
+
+def _foresee(conversation: Conversation) -> NormalizePlan:
+    """Tell which files would change, as `check` does. The new values need not be made for that."""
+    planned = NormalizePlan([], [])
+    for recording in conversation.recordings:
+        is_normal, replaced = survey(recording, is_asked_for=True)
+        if not is_normal:
+            planned.changes.extend(planning.foresee_edit(recording))
+            planned.replaced.extend(replaced)
     return planned
 
 
@@ -108,25 +121,22 @@ def survey(recording: Recording, *, is_asked_for: bool) -> tuple[bool, list[str]
         return not any(edits), []
     if not is_asked_for:
         return True, []
-    ids, others = set(), set()
-    for _, noise, value in _volatile_fields(recording):
-        if noise is Noise.ID and _is_an_id(value):
-            ids.add(value)
-        elif noise is not Noise.ID and noise in _BY_DEFAULT and not stable_values.is_stable(noise, value):
-            others.add(str(value))
-    unstable_ids = set(filterfalse(stable_values.is_stable_id, ids))
-    replaced = others | (unstable_ids - repeated_in_requests(unstable_ids, recording.documents))
+    ids, others = set(), {}
+    for located in _one_of_each(recording):
+        for _, noise, value in located.volatile_fields(_BY_DEFAULT):
+            if noise is not Noise.ID:
+                others[noise, repr(value)] = value  # each chunk of a stream has the same
+            elif _is_an_id(value):
+                ids.add(value)
+    replaced = set(filterfalse(stable_values.is_stable_id, ids))
+    replaced -= repeated_in_requests(replaced, recording.documents)
+    replaced.update(str(value) for (noise, _), value in others.items() if not stable_values.is_stable(noise, value))
     return not replaced, sorted(replaced)
 
 
 def _one_of_each(recording: Recording) -> list[LocatedExchange]:
     """Return one exchange for each document. The exchanges of a bare file all share one."""
     return list({located.position: located for located in recording.located}.values())
-
-
-def _volatile_fields(recording: Recording) -> Iterator[tuple[Location, Noise, Json]]:
-    for located in _one_of_each(recording):
-        yield from located.volatile_fields()
 
 
 def _is_an_id(value: Json) -> bool:
@@ -175,9 +185,7 @@ class _Normalizer:
     def _by_dialect(self, located: LocatedExchange) -> Iterator[Edit]:
         stored, seed = located.stored, Ids.seed(located.exchange)
         kinds = _WITH_ALL if self.level.everything else _BY_DEFAULT
-        for location, noise, value in located.volatile_fields():
-            if noise not in kinds:
-                continue
+        for location, noise, value in located.volatile_fields(kinds):
             if noise not in (Noise.ID, Noise.MINOR_ID):
                 yield from stable_values.edits(location, noise, value)
             elif _is_an_id(value) and value not in self.kept_ids:

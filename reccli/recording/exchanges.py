@@ -1,6 +1,6 @@
 """Builds an `Exchange` from what a container found, by having a dialect read it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -52,9 +52,10 @@ class LocatedExchange(NamedTuple):
             parameters = self.dialect.PARAMETERS
         return parameters.read_demands(body if isinstance(body, dict) else prompt.parameters)  # as of an upload
 
-    def volatile_fields(self) -> Iterator[tuple[Location, Noise, Json]]:
-        """Yield the location, kind and value of each volatile field in the response."""
-        return volatile.find_in_events(self.stored.response.events, self.volatile, self.stored.locate)
+    def volatile_fields(self, kinds: Collection[Noise] = tuple(Noise)) -> Iterator[tuple[Location, Noise, Json]]:
+        """Yield the location, kind and value of each volatile field of some kinds in the response."""
+        table = {path: noise for path, noise in self.volatile.items() if noise in kinds}
+        return volatile.find_in_events(self.stored.response.events, table, self.stored.locate)
 
 
 def interpret(file: str, stored_file: StoredFile) -> Iterator[LocatedExchange]:

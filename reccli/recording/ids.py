@@ -37,8 +37,8 @@ def issued_ids(exchanges: Sequence[LocatedExchange]) -> dict[str, list[IssuedId]
 
 
 def _own_ids(located: LocatedExchange) -> Iterator[str]:
-    for _, noise, value in located.volatile_fields():
-        if noise in ID_KINDS and isinstance(value, str) and len(value) >= _SHORTEST:
+    for _, _, value in located.volatile_fields(ID_KINDS):
+        if isinstance(value, str) and len(value) >= _SHORTEST:
             yield value
 
 

@@ -85,9 +85,12 @@ def find_in_events(
             continue
         start = locate(number)
         for steps, noise in paths:
-            for location, value in _follow(event, steps):
-                if value is not None:
-                    yield (*start, *location), noise, value
+            if (value := event.get(steps[0])) is None:
+                continue
+            if len(steps) == 1:  # as for the id and the time that every chunk has
+                yield (*start, *steps), noise, value
+            else:
+                yield from (((*start, *at), noise, inner) for at, inner in _follow(event, steps) if inner is not None)
 
 
 def _follow(event: Json, steps: list[str]) -> list[tuple[Location, Json]]:
