@@ -5,11 +5,11 @@ A secret is known by its field's name, by its shape, or by one of the user's pat
 
 import base64
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from reccli import patterns
 from reccli.model import Json, Location
@@ -23,6 +23,9 @@ _OURS = re.compile(rf"{shapes.PLACEHOLDER}(?:-[a-z\d]+)?")
 
 _OPENINGS_OF_JSON = ('{"', "[{", "{\n", "[\n")
 _SHORTEST_COOKIE_ECHO = 16
+_PARENTS = (dict, list)
+
+_Field: TypeAlias = tuple[str, str, str]  # a string, its name, and the name of what holds it
 
 
 class Document(NamedTuple):
@@ -43,29 +46,33 @@ class Policy:
     known: Mapping[str, Kind] = field(default_factory=dict, repr=False)  # the credentials of a live run
 
 
-def fields(
-    value: Json, location: Location = (), name: str = "", parent: str = ""
-) -> Iterator[tuple[Location, str, str, str]]:
-    """Yield every string in a tree with its location, its name, and the name of what holds it.
+def _list_fields(
+    value: Json, location: Location = (), name: str = "", parent: str = "", seen: Container[_Field] = ()
+) -> Iterator[tuple[Location, _Field]]:
+    """Yield every string in a tree, but for those `seen` already, with its location.
 
     A list's items take the list's name.
     """
-    is_object = type(value) is dict
-    is_a_token = is_object and "token" in value and any("prob" in key.lower() for key in value)
-    for key, child in children(value):
-        if not child:
-            continue
+    if type(value) is dict:
+        is_a_token = "token" in value and any("prob" in key.lower() for key in value)
+        for key, child in value.items():
+            own = value["name"] if key == "value" and type(value.get("name")) is str else key
+            if type(child) is str:
+                if child and (found := (child, "" if is_a_token else own, name)) not in seen:
+                    yield (*location, key), found
+            elif child and type(child) in _PARENTS:
+                yield from _list_fields(child, (*location, key), own, name, seen)
+        return
+    by_turns = name.lower().endswith("headers")  # it may have names and values by turns
+    for index, child in children(value):
         own, outer = name, parent
-        if is_object:
-            own, outer = key, name
-            if key == "value" and type(value.get("name")) is str:
-                own = value["name"]
-        elif key % 2 and type(value[key - 1]) is str and name.lower().endswith("headers"):  # names and values by turns
-            own, outer = value[key - 1], name
+        if by_turns and index % 2 and type(value[index - 1]) is str:
+            own, outer = value[index - 1], name
         if type(child) is str:
-            yield (*location, key), "" if is_a_token else own, outer, child
-        elif type(child) is dict or type(child) is list:
-            yield from fields(child, (*location, key), own, outer)
+            if child and (child, own, outer) not in seen:
+                yield (*location, index), (child, own, outer)
+        elif child and type(child) in _PARENTS:
+            yield from _list_fields(child, (*location, index), own, outer, seen)
 
 
 class Search:
@@ -77,9 +84,10 @@ class Search:
         self._clues = Clues(frozenset(name.lower() for name in policy.headers), is_wary)
         self.known = dict(policy.known)
         # A stream has the same few strings in every chunk, and a request repeats the one before it.
-        self._evident: dict[tuple[str, str, str], tuple[Span, ...]] = {}
+        self._evident: dict[_Field, tuple[Span, ...]] = {}
+        self._without_clues: set[_Field] = set()
         self._by_value: dict[str, list[Span]] = {}
-        self._innocent: set[tuple[str, str, str]] = set()
+        self._innocent: set[_Field] = set()
         for cookie in cookies:
             self._learn(cookie, Kind.COOKIE)
         for document in documents:
@@ -92,9 +100,7 @@ class Search:
 
     def find_in_document(self, document: Document) -> Iterator[tuple[Location, str, list[Span]]]:
         """Yield each string of a document that holds secrets, with its location and those secrets."""
-        for location, name, parent, text in fields(document.tree):
-            if (text, name, parent) in self._innocent:
-                continue
+        for location, (text, name, parent) in _list_fields(document.tree, seen=self._innocent):
             in_request = location[0] == "request"
             spans = self.find(text, name, parent, in_request=in_request)
             if spans and document.is_in_conversation(location):  # only now, as reading a prompt takes time
@@ -130,16 +136,17 @@ class Search:
         return self._cleaned(text, spans)
 
     def _learn_from(self, document: Document, start: Location = ()) -> None:
-        for location, name, parent, text in fields(document.tree, start):
-            earlier = self._evident.get((text, name, parent))
-            if earlier == ():
-                continue
-            for span in self._by_name_or_content(text, name, parent):
+        for location, found in _list_fields(document.tree, start, seen=self._without_clues):
+            text, is_new = found[0], found not in self._evident
+            spans = self._by_name_or_content(*found)
+            if not spans:
+                self._without_clues.add(found)
+            for span in spans:
                 if span.kind is Kind.ADDRESS or (span.is_guess and not self._clues.is_wary):
                     continue
                 if not (span.rests_on_a_name and document.is_in_conversation(location)):
                     self._learn(text[span.start : span.end], span.kind)
-            if earlier is None and text.startswith(_OPENINGS_OF_JSON):  # only its tree tells what holds each field
+            if is_new and text.startswith(_OPENINGS_OF_JSON):  # only its tree tells what holds each field
                 self._learn_from(document._replace(tree=json_text.parse_or_keep(text)), location)
 
     def _learn(self, value: str, kind: Kind) -> None:
