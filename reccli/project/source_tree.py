@@ -10,7 +10,10 @@ from reccli.caching import cached_on_owner
 from reccli.project import find, paths, roots
 from reccli.project.git import Git, GitError
 
-_OFF_THE_DISK = "S"  # git's mark for a file outside a sparse checkout
+# git's marks for files
+_OFF_THE_DISK = "S"  # outside a sparse checkout
+_UNTRACKED = "?"
+_WATCHED_REGULAR_FILE = "H 100"  # with the start of its mode; git notices any change to it
 
 
 class Project:
@@ -27,17 +30,31 @@ class Project:
     def _index(self) -> list[str] | None:
         """git's entry for each tracked file: its mark, mode, blob and stage, and after a tab its name."""
         try:
-            return self._git.fields("ls-files", "-z", "--stage", "-t")
+            return self._git.fields("ls-files", "-z", "--stage", "-v")
         except GitError:
             return None
 
     @cached_property
-    def _tracked(self) -> dict[Path, None]:
-        return dict.fromkeys(self.root / entry.partition("\t")[2] for entry in self._index or ())
+    def _tracked(self) -> dict[Path, str]:
+        return {self.root / entry.partition("\t")[2]: entry for entry in self._index or ()}
+
+    @cached_property
+    def _departures(self) -> list[str]:
+        """The mark and the name of each file that is untracked, or is not as the index has it."""
+        return self._git.fields("ls-files", "-z", "-t", "--others", "--modified", "--exclude-standard")
+
+    @cached_property
+    def unchanged(self) -> dict[Path, str]:
+        """The blob of each regular file that is as the index has it. The disk need not be asked what these are."""
+        if self._index is None:
+            return {}
+        changed = {self.root / entry[2:] for entry in self._departures}
+        watched = [(path, entry) for path, entry in self._tracked.items() if entry.startswith(_WATCHED_REGULAR_FILE)]
+        return {path: entry.split(maxsplit=3)[2] for path, entry in watched if path not in changed}
 
     @cached_property
     def _blobs_off_the_disk(self) -> dict[Path, str]:
-        left_out = [entry.partition("\t") for entry in self._index or () if entry.startswith(_OFF_THE_DISK)]
+        left_out = [entry.partition("\t") for entry in self._index or () if entry[0].upper() == _OFF_THE_DISK]
         return {self.root / name: facts.split()[2] for facts, _, name in left_out}
 
     def is_tracked(self, path: Path) -> bool:
@@ -54,10 +71,12 @@ class Project:
         """Every file of the project that git does not ignore, links included."""
         if self._index is None:
             return list(map(Path, find.files_in(str(self.root), all_links=True)))
-        untracked = self._git.fields("ls-files", "-z", "--others", "--exclude-standard")
+        untracked = [entry[2:] for entry in self._departures if entry.startswith(_UNTRACKED)]
         found: list[Path] = []
         for path in (*self._tracked, *(self.root / name for name in untracked if not find.is_never_entered(name))):
-            if os.path.isdir(path) and not os.path.islink(path):  # another repository within this one
+            if path in self.unchanged:
+                found.append(path)
+            elif os.path.isdir(path) and not os.path.islink(path):  # another repository within this one
                 found += map(Path, find.files_in(str(path), all_links=True))
             elif self.exists(path):
                 found.append(path)
@@ -70,7 +89,8 @@ class Project:
     @cached_property
     def links(self) -> dict[Path, Path]:
         """The real path of each symbolic link in the project."""
-        return {file: Path(os.path.realpath(file)) for file in self.files if os.path.islink(file)}
+        links = [file for file in self.files if file not in self.unchanged and os.path.islink(file)]
+        return {file: Path(os.path.realpath(file)) for file in links}
 
     def read(self, path: Path) -> bytes | None:
         try:

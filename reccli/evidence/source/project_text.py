@@ -4,7 +4,7 @@ Recordings, binaries and tools' output are left out.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Hashable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -30,11 +30,26 @@ def files(project: Project) -> Iterator[Path]:
             yield file
 
 
-def search_each(project: Project, search: Callable[[Path], Found]) -> dict[Path, Found]:
-    """Return what a search finds in each file where it finds anything."""
-    paths = list(files(project))
+def search_each(
+    project: Project, search: Callable[[Path], Found], *, left_out: Container[Path] = ()
+) -> dict[Path, Found]:
+    """Return what a search finds in each file where it finds anything.
+
+    Copies of one file are searched once. A project may keep its whole manual for each release.
+    """
+    firsts: dict[Hashable, Path] = {}
+    originals = {path: firsts.setdefault(_identify(project, path), path) for path in files(project)}
+    paths = [path for path in firsts.values() if path not in left_out]
     results = (workers.map_in_forks if len(paths) >= workers.ITEMS_WORTH_WORKERS else map)(search, paths)
-    return {path: found for path, found in zip(paths, results, strict=True) if found}
+    found = {path: result for path, result in zip(paths, results, strict=True) if result}
+    return {path: found[original] for path, original in originals.items() if original in found}
+
+
+def _identify(project: Project, file: Path) -> Hashable:
+    """Return what a file has in common with those that any search would read alike."""
+    if blob := project.unchanged.get(file):
+        return blob, file.name, containers.is_recorders_path(str(file))
+    return file
 
 
 def blocks(project: Project, file: Path, *, in_recordings: bool = False) -> Iterator[bytes]:

@@ -1,8 +1,9 @@
 """Finds the ids and times that the project's code and snapshots quote, and that tests may therefore assert."""
 
 import calendar
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -21,8 +22,10 @@ _HALF_AN_HOUR = 1800
 class QuotedValues:
     """An index of the ids and times in the project's code and snapshots. It is built on first use."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, recordings: Iterable[str] = ()) -> None:
+        """Files that are known to be `recordings` are not opened."""
         self.project = project
+        self._known = {Path(os.path.abspath(path)) for path in recordings}
         self._recordings: dict[Path, bool] = {}
 
     def find(self, values: Sequence[str]) -> str | None:
@@ -42,7 +45,7 @@ class QuotedValues:
     @cached_property
     def _files_by_value(self) -> dict[str, list[Path]]:
         found: dict[str, list[Path]] = {}
-        for file, values in project_text.search_each(self.project, self._list_values).items():
+        for file, values in project_text.search_each(self.project, self._list_values, left_out=self._known).items():
             for value in values:
                 found.setdefault(value, []).append(file)
         return found
