@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.edit.hook_plans import plan_normalize
+from reccli.edit.normalize_plans import plan_normalize
 from reccli.meaning.normalize import Level
 from reccli.output import file_changes, options
 from reccli.output.run import running

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from reccli.edit.hook_plans import plan_redact
+from reccli.edit.redact_plans import plan_redact
 from reccli.output import file_changes, options
 from reccli.output.run import running
 from reccli.patterns import compile_pattern

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from reccli.diff.revision_comparisons import compare_revisions
-from reccli.edit import hook_plans
+from reccli.edit import redact_plans
 from reccli.evidence.source import quotes
 from reccli.evidence.source.quoted_values import QuotedValues
 from reccli.meaning.operands import Rules
@@ -88,7 +88,7 @@ def test_a_thread_hands_its_settings_to_worker_processes():
     save("reccli.toml", f"redact = [{json.dumps('Room [0-9]+')}]")
     workspace = Workspace(None, Listener())
     with ThreadPoolExecutor() as threads:
-        plans = hook_plans.plan_redact(workspace, [], is_gate=False, only_check=False)
+        plans = redact_plans.plan_redact(workspace, [], is_gate=False, only_check=False)
         changes = threads.submit(workspace.apply, (plan.changes for plan in plans)).result()
     assert [change.path for change in changes] == ["0.json"]
     assert workspace.reporter.heard == []
