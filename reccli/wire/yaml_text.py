@@ -21,6 +21,7 @@ BINARY_TAGS = ("tag:yaml.org,2002:binary", RUBY_BINARY)
 
 _scalars = yaml.SafeLoader("")
 _TYPED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}  # dates stay strings
+_OPENS_A_TYPED_SCALAR = frozenset(_scalars.yaml_implicit_resolvers)  # any other first character makes a string
 
 _LONGEST_CACHED = 100
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
@@ -81,10 +82,8 @@ def scalar(event: Any, version: Version) -> Json:
 def _plain(text: str) -> Json:
     """Return the value of an unquoted scalar in YAML 1.1.
 
-    Two short cuts come first, since PyYAML's way takes ten times as long and an embedding has thousands of numbers.
+    A short cut comes first, since PyYAML's way takes ten times as long and an embedding has thousands of numbers.
     """
-    if text[:1] not in _scalars.yaml_implicit_resolvers:
-        return text
     if _DECIMAL.fullmatch(text):
         return float(text)
     return _typed(_scalars.resolve(yaml.ScalarNode, text, (True, False)), text)
@@ -144,8 +143,10 @@ def _build(stream: Iterator[Any], version: Version) -> list[Json]:
     for event in stream:
         kind, size_before = type(event), size
         if kind is yaml.ScalarEvent:
-            value, anchor = scalar(event, version), event.anchor
-            size += len(event.value) + 16
+            value, anchor = event.value, event.anchor
+            size += len(value) + 16
+            if event.tag or value[:1] in _OPENS_A_TYPED_SCALAR:
+                value = scalar(event, version)
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             if len(stack) >= limits.YAML_NESTING:
                 raise too_deep(event.start_mark.line + 1, limits.YAML_NESTING)
