@@ -2,6 +2,7 @@
 
 import html
 import re
+import string
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
@@ -18,8 +19,7 @@ _HINTS = Literals(
         *("cookie", "organi", "org_id", "orgid", "org-id", "project", "account", "tenant", "workspace"),
     )
 )
-_NAME_START = re.compile(r"[\w.-]{0,60}\Z", re.ASCII)
-_NAME_END = re.compile(r"[\w.-]{0,40}", re.ASCII)
+_NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_.-"
 _QUOTED = r"""(?:"([^"\n]{1,8192})"|'([^'\n]{1,8192})')"""
 # What may follow a name. Each has a group for the value.
 _SYNTAXES = (
@@ -30,7 +30,7 @@ _SYNTAXES = (
     r"(?a:=(?P<parameter>[\w.~%+/:=@!*-]{1,8192})(?<![.:!])(?![\w(\[]))",  # a URL or a form
     r"(?a::[ \t]*(?:\r?\n *(?:- |value: ))?((?:\w+ )?[\w.~+/=-]{16,8192})(?=[\s'\"]|\Z))",  # a header, YAML
 )
-_VALUE = re.compile("|".join(_SYNTAXES))
+_NAME_END_AND_VALUE = re.compile(rf"(?a:([\w.-]{{0,40}}+))(?:{'|'.join(_SYNTAXES)})")
 _OPEN_FIELD = re.compile(r"""(?:"([\w.-]+)\\*"\s*:\s*\\*"[^"]*|(?:^|[?&])([\w.-]+)=[^&\s"]*|<([\w.-]+)>[^<>]*)\Z""")
 _CODE = re.compile(r"code=(?<=[?&]code=)([\w.~%+/=-]{1,8192})", re.ASCII)  # too common a word to be a hint
 _USER_INFO = re.compile(r"://[^/\s:@\"'<>]*:([^/\s@\"'<>]+)@")
@@ -64,18 +64,11 @@ def named_values(text: str) -> Iterator[NamedValue]:
     end = 0
     lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
     for start, hint in _HINTS.find(lowered):
-        if start < end:
-            continue
-        end = start + len(hint)
-        end += _length(_NAME_END.match(text, end))
-        if value := _VALUE.match(text, end):
-            start -= _length(_NAME_START.search(text[max(0, start - 60) : start]))
+        if start >= end and (value := _NAME_END_AND_VALUE.match(text, start + len(hint))):
+            before, end = text[max(0, start - 60) : start], value.end(1)
+            start -= len(before) - len(before.rstrip(_NAME_CHARACTERS))
             is_parameter = value.lastgroup == "parameter" and (start == 0 or text[start - 1] in "?&")
             yield NamedValue(text[start:end], *value.span(value.lastindex or 0), is_parameter)
-
-
-def _length(match: re.Match[str] | None) -> int:
-    return len(match[0]) if match else 0
 
 
 class Unescaped:
@@ -97,6 +90,13 @@ class Unescaped:
         in_text, in_source = self._ends
         before = bisect_right(in_text, offset) - 1
         return offset - in_text[before] + in_source[before]
+
+
+def may_have_escapes(text: str) -> bool:
+    for mark in _ESCAPES:
+        if mark in text:
+            return True
+    return False
 
 
 def unescaped(text: str) -> Iterator[Unescaped]:

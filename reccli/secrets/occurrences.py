@@ -1,7 +1,7 @@
 """Lists where a file holds secrets. `check` reports the list, and `redact` makes it again to confirm its own work."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from reccli.dialects.common import vocabulary
@@ -16,7 +16,7 @@ from reccli.secrets.clues import Kind, Span
 from reccli.secrets.search import Document, Policy, Search
 from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire import jsonpath
-from reccli.wire.patches import distinct_keys, walk
+from reccli.wire.patches import distinct_keys, lookup, walk
 from reccli.wire.splices import splice
 
 OUTSIDE = "text outside the exchanges"
@@ -51,12 +51,12 @@ def as_document(exchanges: Sequence[LocatedExchange]) -> Document:
 
 def find_all(search: Search, recording: Recording) -> list[Occurrence]:
     """Return the secrets in a recording's strings, keys, numbers and joined pieces, and in the text around them."""
-    in_bytes = list(find_in_bytes(search, recording))
-    by_position = find_by_position(search, recording, has_leads=bool(in_bytes))
+    in_bytes = cache(lambda: list(find_in_bytes(search, recording)))
+    by_position = find_by_position(search, recording, has_leads=search.has_leads or bool(in_bytes()))
     found = [occurrence for of_one in by_position.values() for occurrence in of_one]
     if any(occurrence.kind is not Kind.ADDRESS for occurrence in found):  # the raw text would only repeat those
         return found
-    return found + in_bytes
+    return found + in_bytes()
 
 
 def find_by_position(search: Search, recording: Recording, *, has_leads: bool = False) -> dict[int, list[Occurrence]]:
@@ -93,7 +93,8 @@ def _find_in_fields(search: Search, exchanges: Sequence[LocatedExchange]) -> Ite
 
 def find_in_keys(search: Search, located: LocatedExchange) -> Iterator[tuple[StoredText, Span]]:
     """Yield the secrets that are keys. A pattern that happens to match one of the API's own keys does not count."""
-    keys = distinct_keys([located.stored.document, located.stored.response.value])
+    document, body = located.stored.document, located.stored.response.value
+    keys = distinct_keys(document if lookup(document, "response", "body") is body else [document, body])
     if not any(map(search.find, keys if search.policy.patterns else [" ".join(keys)])):  # a pattern may be anchored
         return  # as is usual, and finding the place of each key is slow
     for text in texts.list_strings_and_keys(located.stored):

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 from reccli import patterns
 from reccli.model import Json, Location
-from reccli.secrets import shapes
+from reccli.secrets import in_text, shapes
 from reccli.secrets.clues import SHORTEST_ECHO, SHORTEST_SECRET, Clues, Kind, Span, is_harmless, through_escapes
 from reccli.wire import json_text
 from reccli.wire.literals import Literals
@@ -93,6 +93,14 @@ class Search:
         for document in documents:
             self._learn_from(document)
         self.has_leads = bool(self.known or policy.patterns or any(self._evident.values()))  # in the documents
+        if self.has_leads and not policy.patterns:
+            self._rule_out_echoes()
+
+    def _rule_out_echoes(self) -> None:
+        """Search the strings that have no clues all at once. Usually none of them repeats a secret."""
+        plain = [found for found in self._without_clues if not in_text.may_have_escapes(found[0])]
+        if not self._echoes.find("\0".join([text for text, _, _ in plain])):
+            self._innocent.update(plain)
 
     @cached_property
     def _echoes(self) -> Literals:

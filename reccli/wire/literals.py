@@ -26,7 +26,9 @@ class Literals:
         if len(self._literals) > _MOST_SOUGHT_ONE_BY_ONE:
             return sorted(self._find_by_start(text))
         present = [literal for literal in self._literals if literal in text]
-        return sorted(hit for literal in present for hit in _find_one(literal, text))
+        if not present:
+            return []
+        return sorted([hit for literal in present for hit in _find_one(literal, text)])
 
     def _find_by_start(self, text: str) -> Iterator[tuple[int, str]]:
         """Look up what starts at each offset, which takes no longer for thousands of literals than for a few."""
