@@ -32,8 +32,8 @@ LAYERS = [
 HOMES = {  # patterns for the only files that may import a library
     "typer": r"cli/.*|output/options.py|.*command.py",
     "httpx": r"live/client.py",
-    "socket": r"serve/listener.py",
-    "uvicorn": r"serve/listener.py",
+    "socket": r"serve/(listener|web_server).py",
+    "uvicorn": r"serve/web_server.py",
     "rich": r"output/.*",
     "subprocess": r"evidence/processes.py|project/git.py|output/streams.py|edit/editor.py",
     "tempfile": r"evidence/.*|project/.*|edit/editor.py",

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain, islice
 
 from reccli.containers import new_cassettes
 from reccli.errors import ReccliError, Refused
@@ -40,12 +41,19 @@ class Library:
         self._next_search = 0.0
         self._unreadable: dict[str, ReccliError] = {}  # by path
 
-    def read_all(self) -> None:
-        """Read the recordings. A path that the user named must be readable, unless it is a new folder to record in."""
+    def read_all(self, meanwhile: Callable[[], None]) -> None:
+        """Read the recordings. A path that the user named must be readable, unless it is a new folder to record in.
+
+        `meanwhile` is called once any workers have started.
+        """
         if self.folder and not os.path.lexists(self.folder.path):
+            meanwhile()
             return
         self._stamps = self._read_stamps()
-        for result, is_named in self._workspace.attempt_each(self._read):
+        results = self._workspace.attempt_each(self._read)
+        first = list(islice(results, 1))
+        meanwhile()
+        for result, is_named in chain(first, results):
             if isinstance(result, ReccliError) and (is_named or not os.path.lexists(result.file or "")):
                 raise result
             if isinstance(result, ReccliError):

@@ -17,7 +17,6 @@ from reccli.live import hosts
 from reccli.plurals import counted
 from reccli.project.workspace import Workspace
 from reccli.serve import environment, trace_log
-from reccli.serve.application import Application
 from reccli.serve.cassette_folder import CassetteFolder
 from reccli.serve.handler import RequestHandler
 from reccli.serve.library import Library
@@ -38,9 +37,9 @@ class Server:
         self._environment = dict(os.environ)  # before a trace's probe is taken out of it
         self.library = Library(workspace, _choose_folder(workspace) if options.upstreams else None)
 
-    def load(self) -> None:
+    def load(self, meanwhile: Callable[[], None] = lambda: None) -> None:
         library = self.library
-        library.read_all()
+        library.read_all(meanwhile)
         if self._options.upstreams or any(file.entries for file in library.catalog.files.values()):
             return
         if library.damaged:
@@ -56,15 +55,16 @@ class Server:
         listener = Listener(host, port)
         _refuse_a_loop(listener, upstreams)
         with trace_log.keeping() as log:
-            self.load()
+            self.load(meanwhile=_import_for_answering)
+            from reccli.serve import web_server
+
             log.note_served(self.library.catalog.files)
             handler = RequestHandler(self._workspace, self.library, self._options, log, observer)
-            import_module("deepdiff")  # or the first miss would wait for it
             gc.freeze()  # the recordings stay, and what each request leaves behind must go soon
             gc.set_threshold(10_000, 10, 10)
             variables = environment.point_at(listener.address, listener.host, self._environment, upstreams)
             try:
-                with listener.serving(Application(handler, server_options)), _repeating(handler.look_at_files):
+                with web_server.serving(listener, handler, server_options), _repeating(handler.look_at_files):
                     yield RunningServer(listener.address, variables, handler)
                     self._wait_for_replies(handler)
             finally:
@@ -102,6 +102,12 @@ class RunningServer(NamedTuple):
         """Run a shell command with its SDKs pointed at the server, and return its exit status."""
         output = Output.ON_STANDARD_ERROR if on_standard_error else Output.SHOWN
         return processes.run(command, output, self.environment).status
+
+
+def _import_for_answering() -> None:
+    """Import the libraries that take longest, so that neither the start nor the first miss waits for them."""
+    import_module("reccli.serve.web_server")
+    import_module("deepdiff")
 
 
 @contextmanager
