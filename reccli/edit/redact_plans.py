@@ -22,12 +22,15 @@ def plan_redact(
     A run that `is_gate` fails a commit or a build, so it leaves alone what `check` only warns of.
     """
     policy_for = partial(_policy_for, workspace.settings, patterns, is_gate)
-    unread: list[Unread] = []
-    yield from workspace.each(partial(redaction.redact, policy_for, only_check=only_check), unread=unread)
-    for file in unread:
+    unread = []
+
+    def search_unread(file: Unread) -> None:
+        unread.append(str(file))
         if refusal := redaction.refusal_for(policy_for(file.file or ""), file):
             workspace.reporter.fail(refusal)
-    workspace.reporter.warn_of_many([str(file) for file in unread])
+
+    yield from workspace.each(partial(redaction.redact, policy_for, only_check=only_check), on_unread=search_unread)
+    workspace.reporter.warn_of_many(unread)
 
 
 def _policy_for(settings: SettingsFinder, patterns: Sequence[re.Pattern[str]], is_gate: bool, path: str) -> Policy:

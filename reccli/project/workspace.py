@@ -137,16 +137,17 @@ class Workspace:
         *,
         parallel: bool = True,
         excused: ErrorTypes = (),
-        unread: list[Unread] | None = None,
+        on_unread: Callable[[Unread], None] = lambda _: None,
         test: str | None = None,
     ) -> Iterator[Item]:
         """Yield what `work` returns for each recording, other than None. One bad file never stops the others.
 
-        An `excused` error is only a warning, unless the user named the file. Files in an unknown format go to `unread`.
+        An `excused` error is only a warning, unless the user named the file.
+        `on_unread` is given each file in an unknown format.
         """
         for result, is_named in self.attempt_each(work, parallel=parallel, test=test):
-            if isinstance(result, Unread) and unread is not None:
-                unread.append(result)
+            if isinstance(result, Unread):
+                on_unread(result)
             if isinstance(result, Unread) and not is_named:
                 continue
             if isinstance(result, excused) and not is_named:
@@ -157,13 +158,18 @@ class Workspace:
                 yield result
 
     def each_conversation(
-        self, work: Callable[["Conversation"], Item], *, excused: ErrorTypes = (), apart: bool = False
+        self,
+        work: Callable[["Conversation"], Item],
+        *,
+        parallel: bool = True,
+        excused: ErrorTypes = (),
+        apart: bool = False,
     ) -> Iterator[Item]:
         """Yield what `work` returns for each test's files together. With `apart`, it is given one file at a time."""
         from reccli.project import turn_groups
 
         deferred = []
-        for result in self.each(partial(turn_groups.work_or_defer, work, apart), excused=excused):
+        for result in self.each(partial(turn_groups.work_or_defer, work, apart), parallel=parallel, excused=excused):
             if isinstance(result, turn_groups.TurnFile):
                 deferred.append(result)
             else:
