@@ -1,6 +1,6 @@
 """Prints `show`'s views of whole conversations, and of requests alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from reccli.errors import ReccliError
@@ -10,15 +10,13 @@ from reccli.plurals import counted
 from reccli.project.workspace import Workspace
 from reccli.recording import turns
 from reccli.recording.reading import Recording
-from reccli.show import curl, loading, transcript
+from reccli.show import loading, transcript
 from reccli.show import transcript_view as view
 from reccli.wire import json_text
 
 
 def print_transcripts(run: Run, workspace: Workspace, *, full: bool, only_live: bool, traces: Sequence[str]) -> None:
-    from reccli.evidence.runs import read_traces  # slow to import, and plain `show` does without it
-
-    was_opened = read_traces(workspace, traces).opened if traces else lambda _: False
+    was_opened = _read_opened(workspace, traces)
     for number, conversation in enumerate(loading.load_conversations(workspace)):
         screen = run.screen()
         if number:
@@ -36,8 +34,18 @@ def print_transcripts(run: Run, workspace: Workspace, *, full: bool, only_live: 
                 run.warn(f"{turn.recording.file}: {problem.message}")
 
 
+def _read_opened(workspace: Workspace, traces: Sequence[str]) -> Callable[[str], bool]:
+    if not traces:
+        return lambda _: False
+    from reccli.evidence.runs import read_traces  # slow to import
+
+    return read_traces(workspace, traces).opened
+
+
 def print_curl_commands(run: Run, workspace: Workspace, number: int | None) -> None:
-    for request in loading.find_resendable_requests(workspace, number):
+    from reccli.show import curl  # it brings the search for secrets, which is slow to import
+
+    for request in curl.find_resendable_requests(workspace, number):
         _print_text(run, curl.command(request))
 
 
