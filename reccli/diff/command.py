@@ -10,10 +10,6 @@ from typer import Argument, Option
 from reccli.diff import comparisons
 from reccli.diff.comparisons import ComparisonBatch
 from reccli.diff.review.report import DiffReport, View
-from reccli.diff.summary.gates import Gates
-from reccli.diff.summary.judge import Judge
-from reccli.diff.summary.privacy import Privacy
-from reccli.diff.summary.report import Summaries, judge_close_alone
 from reccli.errors import ReccliError
 from reccli.meaning.compare import Comparison
 from reccli.meaning.operands import DEFAULT_TOLERANCE, Rules
@@ -145,6 +141,11 @@ def command(
                 )
             ]
 
+        if summary or close:  # which a plain diff should not wait for
+            from reccli.diff.summary.gates import Gates
+            from reccli.diff.summary.judge import Judge
+            from reccli.diff.summary.privacy import Privacy
+            from reccli.diff.summary.report import Summaries, judge_close_alone
         if summary:
             gates = Gates(close, no_worse, max_kl, min_agree)
             asked = None if judge is None else Judge(judge)

@@ -8,16 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 
 from reccli.diff import agreements
-from reccli.diff.review import arrangement, html_view, json_view, markdown_view, phrases, table_view, terminal_view
-from reccli.diff.summary import lineup_view
+from reccli.diff.review import arrangement, json_view, phrases, table_view, terminal_view
 from reccli.errors import ReccliError, Unread
 from reccli.meaning import noise
 from reccli.meaning.compare import Comparison
 from reccli.meaning.operands import DiffOperand
 from reccli.output import terminal
 from reccli.output.blocks import Recorded, Sentence
-from reccli.output.html import page, writer
-from reccli.output.html.blocks import Section
 from reccli.output.run import Run
 
 Results = Iterable[Comparison | ReccliError]
@@ -69,7 +66,6 @@ class DiffReport:
     def __init__(self, run: Run, view: View, html_file: str | None, *, full: bool, tokens: bool) -> None:
         self.run = run
         self.view = view
-        self.html_file = html_file
         self.full = full
         self.tokens = tokens
         self.compares_models = False
@@ -79,8 +75,11 @@ class DiffReport:
         self.lines: list[table_view.Line] = []
         self.headlines: list[Sentence] = []
         self.kept: list[Comparison] = []
-        self.for_the_page: list[Comparison] = []
-        self.html_sections: list[str] = []
+        self.page = None
+        if html_file:
+            from reccli.diff.review.html_page import DiffPage  # each view takes a while to import
+
+            self.page = DiffPage(html_file, full=full)
 
     def many(self, results: Results, identical: int = 0) -> None:
         """Report some comparisons, and count a number of further pairs that are identical."""
@@ -107,13 +106,15 @@ class DiffReport:
 
     def lineup(self, sides: Sequence[DiffOperand], comparisons: Sequence[Comparison]) -> None:
         if self.view is View.FULL and len(sides) > 2 and not self.tokens:
+            from reccli.diff.summary import lineup_view
+
             list(self._counted(comparisons))
             table_view.lineup(self.run.screen(), sides, full=self.full)
             terminal.write(self.run.screen(), lineup_view.against_the_first(comparisons, full=self.full))
         else:
             self.many(comparisons)
-        if self.html_file:
-            self.html_sections = [writer.write([html_view.side_by_side(sides, comparisons)])]
+        if self.page:
+            self.page.show_side_by_side(sides, comparisons)
 
     def models(self, a: str, b: str, results: Results) -> None:
         self.compares_models = True
@@ -147,25 +148,16 @@ class DiffReport:
             self.lines.append(table_view.line(comparison))
         if self.view is View.MARKDOWN and not comparison.same:
             self.kept.append(comparison)
-        if self.html_file and (not comparison.same or self.counts.total() == 1):
-            if self.compares_models:  # there is nothing to sort, and there may be thousands
-                self.html_sections.append(writer.write([html_view.pair(comparison)]))
-            else:
-                self.for_the_page.append(comparison)
+        if self.page and (not comparison.same or self.counts.total() == 1):
+            self.page.add(comparison, is_of_models=self.compares_models)
 
     def close(self) -> None:
         if self.view is View.MARKDOWN:
+            from reccli.diff.review import markdown_view
+
             headlines = self.headlines or [Sentence([phrases.tally(self.counts).capitalize() + "."])]
             tests = arrangement.by_test(arrangement.list_whole(self.kept))
             found = arrangement.build_review(self.kept, fold=not self.full)
             self.run.write(markdown_view.page(headlines, tests, found, full=self.full).encode())
-        if self.html_file:
-            self.run.save_page(self.html_file, page.build("reccli diff", self.html_sections or self._write_sections()))
-
-    def _write_sections(self) -> list[str]:
-        differing = [each for each in self.for_the_page if not each.same] or self.for_the_page
-        whole = arrangement.list_whole(differing)
-        sections: Iterable[Section] = (html_view.pair(entry.comparison) for entry in whole)
-        if len(whole) > 1 and not self.full:
-            sections = html_view.review(arrangement.build_review(differing), whole)
-        return [writer.write([section]) for section in sections]
+        if self.page:
+            self.run.save_page(self.page.file, self.page.build())
