@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 from reccli import containers
 from reccli.containers.protocol import NameState
@@ -54,8 +55,7 @@ class Checks:
     selected: frozenset[str] = frozenset()  # the codes that the user named
 
 
-@dataclass(frozen=True)
-class FileReport:
+class FileReport(NamedTuple):
     file: str
     findings: list[Finding]
     test_id: str | None = None

@@ -10,7 +10,7 @@ _START = re.compile(rb"\s*+(?:% Total +% Received|Note: |\* +\S|> [A-Z]+ \S+ HTT
 _VERBOSE = re.compile(rb"^< HTTP/", re.MULTILINE)
 _METER_HEADING = re.compile(rb" *% Total +% Received[^\n]*\n[^\n]*Dload[^\n]*\n")
 _SIZE, _TIME = rb" +[\d.]+[kMGT]?", rb" +[-\d:]{5,8}"
-_METER = re.compile(rb"(?:\r?\n|\r) *\d{1,3}(?:%s){7}(?:(?:%s){3}| {20,})%s" % (_SIZE, _TIME, rb"[ \d.kMGT]{6}"))
+_METER = rb"(?:\r?\n|\r) *\d{1,3}(?:%s){7}(?:(?:%s){3}| {20,})%s" % (_SIZE, _TIME, rb"[ \d.kMGT]{6}")
 _NOTES = re.compile(
     rb"[{}] \[\d+ bytes data\]\r?\n"
     rb"|\* (?:Connection #\d+ to host \S+ left intact|Closing connection[ #\d]*|shutting down connection #\d+)\r?\n"
@@ -40,7 +40,7 @@ class Curl(Container):
 
 
 def _without_meter(data: bytes) -> bytes:
-    *before, rest = _METER.split(data)
+    *before, rest = re.split(_METER, data)
     return b"".join(before) + re.sub(rb"\A\r?\n", b"", rest)  # the meter ends its last line
 
 

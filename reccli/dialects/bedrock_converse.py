@@ -45,7 +45,7 @@ _EXCEPTIONS = {
     500: "InternalServerException",
     503: "ServiceUnavailableException",
 }
-_RUNTIME_PATH = re.compile(r"/model/.+/(?:converse|invoke)[\w-]*(?:\?|$)")
+_RUNTIME_PATH = r"/model/.+/(?:converse|invoke)[\w-]*(?:\?|$)"
 
 
 def claims(event: Json) -> bool:
@@ -129,4 +129,4 @@ def error_reply(status: int, message: str) -> ErrorReply:
 
 
 def is_bedrock_url(url: str) -> bool:
-    return bool(_RUNTIME_PATH.search(url))
+    return bool(re.search(_RUNTIME_PATH, url))

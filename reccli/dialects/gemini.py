@@ -26,7 +26,7 @@ VOLATILE = {
 ECHOED = ()
 PARAMETERS = GENERATE_CONTENT
 
-_PATH_STEP = re.compile(r"\.([^.\[]+)|\[(\d{1,4})\]|\['([^']*)'\]")
+_PATH_STEP = r"\.([^.\[]+)|\[(\d{1,4})\]|\['([^']*)'\]"
 _ATTACHMENTS = {"inlineData": "inline data", "fileData": "a file"}
 _KNOWN_PARTS = ("functionCall", "executableCode", "codeExecutionResult", "toolCall", "toolResponse", *_ATTACHMENTS)
 _CITATIONS = (
@@ -146,7 +146,7 @@ def _read_partial_argument(partial: Json, call: CallBuilder, index: int, out: As
     """Read one streamed piece of a call's arguments: a value at a JSON path, or part of a string there."""
     path = _get(partial, "jsonPath")
     steps: list[Json] = []
-    for name, number, quoted in _PATH_STEP.findall(path):
+    for name, number, quoted in re.findall(_PATH_STEP, path):
         steps.append(int(number) if number else name or quoted)
     value = _get(partial, "numberValue")
     if _get(partial, "stringValue") is not None:

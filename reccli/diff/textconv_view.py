@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from zlib import crc32
 
 from reccli.dialects.common.media import abridged
-from reccli.meaning import empty_fields, prompt_meaning, urls_and_headers
+from reccli.meaning import prompt_meaning, urls_and_headers
 from reccli.meaning.exchange_meaning import meaning
-from reccli.meaning.prompt_meaning import Links
+from reccli.meaning.prompt_meaning import Links, is_empty
 from reccli.model import Choice, Exchange, Json, Location, Token, mean_logprob
 from reccli.output.words import safe
 from reccli.recording.reading import Recording
@@ -61,8 +61,15 @@ def _request(exchange: Exchange, found: Json) -> Iterator[str]:
         yield from _message(dict(message))
     yield from sorted(
         f"empty in {_dotted(('request', *location))}: {readable(fields, sort_keys=True)}"
-        for location, fields in empty_fields.list_empty(exchange.request.body)
+        for location, fields in _list_empty(exchange.request.body)
     )
+
+
+def _list_empty(body: Json) -> Iterator[tuple[Location, dict[str, Json]]]:
+    """Yield the place of each object in a request's body that has empty fields, with those fields."""
+    for location, value in walk(body):
+        if isinstance(value, dict) and (empty := {key: item for key, item in value.items() if is_empty(item)}):
+            yield location, empty
 
 
 def _one_a_line(value: Json) -> list[Json]:

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 
 from reccli.meaning.differences import Difference, added, removed
 from reccli.meaning.operands import DiffOperand, Rules
+from reccli.meaning.prompt_meaning import is_empty
 from reccli.model import Json, Location
-from reccli.wire.patches import identical, walk
+from reccli.wire.patches import identical
 
 
 def compare(a: DiffOperand, b: DiffOperand, reported: Sequence[Difference], rules: Rules) -> Iterator[Difference]:
@@ -26,13 +27,6 @@ def compare(a: DiffOperand, b: DiffOperand, reported: Sequence[Difference], rule
             yield Difference(location, found.a, found.b, found.only)
 
 
-def list_empty(body: Json) -> Iterator[tuple[Location, dict[str, Json]]]:
-    """Yield the place of each object in a request's body that has empty fields, with those fields."""
-    for location, value in walk(body):
-        if isinstance(value, dict) and (empty := {key: item for key, item in value.items() if _is_empty(item)}):
-            yield location, empty
-
-
 def _differences(location: Location, a: Json, b: Json) -> Iterator[Difference]:
     if identical(a, b):
         return
@@ -40,11 +34,11 @@ def _differences(location: Location, a: Json, b: Json) -> Iterator[Difference]:
         for key in a | b:
             if key in a and key in b:
                 yield from _differences((*location, key), a[key], b[key])
-            elif key in a and _is_empty(a[key]):
+            elif key in a and is_empty(a[key]):
                 yield removed((*location, key), a[key])
-            elif key in b and _is_empty(b[key]):
+            elif key in b and is_empty(b[key]):
                 yield added((*location, key), b[key])
-    elif location and _is_empty(a) and _is_empty(b):
+    elif location and is_empty(a) and is_empty(b):
         yield Difference(location, a, b)
     elif isinstance(a, list) and isinstance(b, list):
         for index, (old, new) in enumerate(zip(a, b, strict=False)):
@@ -53,16 +47,10 @@ def _differences(location: Location, a: Json, b: Json) -> Iterator[Difference]:
             yield from _differences((*location, index), old, new)
 
 
-def _is_empty(value: Json) -> bool:
-    if isinstance(value, dict):
-        return all(map(_is_empty, value.values()))
-    return value in (None, "", [])
-
-
 def _filled(value: Json) -> Json:
     if not isinstance(value, dict):
         return value
-    return {key: item for key, item in value.items() if not _is_empty(item)}
+    return {key: item for key, item in value.items() if not is_empty(item)}
 
 
 def _essence(difference: Difference) -> str:

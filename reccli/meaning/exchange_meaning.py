@@ -41,7 +41,7 @@ def meaning(exchange: Exchange, issued: Mapping[str, Sequence[IssuedId]]) -> dic
     if exchange.summary:
         found |= _summary(exchange.summary, links)
     if exchange.usage:
-        found["usage"] = {name: count for name, count in asdict(exchange.usage).items() if count is not None}
+        found["usage"] = {name: count for name, count in exchange.usage._asdict().items() if count is not None}
     found["error"] = exchange.error and abridged(asdict(exchange.error))
     found["damaged"] = any(problem.code in _DAMAGE for problem in exchange.problems)
     rest = exchange.rest
@@ -74,7 +74,7 @@ def choice_meaning(choice: Choice) -> Json:
         "commentary": choice.commentary,
         "refusal": choice.refusal,
         "tool_calls": [{"name": call.name, "arguments": call.arguments} for call in choice.tool_calls],
-        "provider_tools": list(map(asdict, choice.provider_tools)),
+        "provider_tools": [tool._asdict() for tool in choice.provider_tools],
         "citations": [citation.stored for citation in choice.citations],
         "notes": list(choice.notes),
         "finish_reason": choice.finish_reason,

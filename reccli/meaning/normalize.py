@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, filterfalse
+from typing import NamedTuple
 
 from reccli.containers.protocol import NameState, Renewal
 from reccli.dialects.common.volatile import Noise
@@ -37,8 +38,7 @@ class Level:
         return not self.everything and not self.tool_ids
 
 
-@dataclass(frozen=True)
-class NormalizePlan:
+class NormalizePlan(NamedTuple):
     changes: list[FileChange]
     replaced: list[str]  # the old values, where the project's tests may assert them
 

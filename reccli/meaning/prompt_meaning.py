@@ -160,3 +160,9 @@ def _flattened(parameters: dict[str, Json], prefix: str) -> Iterator[tuple[str, 
             yield name, Setting(prefix + key, value)
     for key, group in groups.items():
         yield from _flattened(group, f"{prefix}{key}.")
+
+
+def is_empty(value: Json) -> bool:
+    if isinstance(value, dict):
+        return all(map(is_empty, value.values()))
+    return value in (None, "", [])

@@ -10,8 +10,7 @@ from reccli.model.prompt import ToolCall
 from reccli.model.trees import Json
 
 
-@dataclass(frozen=True)
-class Citation:
+class Citation(NamedTuple):
     """A source that a reply refers to."""
 
     url: str | None
@@ -20,8 +19,7 @@ class Citation:
     stored: Json
 
 
-@dataclass(frozen=True)
-class ProviderTool:
+class ProviderTool(NamedTuple):
     """A tool that the provider ran itself, such as a search or code."""
 
     name: str
@@ -58,8 +56,7 @@ class Choice:
         return "\n".join(passage.text for passage in self.passages if passage.is_commentary)
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(NamedTuple):
     """The provider's own token counts. Only some APIs count cached tokens in `input`, and reasoning in `output`."""
 
     input: int | None = None
@@ -69,8 +66,7 @@ class Usage:
     cache_write: int | None = None  # input tokens that were written to a cache, where `cached` were read from one
 
 
-@dataclass(frozen=True)
-class Timings:
+class Timings(NamedTuple):
     """The speed and progress that a local server reports."""
 
     prompt_per_second: float | None = None

@@ -1,7 +1,5 @@
 """Lists the facts at the top of an exchange, such as its model and its usage."""
 
-from dataclasses import astuple
-
 from reccli.model import Exchange, Timings, Usage
 from reccli.output import words
 from reccli.plurals import counted
@@ -40,7 +38,7 @@ def _delivery(exchange: Exchange) -> str | None:
 
 def _usage(usage: Usage) -> str:
     counts = []
-    for count, name in zip(astuple(usage), ("in", "out", "cached", "reasoning", "written to cache"), strict=True):
+    for count, name in zip(usage, ("in", "out", "cached", "reasoning", "written to cache"), strict=True):
         if count or (count == 0 and name in ("in", "out")):
             counts.append(f"{count:,} {name}")
     return " · ".join(counts)

@@ -6,9 +6,8 @@ fifty times slower on long tables.
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache, partial
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from rich.cells import cell_len, set_cell_size
 
@@ -21,8 +20,7 @@ _WORDS = re.compile(r"\n|[^ \n]+ *| +")
 _GAP = "  "
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     title: str
     right: bool = False
     least: int | None = None  # how far it may shrink to fit; None if not at all

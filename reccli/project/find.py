@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 from reccli import containers
 from reccli.errors import ReccliError, about
@@ -24,8 +24,7 @@ NEVER_RECORDINGS = (*_SOURCE_CODE.split(), *_PICTURES.split())
 _MOST_LISTED = 10
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     path: str
     named: bool  # by the user, rather than found in a folder
 

@@ -7,8 +7,8 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from reccli import limits
 from reccli.errors import ReccliError
@@ -22,16 +22,14 @@ class GitError(ReccliError):
     pass
 
 
-@dataclass(frozen=True)
-class ChangedFile:
+class ChangedFile(NamedTuple):
     path: str  # from the top of the repository
     old: str | None  # a blob's id; all zeros for the file in the working tree
     new: str | None
     is_submodule: bool = False
 
 
-@dataclass(frozen=True)
-class GitObject:
+class GitObject(NamedTuple):
     id: str
     type: str
     path: str  # from the top of the repository

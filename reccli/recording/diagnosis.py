@@ -18,7 +18,7 @@ _FORMATS = "reccli reads Llama Stack files, cassettes, HAR, raw HTTP, SSE and LL
 _UNKNOWN_FORMAT = "not read: it looks like a recording, but in a format that reccli does not know"
 _OTHER_LANGUAGES = (".jsonc", ".json5", ".lock", ".md")  # in which a valid file may open as JSON or YAML does
 _OTHER_STARTS = re.compile(rb'^\|\r?$|\A\s*\[\s*\{\s*"candidates"', re.MULTILINE)
-_OBJECT_KEYS = re.compile(rb'"(?:embeddings?|candidates)"|\A\s*\{\s*"(?:log|request)"')
+_OBJECT_KEYS = rb'"(?:embeddings?|candidates)"|\A\s*\{\s*"(?:log|request)"'
 _LOGGED_REQUEST = re.compile(rb'"req(?:uest)?(?:_body|Body)?\\?": ?\\*"?\{(?s:.){0,2000}?"(?:model|messages)\\*":')
 _LOGGED_REPLY = re.compile(rb'"(?:choices|candidates|stop_reason)\\*":')
 _LOG_SUFFIX = re.compile(r"\.(?:log|ndjson|out)(?:\.\d+)?(?:\.gz)?$")
@@ -65,7 +65,7 @@ def could_be_a_recording(blocks: Iterator[bytes]) -> bool:
     for block in chain([plain], blocks):
         missing = {key for key in missing if key not in tail + block}
         tail = block[-16:]
-    return not missing or bool(_OBJECT_KEYS.search(plain))
+    return not missing or bool(re.search(_OBJECT_KEYS, plain))
 
 
 def _has_http_fields(data: bytes) -> bool:

@@ -15,7 +15,7 @@ _GENERATION_URL = re.compile(
 )
 _PROMPT_KEYS = frozenset(("messages", "message", "prompt", "contents", "input", "inputs", "query", "question"))
 _ACCEPTED = (202, 204)
-_MODEL_KEY = re.compile(r"(?i)(?:\w*model|engine|deployment)[_-]?(?:id|name|uri|ref)?")
+_MODEL_KEY = r"(?i)(?:\w*model|engine|deployment)[_-]?(?:id|name|uri|ref)?"
 _MESSAGES_KEY = re.compile(r"(?i)\w*messages|contents|\w*history|conversation")
 
 
@@ -38,7 +38,7 @@ def may_be_one(stored: StoredExchange) -> bool:
 def _has_a_model_and_messages(stored: StoredExchange) -> bool:
     has_a_model, has_messages = bool(prompts.requested_model(stored.request, stored.url)), False
     for key, value in _list_fields(stored.request):
-        has_a_model |= bool(value and isinstance(value, str | dict) and _MODEL_KEY.fullmatch(key))
+        has_a_model |= bool(value and isinstance(value, str | dict) and re.fullmatch(_MODEL_KEY, key))
         has_messages |= bool(value and isinstance(value, list) and _MESSAGES_KEY.fullmatch(key))
         if has_a_model and has_messages:
             return True

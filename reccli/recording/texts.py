@@ -13,8 +13,8 @@ from reccli.dialects.common.streamed_text import Field, StreamedText
 from reccli.model import Json, Location
 from reccli.wire.patches import children, lookup
 
-_CONTROL_OR_RAW_BYTE = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\udc80-\udcff]")
-_BINARY_TYPE = re.compile(r"protobuf|grpc|msgpack|cbor")
+_CONTROL_OR_RAW_BYTE = "[\x00-\x08\x0e-\x1a\x1c-\x1f\udc80-\udcff]"
+_BINARY_TYPE = r"protobuf|grpc|msgpack|cbor"
 
 _InEvent: TypeAlias = tuple[Json, int]  # a value, and the number of the event that holds it
 
@@ -120,6 +120,6 @@ def is_binary_body(document: Json, location: Location) -> bool:
     if location[1:] != ("body",):
         return False
     headers = children(lookup(document, location[0], "headers"))
-    if any(str(name).lower() == "content-type" and _BINARY_TYPE.search(str(value)) for name, value in headers):
+    if any(str(name).lower() == "content-type" and re.search(_BINARY_TYPE, str(value)) for name, value in headers):
         return True
-    return bool(_CONTROL_OR_RAW_BYTE.search(lookup(document, *location)))
+    return bool(re.search(_CONTROL_OR_RAW_BYTE, lookup(document, *location)))

@@ -1,7 +1,7 @@
 """Replaces a value wherever it is in a recording, in any string or split over chunks. `redact` and `mv` use this."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from reccli.model import Json
 from reccli.recording.exchanges import LocatedExchange
@@ -12,8 +12,7 @@ from reccli.wire.json_patch import refine
 from reccli.wire.patches import Edit, Patch, apply, gather
 
 
-@dataclass(frozen=True)
-class Replacement:
+class Replacement(NamedTuple):
     patches: dict[int, Patch]
     dropped_tokens: int
 

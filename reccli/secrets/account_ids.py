@@ -5,18 +5,18 @@ from collections.abc import Iterator
 
 from reccli.secrets import shapes
 
-_ARN = re.compile(r"arn:aws[\w-]*:[\w-]+:[\w-]*:(\d{12}):")
+_ARN = r"arn:aws[\w-]*:[\w-]+:[\w-]*:(\d{12}):"
 _IN_A_PATH = re.compile(
     r"/(?:accounts|organi[sz]ations|projects|subscriptions|tenants|workspaces)/([0-9a-fA-F-]{32,36}|\d{8,})(?![\w-])"
     r"|/projects/([\w.:-]+)/locations/"  # Google Cloud, where a project's id may be words
     r"|//gateway\.ai\.cloudflare\.com/v1/([0-9a-f]{32})/"
 )
-_AWS_EXAMPLE = re.compile(r"123456789012|012345678901|(?:(\d)\1{3}){3}")
+_AWS_EXAMPLE = r"123456789012|012345678901|(?:(\d)\1{3}){3}"
 
 
 def find_in_arns(text: str) -> Iterator[tuple[int, int]]:
     if "arn:aws" in text:
-        yield from (match.span(1) for match in _ARN.finditer(text) if not _AWS_EXAMPLE.fullmatch(match[1]))
+        yield from (match.span(1) for match in re.finditer(_ARN, text) if not re.fullmatch(_AWS_EXAMPLE, match[1]))
 
 
 def find_in_path(url: str) -> Iterator[tuple[int, int]]:

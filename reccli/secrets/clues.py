@@ -1,7 +1,6 @@
 """Finds what one string shows of a secret, by its field's name or by its own content."""
 
 import re
-import string
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from functools import lru_cache, partial
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from reccli.secrets import account_ids, in_text, names, shapes
 from reccli.secrets.names import Role
+from reccli.wire.literals import LETTERS_AND_DIGITS
 
 _SCHEME = re.compile(r"(?i)(?:Bearer|Basic|Token|Api-?Key|Key|AWS4-HMAC-SHA256|Digest|Signature) +")
 _COOKIES = {
@@ -16,7 +16,7 @@ _COOKIES = {
     Role.SET_COOKIE: re.compile(r"(?:^|\n|, (?=[\w.-]+=))[^=;]+=([^;]*)"),
 }
 _DATA_URL_START = re.compile(r"data:[\w/+.-]+;base64,")
-_BASE64_ALPHABET = f"{string.ascii_letters}{string.digits}+/".encode()
+_BASE64_ALPHABET = LETTERS_AND_DIGITS + b"+/"
 
 SHORTEST_SECRET = 6
 SHORTEST_ECHO = 8

@@ -1,17 +1,14 @@
 """Finds named values inside a string: in JSON, XML, forms, URLs and header lines, however they are escaped."""
 
-import html
 import re
-import string
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from reccli.wire import json_text
-from reccli.wire.literals import Literals
+from reccli.wire.literals import LETTERS_AND_DIGITS, Literals
 
 _HINTS = Literals(
     (
@@ -19,7 +16,7 @@ _HINTS = Literals(
         *("cookie", "organi", "org_id", "orgid", "org-id", "project", "account", "tenant", "workspace"),
     )
 )
-_NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_.-"
+_NAME_CHARACTERS = LETTERS_AND_DIGITS.decode() + "_.-"
 _QUOTED = r"""(?:"([^"\n]{1,8192})"|'([^'\n]{1,8192})')"""
 # What may follow a name. Each has a group for the value.
 _SYNTAXES = (
@@ -31,16 +28,14 @@ _SYNTAXES = (
     r"(?a::[ \t]*(?:\r?\n *(?:- |value: ))?((?:\w+ )?[\w.~+/=-]{16,8192})(?=[\s'\"]|\Z))",  # a header, YAML
 )
 _NAME_END_AND_VALUE = re.compile(rf"(?a:([\w.-]{{0,40}}+))(?:{'|'.join(_SYNTAXES)})")
-_OPEN_FIELD = re.compile(r"""(?:"([\w.-]+)\\*"\s*:\s*\\*"[^"]*|(?:^|[?&])([\w.-]+)=[^&\s"]*|<([\w.-]+)>[^<>]*)\Z""")
+_OPEN_FIELD = r"""(?:"([\w.-]+)\\*"\s*:\s*\\*"[^"]*|(?:^|[?&])([\w.-]+)=[^&\s"]*|<([\w.-]+)>[^<>]*)\Z"""
 _CODE = re.compile(r"code=(?<=[?&]code=)([\w.~%+/=-]{1,8192})", re.ASCII)  # too common a word to be a hint
-_USER_INFO = re.compile(r"://[^/\s:@\"'<>]*:([^/\s@\"'<>]+)@")
-_ESCAPES: dict[str, tuple[re.Pattern[str], Callable[[str], str]]] = {
-    "\\": (
-        re.compile(r'(\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|u[0-9a-fA-F]{4}|["\\/bfnrt]))'),
-        lambda escape: str(json_text.parse_or_keep(f'"{escape}"')),
-    ),
-    "%": (re.compile(r"(%(?:[0-7][0-9a-fA-F]|[89a-fA-F][0-9a-fA-F](?:%[89a-fA-F][0-9a-fA-F])*))"), unquote),
-    "&": (re.compile(r"(&(?:quot|amp|lt|gt|apos|#\d{1,6}|#x[0-9a-fA-F]{1,5});)"), html.unescape),
+_USER_INFO = r"://[^/\s:@\"'<>]*:([^/\s@\"'<>]+)@"
+# Each kind of escape, by the mark that it opens with.
+_ESCAPES = {
+    "\\": r'(\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|u[0-9a-fA-F]{4}|["\\/bfnrt]))',
+    "%": r"(%(?:[0-7][0-9a-fA-F]|[89a-fA-F][0-9a-fA-F](?:%[89a-fA-F][0-9a-fA-F])*))",
+    "&": r"(&(?:quot|amp|lt|gt|apos|#\d{1,6}|#x[0-9a-fA-F]{1,5});)",
 }
 
 
@@ -56,7 +51,7 @@ def named_values(text: str) -> Iterator[NamedValue]:
     if ":" not in text and "=" not in text and "</" not in text:
         return
     if "@" in text:
-        for match in _USER_INFO.finditer(text):
+        for match in re.finditer(_USER_INFO, text):
             yield NamedValue("password", *match.span(1))
     if "code=" in text:
         for match in _CODE.finditer(text):
@@ -74,10 +69,10 @@ def named_values(text: str) -> Iterator[NamedValue]:
 class Unescaped:
     """A text with one kind of escape undone, which can map its offsets back to the original's."""
 
-    def __init__(self, source: str, escapes: re.Pattern[str], decode: Callable[[str], str]) -> None:
-        self._parts = escapes.split(source)  # the escapes, with the plain stretches around them
+    def __init__(self, source: str, escapes: str) -> None:
+        self._parts = re.split(escapes, source)  # the escapes, with the plain stretches around them
         self._decoded = self._parts.copy()
-        self._decoded[1::2] = map(cache(decode), self._parts[1::2])
+        self._decoded[1::2] = map(_decode, self._parts[1::2])
         self.text = "".join(self._decoded)
 
     @cached_property
@@ -92,6 +87,16 @@ class Unescaped:
         return offset - in_text[before] + in_source[before]
 
 
+@lru_cache(1 << 10)
+def _decode(escape: str) -> str:
+    if escape.startswith("\\"):
+        return str(json_text.parse_or_keep(f'"{escape}"'))
+    import html  # these two are slow to load, and most files need neither
+    from urllib.parse import unquote
+
+    return unquote(escape) if escape.startswith("%") else html.unescape(escape)
+
+
 def may_have_escapes(text: str) -> bool:
     for mark in _ESCAPES:
         if mark in text:
@@ -102,12 +107,12 @@ def may_have_escapes(text: str) -> bool:
 def unescaped(text: str) -> Iterator[Unescaped]:
     if "\0" in text:  # binary data, in which anything looks like an escape
         return
-    for mark, (escapes, decode) in _ESCAPES.items():
-        if mark in text and escapes.search(text):
-            yield Unescaped(text, escapes, decode)
+    for mark, escapes in _ESCAPES.items():
+        if mark in text and re.search(escapes, text):
+            yield Unescaped(text, escapes)
 
 
 def find_field_at(text: str, start: int) -> str | None:
     """Return the name of the field whose value goes on at an offset, if a string holds JSON, XML or a URL."""
-    match = _OPEN_FIELD.search(text[max(0, start - 200) : start])
+    match = re.search(_OPEN_FIELD, text[max(0, start - 200) : start])
     return match[match.lastindex or 0] if match else None

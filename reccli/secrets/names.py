@@ -45,7 +45,7 @@ _ISSUERS = {
     *("app", "application", "user", "service", "oauth", "aws", "azure", "google", "github", "gitlab", "slack", "hf"),
     *("openai", "anthropic", "cohere", "mistral", "groq", "together", "openrouter", "serper", "serpapi"),
 }
-_BROWSER_POLICY = re.compile(r"(?i)content-security-policy(?:-report-only)?|report-to|reporting-endpoints|nel")
+_BROWSER_POLICY = r"(?i)content-security-policy(?:-report-only)?|report-to|reporting-endpoints|nel"
 _ACCOUNT = re.compile(r"(?:organi[sz]ation|org|project|account|workspace|tenant)(?:id|uuid)?$")
 _AUTH_OBJECT = re.compile(r"(?i)auth|credential|secret")
 
@@ -89,7 +89,7 @@ def role(name: str, parent: str = "") -> Role:
 
 def is_told_to_browsers(name: str, parent: str) -> bool:
     """Tell whether a header is a policy that every visitor receives, so that the tokens in its URLs are public."""
-    return parent.lower().endswith("headers") and bool(_BROWSER_POLICY.fullmatch(name))
+    return parent.lower().endswith("headers") and bool(re.fullmatch(_BROWSER_POLICY, name))
 
 
 def is_private(name: str, parent: str = "") -> bool:

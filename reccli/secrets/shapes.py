@@ -13,26 +13,25 @@ _SCRUBBED_MARKS = (
     *("redacted", "filtered", "scrubbed", "censored", "sanitized", "sanitised", "removed", "masked", "hidden"),
     *("***", "xxxxx", "…", "..."),
 )
-_SCRUBBED = re.compile(
-    r"(?i)(?:[a-z]+[-_ ])+x{3,}|x{3,}(?:[-_ ][a-z]+)+"  # a name with a blank, such as OPENAI-ORG-XXX
-    r"|x+|\*+|[0-]+|<.*>|%3C.*%3E|\[.*\]|\$?\{.*\}|\$[A-Z_]+|null|none|true|false|",
-    re.DOTALL,
+_SCRUBBED = (
+    r"(?is)(?:[a-z]+[-_ ])+x{3,}|x{3,}(?:[-_ ][a-z]+)+"  # a name with a blank, such as OPENAI-ORG-XXX
+    r"|x+|\*+|[0-]+|<.*>|%3C.*%3E|\[.*\]|\$?\{.*\}|\$[A-Z_]+|null|none|true|false|"
 )
-_VARIABLE = re.compile(r"(?:[A-Z]+[-_])+(?:KEY|TOKEN|SECRET|PASSWORD|COOKIE|ID|ORG|ORGANI[SZ]ATION|PROJECT|VALUE)")
+_VARIABLE = r"(?:[A-Z]+[-_])+(?:KEY|TOKEN|SECRET|PASSWORD|COOKIE|ID|ORG|ORGANI[SZ]ATION|PROJECT|VALUE)"
 # Tokens that are meant to be put into web pages: Datadog's, PostHog's, Stripe's, Langfuse's, Mapbox's and Supabase's.
-_PUBLIC = re.compile(r"pub[0-9a-f]{32}|(?:phc_|pk_live_|pk_test_|pk-lf-|pk\.eyJ|sb_publishable_)[\w.-]+")
+_PUBLIC = r"pub[0-9a-f]{32}|(?:phc_|pk_live_|pk_test_|pk-lf-|pk\.eyJ|sb_publishable_)[\w.-]+"
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_ID_OR_CHECKSUM = re.compile(rf"(?i)(?:[a-z\d]+[-_:])*(?:[0-9a-f]{{16,128}}|{_UUID})")
+_ID_OR_CHECKSUM = rf"(?i)(?:[a-z\d]+[-_:])*(?:[0-9a-f]{{16,128}}|{_UUID})"
 _MADE_UP_MARKS = (
     *("test", "dummy", "fake", "mock", "example", "sample", "placeholder", "your", "changeme", "change_me"),
     *("invalid", "unused", "replace"),
 )
-_PIECE = re.compile(r"[A-Za-z]+|\d+")
-_PLAIN_PIECE = re.compile(r"[A-Z]?[a-z]{1,20}|[A-Z]{1,20}|(?:[A-Z]?[a-z]{3,12}){1,4}")
+_PIECE = r"[A-Za-z]+|\d+"
+_PLAIN_PIECE = r"[A-Z]?[a-z]{1,20}|[A-Z]{1,20}|(?:[A-Z]?[a-z]{3,12}){1,4}"
 _COUNTING = ("01234567890123456789", "abcdefghijklmnopqrstuvwxyz")
 _STOCK_PASSWORDS = ("password", "passwd", "pass", "pwd", "secret", "postgres", "root", "admin", "string", "guest")
 _SHORTEST_RANDOM = 20
-_RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")  # a word or a number, also within camel case
+_RUN = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"  # a word or a number, also within camel case
 
 # Each starts with a literal, which is quick to search for.
 _LETTERS_AND_DIGITS = r"[A-Za-z0-9]{30,}"
@@ -100,13 +99,13 @@ def is_placeholder(value: str) -> bool:
     if len(value) > LONGEST_KEY:
         return False
     lowered = value.lower()
-    if any(mark in lowered for mark in _SCRUBBED_MARKS) or _SCRUBBED.fullmatch(value):
+    if any(mark in lowered for mark in _SCRUBBED_MARKS) or re.fullmatch(_SCRUBBED, value):
         return True
-    if _VARIABLE.fullmatch(value) or value.endswith("EXAMPLE"):
+    if re.fullmatch(_VARIABLE, value) or value.endswith("EXAMPLE"):
         return True
     if not any(mark in lowered for mark in _MADE_UP_MARKS):
         return False
-    pieces = _PIECE.findall(value)
+    pieces = re.findall(_PIECE, value)
     numbers = [piece for piece in pieces if piece.isdigit()]
     return len(numbers) <= 2 and all(map(_is_made_up, pieces))
 
@@ -116,14 +115,14 @@ def _is_made_up(piece: str) -> bool:
         return True
     if piece.isdigit():
         return len(piece) <= 4
-    return bool(_PLAIN_PIECE.fullmatch(piece))
+    return bool(re.fullmatch(_PLAIN_PIECE, piece))
 
 
 def is_words(value: str) -> bool:
     """Tell whether a value is ordinary words, such as `not-needed`, a sentence, or the name of a variable."""
     if " " in value.strip():
         return True
-    return all(_PLAIN_PIECE.fullmatch(piece) for piece in _PIECE.findall(value))
+    return all(re.fullmatch(_PLAIN_PIECE, piece) for piece in re.findall(_PIECE, value))
 
 
 def is_stock_password(value: str) -> bool:
@@ -137,7 +136,7 @@ def looks_random(value: str) -> bool:
 
 def is_random(value: str) -> bool:
     """Tell whether a value was made by a machine. A person strings together a few words and a short number."""
-    runs = _RUN.findall(value)
+    runs = re.findall(_RUN, value)
     is_jumbled = " " not in value and len(value) >= 12 and len(runs) >= 7 and sum(map(len, runs)) < 3.5 * len(runs)
     numbers = [run for run in runs if run.isdigit()]
     return is_jumbled or (looks_random(value) and (len(numbers) > 2 or len("".join(numbers)) > 4))
@@ -150,8 +149,8 @@ def is_account_id(value: str) -> bool:
 
 
 def is_public(value: str) -> bool:
-    return bool(_PUBLIC.fullmatch(value))
+    return bool(re.fullmatch(_PUBLIC, value))
 
 
 def is_id_or_checksum(value: str) -> bool:
-    return bool(_ID_OR_CHECKSUM.fullmatch(value))
+    return bool(re.fullmatch(_ID_OR_CHECKSUM, value))

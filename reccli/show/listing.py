@@ -45,8 +45,7 @@ class Total:
         self.faulty += row.is_faulty
 
 
-@dataclass(frozen=True)
-class Filter:
+class Filter(NamedTuple):
     model: str | None = None
     test: str | None = None
     kind: str | None = None

@@ -6,22 +6,20 @@ That library's `update()` corrupts data, so changes are made by location instead
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from reccli.errors import ReccliError
 from reccli.model import Json, Location
 from reccli.wire.patches import lookup
 
-_QUOTED = re.compile(r"""(=~\s*)?(["'])((?:\\.|(?!\2).)*)\2""")
-_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.")
+_QUOTED = r"""(=~\s*)?(["'])((?:\\.|(?!\2).)*)\2"""
+_ESCAPE = r"(?:\\u[0-9a-fA-F]{4})+|\\."
 _PLACES_NAMED = 4
 _PLAIN_KEY = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     location: Location | None  # None for a computed value, such as `len`
     value: Json
 
@@ -32,7 +30,7 @@ def parse(expression: str) -> Any:
     from jsonpath_ng.ext.parser import parse as parse_extended
 
     try:
-        return parse_extended(_QUOTED.sub(_with_escapes_read, expression))
+        return parse_extended(re.sub(_QUOTED, _with_escapes_read, expression))
     except (JSONPathError, ValueError, re.error) as error:
         hint = "Keys with unusual characters need brackets, as in $['a b']."
         raise ReccliError(f"bad JSONPath `{expression}`: {str(error).strip().rstrip('!')}", hint) from None
@@ -53,7 +51,7 @@ def _with_escapes_read(quoted: re.Match[str]) -> str:
             return str(json.loads(f'"{escape[0]}"')).replace("\\", "\\\\")
         return escape[0]
 
-    return f"{quoted[1] or ''}{quoted[2]}{_ESCAPE.sub(read, quoted[3])}{quoted[2]}"
+    return f"{quoted[1] or ''}{quoted[2]}{re.sub(_ESCAPE, read, quoted[3])}{quoted[2]}"
 
 
 def find(expression: str, document: Json) -> list[Match]:

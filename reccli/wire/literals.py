@@ -9,7 +9,7 @@ from functools import cached_property
 
 _MOST_SOUGHT_ONE_BY_ONE = 200
 BLOCK = 1 << 14
-_LETTERS_AND_DIGITS = bytes(byte for byte in range(128) if chr(byte).isalnum())
+LETTERS_AND_DIGITS = bytes(byte for byte in range(128) if chr(byte).isalnum())
 _MARK = re.compile(r"[-_.]")
 
 
@@ -89,7 +89,7 @@ def _is_base64(text: str) -> bool:
     """Tell whether a text is all in base64's usual alphabet, or all in the one for URLs."""
     if not text.isascii():
         return False
-    others = text.encode().translate(None, _LETTERS_AND_DIGITS)
+    others = text.encode().translate(None, LETTERS_AND_DIGITS)
     return not others.strip(b"+/") or not others.strip(b"-_")
 
 

@@ -20,7 +20,7 @@ SINCE = ("2025-07-29", "2025-10-04", "2025-10-09", "2026-01-21", "2026-03-18", "
 SUFFIX = ".json"
 SHORT = 12  # digits in a name under the first scheme, and in a `rec-` id
 
-_NAME = re.compile(r"(models-)?([0-9a-f]{64}|[0-9a-f]{12})(?(1)-([0-9a-f]{8}))\.json")
+_NAME = r"(models-)?([0-9a-f]{64}|[0-9a-f]{12})(?(1)-([0-9a-f]{8}))\.json"
 _SHARED_PATHS = ("/api/tags", "/v1/models", "/v1/openai/v1/models")
 _UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _LONG_DECIMAL = re.compile(r"-?(?<!\d)\d+\.\d{4,}")
@@ -44,7 +44,7 @@ class Name(NamedTuple):
 
 
 def parse_name(path: str) -> Name | None:
-    found = _NAME.fullmatch(os.path.basename(path))
+    found = re.fullmatch(_NAME, os.path.basename(path))
     if not found:
         return None
     return Name(found[2], found[3])

@@ -5,13 +5,11 @@ import re
 from reccli.model import Json
 
 # These match a field's name in snake_case.
-_TIME = re.compile(
+_TIME = (
     r"(?:^|_)(?:at|ts|time|timestamp|date|datetime|created|duration|latency|elapsed|ttft|timings|chunks)"
     r"(?:_[mun]?s|_seconds)?$|^[mun]s$"
 )
-_ID_OF_A_CALL = re.compile(
-    r"(?:^|(?:^|_)(?:req|request|response|call|log|trace|span|correlation|run|event)_)(?:uu)?id$"
-)
+_ID_OF_A_CALL = r"(?:^|(?:^|_)(?:req|request|response|call|log|trace|span|correlation|run|event)_)(?:uu)?id$"
 _MADE_BY_A_MACHINE = re.compile(r"(?=[a-zA-Z]*\d)[a-zA-Z\d]{12}")
 
 
@@ -26,4 +24,4 @@ def without_noise(logged: Json) -> Json:
 def _is_volatile(key: str, value: Json) -> bool:
     name = re.sub(r"\W|(?<=[a-z])(?=[A-Z])", "_", key).lower()
     is_random_id = name.endswith("_id") and isinstance(value, str) and _MADE_BY_A_MACHINE.search(value)
-    return bool(_TIME.search(name) or _ID_OF_A_CALL.search(name) or is_random_id)
+    return bool(re.search(_TIME, name) or re.search(_ID_OF_A_CALL, name) or is_random_id)
