@@ -17,7 +17,7 @@ from reccli.model.origin import Origin
 from reccli.wire import json_text
 from reccli.wire.frames import Frames
 from reccli.wire.nodes import Node
-from reccli.wire.patches import Edit, Patch, Put
+from reccli.wire.patches import Edit, Patch, Put, distinct_keys, lookup
 from reccli.wire.splices import Splice
 
 if TYPE_CHECKING:
@@ -60,6 +60,14 @@ class StoredExchange(NamedTuple):
     lookup_key: LookupKey | None = None
     origin: Origin | None = None
     of_whole_file: Sequence[Location] = ()  # parts of the document that go to the next exchange if this one is removed
+
+    def list_keys(self) -> set[str]:
+        """Return the keys in the document, and in events that it holds only as text."""
+        if lookup(self.document, "response", "body") is self.response.value:
+            return distinct_keys(self.document)
+        events = enumerate(self.response.events)
+        as_text = [event for number, event in events if type(lookup(self.document, *self.locate(number))) is str]
+        return distinct_keys([self.document, as_text])
 
 
 class StoredFile(NamedTuple):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from reccli import containers, dialects
+from reccli.caching import cached_on_owner
 from reccli.containers.common.source import Beside, Source, nothing_beside
 from reccli.containers.protocol import Container, NameState, Naming, Ownership, StoredFile, TurnGroup
 from reccli.dialects.common import failures
@@ -60,6 +61,11 @@ class Recording:
     @property
     def container(self) -> Container:
         return self.stored.container
+
+    @cached_on_owner
+    def keys_in(self, position: int) -> set[str]:
+        """Return every key in a stored exchange. They show at once whether a long stream is worth walking."""
+        return self.stored.exchanges[position].list_keys()
 
     def path_beside(self, name: str) -> str:
         """Return the path of a file that is given by its path from this recording's folder."""

@@ -9,7 +9,7 @@ from reccli.model import Json, Location
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
-from reccli.wire.patches import Edit, Put, distinct_keys, gather, lookup, strings, walk
+from reccli.wire.patches import Edit, Put, gather, lookup, strings, walk
 from reccli.wire.splices import differences
 
 _CITATION_KEY = re.compile(r"(?i)annotation|citation|grounding")
@@ -38,13 +38,13 @@ def follow(old: Recording, new: Recording) -> Recording:
         return new
     edits: dict[int, list[Edit]] = {}
     for before, after in zip(old.located, new.located, strict=True):
-        edits.setdefault(before.position, []).extend(_in_exchange(before, after))
+        edits.setdefault(before.position, []).extend(_in_exchange(before, after, new.keys_in(after.position)))
     return writing.rewrite(new, {position: gather(found) for position, found in edits.items()})
 
 
-def _in_exchange(before: LocatedExchange, after: LocatedExchange) -> Iterator[Edit]:
+def _in_exchange(before: LocatedExchange, after: LocatedExchange, keys: Iterable[str]) -> Iterator[Edit]:
     old, new = before.stored.document, after.stored.document
-    citations = _find_citations(old)
+    citations = _find_citations(old) if _has_citation_key(keys) else []  # walking a long stream is slow
     if not citations:
         return
     of_replies = list(_list_reply_texts(before, after))
@@ -65,8 +65,6 @@ def _in_exchange(before: LocatedExchange, after: LocatedExchange) -> Iterator[Ed
 
 def _find_citations(document: Json) -> list[tuple[Location, Json]]:
     """Return each citation that has offsets, with its location."""
-    if not _has_citation_key(distinct_keys(document)):
-        return []  # as is usual, and walking a long stream is slow
     return [(place, value) for place, value in walk(document) if _has_offsets(value) and _has_citation_key(place)]
 
 

@@ -4,14 +4,14 @@ reccli has no tokenizer, so a whole list goes. The ids of a reply or a chunk who
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reccli.model import Json, Location
 from reccli.recording import writing
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
 from reccli.rewrite import split_text
-from reccli.wire.patches import Edit, Put, children, distinct_keys, gather, identical, lookup, walk
+from reccli.wire.patches import Edit, Put, children, gather, identical, lookup, walk
 
 _OF_THE_PROMPT = re.compile(r"(?i)(?:prompt|input)_?(?:token_?ids|tokens|ids)")
 _OF_THE_REPLY = re.compile(r"(?i)token_?ids|tokens|(?:output|completion|generated|response)_?(?:token_?ids|tokens|ids)")
@@ -27,7 +27,8 @@ def drop_stale(old: Recording, new: Recording) -> Recording:
     dropped: list[list[Json]] = []
     for before, after in zip(old.located, new.located, strict=True):
         sent_back = [each for each in _find_lists(after.stored.request, after.stored.request_at) if each[1] in dropped]
-        for location, ids in [*sent_back, *_find_stale(before, after, goes_on_from_stale=bool(sent_back))]:
+        stale = _find_stale(before, after, new.keys_in(after.position), goes_on_from_stale=bool(sent_back))
+        for location, ids in [*sent_back, *stale]:
             edits.setdefault(after.position, []).append((location, Put([])))
             dropped.append(ids)
     return writing.rewrite(new, {position: gather(found) for position, found in edits.items()})
@@ -38,17 +39,18 @@ def note(with_ids: Recording, without: Recording) -> list[str]:
 
 
 def _find_stale(
-    before: LocatedExchange, after: LocatedExchange, *, goes_on_from_stale: bool
+    before: LocatedExchange, after: LocatedExchange, keys: Iterable[str], *, goes_on_from_stale: bool
 ) -> Iterator[tuple[Location, list[Json]]]:
     events = after.stored.response.events
     if not after.exchange.choices:
-        yield from _find_in_other_call(before, after)
+        if any(map(_names_tokens, keys)):
+            yield from _find_in_other_call(before, after)
         return
     if lookup(after.stored.request, "echo") and before.exchange.choices != after.exchange.choices:
         prompt = lookup(after.stored.request, "prompt")
         if isinstance(prompt, list) and type(lookup(prompt, 0)) is int:
             yield (*after.stored.request_at, "prompt"), prompt
-    if not any(map(_names_token_ids, distinct_keys(list(events)))):
+    if not any(map(_names_token_ids, keys)):
         return
     prompt_changed = goes_on_from_stale or _read_prompt(before) != _read_prompt(after)
     reply_changed = before.exchange.choices != after.exchange.choices
@@ -70,8 +72,6 @@ def _find_in_other_call(before: LocatedExchange, after: LocatedExchange) -> Iter
     """Yield every list of tokens, in any form, of a changed exchange that is no completion, such as a tokenizer's."""
     old, new = before.stored, after.stored
     if identical([old.request, old.response.value], [new.request, new.response.value]):
-        return
-    if not any(map(_names_tokens, distinct_keys([new.document]))):
         return
     for location, value in walk(new.document):
         key = location[-1] if location[1:2] == ("body",) else None

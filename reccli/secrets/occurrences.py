@@ -16,7 +16,7 @@ from reccli.secrets.clues import Kind, Span
 from reccli.secrets.search import Document, Policy, Search
 from reccli.secrets.shapes import PLACEHOLDER
 from reccli.wire import jsonpath
-from reccli.wire.patches import distinct_keys, lookup, walk
+from reccli.wire.patches import walk
 from reccli.wire.splices import splice
 
 OUTSIDE = "text outside the exchanges"
@@ -93,8 +93,7 @@ def _find_in_fields(search: Search, exchanges: Sequence[LocatedExchange]) -> Ite
 
 def find_in_keys(search: Search, located: LocatedExchange) -> Iterator[tuple[StoredText, Span]]:
     """Yield the secrets that are keys. A pattern that happens to match one of the API's own keys does not count."""
-    document, body = located.stored.document, located.stored.response.value
-    keys = distinct_keys(document if lookup(document, "response", "body") is body else [document, body])
+    keys = located.stored.list_keys()
     if not any(map(search.find, keys if search.policy.patterns else [" ".join(keys)])):  # a pattern may be anchored
         return  # as is usual, and finding the place of each key is slow
     for text in texts.list_strings_and_keys(located.stored):
