@@ -1,6 +1,7 @@
 """Finds code that chooses cassettes by its own rules, or that collects tests in its own way."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ _NAME_SETTINGS = frozenset(
     )
 )
 _NAMING_CALLS = ("use_cassette", "default_cassette", "mark.vcr")
+_PLAIN_MARK = re.compile(r"@pytest\.mark\.vcr(?:\(\))?\r?\n(?=\s*(?:@|def |async |class ))")
 _COLLECTION_HOOKS = frozenset(
     ("pytest_pycollect_makeitem", "pytest_pycollect_makemodule", "pytest_collect_file", "_nodeid")
 )
@@ -119,7 +121,8 @@ def _overrides(project: Project) -> list[Override]:
 @cached_on_owner
 def _read_override(project: Project, file: Path) -> Override | None:
     text = (project.read(file) or b"").decode("utf-8", "replace")
-    has_a_sign = any(word in text for word in (*_FOLDER_SETTINGS, *_NAME_SETTINGS, *_NAMING_CALLS))
+    telling = _PLAIN_MARK.sub("", text)  # most test modules have nothing else, and need not be parsed
+    has_a_sign = any(word in telling for word in (*_FOLDER_SETTINGS, *_NAME_SETTINGS, *_NAMING_CALLS))
     return _override(project, file, text) if has_a_sign and ("cassette" in text or "vcr" in text) else None
 
 

@@ -80,7 +80,7 @@ class _Search:
     def in_scope(self, scope: Scope, names: tuple[str, ...], seen: tuple[ast.AST, ...]) -> Presence:
         name, inner = names[0], names[1:]
         found = [Presence(State.GONE, name)]
-        for node in scopes.members(scope):
+        for node in _list_bindings(scope):
             if isinstance(node, scopes.DEFINITIONS) and node.name == name:
                 if not inner:
                     return THERE
@@ -153,6 +153,17 @@ class _Search:
 
 
 @cached_on_owner
+def _list_bindings(scope: Scope) -> list[ast.AST]:
+    """Return the nodes that bind a name in a scope. They are few, and each of its tests is sought among them."""
+    found: list[ast.AST] = []
+    for node in scopes.members(scope):
+        is_assigned = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        if is_assigned or isinstance(node, (*scopes.DEFINITIONS, ast.alias)):
+            found.append(node)
+    return found
+
+
+@cached_on_owner
 def _all_classes(module: ast.Module) -> list[ast.ClassDef]:
     """Return every class of a module, also those inside another class or made by a function."""
     return [node for node in ast.walk(module) if isinstance(node, ast.ClassDef)]
@@ -169,10 +180,10 @@ def _blocks(module: ast.Module) -> list[tuple[Definition, Sequence[Definition]]]
 
 
 def _may_supply(node: ast.AST, name: str) -> str | None:
-    """Return the reason why a statement might bind the name without a `def` or `class`, or None."""
+    """Return the reason why a binding might supply the name without a `def` or `class`, or None."""
     if isinstance(node, ast.alias) and (node.asname or node.name) in (name, "*"):
         return f"{name} may be imported"
-    if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store):
+    if isinstance(node, ast.Name) and node.id == name:
         return f"{name} is assigned, not defined"
     if isinstance(node, scopes.DEFINITIONS) and name.startswith(node.name + "_") and _has_foreign_decorator(node):
         return f"a decorator may generate it from {node.name}"
