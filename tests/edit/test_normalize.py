@@ -75,6 +75,15 @@ def test_so_do_two_cassettes_in_any_dialect(dialect):
     assert only(first).choices[0].text == "Six"
 
 
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_check_foresees_just_what_would_change(dialect):
+    path = save("a.yaml", cassette(interaction(sse(DIALECTS[dialect](["Six"])))))
+    before, foreseen = path.read_bytes(), reccli("normalize", "--check").status
+    reccli("normalize")
+    assert foreseen == (path.read_bytes() != before)
+    assert reccli("normalize", "--check").status == 0
+
+
 def test_an_id_that_a_later_request_repeats_is_kept():
     first = DIALECTS["openai-responses"](["Six"])
     path = save(

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from reccli.evidence.source import overrides
+from reccli.project.source_tree import Project
 from tests.support import (
     cassette,
     chat,
@@ -99,3 +101,11 @@ def orphan():
     path = owned("tests/test_x.py::test_low_tide")
     commit_all()
     return path
+
+
+@pytest.mark.parametrize(
+    ("mark", "has_a_rule"), [("vcr", False), ("vcr()", False), ("vcr(NAME)", True), ("vcr(\n    NAME)", True)]
+)
+def test_only_a_mark_that_computes_a_name_is_a_rule_of_its_own(mark, has_a_rule):
+    save("tests/shared.py", f"@pytest.mark.vcr\ndef test_low(): ...\n@pytest.mark.{mark}\ndef test_high(): ...\n")
+    assert overrides.has_rule_above(Project(Path.cwd()), Path("tests").absolute(), "*.py") == has_a_rule

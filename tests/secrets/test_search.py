@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 import pytest
 
-from reccli.secrets import shapes
+from reccli.secrets import occurrences, shapes
 from reccli.secrets.clues import Kind
 from reccli.secrets.search import Document, Policy, Search
-from tests.support import URL, cassette, chat, completion, interaction, reccli, save, sse
+from tests.support import URL, cassette, chat, completion, interaction, llama_stack, read, reccli, save, sse
 
 RANDOM = "q7Zk2Lw9Rt4Vb8Nm3Xc6Hj1Pd5Fg0Ys" * 4
 HEX = "9f3b7c1e5a2d8046" * 4
@@ -247,3 +247,25 @@ def test_an_account_id_in_a_replys_arn_goes_but_fails_no_gate_until_selected():
     assert reccli("redact").status == 0
     assert ARN.replace("407318265091", "0" * 12) in path.read_text()
     assert findings() == []
+
+
+@pytest.mark.parametrize("spelling", [r"\u0071", "%71", "&#113;"])
+def test_an_escaped_echo_is_found_where_no_plain_one_is(spelling):
+    document = Document({"request": {"headers": {"api-key": SECRET}, "body": {"note": spelling + SECRET[1:]}}})
+    found = Search(Policy(), [document]).find_in_document(document)
+    assert [location[-1] for location, _, _ in found] == ["api-key", "note"]
+
+
+def test_a_key_is_found_in_unread_streams_that_take_turns():
+    key = f"sk-{RANDOM[:40]}"
+    pieces = [(0, key[:9]), (1, " High "), (0, key[9:18]), (1, " tide "), (0, key[18:])]
+    save("a.yaml", cassette(interaction(sse([{"parts": [{"index": index, "say": text}]} for index, text in pieces]))))
+    assert "a secret is in response.body" in reccli("check", "a.yaml").out
+
+
+def test_a_secret_is_found_as_a_key_of_an_event_that_is_stored_as_text():
+    document = llama_stack([])
+    document["response"]["body"] = [f"data: {json.dumps({'quota': {SECRET: 1}})}", ""]
+    located = read(document).located[0]
+    found = occurrences.find_in_keys(Search(Policy(known={SECRET: Kind.SECRET})), located)
+    assert [key.text for key, _ in found] == [SECRET]
