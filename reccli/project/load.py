@@ -34,7 +34,11 @@ _SECONDS_FOR_A_WRITER = 1.0  # to open a named pipe
 def load(path: str, *, named: bool = True) -> Recording:
     if not named and path.endswith(NEVER_RECORDINGS):
         raise NotARecording("not a recording", file=path)
-    data = read_bytes(path, named=named)
+    return parse(path, read_bytes(path, named=named), named=named)
+
+
+def parse(path: str, data: bytes, *, named: bool = True) -> Recording:
+    """Return the recording at a path, given the bytes that were read from there."""
     try:
         return reading.read(path, data, named=named, beside=partial(read_beside, path))
     except OverLimit:
@@ -54,7 +58,7 @@ class RecentFiles:
         for recording in list(self._recent):
             if recording.file == path and recording.data == data:
                 return recording
-        recording = load(path)
+        recording = parse(path, data)
         self._recent.append(recording)
         return recording
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from reccli.diff.file_sets import DiskFile, FileSet
 from reccli.errors import NotARecording, ReccliError
-from reccli.project import workers
+from reccli.project import load, workers
 
 
 class Remainder(NamedTuple):
@@ -27,9 +27,10 @@ def set_aside(a: FileSet, b: FileSet) -> Remainder:
 def _count_identical(twins: tuple[DiskFile, DiskFile]) -> int | None:
     """Return the number of exchanges in two equal files, or None if there is more to say of them than that."""
     try:
-        if twins[0].data() != twins[1].data():
+        data = twins[0].data()
+        if data != twins[1].data():
             return None
-        recording = twins[0].load()
+        recording = load.parse(twins[0].label, data, named=False)
         if recording.attached or any(exchange.problems for exchange in recording.exchanges):
             return None
     except ReccliError as error:
