@@ -1,6 +1,5 @@
 """Cassettes of Datadog's test agent: one exchange in a JSON file that is named by its request."""
 
-import hashlib
 import json
 import os
 import re
@@ -91,6 +90,8 @@ def _start(path: str, document: Json) -> str:
 def _key(path: str, document: Json) -> str:
     request = document["request"]
     body = json.dumps(request["body"] or {}, sort_keys=True)
+    import hashlib  # it is slow to load, and every command asks every recorder
+
     return hashlib.sha256(f"{path}:{request['method']}:{body}".encode()).hexdigest()[:8]
 
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from reccli.errors import ReccliError
-from reccli.evidence.source import owners
-from reccli.evidence.source.owners import PruneCandidate
 from reccli.model.node_ids import NodeId
 from reccli.project import selection
 from reccli.project.workspace import Workspace
 from reccli.recording.reading import Recording
 from reccli.recording.turns import Conversation
+
+if TYPE_CHECKING:
+    from reccli.evidence.source.owners import PruneCandidate
 
 
 def find_files_of_test(workspace: Workspace, test_id: str) -> list[str]:
@@ -18,20 +20,36 @@ def find_files_of_test(workspace: Workspace, test_id: str) -> list[str]:
 
     An id without parameters stands for the test with any parameters.
     """
+    if NodeId.parse(test_id).names:
+        found = _find_by_id_or_part(workspace, test_id)
+    else:
+        found = list(workspace.each(partial(_path_if_selected, test_id), test=test_id))
+    if not found:
+        raise ReccliError(f"no recording belongs to {test_id}", "Give a pytest id, or a part of one.")
+    return found
+
+
+def _find_by_id_or_part(workspace: Workspace, test_id: str) -> list[str]:
+    from reccli.evidence.source import owners  # slow to import, and only a whole id needs the tests' source
+
     test = NodeId.parse(test_id)
     by_id, by_part = [], []
-    for candidate, has_the_part in workspace.each(partial(_make_candidate, test_id), test=test_id):
+    for candidate, path in workspace.each(partial(_make_candidate, test_id), test=test_id):
         if owners.belongs_to(candidate, test, workspace.project):
             by_id.append(candidate.path)
-        elif has_the_part:
-            by_part.append(candidate.path)
-    if not by_id and not by_part:
-        raise ReccliError(f"no recording belongs to {test_id}", "Give a pytest id, or a part of one.")
+        elif path:
+            by_part.append(path)
     return by_id or by_part
 
 
-def _make_candidate(wanted: str, recording: Recording) -> tuple[PruneCandidate, bool]:
-    return owners.make_candidate(recording), selection.is_of_test(wanted, recording)
+def _make_candidate(wanted: str, recording: Recording) -> tuple["PruneCandidate", str | None]:
+    from reccli.evidence.source import owners
+
+    return owners.make_candidate(recording), _path_if_selected(wanted, recording)
+
+
+def _path_if_selected(wanted: str, recording: Recording) -> str | None:
+    return recording.file if selection.is_of_test(wanted, recording) else None
 
 
 def load_conversations(workspace: Workspace) -> Iterator[Conversation]:
