@@ -9,6 +9,7 @@ from reccli.meaning import normalize
 from reccli.meaning.normalize import Level
 from reccli.model.changes import FileChange
 from reccli.project.settings import is_listed_for_normalizing
+from reccli.project.source_tree import Project
 from reccli.project.workspace import Workspace
 from reccli.recording.turns import Conversation
 
@@ -22,7 +23,7 @@ def plan_normalize(workspace: Workspace, level: Level, *, force: bool, hook: boo
     plans = workspace.each_conversation(work, excused=(ReadOnly,), apart=level.is_default)
     recordings = []
     if level.only_check:  # these plans are small, and the search for quotes can use workers once theirs have ended
-        plans = list(plans)
+        plans = _collect(plans, workspace.project)
         recordings = [change.path for planned in plans for change in planned.changes[:1]]
     quoted = QuotedValues(workspace.project, recordings)
     left_alone = []
@@ -32,3 +33,12 @@ def plan_normalize(workspace: Workspace, level: Level, *, force: bool, hook: boo
         else:
             yield planned.changes
     workspace.reporter.warn_of_many(left_alone)
+
+
+def _collect(plans: Iterable[normalize.NormalizePlan], project: Project) -> list[normalize.NormalizePlan]:
+    collected = []
+    for planned in plans:
+        collected.append(planned)
+        if planned.replaced:
+            _ = project.links  # the search will need the project's files, so list them while the workers are busy
+    return collected
