@@ -33,6 +33,9 @@ class DiskFile:
             return reading.read(self.label, self.content, named=self.named)
         return load.load(self.label, named=self.named)
 
+    def parse(self, data: bytes) -> Recording:
+        return load.parse(self.label, data, named=self.named)
+
 
 @dataclass(frozen=True)
 class GitFile:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from reccli.diff.file_sets import DiskFile, FileSet
 from reccli.errors import NotARecording, ReccliError
-from reccli.project import load, workers
+from reccli.project import workers
 
 
 class Remainder(NamedTuple):
@@ -30,7 +30,7 @@ def _count_identical(twins: tuple[DiskFile, DiskFile]) -> int | None:
         data = twins[0].data()
         if data != twins[1].data():
             return None
-        recording = load.parse(twins[0].label, data, named=False)
+        recording = twins[0].parse(data)
         if recording.attached or any(exchange.problems for exchange in recording.exchanges):
             return None
     except ReccliError as error:
