@@ -10,6 +10,9 @@ from reccli.caching import cached_on_owner
 from reccli.project import find, paths, roots
 from reccli.project.git import Git, GitError
 
+# A clean filter, such as nbstripout, may give two files one blob although they differ on disk.
+_CONVERTED = ":(exclude,attr:!filter !ident !working-tree-encoding)"
+
 # git's marks for files
 _OFF_THE_DISK = "S"  # outside a sparse checkout
 _UNTRACKED = "?"
@@ -45,10 +48,14 @@ class Project:
 
     @cached_property
     def unchanged(self) -> dict[Path, str]:
-        """The blob of each regular file that is as the index has it. The disk need not be asked what these are."""
+        """The blob of each regular file whose content is just that blob. The disk need not be asked about these."""
         if self._index is None:
             return {}
-        changed = {self.root / entry[2:] for entry in self._departures}
+        try:
+            converted = self._git.fields("--no-literal-pathspecs", "ls-files", "-z", "--", _CONVERTED)
+        except GitError:
+            return {}
+        changed = {self.root / name for name in (*converted, *(entry[2:] for entry in self._departures))}
         watched = [(path, entry) for path, entry in self._tracked.items() if entry.startswith(_WATCHED_REGULAR_FILE)]
         return {path: entry.split(maxsplit=3)[2] for path, entry in watched if path not in changed}
 

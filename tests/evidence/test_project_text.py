@@ -58,6 +58,34 @@ def test_a_copy_in_a_recorders_folder_stands_for_no_other():
 
 
 @posix_only
+def test_a_copy_that_git_stores_through_a_filter_stands_for_no_other():
+    git("config", "filter.strip.clean", "sed /ten/d")
+    save(".gitattributes", "*.md filter=strip\n")
+    save(PAGES[0], "Low tide is at six.\n")
+    save(PAGES[1], "Low tide is at six.\nHigh tide is at ten.\n")
+    commit_all()
+    assert search(b"ten")[0] == [PAGES[1]]
+
+
+def test_a_new_snapshot_is_searched_but_not_a_new_report():
+    save("tests/__snapshots__/test_low.json", '"ten"')
+    save("tests/report.json", '"ten"')
+    assert search(b"ten")[0] == ["tests/__snapshots__/test_low.json"]
+
+
+@posix_only
+def test_a_link_is_searched_only_if_its_target_is_not():
+    save(".gitignore", "vendor\n")
+    save("vendor/high.py", "ten = 10")
+    os.symlink("vendor/high.py", "high.py")
+    os.symlink(PAGES[0], "low.md")
+    os.symlink("nowhere", "broken.md")
+    commit_all()
+    assert search(b"ten")[0] == ["high.py"]
+    assert search(b"six")[0] == PAGES
+
+
+@posix_only
 def test_a_file_that_became_a_link_is_known_as_one():
     os.remove(PAGES[1])
     os.symlink("../v1/tides.md", PAGES[1])

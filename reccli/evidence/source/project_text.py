@@ -3,6 +3,7 @@
 Recordings, binaries and tools' output are left out.
 """
 
+import os
 import re
 from collections.abc import Callable, Container, Hashable, Iterator
 from contextlib import suppress
@@ -18,6 +19,7 @@ Found = TypeVar("Found")
 
 # An untracked file of these kinds is more likely a tool's output, such as a report that lists every test.
 _OUTPUT_SUFFIXES = ("", ".json", ".jsonl", ".txt", ".log", ".out", ".xml", ".html", ".md", ".csv", ".trace")
+_SNAPSHOTS = re.compile(r"(?i)snap|golden")  # in the name of a folder, where a new file is what a test expects
 _OUR_FILES = re.compile(rb'\s*\{\s*"format": "reccli-')
 _BLOCK_BYTES = 1 << 22
 _OVERLAP = 4096
@@ -25,9 +27,17 @@ LARGEST_CODE = 1 << 23
 
 
 def files(project: Project) -> Iterator[Path]:
-    for file in project.files:
-        if file not in project.links and (project.is_tracked(file) or file.suffix not in _OUTPUT_SUFFIXES):
+    """Yield the files to search. A link is one of them if its target is not, as when that lies outside the project."""
+    searched = [file for file in project.files if project.is_tracked(file) or not _looks_like_output(project, file)]
+    found = {file for file in searched if file not in project.links} if project.links else set()
+    for file in searched:
+        target = project.links.get(file)
+        if target is None or (target not in found and os.path.isfile(target)):
             yield file
+
+
+def _looks_like_output(project: Project, file: Path) -> bool:
+    return file.suffix in _OUTPUT_SUFFIXES and not any(map(_SNAPSHOTS.search, file.parts[len(project.root.parts) : -1]))
 
 
 def search_each(
