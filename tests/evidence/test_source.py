@@ -2,8 +2,6 @@ from pathlib import Path
 
 import pytest
 
-from reccli.evidence.source import overrides
-from reccli.project.source_tree import Project
 from tests.support import (
     cassette,
     chat,
@@ -103,9 +101,50 @@ def orphan():
     return path
 
 
+def verdict_beside(code, other_files):
+    """Return the verdict on a cassette whose own test is gone, beside a test with some more code before it."""
+    save("tests/test_a.py", f"import pytest\n@pytest.mark.vcr\ndef test_low(): ...\n{code}\ndef test_high(): ...\n")
+    save("tests/cassettes/test_a/test_low.yaml", TAPE)
+    for name, text in other_files.items():
+        save(name, text)
+    return verdict(save("tests/cassettes/test_a/test_gone.yaml", TAPE))
+
+
+TAPE_HELPER = "def tape(name): return pytest.mark.vcr(f'test_{name}.yaml')\n"
+
+
 @pytest.mark.parametrize(
-    ("mark", "has_a_rule"), [("vcr", False), ("vcr()", False), ("vcr(NAME)", True), ("vcr(\n    NAME)", True)]
+    ("code", "other_files"),
+    [
+        ("@pytest.mark.vcr(NAME)", {}),
+        ("@pytest.mark.vcr('test_' 'gone.yaml')", {}),
+        ("@pytest.mark.vcr.with_args(NAME)", {}),
+        ("@pytest.mark.vcr(allow_playback_repeats=True)(NAME)", {}),
+        ("from pytest import mark as m\n@m.vcr(NAME)", {}),
+        ("@getattr(pytest.mark, 'vcr')(NAME)", {}),
+        ("tape = pytest.mark.vcr\n@tape(NAME)", {}),
+        ("from helpers import tape as play\n@play(NAME)", {"tests/helpers.py": "tape = pytest.mark.vcr\n"}),
+        ("from pkg.testing import tape\n@tape('gone')", {"pkg/testing.py": TAPE_HELPER}),
+        ("from test_b import tape\n@tape('gone')", {"tests/test_b.py": TAPE_HELPER + "def test_b(): ..."}),
+        ("FILES = (HERE / 'cassettes' / 'test_a').glob('*')", {}),
+        ("", {"tides.rs": '#[case("test_gone.yaml")]'}),
+        ("", {"tides.h": '#define TAPE "test_gone.yaml"'}),
+    ],
 )
-def test_only_a_mark_that_computes_a_name_is_a_rule_of_its_own(mark, has_a_rule):
-    save("tests/shared.py", f"@pytest.mark.vcr\ndef test_low(): ...\n@pytest.mark.{mark}\ndef test_high(): ...\n")
-    assert overrides.has_rule_above(Project(Path.cwd()), Path("tests").absolute(), "*.py") == has_a_rule
+def test_a_cassette_stays_if_code_may_name_it_in_any_spelling(code, other_files):
+    assert verdict_beside(code, other_files) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("code", "other_files"),
+    [
+        ("@pytest.mark.vcr()", {}),
+        ("@pytest.mark.vcr('test_low.yaml', allow_playback_repeats=True)", {}),
+        ("tape = pytest.mark.vcr(allow_playback_repeats=True)\n@tape", {}),
+        ("from helpers import tape\n@tape()", {"tests/helpers.py": "tape = pytest.mark.vcr\n"}),
+        ("", {"tests/test_b.py": "@pytest.mark.vcr(NAME)\ndef test_b(): ..."}),
+        ("", {"tides.rb": "# It was test_gone.yaml once."}),
+    ],
+)
+def test_code_that_cannot_name_it_does_not_keep_it(code, other_files):
+    assert verdict_beside(code, other_files) == "unused"

@@ -18,8 +18,13 @@ _NAME_SETTINGS = frozenset(
         *("func_path_generator", "path_transformer", "register_persister"),
     )
 )
-_NAMING_CALLS = ("use_cassette", "default_cassette", "mark.vcr")
+_NAMING_CALLS = frozenset(("use_cassette", "default_cassette", "vcr"))
+_SIGNS = (*_FOLDER_SETTINGS, *_NAME_SETTINGS, "use_cassette", "default_cassette", ".vcr", '"vcr"', "'vcr'")
+_ALIAS = re.compile(
+    r"^[ \t]*(?!pytestmark)(\w+)(?::[^=\n]+)? *= *[\w.]*\.(?:vcr|use_cassette|default_cassette)\b", re.MULTILINE
+)
 _PLAIN_MARK = re.compile(r"@pytest\.mark\.vcr(?:\(\))?\r?\n(?=\s*(?:@|def |async |class ))")
+_IMPORT = re.compile(r"\n[ \t]*(?:from|import) .*")
 _COLLECTION_HOOKS = frozenset(
     ("pytest_pycollect_makeitem", "pytest_pycollect_makemodule", "pytest_collect_file", "_nodeid")
 )
@@ -30,6 +35,7 @@ class Override:
     file: Path
     text: str
     computes_names: bool  # or else it only chooses the folder
+    is_shared: bool  # it is in a conftest.py or a helper, whose rule many tests may follow
 
 
 def find_overrides_reaching(project: Project, cassette: Cassette) -> Iterator[Override]:
@@ -49,7 +55,7 @@ def has_rule_above(project: Project, test_folder: Path, pattern: str) -> bool:
     """
     for folder in (test_folder, *test_folder.parents):
         helpers = folder.glob(pattern) if folder.is_relative_to(project.root) else ()
-        if any(_read_override(project, file) for file in helpers if not is_test_module(file)):
+        if any(_read_override(project, file, frozenset()) for file in helpers if not is_test_module(file)):
             return True
     return False
 
@@ -83,7 +89,7 @@ def custom_collector(project: Project, module: Path) -> Path | None:
 
 def _is_near(override: Override, project: Project, cassette: Cassette) -> bool:
     file = override.file
-    if not is_test_module(file):  # a conftest.py or a helper, whose rule many tests may follow
+    if override.is_shared:
         return cassette.test_folder.is_relative_to(file.parent) or FOLDER in override.text
     if presence.defines(project, file, cassette.names):
         return True
@@ -99,7 +105,7 @@ def _may_reach(override: Override, project: Project, cassette: Cassette) -> bool
     """
     if _uses_the_projects_constants(project, override.file):  # so its own text does not show where it leads
         return True
-    if is_test_module(override.file):
+    if not override.is_shared:
         return not override.computes_names
     is_inside = cassette.path.is_relative_to(project.package_of(override.file))
     return is_inside or project.package_of(cassette.path).name in override.text
@@ -107,7 +113,7 @@ def _may_reach(override: Override, project: Project, cassette: Cassette) -> bool
 
 def list_affected_modules(override: Override, project: Project) -> list[Path]:
     """Return the test modules that an override may apply to."""
-    if is_test_module(override.file):
+    if not override.is_shared:
         return [override.file]
     folder = override.file.parent if override.file.name == "conftest.py" else project.package_of(override.file)
     return [file for file in project.python_files if is_test_module(file) and file.is_relative_to(folder)]
@@ -115,28 +121,48 @@ def list_affected_modules(override: Override, project: Project) -> list[Path]:
 
 @cached_on_owner
 def _overrides(project: Project) -> list[Override]:
-    return list(filter(None, (_read_override(project, file) for file in project.python_files)))
+    texts = [_read_text(project, file) for file in project.python_files]
+    aliases = frozenset(
+        name for text in texts if ".vcr" in text or "_cassette" in text for name in _ALIAS.findall(text)
+    )
+    return list(filter(None, (_read_override(project, file, aliases) for file in project.python_files)))
 
 
 @cached_on_owner
-def _read_override(project: Project, file: Path) -> Override | None:
-    text = (project.read(file) or b"").decode("utf-8", "replace")
+def _read_text(project: Project, file: Path) -> str:
+    return (project.read(file) or b"").decode("utf-8", "replace")
+
+
+@cached_on_owner
+def _read_override(project: Project, file: Path, aliases: frozenset[str]) -> Override | None:
+    """`aliases` are the names that any module gives to a call that names cassettes, as in `tape = pytest.mark.vcr`."""
+    text = _read_text(project, file)
     telling = _PLAIN_MARK.sub("", text)  # most test modules have nothing else, and need not be parsed
-    has_a_sign = any(word in telling for word in (*_FOLDER_SETTINGS, *_NAME_SETTINGS, *_NAMING_CALLS))
-    return _override(project, file, text) if has_a_sign and ("cassette" in text or "vcr" in text) else None
-
-
-def _override(project: Project, file: Path, text: str) -> Override | None:
+    has_a_sign = ("cassette" in text or "vcr" in text) and any(sign in telling for sign in _SIGNS)
+    if not has_a_sign and not any(
+        f"{alias}{after}" in text for alias in aliases for after in ("(", ".with_args", " as ")
+    ):
+        return None
     tree = project.tree(file)
     if tree is None:
         is_suspect = any(word in text for word in (*_FOLDER_SETTINGS, *_NAME_SETTINGS, "use_cassette"))
-        return Override(file, text, computes_names=True) if is_suspect else None
+        return Override(file, text, computes_names=True, is_shared=not is_test_module(file)) if is_suspect else None
     identifiers = _identifiers(tree)
-    calls = list(filter(_computes_a_name, scopes.all_nodes(tree)))
-    computes_names = bool(calls) or not _NAME_SETTINGS.isdisjoint(identifiers)
+    imported = {name for name, origin in scopes.imports(tree).items() if origin.rpartition(".")[2] in aliases}
+    naming = _NAMING_CALLS | aliases | imported
+    has_a_call = any(_computes_a_name(node, naming, text) for node in scopes.all_nodes(tree))
+    computes_names = has_a_call or not _NAME_SETTINGS.isdisjoint(identifiers)
     if not computes_names and _FOLDER_SETTINGS.isdisjoint(identifiers):
         return None
-    return Override(file, text, computes_names)
+    is_shared = not is_test_module(file) or not scopes.tests(tree) or file.stem in _list_imported(project)
+    return Override(file, text, computes_names, is_shared)
+
+
+@cached_on_owner
+def _list_imported(project: Project) -> set[str]:
+    """Return the words in the project's imports. A test module that is among them is a helper too."""
+    lines = {line for file in project.python_files for line in _IMPORT.findall("\n" + _read_text(project, file))}
+    return set(re.findall(r"\w+", " ".join(lines)))
 
 
 @cached_on_owner
@@ -162,13 +188,26 @@ def _identifiers(tree: ast.Module) -> set[str]:
     return found
 
 
-def _computes_a_name(node: ast.AST) -> bool:
-    if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Attribute | ast.Name):
+def _computes_a_name(node: ast.AST, naming_calls: frozenset[str], text: str) -> bool:
+    """Tell whether a node is a call that gives a cassette a name which a search of the module's text would not find."""
+    if not isinstance(node, ast.Call):
         return False
-    called = ast.unparse(node.func)
-    if not called.endswith(_NAMING_CALLS):
+    called = _name_called(node.func)
+    if called not in naming_calls:
         return False
     named = [*node.args, *(keyword.value for keyword in node.keywords if keyword.arg == "path")]
     if not named:
-        return called.endswith("use_cassette")
-    return not all(isinstance(argument, ast.Constant) for argument in named)
+        return called == "use_cassette"
+    return not all(isinstance(argument, ast.Constant) and str(argument.value) in text for argument in named)
+
+
+def _name_called(function: ast.expr) -> object:
+    """Return the last name in `mark.vcr`, `mark.vcr.with_args`, `mark.vcr(…)` or `getattr(mark, "vcr")`."""
+    match function:
+        case ast.Call(func=ast.Name(id="getattr"), args=[_, ast.Constant(value=name), *_]):
+            return name
+        case ast.Attribute(attr="with_args", value=inner) | ast.Call(func=inner):
+            return _name_called(inner)
+        case ast.Attribute(attr=name) | ast.Name(id=name):
+            return name
+    return None

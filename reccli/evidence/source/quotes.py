@@ -13,7 +13,8 @@ from reccli.model.node_ids import NodeId
 from reccli.project.source_tree import Project
 
 _SEPARATORS = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
-_COMMENT = re.compile(r"^[ \t]*(?:#|//|/?\* |-- ).*", re.MULTILINE)
+# Without a space after it, a mark may open code: `#[case(…)]`, `#define` or `#{folder}`.
+_COMMENT = re.compile(r"^[ \t]*(?:#+[ \t]|//|/?\* |-- ).*", re.MULTILINE)
 _HASHED_NAME = re.compile(r"[0-9a-f]{12,}")
 
 
@@ -46,7 +47,8 @@ def quote_cassette(cassette: Cassette) -> list[Quote]:
     found = [Quote(cassette.names[-1], as_file, rf"{as_file}|(?:^|[/\\]){name}(?:$|\[)")]
     if cassette.module:
         folder = rf"{re.escape(cassette.path.parent.parent.name)}[/\\]+{cassette.module}"
-        found.append(Quote(cassette.module, rf"{folder}(?:[/\\]*(?:$|[*'\"`\s])|[/\\]+{name})"))
+        as_folder = rf"{folder}(?:[/\\]*(?:$|[*'\"`\s])|[/\\]+{name})"
+        found.append(Quote(cassette.module, as_folder, rf"{as_folder}|^{cassette.module}$"))  # a step of a `Path`
     return found
 
 
