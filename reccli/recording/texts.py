@@ -6,6 +6,7 @@ An edit uses this to reach what no dialect reads, and then to check that it left
 import re
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 from reccli.containers.protocol import StoredExchange
@@ -97,16 +98,29 @@ def _list_columns(
 
 
 def _group_by_indices(values: list[_InEvent]) -> Iterable[list[_InEvent]]:
-    """Group the objects and lists among some values by fields such as `index` and `output_index`."""
+    """Group the objects and lists among some values by the fields that tell their texts apart.
+
+    Those are indices, such as `index` and `output_index`, and ids whose values take turns.
+    """
     objects = [each for each in values if type(each[0]) is dict]
-    index_keys = [key for key in set().union(*[value for value, _ in objects]) if key.endswith("ndex")]
     lists = [each for each in values if type(each[0]) is list]
-    if not index_keys:
+    labels = []
+    for key in set().union(*[value for value, _ in objects]):
+        if key.endswith("ndex"):
+            labels.append([index if type(index := value.get(key)) is int else None for value, _ in objects])
+        elif key.endswith(("id", "Id")) and _take_turns(ids := [value.get(key) for value, _ in objects]):
+            labels.append(ids)
+    if not labels:
         return objects, lists
     groups: dict[Hashable, list[_InEvent]] = defaultdict(list)
-    for each in objects:
-        groups[tuple([index if type(index) is int else None for index in map(each[0].get, index_keys)])].append(each)
+    for label, each in zip(zip(*labels, strict=True), objects, strict=True):
+        groups[label].append(each)
     return *groups.values(), lists
+
+
+def _take_turns(ids: list[Json]) -> bool:
+    runs = [id_ for id_, _ in groupby(ids)]
+    return all(type(id_) is str for id_ in runs) and len(set(runs)) < len(runs)
 
 
 def list_all(stored: StoredExchange) -> Iterator[StoredText]:

@@ -132,7 +132,7 @@ def _mask_outside(search: Search, recording: Recording) -> Recording:
     A mask is as long as what it hides, so every length stays right. A mask that would change a document is not used.
     """
     text = recording.decoded.data.decode("latin-1")
-    ranges = [(span.start, span.end) for span in search.find_certain(text, with_patterns=True)]
+    ranges = [(span.start, span.end) for span in search.find_certain(text, thoroughly=True)]
     if not ranges or recording.stored.read_only:
         return recording
     if masked := writing.mask_outside_documents(recording, ranges):

@@ -117,7 +117,7 @@ def _list_secrets(recording: Recording, scrubber: Scrubber) -> Mapping[str, Kind
 
 def _holds_a_secret(search: Search, body: Json) -> bool:
     """Tell whether a secret is left where no placeholder can stand for it, as in an object's key or a number."""
-    return bool(search.find_certain(json_text.readable(body), with_patterns=True))
+    return bool(search.find_certain(json_text.readable(body), thoroughly=True))
 
 
 def _is_in_the_prompt(request: Request, location: Location) -> bool:

@@ -132,14 +132,15 @@ class Search:
             spans = [span._replace(kind=Kind.ADDRESS) if span.kind is Kind.ACCOUNT else span for span in spans]
         return self._cleaned(text, spans)
 
-    def find_certain(self, text: str, *, with_patterns: bool = False) -> list[Span]:
+    def find_certain(self, text: str, *, thoroughly: bool = False) -> list[Span]:
         """Return the secrets that can be recognised without a field's name.
 
-        This is for a file's raw text, which may be large.
+        This is for a file's raw text, which may be large. So patterns and escaped echoes are sought only `thoroughly`.
         """
         spans = [Span(start, end) for start, end, is_account in shapes.shaped(text) if not is_account]
-        spans += [span for span in self._echoed(text) if span.kind is not Kind.ACCOUNT]
-        if with_patterns:
+        echoed = through_escapes(text, self._echoed) if thoroughly and self.known else self._echoed(text)
+        spans += [span for span in echoed if span.kind is not Kind.ACCOUNT]
+        if thoroughly:
             spans += self._matched(text)
         return self._cleaned(text, spans)
 

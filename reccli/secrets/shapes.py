@@ -87,10 +87,10 @@ def _is_a_key(match: re.Match[str]) -> bool:
 def _pattern(start: str) -> re.Pattern[str]:
     """Return the pattern for the keys with a given prefix.
 
-    A key starts a word, with two exceptions. In raw text, the `n` of an escaped line break may stand before it.
+    A key starts a word, unless it follows an escaped line break or a terminal's code, such as the `[31m` of a colour.
     Binary formats such as protobuf put a string's length before it, and that byte may read as a letter or a digit.
     """
-    before = r"(?:(?<![\w+-])|(?<=\\[nt])|(?<=[^\w+-](?P<length>[\w+-])))"
+    before = r"(?:(?<![\w+-])|(?<=\\[nt])|(?<=[\[\d][mK])|(?<=[^\w+-](?P<length>[\w+-])))"
     return re.compile(before + re.escape(start) + (SHAPES | ACCOUNT_SHAPES)[start], re.ASCII)
 
 

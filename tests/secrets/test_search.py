@@ -256,10 +256,29 @@ def test_an_escaped_echo_is_found_where_no_plain_one_is(spelling):
     assert [location[-1] for location, _, _ in found] == ["api-key", "note"]
 
 
-def test_a_key_is_found_in_unread_streams_that_take_turns():
+@pytest.mark.parametrize("code", ["\x1b[31m", "\x1b[m", "\x1b[2K"])
+def test_a_key_is_found_right_after_a_terminals_code(code):
+    assert Search(Policy()).find(f"{code}sk-{RANDOM[:40]}")
+
+
+def test_an_escaped_echo_in_a_comment_is_masked():
+    token = f"{RANDOM[:12]}/{RANDOM[12:24]}=="
+    recording = cassette(interaction(completion("Six"), request_headers={"authorization": [f"Bearer {token}"]}))
+    path = save("a.yaml", f"# {quote(token, safe='')}\n".encode() + recording)
+    assert reccli("redact").status == 0
+    assert RANDOM[12:24] not in path.read_text()
+
+
+@pytest.mark.parametrize(
+    ("field", "labels"), [("index", [0, 1, 0, 1, 0]), ("toolCallId", "ababa"), ("id", "abcde"), ("id", "aabbb")]
+)
+def test_a_key_is_found_in_unread_streams_that_take_turns(field, labels):
     key = f"sk-{RANDOM[:40]}"
-    pieces = [(0, key[:9]), (1, " High "), (0, key[9:18]), (1, " tide "), (0, key[18:])]
-    save("a.yaml", cassette(interaction(sse([{"parts": [{"index": index, "say": text}]} for index, text in pieces]))))
+    texts = [key[:9], " High ", key[9:18], " tide ", key[18:]]
+    if labels[0] != labels[-1]:  # these ids tell no texts apart
+        texts = [key[:5], key[5:9], key[9:14], key[14:18], key[18:]]
+    events = [{"parts": [{field: label, "say": text}]} for label, text in zip(labels, texts, strict=True)]
+    save("a.yaml", cassette(interaction(sse(events))))
     assert "a secret is in response.body" in reccli("check", "a.yaml").out
 
 
