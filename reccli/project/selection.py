@@ -18,12 +18,14 @@ def is_of_test(wanted: str, recording: Recording) -> bool:
     test, cassette = NodeId.parse(wanted), recording.ownership().cassette
     if cassette and not test.parameters:
         cassette = replace(cassette, parameters="")
-    return cassette is not None and cassette.is_named_after(test)
+    return cassette is not None and (cassette.is_named_after(test) or cassette.is_within(test))
 
 
 def may_be_of_test(wanted: str, path: str) -> bool:
     """Tell whether a file has to be parsed for `--test`: its path or its text holds a word of the test's name."""
     name = (wanted, *NodeId.parse(wanted).names)[-1]
+    if name.endswith(".py"):
+        name = os.path.basename(name).removesuffix(".py")
     word = max(re.findall(r"[a-z\d_]+", name.lower()), key=len, default="")  # no recorder escapes these
     if word in path.lower() or not os.path.isfile(path):
         return True

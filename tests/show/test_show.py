@@ -258,3 +258,13 @@ def test_a_curl_command_sends_what_the_sdk_made_of_its_arguments():
     sent = shlex.split(reccli("show", "--curl", path).out)
     assert "http://127.0.0.1:9/v1/chat/completions?tier=low" in sent
     assert json.loads(sent[-1]) == prompt(top_k=3)
+
+
+@pytest.mark.parametrize(
+    ("group", "expected"),
+    [("tests/test_a.py", ["High", "Low"]), ("tests/test_a.py::TestHigh", ["High"]), ("other/test_a.py", [])],
+)
+def test_a_module_or_a_class_stands_for_its_tests(group, expected):
+    for name, text in {"test_a/TestHigh.test_it": "High", "test_a/test_low": "Low", "test_b/test_low": "No"}.items():
+        save(f"tests/cassettes/{name}.yaml", cassette(interaction(completion(text))))
+    assert reccli("show", "--text", "--test", group).out.split() == expected

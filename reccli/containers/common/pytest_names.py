@@ -41,10 +41,19 @@ class Cassette:
         return folder / (self.stem + self.suffix)
 
     def is_named_after(self, test: NodeId) -> bool:
-        module = PurePosixPath(test.file)
+        return self._may_be_in(test.file) and self.stem == stem_for(test)
+
+    def is_within(self, group: NodeId) -> bool:
+        """Tell whether it is named after a test of some module or class."""
+        if not group.names:
+            return self.module is not None and group.file.endswith(".py") and self._may_be_in(group.file)
+        return self._may_be_in(group.file) and self.names[:-1] == group.names[-1:]
+
+    def _may_be_in(self, file: str) -> bool:
+        module = PurePosixPath(file)
         folder = module.parent.parts
         is_beside = self.test_folder.parts[len(self.test_folder.parts) - len(folder) :] == folder
-        return is_beside and self.module in (None, module.stem) and self.stem == stem_for(test)
+        return is_beside and self.module in (None, module.stem)
 
 
 def parse(path: str) -> Cassette | None:
