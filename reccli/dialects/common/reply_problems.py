@@ -37,7 +37,8 @@ def find_bad_arguments(reply: ReplyBuilder) -> Iterator[Problem]:
                 continue
             message = f"the arguments of {call.name} are not JSON, although the reply finished"
             if sum(bool(piece.value) for piece in call.arguments.pieces) > 1:
-                message = f"the pieces of {call.name}'s arguments do not join into JSON; some may be lost or resent"
+                name = call.name or "a call"
+                message = f"the pieces of {name}'s arguments do not join into JSON; some may be lost or resent"
             yield Problem("bad-arguments", message)
 
 
