@@ -38,9 +38,9 @@ def start_server():
     forkserver.ensure_running()
 
 
-def run(arguments, *, stdin, environment, folder):
+def run(arguments, **options):
     """Return the command's exit status, standard output and standard error."""
-    with started(arguments, stdin=stdin, environment=environment, folder=folder) as (process, out, err):
+    with started(arguments, **options) as (process, out, err):
         process.join(_TIMEOUT_SECONDS)
         if process.is_alive():
             raise TimeoutError(f"reccli {' '.join(arguments)}")
@@ -48,10 +48,10 @@ def run(arguments, *, stdin, environment, folder):
 
 
 @contextmanager
-def started(arguments, *, stdin, environment, folder):
-    """Yield the command's process, and the files that get its standard output and standard error."""
+def started(arguments, *, stdin, environment, folder, merged=False):
+    """Yield the command's process, and the files that get its standard output and standard error, `merged` or not."""
     with tempfile.TemporaryDirectory() as scratch:
-        streams = [Path(scratch, name) for name in ("in", "out", "err")]
+        streams = [Path(scratch, name) for name in ("in", "out", "out" if merged else "err")]
         for path, content in zip(streams, (stdin, b"", b""), strict=True):
             path.write_bytes(content)
         context = multiprocessing.get_context("forkserver")
@@ -69,8 +69,8 @@ def _run_main(arguments, environment, folder, streams):
     os.environ.clear()
     os.environ.update(environment)
     sys.stdin = _redirect(0, streams[0], "r")
-    sys.stdout = _redirect(1, streams[1], "w")
-    sys.stderr = _redirect(2, streams[2], "w")
+    sys.stdout = _redirect(1, streams[1], "a")
+    sys.stderr = _redirect(2, streams[2], "a")
     sys.argv = ["reccli", *arguments]
     main()
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -16,6 +17,7 @@ from reccli.edit import reply
 from reccli.model import Choice
 from reccli.project import settings
 from reccli.recording.turns import Turn
+from tests import forking
 from tests.regenerate import GENERATED
 from tests.support import FIXTURES, ROOT, URL, commit_all, completion, needs, only, read, reccli, run, save, sse
 
@@ -29,6 +31,17 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.DOTALL | re.MULTILINE)
 
 
+def print_of(command, variables):
+    """Return all that a command prints. One that needs no shell runs in a fork, which is ten times as fast."""
+    if forking.IS_AVAILABLE and re.fullmatch(r"reccli (?:[\w ./:=,-]|'[^']*')*", command):
+        environment = os.environ | variables
+        done = forking.run(
+            shlex.split(command)[1:], stdin=b"", environment=environment, folder=os.getcwd(), merged=True
+        )
+        return done[1].decode()
+    return run("bash", "-c", f"exec 2>&1; {command}", env=variables).out
+
+
 def check_examples(block, **variables):
     """Run each command of a block, and compare what it prints. `...` stands for lines left out."""
     for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
@@ -36,7 +49,7 @@ def check_examples(block, **variables):
         if command.startswith("cd "):
             os.chdir(command.removeprefix("cd "))
             continue
-        output = run("bash", "-c", f"exec 2>&1; {command}", env={"COLUMNS": "80", **variables}).out
+        output = print_of(command, {"COLUMNS": "80", **variables})
         pattern = "".join("(?:.*\n)*?" if line == "..." else re.escape(line) + "\n" for line in expected)
         assert re.fullmatch(pattern, output.removesuffix("\n") + "\n" if output else ""), f"{command}\n{output}"
 
