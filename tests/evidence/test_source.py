@@ -123,6 +123,7 @@ TAPE_HELPER = "def tape(name): return pytest.mark.vcr(f'test_{name}.yaml')\n"
         ("from pytest import mark as m\n@m.vcr(NAME)", {}),
         ("@getattr(pytest.mark, 'vcr')(NAME)", {}),
         ("tape = pytest.mark.vcr\n@tape(NAME)", {}),
+        ("@strictly_use_cassette(NAME)", {}),
         ("from helpers import tape as play\n@play(NAME)", {"tests/helpers.py": "tape = pytest.mark.vcr\n"}),
         ("from pkg.testing import tape\n@tape('gone')", {"pkg/testing.py": TAPE_HELPER}),
         ("from test_b import tape\n@tape('gone')", {"tests/test_b.py": TAPE_HELPER + "def test_b(): ..."}),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from reccli.caching import cached_on_owner
 from reccli.containers.common.pytest_names import FOLDER, Cassette
-from reccli.evidence.source import presence, scopes
+from reccli.evidence.source import naming_calls, presence, scopes
 from reccli.project.source_tree import Project, is_test_module
 
 _FOLDER_SETTINGS = frozenset(("vcr_cassette_dir", "cassette_library_dir"))
@@ -18,12 +18,8 @@ _NAME_SETTINGS = frozenset(
         *("func_path_generator", "path_transformer", "register_persister"),
     )
 )
-_NAMING_CALLS = frozenset(("use_cassette", "default_cassette", "vcr"))
-_SIGNS = (*_FOLDER_SETTINGS, *_NAME_SETTINGS, "use_cassette", "default_cassette", ".vcr", '"vcr"', "'vcr'")
-_ALIAS = re.compile(
-    r"^[ \t]*(?!pytestmark)(\w+)(?::[^=\n]+)? *= *[\w.]*\.(?:vcr|use_cassette|default_cassette)\b", re.MULTILINE
-)
-_PLAIN_MARK = re.compile(r"@pytest\.mark\.vcr(?:\(\))?\r?\n(?=\s*(?:@|def |async |class ))")
+
+_SETTINGS = _FOLDER_SETTINGS | _NAME_SETTINGS
 _IMPORT = re.compile(r"\n[ \t]*(?:from|import) .*")
 _COLLECTION_HOOKS = frozenset(
     ("pytest_pycollect_makeitem", "pytest_pycollect_makemodule", "pytest_collect_file", "_nodeid")
@@ -89,8 +85,10 @@ def custom_collector(project: Project, module: Path) -> Path | None:
 
 def _is_near(override: Override, project: Project, cassette: Cassette) -> bool:
     file = override.file
-    if override.is_shared:
-        return cassette.test_folder.is_relative_to(file.parent) or FOLDER in override.text
+    if override.is_shared and (cassette.test_folder.is_relative_to(file.parent) or FOLDER in override.text):
+        return True
+    if not is_test_module(file):
+        return False
     if presence.defines(project, file, cassette.names):
         return True
     if cassette.module is None:
@@ -105,8 +103,10 @@ def _may_reach(override: Override, project: Project, cassette: Cassette) -> bool
     """
     if _uses_the_projects_constants(project, override.file):  # so its own text does not show where it leads
         return True
+    if is_test_module(override.file) and not override.computes_names:
+        return True
     if not override.is_shared:
-        return not override.computes_names
+        return False
     is_inside = cassette.path.is_relative_to(project.package_of(override.file))
     return is_inside or project.package_of(cassette.path).name in override.text
 
@@ -121,10 +121,7 @@ def list_affected_modules(override: Override, project: Project) -> list[Path]:
 
 @cached_on_owner
 def _overrides(project: Project) -> list[Override]:
-    texts = [_read_text(project, file) for file in project.python_files]
-    aliases = frozenset(
-        name for text in texts if ".vcr" in text or "_cassette" in text for name in _ALIAS.findall(text)
-    )
+    aliases = naming_calls.find_aliases(_read_text(project, file) for file in project.python_files)
     return list(filter(None, (_read_override(project, file, aliases) for file in project.python_files)))
 
 
@@ -135,23 +132,16 @@ def _read_text(project: Project, file: Path) -> str:
 
 @cached_on_owner
 def _read_override(project: Project, file: Path, aliases: frozenset[str]) -> Override | None:
-    """`aliases` are the names that any module gives to a call that names cassettes, as in `tape = pytest.mark.vcr`."""
     text = _read_text(project, file)
-    telling = _PLAIN_MARK.sub("", text)  # most test modules have nothing else, and need not be parsed
-    has_a_sign = ("cassette" in text or "vcr" in text) and any(sign in telling for sign in _SIGNS)
-    if not has_a_sign and not any(
-        f"{alias}{after}" in text for alias in aliases for after in ("(", ".with_args", " as ")
-    ):
+    has_a_setting = ("cassette" in text or "vcr" in text) and any(word in text for word in _SETTINGS)
+    if not has_a_setting and not naming_calls.may_have_one(text, aliases):
         return None
     tree = project.tree(file)
     if tree is None:
-        is_suspect = any(word in text for word in (*_FOLDER_SETTINGS, *_NAME_SETTINGS, "use_cassette"))
+        is_suspect = has_a_setting or "use_cassette" in text
         return Override(file, text, computes_names=True, is_shared=not is_test_module(file)) if is_suspect else None
     identifiers = _identifiers(tree)
-    imported = {name for name, origin in scopes.imports(tree).items() if origin.rpartition(".")[2] in aliases}
-    naming = _NAMING_CALLS | aliases | imported
-    has_a_call = any(_computes_a_name(node, naming, text) for node in scopes.all_nodes(tree))
-    computes_names = has_a_call or not _NAME_SETTINGS.isdisjoint(identifiers)
+    computes_names = naming_calls.computes_a_name(tree, text, aliases) or not _NAME_SETTINGS.isdisjoint(identifiers)
     if not computes_names and _FOLDER_SETTINGS.isdisjoint(identifiers):
         return None
     is_shared = not is_test_module(file) or not scopes.tests(tree) or file.stem in _list_imported(project)
@@ -186,28 +176,3 @@ def _identifiers(tree: ast.Module) -> set[str]:
             if isinstance(name := getattr(node, field, None), str):
                 found.add(name)
     return found
-
-
-def _computes_a_name(node: ast.AST, naming_calls: frozenset[str], text: str) -> bool:
-    """Tell whether a node is a call that gives a cassette a name which a search of the module's text would not find."""
-    if not isinstance(node, ast.Call):
-        return False
-    called = _name_called(node.func)
-    if called not in naming_calls:
-        return False
-    named = [*node.args, *(keyword.value for keyword in node.keywords if keyword.arg == "path")]
-    if not named:
-        return called == "use_cassette"
-    return not all(isinstance(argument, ast.Constant) and str(argument.value) in text for argument in named)
-
-
-def _name_called(function: ast.expr) -> object:
-    """Return the last name in `mark.vcr`, `mark.vcr.with_args`, `mark.vcr(…)` or `getattr(mark, "vcr")`."""
-    match function:
-        case ast.Call(func=ast.Name(id="getattr"), args=[_, ast.Constant(value=name), *_]):
-            return name
-        case ast.Attribute(attr="with_args", value=inner) | ast.Call(func=inner):
-            return _name_called(inner)
-        case ast.Attribute(attr=name) | ast.Name(id=name):
-            return name
-    return None
