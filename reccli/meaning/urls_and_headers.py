@@ -9,7 +9,7 @@ from reccli.secrets import names
 
 _USER_INFO = re.compile(r"(?<=://)[^/@]+(?=@)")
 _PARAMETER = re.compile(r"(?<=[?&])([\w-]+)=[^&#]*")
-_VOLATILE_PARAMETER = re.compile(r"(?i)x-amz-date|[\w-]*(?:page|continuation|next)[-_]?token")
+_VOLATILE_PARAMETER = r"(?i)x-amz-date|[\w-]*(?:page|continuation|next)[-_]?token"
 # How APIs spell the same thing when it is streamed.
 _STREAMING = {
     ":streamGenerateContent": ":generateContent",
@@ -38,7 +38,7 @@ def without_credentials(url: str) -> str:
 
     def mask(parameter: re.Match[str]) -> str:
         name = parameter[1]
-        if names.is_private(name) or _VOLATILE_PARAMETER.fullmatch(name):
+        if names.is_private(name) or re.fullmatch(_VOLATILE_PARAMETER, name):
             return f"{name}=…"
         return parameter[0]
 

@@ -9,7 +9,7 @@ from reccli.model import Exchange, probability
 # Such wide ranges are slow to compile, so that is left until they are first used.
 _UNSAFE_IN_JSON = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 _UNSAFE = f"[\0-\x08\x0b-\x1f]|{_UNSAFE_IN_JSON}"
-_HAS_ONLY_SINGLE_QUOTES = re.compile(r"(?=.*')[\w ',./:=@-]+")
+_HAS_ONLY_SINGLE_QUOTES = r"(?=.*')[\w ',./:=@-]+"
 
 
 def safe(text: str) -> str:
@@ -39,7 +39,7 @@ def shell_command(*words: str) -> str:
     """Quote some words for a POSIX shell. A command within the command goes in double quotes, if those are safe."""
     import shlex
 
-    return " ".join(f'"{word}"' if _HAS_ONLY_SINGLE_QUOTES.fullmatch(word) else shlex.quote(word) for word in words)
+    return " ".join(f'"{word}"' if re.fullmatch(_HAS_ONLY_SINGLE_QUOTES, word) else shlex.quote(word) for word in words)
 
 
 def percent(logprob: float | None) -> str:

@@ -16,7 +16,7 @@ _GENERATION_URL = re.compile(
 _PROMPT_KEYS = frozenset(("messages", "message", "prompt", "contents", "input", "inputs", "query", "question"))
 _ACCEPTED = (202, 204)
 _MODEL_KEY = r"(?i)(?:\w*model|engine|deployment)[_-]?(?:id|name|uri|ref)?"
-_MESSAGES_KEY = re.compile(r"(?i)\w*messages|contents|\w*history|conversation")
+_MESSAGES_KEY = r"(?i)\w*messages|contents|\w*history|conversation"
 
 
 def may_be_one(stored: StoredExchange) -> bool:
@@ -39,7 +39,7 @@ def _has_a_model_and_messages(stored: StoredExchange) -> bool:
     has_a_model, has_messages = bool(prompts.requested_model(stored.request, stored.url)), False
     for key, value in _list_fields(stored.request):
         has_a_model |= bool(value and isinstance(value, str | dict) and re.fullmatch(_MODEL_KEY, key))
-        has_messages |= bool(value and isinstance(value, list) and _MESSAGES_KEY.fullmatch(key))
+        has_messages |= bool(value and isinstance(value, list) and re.fullmatch(_MESSAGES_KEY, key))
         if has_a_model and has_messages:
             return True
     return False

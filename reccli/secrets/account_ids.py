@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reccli.secrets import shapes
 
 _ARN = r"arn:aws[\w-]*:[\w-]+:[\w-]*:(\d{12}):"
-_IN_A_PATH = re.compile(
+_IN_A_PATH = (
     r"/(?:accounts|organi[sz]ations|projects|subscriptions|tenants|workspaces)/([0-9a-fA-F-]{32,36}|\d{8,})(?![\w-])"
     r"|/projects/([\w.:-]+)/locations/"  # Google Cloud, where a project's id may be words
     r"|//gateway\.ai\.cloudflare\.com/v1/([0-9a-f]{32})/"
@@ -20,7 +20,7 @@ def find_in_arns(text: str) -> Iterator[tuple[int, int]]:
 
 
 def find_in_path(url: str) -> Iterator[tuple[int, int]]:
-    for match in _IN_A_PATH.finditer(url):
+    for match in re.finditer(_IN_A_PATH, url):
         group = match.lastindex or 0
         if not shapes.is_placeholder(match[group]):
             yield match.span(group)

@@ -10,12 +10,12 @@ from reccli.secrets import account_ids, in_text, names, shapes
 from reccli.secrets.names import Role
 from reccli.wire.literals import LETTERS_AND_DIGITS
 
-_SCHEME = re.compile(r"(?i)(?:Bearer|Basic|Token|Api-?Key|Key|AWS4-HMAC-SHA256|Digest|Signature) +")
+_SCHEME = r"(?i)(?:Bearer|Basic|Token|Api-?Key|Key|AWS4-HMAC-SHA256|Digest|Signature) +"
 _COOKIES = {
     Role.COOKIE: re.compile(r"(?:^|;)\s*[^=;]+=([^;]*)"),
     Role.SET_COOKIE: re.compile(r"(?:^|\n|, (?=[\w.-]+=))[^=;]+=([^;]*)"),
 }
-_DATA_URL_START = re.compile(r"data:[\w/+.-]+;base64,")
+_DATA_URL_START = r"data:[\w/+.-]+;base64,"
 _BASE64_ALPHABET = LETTERS_AND_DIGITS + b"+/"
 
 SHORTEST_SECRET = 6
@@ -86,7 +86,7 @@ class Clues(NamedTuple):
         if role in _COOKIES:
             spans = [Span(*match.span(1), Kind.COOKIE) for match in _COOKIES[role].finditer(text)]
             return _unless_placeholder(text, spans or [Span(0, len(text), Kind.COOKIE)])
-        scheme = _SCHEME.match(text)
+        scheme = re.match(_SCHEME, text)
         start = scheme.end() if scheme else 0
         value = text[start:]
         if scheme and "=" in value:  # a signed request's list of parameters
@@ -131,7 +131,7 @@ def _is_a_blob(text: str) -> bool:
     if len(text) <= shapes.LONGEST_KEY or not text.isascii():
         return False
     data = text.encode()
-    if start := _DATA_URL_START.match(text):
+    if start := re.match(_DATA_URL_START, text):
         data = data[start.end() :]
     outside_the_alphabet = data.translate(None, _BASE64_ALPHABET)
     is_padding = outside_the_alphabet in (b"", b"=", b"==")

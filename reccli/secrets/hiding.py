@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from reccli.model import Json
-from reccli.recording import in_memory
 from reccli.recording.exchanges import LocatedExchange
 from reccli.recording.reading import Recording
-from reccli.rewrite import everywhere
 from reccli.secrets import occurrences
 from reccli.secrets.clues import Kind, Span
 from reccli.secrets.occurrences import Occurrence
@@ -42,6 +40,9 @@ class HiddenSecrets:
         """The recording with a placeholder for each secret."""
         if not any(self._found.values()):
             return self._original
+        from reccli.recording import in_memory  # git's driver starts for every file, and few have a secret
+        from reccli.rewrite import everywhere
+
         replacement = everywhere.plan_replacement(self._original, self._in_joined_text, self._in_strings)
         hidden = in_memory.patch_recording(self._original, replacement.patches)
         patches = {}

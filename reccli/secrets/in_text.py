@@ -27,7 +27,7 @@ _SYNTAXES = (
     r"(?a:=(?P<parameter>[\w.~%+/:=@!*-]{1,8192})(?<![.:!])(?![\w(\[]))",  # a URL or a form
     r"(?a::[ \t]*(?:\r?\n *(?:- |value: ))?((?:\w+ )?[\w.~+/=-]{16,8192})(?=[\s'\"]|\Z))",  # a header, YAML
 )
-_NAME_END_AND_VALUE = re.compile(rf"(?a:([\w.-]{{0,40}}+))(?:{'|'.join(_SYNTAXES)})")
+_NAME_END_AND_VALUE = rf"(?a:([\w.-]{{0,40}}+))(?:{'|'.join(_SYNTAXES)})"
 _OPEN_FIELD = r"""(?:"([\w.-]+)\\*"\s*:\s*\\*"[^"]*|(?:^|[?&])([\w.-]+)=[^&\s"]*|<([\w.-]+)>[^<>]*)\Z"""
 _CODE = re.compile(r"code=(?<=[?&]code=)([\w.~%+/=-]{1,8192})", re.ASCII)  # too common a word to be a hint
 _USER_INFO = r"://[^/\s:@\"'<>]*:([^/\s@\"'<>]+)@"
@@ -58,8 +58,12 @@ def named_values(text: str) -> Iterator[NamedValue]:
             yield NamedValue("code", *match.span(1), is_parameter=True)
     end = 0
     lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
-    for start, hint in _HINTS.find(lowered):
-        if start >= end and (value := _NAME_END_AND_VALUE.match(text, start + len(hint))):
+    hints = _HINTS.find(lowered)
+    if not hints:
+        return
+    name_end_and_value = re.compile(_NAME_END_AND_VALUE)
+    for start, hint in hints:
+        if start >= end and (value := name_end_and_value.match(text, start + len(hint))):
             before, end = text[max(0, start - 60) : start], value.end(1)
             start -= len(before) - len(before.rstrip(_NAME_CHARACTERS))
             is_parameter = value.lastgroup == "parameter" and (start == 0 or text[start - 1] in "?&")

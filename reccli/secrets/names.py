@@ -47,7 +47,7 @@ _ISSUERS = {
 }
 _BROWSER_POLICY = r"(?i)content-security-policy(?:-report-only)?|report-to|reporting-endpoints|nel"
 _ACCOUNT = re.compile(r"(?:organi[sz]ation|org|project|account|workspace|tenant)(?:id|uuid)?$")
-_AUTH_OBJECT = re.compile(r"(?i)auth|credential|secret")
+_AUTH_OBJECT = r"(?i)auth|credential|secret"
 
 
 @lru_cache(4096)
@@ -76,7 +76,7 @@ def role(name: str, parent: str = "") -> Role:
         return Role.CREDENTIAL
     if not _OTHER_MEANINGS.isdisjoint(words[:-1]):
         return Role.NONE
-    if words[-1] in ("key", "token") and _AUTH_OBJECT.search(parent):
+    if words[-1] in ("key", "token") and re.search(_AUTH_OBJECT, parent):
         return Role.CREDENTIAL
     if words[-1] in ("signature", "sig") or words == ["key"]:
         return Role.SIGNATURE

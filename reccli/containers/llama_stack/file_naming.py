@@ -18,7 +18,7 @@ from reccli.containers.protocol import (
 from reccli.model import Json
 from reccli.wire.patches import Edit, Put, lookup
 
-_ABBREVIATION = re.compile(r"(rec-|models-)?([0-9a-f]{4,64})")
+_ABBREVIATION = r"(rec-|models-)?([0-9a-f]{4,64})"
 _KEY_IN_A_PATH = re.compile(r"(?:\b|_)(?:[0-9a-f]{64}|[0-9a-f]{12})(?:-[0-9a-f]{8})?\.json$")
 
 
@@ -49,7 +49,7 @@ class LlamaStackNaming(FileNaming):
         return parsed.key if parsed else None
 
     def parse_abbreviation(self, text: str) -> Abbreviation | None:
-        found = _ABBREVIATION.fullmatch(text)
+        found = re.fullmatch(_ABBREVIATION, text)
         if not found:
             return None
         kind, digits = found.groups()

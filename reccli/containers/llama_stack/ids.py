@@ -12,7 +12,7 @@ from reccli.wire.splices import Splice
 _EPOCH = "1970-01-01T00:00:00.000000Z"
 _DURATIONS = ("total_duration", "load_duration", "prompt_eval_duration", "eval_duration")
 _OWN_ID = re.compile(rf"rec-[0-9a-f]{{{keys.SHORT}}}")
-_DERIVED = re.compile(r"(?<!\d)\d{8,13}(?!\d)")
+_DERIVED = r"(?<!\d)\d{8,13}(?!\d)"
 _MOST_DERIVED_IDS = 10_000
 
 
@@ -63,7 +63,7 @@ def shifter(old_test: str, new_test: str) -> Callable[[str], list[Splice]]:
 
     def shift(text: str) -> list[Splice]:
         splices = []
-        for number in _DERIVED.finditer(text):
+        for number in re.finditer(_DERIVED, text):
             count = int(number[0]) - old_base
             if 0 < count <= _MOST_DERIVED_IDS:
                 splices.append((*number.span(), str(new_base + count)))

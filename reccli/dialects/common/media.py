@@ -9,9 +9,9 @@ from reccli.model import Json
 
 DESCRIPTION = re.compile(r"\d[\d,]* bytes of [\w.+/ -]+, crc [0-9a-f]{8}")  # as `describe` words it
 
-_DATA_URL = re.compile(r"data:([\w.+/-]*)[^,\s]{0,80};base64,([A-Za-z0-9+/=]{16,})")
+_DATA_URL = r"data:([\w.+/-]*)[^,\s]{0,80};base64,([A-Za-z0-9+/=]{16,})"
 _SHORTEST_BASE64 = 200
-_BASE64 = re.compile(rf"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{{{_SHORTEST_BASE64},}}={{0,2}}")
+_BASE64 = rf"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{{{_SHORTEST_BASE64},}}={{0,2}}"
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # the second kind is how bytes that are no UTF-8 are kept in a string
 _MOST_STRAY_BYTES = 8
 _SAMPLE = 4096
@@ -50,7 +50,7 @@ def is_binary(text: str) -> bool:
 
 
 def without_data_urls(text: str) -> str:
-    return _DATA_URL.sub(lambda found: f"[{describe(_decoded(found[2]), found[1] or 'data')}]", text)
+    return re.sub(_DATA_URL, lambda found: f"[{describe(_decoded(found[2]), found[1] or 'data')}]", text)
 
 
 def without_binary(text: str) -> str:
@@ -58,7 +58,7 @@ def without_binary(text: str) -> str:
         return text
     if is_binary(text):
         return f"[{describe(as_bytes(text))}]"
-    return _BASE64.sub(_base64_label, without_data_urls(text))
+    return re.sub(_BASE64, _base64_label, without_data_urls(text))
 
 
 def _base64_label(found: re.Match[str]) -> str:

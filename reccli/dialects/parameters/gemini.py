@@ -10,7 +10,7 @@ from reccli.model.demands import DemandKind as Kind
 from reccli.model.demands import OfferedTool
 from reccli.wire import json_text
 
-_COUNTS = re.compile("(min|max)(Items|Length|Properties)")  # the API writes these as strings
+_COUNTS = "(min|max)(Items|Length|Properties)"  # the API writes these as strings
 _RENAMED = {"ref": "$ref", "defs": "$defs", "oneOf": "anyOf"}  # the API reads `oneOf` as `anyOf`
 
 
@@ -40,7 +40,7 @@ def _translate_keyword(key: str, value: Json) -> Json:
         return [_as_json_schema(inner) for inner in value]
     if key == "$ref":
         return value.replace("#/defs/", "#/$defs/")
-    if _COUNTS.fullmatch(key):
+    if re.fullmatch(_COUNTS, key):
         return int(value)
     return value
 
