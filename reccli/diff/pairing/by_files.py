@@ -14,7 +14,9 @@ from reccli.evidence.liveness import judge_liveness
 from reccli.live import send_list
 from reccli.meaning.compare import Comparison, compare, pair_up
 from reccli.meaning.operands import DiffOperand, FileVersion, Rules, operand
+from reccli.model import Exchange
 from reccli.recording.reading import Recording
+from reccli.wire.patches import identical
 
 Comparer = Callable[[DiffOperand, DiffOperand, Rules], Comparison]
 
@@ -91,8 +93,9 @@ def compare_sets(
         except ReccliError as error:
             yield error
             continue
-        if x and y and len(x.located) == len(y.located) == 1:
-            yield compare(operand(x, 0, rules), operand(y, 0, rules), rules)
+        if x and y and _pair_by_position(x, y):
+            for number in range(len(x.located)):
+                yield compare(operand(x, number, rules), operand(y, number, rules), rules)
             continue
         old, new = _refs(a, name, x), _refs(b, name, y)
         matching = match(old, new, () if _has_results(old, new) else _WITHIN_A_FILE)
@@ -109,6 +112,20 @@ def compare_sets(
     stages = _BY_ORIGIN + _ACROSS_FILES if _has_results(left, right) else _ACROSS_FILES
     left, right = _name_as_results_do(left, right), _name_as_results_do(right, left)
     yield from compare_matched(match(left, right, stages), rules, compare)
+
+
+def _pair_by_position(x: Recording, y: Recording) -> bool:
+    """Tell whether two files need no search for partners: they have one exchange each, or ask the same in turn."""
+    if len(x.located) != len(y.located):
+        return False
+    return len(x.located) == 1 or all(map(_ask_the_same, x.exchanges, y.exchanges))
+
+
+def _ask_the_same(a: Exchange, b: Exchange) -> bool:
+    if a.origin or b.origin:  # a result names its partner itself
+        return False
+    first, second = a.request, b.request
+    return (first.method, first.url) == (second.method, second.url) and identical(first.body, second.body)
 
 
 def _order_counts(x: Recording, y: Recording, rules: Rules, compare: Comparer) -> bool:
