@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests import servers
 from tests.diff.test_scorecard import INVALID, SCHEMA, TOOLS, VALID, calling, save_pairs, summarised
@@ -106,6 +107,14 @@ def test_a_result_pairs_with_its_origin_whatever_was_set(rerun):
     for side in ("a", "a/sub/c.yaml"):
         (row,) = reccli("diff", "--summary", "--json", side, "b").rows
         assert [row["pairs"], row["a"]["faulty"], row["b"]["invalid_format"]] == [2, 0, 2]
+
+
+def test_results_of_one_request_pair_by_their_origin_and_not_by_position(rerun):
+    save("a/c.yaml", cassette(interaction(GOOD), interaction(GOOD)))
+    rerun("a", "b")
+    save("reversed/c.yaml", cassette(*yaml.safe_load(Path("b/c.yaml").read_text())["interactions"][::-1]))
+    rows = reccli("diff", "--json", "b", "reversed").rows
+    assert sorted((row["a"]["exchange"], row["b"]["exchange"]) for row in rows) == [(0, 1), (1, 0)]
 
 
 def test_answers_agree_by_value():

@@ -37,6 +37,12 @@ def test_calls_that_change_places_are_one_change(new, times):
     assert reccli("diff", "old", "new").status == 1
 
 
+def test_calls_with_one_body_pair_by_their_address():
+    calls = [interaction(completion(path), url=f"https://api.example/v1/{path}") for path in ("completions", "other")]
+    rows = reccli("diff", "--json", save("a.yaml", cassette(*calls)), save("b.yaml", cassette(*calls[::-1]))).rows
+    assert [(row["a"]["exchange"], row["b"]["exchange"]) for row in rows] == [(0, 1), (1, 0)]
+
+
 def test_a_change_is_printed_once_with_a_few_lines_around_it():
     def files(rule):
         system = "\n".join([*RULES[:20], rule, *RULES[21:]])
