@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 
 _MOST_IN_A_BATCH = 64
 _BATCHES_PER_WORKER = 32  # at least, so that the workers finish at nearly the same time
-_BATCHES_AHEAD = 8  # for each worker, so that one large file does not leave the others idle
+_BATCHES_AHEAD = 16  # for each worker, so that neither a large file nor a busy parent leaves the others idle
 _MOST_WORKERS = 8
 _BYTES_WORTH_FORKS = 2 * limits.MIB
 _FEWEST_FILES_WORTH_FORKS = 8
