@@ -108,6 +108,11 @@ class Project:
             return None
 
     @cached_on_owner
+    def read_text(self, path: Path) -> str:
+        """Return a file's text, or an empty one if it cannot be read."""
+        return (self.read(path) or b"").decode("utf-8", "replace")
+
+    @cached_on_owner
     def tree(self, path: Path) -> ast.Module | None:
         """Return a Python file's syntax tree, or None if it cannot be read or parsed. The file is never imported."""
         return parse(self.read(path))

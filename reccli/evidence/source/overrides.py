@@ -121,18 +121,13 @@ def list_affected_modules(override: Override, project: Project) -> list[Path]:
 
 @cached_on_owner
 def _overrides(project: Project) -> list[Override]:
-    aliases = naming_calls.find_aliases(_read_text(project, file) for file in project.python_files)
+    aliases = naming_calls.find_aliases(project.read_text(file) for file in project.python_files)
     return list(filter(None, (_read_override(project, file, aliases) for file in project.python_files)))
 
 
 @cached_on_owner
-def _read_text(project: Project, file: Path) -> str:
-    return (project.read(file) or b"").decode("utf-8", "replace")
-
-
-@cached_on_owner
 def _read_override(project: Project, file: Path, aliases: frozenset[str]) -> Override | None:
-    text = _read_text(project, file)
+    text = project.read_text(file)
     has_a_setting = ("cassette" in text or "vcr" in text) and any(word in text for word in _SETTINGS)
     if not has_a_setting and not naming_calls.may_have_one(text, aliases):
         return None
@@ -151,7 +146,7 @@ def _read_override(project: Project, file: Path, aliases: frozenset[str]) -> Ove
 @cached_on_owner
 def _list_imported(project: Project) -> set[str]:
     """Return the words in the project's imports. A test module that is among them is a helper too."""
-    lines = {line for file in project.python_files for line in _IMPORT.findall("\n" + _read_text(project, file))}
+    lines = {line for file in project.python_files for line in _IMPORT.findall("\n" + project.read_text(file))}
     return set(re.findall(r"\w+", " ".join(lines)))
 
 

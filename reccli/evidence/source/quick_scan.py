@@ -90,7 +90,7 @@ def _has_its_test(owner: owners.Owner, project: Project) -> bool:
 def _plain_tests(project: Project, module: Path) -> set[tuple[str, ...]]:
     """Return the names of the functions at the top of a module, and of the methods of its top-level classes."""
     found: set[tuple[str, ...]] = set()
-    text, owner = "\n" + (project.read(module) or b"").decode("utf-8", "replace"), None
+    text, owner = "\n" + project.read_text(module), None
     for indent, keyword, name in _LONG_STRING_OR_DEFINITION.findall(text):
         if keyword == "class" and not indent:
             owner = name
