@@ -115,7 +115,7 @@ def compare_sets(
 
 
 def _pair_by_position(x: Recording, y: Recording) -> bool:
-    """Tell whether two files need no search for partners: they have one exchange each, or ask the same in turn."""
+    """Tell whether two files hold one exchange each, or the same requests in the same order."""
     if len(x.located) != len(y.located):
         return False
     return len(x.located) == 1 or all(map(_ask_the_same, x.exchanges, y.exchanges))

@@ -24,7 +24,7 @@ def find_aliases(texts: Iterable[str]) -> frozenset[str]:
 
 
 def may_have_one(text: str, aliases: Collection[str]) -> bool:
-    """Tell whether a module is worth parsing. Most test modules have only marks without arguments."""
+    """Tell whether a module's text may hold a call that names a cassette. A mark without arguments names none."""
     if "cassette" in text or "vcr" in text:
         telling = _PLAIN_MARK.sub("", text)
         if any(sign in telling for sign in _SIGNS):

@@ -56,7 +56,7 @@ def search_each(
 
 
 def _identify(project: Project, file: Path) -> Hashable:
-    """Return what a file has in common with those that any search would read alike."""
+    """Return a key that a file shares with its copies. Its path counts too, as far as it marks a recording."""
     if blob := project.unchanged.get(file):
         return blob, file.name, containers.is_recorders_path(str(file))
     return file
